@@ -66,64 +66,118 @@ enum {
     DT_TAKES_CODES = DT_KIND_QUANTIZED | DT_INTEGERS | DT_KIND_SMALL_FLOAT
 };
 
-/* A row's position is its id: rows are only ever appended. */
+/* What an input is to its operation. A row has one letter for each input. */
+enum {
+    DT_ROLE_VALUE = 'x', /* data; the values of a call are promoted together */
+    DT_ROLE_CONDITION = 'c',
+    DT_ROLE_SCALE = 's', /* one for the tensor, for each index of the axis, or for each block */
+    DT_ROLE_ZERO_POINT = 'z',
+    DT_ROLE_TENSOR_SCALE = 't'
+};
+
+/* How accurate a real float result must be. */
+enum {
+    DT_ACCURACY_EXACT = 1, /* pinned, and the operation does not round */
+    DT_ACCURACY_ROUNDED,   /* pinned: the exact result, rounded as the specification says */
+    DT_ACCURACY_ULPS,      /* within `ulps` in f32 and f64, and within 1 ulp in narrower floats */
+    DT_ACCURACY_QUOTIENT,  /* pinned below 2^21 (2^50 in f64), and within `ulps` from there */
+    DT_ACCURACY_SUM,       /* pinned if exact in every order, else within the forward error bound */
+    DT_ACCURACY_MEAN       /* the same, over the count of terms */
+};
+
+typedef struct dt_accuracy {
+    int kind;
+    double ulps;
+    double roundoffs; /* of the modulus, for complex operands; 0 where each part is pinned */
+} dt_accuracy;
+
+/* The points on which libraries differ; rules.h has their values. Only ever appended. */
+typedef int32_t dt_rule;
+enum {
+    DT_RULE_ROUNDING,
+    DT_RULE_CAST_VIA,
+    DT_RULE_SUBNORMALS,
+    DT_RULE_F8_OVERFLOW,
+    DT_RULE_E8M0_ROUNDING,
+    DT_RULE_INVALID_TO_INT,
+    DT_RULE_INT_OVERFLOW,
+    DT_RULE_INT_DIVISION,
+    DT_RULE_WIDE_SHIFT,
+    DT_RULE_ZERO_SIGN,
+    DT_RULE_DIVISION,
+    DT_RULE_QUANTIZE,
+    DT_RULE_MX_SCALE,
+    DT_RULE_SCALAR_PRECISION,
+    DT_RULE_INT_MATMUL,
+    DT_RULE_ACCUMULATE,
+    DT_RULE_PROMOTION,
+    DT_RULE_END
+};
+#define DT_BY(rule) (UINT64_C(1) << DT_RULE_##rule)
+
+/* A row's position is its id: rows are only ever appended. Its rules are those that touch the
+ * operation itself; those that come with a dtype or a scalar, such as `rounding`, are implied. */
 /* clang-format off */
-#define DT_OPS(X) \
-/*    id                   name                 form          in out takes        gives */ \
-    X(CAST,                cast,                CAST,          1, 1, ALL,         REQUESTED)  \
-    X(SATURATE_CAST,       saturate_cast,       CAST,          1, 1, ALL,         REQUESTED)  \
-    X(ADD,                 add,                 ELEMENTWISE,   2, 1, ALL,         ARITHMETIC) \
-    X(SUBTRACT,            subtract,            ELEMENTWISE,   2, 1, ALL,         ARITHMETIC) \
-    X(MULTIPLY,            multiply,            ELEMENTWISE,   2, 1, ALL,         ARITHMETIC) \
-    X(DIVIDE,              divide,              ELEMENTWISE,   2, 1, ALL,         FLOAT)      \
-    X(FLOOR_DIVIDE,        floor_divide,        ELEMENTWISE,   2, 1, REALS,       ARITHMETIC) \
-    X(REMAINDER,           remainder,           ELEMENTWISE,   2, 1, REALS,       ARITHMETIC) \
-    X(POW,                 pow,                 ELEMENTWISE,   2, 1, REALS,       ARITHMETIC) \
-    X(MINIMUM,             minimum,             ELEMENTWISE,   2, 1, REALS,       COMMON)     \
-    X(MAXIMUM,             maximum,             ELEMENTWISE,   2, 1, REALS,       COMMON)     \
-    X(SQRT,                sqrt,                ELEMENTWISE,   1, 1, REALS,       FLOAT)      \
-    X(NEGATIVE,            negative,            ELEMENTWISE,   1, 1, ALL,         ARITHMETIC) \
-    X(ABS,                 abs,                 ELEMENTWISE,   1, 1, ALL,         MAGNITUDE)  \
-    X(SIGN,                sign,                ELEMENTWISE,   1, 1, REALS,       ARITHMETIC) \
-    X(FLOOR,               floor,               ELEMENTWISE,   1, 1, NUMBERS,     COMMON)     \
-    X(CEIL,                ceil,                ELEMENTWISE,   1, 1, NUMBERS,     COMMON)     \
-    X(TRUNC,               trunc,               ELEMENTWISE,   1, 1, NUMBERS,     COMMON)     \
-    X(ROUND,               round,               ELEMENTWISE,   1, 1, NUMBERS,     COMMON)     \
-    X(ISNAN,               isnan,               ELEMENTWISE,   1, 1, ALL,         TRUTH)      \
-    X(ISINF,               isinf,               ELEMENTWISE,   1, 1, ALL,         TRUTH)      \
-    X(WHERE,               where,               ELEMENTWISE,   3, 1, ALL,         COMMON)     \
-    X(EQUAL,               equal,               ELEMENTWISE,   2, 1, ALL,         COMPARISON) \
-    X(NOT_EQUAL,           not_equal,           ELEMENTWISE,   2, 1, ALL,         COMPARISON) \
-    X(LESS,                less,                ELEMENTWISE,   2, 1, REALS,       COMPARISON) \
-    X(LESS_EQUAL,          less_equal,          ELEMENTWISE,   2, 1, REALS,       COMPARISON) \
-    X(GREATER,             greater,             ELEMENTWISE,   2, 1, REALS,       COMPARISON) \
-    X(GREATER_EQUAL,       greater_equal,       ELEMENTWISE,   2, 1, REALS,       COMPARISON) \
-    X(LOGICAL_AND,         logical_and,         ELEMENTWISE,   2, 1, ALL,         TRUTH)      \
-    X(LOGICAL_OR,          logical_or,          ELEMENTWISE,   2, 1, ALL,         TRUTH)      \
-    X(LOGICAL_XOR,         logical_xor,         ELEMENTWISE,   2, 1, ALL,         TRUTH)      \
-    X(LOGICAL_NOT,         logical_not,         ELEMENTWISE,   1, 1, ALL,         TRUTH)      \
-    X(BITWISE_AND,         bitwise_and,         ELEMENTWISE,   2, 1, BITS,        COMMON)     \
-    X(BITWISE_OR,          bitwise_or,          ELEMENTWISE,   2, 1, BITS,        COMMON)     \
-    X(BITWISE_XOR,         bitwise_xor,         ELEMENTWISE,   2, 1, BITS,        COMMON)     \
-    X(BITWISE_INVERT,      bitwise_invert,      ELEMENTWISE,   1, 1, BITS,        COMMON)     \
-    X(BITWISE_LEFT_SHIFT,  bitwise_left_shift,  ELEMENTWISE,   2, 1, INTEGERS,    COMMON)     \
-    X(BITWISE_RIGHT_SHIFT, bitwise_right_shift, ELEMENTWISE,   2, 1, INTEGERS,    COMMON)     \
-    X(SUM,                 sum,                 REDUCE,        1, 1, SUMMABLE,    SUM)        \
-    X(MEAN,                mean,                REDUCE,        1, 1, SUMMABLE,    FLOAT)      \
-    X(MAX,                 max,                 REDUCE,        1, 1, ORDERED,     COMMON)     \
-    X(MIN,                 min,                 REDUCE,        1, 1, ORDERED,     COMMON)     \
-    X(MATMUL,              matmul,              MATMUL,        2, 1, FACTORS,     PRODUCT)    \
-    X(QUANTIZE,            quantize,            QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  \
-    X(DEQUANTIZE,          dequantize,          DEQUANTIZE,    3, 1, CODES,       F32)        \
-    X(QUANTIZE_BLOCKED,    quantize_blocked,    QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  \
-    X(DEQUANTIZE_BLOCKED,  dequantize_blocked,  DEQUANTIZE,    3, 1, CODES,       F32)        \
-    X(CHOOSE_QPARAMS,      choose_qparams,      QPARAMS,       1, 2, WIDE_FLOATS, F32)        \
-    X(MX_QUANTIZE,         mx_quantize,         MX_QUANTIZE,   1, 2, WIDE_FLOATS, REQUESTED)  \
-    X(MX_DEQUANTIZE,       mx_dequantize,       MX_DEQUANTIZE, 2, 1, CODES,       F32)        \
-    X(NVFP4_DEQUANTIZE,    nvfp4_dequantize,    NVFP4,         3, 1, CODES,       F32)        \
-    X(PACK,                pack,                PACK,          1, 1, CODES,       BYTES)      \
-    X(UNPACK,              unpack,              UNPACK,        1, 1, INTEGERS,    REQUESTED)
+#define DT_OP_TABLE(X, Y) \
+/*    id                   name                 form          in out takes        gives         roles  accuracy ulps, roundoffs, rules */ \
+    X(CAST,                cast,                CAST,          1, 1, ALL,         REQUESTED)  Y("x",   ROUNDED,   0, 0, DT_BY(INVALID_TO_INT)) \
+    X(SATURATE_CAST,       saturate_cast,       CAST,          1, 1, ALL,         REQUESTED)  Y("x",   ROUNDED,   0, 0, 0) \
+    X(ADD,                 add,                 ELEMENTWISE,   2, 1, ALL,         ARITHMETIC) Y("xx",  ROUNDED,   0, 0, 0) \
+    X(SUBTRACT,            subtract,            ELEMENTWISE,   2, 1, ALL,         ARITHMETIC) Y("xx",  ROUNDED,   0, 0, 0) \
+    X(MULTIPLY,            multiply,            ELEMENTWISE,   2, 1, ALL,         ARITHMETIC) Y("xx",  ROUNDED,   0, 8, 0) \
+    X(DIVIDE,              divide,              ELEMENTWISE,   2, 1, ALL,         FLOAT)      Y("xx",  ROUNDED,   0, 8, DT_BY(DIVISION)) \
+    X(FLOOR_DIVIDE,        floor_divide,        ELEMENTWISE,   2, 1, REALS,       ARITHMETIC) Y("xx",  QUOTIENT,  2, 0, DT_BY(INT_DIVISION)) \
+    X(REMAINDER,           remainder,           ELEMENTWISE,   2, 1, REALS,       ARITHMETIC) Y("xx",  ROUNDED,   0, 0, DT_BY(INT_DIVISION) | DT_BY(ZERO_SIGN)) \
+    X(POW,                 pow,                 ELEMENTWISE,   2, 1, REALS,       ARITHMETIC) Y("xx",  ULPS,     16, 0, 0) \
+    X(MINIMUM,             minimum,             ELEMENTWISE,   2, 1, REALS,       COMMON)     Y("xx",  EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
+    X(MAXIMUM,             maximum,             ELEMENTWISE,   2, 1, REALS,       COMMON)     Y("xx",  EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
+    X(SQRT,                sqrt,                ELEMENTWISE,   1, 1, REALS,       FLOAT)      Y("x",   ROUNDED,   0, 0, 0) \
+    X(NEGATIVE,            negative,            ELEMENTWISE,   1, 1, ALL,         ARITHMETIC) Y("x",   EXACT,     0, 0, 0) \
+    X(ABS,                 abs,                 ELEMENTWISE,   1, 1, ALL,         MAGNITUDE)  Y("x",   EXACT,     0, 8, 0) \
+    X(SIGN,                sign,                ELEMENTWISE,   1, 1, REALS,       ARITHMETIC) Y("x",   EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
+    X(FLOOR,               floor,               ELEMENTWISE,   1, 1, NUMBERS,     COMMON)     Y("x",   EXACT,     0, 0, 0) \
+    X(CEIL,                ceil,                ELEMENTWISE,   1, 1, NUMBERS,     COMMON)     Y("x",   EXACT,     0, 0, 0) \
+    X(TRUNC,               trunc,               ELEMENTWISE,   1, 1, NUMBERS,     COMMON)     Y("x",   EXACT,     0, 0, 0) \
+    X(ROUND,               round,               ELEMENTWISE,   1, 1, NUMBERS,     COMMON)     Y("x",   EXACT,     0, 0, 0) \
+    X(ISNAN,               isnan,               ELEMENTWISE,   1, 1, ALL,         TRUTH)      Y("x",   EXACT,     0, 0, 0) \
+    X(ISINF,               isinf,               ELEMENTWISE,   1, 1, ALL,         TRUTH)      Y("x",   EXACT,     0, 0, 0) \
+    X(WHERE,               where,               ELEMENTWISE,   3, 1, ALL,         COMMON)     Y("cxx", EXACT,     0, 0, 0) \
+    X(EQUAL,               equal,               ELEMENTWISE,   2, 1, ALL,         COMPARISON) Y("xx",  EXACT,     0, 0, 0) \
+    X(NOT_EQUAL,           not_equal,           ELEMENTWISE,   2, 1, ALL,         COMPARISON) Y("xx",  EXACT,     0, 0, 0) \
+    X(LESS,                less,                ELEMENTWISE,   2, 1, REALS,       COMPARISON) Y("xx",  EXACT,     0, 0, 0) \
+    X(LESS_EQUAL,          less_equal,          ELEMENTWISE,   2, 1, REALS,       COMPARISON) Y("xx",  EXACT,     0, 0, 0) \
+    X(GREATER,             greater,             ELEMENTWISE,   2, 1, REALS,       COMPARISON) Y("xx",  EXACT,     0, 0, 0) \
+    X(GREATER_EQUAL,       greater_equal,       ELEMENTWISE,   2, 1, REALS,       COMPARISON) Y("xx",  EXACT,     0, 0, 0) \
+    X(LOGICAL_AND,         logical_and,         ELEMENTWISE,   2, 1, ALL,         TRUTH)      Y("xx",  EXACT,     0, 0, 0) \
+    X(LOGICAL_OR,          logical_or,          ELEMENTWISE,   2, 1, ALL,         TRUTH)      Y("xx",  EXACT,     0, 0, 0) \
+    X(LOGICAL_XOR,         logical_xor,         ELEMENTWISE,   2, 1, ALL,         TRUTH)      Y("xx",  EXACT,     0, 0, 0) \
+    X(LOGICAL_NOT,         logical_not,         ELEMENTWISE,   1, 1, ALL,         TRUTH)      Y("x",   EXACT,     0, 0, 0) \
+    X(BITWISE_AND,         bitwise_and,         ELEMENTWISE,   2, 1, BITS,        COMMON)     Y("xx",  EXACT,     0, 0, 0) \
+    X(BITWISE_OR,          bitwise_or,          ELEMENTWISE,   2, 1, BITS,        COMMON)     Y("xx",  EXACT,     0, 0, 0) \
+    X(BITWISE_XOR,         bitwise_xor,         ELEMENTWISE,   2, 1, BITS,        COMMON)     Y("xx",  EXACT,     0, 0, 0) \
+    X(BITWISE_INVERT,      bitwise_invert,      ELEMENTWISE,   1, 1, BITS,        COMMON)     Y("x",   EXACT,     0, 0, 0) \
+    X(BITWISE_LEFT_SHIFT,  bitwise_left_shift,  ELEMENTWISE,   2, 1, INTEGERS,    COMMON)     Y("xx",  EXACT,     0, 0, DT_BY(WIDE_SHIFT)) \
+    X(BITWISE_RIGHT_SHIFT, bitwise_right_shift, ELEMENTWISE,   2, 1, INTEGERS,    COMMON)     Y("xx",  EXACT,     0, 0, DT_BY(WIDE_SHIFT)) \
+    X(SUM,                 sum,                 REDUCE,        1, 1, SUMMABLE,    SUM)        Y("x",   SUM,       0, 0, DT_BY(ACCUMULATE) | DT_BY(ZERO_SIGN)) \
+    X(MEAN,                mean,                REDUCE,        1, 1, SUMMABLE,    FLOAT)      Y("x",   MEAN,      0, 0, DT_BY(ACCUMULATE) | DT_BY(ZERO_SIGN)) \
+    X(MAX,                 max,                 REDUCE,        1, 1, ORDERED,     COMMON)     Y("x",   EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
+    X(MIN,                 min,                 REDUCE,        1, 1, ORDERED,     COMMON)     Y("x",   EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
+    X(MATMUL,              matmul,              MATMUL,        2, 1, FACTORS,     PRODUCT)    Y("xx",  SUM,       0, 0, DT_BY(ACCUMULATE) | DT_BY(ZERO_SIGN) | DT_BY(INT_MATMUL)) \
+    X(QUANTIZE,            quantize,            QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  Y("xsz", ROUNDED,   0, 0, DT_BY(QUANTIZE)) \
+    X(DEQUANTIZE,          dequantize,          DEQUANTIZE,    3, 1, CODES,       F32)        Y("xsz", ROUNDED,   0, 0, 0) \
+    X(QUANTIZE_BLOCKED,    quantize_blocked,    QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  Y("xsz", ROUNDED,   0, 0, DT_BY(QUANTIZE)) \
+    X(DEQUANTIZE_BLOCKED,  dequantize_blocked,  DEQUANTIZE,    3, 1, CODES,       F32)        Y("xsz", ROUNDED,   0, 0, 0) \
+    X(CHOOSE_QPARAMS,      choose_qparams,      QPARAMS,       1, 2, WIDE_FLOATS, F32)        Y("x",   ROUNDED,   0, 0, 0) \
+    X(MX_QUANTIZE,         mx_quantize,         MX_QUANTIZE,   1, 2, WIDE_FLOATS, REQUESTED)  Y("x",   ROUNDED,   0, 0, DT_BY(MX_SCALE)) \
+    X(MX_DEQUANTIZE,       mx_dequantize,       MX_DEQUANTIZE, 2, 1, CODES,       F32)        Y("xs",  ROUNDED,   0, 0, 0) \
+    X(NVFP4_DEQUANTIZE,    nvfp4_dequantize,    NVFP4,         3, 1, CODES,       F32)        Y("xst", ROUNDED,   0, 0, 0) \
+    X(PACK,                pack,                PACK,          1, 1, CODES,       BYTES)      Y("x",   EXACT,     0, 0, 0) \
+    X(UNPACK,              unpack,              UNPACK,        1, 1, INTEGERS,    REQUESTED)  Y("x",   EXACT,     0, 0, 0)
 /* clang-format on */
+
+/* The first seven columns alone. */
+#define DT_OP_SKIP(...)
+#define DT_OPS(X) DT_OP_TABLE(X, DT_OP_SKIP)
 
 /* DT_OP_CAST (1), DT_OP_SATURATE_CAST (2), ... Ids run from DT_NO_OP + 1 to DT_OP_END - 1. */
 typedef int32_t dt_op;
@@ -140,15 +194,41 @@ typedef struct dt_operation {
     int outputs;
     int takes;
     int gives;
+    const char *roles;
+    dt_accuracy accuracy;
+    uint64_t rules; /* bit N for rule N */
 } dt_operation;
 
 /* The row of an operation, in static storage. An unknown id gives a row whose form is 0. */
 static inline const dt_operation *dt_operation_of(dt_op op) {
+    /* clang-format off */
 #define DT_OP_ROW(id, name, form, inputs, outputs, takes, gives)                                   \
-    {#name, DT_FORM_##form, inputs, outputs, DT_TAKES_##takes, DT_GIVES_##gives},
-    static const dt_operation rows[] = {{"none", 0, 0, 0, 0, 0}, DT_OPS(DT_OP_ROW)};
+    {#name, DT_FORM_##form, inputs, outputs, DT_TAKES_##takes, DT_GIVES_##gives,
+#define DT_OP_REST(roles, accuracy, ulps, roundoffs, rules)                                        \
+    roles, {DT_ACCURACY_##accuracy, ulps, roundoffs}, rules},
+    static const dt_operation rows[] = {{"none", 0, 0, 0, 0, 0, "", {0, 0, 0}, 0},
+                                        DT_OP_TABLE(DT_OP_ROW, DT_OP_REST)};
 #undef DT_OP_ROW
+#undef DT_OP_REST
+    /* clang-format on */
     return &rows[op > DT_NO_OP && op < DT_OP_END ? op : DT_NO_OP];
+}
+
+/* The role of an input; 0 past the operation's last. */
+static inline int dt_role_of(dt_op op, int input) {
+    const dt_operation *operation = dt_operation_of(op);
+    return input >= 0 && input < operation->inputs ? operation->roles[input] : 0;
+}
+
+/* The first input that has the role; -1 if none has. Values stand side by side. */
+static inline int dt_input_with_role(dt_op op, int role) {
+    const char *roles = dt_operation_of(op)->roles;
+    for (int input = 0; roles[input]; input++) {
+        if (roles[input] == role) {
+            return input;
+        }
+    }
+    return -1;
 }
 
 /* Whether each output element depends on the matching input elements alone. */

@@ -8,29 +8,7 @@
 extern "C" {
 #endif
 
-/* Rules, and the values of each, are only ever appended. Value 0 is the reference's. */
-typedef int32_t dt_rule;
-enum {
-    DT_RULE_ROUNDING,
-    DT_RULE_CAST_VIA,
-    DT_RULE_SUBNORMALS,
-    DT_RULE_F8_OVERFLOW,
-    DT_RULE_E8M0_ROUNDING,
-    DT_RULE_INVALID_TO_INT,
-    DT_RULE_INT_OVERFLOW,
-    DT_RULE_INT_DIVISION,
-    DT_RULE_WIDE_SHIFT,
-    DT_RULE_ZERO_SIGN,
-    DT_RULE_DIVISION,
-    DT_RULE_QUANTIZE,
-    DT_RULE_MX_SCALE,
-    DT_RULE_SCALAR_PRECISION,
-    DT_RULE_INT_MATMUL,
-    DT_RULE_ACCUMULATE,
-    DT_RULE_PROMOTION,
-    DT_RULE_END
-};
-
+/* The values of each rule of op.h, which are only ever appended. Value 0 is the reference's. */
 enum { DT_NEAREST_EVEN, DT_TOWARD_ZERO, DT_TIES_AWAY, DT_ROUND_UP, DT_ROUND_DOWN };
 enum { DT_VIA_DIRECT, DT_VIA_F32, DT_VIA_F64 };
 /* Masks: DT_FLUSH_BOTH is the other two together. */

@@ -64,7 +64,7 @@ def _rows(header: str) -> list[tuple[int, list[str]]]:
     here = Path(__file__).resolve().parent
     # Installing copies the headers to this folder; a checkout has them in the reference.
     folder = here if (here / header).exists() else here.parents[3] / "reference/include/dtcheck"
-    rows = re.findall(r"^ +X\((.*)\)", (folder / header).read_text(), re.MULTILINE)
+    rows = re.findall(r"^ +X\((.*?)\)", (folder / header).read_text(), re.MULTILINE)
     return list(enumerate((re.findall(r"\w+", row) for row in rows), start=1))
 
 

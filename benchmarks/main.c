@@ -3,7 +3,7 @@
 #include "fatal.h"
 #include "hosted.h"
 #include "jobs.h"
-#include "output.h"
+#include "output_file.h"
 #include "provenance.h"
 #include "selector.h"
 #include "shim.h"

@@ -1,5 +1,5 @@
 # What the runner has in common with the benchmarks.
-add_library(dt_shared STATIC shared/fatal.c shared/names.c shared/output.c shared/provenance.c
+add_library(dt_shared STATIC shared/fatal.c shared/names.c shared/output_file.c shared/provenance.c
             shared/selector.c shared/words.c)
 target_include_directories(dt_shared PUBLIC shared)
 target_link_libraries(dt_shared PUBLIC dt_reference dt_posix)
@@ -28,16 +28,19 @@ target_link_libraries(dt_worker PUBLIC dt_files dt_plugin m)
 dt_add_hosted(worker worker/main.c)
 target_link_libraries(hosted_worker PRIVATE dt_worker)
 
-file(GLOB sources CONFIGURE_DEPENDS run/*.c)
-add_library(dt_run STATIC ${sources})
-target_include_directories(dt_run PUBLIC run)
-target_link_libraries(dt_run PUBLIC dt_files)
-set_source_files_properties(run/places.c PROPERTIES
+foreach(folder runner output)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_library(dt_${folder} STATIC ${sources})
+  target_include_directories(dt_${folder} PUBLIC ${folder})
+  target_link_libraries(dt_${folder} PUBLIC dt_files)
+endforeach()
+target_link_libraries(dt_output PRIVATE dt_runner)
+set_source_files_properties(runner/install_paths.c PROPERTIES
                             COMPILE_DEFINITIONS DTCHECK_PYTHON="${DTCHECK_PYTHON}")
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(dtcheck ${sources})
-target_link_libraries(dtcheck PRIVATE dt_run dt_host)
+target_link_libraries(dtcheck PRIVATE dt_runner dt_output dt_host)
 add_dependencies(dtcheck hosted_worker)
 set_target_properties(dtcheck PROPERTIES EXPORT_NAME program)
 install(TARGETS dtcheck EXPORT dtcheck DESTINATION bin)

@@ -1,7 +1,7 @@
 /* dtcheck bench. The benchmarks are a hosted program, which gets the flags once they are checked.
  */
-#include "campaign.h"
-#include "places.h"
+#include "install_paths.h"
+#include "run_cases.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* dtcheck eval. The worker reads the operands; see worker/evaluate.c. */
-#include "campaign.h"
 #include "child.h"
+#include "install_paths.h"
 #include "names.h"
-#include "places.h"
+#include "run_cases.h"
 
 #include <string.h>
 #include <sys/wait.h>

@@ -1,10 +1,9 @@
 /* dtcheck list */
-#include "campaign.h"
-#include "output.h"
+#include "output_file.h"
+#include "run_cases.h"
 
 static int list(const arguments *given) {
-    record cases =
-        run_campaign(given, flag_value(given, "--backend") ? LIST_SUPPORTED : LIST_CASES);
+    record cases = run_cases(given, flag_value(given, "--backend") ? LIST_SUPPORTED : LIST_CASES);
     size_t listed = 0;
     for (size_t i = 0; i < cases.count; i++) {
         if (cases.cases[i].status != CASE_SKIPPED) {

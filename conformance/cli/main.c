@@ -1,9 +1,9 @@
 /* The dtcheck program: finds the command, or hands over to the Python package. */
 #include "command.h"
+#include "install_paths.h"
 #include "load.h"
 #include "names.h"
-#include "output.h"
-#include "places.h"
+#include "output_file.h"
 
 #include <signal.h>
 #include <stdlib.h>

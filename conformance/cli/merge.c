@@ -1,9 +1,9 @@
 /* dtcheck merge */
-#include "campaign.h"
 #include "junit.h"
-#include "output.h"
+#include "output_file.h"
+#include "run_cases.h"
 #include "summary.h"
-#include "tally.h"
+#include "totals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -116,7 +116,7 @@ static int merge(const arguments *given) {
     write_record(flag_value(given, "--junit"), junit_write, shards);
     print_summary(shards, "");
     flush_standard_output();
-    int status = take_tally(shards).exit_status;
+    int status = count_totals(shards).exit_status;
     record_free(shards);
     free(shards);
     return status;

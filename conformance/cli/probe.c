@@ -1,14 +1,14 @@
 /* dtcheck probe */
-#include "campaign.h"
 #include "drafts.h"
-#include "output.h"
-#include "tally.h"
+#include "output_file.h"
+#include "run_cases.h"
+#include "totals.h"
 
 static int probe(const arguments *given) {
     const char *path = flag_value(given, "--output");
     output_check(path);
-    record results = run_campaign(given, RUN_QUIETLY);
-    tally counts = take_tally(&results);
+    record results = run_cases(given, RUN_QUIETLY);
+    totals counts = count_totals(&results);
     if (counts.exit_status == EXIT_COULD_NOT_RUN) {
         fatal("%s, so there is no profile to write",
               results.complete ? counts.verdict : "interrupted");

@@ -1,11 +1,11 @@
 /* dtcheck run */
-#include "campaign.h"
 #include "drafts.h"
 #include "junit.h"
-#include "output.h"
+#include "output_file.h"
+#include "run_cases.h"
 #include "summary.h"
-#include "tally.h"
 #include "tap.h"
+#include "totals.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -20,7 +20,7 @@ static int run(const arguments *given) {
         prints = prints && !(files[i] && strcmp(files[i], "-") == 0);
     }
     bool tap = prints && !flag_value(given, "--summary") && !isatty(STDOUT_FILENO);
-    record results = run_campaign(given, tap ? RUN_WITH_TAP : RUN_QUIETLY);
+    record results = run_cases(given, tap ? RUN_WITH_TAP : RUN_QUIETLY);
     write_record(json, record_write, &results);
     write_record(junit, junit_write, &results);
     write_record(results.complete ? known : NULL, write_known, &results);
@@ -30,7 +30,7 @@ static int run(const arguments *given) {
         print_summary(&results, "");
     }
     flush_standard_output();
-    int status = take_tally(&results).exit_status;
+    int status = count_totals(&results).exit_status;
     if (status == EXIT_COULD_NOT_RUN) {
         fprintf(stderr, "dtcheck: %s\n",
                 results.complete ? "nothing ran: the backend skipped every selected case"

@@ -6,11 +6,11 @@
 enum { WORKER_CHANNEL = 3 };
 
 enum {
-    SAYS_READY = 'H',    /* the backend, as JSON; once, at the start */
-    SAYS_PROGRESS = 'P', /* a percentage of the current case; restarts the timeout */
-    SAYS_CRASHING = 'C', /* "CAUSE SENTENCE", from a signal handler; CAUSE is - for no opinion */
-    SAYS_OUTCOME = 'R',  /* the outcome, as JSON */
-    SAYS_FATAL = 'F'     /* why the whole run cannot go on */
+    MESSAGE_READY = 'H',    /* the backend, as JSON; once, at the start */
+    MESSAGE_PROGRESS = 'P', /* a percentage of the current case; restarts the timeout */
+    MESSAGE_CRASHING = 'C', /* "CAUSE SENTENCE", from a signal handler; CAUSE is - for no opinion */
+    MESSAGE_OUTCOME = 'R',  /* the outcome, as JSON */
+    MESSAGE_FATAL = 'F'     /* why the whole run cannot go on */
 };
 
 #endif

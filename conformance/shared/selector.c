@@ -23,7 +23,7 @@ static words names_of_operations(void) {
 
 /* Respells a dtype, and refuses a plain word that is nothing, so that a typo in a profile cannot
  * quietly scope a rule to no case. */
-static dt_status settle_part(char **part, bool first, const char *typed, dt_error *error) {
+static dt_status normalise_part(char **part, bool first, const char *typed, dt_error *error) {
     if (strpbrk(*part, "*?[]")) {
         bool can_match = (*part)[strspn(*part, GLOB_CHARACTERS)] == '\0';
         return can_match ? DT_OK
@@ -72,7 +72,7 @@ dt_status selectors_add(words *selectors, const char *typed, dt_error *error) {
     words parts = words_split(lower, '/');
     dt_status status = DT_OK;
     for (size_t i = 0; i < parts.count && status == DT_OK; i++) {
-        status = settle_part(&parts.items[i], i == 0, shown, error);
+        status = normalise_part(&parts.items[i], i == 0, shown, error);
     }
     if (status == DT_OK) {
         words_take(selectors, words_join(&parts, "/"));

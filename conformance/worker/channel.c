@@ -41,21 +41,21 @@ static void write_outcome(FILE *stream, const void *value) {
 }
 
 void send_ready(const dt_backend *backend) {
-    send_json(SAYS_READY, write_backend, backend);
+    send_json(MESSAGE_READY, write_backend, backend);
 }
 
 void send_outcome(const outcome *result) {
-    send_json(SAYS_OUTCOME, write_outcome, result);
+    send_json(MESSAGE_OUTCOME, write_outcome, result);
 }
 
 void send_progress(int64_t done, int64_t total) {
     char text[16];
     snprintf(text, sizeof text, "%d", (int)(100 * done / total));
-    send_line(SAYS_PROGRESS, text);
+    send_line(MESSAGE_PROGRESS, text);
 }
 
 void send_fatal(const char *message) {
-    send_line(SAYS_FATAL, message);
+    send_line(MESSAGE_FATAL, message);
     _exit(EXIT_COULD_NOT_RUN);
 }
 

@@ -26,7 +26,7 @@ static void tell_runner(const dt_call *call, const void *address) {
         }
     }
     char line[sizeof access + sizeof(call_text) + 32];
-    int length = snprintf(line, sizeof line, "%c%s The call was %s.\n", SAYS_CRASHING, access,
+    int length = snprintf(line, sizeof line, "%c%s The call was %s.\n", MESSAGE_CRASHING, access,
                           describe_call(call, describe_views(call)).text);
     if (write(WORKER_CHANNEL, line, (size_t)length) < 0) {
         _exit(1);

@@ -7,7 +7,7 @@
 
 #include "fatal.h"
 #include "names.h"
-#include "output.h"
+#include "output_file.h"
 
 #include <dtcheck/compute.h>
 #include <dtcheck/text.h>

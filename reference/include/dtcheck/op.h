@@ -85,12 +85,6 @@ enum {
     DT_ACCURACY_MEAN       /* the same, over the count of terms */
 };
 
-typedef struct dt_accuracy {
-    int kind;
-    double ulps;
-    double roundoffs; /* of the modulus, for complex operands; 0 where each part is pinned */
-} dt_accuracy;
-
 /* The points on which libraries differ; rules.h has their values. Only ever appended. */
 typedef int32_t dt_rule;
 enum {
@@ -186,6 +180,12 @@ enum { DT_NO_OP, DT_OPS(DT_OP_ID) DT_OP_END };
 #undef DT_OP_ID
 
 enum { DT_MX_BLOCK = 32, DT_NVFP4_BLOCK = 16 };
+
+typedef struct dt_accuracy {
+    int kind;
+    double ulps;
+    double roundoffs; /* of the modulus, for complex operands; 0 where each part is pinned */
+} dt_accuracy;
 
 typedef struct dt_operation {
     const char *name;

@@ -1,12 +1,12 @@
-#include "tally.h"
+#include "totals.h"
 
 #include "fatal.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-tally take_tally(const record *run) {
-    tally counts = {0};
+totals count_totals(const record *run) {
+    totals counts = {0};
     words departures = {0};
     for (size_t i = 0; i < run->count; i++) {
         const outcome *each = &run->cases[i];

@@ -3,8 +3,8 @@
 #include "fatal.h"
 #include "findings.h"
 #include "json.h"
-#include "nearest.h"
-#include "tally.h"
+#include "nearest_promotion.h"
+#include "totals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -79,7 +79,7 @@ static void write_promotion(FILE *stream, const record *run) {
 }
 
 static void write_summary(FILE *stream, const record *run) {
-    tally counts = take_tally(run);
+    totals counts = count_totals(run);
     fprintf(stream, ",\n\"verdict\": \"%s\", \"summary\": {\"mended\": %" PRId64, counts.verdict,
             counts.mended);
     for (int status = 0; status < CASE_STATUS_END; status++) {

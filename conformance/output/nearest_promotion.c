@@ -1,4 +1,4 @@
-#include "nearest.h"
+#include "nearest_promotion.h"
 
 #include "signature.h"
 

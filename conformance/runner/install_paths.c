@@ -1,4 +1,4 @@
-#include "places.h"
+#include "install_paths.h"
 
 #include "fatal.h"
 

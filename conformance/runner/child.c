@@ -1,7 +1,7 @@
 #include "child.h"
 
 #include "fatal.h"
-#include "places.h"
+#include "install_paths.h"
 #include "protocol.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Where the program's other parts are, and the commands that start them. The caller frees what
  * is returned. What is missing is fatal. */
-#ifndef DTCHECK_PLACES_H
-#define DTCHECK_PLACES_H
+#ifndef DTCHECK_INSTALL_PATHS_H
+#define DTCHECK_INSTALL_PATHS_H
 
 #include "words.h"
 

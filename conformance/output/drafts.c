@@ -6,7 +6,7 @@
 #include "json.h"
 #include "known.h"
 #include "names.h"
-#include "nearest.h"
+#include "nearest_promotion.h"
 #include "profile.h"
 #include "summary.h"
 

@@ -1,4 +1,4 @@
-#include "output.h"
+#include "output_file.h"
 
 #include "fatal.h"
 #include "words.h"

@@ -4,8 +4,8 @@
 #include "child.h"
 #include "findings.h"
 #include "json.h"
-#include "nearest.h"
-#include "tally.h"
+#include "nearest_promotion.h"
+#include "totals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -142,7 +142,7 @@ static char *describe_backend(const record *run) {
                   texts[BACKEND_EVIDENCE]);
 }
 
-static char *describe_counts(const tally *counts) {
+static char *describe_counts(const totals *counts) {
     char *text = NULL;
     for (int status = 0; status < CASE_STATUS_END; status++) {
         if (counts->cases[status] || status == CASE_PASSED || status == CASE_FAILED) {
@@ -160,7 +160,7 @@ void print_summary(const record *run, const char *prefix) {
         print_finding(prefix, &found.items[i]);
     }
     findings_free(&found);
-    tally counts = take_tally(run);
+    totals counts = count_totals(run);
     print_gap(prefix);
     print_row(prefix, "backend", describe_backend(run));
     print_row(prefix, "departures", count_settings(run, offsetof(outcome, departures)));

@@ -1,10 +1,10 @@
-#include "campaign.h"
+#include "run_cases.h"
 
 #include "catalog.h"
 #include "child.h"
+#include "install_paths.h"
 #include "known.h"
-#include "output.h"
-#include "places.h"
+#include "output_file.h"
 #include "pool.h"
 #include "profile.h"
 #include "provenance.h"
@@ -20,14 +20,14 @@
 
 enum { MOST_JOBS = 256, MOST_THREADS = 4096, DEFAULT_TIMEOUT = 60 };
 
-typedef struct campaign {
+typedef struct run_state {
     const arguments *given;
     record run;
     known_list known;
     words ids;
     bool tap;
     int64_t failed;
-} campaign;
+} run_state;
 
 words backend_command(const arguments *given, const char *module, const char *otherwise) {
     const char *backend = flag_value(given, "--backend");
@@ -66,7 +66,7 @@ static char *command_line(const arguments *given, const char *name, const char *
 }
 
 static void on_ready(void *context, const node *backend) {
-    campaign *work = context;
+    run_state *work = context;
     record_read_backend(&work->run, backend);
     if (work->tap) {
         tap_begin(work->ids.count);
@@ -74,7 +74,7 @@ static void on_ready(void *context, const node *backend) {
 }
 
 static void on_outcome(void *context, outcome *given) {
-    campaign *work = context;
+    run_state *work = context;
     outcome *result = record_add(&work->run, given);
     result->index = result->index * work->run.shard_count + work->run.shard - 1;
     if (outcome_is_wrong(result)) {
@@ -95,7 +95,7 @@ static void on_outcome(void *context, outcome *given) {
 }
 
 static void on_progress(void *context, double done, const char *id) {
-    const campaign *work = context;
+    const run_state *work = context;
     print_progress(done, work->ids.count, work->failed, id);
 }
 
@@ -153,7 +153,7 @@ static void resolve_for_workers(char **source) {
 }
 
 /* Returns the profile's source for the workers. It is read here so that a mistake shows at once. */
-static char *load_lists(campaign *work) {
+static char *load_lists(run_state *work) {
     const char *known = work->run.texts[RECORD_KNOWN], *named = work->run.texts[RECORD_PROFILE];
     dt_error error;
     if (known) {
@@ -172,7 +172,7 @@ static char *load_lists(campaign *work) {
 }
 
 /* Returns the pack's folder. Shards take the cases in turn, so each gets its share of slow ones. */
-static char *choose_cases(campaign *work) {
+static char *choose_cases(run_state *work) {
     const char *copied = flag_value(work->given, "--oracle");
     char *folder = copied ? copy_text(copied) : cached_pack();
     record *run = &work->run;
@@ -194,10 +194,10 @@ static char *choose_cases(campaign *work) {
     return folder;
 }
 
-record run_campaign(const arguments *given, campaign_mode mode) {
-    static campaign work; /* static, so that a fatal error leaks nothing */
+record run_cases(const arguments *given, run_mode mode) {
+    static run_state work; /* static, so that a fatal error leaks nothing */
     static pool_plan plan;
-    work = (campaign){.given = given, .tap = mode == RUN_WITH_TAP};
+    work = (run_state){.given = given, .tap = mode == RUN_WITH_TAP};
     describe_run(given, &work.run);
     int64_t jobs =
         flag_count(given, "--jobs", mode == LIST_SUPPORTED ? 1 : work.run.cores, MOST_JOBS);

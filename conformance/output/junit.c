@@ -1,7 +1,7 @@
 #include "junit.h"
 
 #include "json.h"
-#include "tally.h"
+#include "totals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -64,7 +64,7 @@ static void write_case(FILE *stream, const outcome *result) {
 }
 
 void junit_write(FILE *stream, const record *run) {
-    tally counts = take_tally(run);
+    totals counts = count_totals(run);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite", stream);
     write_attribute(stream, "name", run->texts[BACKEND_NAME]);
     fprintf(stream,

@@ -1,6 +1,6 @@
 /* From the flags that `run`, `list` and `probe` share to a record of outcomes. */
-#ifndef DTCHECK_CAMPAIGN_H
-#define DTCHECK_CAMPAIGN_H
+#ifndef DTCHECK_RUN_CASES_H
+#define DTCHECK_RUN_CASES_H
 
 #include "command.h"
 #include "record.h"
@@ -21,15 +21,15 @@
 /* The command that starts a hosted program on the backend that the flags name. */
 words backend_command(const arguments *given, const char *module, const char *otherwise);
 
-typedef enum campaign_mode {
+typedef enum run_mode {
     LIST_CASES,     /* every selected case passes, and no backend is loaded */
     LIST_SUPPORTED, /* those that the backend lacks are skipped */
     RUN_QUIETLY,
     RUN_WITH_TAP
-} campaign_mode;
+} run_mode;
 
 /* Progress goes to stderr if that is a terminal. The caller frees the record. */
-record run_campaign(const arguments *given, campaign_mode mode);
+record run_cases(const arguments *given, run_mode mode);
 
 /* Writes a file with `write`, unless `path` is NULL. */
 void write_record(const char *path, void (*write)(FILE *, const record *), const record *run);

@@ -16,19 +16,19 @@
 #define EXIT_SECONDS 10.0
 enum { HUGE_TIMEOUT_FACTOR = 10, MOST_RELAYED_LINES = 100, IDLE = -1 };
 
-typedef struct seat {
+typedef struct worker_slot {
     child worker;
     bool ready;
     int64_t running; /* an index into the ids, or IDLE */
     double deadline;
     double share;
-    char *last_words; /* from SAYS_CRASHING */
-} seat;
+    char *crash_report; /* from MESSAGE_CRASHING */
+} worker_slot;
 
 typedef struct pool {
     const pool_plan *plan;
     const pool_listener *listener;
-    seat *seats;
+    worker_slot *slots;
     outcome *waiting; /* by index; one with an id is finished, and not yet delivered */
     size_t started, finished, delivered;
     bool loaded;
@@ -45,8 +45,8 @@ static void on_interrupt(int number) {
 /* Also runs at exit, for a fatal error in the middle of a run. */
 static void kill_workers(void) {
     for (int i = 0; running_pool && i < running_pool->plan->jobs; i++) {
-        if (running_pool->seats[i].worker.pid) {
-            kill(-running_pool->seats[i].worker.pid, SIGKILL);
+        if (running_pool->slots[i].worker.pid) {
+            kill(-running_pool->slots[i].worker.pid, SIGKILL);
         }
     }
 }
@@ -64,8 +64,8 @@ static double timeout_of(const pool *work, int64_t index) {
 }
 
 /* To stderr, and as comments, so that it is harmless even where that is merged into the TAP. */
-static void relay_output(pool *work, seat *place) {
-    char *text = child_take_output(&place->worker);
+static void relay_output(pool *work, worker_slot *slot) {
+    char *text = child_take_output(&slot->worker);
     words lines = text ? words_split(text, '\n') : (words){0};
     for (size_t i = 0; i < lines.count && work->relayed_lines <= MOST_RELAYED_LINES; i++) {
         bool last = work->relayed_lines++ == MOST_RELAYED_LINES;
@@ -75,18 +75,18 @@ static void relay_output(pool *work, seat *place) {
     free(text);
 }
 
-static void finish_case(pool *work, seat *place, outcome result) {
-    result.index = place->running;
-    work->waiting[place->running] = result;
+static void finish_case(pool *work, worker_slot *slot, outcome result) {
+    result.index = slot->running;
+    work->waiting[slot->running] = result;
     work->finished++;
-    place->running = IDLE;
-    place->share = 0;
-    free(place->last_words);
-    place->last_words = NULL;
+    slot->running = IDLE;
+    slot->share = 0;
+    free(slot->crash_report);
+    slot->crash_report = NULL;
 }
 
-static _Noreturn void fail_to_load(seat *place, int status, bool timed_out) {
-    char *said = child_take_output(&place->worker);
+static _Noreturn void fail_to_load(worker_slot *slot, int status, bool timed_out) {
+    char *said = child_take_output(&slot->worker);
     if (said) {
         fprintf(stderr, "%s\n", said);
     }
@@ -102,24 +102,24 @@ static _Noreturn void fail_to_load(seat *place, int status, bool timed_out) {
     exit(EXIT_COULD_NOT_RUN);
 }
 
-static outcome describe_death(const pool *work, seat *place, int status, bool timed_out) {
-    outcome result = {.id = copy_text(id_of(work, place->running))};
+static outcome describe_exit(const pool *work, worker_slot *slot, int status, bool timed_out) {
+    outcome result = {.id = copy_text(id_of(work, slot->running))};
     if (timed_out) {
         outcome_fail(&result, "timeout",
                      format("It made no progress for %g s, and was killed with SIGKILL.",
-                            timeout_of(work, place->running)));
+                            timeout_of(work, slot->running)));
     } else if (WIFSIGNALED(status)) {
         const char *name = signal_name(WTERMSIG(status));
-        const char *words = place->last_words ? place->last_words : "-";
-        int length = (int)strcspn(words, " ");
-        char *cause = *words == '-' ? format("crash:%s", name) : format("%.*s", length, words);
-        outcome_fail(&result, cause, format("It died of %s.%s", name, words + length));
+        const char *report = slot->crash_report ? slot->crash_report : "-";
+        int length = (int)strcspn(report, " ");
+        char *cause = *report == '-' ? format("crash:%s", name) : format("%.*s", length, report);
+        outcome_fail(&result, cause, format("It died of %s.%s", name, report + length));
         free(cause);
     } else {
         outcome_fail(&result, "exit",
                      format("It ended the process, with status %d.", WEXITSTATUS(status)));
     }
-    char *said = child_take_output(&place->worker);
+    char *said = child_take_output(&slot->worker);
     if (said) {
         append(&result.explanation, "\n%s", said);
     }
@@ -127,44 +127,44 @@ static outcome describe_death(const pool *work, seat *place, int status, bool ti
     return result;
 }
 
-static void bury(pool *work, seat *place, bool timed_out) {
-    int status = child_stop(&place->worker, timed_out ? 0 : EXIT_SECONDS);
-    if (!place->ready) {
-        fail_to_load(place, status, timed_out);
+static void reap_worker(pool *work, worker_slot *slot, bool timed_out) {
+    int status = child_stop(&slot->worker, timed_out ? 0 : EXIT_SECONDS);
+    if (!slot->ready) {
+        fail_to_load(slot, status, timed_out);
     }
-    if (place->running != IDLE) {
-        finish_case(work, place, describe_death(work, place, status, timed_out));
+    if (slot->running != IDLE) {
+        finish_case(work, slot, describe_exit(work, slot, status, timed_out));
     }
-    relay_output(work, place);
-    place->ready = false;
+    relay_output(work, slot);
+    slot->ready = false;
 }
 
 /* False for a line that no worker sends: the backend has written to the channel. */
-static bool take_line(pool *work, seat *place, const char *line) {
+static bool take_line(pool *work, worker_slot *slot, const char *line) {
     document read = {0};
     outcome result = {0};
-    bool busy = place->running != IDLE, valid = true;
-    if (*line == SAYS_READY || *line == SAYS_OUTCOME) {
+    bool busy = slot->running != IDLE, valid = true;
+    if (*line == MESSAGE_READY || *line == MESSAGE_OUTCOME) {
         valid =
             document_parse(&read, "worker", line + 1, strlen(line + 1), NULL) == DT_OK && read.root;
     }
-    if (*line == SAYS_FATAL) {
+    if (*line == MESSAGE_FATAL) {
         fatal("%s", line + 1);
-    } else if (*line == SAYS_READY && valid && !place->ready) {
+    } else if (*line == MESSAGE_READY && valid && !slot->ready) {
         if (!work->loaded) {
             work->listener->ready(work->listener->context, read.root);
         }
-        place->ready = work->loaded = true;
-    } else if (*line == SAYS_OUTCOME && valid && busy &&
+        slot->ready = work->loaded = true;
+    } else if (*line == MESSAGE_OUTCOME && valid && busy &&
                outcome_read(read.root, &result, NULL) == DT_OK) {
-        finish_case(work, place, result);
-        relay_output(work, place);
-    } else if (*line == SAYS_PROGRESS && busy) {
-        place->share = strtod(line + 1, NULL) / 100;
-        place->deadline = seconds_now() + timeout_of(work, place->running);
-    } else if (*line == SAYS_CRASHING) {
-        free(place->last_words);
-        place->last_words = copy_text(line + 1);
+        finish_case(work, slot, result);
+        relay_output(work, slot);
+    } else if (*line == MESSAGE_PROGRESS && busy) {
+        slot->share = strtod(line + 1, NULL) / 100;
+        slot->deadline = seconds_now() + timeout_of(work, slot->running);
+    } else if (*line == MESSAGE_CRASHING) {
+        free(slot->crash_report);
+        slot->crash_report = copy_text(line + 1);
     } else {
         outcome_free(&result);
         valid = false;
@@ -173,14 +173,14 @@ static bool take_line(pool *work, seat *place, const char *line) {
     return valid;
 }
 
-static void listen_to(pool *work, seat *place) {
-    bool open = child_receive(&place->worker);
-    for (char *line; (line = child_take_line(&place->worker)); free(line)) {
-        open = take_line(work, place, line) && open;
+static void listen_to(pool *work, worker_slot *slot) {
+    bool open = child_receive(&slot->worker);
+    for (char *line; (line = child_take_line(&slot->worker)); free(line)) {
+        open = take_line(work, slot, line) && open;
     }
-    bool waited_on = !place->ready || place->running != IDLE;
-    if (!open || (waited_on && seconds_now() > place->deadline)) {
-        bury(work, place, open);
+    bool waited_on = !slot->ready || slot->running != IDLE;
+    if (!open || (waited_on && seconds_now() > slot->deadline)) {
+        reap_worker(work, slot, open);
     }
 }
 
@@ -193,24 +193,24 @@ static bool may_start_next(const pool *work) {
 }
 
 /* The first worker loads alone, so that a backend that cannot load says so once. */
-static void give_work(pool *work, seat *place) {
+static void give_work(pool *work, worker_slot *slot) {
     if (!may_start_next(work)) {
         return;
     }
-    if (!place->worker.pid && (work->loaded || place == work->seats)) {
-        child_start(&place->worker, &work->plan->command);
-        place->deadline = seconds_now() + LOAD_SECONDS;
-    } else if (place->ready && place->running == IDLE) {
-        place->running = (int64_t)work->started++;
-        place->deadline = seconds_now() + timeout_of(work, place->running);
-        dprintf(place->worker.channel, "%s\n", id_of(work, place->running));
+    if (!slot->worker.pid && (work->loaded || slot == work->slots)) {
+        child_start(&slot->worker, &work->plan->command);
+        slot->deadline = seconds_now() + LOAD_SECONDS;
+    } else if (slot->ready && slot->running == IDLE) {
+        slot->running = (int64_t)work->started++;
+        slot->deadline = seconds_now() + timeout_of(work, slot->running);
+        dprintf(slot->worker.channel, "%s\n", id_of(work, slot->running));
     }
 }
 
 static void wait_for_workers(pool *work, struct pollfd *watched) {
     nfds_t count = 0;
     for (int i = 0; i < work->plan->jobs; i++) {
-        const child *worker = &work->seats[i].worker;
+        const child *worker = &work->slots[i].worker;
         if (worker->pid) {
             watched[count++] = (struct pollfd){worker->channel, POLLIN, 0};
             watched[count++] = (struct pollfd){worker->printed, POLLIN, 0};
@@ -230,7 +230,7 @@ static void deliver(pool *work, bool past_gaps) {
     }
     double done = (double)work->finished;
     for (int i = 0; i < work->plan->jobs; i++) {
-        done += work->seats[i].share;
+        done += work->slots[i].share;
     }
     if (work->listener->progress && work->delivered < work->started) {
         work->listener->progress(work->listener->context, done,
@@ -240,23 +240,23 @@ static void deliver(pool *work, bool past_gaps) {
 
 static void stop_workers(pool *work) {
     for (int i = 0; i < work->plan->jobs; i++) {
-        seat *place = &work->seats[i];
-        if (place->worker.pid) {
-            child_stop(&place->worker, interrupted || !place->ready ? 0 : EXIT_SECONDS);
-            relay_output(work, place);
+        worker_slot *slot = &work->slots[i];
+        if (slot->worker.pid) {
+            child_stop(&slot->worker, interrupted || !slot->ready ? 0 : EXIT_SECONDS);
+            relay_output(work, slot);
         }
-        free(place->last_words);
+        free(slot->crash_report);
     }
 }
 
 bool run_pool(const pool_plan *plan, const pool_listener *listener) {
     pool work = {.plan = plan,
                  .listener = listener,
-                 .seats = allocate((size_t)plan->jobs, sizeof(seat)),
+                 .slots = allocate((size_t)plan->jobs, sizeof(worker_slot)),
                  .waiting = allocate(plan->ids->count, sizeof(outcome))};
     struct pollfd *watched = allocate(2 * (size_t)plan->jobs, sizeof *watched);
     for (int i = 0; i < plan->jobs; i++) {
-        work.seats[i].running = IDLE;
+        work.slots[i].running = IDLE;
     }
     running_pool = &work;
     atexit(kill_workers);
@@ -267,13 +267,13 @@ bool run_pool(const pool_plan *plan, const pool_listener *listener) {
 
     while (work.finished < plan->ids->count && !interrupted) {
         for (int i = 0; i < plan->jobs; i++) {
-            give_work(&work, &work.seats[i]);
+            give_work(&work, &work.slots[i]);
         }
         deliver(&work, false);
         wait_for_workers(&work, watched);
         for (int i = 0; i < plan->jobs && !interrupted; i++) {
-            if (work.seats[i].worker.pid) {
-                listen_to(&work, &work.seats[i]);
+            if (work.slots[i].worker.pid) {
+                listen_to(&work, &work.slots[i]);
             }
         }
     }
@@ -282,6 +282,6 @@ bool run_pool(const pool_plan *plan, const pool_listener *listener) {
     deliver(&work, true);
     free(watched);
     free(work.waiting);
-    free(work.seats);
+    free(work.slots);
     return work.finished == plan->ids->count;
 }

@@ -1,6 +1,6 @@
 /* Which promotion profile a backend is nearest to, from the dtypes seen in `promote` cases. */
-#ifndef DTCHECK_NEAREST_H
-#define DTCHECK_NEAREST_H
+#ifndef DTCHECK_NEAREST_PROMOTION_H
+#define DTCHECK_NEAREST_PROMOTION_H
 
 #include "record.h"
 

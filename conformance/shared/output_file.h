@@ -1,6 +1,6 @@
 /* A file that is written whole or not at all. Every failure here is fatal. */
-#ifndef DTCHECK_OUTPUT_H
-#define DTCHECK_OUTPUT_H
+#ifndef DTCHECK_OUTPUT_FILE_H
+#define DTCHECK_OUTPUT_FILE_H
 
 #include <stdio.h>
 

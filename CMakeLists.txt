@@ -8,6 +8,7 @@ include(PythonPackage)
 
 set(DTCHECK_PARTS reference backends conformance benchmarks reports
     CACHE STRING "The folders to build; a cross build may lack the libraries of some")
+add_subdirectory(conformance/judge EXCLUDE_FROM_ALL)
 foreach(part IN LISTS DTCHECK_PARTS)
   add_subdirectory(${part})
 endforeach()

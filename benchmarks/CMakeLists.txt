@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
-set(workloads copy.c data.c kernels.c tolerance.c verify.c)
-set(libraries dt_reference dt_posix Threads::Threads m)
+set(workloads copy.c data.c kernels.c verify.c)
+set(libraries dt_judge dt_posix Threads::Threads m)
 
 # The peer comparison times the same calls on the same data, so it loads these sources too.
 dt_add_module(workloads lib/dtcheck workloads ${workloads})
@@ -20,7 +20,7 @@ endif()
 enable_language(CXX)
 set(CMAKE_CXX_EXTENSIONS OFF)
 dt_add_hosted(bench main.c jobs.c stage.c table.c shim.cc ${workloads})
-target_link_libraries(hosted_bench PRIVATE benchmark::benchmark dt_shared ${libraries})
+target_link_libraries(hosted_bench PRIVATE benchmark::benchmark dt_files ${libraries})
 
 # From 1.8 a time must end in "s", which 1.7 refuses.
 set(suffix $<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>)

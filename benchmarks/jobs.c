@@ -1,6 +1,7 @@
 #include "jobs.h"
 
 #include "fatal.h"
+#include "result_dtype.h"
 #include "shim.h"
 #include "verify.h"
 
@@ -13,7 +14,7 @@
 enum { IN_CACHE = 1 << 16, OUT_OF_CACHE = 1 << 25, LARGE_MATMUL = 1 << 20 };
 
 /* Past this many seconds a call, an optional job is left out. */
-static const double patience = 0.5;
+static const double slowest_optional = 0.5;
 
 static void show_progress(const char *step, int done, int count) {
     if (isatty(STDERR_FILENO)) {
@@ -34,7 +35,7 @@ static bench_job *add(bench_jobs *run, const char *id, bench_action action, int6
 }
 
 /* Keeps the last line, which in a traceback is the one that names the error. */
-static void judge(bench_job *job, bench_verdict verdict, const dt_error *error) {
+static void set_verdict(bench_job *job, bench_verdict verdict, const dt_error *error) {
     const char *line = error->message;
     for (const char *end = strchr(line, '\n'); end && end[1]; end = strchr(line, '\n')) {
         line = end + 1;
@@ -43,41 +44,24 @@ static void judge(bench_job *job, bench_verdict verdict, const dt_error *error) 
     snprintf(job->note, sizeof job->note, "%.*s", (int)strcspn(line, "\r\n"), line);
 }
 
-/* Libraries differ in the result dtype where bool or integers widen, and with a host scalar.
- * Elsewhere a kernel that gives another dtype is doing other work than its name says. */
-static bool may_differ_in_dtype(const dt_call *call) {
-    bool scalar = call->in[1].flags & DT_HOST_SCALAR;
-    dt_dtype operand = call->in[0].dtype;
-    switch (dt_operation_of(call->op)->gives) {
-    case DT_GIVES_COMMON:
-        return scalar;
-    case DT_GIVES_ARITHMETIC:
-    case DT_GIVES_MAGNITUDE:
-    case DT_GIVES_FLOAT:
-    case DT_GIVES_SUM:
-    case DT_GIVES_PRODUCT:
-        return scalar ||
-               (call->out[0].dtype != operand && dt_is(operand, DT_KIND_BOOL | DT_INTEGERS));
-    default:
-        return false;
-    }
-}
-
-static dt_status adopt_result_dtype(const dt_backend *backend, dt_call *call, dt_error *error) {
-    dt_dtype usual = call->out[0].dtype, given = usual;
-    dt_status status = backend->result_dtype ? backend->result_dtype(call, &given, error) : DT_OK;
-    if (status == DT_UNSUPPORTED || (status == DT_OK && given == usual)) {
+/* A refusal that passes leaves nothing to time. */
+static dt_status adopt_result_dtype(const dt_backend *backend, bench_job *job, dt_error *error) {
+    dt_call *call = &job->work.call;
+    dt_dtype actual = DT_NO_DTYPE;
+    if (!backend->result_dtype || !op_promotes(call->op)) {
         return DT_OK;
     }
-    if (status != DT_OK) {
-        return status == DT_ERROR_DTYPE ? DT_UNSUPPORTED : status;
+    dt_status status = backend->result_dtype(call, &actual, error);
+    if (status != DT_OK && status != DT_ERROR_DTYPE) {
+        return status;
     }
-    if (!may_differ_in_dtype(call) || !dt_is(given, DT_UNQUANTIZED)) {
-        return dt_fail(error, DT_ERROR_DTYPE, "the result would be %s, not %s", dt_name(given),
-                       dt_name(usual));
+    if (status == DT_ERROR_DTYPE || dt_size(actual) == 0) {
+        bool allowed = bench_verify_dtype(call, DT_NO_DTYPE, &job->config, NULL) == DT_OK;
+        return allowed ? DT_UNSUPPORTED : DT_ERROR_DTYPE;
     }
-    call->out[0].dtype = given;
-    return DT_OK;
+    status = bench_verify_dtype(call, actual, &job->config, error);
+    call->out[0].dtype = status == DT_OK ? actual : call->out[0].dtype;
+    return status;
 }
 
 static void describe(const dt_backend *backend, const bench_kernel *kernel, int64_t size,
@@ -89,10 +73,10 @@ static void describe(const dt_backend *backend, const bench_kernel *kernel, int6
         status = backend->supports(call, &error);
     }
     if (status == DT_OK) {
-        status = adopt_result_dtype(backend, call, &error);
+        status = adopt_result_dtype(backend, job, &error);
     }
     if (status != DT_OK) {
-        judge(job, status == DT_UNSUPPORTED ? BENCH_SKIPPED : BENCH_FAILED, &error);
+        set_verdict(job, status == DT_UNSUPPORTED ? BENCH_SKIPPED : BENCH_FAILED, &error);
     }
     job->work.bytes = bench_bytes(call);
 }
@@ -101,8 +85,12 @@ void bench_add_kernel(bench_jobs *run, const bench_kernel *kernel, const int64_t
                       int size_count) {
     const int64_t usual[] = {IN_CACHE, kernel->op == DT_OP_MATMUL ? LARGE_MATMUL : OUT_OF_CACHE};
     int count = size_count > 0 ? size_count : 2, first = run->count;
+    char *case_id = format("%s/values", kernel->id);
+    rule_config config = profile_rules(run->declared, case_id);
+    free(case_id);
     for (int i = 0; i < count; i++) {
         bench_job *job = add(run, kernel->id, BENCH_KERNEL, 0);
+        job->config = config;
         job->optional = size_count == 0 && i > 0;
         describe(run->backend, kernel, size_count > 0 ? sizes[i] : usual[i], job);
         if (job->verdict != BENCH_GOOD) {
@@ -125,7 +113,7 @@ static bool load_job(void *state, int64_t calls) {
     bench_job *job = state;
     dt_error error = {"no reason given"};
     if (bench_load(&job->run->stage, &job->work, calls, &error) != DT_OK) {
-        judge(job, BENCH_FAILED, &error);
+        set_verdict(job, BENCH_FAILED, &error);
     }
     return is_timed(job);
 }
@@ -134,7 +122,7 @@ static bool time_job(void *state, int64_t calls, double *seconds) {
     bench_job *job = state;
     dt_error error = {"no reason given"};
     if (bench_time(&job->run->stage, &job->work, calls, seconds, &error) != DT_OK) {
-        judge(job, BENCH_FAILED, &error);
+        set_verdict(job, BENCH_FAILED, &error);
     }
     return is_timed(job);
 }
@@ -144,7 +132,7 @@ static void skip_if_slow(bench_job *job, bench_job *small) {
     double seconds = 0;
     if (is_timed(small) && load_job(small, CALLS) && time_job(small, CALLS, &seconds)) {
         seconds *= (double)bench_items(&job->work.call) / (double)bench_items(&small->work.call);
-        if (seconds / CALLS > patience) {
+        if (seconds / CALLS > slowest_optional) {
             job->verdict = BENCH_SKIPPED;
             snprintf(job->note, sizeof job->note,
                      "a call would take about %.1f s; give --elements to time it", seconds / CALLS);
@@ -157,9 +145,15 @@ static void verify(bench_job *job) {
     dt_call result;
     dt_status status = bench_run_once(&job->run->stage, &job->work.call, &result, &error);
     if (status != DT_OK) {
-        judge(job, status == DT_UNSUPPORTED ? BENCH_SKIPPED : BENCH_FAILED, &error);
-    } else if (bench_verify(&result, &error) != DT_OK) {
-        judge(job, BENCH_WRONG, &error);
+        set_verdict(job, status == DT_UNSUPPORTED ? BENCH_SKIPPED : BENCH_FAILED, &error);
+        return;
+    }
+    status = bench_verify(&result, &job->config, &error);
+    if (status == DT_ERROR_MEMORY) {
+        fatal("%s; lower --elements", error.message);
+    }
+    if (status != DT_OK) {
+        set_verdict(job, BENCH_WRONG, &error);
     }
 }
 
@@ -224,7 +218,7 @@ static void summarise(void *state, double *seconds, int count) {
     job->spread = (quantile(seconds, count, 0.75) - quantile(seconds, count, 0.25)) / job->seconds;
 }
 
-static void hand_over(bench_job *job) {
+static void register_benchmark(bench_job *job) {
     const bench_work *work = &job->work;
     char name[sizeof job->id + 32], label[sizeof job->note + 8] = "";
     shim_benchmark benchmark = {name, label,    work->bytes, work->bytes,
@@ -259,7 +253,7 @@ const char *bench_time_jobs(bench_jobs *run, int repetitions, double min_seconds
     int timed = 0;
     for (int i = 0; i < run->count; i++) {
         if (is_timed(&run->jobs[i])) {
-            hand_over(&run->jobs[i]);
+            register_benchmark(&run->jobs[i]);
             timed++;
         }
     }

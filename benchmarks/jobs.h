@@ -3,6 +3,7 @@
 #define DTCHECK_BENCH_JOBS_H
 
 #include "kernels.h"
+#include "profile.h"
 #include "stage.h"
 
 typedef enum bench_verdict {
@@ -15,6 +16,7 @@ typedef enum bench_verdict {
 typedef struct bench_job {
     char id[64]; /* the kernel's, or "copy", "upload" or "download" */
     bench_work work;
+    rule_config config; /* what the profile declares for the kernel */
     bench_verdict verdict;
     char note[400]; /* the reason for any other verdict than BENCH_GOOD */
     bool optional;  /* left out if the job before it shows that it would take long */
@@ -23,10 +25,10 @@ typedef struct bench_job {
     struct bench_jobs *run;
 } bench_job;
 
-/* Start from a zeroed one that has its backend, and take it through the functions below in order.
- */
+/* Start from a zeroed one that has its backend and profile, and call these functions in order. */
 typedef struct bench_jobs {
     const dt_backend *backend;
+    const profile *declared;
     bench_stage stage;
     bench_job *jobs;
     int count;

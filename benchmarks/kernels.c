@@ -76,7 +76,7 @@ static bool is_named(dt_op op, dt_dtype first, dt_dtype second) {
     }
 }
 
-/* Counts through (op, first, second) like an odometer. */
+/* Steps to the next (op, first, second). */
 static bool advance(bench_kernel *kernel) {
     if (++kernel->second == DT_DTYPE_END) {
         kernel->second = BENCH_SCALAR;
@@ -135,8 +135,9 @@ static void describe_elementwise(const bench_kernel *kernel, int64_t elements, d
     for (int i = 1; i < dt_operation_of(call->op)->inputs; i++) {
         call->in[i] = kernel->second == BENCH_SCALAR ? host_scalar(kernel->first) : call->in[0];
     }
-    if (call->op == DT_OP_WHERE) {
-        call->in[0] = vector(DT_BOOL, elements);
+    int condition = dt_input_with_role(call->op, DT_ROLE_CONDITION);
+    if (condition >= 0) {
+        call->in[condition] = vector(DT_BOOL, elements);
     }
 }
 

@@ -20,6 +20,7 @@ typedef struct settings {
     int64_t *sizes;
     int size_count;
     const char *json;
+    const char *profile;
     bool list;
     words selectors;
 } settings;
@@ -36,6 +37,8 @@ static void read_flag(settings *given, const char *flag, const char *value) {
         given->sizes[given->size_count++] = strtoll(value, NULL, 10);
     } else if (strcmp(flag, "--json") == 0) {
         given->json = value;
+    } else if (strcmp(flag, "--profile") == 0) {
+        given->profile = value;
     } else {
         fatal("unknown flag %s; see `dtcheck bench --help`", flag);
     }
@@ -43,7 +46,7 @@ static void read_flag(settings *given, const char *flag, const char *value) {
 
 static settings read_arguments(int argc, char **argv) {
     /* Many short repetitions tell more on a shared machine than a few long ones. */
-    settings given = {.threads = 1, .repetitions = 15, .min_seconds = 0.001};
+    settings given = {.threads = 1, .repetitions = 15, .min_seconds = 0.001, .profile = ""};
     dt_error error;
     for (int i = 0; i < argc; i++) {
         if (strcmp(argv[i], "--list") == 0) {
@@ -88,7 +91,7 @@ static const char *or_empty(const char *text) {
 }
 
 /* Says what is being timed, in the JSON's context and at the head of the table. */
-static char *introduce(const dt_backend *backend, const settings *given) {
+static char *describe_setup(const dt_backend *backend, const settings *given) {
     provenance origin = find_provenance();
     const char *device = or_empty(backend->device ? backend->device() : NULL);
     char threads[16];
@@ -105,6 +108,7 @@ static char *introduce(const dt_backend *backend, const settings *given) {
         {"dtcheck_device", device},
         {"dtcheck_evidence", "native"},
         {"dtcheck_threads", threads},
+        {"dtcheck_profile", given->profile},
     };
     for (size_t i = 0; i < sizeof context / sizeof *context; i++) {
         shim_add_context(context[i][0], context[i][1]);
@@ -130,14 +134,19 @@ static int benchmark(const dt_backend *backend, const settings *given) {
         fatal("%s is emulated, so its speed says nothing; time it on the hardware", backend->name);
     }
     output_check(given->json);
-    bench_jobs run = {.backend = backend};
+    profile declared;
+    dt_error error;
+    if (profile_load(&declared, given->profile, &error) != DT_OK) {
+        fatal("%s", error.message);
+    }
+    bench_jobs run = {.backend = backend, .declared = &declared};
     for (bench_kernel kernel = {0}; bench_next_kernel(&kernel);) {
         if (is_selected(&given->selectors, &kernel)) {
             bench_add_kernel(&run, &kernel, given->sizes, given->size_count);
         }
     }
     bench_verify_jobs(&run, given->threads);
-    char *heading = introduce(backend, given);
+    char *heading = describe_setup(backend, given);
     const char *json = bench_time_jobs(&run, given->repetitions, given->min_seconds);
     if (json && given->json) {
         output file;
@@ -152,6 +161,7 @@ static int benchmark(const dt_backend *backend, const settings *given) {
     free(heading);
     int status = status_of(&run, json != NULL);
     bench_free_jobs(&run);
+    profile_free(&declared);
     return status;
 }
 

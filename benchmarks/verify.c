@@ -1,13 +1,14 @@
 #include "verify.h"
 
-#include "kernels.h"
-#include "tolerance.h"
+#include "compare.h"
+#include "expect.h"
+#include "expected_values.h"
+#include "result_dtype.h"
+#include "rule_search.h"
 
-#include <dtcheck/compute.h>
 #include <dtcheck/text.h>
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* A window is a run of rows, the indices of the main operand's first axis. Windows of elements
  * start at multiples of their length, so they hold whole blocks and whole packed bytes. */
@@ -31,9 +32,7 @@ static int64_t own_rows(const dt_call *call, const dt_view *view, int64_t rows) 
         dt_dtype narrow = call->op == DT_OP_PACK ? call->in[0].dtype : call->dtype;
         return (rows * dt_format_of(narrow)->bits + 7) / 8;
     }
-    int64_t block = call->block_size > 0                 ? call->block_size
-                    : call->op == DT_OP_NVFP4_DEQUANTIZE ? DT_NVFP4_BLOCK
-                                                         : DT_MX_BLOCK;
+    int64_t block = dt_call_block_size(call);
     return (rows + block - 1) / block;
 }
 
@@ -60,92 +59,81 @@ static dt_call window_at(const dt_call *call, int64_t first) {
     return window;
 }
 
-static dt_status compare(const dt_call *call, const dt_call *window, int output,
-                         const char *expected, dt_error *error) {
-    const dt_view *view = &window->out[output];
-    const char *actual = view->data;
-    int size = dt_size(view->dtype);
-    int64_t first = size > 0 ? (actual - (char *)call->out[output].data) / size : 0;
-    for (int64_t i = 0; i < dt_view_count(view); i++, expected += size, actual += size) {
-        if (!bench_tolerates(window, output, i, expected, actual)) {
-            return dt_fail(error, DT_ERROR_VALUE, "element %" PRId64 " is %s, not %s", first + i,
-                           dt_element_text(view->dtype, actual).text,
-                           dt_element_text(view->dtype, expected).text);
-        }
+dt_status bench_verify_dtype(const dt_call *call, dt_dtype actual, const rule_config *config,
+                             dt_error *error) {
+    test_call asked = {.args = *call, .expected = {{.dtype = call->out[0].dtype}}};
+    asked.args.out[0].dtype = actual;
+    asked.refused = actual == DT_NO_DTYPE;
+    asked.status = asked.refused ? DT_ERROR_DTYPE : DT_OK;
+    rule_config resolved = *config;
+    resolve_dtype_choice(&asked, &resolved);
+    dt_dtype expected;
+    if (dtype_passes(&asked, &resolved, &expected)) {
+        return DT_OK;
     }
-    return DT_OK;
+    return dt_fail(error, DT_ERROR_DTYPE, "the result would be %s, not %s",
+                   asked.refused ? "an error" : dt_name(actual),
+                   expected == DT_NO_DTYPE ? "an error" : dt_name(expected));
 }
 
-static dt_status verify_window(const dt_call *call, int64_t first, const dt_rules *rules,
-                               dt_error *error) {
-    int outputs = dt_operation_of(call->op)->outputs;
-    dt_call window = window_at(call, first), reference = window;
-    dt_status status = DT_OK;
-    for (int i = 0; i < outputs; i++) {
-        reference.out[i].data = malloc(bench_view_bytes(&window.out[i]) + 1); /* never of size 0 */
-        ;
-        if (!reference.out[i].data) {
-            status = dt_fail(error, DT_ERROR_MEMORY, "no memory for the reference's result");
-        }
-    }
-    if (status == DT_OK) {
-        status = dt_compute(&reference, rules, error);
-    }
-    for (int i = 0; i < outputs; i++) {
-        if (status == DT_OK) {
-            status = compare(call, &window, i, reference.out[i].data, error);
-        }
-        free(reference.out[i].data);
-    }
-    return status;
-}
+typedef struct windows {
+    test_call calls[WINDOWS];
+    test_call *items[WINDOWS];
+    int64_t first_rows[WINDOWS];
+    size_t count;
+} windows;
 
-static dt_status verify_under(const dt_call *call, const dt_rules *rules, dt_error *error) {
+static dt_status capture_windows(const dt_call *call, const rule_config *config, windows *taken,
+                                 dt_error *error) {
     int64_t step = rows_per_window(call), all = (row_count(call) + step - 1) / step;
     int64_t most = call->op == DT_OP_MATMUL ? MATMUL_WINDOWS : WINDOWS;
     dt_status status = DT_OK;
     for (int64_t i = 0; status == DT_OK && i < all && i < most; i++) {
-        int64_t window = all <= most ? i : i * (all - 1) / (most - 1);
-        status = verify_window(call, window * step, rules, error);
+        taken->first_rows[i] = step * (all <= most ? i : i * (all - 1) / (most - 1));
+        dt_call window = window_at(call, taken->first_rows[i]);
+        test_call *captured = taken->items[taken->count++] = &taken->calls[i];
+        status = capture_call(captured, &window, error);
+        status = status == DT_OK ? expect_from_reference(captured, error) : status;
+        if (status == DT_OK && !expected_under(captured, config).of[0]) {
+            status = dt_fail(error, DT_ERROR_VALUE, "the reference has no result of %s",
+                             dt_name(call->out[0].dtype));
+        }
     }
     return status;
 }
 
-/* Whether the rule is a choice that could change this output. The choice of `int_matmul` shows in
- * the output's dtype instead. */
-static bool may_choose(const dt_call *call, dt_rule rule) {
-    switch (rule) {
-    case DT_RULE_F8_OVERFLOW:
-        return dt_is(call->out[0].dtype, DT_KIND_SMALL_FLOAT);
-    case DT_RULE_E8M0_ROUNDING:
-        return dt_is(call->out[0].dtype, DT_KIND_SCALE);
-    case DT_RULE_MX_SCALE:
-        return call->op == DT_OP_MX_QUANTIZE;
-    case DT_RULE_SCALAR_PRECISION:
-        return call->in[1].flags & DT_HOST_SCALAR;
-    default:
-        return false;
-    }
-}
-
-/* Counts through the combinations of those choices; false once it is back at the reference's. */
-static bool next_choices(const dt_call *call, dt_rules *rules) {
-    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-        if (may_choose(call, rule) && ++rules->value[rule] < dt_rule_of(rule)->value_count) {
-            return true;
-        }
-        rules->value[rule] = 0;
-    }
+static bool keep_first(const mismatch *found, void *first) {
+    *(mismatch *)first = *found;
     return false;
 }
 
-dt_status bench_verify(const dt_call *call, dt_error *error) {
-    dt_rules rules = {0};
-    dt_status status = verify_under(call, &rules, error);
-    while (status == DT_ERROR_VALUE && next_choices(call, &rules)) {
-        if (verify_under(call, &rules, NULL) == DT_OK) {
-            return DT_OK;
+static dt_status describe_first_mismatch(const dt_call *call, windows *taken,
+                                         const rule_config *config, dt_error *error) {
+    for (size_t i = 0; i < taken->count; i++) {
+        mismatch first;
+        if (!values_pass(taken->items[i], config, keep_first, &first)) {
+            const dt_view *out = &call->out[first.at.output];
+            int64_t start =
+                out->rank ? own_rows(call, out, taken->first_rows[i]) * out->strides[0] : 0;
+            return dt_fail(error, DT_ERROR_VALUE, "element %" PRId64 " is %s, not %s",
+                           start + first.at.index,
+                           dt_element_text(out->dtype, actual_at(first.at)).text,
+                           dt_element_text(out->dtype, first.expected).text);
         }
+    }
+    return dt_fail(error, DT_ERROR_VALUE, "the result may not be %s", dt_name(call->out[0].dtype));
+}
+
+dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error *error) {
+    rule_config resolved = config ? *config : (rule_config){0};
+    windows taken = {0};
+    dt_status status = capture_windows(call, &resolved, &taken, error);
+    rule_search search = {.list = &(call_list){taken.items, taken.count}};
+    if (status == DT_OK && !resolve_choices(&search, &resolved)) {
+        status = describe_first_mismatch(call, &taken, &resolved, error);
+    }
+    for (size_t i = 0; i < taken.count; i++) {
+        test_call_free(taken.items[i]);
     }
     return status;
 }

@@ -1,12 +1,17 @@
-/* Holds a kernel's output against the reference before it is timed. */
+/* Judges a kernel's output before it is timed, as `dtcheck run` would. */
 #ifndef DTCHECK_BENCH_VERIFY_H
 #define DTCHECK_BENCH_VERIFY_H
 
-#include <dtcheck/call.h>
+#include "rule_config.h"
+
+/* Takes a call of bench_describe, whose first output has the reference's dtype, and the dtype that
+ * the backend gives it, or DT_NO_DTYPE for a refusal. Fails with DT_ERROR_DTYPE. */
+dt_status bench_verify_dtype(const dt_call *call, dt_dtype actual, const rule_config *config,
+                             dt_error *error);
 
 /* Takes a call of bench_describe, filled by bench_fill and then run, all in host memory. Checks
  * every element of a small one, and of a large one windows spread from its start to its end.
- * Any one value of a choice passes. DT_ERROR_VALUE names the first wrong element. */
-dt_status bench_verify(const dt_call *call, dt_error *error);
+ * `config` may be NULL. DT_ERROR_VALUE names the first mismatch; DT_ERROR_MEMORY is no verdict. */
+dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error *error);
 
 #endif

@@ -1,8 +1,8 @@
 # What the runner has in common with the benchmarks.
-add_library(dt_shared STATIC shared/fatal.c shared/names.c shared/output_file.c shared/provenance.c
-            shared/selector.c shared/words.c)
+file(GLOB sources CONFIGURE_DEPENDS shared/*.c)
+add_library(dt_shared STATIC ${sources})
 target_include_directories(dt_shared PUBLIC shared)
-target_link_libraries(dt_shared PUBLIC dt_reference dt_posix)
+target_link_libraries(dt_shared PUBLIC dt_judge dt_posix)
 target_compile_definitions(dt_shared PUBLIC DTCHECK_VERSION="${PROJECT_VERSION}")
 
 find_path(YAML_INCLUDE_DIR yaml.h PATHS $ENV{CONDA_PREFIX}/include)
@@ -20,27 +20,29 @@ target_include_directories(dt_files PUBLIC files)
 target_include_directories(dt_files SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 target_link_libraries(dt_files PUBLIC dt_shared PRIVATE ${YAML_LIBRARY})
 
-file(GLOB sources CONFIGURE_DEPENDS worker/*.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-add_library(dt_worker STATIC ${sources})
-target_include_directories(dt_worker PUBLIC worker)
-target_link_libraries(dt_worker PUBLIC dt_files dt_plugin m)
-dt_add_hosted(worker worker/main.c)
-target_link_libraries(hosted_worker PRIVATE dt_worker)
-
-foreach(folder runner output)
+# dt_add_layer(FOLDER LIBRARY...): the library dt_FOLDER, which may use only those named.
+function(dt_add_layer folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_library(dt_${folder} STATIC ${sources})
   target_include_directories(dt_${folder} PUBLIC ${folder})
-  target_link_libraries(dt_${folder} PUBLIC dt_files)
-endforeach()
-target_link_libraries(dt_output PRIVATE dt_runner)
+  target_link_libraries(dt_${folder} PUBLIC ${ARGN})
+endfunction()
+
+dt_add_layer(diagnose dt_files)
+dt_add_layer(execute dt_files dt_plugin)
+dt_add_layer(checks dt_diagnose dt_execute)
+file(GLOB sources CONFIGURE_DEPENDS worker/*.c)
+dt_add_hosted(worker ${sources})
+target_link_libraries(hosted_worker PRIVATE dt_checks)
+
+dt_add_layer(runner dt_files)
+dt_add_layer(output dt_runner)
 set_source_files_properties(runner/install_paths.c PROPERTIES
                             COMPILE_DEFINITIONS DTCHECK_PYTHON="${DTCHECK_PYTHON}")
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(dtcheck ${sources})
-target_link_libraries(dtcheck PRIVATE dt_runner dt_output dt_host)
+target_link_libraries(dtcheck PRIVATE dt_output dt_host)
 add_dependencies(dtcheck hosted_worker)
 set_target_properties(dtcheck PROPERTIES EXPORT_NAME program)
 install(TARGETS dtcheck EXPORT dtcheck DESTINATION bin)

@@ -113,7 +113,7 @@ class Workloads:
         self._c.bench_fill(byref(workload.call))
 
     def is_right(self, workload: Workload) -> bool:
-        return bool(self._c.bench_verify(byref(workload.call), None) == abi.OK)
+        return bool(self._c.bench_verify(byref(workload.call), None, None) == abi.OK)
 
     def copier(self, size: int, threads: int) -> Timer:
         """Times a copy that reads and writes `size` bytes in all."""

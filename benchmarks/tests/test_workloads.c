@@ -39,7 +39,7 @@ static dt_call computed(const char *id, int64_t elements, const dt_rules *rules)
 
 /* Verifies the call, and frees it. */
 static dt_status verdict(dt_call call) {
-    dt_status status = bench_verify(&call, NULL);
+    dt_status status = bench_verify(&call, NULL, NULL);
     for (int i = 0; i < DT_MAX_INPUTS; i++) {
         free(call.in[i].flags ? NULL : call.in[i].data);
     }
@@ -126,7 +126,7 @@ static void windows_reach_the_end_of_every_form(void **state) {
                                       "unpack/f6e2m3"};
     for (size_t i = 0; i < sizeof ids / sizeof *ids; i++) {
         dt_call call = computed(ids[i], 70001, NULL);
-        assert_int_equal(bench_verify(&call, NULL), DT_OK);
+        assert_int_equal(bench_verify(&call, NULL, NULL), DT_OK);
         const dt_view *last = &call.out[dt_operation_of(call.op)->outputs - 1];
         *(char *)dt_view_at(last, last, dt_view_count(last) - 1) ^= 1;
         assert_int_equal(verdict(call), DT_ERROR_VALUE);
@@ -151,8 +151,8 @@ static void choices_pass_and_departures_do_not(void **state) {
 static void bounds_admit_small_errors_alone(void **state) {
     (void)state;
     assert_int_equal(verdict_off_by("add/f32/f32", 100, 1), DT_ERROR_VALUE);
-    assert_int_equal(verdict_off_by("pow/f32/f32", 100, 16), DT_OK);
-    assert_int_equal(verdict_off_by("pow/f32/f32", 100, 18), DT_ERROR_VALUE);
+    assert_int_equal(verdict_off_by("pow/f32/f32", 100, 15), DT_OK);
+    assert_int_equal(verdict_off_by("pow/f32/f32", 100, 17), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("abs/c64", 100, 4), DT_OK);
     assert_int_equal(verdict_off_by("abs/c64", 100, 10), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("sum/f32", 8192, 100), DT_OK);

@@ -13,7 +13,10 @@ static int bench(const arguments *given) {
     words line = backend_command(given, "bench", "cpu");
     for (size_t i = 0; i < given->flags.count; i += 2) {
         const char *name = given->flags.items[i], *value = given->flags.items[i + 1];
-        if (strcmp(name, "--backend") != 0 && strcmp(name, "--option") != 0) {
+        if (strcmp(name, "--profile") == 0) {
+            words_add(&line, name);
+            words_take(&line, stock_or_given(value, "profile"));
+        } else if (strcmp(name, "--backend") != 0 && strcmp(name, "--option") != 0) {
             words_add(&line, name);
             if (*value) {
                 words_add(&line, value);
@@ -32,6 +35,7 @@ const command bench_command = {
     "[SELECTOR...]",
     (const flag[]){
         BACKEND_FLAGS(" (default: cpu)"),
+        {"--profile", "P", "the departures that it declares, as for `run`"},
         {"--threads", "N", "threads for the backend and the copy"},
         {"--elements", "N", "a size to measure; may be repeated (default: in and out of cache)"},
         {"--repetitions", "N", "how many times to measure each"},

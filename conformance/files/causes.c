@@ -4,31 +4,30 @@
 
 #include <string.h>
 
-/* Each completes "It ...". */
 static const struct {
     const char *setting;
     const char *phrase;
 } phrases[] = {
-    {"rounding=nearest_even", "rounds to nearest even"},
-    {"rounding=toward_zero", "truncates instead of rounding to nearest"},
-    {"rounding=ties_away", "rounds ties away from zero instead of to even"},
-    {"rounding=up", "rounds toward +inf instead of to nearest"},
-    {"rounding=down", "rounds toward -inf instead of to nearest"},
-    {"cast_via=f32", "converts through f32, and so rounds twice"},
-    {"cast_via=f64", "converts through f64, and so rounds twice"},
-    {"subnormals=flush_inputs", "reads subnormal inputs as zero"},
-    {"subnormals=flush_outputs", "flushes subnormal results to zero"},
-    {"subnormals=flush_both", "flushes subnormal inputs and results to zero"},
-    {"int_overflow=saturate", "clamps integer results instead of wrapping them"},
-    {"division=reciprocal", "multiplies by a rounded reciprocal instead of dividing"},
-    {"quantize=reciprocal", "multiplies by the reciprocal of the scale instead of dividing"},
-    {"quantize=zero_point_first", "adds the zero point before it rounds"},
-    {"accumulate=narrow", "errs no more than an accumulator of the operands' narrow dtype would"},
-    {"accumulate=tf32", "errs no more than cutting the operands to TF32 would"},
+    {"rounding=nearest_even", "it rounds to nearest even"},
+    {"rounding=toward_zero", "it truncates instead of rounding to nearest"},
+    {"rounding=ties_away", "it rounds ties away from zero instead of to even"},
+    {"rounding=up", "it rounds toward +inf instead of to nearest"},
+    {"rounding=down", "it rounds toward -inf instead of to nearest"},
+    {"cast_via=f32", "it converts through f32, and so rounds twice"},
+    {"cast_via=f64", "it converts through f64, and so rounds twice"},
+    {"subnormals=flush_inputs", "it reads subnormal inputs as zero"},
+    {"subnormals=flush_outputs", "it flushes subnormal results to zero"},
+    {"subnormals=flush_both", "it flushes subnormal inputs and results to zero"},
+    {"int_overflow=saturate", "it clamps integer results instead of wrapping them"},
+    {"division=reciprocal", "it multiplies by a rounded reciprocal instead of dividing"},
+    {"quantize=reciprocal", "it multiplies by the reciprocal of the scale instead of dividing"},
+    {"quantize=zero_point_first", "it adds the zero point before it rounds"},
+    {"accumulate=narrow", "the error matches an accumulator of the operands' narrow dtype"},
+    {"accumulate=tf32", "the error matches TF32 inputs"},
 };
 
 static void append_phrase(char **sentence, const char *setting, dt_rule rule, int value) {
-    append(sentence, *sentence ? ", and " : "It ");
+    append(sentence, "%s", *sentence ? ", and " : "");
     for (size_t i = 0; i < sizeof phrases / sizeof *phrases; i++) {
         if (strcmp(phrases[i].setting, setting) == 0) {
             append(sentence, "%s", phrases[i].phrase);
@@ -36,9 +35,9 @@ static void append_phrase(char **sentence, const char *setting, dt_rule rule, in
         }
     }
     if (rule == DT_RULE_PROMOTION) {
-        append(sentence, "gives the result dtypes of %s", dt_rule_of(rule)->values[value]);
+        append(sentence, "it gives the result dtypes of %s", dt_rule_of(rule)->values[value]);
     } else {
-        append(sentence, "follows %s, not the value that the profile declares", setting);
+        append(sentence, "it follows %s, not the value that the profile declares", setting);
     }
 }
 
@@ -53,6 +52,7 @@ char *explain_rules(const char *cause) {
         }
     }
     if (sentence) {
+        *sentence += 'A' - 'a';
         append(&sentence, ".");
     }
     words_free(&parts);

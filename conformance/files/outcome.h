@@ -57,6 +57,10 @@ void outcome_fail(outcome *result, const char *cause, char *explanation);
 /* Whether `cause` is its cause, or one that is as good. */
 bool outcome_has_cause(const outcome *result, const char *cause);
 
+static inline bool outcome_passes(const outcome *result) {
+    return result->status == CASE_PASSED || result->status == CASE_DECLARED;
+}
+
 static inline bool outcome_is_wrong(const outcome *result) {
     return result->status == CASE_FAILED || result->status == CASE_KNOWN;
 }

@@ -30,7 +30,7 @@ static dt_status read_entry(profile_entry *entry, const node *map, const char *o
         if (given && read_rule_value(rule, given->text, &value, &cause) != DT_OK) {
             status = fail_at(given, error, "%s", cause.message);
         } else if (given) {
-            entry->declares = declaring(entry->declares, rule, value);
+            entry->declares = with_rule(entry->declares, rule, value);
         }
     }
     return status == DT_OK ? read_selectors(map, &entry->selectors, selectors, error) : status;
@@ -66,7 +66,7 @@ dt_status profile_load(profile *loaded, const char *source, dt_error *error) {
         return DT_OK;
     }
     if (promotion >= 0 && access(source, F_OK) != 0) {
-        add_entry(loaded)->declares = declaring((standard){0}, DT_RULE_PROMOTION, promotion);
+        add_entry(loaded)->declares = with_rule((rule_config){0}, DT_RULE_PROMOTION, promotion);
         return DT_OK;
     }
     document read;
@@ -86,26 +86,18 @@ void profile_free(profile *loaded) {
     *loaded = (profile){0};
 }
 
-standard profile_standard(const profile *loaded, const char *id) {
-    standard held = {0};
+rule_config profile_rules(const profile *loaded, const char *id) {
+    rule_config config = {0};
     for (size_t i = 0; i < loaded->count; i++) {
-        const standard *declares = &loaded->entries[i].declares;
+        const rule_config *declares = &loaded->entries[i].declares;
         if (!selectors_match(&loaded->entries[i].selectors, id)) {
             continue;
         }
         for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
             if (declares->declared & rule_bit(rule)) {
-                held = declaring(held, rule, declares->rules.value[rule]);
+                config = with_rule(config, rule, declares->rules.value[rule]);
             }
         }
     }
-    return held;
-}
-
-rule_set rules_that_are(int answer) {
-    rule_set rules = 0;
-    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-        rules |= dt_rule_of(rule)->answer == answer ? rule_bit(rule) : 0;
-    }
-    return rules;
+    return config;
 }

@@ -3,7 +3,7 @@ file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM targets fuzz.c)
 
 add_library(dt_fuzz STATIC fuzz.c)
-target_link_libraries(dt_fuzz PUBLIC dt_output dt_worker)
+target_link_libraries(dt_fuzz PUBLIC dt_output)
 
 if(NOT DTCHECK_SANITIZE MATCHES fuzzer)
   target_sources(dt_fuzz PRIVATE ${targets})

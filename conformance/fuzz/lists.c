@@ -10,10 +10,10 @@ static void use_as_profile(const document *read) {
     profile declared;
     dt_error error;
     if (accepted(profile_read(&declared, read, &error), &error)) {
-        standard held = profile_standard(&declared, ID);
+        rule_config config = profile_rules(&declared, ID);
         for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-            CHECK(held.rules.value[rule] < dt_rule_of(rule)->value_count);
-            CHECK(held.rules.value[rule] == 0 || held.declared & rule_bit(rule));
+            CHECK(config.rules.value[rule] < dt_rule_of(rule)->value_count);
+            CHECK(config.rules.value[rule] == 0 || config.declared & rule_bit(rule));
         }
     }
     profile_free(&declared);

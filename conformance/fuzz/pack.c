@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "catalog.h"
-#include "trial.h"
+#include "pack_calls.h"
 
 #include <dtcheck/compute.h>
 
@@ -12,8 +12,8 @@
 enum { ARRAY_BYTES = 1024 };
 #define EMPTY_CASE "{id: sum/u8/values, calls: []}"
 
-static void compute(const trial *loaded) {
-    dt_call call = loaded->call;
+static void compute(const test_call *loaded) {
+    dt_call call = loaded->args;
     const expectation *expected = loaded->expected;
     for (int i = 0; i < operation_of(loaded)->outputs; i++) {
         call.out[i].data = expected[i].values;
@@ -30,12 +30,12 @@ static void read_every_case(const char *manifest, size_t size) {
         CHECK(select_cases(&source, &(words){0}, false, &ids, NULL) == DT_OK);
     }
     for (size_t i = 0; i < ids.count; i++) {
-        trials list = {0};
-        bool whole = accepted(trials_load(&list, &source, ids.items[i], &error), &error);
+        call_list list = {0};
+        bool whole = accepted(load_calls(&list, &source, ids.items[i], &error), &error);
         for (size_t j = 0; whole && j < list.count; j++) {
             compute(list.items[j]);
         }
-        trials_free(&list);
+        call_list_free(&list);
     }
     words_free(&ids);
     pack_close(&source);

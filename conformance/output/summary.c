@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LISTED = 3 };
+enum { MOST_LISTED = 3, LABEL_WIDTH = 13 };
 
 void print_line_of(FILE *stream, const char *text) {
     while (*text) {
@@ -28,8 +28,9 @@ void print_line_of(FILE *stream, const char *text) {
 /* Prints `text`, which it frees, line by line under a label. NULL prints nothing. */
 static void print_row(const char *prefix, const char *label, char *text) {
     words lines = text ? words_split(text, '\n') : (words){0};
+    int width = strlen(label) < LABEL_WIDTH ? LABEL_WIDTH : (int)strlen(label) + 2;
     for (size_t i = 0; i < lines.count; i++) {
-        printf("%s%-*s", prefix, *label ? 13 : 0, i ? "" : label);
+        printf("%s%-*s", prefix, *label ? width : 0, i ? "" : label);
         print_line_of(stdout, lines.items[i]);
         putchar('\n');
     }
@@ -171,9 +172,9 @@ void print_summary(const record *run, const char *prefix) {
     print_row(prefix, "sampled",
               describe_flagged(run, offsetof(outcome, sampled),
                                "under a departure, a sweep checks a sample"));
-    print_row(prefix, "mended",
+    print_row(prefix, "unexpected pass",
               describe_flagged(run, offsetof(outcome, mended),
-                               "these now pass: take them off the known list"));
+                               "these now pass: remove them from the known list"));
     print_row(prefix, "cases", describe_counts(&counts));
     print_row(prefix, "verdict", copy_text(counts.verdict));
 }

@@ -1,6 +1,6 @@
 /* The judge's view of an element's bits, and the checksum of a sweep. */
-#include "checksum.h"
 #include "element.h"
+#include "sweep_checksum.h"
 
 #include <dtcheck/compute.h>
 #include <math.h>
@@ -43,9 +43,9 @@ static void steps_count_across_zero(void **state) {
     (void)state;
     const uint16_t least = 1, minus_least = 0x8001, nan = 0x7e00;
     const int64_t lowest = INT64_MIN, next = INT64_MIN + 3;
-    assert_true(steps_between(DT_F16, &least, &minus_least) == 2);
-    assert_true(isinf(steps_between(DT_F16, &least, &nan)));
-    assert_true(steps_between(DT_I64, &next, &lowest) == 3);
+    assert_true(ulp_distance(DT_F16, &least, &minus_least) == 2);
+    assert_true(isinf(ulp_distance(DT_F16, &least, &nan)));
+    assert_true(ulp_distance(DT_I64, &next, &lowest) == 3);
 }
 
 enum { COUNT = 2 * CHECKSUM_ROW_BYTES / sizeof(double) };

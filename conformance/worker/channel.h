@@ -11,7 +11,7 @@ void send_line(char kind, const char *text);
 void send_ready(const dt_backend *backend);
 void send_progress(int64_t done, int64_t total);
 void send_outcome(const outcome *result);
-_Noreturn void send_fatal(const char *message);
+__attribute__((noreturn)) void send_fatal(const char *message);
 
 /* The next case id, in static storage; NULL when there are no more. */
 const char *receive_id(void);

@@ -3,8 +3,10 @@
  *   TO SCALE ZERO_POINT TENSOR_SCALE SYMMETRIC OP OPERAND...
  *
  * with "" for each flag that was not given. */
-#include "session.h"
+#include "evaluate.h"
 
+#include "backend_query.h"
+#include "execute.h"
 #include "fatal.h"
 #include "names.h"
 #include "output_file.h"
@@ -201,8 +203,8 @@ int evaluate(const dt_backend *backend, char **argv) {
         read_vector(&call, argv, count);
     }
     prepare(backend, &call);
-    executor runner = {.backend = backend};
-    dt_status status = execute_unguarded(&runner, &call, &failure);
+    executor exec = {.backend = backend};
+    dt_status status = execute_unguarded(&exec, &call, &failure);
     if (status != DT_OK) {
         fprintf(stderr, "dtcheck: %s\n", failure.message);
         bool bad_input = status == DT_UNSUPPORTED || status == DT_ERROR_VALUE;

@@ -4,35 +4,17 @@
  *   list PACK PROFILE THREADS    only asks whether the backend has each
  *   eval ...                     see evaluate.c */
 #include "channel.h"
-#include "crash.h"
+#include "checks.h"
+#include "crash_report.h"
+#include "evaluate.h"
 #include "fatal.h"
 #include "fp_mode.h"
 #include "hosted.h"
-#include "session.h"
 
 #include <fcntl.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void check_support(session *worker, outcome *result) {
-    trials values = {0};
-    load_values(worker, result->id, &values);
-    bool mixes = starts_with(result->id, "promote/");
-    if (mixes && !worker->runner.backend->result_dtype) {
-        result->status = CASE_SKIPPED;
-    } else {
-        backend_has(worker, &values.items[0]->call, result);
-    }
-    trials_free(&values);
-}
-
-static void check(session *worker, outcome *result) {
-    (ends_with(result->id, "/layout")  ? check_layout
-     : ends_with(result->id, "/sweep") ? check_sweep
-     : ends_with(result->id, "/huge")  ? check_huge
-                                       : check_values)(worker, result);
-}
 
 int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     setlocale(LC_NUMERIC, "C"); /* the backend may have taken up the user's as it loaded */
@@ -44,24 +26,24 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     }
     /* A library linked with -ffast-math changes the mode as it loads. */
     const char *changed_on_load = restore_fp_mode();
-    static session worker;
-    worker.runner.backend = backend;
+    static check_context context = {.report_progress = send_progress, .abort_run = send_fatal};
+    context.exec.backend = backend;
     fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC);
     dt_error error;
-    if (pack_open(&worker.source, argv[1], &error) != DT_OK ||
-        profile_load(&worker.declared, argv[2], &error) != DT_OK) {
+    if (pack_open(&context.source, argv[1], &error) != DT_OK ||
+        profile_load(&context.declared, argv[2], &error) != DT_OK) {
         send_fatal(error.message);
     }
     int threads = (int)strtol(argv[3], NULL, 10);
     if (threads && backend->set_threads) {
         backend->set_threads(threads);
     }
-    report_crashes(&worker.runner);
+    report_crashes(&context.exec);
     send_ready(backend);
 
     for (const char *id; (id = receive_id());) {
         outcome result = {.id = copy_text(id)};
-        (strcmp(argv[0], "list") == 0 ? check_support : check)(&worker, &result);
+        (strcmp(argv[0], "list") == 0 ? check_support : check_case)(&context, &result);
         if (changed_on_load && result.status != CASE_SKIPPED && result.status != CASE_FAILED) {
             outcome_fail(&result, "fp_mode", format("Loading it left %s.", changed_on_load));
         }
@@ -69,8 +51,8 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
         send_outcome(&result);
         outcome_free(&result);
     }
-    executor_free(&worker.runner);
-    profile_free(&worker.declared);
-    pack_close(&worker.source);
+    executor_free(&context.exec);
+    profile_free(&context.declared);
+    pack_close(&context.source);
     return EXIT_PASSED;
 }

@@ -1,11 +1,11 @@
 # The backend and the reference in one program. ci/neon builds cpu_agreement without cmocka.
-add_library(cpu_judge STATIC EXCLUDE_FROM_ALL judge.c ../backend.c)
-target_compile_definitions(cpu_judge PRIVATE DTCHECK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cpu_judge PUBLIC dt_cpu dt_reference dt_posix
+add_library(cpu_sample_call STATIC EXCLUDE_FROM_ALL sample_call.c ../backend.c)
+target_compile_definitions(cpu_sample_call PRIVATE DTCHECK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cpu_sample_call PUBLIC dt_cpu dt_judge dt_posix
                       $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
 
 add_executable(cpu_agreement agreement.c)
-target_link_libraries(cpu_agreement PRIVATE cpu_judge)
+target_link_libraries(cpu_agreement PRIVATE cpu_sample_call)
 set_target_properties(cpu_agreement PROPERTIES EXCLUDE_FROM_ALL $<NOT:$<BOOL:${DTCHECK_TESTS}>>
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 if(NOT DTCHECK_TESTS)
@@ -18,10 +18,10 @@ foreach(isa IN LISTS isas)
                        SKIP_RETURN_CODE 77)
 endforeach()
 
-dt_add_test(cpu_large SOURCES test_large.c LIBRARIES cpu_judge)
-dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_judge)
+dt_add_test(cpu_large SOURCES test_large.c LIBRARIES cpu_sample_call)
+dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_sample_call)
 if(LINUX)
-  dt_add_test(cpu_small SOURCES test_small.c LIBRARIES cpu_judge)
+  dt_add_test(cpu_small SOURCES test_small.c LIBRARIES cpu_sample_call)
   target_link_options(test_cpu_small PRIVATE
                       LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
 endif()

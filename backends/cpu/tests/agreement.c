@@ -2,7 +2,7 @@
  * It needs libc alone, so that it can be cross-built and run under an emulator.
  *
  *   cpu_agreement [OPERATION...]      DTCHECK_CPU_ISA picks the instruction set */
-#include "judge.h"
+#include "sample_call.h"
 
 #include <dtcheck/compute.h>
 #include <dtcheck/text.h>
@@ -15,8 +15,8 @@ enum { SKIPPED = 77 }; /* the exit status where the machine lacks the instructio
 
 static int agreed, disagreed;
 
-static void check(trial *trial) {
-    *(agrees(trial) ? &agreed : &disagreed) += 1;
+static void check(sample_call *sample) {
+    *(agrees(sample) ? &agreed : &disagreed) += 1;
 }
 
 /* Takes each layout in turn. Seven is prime to the counts of the loops that call it. */
@@ -27,11 +27,11 @@ static layout next_layout(void) {
 
 static void check_casts(dt_op op, dt_dtype from) {
     EACH_DTYPE(to) {
-        trial t = begin_trial(op, DENSE);
+        sample_call t = begin_sample(op, DENSE);
         t.call.dtype = to;
         add_input(&t, from, HARD_VALUES, SHAPE(dt_size(from) == 1 ? 1531 : 4201));
         check(&t);
-        t = begin_trial(op, next_layout());
+        t = begin_sample(op, next_layout());
         t.call.dtype = to;
         add_input(&t, from, HARD_VALUES, SHAPE(3, 5, 19));
         check(&t);
@@ -40,13 +40,13 @@ static void check_casts(dt_op op, dt_dtype from) {
 
 static filling filling_for(dt_op op, dt_dtype a, dt_dtype b) {
     bool complex = dt_is(a, DT_KIND_COMPLEX) || dt_is(b, DT_KIND_COMPLEX);
-    bool bounded = op == DT_OP_DIVIDE || op == DT_OP_MULTIPLY || op == DT_OP_ABS;
+    bool bounded = dt_operation_of(op)->accuracy.roundoffs > 0;
     return complex && bounded ? SMALL_INTEGERS : HARD_VALUES;
 }
 
-static trial begin_elementwise(dt_op op, layout layout) {
-    trial t = begin_trial(op, layout);
-    if (op == DT_OP_WHERE) {
+static sample_call begin_elementwise(dt_op op, layout layout) {
+    sample_call t = begin_sample(op, layout);
+    if (dt_role_of(op, 0) == DT_ROLE_CONDITION) {
         add_input(&t, DT_BOOL, SMALL_INTEGERS, SHAPE(3, 1));
     }
     return t;
@@ -55,7 +55,7 @@ static trial begin_elementwise(dt_op op, layout layout) {
 static void check_scalars(dt_op op, dt_dtype dtype) {
     static const dt_dtype scalars[] = {DT_BOOL, DT_I64, DT_I64, DT_U64, DT_F64, DT_C128};
     for (int i = 0; i < 12; i++) {
-        trial t = begin_elementwise(op, next_layout());
+        sample_call t = begin_elementwise(op, next_layout());
         dt_dtype scalar = scalars[i / 2];
         filling values = filling_for(op, dtype, scalar);
         for (int side = 0; side < 2; side++) {
@@ -70,7 +70,7 @@ static void check_scalars(dt_op op, dt_dtype dtype) {
     }
     bool is_scalar = dtype == DT_BOOL || dtype == DT_I64 || dtype == DT_F64 || dtype == DT_C128;
     for (int i = 0; is_scalar && i < 6; i++) {
-        trial t = begin_elementwise(op, DENSE);
+        sample_call t = begin_elementwise(op, DENSE);
         add_input(&t, dtype, SMALL_INTEGERS, 0, NULL)->flags = DT_HOST_SCALAR;
         add_input(&t, scalars[i], SMALL_INTEGERS, 0, NULL)->flags = DT_HOST_SCALAR;
         check(&t);
@@ -79,7 +79,7 @@ static void check_scalars(dt_op op, dt_dtype dtype) {
 
 /* Every pair of finite values. Among random bits, few granules would be free of inf and NaN. */
 static void check_finite_pairs(dt_op op, dt_dtype dtype) {
-    trial t = begin_trial(op, DENSE);
+    sample_call t = begin_sample(op, DENSE);
     uint8_t *a = add_input(&t, dtype, ZEROS, SHAPE(256, 1))->data;
     uint8_t *b = add_input(&t, dtype, ZEROS, SHAPE(256))->data;
     for (int code = 0; code < 1 << dt_format_of(dtype)->bits; code++) {
@@ -90,8 +90,8 @@ static void check_finite_pairs(dt_op op, dt_dtype dtype) {
 }
 
 static void check_elementwise(dt_op op, dt_dtype dtype) {
-    int operands = dt_operation_of(op)->inputs - (op == DT_OP_WHERE);
-    trial t = begin_elementwise(op, DENSE);
+    int operands = dt_operation_of(op)->inputs - (dt_role_of(op, 0) == DT_ROLE_CONDITION);
+    sample_call t = begin_elementwise(op, DENSE);
     for (int operand = 0; operand < operands; operand++) {
         add_input(&t, dtype, filling_for(op, dtype, dtype), SHAPE(3, 701));
     }
@@ -124,7 +124,7 @@ static void check_reductions(dt_op op, dt_dtype dtype) {
     bool exact =
         op == DT_OP_MAX || op == DT_OP_MIN || (op == DT_OP_SUM && dt_is(dtype, DT_INTEGERS));
     for (int i = 0; i < 16; i++) {
-        trial t = begin_trial(op, next_layout());
+        sample_call t = begin_sample(op, next_layout());
         t.call.axis = i % 4 == 3 ? DT_NO_AXIS : i % 4;
         add_input(&t, dtype, exact && i % 3 ? HARD_VALUES : SMALL_INTEGERS, 3, shapes[i / 4]);
         check(&t);
@@ -132,7 +132,7 @@ static void check_reductions(dt_op op, dt_dtype dtype) {
 }
 
 static void check_product(dt_dtype a, dt_dtype b, int64_t batch, int64_t m, int64_t k, int64_t n) {
-    trial t = begin_trial(DT_OP_MATMUL, next_layout());
+    sample_call t = begin_sample(DT_OP_MATMUL, next_layout());
     bool wraps =
         dt_is(a, DT_INTEGERS) && dt_is(b, DT_INTEGERS) && (a == b || (a != DT_U64 && b != DT_U64));
     add_input(&t, a, wraps ? HARD_VALUES : SMALL_INTEGERS, SHAPE(batch, 1, m, k));
@@ -159,7 +159,7 @@ static void check_scaled(dt_op op, dt_dtype dtype, dt_dtype codes, int32_t axis,
     int form = dt_operation_of(op)->form;
     bool affine = form == DT_FORM_QUANTIZE || form == DT_FORM_DEQUANTIZE;
     int64_t shape[] = {3, 37, 64}, scales[] = {3, 37, 64};
-    trial t = begin_trial(op, layout);
+    sample_call t = begin_sample(op, layout);
     t.call.dtype = dt_op_has_codes(op, dtype) ? DT_NO_DTYPE : codes;
     t.call.axis = axis;
     t.call.block_size = op == DT_OP_QUANTIZE_BLOCKED || op == DT_OP_DEQUANTIZE_BLOCKED ? 5 : 0;
@@ -196,7 +196,7 @@ static void check_scaled(dt_op op, dt_dtype dtype, dt_dtype codes, int32_t axis,
 static void check_codes(dt_op op, dt_dtype dtype, dt_dtype codes) {
     int form = dt_operation_of(op)->form;
     for (int i = 0; i < 8; i++) {
-        trial t = begin_trial(op, i < 4 ? DENSE : next_layout());
+        sample_call t = begin_sample(op, i < 4 ? DENSE : next_layout());
         t.call.dtype = form == DT_FORM_PACK ? DT_NO_DTYPE : codes;
         if (form == DT_FORM_QPARAMS) {
             t.call.symmetric = i % 2;

@@ -2,7 +2,7 @@
 #ifndef DTCHECK_CPU_TESTS_SUITE_H
 #define DTCHECK_CPU_TESTS_SUITE_H
 
-#include "judge.h"
+#include "sample_call.h"
 
 #include <setjmp.h>
 
@@ -16,10 +16,10 @@ static inline int open_backend(__attribute__((unused)) void **state) {
     return backend()->open((const char *[]){NULL}, NULL);
 }
 
-/* A trial whose inputs are all alike. `to` is the call's dtype. */
-static inline trial trial_of(dt_op op, layout layout, dt_dtype dtype, dt_dtype to, filling filling,
-                             int rank, const int64_t *shape) {
-    trial t = begin_trial(op, layout);
+/* A call whose inputs are all alike. `to` is the call's dtype. */
+static inline sample_call sample_of(dt_op op, layout layout, dt_dtype dtype, dt_dtype to,
+                                    filling filling, int rank, const int64_t *shape) {
+    sample_call t = begin_sample(op, layout);
     t.call.dtype = to;
     for (int input = 0; input < dt_operation_of(op)->inputs; input++) {
         add_input(&t, dtype, filling, rank, shape);
@@ -28,8 +28,8 @@ static inline trial trial_of(dt_op op, layout layout, dt_dtype dtype, dt_dtype t
 }
 
 /* Per tensor. */
-static inline trial quantize_trial(int64_t length) {
-    trial t = begin_trial(DT_OP_QUANTIZE, DENSE);
+static inline sample_call quantize_sample(int64_t length) {
+    sample_call t = begin_sample(DT_OP_QUANTIZE, DENSE);
     t.call.dtype = DT_QINT8;
     add_input(&t, DT_F32, HARD_VALUES, SHAPE(length));
     add_input(&t, DT_F32, SCALES, 0, NULL);

@@ -9,7 +9,7 @@
 #include <xmmintrin.h>
 #endif
 
-static void check(trial t) {
+static void check(sample_call t) {
     assert_true(agrees(&t));
 }
 
@@ -17,68 +17,69 @@ TEST(lengths_around_each_thread_threshold) {
     for (int threads = 2; threads <= 3; threads++) {
         int64_t length = threads * CPU_BYTES_PER_THREAD / (4 + 2);
         for (int extra = -1; extra <= 1; extra++) {
-            check(trial_of(DT_OP_CAST, extra ? OFFSET : DENSE, DT_F32, DT_BF16, HARD_VALUES,
-                           SHAPE(length + extra)));
+            check(sample_of(DT_OP_CAST, extra ? OFFSET : DENSE, DT_F32, DT_BF16, HARD_VALUES,
+                            SHAPE(length + extra)));
         }
     }
 }
 
 TEST(lengths_around_the_streaming_threshold) {
     int64_t length = CPU_STREAMING_BYTES / (8 + 8);
-    check(trial_of(DT_OP_CAST, DENSE, DT_I64, DT_F64, HARD_VALUES, SHAPE(length - 1)));
-    check(trial_of(DT_OP_CAST, DENSE, DT_I64, DT_F64, HARD_VALUES, SHAPE(length)));
+    check(sample_of(DT_OP_CAST, DENSE, DT_I64, DT_F64, HARD_VALUES, SHAPE(length - 1)));
+    check(sample_of(DT_OP_CAST, DENSE, DT_I64, DT_F64, HARD_VALUES, SHAPE(length)));
 }
 
 /* Rows start at every alignment; a c128 that is half an element off never starts a line. */
 TEST(streaming_to_awkward_addresses) {
     int64_t length = CPU_STREAMING_BYTES / 16;
-    check(trial_of(DT_OP_CAST, PADDED_ROWS, DT_U8, DT_C128, HARD_VALUES,
-                   SHAPE(length / 9000 + 1, 9000)));
-    check(trial_of(DT_OP_CAST, OFFSET, DT_U8, DT_C128, HARD_VALUES, SHAPE(length + 5)));
+    check(sample_of(DT_OP_CAST, PADDED_ROWS, DT_U8, DT_C128, HARD_VALUES,
+                    SHAPE(length / 9000 + 1, 9000)));
+    check(sample_of(DT_OP_CAST, OFFSET, DT_U8, DT_C128, HARD_VALUES, SHAPE(length + 5)));
 }
 
 TEST(an_operand_that_lies_across_the_rows) {
     for (int64_t width = 127; width <= 193; width += 33) {
-        check(trial_of(DT_OP_CAST, SPACED, DT_F32, DT_F16, HARD_VALUES, SHAPE(70, width)));
+        check(sample_of(DT_OP_CAST, SPACED, DT_F32, DT_F16, HARD_VALUES, SHAPE(70, width)));
         check(
-            trial_of(DT_OP_ADD, REVERSED, DT_F16, DT_NO_DTYPE, HARD_VALUES, SHAPE(70, width + 1)));
+            sample_of(DT_OP_ADD, REVERSED, DT_F16, DT_NO_DTYPE, HARD_VALUES, SHAPE(70, width + 1)));
     }
 }
 
 TEST(in_place) {
     for (dt_dtype dtype = DT_BOOL; dtype <= DT_C128; dtype++) {
         dt_op op = dtype == DT_BOOL ? DT_OP_LOGICAL_XOR : DT_OP_SUBTRACT;
-        trial t = trial_of(op, DENSE, dtype, DT_NO_DTYPE, HARD_VALUES,
-                           SHAPE(dtype == DT_F32 ? 300001 : 5001));
+        sample_call t = sample_of(op, DENSE, dtype, DT_NO_DTYPE, HARD_VALUES,
+                                  SHAPE(dtype == DT_F32 ? 300001 : 5001));
         assert_true(add_outputs(&t));
         dt_call call = t.call;
         memcpy(call.out[0].data, call.in[0].data, dt_view_span(&call.in[0]).end);
         call.in[0] = call.out[0];
         assert_int_equal(backend()->run(&call, NULL), DT_OK);
         assert_true(matches_reference(&t));
-        end_trial(&t);
+        end_sample(&t);
     }
 }
 
 TEST(reductions_on_threads) {
     for (int32_t axis = -1; axis < 2; axis++) {
-        trial t = trial_of(DT_OP_SUM, DENSE, DT_F64, DT_NO_DTYPE, SMALL_INTEGERS, SHAPE(301, 1031));
+        sample_call t =
+            sample_of(DT_OP_SUM, DENSE, DT_F64, DT_NO_DTYPE, SMALL_INTEGERS, SHAPE(301, 1031));
         t.call.axis = axis < 0 ? DT_NO_AXIS : axis;
         check(t);
     }
-    check(trial_of(DT_OP_MIN, OFFSET, DT_I64, DT_NO_DTYPE, HARD_VALUES, SHAPE(300007)));
-    check(trial_of(DT_OP_MAX, DENSE, DT_F16, DT_NO_DTYPE, SCALES, SHAPE(300007)));
+    check(sample_of(DT_OP_MIN, OFFSET, DT_I64, DT_NO_DTYPE, HARD_VALUES, SHAPE(300007)));
+    check(sample_of(DT_OP_MAX, DENSE, DT_F16, DT_NO_DTYPE, SCALES, SHAPE(300007)));
 }
 
 /* The partial sums are 32 bits wide, which the longest block just fits. */
 TEST(a_long_sum_of_the_greatest_integers) {
-    trial t = trial_of(DT_OP_SUM, DENSE, DT_U16, DT_NO_DTYPE, ZEROS, SHAPE(200000));
+    sample_call t = sample_of(DT_OP_SUM, DENSE, DT_U16, DT_NO_DTYPE, ZEROS, SHAPE(200000));
     memset(t.call.in[0].data, 0xff, 2 * 200000);
     check(t);
 }
 
 TEST(a_sum_is_the_same_on_any_number_of_threads) {
-    trial t = trial_of(DT_OP_SUM, DENSE, DT_F64, DT_NO_DTYPE, SCALES, SHAPE(500009));
+    sample_call t = sample_of(DT_OP_SUM, DENSE, DT_F64, DT_NO_DTYPE, SCALES, SHAPE(500009));
     assert_true(add_outputs(&t));
     double sums[3];
     for (int threads = 1; threads <= 3; threads++) {
@@ -87,13 +88,13 @@ TEST(a_sum_is_the_same_on_any_number_of_threads) {
         assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
     }
     assert_true(sums[0] > 0 && sums[0] == sums[1] && sums[0] == sums[2]);
-    end_trial(&t);
+    end_sample(&t);
 }
 
 TEST(products_of_several_tiles_on_threads) {
     static const dt_dtype dtypes[] = {DT_BF16, DT_I8};
     for (int i = 0; i < 2; i++) {
-        trial t = begin_trial(DT_OP_MATMUL, DENSE);
+        sample_call t = begin_sample(DT_OP_MATMUL, DENSE);
         add_input(&t, dtypes[i], SMALL_INTEGERS, SHAPE(517, 8));
         add_input(&t, dtypes[i], SMALL_INTEGERS, SHAPE(8, 521));
         check(t);
@@ -102,17 +103,18 @@ TEST(products_of_several_tiles_on_threads) {
 
 TEST(block_formats_and_packing_on_threads) {
     for (int32_t axis = 0; axis < 2; axis++) {
-        trial t = trial_of(DT_OP_MX_QUANTIZE, DENSE, DT_F32, DT_F4E2M1, SCALES, SHAPE(257, 2080));
+        sample_call t =
+            sample_of(DT_OP_MX_QUANTIZE, DENSE, DT_F32, DT_F4E2M1, SCALES, SHAPE(257, 2080));
         t.call.axis = axis;
         check(t);
     }
-    check(trial_of(DT_OP_PACK, DENSE, DT_F6E2M3, DT_NO_DTYPE, HARD_VALUES,
-                   SHAPE(CPU_BYTES_PER_THREAD + 3)));
+    check(sample_of(DT_OP_PACK, DENSE, DT_F6E2M3, DT_NO_DTYPE, HARD_VALUES,
+                    SHAPE(CPU_BYTES_PER_THREAD + 3)));
 }
 
 TEST(blocks_where_no_axis_is_spare) {
-    trial t = trial_of(DT_OP_MX_QUANTIZE, DENSE, DT_F16, DT_I8, SCALES,
-                       SHAPE(2, 100, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 3));
+    sample_call t = sample_of(DT_OP_MX_QUANTIZE, DENSE, DT_F16, DT_I8, SCALES,
+                              SHAPE(2, 100, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 3));
     t.call.axis = 1;
     check(t);
 }
@@ -145,11 +147,11 @@ static void set_every_mode(int rounding, bool flushes) {
 }
 
 TEST(the_callers_mode_is_neither_used_nor_lost) {
-    trial trials[] = {trial_of(DT_OP_CAST, DENSE, DT_F64, DT_F32, HARD_VALUES, SHAPE(1000)),
-                      trial_of(DT_OP_MULTIPLY, DENSE, DT_F32, DT_NO_DTYPE, HARD_VALUES,
-                               SHAPE(CPU_BYTES_PER_THREAD / 4)),
-                      quantize_trial(1000)};
-    for (trial *t = trials; t < trials + 3; t++) {
+    sample_call samples[] = {sample_of(DT_OP_CAST, DENSE, DT_F64, DT_F32, HARD_VALUES, SHAPE(1000)),
+                             sample_of(DT_OP_MULTIPLY, DENSE, DT_F32, DT_NO_DTYPE, HARD_VALUES,
+                                       SHAPE(CPU_BYTES_PER_THREAD / 4)),
+                             quantize_sample(1000)};
+    for (sample_call *t = samples; t < samples + 3; t++) {
         assert_true(add_outputs(t));
         set_every_mode(FE_UPWARD, true);
         dt_status status = backend()->run(&t->call, NULL);
@@ -159,7 +161,7 @@ TEST(the_callers_mode_is_neither_used_nor_lost) {
         assert_int_equal(status, DT_OK);
         assert_true(kept);
         assert_true(matches_reference(t));
-        end_trial(t);
+        end_sample(t);
     }
 }
 

@@ -4,41 +4,41 @@
 #include <math.h>
 #include <string.h>
 
-static trial ready(trial t) {
+static sample_call ready(sample_call t) {
     assert_true(add_outputs(&t));
     *(char *)t.call.out[0].data = 0x5a;
     return t;
 }
 
-static void assert_refused(trial t, dt_status status, const char *words) {
+static void assert_refused(sample_call t, dt_status status, const char *words) {
     dt_error error = {""};
     assert_int_equal(backend()->run(&t.call, &error), status);
     assert_non_null(strstr(error.message, words));
     assert_int_equal(*(char *)t.call.out[0].data, 0x5a);
-    end_trial(&t);
+    end_sample(&t);
 }
 
-static trial square(dt_op op) {
-    return ready(trial_of(op, DENSE, DT_F32, DT_NO_DTYPE, SCALES, SHAPE(4, 4)));
+static sample_call square(dt_op op) {
+    return ready(sample_of(op, DENSE, DT_F32, DT_NO_DTYPE, SCALES, SHAPE(4, 4)));
 }
 
 TEST(shapes_that_do_not_fit) {
     static const dt_op ops[] = {DT_OP_ADD, DT_OP_MATMUL};
     for (int i = 0; i < 2; i++) {
-        trial t = square(ops[i]);
+        sample_call t = square(ops[i]);
         t.call.in[1].shape[0] = 3;
         assert_refused(t, DT_ERROR_SHAPE, "do not fit");
     }
-    trial t = ready(quantize_trial(8));
+    sample_call t = ready(quantize_sample(8));
     t.call.axis = 0;
     assert_refused(t, DT_ERROR_SHAPE, "do not fit");
-    t = ready(trial_of(DT_OP_PACK, DENSE, DT_F6E3M2, DT_NO_DTYPE, ZEROS, SHAPE(7)));
+    t = ready(sample_of(DT_OP_PACK, DENSE, DT_F6E3M2, DT_NO_DTYPE, ZEROS, SHAPE(7)));
     t.call.out[0].shape[0]--;
     assert_refused(t, DT_ERROR_SHAPE, "do not fit");
 }
 
 TEST(views_that_cannot_be) {
-    trial t = square(DT_OP_SQRT);
+    sample_call t = square(DT_OP_SQRT);
     t.call.in[0].shape[0] = t.call.out[0].shape[0] = INT64_MAX / 2;
     assert_refused(t, DT_ERROR_SHAPE, "2^63");
     t = square(DT_OP_SQRT);
@@ -47,10 +47,10 @@ TEST(views_that_cannot_be) {
 }
 
 TEST(a_bad_axis_or_block_size) {
-    trial t = square(DT_OP_SUM);
+    sample_call t = square(DT_OP_SUM);
     t.call.axis = 2;
     assert_refused(t, DT_ERROR_SHAPE, "bad axis");
-    t = ready(quantize_trial(8));
+    t = ready(quantize_sample(8));
     t.call.op = DT_OP_QUANTIZE_BLOCKED;
     assert_refused(t, DT_ERROR_SHAPE, "block size");
 }
@@ -58,17 +58,17 @@ TEST(a_bad_axis_or_block_size) {
 TEST(bad_scales_and_zero_points) {
     static const float scales[] = {0, -1, NAN, INFINITY};
     for (int i = 0; i < 4; i++) {
-        trial t = ready(quantize_trial(8));
+        sample_call t = ready(quantize_sample(8));
         *(float *)t.call.in[1].data = scales[i];
         assert_refused(t, DT_ERROR_VALUE, "a scale");
     }
-    trial t = ready(quantize_trial(8));
+    sample_call t = ready(quantize_sample(8));
     *(int32_t *)t.call.in[2].data = 128;
     assert_refused(t, DT_ERROR_VALUE, "-128 to 127");
 }
 
 TEST(an_output_that_overlaps_an_input) {
-    trial t = square(DT_OP_NEGATIVE);
+    sample_call t = square(DT_OP_NEGATIVE);
     t.call.in[0] = t.call.out[0];
     t.call.in[0].strides[0] = 1;
     t.call.in[0].strides[1] = 4;
@@ -79,7 +79,7 @@ TEST(an_output_that_overlaps_an_input) {
 }
 
 TEST(dtypes_and_operations_that_it_lacks) {
-    trial t = square(DT_OP_ADD);
+    sample_call t = square(DT_OP_ADD);
     t.call.op = DT_OP_BITWISE_AND;
     assert_refused(t, DT_UNSUPPORTED, "does not take f32");
     t = square(DT_OP_ADD);

@@ -33,16 +33,16 @@ typedef struct cost {
     int allocations, threads;
 } cost;
 
-static cost cost_of(trial t) {
+static cost cost_of(sample_call t) {
     assert_true(add_outputs(&t));
     cost before = {allocations, count_threads()};
     assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
     cost spent = {allocations - before.allocations, count_threads() - before.threads};
-    end_trial(&t);
+    end_sample(&t);
     return spent;
 }
 
-static void assert_free(trial t) {
+static void assert_free(sample_call t) {
     cost spent = cost_of(t);
     assert_int_equal(spent.allocations, 0);
     assert_int_equal(spent.threads, 0);
@@ -54,26 +54,26 @@ TEST(small_calls_cost_nothing) {
         for (dt_dtype dtype = DT_BOOL; dtype <= DT_C128; dtype++) {
             if (dt_op_takes(op, dtype) && (op != DT_OP_WHERE || dtype == DT_BOOL)) {
                 dt_dtype to = op <= DT_OP_SATURATE_CAST ? DT_F8E4M3FN : DT_NO_DTYPE;
-                assert_free(trial_of(op, dtype % LAYOUTS, dtype, to, HARD_VALUES, SHAPE(4, 4)));
+                assert_free(sample_of(op, dtype % LAYOUTS, dtype, to, HARD_VALUES, SHAPE(4, 4)));
             }
         }
     }
-    trial mx = trial_of(DT_OP_MX_QUANTIZE, DENSE, DT_F32, DT_F4E2M1, SCALES, SHAPE(16));
+    sample_call mx = sample_of(DT_OP_MX_QUANTIZE, DENSE, DT_F32, DT_F4E2M1, SCALES, SHAPE(16));
     mx.call.axis = 0;
     assert_free(mx);
-    assert_free(quantize_trial(16));
-    assert_free(trial_of(DT_OP_CHOOSE_QPARAMS, DENSE, DT_F32, DT_QUINT8, SCALES, SHAPE(16)));
-    assert_free(trial_of(DT_OP_PACK, DENSE, DT_U4, DT_NO_DTYPE, HARD_VALUES, SHAPE(16)));
+    assert_free(quantize_sample(16));
+    assert_free(sample_of(DT_OP_CHOOSE_QPARAMS, DENSE, DT_F32, DT_QUINT8, SCALES, SHAPE(16)));
+    assert_free(sample_of(DT_OP_PACK, DENSE, DT_U4, DT_NO_DTYPE, HARD_VALUES, SHAPE(16)));
 }
 
 TEST(large_calls_show_that_costs_are_seen) {
-    cost cast = cost_of(trial_of(DT_OP_CAST, DENSE, DT_F64, DT_F16, ZEROS, SHAPE(1 << 19)));
+    cost cast = cost_of(sample_of(DT_OP_CAST, DENSE, DT_F64, DT_F16, ZEROS, SHAPE(1 << 19)));
     assert_int_equal(cast.allocations, 0);
 #if defined(_OPENMP)
     assert_int_equal(cast.threads, 2);
 #endif
     cost product =
-        cost_of(trial_of(DT_OP_MATMUL, DENSE, DT_F16, DT_NO_DTYPE, ZEROS, SHAPE(64, 64)));
+        cost_of(sample_of(DT_OP_MATMUL, DENSE, DT_F16, DT_NO_DTYPE, ZEROS, SHAPE(64, 64)));
     assert_int_equal(product.allocations, 1);
 }
 

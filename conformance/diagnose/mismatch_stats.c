@@ -1,0 +1,107 @@
+#include "mismatch_stats.h"
+
+#include "element.h"
+#include "expected_values.h"
+#include "fatal.h"
+#include "single_element.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct counter {
+    mismatch_stats stats;
+    const void *expected_scales;
+} counter;
+
+static bool count_mismatch(const mismatch *found, void *context) {
+    counter *work = context;
+    mismatch_stats *stats = &work->stats;
+    element_ref at = found->at;
+    stats->count++;
+    if (stats->common) {
+        stats->common &= features_of_inputs(at, found->expected) |
+                         features_of_error(found, work->expected_scales);
+    }
+    stats->worst_ulps =
+        fmax(stats->worst_ulps, ulp_distance(dtype_at(at), actual_at(at), found->expected));
+    bool power_of_two = (stats->count & (stats->count - 1)) == 0;
+    if ((stats->count < 4 || power_of_two) && stats->sample_count < MOST_SAMPLES) {
+        stats->samples[stats->sample_count++] = *found;
+    }
+    return true;
+}
+
+mismatch_stats count_mismatches(const call_list *list, const rule_config *config) {
+    counter work = {.stats.common = UINT64_MAX};
+    for (size_t i = 0; i < list->count; i++) {
+        test_call *call = list->items[i];
+        bool has_scales = operation_of(call)->form == DT_FORM_MX_QUANTIZE && call->status == DT_OK;
+        work.expected_scales = has_scales ? expected_under(call, config).of[1] : NULL;
+        work.stats.calls += !values_pass(call, config, count_mismatch, &work);
+    }
+    return work.stats;
+}
+
+typedef struct mismatch_map {
+    uint8_t *times_seen[DT_MAX_OUTPUTS];
+    int64_t seen_twice;
+} mismatch_map;
+
+static bool map_mismatch(const mismatch *found, void *context) {
+    mismatch_map *map = context;
+    map->seen_twice += map->times_seen[found->at.output][found->at.index]++;
+    return true;
+}
+
+int64_t count_common_mismatches(const call_list *list, const rule_config *one,
+                                const rule_config *other) {
+    mismatch_map map = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        test_call *call = list->items[i];
+        for (int output = 0; output < DT_MAX_OUTPUTS; output++) {
+            map.times_seen[output] = allocate((size_t)dt_view_count(&call->args.out[output]), 1);
+        }
+        if (!values_pass(call, one, map_mismatch, &map)) {
+            values_pass(call, other, map_mismatch, &map);
+        }
+        for (int output = 0; output < DT_MAX_OUTPUTS; output++) {
+            free(map.times_seen[output]);
+        }
+    }
+    return map.seen_twice;
+}
+
+int count_passing_samples(const mismatch_stats *stats, const rule_config *config) {
+    int passing = 0;
+    for (int i = 0; i < stats->sample_count; i++) {
+        element_ref at = stats->samples[i].at;
+        single_element alone;
+        passing += !dt_op_is_pointwise(at.call->args.op) ||
+                   values_pass(isolate_element(&alone, at), config, NULL, NULL);
+    }
+    return passing;
+}
+
+dt_rule change_best_rule(const call_list *list, rule_config *config, rule_set rules,
+                         mismatch_stats *stats) {
+    const rule_config start = *config;
+    const mismatch_stats before = *stats;
+    dt_rule changed = -1;
+    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
+        int count = rules & rule_bit(rule) ? dt_rule_of(rule)->value_count : 0;
+        for (int value = 0; value < count; value++) {
+            rule_config tried = start;
+            tried.rules.value[rule] = (uint8_t)value;
+            if (value == start.rules.value[rule] || !count_passing_samples(&before, &tried)) {
+                continue;
+            }
+            mismatch_stats after = count_mismatches(list, &tried);
+            if (after.count < stats->count) {
+                *stats = after;
+                *config = tried;
+                changed = rule;
+            }
+        }
+    }
+    return changed;
+}

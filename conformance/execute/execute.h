@@ -1,0 +1,38 @@
+/* Calling the backend. */
+#ifndef DTCHECK_EXECUTE_H
+#define DTCHECK_EXECUTE_H
+
+#include "guarded_memory.h"
+#include "test_call.h"
+
+enum { OPERAND_SLOTS = DT_MAX_INPUTS + DT_MAX_OUTPUTS };
+
+typedef struct executor {
+    const dt_backend *backend;
+    guarded_buffer buffers[OPERAND_SLOTS]; /* the inputs, then the outputs */
+    const dt_call *volatile running;       /* for the report of a crash */
+} executor;
+
+void executor_free(executor *exec);
+
+/* Runs each call between canaries and guard pages, and records what happened. */
+void execute_calls(executor *exec, const call_list *list);
+
+/* Runs a call on host memory as it is, by way of the device if there is one. */
+dt_status execute_unguarded(executor *exec, const dt_call *call, dt_error *error);
+
+/* Runs a call whose views the backend can use, and waits for it. */
+dt_status run_and_wait(executor *exec, const dt_call *call, dt_error *error);
+
+/* A slot is an input or, from DT_MAX_INPUTS on, an output. */
+static inline dt_view *view_in_slot(dt_call *call, int slot) {
+    return slot < DT_MAX_INPUTS ? &call->in[slot] : &call->out[slot - DT_MAX_INPUTS];
+}
+
+static inline bool slot_is_used(const dt_call *call, int slot) {
+    const dt_operation *operation = dt_operation_of(call->op);
+    return slot < DT_MAX_INPUTS ? slot < operation->inputs
+                                : slot - DT_MAX_INPUTS < operation->outputs;
+}
+
+#endif

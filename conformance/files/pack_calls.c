@@ -1,0 +1,184 @@
+/* A pack may be damaged, so nothing in it is trusted. */
+#include "pack_calls.h"
+
+#include "fatal.h"
+
+#include <dtcheck/compute.h>
+#include <dtcheck/text.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* For all the operands of a case; far above any that the oracle writes. */
+enum { MAX_ELEMENTS = 1 << 26 };
+
+static dt_dtype dtype_of(const node *map) {
+    const char *name = node_text(map, "dtype");
+    return name ? dt_find_dtype(name) : DT_NO_DTYPE;
+}
+
+static dt_status load_view(const pack *source, const node *map, dt_view *view, dt_error *error) {
+    const node *extents = node_get(map, "shape");
+    size_t rank = node_count(extents, NODE_LIST);
+    int64_t shape[DT_MAX_RANK], room = MAX_ELEMENTS;
+    for (size_t axis = 0; axis < rank; axis++) {
+        int64_t extent = node_number(extents->items[axis], -1);
+        if (axis == DT_MAX_RANK || extent < 0 || extent > room) {
+            return pack_damaged(&source->calls, "a shape is past the limit of rank or of elements",
+                                error);
+        }
+        shape[axis] = extent;
+        room /= extent ? extent : 1;
+    }
+    *view = dt_dense_view(NULL, dtype_of(map), (int)rank, shape);
+    view->flags = node_is_true(map, "scalar") ? DT_HOST_SCALAR : 0;
+    if (view->dtype == DT_NO_DTYPE) {
+        return DT_OK;
+    }
+    return pack_read_array(source, node_get(map, "at"), dt_view_count(view), dt_size(view->dtype),
+                           &view->data, error);
+}
+
+static dt_status load_mask(const pack *source, const char *name, const node *at, int64_t count,
+                           mark_set *marks, dt_error *error) {
+    dt_rule rule = dt_find_rule(name);
+    mark_set mark = strcmp(name, "open") == 0      ? MARK_OPEN
+                    : strcmp(name, "bounded") == 0 ? MARK_BOUNDED
+                    : rule >= 0                    ? rule_bit(rule)
+                                                   : 0;
+    if (!mark) {
+        return pack_damaged(&source->calls, "a mask has an unknown name", error);
+    }
+    void *mask;
+    dt_status status = pack_read_array(source, at, count, 1, &mask, error);
+    for (int64_t i = 0; status == DT_OK && i < count; i++) {
+        marks[i] |= ((const uint8_t *)mask)[i] ? mark : 0;
+    }
+    free(mask);
+    return status;
+}
+
+static dt_status load_doubles(const pack *source, const node *at, int64_t count, double **array,
+                              dt_error *error) {
+    void *read = NULL;
+    dt_status status =
+        at ? pack_read_array(source, at, count, sizeof(double), &read, error) : DT_OK;
+    *array = read;
+    return status;
+}
+
+static dt_status load_output(const pack *source, const node *map, test_call *made, int output,
+                             dt_error *error) {
+    dt_view *view = &made->args.out[output];
+    expectation *expected = &made->expected[output];
+    dt_status status = load_view(source, map, view, error);
+    expected->dtype = view->dtype;
+    expected->values = view->data;
+    view->data = NULL;
+
+    int64_t count = dt_view_count(view), parts = parts_of(view->dtype);
+    const node *masks = node_get(map, "masks");
+    if (node_count(masks, NODE_MAP)) {
+        expected->marks = allocate((size_t)count, sizeof *expected->marks);
+    }
+    for (size_t i = 0; status == DT_OK && i < node_count(masks, NODE_MAP); i += 2) {
+        status = load_mask(source, masks->items[i]->text, masks->items[i + 1], count,
+                           expected->marks, error);
+    }
+    for (int64_t i = 0; expected->marks && i < count; i++) {
+        made->marks |= expected->marks[i];
+    }
+    if (status == DT_OK) {
+        status =
+            load_doubles(source, node_get(map, "exact"), count * parts, &expected->exact, error);
+    }
+    const dt_rule_info *accumulate = dt_rule_of(DT_RULE_ACCUMULATE);
+    for (int i = 0; status == DT_OK && i < accumulate->value_count; i++) {
+        char key[64];
+        snprintf(key, sizeof key, "bound%s%s", i ? "_" : "", i ? accumulate->values[i] : "");
+        status = load_doubles(source, node_get(map, key), count, &expected->bounds[i], error);
+    }
+    return status;
+}
+
+/* Whether the outputs have the shapes that the inputs call for. Dtypes that may not mix, and a
+ * scalar out of range, are what some calls are about, so all get the same dtype here. */
+static bool shapes_agree(const test_call *made) {
+    dt_call call = made->args;
+    const dt_operation *operation = operation_of(made);
+    bool mixes = operation->form == DT_FORM_ELEMENTWISE;
+    for (int i = 0; i < operation->inputs; i++) {
+        if (call.in[i].dtype == DT_NO_DTYPE || (call.in[i].flags && call.in[i].rank)) {
+            return false;
+        }
+        if (mixes && dt_role_of(call.op, i) == DT_ROLE_VALUE) {
+            call.in[i].dtype = DT_I32;
+            call.in[i].flags = 0;
+        }
+    }
+    bool agree = dt_prepare(&call, NULL, NULL) == DT_OK;
+    for (int i = 0; agree && i < operation->outputs; i++) {
+        const dt_view *given = &made->args.out[i], *expected = &call.out[i];
+        agree =
+            given->rank == expected->rank && (mixes || given->dtype == expected->dtype) &&
+            memcmp(given->shape, expected->shape, (size_t)expected->rank * sizeof(int64_t)) == 0;
+    }
+    return agree;
+}
+
+static dt_status load_call(const pack *source, const node *map, test_call *made, dt_error *error) {
+    const char *name = node_text(map, "op");
+    dt_call *call = &made->args;
+    *call = dt_call_of(name ? dt_find_op(name) : DT_NO_OP);
+    call->dtype = dtype_of(map);
+    call->axis = (int32_t)node_number(node_get(map, "axis"), DT_NO_AXIS);
+    call->block_size = node_number(node_get(map, "block_size"), 0);
+    call->count = node_number(node_get(map, "count"), 0);
+    call->symmetric = node_is_true(map, "symmetric");
+    made->may_refuse = node_is_true(map, "may_refuse");
+
+    const dt_operation *operation = operation_of(made);
+    const node *inputs = node_get(map, "inputs"), *outputs = node_get(map, "outputs");
+    if (call->op == DT_NO_OP || node_count(inputs, NODE_LIST) != (size_t)operation->inputs ||
+        node_count(outputs, NODE_LIST) != (size_t)operation->outputs) {
+        return pack_damaged(&source->calls, "a call is of no operation that this dtcheck has",
+                            error);
+    }
+    dt_status status = DT_OK;
+    for (int i = 0; status == DT_OK && i < operation->inputs; i++) {
+        status = load_view(source, inputs->items[i], &call->in[i], error);
+    }
+    for (int i = 0; status == DT_OK && i < operation->outputs; i++) {
+        status = load_output(source, outputs->items[i], made, i, error);
+    }
+    if (status == DT_OK && !shapes_agree(made)) {
+        return pack_damaged(&source->calls, "the operands of a call do not fit together", error);
+    }
+    return status;
+}
+
+static int64_t count_elements(const test_call *made) {
+    int64_t count = 0;
+    for (int i = 0; i < operation_of(made)->inputs; i++) {
+        count += dt_view_count(&made->args.in[i]);
+    }
+    for (int i = 0; i < operation_of(made)->outputs; i++) {
+        count += dt_view_count(&made->args.out[i]);
+    }
+    return count;
+}
+
+dt_status load_calls(call_list *list, const pack *source, const char *id, dt_error *error) {
+    document line;
+    dt_status status = pack_read_case(source, id, &line, error);
+    const node *calls = node_get(line.root, "calls");
+    int64_t elements = 0;
+    for (size_t i = 0; status == DT_OK && i < node_count(calls, NODE_LIST); i++) {
+        test_call *made = add_call(list);
+        status = load_call(source, calls->items[i], made, error);
+        if (status == DT_OK && (elements += count_elements(made)) > MAX_ELEMENTS) {
+            status = pack_damaged(&source->calls, "a case is past the limit of elements", error);
+        }
+    }
+    document_free(&line);
+    return status;
+}

@@ -1,0 +1,124 @@
+#include "allowance.h"
+
+#include "bounds.h"
+#include "element.h"
+#include "expected_values.h"
+#include "result_dtype.h"
+#include "single_element.h"
+
+#include <dtcheck/compute.h>
+#include <math.h>
+
+static double distance(dt_dtype dtype, const void *element, double real, double imaginary) {
+    return hypot(part_value(dtype, element, 0) - real, part_value(dtype, element, 1) - imaginary);
+}
+
+/* Whether the actual value is what the far end of the bound overflows to. */
+static bool overflows_within(element_ref at, double far, const rule_config *config) {
+    dt_dtype dtype = dtype_at(at);
+    if (!(classify(dtype, actual_at(at)) & (IS_INF | IS_NAN))) {
+        return false;
+    }
+    uint64_t result[2];
+    dt_call cast = dt_call_of(DT_OP_CAST);
+    cast.dtype = dtype;
+    cast.in[0] = dt_dense_view(&far, DT_F64, 0, NULL);
+    cast.out[0] = dt_dense_view(result, dtype, 0, NULL);
+    return dt_compute(&cast, &config->rules, NULL) == DT_OK &&
+           same_element(dtype, actual_at(at), result, false);
+}
+
+static bool is_near(element_ref at, const double *exact, int parts, double bound,
+                    const rule_config *config) {
+    return distance(dtype_at(at), actual_at(at), exact[0], parts > 1 ? exact[1] : 0) <= bound ||
+           (parts == 1 && overflows_within(at, exact[0] + copysign(bound, exact[0]), config));
+}
+
+/* Whether a rule, or another result dtype, has changed the expected value from the stored one. */
+static bool expected_has_changed(element_ref at, const void *expected) {
+    const expectation *stored = &at.call->expected[at.output];
+    dt_dtype dtype = dtype_at(at);
+    return dtype != stored->dtype ||
+           !same_element(dtype, expected, element_at(stored->values, dtype, at.index), false);
+}
+
+static bool is_within_stored_bound(element_ref at, const void *expected, mark_set marks,
+                                   const rule_config *config) {
+    const expectation *stored = &at.call->expected[at.output];
+    int accumulate = config->rules.value[DT_RULE_ACCUMULATE];
+    bool widened = accumulate != DT_ACCUMULATE_WIDE && stored->bounds[accumulate];
+    const double *bounds = stored->bounds[widened ? accumulate : DT_ACCUMULATE_WIDE];
+    if (!(marks & (MARK_BOUNDED | (widened ? DT_BY(ACCUMULATE) : 0))) || !bounds ||
+        !stored->exact) {
+        return false;
+    }
+    dt_dtype dtype = dtype_at(at);
+    int parts = parts_of(stored->dtype);
+    const double *exact = stored->exact + at.index * parts, bound = bounds[at.index];
+    /* The stored exact value is that of the reference's rules. Where another value is expected, the
+     * bound is around that, and around the stored one too only if the two are close. */
+    if (expected_has_changed(at, expected)) {
+        if (distance(dtype, actual_at(at), part_value(dtype, expected, 0),
+                     part_value(dtype, expected, 1)) <= bound) {
+            return true;
+        }
+        double moved = distance(dtype, expected, exact[0], parts > 1 ? exact[1] : 0);
+        if (!widened && !(moved <= 2 * bound)) {
+            return false;
+        }
+    }
+    return is_near(at, exact, parts, bound, config);
+}
+
+/* A bound in ulps is in those of the backend's result dtype, for which none is stored. */
+static bool is_within_ulps_of_own_dtype(element_ref at, const rule_config *config) {
+    const dt_accuracy *accuracy = &operation_of(at.call)->accuracy;
+    if (accuracy->kind != DT_ACCURACY_ULPS || dtype_at(at) == at.call->expected[0].dtype ||
+        !dt_is(dtype_at(at), DT_FLOATS)) {
+        return false;
+    }
+    element_bound found;
+    return bound_pointwise(at, 1, dtype_at(at), accuracy, &config->rules, &found) == DT_OK &&
+           found.marks && is_near(at, found.exact, 1, found.bounds[0], config);
+}
+
+/* Chips test for a tiny result before rounding or after, so where outputs are flushed, one that
+ * only rounding lifts to the least normal number may be zero. */
+static bool is_flushed_before_rounding(element_ref at, const void *expected,
+                                       const rule_config *config) {
+    dt_dtype part = dt_format_of(dtype_at(at))->part;
+    if (!(config->rules.value[DT_RULE_SUBNORMALS] & DT_FLUSH_OUTPUTS) ||
+        !dt_op_is_pointwise(at.call->args.op) ||
+        !(classify(dtype_at(at), expected) & IS_LEAST_NORMAL)) {
+        return false;
+    }
+    single_element alone;
+    rule_config truncating = with_rule(*config, DT_RULE_ROUNDING, DT_TOWARD_ZERO);
+    const void *truncated = expected_under(isolate_element(&alone, at), &truncating).of[0];
+    bool flushed = truncated;
+    for (int i = 0; flushed && i < parts_of(dtype_at(at)); i++) {
+        const void *actual = element_at(actual_at(at), part, i);
+        flushed = same_element(part, actual, element_at(expected, part, i), false) ||
+                  ((classify(part, actual) & IS_ZERO) &&
+                   same_element(part, actual, element_at(truncated, part, i), false));
+    }
+    return flushed;
+}
+
+static bool is_other_allowed_zero(element_ref at, const void *expected, mark_set marks,
+                                  const rule_config *config) {
+    rule_set zero_sign = DT_BY(ZERO_SIGN) & ~config->declared;
+    /* A departure, such as flushing, makes zeros that are not marked. */
+    return same_element(dtype_at(at), actual_at(at), expected, true) &&
+           ((marks & zero_sign) ||
+            ((operation_of(at.call)->rules & zero_sign) && expected_has_changed(at, expected)));
+}
+
+bool difference_is_allowed(element_ref at, const void *expected, const rule_config *config) {
+    const mark_set *all_marks = at.call->expected[at.output].marks;
+    mark_set marks = all_marks ? all_marks[at.index] : 0;
+    return (marks & open_marks(config)) || is_other_allowed_zero(at, expected, marks, config) ||
+           is_within_stored_bound(at, expected, marks, config) ||
+           is_within_ulps_of_own_dtype(at, config) ||
+           is_flushed_before_rounding(at, expected, config);
+}

@@ -1,0 +1,155 @@
+#include "element.h"
+
+#include <dtcheck/compute.h>
+#include <math.h>
+#include <string.h>
+
+static uint64_t bits_of(const dt_format *format, const void *element) {
+    uint64_t bits = 0;
+    /* Constant sizes compile to single loads. */
+    switch (format->size) {
+    case 1:
+        memcpy(&bits, element, 1);
+        break;
+    case 2:
+        memcpy(&bits, element, 2);
+        break;
+    case 4:
+        memcpy(&bits, element, 4);
+        break;
+    default:
+        memcpy(&bits, element, 8);
+    }
+    return bits;
+}
+
+static uint64_t all_ones(int bits) {
+    return bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
+}
+
+static int magnitude_bits(const dt_format *format) {
+    return format->exponent_bits + format->mantissa_bits;
+}
+
+uint64_t largest_finite(const dt_format *format) {
+    uint64_t top = all_ones(magnitude_bits(format));
+    switch (format->specials) {
+    case DT_IEEE:
+        return top - all_ones(format->mantissa_bits) - 1;
+    case DT_NAN_ONLY:
+    case DT_EXPONENT_ONLY:
+        return top - 1;
+    default:
+        return top;
+    }
+}
+
+static unsigned classify_float(const dt_format *format, uint64_t bits) {
+    uint64_t magnitude = bits & all_ones(magnitude_bits(format)), largest = largest_finite(format);
+    uint64_t least_normal = UINT64_C(1) << format->mantissa_bits;
+    unsigned sign = bits != magnitude ? IS_NEGATIVE : 0;
+    if (magnitude > largest) {
+        return format->specials == DT_IEEE && magnitude == largest + 1 ? IS_INF | sign : IS_NAN;
+    }
+    if (magnitude < least_normal && format->specials != DT_EXPONENT_ONLY) {
+        bool nan = format->specials == DT_FNUZ && sign && !magnitude;
+        return nan ? IS_NAN : sign | (magnitude ? IS_SUBNORMAL : IS_ZERO);
+    }
+    return sign | (magnitude == largest ? IS_EXTREME : 0) |
+           (magnitude == least_normal ? IS_LEAST_NORMAL : 0);
+}
+
+static unsigned classify_integer(const dt_format *format, uint64_t bits) {
+    uint64_t ones = all_ones(format->bits);
+    uint64_t top = format->kind == DT_KIND_SIGNED ? ones >> 1 : ones;
+    bool negative = bits > top;
+    uint64_t magnitude = negative ? -bits & ones : bits;
+    return (negative ? IS_NEGATIVE : 0) | (magnitude ? 0 : IS_ZERO) |
+           (magnitude == top + negative ? IS_EXTREME : 0) |
+           (magnitude > UINT64_C(1) << 24 ? IS_ABOVE_2_24 : 0) |
+           (magnitude >= UINT64_C(1) << 31 ? IS_ABOVE_2_31 : 0) |
+           (magnitude > UINT64_C(1) << 53 ? IS_ABOVE_2_53 : 0);
+}
+
+/* Stray high bits make a sub-byte element no value at all. */
+static unsigned classify_part(const dt_format *part, const void *element) {
+    uint64_t bits = bits_of(part, element);
+    if (bits > all_ones(part->bits)) {
+        return 0;
+    }
+    return part->kind & DT_FLOATS ? classify_float(part, bits) : classify_integer(part, bits);
+}
+
+unsigned classify(dt_dtype dtype, const void *element) {
+    const dt_format *format = dt_format_of(dtype), *part = dt_format_of(format->part);
+    unsigned first = classify_part(part, element);
+    if (format->kind != DT_KIND_COMPLEX) {
+        return first;
+    }
+    unsigned second = classify_part(part, (const char *)element + part->size);
+    return ((first | second) & ~IS_ZERO) | (first & second & IS_ZERO);
+}
+
+bool same_element(dt_dtype dtype, const void *a, const void *b, bool any_zero) {
+    const dt_format *format = dt_format_of(dtype), *part = dt_format_of(format->part);
+    for (int at = 0; at < format->size; at += part->size) {
+        const char *x = (const char *)a + at, *y = (const char *)b + at;
+        if (bits_of(part, x) != bits_of(part, y) &&
+            !(classify_part(part, x) & classify_part(part, y) &
+              (IS_NAN | (any_zero ? IS_ZERO : 0)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+double part_value(dt_dtype dtype, const void *element, int part) {
+    dt_dtype real = dt_format_of(dtype)->part;
+    return part && real == dtype ? 0
+                                 : dt_to_double(real, (const char *)element + part * dt_size(real));
+}
+
+static const dt_format *part_format(dt_dtype dtype) {
+    return dt_format_of(dt_format_of(dtype)->part);
+}
+
+double largest_value(dt_dtype dtype) {
+    uint64_t bits = largest_finite(part_format(dtype));
+    return dt_to_double(part_format(dtype)->dtype, &bits);
+}
+
+double unit_roundoff(dt_dtype dtype) {
+    return ldexp(1, -part_format(dtype)->mantissa_bits - 1);
+}
+
+double ulp_at(dt_dtype dtype, double value) {
+    const dt_format *part = part_format(dtype);
+    int least = (part->specials != DT_EXPONENT_ONLY) - part->bias;
+    double exponent = fmax(logb(fmin(fabs(value), largest_value(dtype))), least);
+    return ldexp(1, (int)exponent - part->mantissa_bits);
+}
+
+/* A number that rises by one from each value of the format to the next. */
+static uint64_t ordinal_of(const dt_format *part, const void *element) {
+    uint64_t bits = bits_of(part, element), middle = UINT64_C(1) << 63;
+    if (part->kind & DT_FLOATS) {
+        uint64_t magnitude = bits & all_ones(magnitude_bits(part));
+        return bits != magnitude ? middle - magnitude : middle + magnitude;
+    }
+    uint64_t sign = all_ones(part->bits) / 2 + 1;
+    return part->kind == DT_KIND_SIGNED ? bits ^ sign : bits;
+}
+
+double ulp_distance(dt_dtype dtype, const void *a, const void *b) {
+    const dt_format *format = dt_format_of(dtype), *part = dt_format_of(format->part);
+    if (dtype == DT_BOOL || ((classify(dtype, a) | classify(dtype, b)) & IS_NAN)) {
+        return INFINITY;
+    }
+    double worst = 0;
+    for (int at = 0; at < format->size; at += part->size) {
+        uint64_t x = ordinal_of(part, (const char *)a + at),
+                 y = ordinal_of(part, (const char *)b + at);
+        worst = fmax(worst, (double)(x > y ? x - y : y - x));
+    }
+    return worst;
+}

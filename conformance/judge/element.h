@@ -1,0 +1,42 @@
+/* One element: its class, its value, and its distance from another. */
+#ifndef DTCHECK_ELEMENT_H
+#define DTCHECK_ELEMENT_H
+
+#include <dtcheck/dtype.h>
+
+enum {
+    IS_NAN = 1 << 0,
+    IS_INF = 1 << 1,
+    IS_ZERO = 1 << 2,
+    IS_SUBNORMAL = 1 << 3,
+    IS_NEGATIVE = 1 << 4,
+    IS_EXTREME = 1 << 5, /* the largest finite magnitude, or an end of an integer's range */
+    IS_LEAST_NORMAL = 1 << 6,
+    IS_ABOVE_2_24 = 1 << 7, /* these three are of integers only */
+    IS_ABOVE_2_31 = 1 << 8,
+    IS_ABOVE_2_53 = 1 << 9,
+    CLASS_BITS = 10
+};
+
+/* Of a complex element: what either part is, but zero only if both are. */
+unsigned classify(dt_dtype dtype, const void *element);
+
+/* The magnitude bits of a float format's largest finite value. */
+uint64_t largest_finite(const dt_format *format);
+
+/* Part by part: the same bits, or both NaN, or (if `any_zero`) both zero. */
+bool same_element(dt_dtype dtype, const void *a, const void *b, bool any_zero);
+
+/* The real (0) or imaginary (1) part as the nearest double. */
+double part_value(dt_dtype dtype, const void *element, int part);
+
+/* These three are of a float dtype, or of the parts of a complex one. `ulp_at` is the spacing of
+ * its numbers around `value`. */
+double largest_value(dt_dtype dtype);
+double unit_roundoff(dt_dtype dtype);
+double ulp_at(dt_dtype dtype, double value);
+
+/* How many representable values apart they are; infinite if that has no meaning. */
+double ulp_distance(dt_dtype dtype, const void *a, const void *b);
+
+#endif

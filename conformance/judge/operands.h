@@ -1,0 +1,30 @@
+/* Finding the input elements that an output element comes from. */
+#ifndef DTCHECK_OPERANDS_H
+#define DTCHECK_OPERANDS_H
+
+#include "test_call.h"
+
+/* Whether a whole row of the input goes into each element of the output. */
+bool has_many_terms(dt_op op);
+
+/* The index of an element's scale or zero point, in a call that has an axis. */
+int64_t scale_index(element_ref at);
+
+/* The element of one input that an output element comes from; NULL where no single one is. */
+const void *input_of(element_ref at, int input);
+
+/* All the elements of one input that go into an output element. */
+typedef struct terms {
+    const void *first;
+    dt_dtype dtype;
+    int64_t count;
+    int64_t stride;
+} terms;
+
+terms terms_of(element_ref at, int input);
+
+static inline const void *term_at(const terms *all, int64_t index) {
+    return element_at(all->first, all->dtype, index * all->stride);
+}
+
+#endif

@@ -1,0 +1,110 @@
+#include "bounds.h"
+
+#include "element.h"
+#include "operands.h"
+
+#include <dtcheck/compute.h>
+#include <math.h>
+#include <string.h>
+
+/* Elements of any dtype, or their values as f64 or c128. */
+typedef double batch[2 * MOST_BOUNDS_AT_ONCE];
+
+static dt_status cast(dt_view from, dt_dtype dtype, batch to, const dt_rules *rules) {
+    dt_call call = dt_call_of(DT_OP_CAST);
+    call.dtype = dtype;
+    call.in[0] = from;
+    call.out[0] = dt_dense_view(to, dtype, from.rank, from.shape);
+    return dt_compute(&call, rules, NULL);
+}
+
+/* The dtype that an operand is cast to before the operation. */
+static dt_dtype working_dtype(const dt_view *in, dt_dtype result, const dt_rules *rules) {
+    if (dt_is(in->dtype, DT_KIND_COMPLEX) && !dt_is(result, DT_KIND_COMPLEX)) {
+        return in->dtype;
+    }
+    bool wide = rules && rules->value[DT_RULE_SCALAR_PRECISION] == DT_SCALAR_WIDE;
+    return wide && in->rank == 0 && dt_size(result) < dt_size(DT_F32) ? DT_F32 : result;
+}
+
+/* Reads one input of the elements as the operation sees it, and widens that to f64 or c128. */
+static dt_status widen_input(element_ref first, int64_t count, int input, dt_dtype result,
+                             const dt_rules *rules, batch wide, dt_view *view) {
+    const dt_view *in = &first.call->args.in[input];
+    batch original, working;
+    for (element_ref at = first; at.index < first.index + count; at.index++) {
+        memcpy(element_at(original, in->dtype, at.index - first.index), input_of(at, input),
+               (size_t)dt_size(in->dtype));
+    }
+    dt_dtype dtype = working_dtype(in, result, rules);
+    *view = dt_dense_view(wide, dt_is(dtype, DT_KIND_COMPLEX) ? DT_C128 : DT_F64, 1, &count);
+    dt_status status = cast(dt_dense_view(original, in->dtype, 1, &count), dtype, working, rules);
+    return status == DT_OK ? cast(dt_dense_view(working, dtype, 1, &count), view->dtype, wide, NULL)
+                           : status;
+}
+
+/* C99 fixes the results 0, 1 and inf at the inputs 0, 1 and inf, and every NaN. */
+static bool is_special_value(const double *inputs, int count, double exact) {
+    bool special_input = inputs[0] == 1;
+    for (int i = 0; i < count; i++) {
+        special_input = special_input || inputs[i] == 0 || !isfinite(inputs[i]);
+    }
+    return isnan(exact) || (special_input && (exact == 0 || fabs(exact) == 1 || isinf(exact)));
+}
+
+static bool is_large_quotient(double a, double b, dt_dtype dtype) {
+    return isfinite(a) && b != 0 && fabs(a) >= ldexp(fabs(b), dtype == DT_F64 ? 50 : 21);
+}
+
+/* A result that is out of range by more than the bound overflows, and stays pinned. */
+static void bound_by_ulps(double ulps, dt_dtype dtype, element_bound *found) {
+    double largest = largest_value(dtype), size = fmin(fabs(found->exact[0]), largest);
+    /* The exact result was itself rounded to f64. */
+    found->bounds[0] = ulps * ulp_at(dtype, size) + ulp_at(DT_F64, size) / 2;
+    found->marks = fabs(found->exact[0]) - found->bounds[0] <= largest ? MARK_BOUNDED : 0;
+}
+
+static void bound_real(const double *inputs, int count, dt_dtype dtype, const dt_accuracy *accuracy,
+                       element_bound *found) {
+    if (accuracy->kind == DT_ACCURACY_ULPS && !is_special_value(inputs, count, found->exact[0])) {
+        bound_by_ulps(dt_size(dtype) >= dt_size(DT_F32) ? accuracy->ulps : 1, dtype, found);
+    } else if (accuracy->kind == DT_ACCURACY_QUOTIENT &&
+               is_large_quotient(inputs[0], inputs[1], dtype)) {
+        bound_by_ulps(accuracy->ulps, dtype, found);
+    }
+}
+
+static void bound_complex(dt_dtype dtype, const dt_accuracy *accuracy, element_bound *found) {
+    double modulus = hypot(found->exact[0], found->exact[1]);
+    /* The last term covers the rounding of the exact result, and of its modulus, to f64. */
+    found->bounds[0] = modulus * (accuracy->roundoffs * unit_roundoff(dtype) + 1.01 * 0x1p-53);
+    found->marks = accuracy->roundoffs > 0 && isfinite(modulus) ? MARK_BOUNDED : 0;
+}
+
+dt_status bound_pointwise(element_ref first, int64_t count, dt_dtype dtype,
+                          const dt_accuracy *accuracy, const dt_rules *rules,
+                          element_bound *found) {
+    int inputs = operation_of(first.call)->inputs, parts = parts_of(dtype);
+    batch operands[DT_MAX_INPUTS], exact;
+    dt_call wide = dt_call_of(first.call->args.op);
+    wide.out[0] = dt_dense_view(exact, parts > 1 ? DT_C128 : DT_F64, 1, &count);
+    dt_status status = DT_OK;
+    for (int i = 0; status == DT_OK && i < inputs; i++) {
+        status = widen_input(first, count, i, dtype, rules, operands[i], &wide.in[i]);
+    }
+    status = status == DT_OK ? dt_compute(&wide, NULL, NULL) : status;
+    for (int64_t at = 0; status == DT_OK && at < count; at++) {
+        found[at] = (element_bound){0};
+        memcpy(found[at].exact, &exact[at * parts], (size_t)parts * sizeof(double));
+        if (wide.in[0].dtype == DT_C128) {
+            bound_complex(dtype, accuracy, &found[at]);
+            continue;
+        }
+        double values[DT_MAX_INPUTS] = {0};
+        for (int i = 0; i < inputs; i++) {
+            values[i] = dt_to_double(DT_F64, &operands[i][at]);
+        }
+        bound_real(values, inputs, dtype, accuracy, &found[at]);
+    }
+    return status;
+}

@@ -1,0 +1,38 @@
+#include "rule_config.h"
+
+rule_set rules_that_are(int answer) {
+    rule_set rules = 0;
+    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
+        rules |= dt_rule_of(rule)->answer == answer ? rule_bit(rule) : 0;
+    }
+    return rules;
+}
+
+static rule_set rules_of_dtype(dt_dtype dtype, bool pointwise) {
+    const dt_format *part = dt_format_of(dt_format_of(dtype)->part);
+    if (!(part->kind & DT_FLOATS)) {
+        return 0;
+    }
+    rule_set rules = DT_BY(ROUNDING) | DT_BY(SUBNORMALS);
+    rules |= pointwise ? DT_BY(CAST_VIA) : 0;
+    rules |= pointwise && part->kind == DT_KIND_SCALE ? DT_BY(E8M0_ROUNDING) : 0;
+    rules |= part->kind == DT_KIND_SMALL_FLOAT && part->bits == 8 ? DT_BY(F8_OVERFLOW) : 0;
+    return rules;
+}
+
+rule_set rules_of_call(const dt_call *call) {
+    const dt_operation *operation = dt_operation_of(call->op);
+    bool pointwise = dt_op_is_pointwise(call->op);
+    rule_set rules = operation->rules | rules_of_dtype(call->out[0].dtype, pointwise);
+    for (int i = 0; i < operation->inputs; i++) {
+        const dt_view *in = &call->in[i];
+        bool mixed = in->dtype != call->in[0].dtype || in->flags;
+        rules |= rules_of_dtype(in->dtype, pointwise);
+        rules |= pointwise && in->rank == 0 ? DT_BY(SCALAR_PRECISION) : 0;
+        rules |= mixed && operation->gives == DT_GIVES_COMPARISON ? DT_BY(PROMOTION) : 0;
+    }
+    if (!dt_is(call->out[0].dtype, DT_INTEGERS)) {
+        return rules & ~DT_BY(INT_MATMUL);
+    }
+    return rules | (pointwise ? DT_BY(INT_OVERFLOW) : 0);
+}

@@ -1,0 +1,34 @@
+/* The rule values that a backend is judged by, and which rules can change a call's result. */
+#ifndef DTCHECK_RULE_CONFIG_H
+#define DTCHECK_RULE_CONFIG_H
+
+#include <dtcheck/rules.h>
+
+/* Bit N is rule N. */
+typedef uint64_t rule_set;
+
+static inline rule_set rule_bit(dt_rule rule) {
+    return UINT64_C(1) << rule;
+}
+
+/* All zeros is the specification alone. A declared rule is pinned, even where it would be a choice
+ * or open. */
+typedef struct rule_config {
+    dt_rules rules;
+    rule_set declared;
+} rule_config;
+
+static inline rule_config with_rule(rule_config config, dt_rule rule, int value) {
+    config.rules.value[rule] = (uint8_t)value;
+    config.declared |= rule_bit(rule);
+    return config;
+}
+
+/* The rules whose answer is DT_PINNED, DT_CHOICE or DT_OPEN. */
+rule_set rules_that_are(int answer);
+
+/* Those of the operation's row, and those that come with the operands. It may name too many, which
+ * only costs time. */
+rule_set rules_of_call(const dt_call *call);
+
+#endif

@@ -1,0 +1,31 @@
+#include "single_element.h"
+
+test_call *isolate_element(single_element *room, element_ref at) {
+    const int64_t one = 1;
+    const dt_call *whole = &at.call->args;
+    test_call *call = &room->call;
+    *call = (test_call){.args = *whole,
+                        .recomputed = {room->recomputed},
+                        .may_refuse = at.call->may_refuse,
+                        .borrows_inputs = true,
+                        .borrows_expected = true};
+    for (int i = 0; i < operation_of(call)->inputs; i++) {
+        if (!is_shared_input(whole, i)) {
+            void *element = dt_view_at(&whole->in[i], &whole->out[0], at.index);
+            call->args.in[i] = dt_dense_view(element, whole->in[i].dtype, 1, &one);
+        }
+    }
+    call->args.out[0] = dt_dense_view((void *)actual_at(at), dtype_at(at), 1, &one);
+
+    const expectation *all = &at.call->expected[0];
+    expectation *expected = &call->expected[0];
+    expected->dtype = all->dtype;
+    expected->values = all->values ? element_at(all->values, all->dtype, at.index) : NULL;
+    expected->marks = all->marks ? all->marks + at.index : NULL;
+    expected->exact = all->exact ? all->exact + at.index * parts_of(all->dtype) : NULL;
+    for (int i = 0; i < MAX_RULE_VALUES; i++) {
+        expected->bounds[i] = all->bounds[i] ? all->bounds[i] + at.index : NULL;
+    }
+    call->marks = expected->marks ? *expected->marks : 0;
+    return call;
+}

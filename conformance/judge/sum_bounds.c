@@ -1,0 +1,121 @@
+/* A backend may add in any order. So a sum is pinned where every order gives the exact result, and
+ * elsewhere it has the forward error bound. */
+#include "bounds.h"
+
+#include "element.h"
+#include "operands.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { TF32_PRECISION = 11 };
+
+/* What the bound needs to know of the terms of one sum. A term has one factor for each input. */
+typedef struct sum_stats {
+    dt_dtype dtype; /* of the result */
+    double count;
+    double divisor;
+    double size;       /* of the exact result */
+    double total;      /* of the terms' magnitudes */
+    double tf32_total; /* the same, with each subnormal factor as the least normal f32 */
+    double peak;       /* no partial sum is larger */
+    double unit;       /* every term is a multiple of it */
+    bool fits_in_tf32; /* every factor does */
+} sum_stats;
+
+/* The greatest power of two that divides the value; inf for a zero. */
+static double lowest_bit(double value) {
+    if (value == 0 || !isfinite(value)) {
+        return INFINITY;
+    }
+    int exponent;
+    uint64_t digits = (uint64_t)ldexp(fabs(frexp(value, &exponent)), DBL_MANT_DIG);
+    return ldexp((double)(digits & -digits), exponent - DBL_MANT_DIG);
+}
+
+static void add_terms(sum_stats *sum, const terms *factors, int inputs) {
+    double units[DT_MAX_INPUTS];
+    for (int i = 0; i < inputs; i++) {
+        units[i] = 0x1p500;
+    }
+    for (int64_t k = 0; k < factors[0].count; k++) {
+        double term = 1, tf32_term = 1;
+        for (int i = 0; i < inputs; i++) {
+            double real = part_value(factors[i].dtype, term_at(&factors[i], k), 0);
+            double imaginary = part_value(factors[i].dtype, term_at(&factors[i], k), 1);
+            double size = fabs(real) + fabs(imaginary), normal = size > 0 ? fmax(size, FLT_MIN) : 0;
+            double bit = fmin(lowest_bit(real), lowest_bit(imaginary));
+            term *= size;
+            tf32_term *= normal;
+            units[i] = fmin(units[i], bit);
+            sum->fits_in_tf32 &= normal < bit * (1 << TF32_PRECISION);
+        }
+        sum->total += term;
+        sum->tf32_total += tf32_term;
+    }
+    for (int i = 0; i < inputs; i++) {
+        sum->unit *= units[i];
+    }
+}
+
+static bool is_exact_in(const sum_stats *sum, dt_dtype accumulator) {
+    bool fits = sum->peak < sum->unit / unit_roundoff(accumulator) &&
+                sum->peak <= largest_value(accumulator) && sum->unit >= ulp_at(accumulator, 0);
+    return (fits || sum->total == 0) && lowest_bit(sum->divisor) == sum->divisor;
+}
+
+/* Each term is rounded at most `count` times, in any order (Jeannerod and Rump, 2013). Three more
+ * roundings cover a conversion and a mean's division, and the factor 3 covers complex products. */
+static double bound_in(const sum_stats *sum, dt_dtype accumulator) {
+    double roundings = (sum->count + 3) * (parts_of(sum->dtype) > 1 ? 3 : 1);
+    double each = unit_roundoff(accumulator) * sum->total / sum->divisor + ulp_at(accumulator, 0);
+    double error = roundings * each, size = sum->size + error;
+    return error + ulp_at(sum->dtype, size) + ulp_at(DT_F64, size);
+}
+
+/* Adds the bounds of the other accumulators. Returns whether one of them may miss an exact sum. */
+static bool widen(const sum_stats *sum, int inputs, double *bounds) {
+    dt_dtype dtype = sum->dtype;
+    if (dt_size(dtype) < dt_size(DT_F32)) {
+        bounds[DT_ACCUMULATE_NARROW] =
+            sum->peak > largest_value(dtype) ? INFINITY : bound_in(sum, dtype);
+        return !is_exact_in(sum, dtype);
+    }
+    if (dtype == DT_F32 && inputs == 2) {
+        bounds[DT_ACCUMULATE_TF32] =
+            bounds[DT_ACCUMULATE_WIDE] + 2.01 * ldexp(sum->tf32_total, 1 - TF32_PRECISION);
+        return !sum->fits_in_tf32;
+    }
+    return false;
+}
+
+void bound_sum(element_ref at, dt_dtype dtype, const dt_accuracy *accuracy, element_bound *found) {
+    int inputs = operation_of(at.call)->inputs;
+    terms factors[DT_MAX_INPUTS] = {0};
+    for (int i = 0; i < inputs; i++) {
+        factors[i] = terms_of(at, i);
+    }
+    const dt_format *part = dt_format_of(dt_format_of(dtype)->part);
+    bool saturates = part->specials == DT_FINITE;
+    if (saturates) {
+        found->exact[0] =
+            copysign(fmin(fabs(found->exact[0]), largest_value(dtype)), found->exact[0]);
+    }
+    sum_stats sum = {.dtype = dtype,
+                     .count = (double)factors[0].count,
+                     .divisor = accuracy->kind == DT_ACCURACY_MEAN ? (double)factors[0].count : 1,
+                     .size = fabs(found->exact[0]) + fabs(found->exact[1]),
+                     .unit = 1,
+                     .fits_in_tf32 = true};
+    add_terms(&sum, factors, inputs);
+    /* A real partial sum is at most the total of the terms of one sign. */
+    bool one_sign = parts_of(dtype) == 1 && !saturates;
+    sum.peak = one_sign ? (sum.total + sum.size * sum.divisor) / 2 : sum.total;
+
+    dt_dtype accumulator = part->dtype == DT_F64 ? DT_F64 : DT_F32;
+    found->bounds[DT_ACCUMULATE_WIDE] = bound_in(&sum, accumulator);
+    bool may_be_missed = widen(&sum, inputs, found->bounds);
+    found->marks = !is_exact_in(&sum, accumulator) ? MARK_BOUNDED
+                   : may_be_missed                 ? DT_BY(ACCUMULATE)
+                                                   : 0;
+}

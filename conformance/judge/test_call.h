@@ -1,0 +1,134 @@
+/* One call under test: its operands, the expected outputs, how they are to lie in memory, and what
+ * the backend did. Every array here is dense, whatever views the backend was given. */
+#ifndef DTCHECK_TEST_CALL_H
+#define DTCHECK_TEST_CALL_H
+
+#include "rule_config.h"
+
+/* An element's marks are the rule_set of the rules that govern it, and these two. */
+typedef uint64_t mark_set;
+#define MARK_OPEN (UINT64_C(1) << 62)
+#define MARK_BOUNDED (UINT64_C(1) << 63)
+_Static_assert(sizeof((dt_rules){0}.value) <= 62, "every rule that dt_rules can hold has a mark");
+
+/* Room for the values of one rule. */
+enum { MAX_RULE_VALUES = 16 };
+
+/* What is expected of one output under the reference's rules. Any of the arrays may be NULL. */
+typedef struct expectation {
+    dt_dtype dtype; /* DT_NO_DTYPE where the reference refuses the operands */
+    void *values;
+    mark_set *marks;
+    double *exact;                   /* two for each element of a complex dtype */
+    double *bounds[MAX_RULE_VALUES]; /* by value of `accumulate` */
+} expectation;
+
+/* Fills outputs before a call, and all memory around the operands. It is no NaN, bool or sub-byte
+ * element, so an output that is left unwritten cannot pass for one. */
+enum { POISON = 0xa5 };
+
+/* How an operand is to lie in memory. With none of these it is dense and aligned. */
+enum {
+    PLACE_AT_END = 1 << 0,   /* against the guard page after it */
+    PLACE_AT_START = 1 << 1, /* against the one before it */
+    PLACE_OFFSET = 1 << 2,
+    PLACE_STEPPED = 1 << 3,
+    PLACE_PADDED = 1 << 4, /* gaps between rows */
+    PLACE_REVERSED = 1 << 5,
+    PLACE_TRANSPOSED = 1 << 6,
+    PLACE_REPEATED = 1 << 7, /* an input that is constant along axis 0, which gets stride 0 */
+    PLACE_EXPANDED = 1 << 8, /* an input that is already broadcast, with strides of 0 */
+    PLACE_SHARED = 1 << 9    /* an input in the memory of the output */
+};
+
+/* What the views that the backend got were like. */
+enum {
+    VIEW_OVERLAP = 1 << 0,
+    VIEW_IN_PLACE = 1 << 1,
+    VIEW_BROADCAST = 1 << 2,
+    VIEW_REVERSED = 1 << 3,
+    VIEW_TRANSPOSED = 1 << 4,
+    VIEW_STRIDED_OUTPUT = 1 << 5,
+    VIEW_STRIDED = 1 << 6,
+    VIEW_UNALIGNED = 1 << 7,
+    VIEW_BITS = 8
+};
+
+typedef struct test_call {
+    dt_call args; /* the outputs hold the actual values, in the dtype that the backend chose */
+    expectation expected[DT_MAX_OUTPUTS];
+    void *recomputed[DT_MAX_OUTPUTS]; /* room for the expected values under other rules */
+    mark_set marks;                   /* those of all elements */
+    bool may_refuse;
+    bool borrows_inputs;
+    bool borrows_expected;
+    unsigned place_in[DT_MAX_INPUTS];
+    unsigned place_out;
+
+    unsigned views;
+    void *initial; /* what the first output held before the call; NULL if that was POISON */
+    bool refused;  /* the backend gave no result dtype, so it was not run */
+    dt_status status;
+    const char *violation; /* a cause, if it damaged memory or the floating-point mode */
+    char *message;         /* explains any of those three */
+} test_call;
+
+/* The calls of one case. */
+typedef struct call_list {
+    test_call **items;
+    size_t count;
+} call_list;
+
+/* One element of one output. */
+typedef struct element_ref {
+    test_call *call;
+    int output;
+    int64_t index;
+} element_ref;
+
+static inline const dt_operation *operation_of(const test_call *call) {
+    return dt_operation_of(call->args.op);
+}
+
+static inline void *element_at(const void *array, dt_dtype dtype, int64_t index) {
+    return (char *)array + index * dt_size(dtype);
+}
+
+static inline size_t bytes_of(const dt_view *view) {
+    return (size_t)dt_view_count(view) * (size_t)dt_size(view->dtype);
+}
+
+static inline dt_dtype dtype_at(element_ref at) {
+    return at.call->args.out[at.output].dtype;
+}
+
+static inline const void *actual_at(element_ref at) {
+    return element_at(at.call->args.out[at.output].data, dtype_at(at), at.index);
+}
+
+/* How many doubles hold one value of the dtype. */
+static inline int parts_of(dt_dtype dtype) {
+    return dt_is(dtype, DT_KIND_COMPLEX) ? 2 : 1;
+}
+
+/* An input that every element shares, as opposed to the one element of a 0-d call. */
+static inline bool is_shared_input(const dt_call *args, int input) {
+    const dt_view *view = &args->in[input];
+    return (view->flags & DT_HOST_SCALAR) || (view->rank == 0 && args->out[0].rank > 0);
+}
+
+/* Gives the outputs their memory, and the room to recompute them, so that comparing them needs no
+ * more. Fails with DT_ERROR_MEMORY. */
+dt_status allocate_outputs(test_call *call, dt_error *error);
+
+/* Takes a call that has run, with any strides, and copies its outputs. Dense inputs are borrowed.
+ * Fails with DT_ERROR_MEMORY. Free `call` whether or not this succeeds. */
+dt_status capture_call(test_call *call, const dt_call *finished, dt_error *error);
+
+/* Frees what the call owns. */
+void test_call_free(test_call *call);
+
+/* The rules of every call that the backend ran. */
+rule_set rules_of_calls(const call_list *list);
+
+#endif

@@ -1,10 +1,10 @@
-"""Counts how often `dtcheck compare` cries wolf, and how often it catches a slowdown.
+"""Counts how often `dtcheck compare` gives a false alarm, and how often it catches a slowdown.
 
     cmake --build --preset test
     .venv/bin/python reports/measure/false_alarms.py [FLAG OR SELECTOR OF `dtcheck bench`...]
 
 Each night times `cpu` anew and compares it with the history, by each method of confirming. On
-every third night one kernel, drawn by chance, takes 25% longer (slower.c).
+every third night one kernel, chosen at random, takes 25% longer (slower.c).
 """
 
 import json

@@ -75,7 +75,7 @@ def test_any_text_survives_markdown(text):
         assert [(child.type, child.content.strip()) for child in inline.children] == [(kind, line)]
 
 
-def test_each_machine_is_held_against_its_own_copy(command, results_file, bench_file):
+def test_each_machine_is_compared_with_its_own_copy(command, results_file, bench_file):
     rates = {"cast/f32/f16": 5, "cast/f32/bf16": 2, "add/f32/f32": 1}
     command(
         "report",

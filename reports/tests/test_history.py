@@ -97,7 +97,7 @@ def test_the_last_good_run_is_an_earlier_one_of_the_same_series(command, results
     command("compare", "history.db", tonight, status=1)
 
 
-def test_one_slow_night_does_not_lower_the_bar_unless_it_is_accepted(command, bench_file):
+def test_one_slow_night_does_not_lower_the_baseline_unless_it_is_accepted(command, bench_file):
     nights = [bench_file({"add/f32": rate}, night) for night, rate in enumerate([2, 2, 1, 1])]
     command("history", "add", "history.db", *nights[:3])
     command("compare", "history.db", nights[3], status=1)
@@ -130,7 +130,7 @@ def test_trends_name_the_commits_of_a_step(command, results_file, bench_file):
         }
     assert found == {
         ("c000000004..c000000005", Kind.NEW_FAILURE, "cast/f32/f16/values"),
-        ("c000000007..c000000008", Kind.MENDED, "cast/f32/f16/values"),
+        ("c000000007..c000000008", Kind.FIXED, "cast/f32/f16/values"),
         ("c000000011..c000000012", Kind.SLOWER, "add/f32/elements:1024"),
     }
     command("report", files[0], "--history", "history.db", "--html", "h", "--markdown", "m")

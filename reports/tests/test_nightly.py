@@ -78,13 +78,13 @@ def test_the_old_build_is_timed_in_turns(command, dtcheck, build, monkeypatch):
     real = Path("real.json")
     dtcheck("bench", "--json", real, "--elements", 4096, *QUICK, KERNEL)
     flags = [scale_speed(real, 1e4), real, "--confirm", "cpu", "--old-backend"]
-    # Two turns can never be significant, so the suspect is cleared whatever the timings are.
+    # Two turns can never be significant, so the slowdown is unconfirmed whatever the timings are.
     cleared = command("compare", *flags, build / "tests" / "slower_0.so", "--", *QUICK)
     assert "not confirmed (1)" in cleared.out
     assert "name that backend" in command("compare", *flags, "reference", status=2).err
 
 
-def test_a_regression_fails_every_night_until_it_is_mended(nightly, command, tmp_path):
+def test_a_regression_fails_every_night_until_it_is_fixed(nightly, command, tmp_path):
     """Skipping a case passes `dtcheck run`, so only the history can tell."""
     backend = tmp_path / "mine.py"
 

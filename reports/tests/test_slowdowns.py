@@ -6,7 +6,7 @@ import pytest
 
 from dtcheck.reports.changes import Kind
 from dtcheck.reports.reading import read_run
-from dtcheck.reports.slowdowns import PAUSES, read, speed_changes, timings
+from dtcheck.reports.slowdowns import PAUSES, speed_changes, time_ratio, timings
 
 RERUNS = len(PAUSES)
 KERNELS = {f"op{number}/f32": 2.0 for number in range(300)}
@@ -27,7 +27,9 @@ def test_the_threshold_can_be_raised(command, bench_file):
 def test_noise_in_hundreds_of_kernels_is_no_alarm(command, bench_file):
     old, new = (bench_file(KERNELS, night, noise=0.25) for night in (0, 1))
     before, after = timings(read_run(old)), timings(read_run(new))
-    assert any(read(before[name], after[name], 0.15).p < 0.05 for name in after), "uncorrected"
+    assert any(time_ratio(before[name], after[name], 0.15).p < 0.05 for name in after), (
+        "uncorrected"
+    )
     command("compare", old, new)
 
 
@@ -36,7 +38,7 @@ def test_noise_in_hundreds_of_kernels_is_no_alarm(command, bench_file):
     [(0.7, 0.7, 0), (0.7, 1, 1), (1, 1.4, 0), (0.5, 0.7, 1)],
     ids=["a slower machine", "a slower build", "a faster copy", "both slower"],
 )
-def test_the_copy_excuses_but_never_accuses(command, bench_file, kernels, copy, status):
+def test_only_a_slower_copy_is_adjusted_for(command, bench_file, kernels, copy, status):
     new = bench_file({"add/f32": 2 * kernels}, night=1, copy=40 * copy)
     command("compare", bench_file({"add/f32": 2}), new, status=status)
 
@@ -77,14 +79,14 @@ def test_every_rerun_must_confirm(bench_file, no_pauses, slow_reruns):
 
 
 @pytest.mark.parametrize(("slowdown", "kind"), [(1, Kind.UNCONFIRMED), (1.25, Kind.SLOWER)])
-def test_the_old_build_cancels_a_spell_that_the_copy_misses(bench_file, slowdown, kind):
+def test_the_old_build_cancels_load_that_the_copy_misses(bench_file, slowdown, kind):
     calls = itertools.count()
 
     def build(rate):
         def rerun(names):
             call = next(calls)
-            spell = 1 if call in (3, 8) else 0.7  # lifts once for each build
-            return timings(read_run(bench_file({"op7/f32": rate * spell}, night=call)))
+            load = 1 if call in (3, 8) else 0.7  # lifts once for each build
+            return timings(read_run(bench_file({"op7/f32": rate * load}, night=call)))
 
         return rerun
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from . import commands
+from .errors import CommandError
 from .program import program
-from .refusal import Refusal
 from .wording import printable
 
 FILES = "files from `run --json` and `bench --json`, or folders of them; shards are merged"
@@ -22,7 +22,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(formatter_class=formatter, allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
-        raise Refusal(f"{message}; see `{self.prog} --help`")
+        raise CommandError(f"{message}; see `{self.prog} --help`")
 
 
 def positive(text: str) -> int:
@@ -147,8 +147,8 @@ def main(words: list[str]) -> int:
         status: int = arguments.action(arguments)
         sys.stdout.flush()
         return status
-    except Refusal as refusal:
-        message = str(refusal)
+    except CommandError as error:
+        message = str(error)
     except BrokenPipeError:
         # Python would otherwise complain when it flushes the closed pipe at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

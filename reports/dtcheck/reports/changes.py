@@ -13,14 +13,14 @@ class Kind(Enum):
     NEW_FAILURE = "new failures", True
     CAUSE = "changed causes", True
     SKIPPED = "became skips", True
-    VANISHED = "vanished", True
+    MISSING = "missing", True
     SLOWER = "slowdowns", True
     UNCONFIRMED = "slower at first, but not confirmed", False
     LEFT_OUT = "timed at other sizes only", False
     CHOICE = "changed choices", False
     DEPARTURE = "changed departures", False
     LISTED = "now listed as known", False
-    MENDED = "mended", False
+    FIXED = "fixed", False
     FASTER = "faster", False
     NEW = "newly run", False
 
@@ -51,7 +51,7 @@ def case_changes(old: list[Case], new: list[Case]) -> list[Change]:
             changes.append(Change(kind, case.id, f"not run -> {outcome(case)}"))
         elif earlier != case:
             changes += [Change(kind, case.id, text) for kind, text in differences(earlier, case)]
-    changes += [Change(Kind.VANISHED, case.id, f"was {outcome(case)}") for case in before.values()]
+    changes += [Change(Kind.MISSING, case.id, f"was {outcome(case)}") for case in before.values()]
     return changes
 
 
@@ -63,7 +63,7 @@ def differences(old: Case, new: Case) -> Iterator[tuple[Kind, str]]:
     if new.skipped_calls and not old.skipped_calls:
         yield Kind.SKIPPED, f"now declines {new.skipped_calls} of its calls"
     if old.status in FAILING or new.status in FAILING:
-        return  # a failing case need not have settled on a choice
+        return  # a failing case may have no choice recorded
     if old.choices != new.choices:
         yield Kind.CHOICE, f"{rules(old.choices)} -> {rules(new.choices)}"
     if old.departures != new.departures:
@@ -85,7 +85,7 @@ def status_change(old: Case, new: Case) -> Kind | None:
         case "failed", "known":
             return Kind.LISTED
         case "failed" | "known", "passed" | "declared":
-            return Kind.MENDED
+            return Kind.FIXED
     return None
 
 

@@ -101,12 +101,12 @@ def kernel_dots(timed: Timed, failed: tuple[bool, ...]) -> list[dict[str, Any]]:
     ]
 
 
-def against_copy(timed: Timed, everyone: list[Timed]) -> Chart | None:
-    """Each kernel's speed by its size, on logarithmic axes that hold `everyone`'s too."""
+def against_copy(timed: Timed, all_runs: list[Timed]) -> Chart | None:
+    """Each kernel's speed by its size, on logarithmic axes that fit `all_runs`."""
     if not kernel_dots(timed, (False, True)):
         return None
-    points = [dot["value"] for each in everyone for dot in kernel_dots(each, (False, True))]
-    xs, ys = zip(*points, *(at for each in everyone for at in copy_points(each)), strict=True)
+    points = [dot["value"] for each in all_runs for dot in kernel_dots(each, (False, True))]
+    xs, ys = zip(*points, *(at for each in all_runs for at in copy_points(each)), strict=True)
     left, right = math.floor(min(xs) - 0.25), math.ceil(max(xs) + 0.25)
     bottom, top = math.floor(min(ys) - 0.01), math.ceil(max(ys) + 0.01)
     plot = new_plot(range=(bottom, top), xrange=(left, right))

@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 
 from . import program
-from .refusal import Refusal
+from .errors import CommandError
 
 CONNECT_SECONDS = 30
-SHARDS_PER_THREAD = 4  # so that a lost worker loses little, and a slow one holds up little
+SHARDS_PER_THREAD = 4  # so that a lost worker loses little, and a slow one delays little
 
 
 def run_on_cluster(
@@ -17,7 +17,7 @@ def run_on_cluster(
 ) -> int:
     """Gives the status of the merged verdict."""
     if not output.absolute().parent.is_dir():
-        raise Refusal(f"{output}: its folder does not exist; make it first")
+        raise CommandError(f"{output}: its folder does not exist; make it first")
     files = run_shards(scheduler, shards, [remote, "run", *arguments])
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"shard-{index}.json") for index in range(1, len(files) + 1)]
@@ -33,9 +33,9 @@ def run_shards(scheduler: str, shards: int | None, command: list[str]) -> list[b
     try:
         import distributed
     except ImportError:
-        raise Refusal("cluster needs Dask; run: pip install 'dtcheck[cluster]'") from None
+        raise CommandError("cluster needs Dask; run: pip install 'dtcheck[cluster]'") from None
 
-    # A local function travels by value, so a worker needs the program but not this package.
+    # A local function is pickled by value, so a worker needs the program but not this package.
     def run_shard(shard: str) -> tuple[int, str, bytes]:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "shard.json")
@@ -54,7 +54,9 @@ def run_shards(scheduler: str, shards: int | None, command: list[str]) -> list[b
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS)
         client.wait_for_workers(1, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
-        raise Refusal(f"{scheduler}: no scheduler with a worker ({error}); start them") from None
+        raise CommandError(
+            f"{scheduler}: no scheduler with a worker ({error}); start them"
+        ) from None
     with client:
         total = shards or SHARDS_PER_THREAD * sum(client.nthreads().values())
         names = [f"{index}/{total}" for index in range(1, total + 1)]
@@ -66,8 +68,10 @@ def run_shards(scheduler: str, shards: int | None, command: list[str]) -> list[b
             try:
                 status, stderr, data = future.result()
             except (OSError, distributed.KilledWorker, distributed.CancelledError) as error:
-                raise Refusal(f"shard {name}: {error}; check the workers and --program") from None
+                raise CommandError(
+                    f"shard {name}: {error}; check the workers and --program"
+                ) from None
             if not data:
-                raise Refusal(f"shard {name}: {program.last_words(stderr, status)}")
+                raise CommandError(f"shard {name}: {program.last_error(stderr, status)}")
             files.append(data)
         return files

@@ -6,9 +6,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from .errors import CommandError
 from .history import kind_of, open_history, prepare
 from .reading import expand, read_runs
-from .refusal import Refusal
 from .runs import Results
 from .wording import count, printable
 from .writing import write_whole
@@ -24,7 +24,7 @@ def report(arguments: Namespace) -> int:
     taken = {path.resolve() for path in inputs}
     for path in filter(None, [arguments.markdown, arguments.csv, arguments.html]):
         if path.resolve() in taken:
-            raise Refusal(f"{path}: is an input or another output; name another file")
+            raise CommandError(f"{path}: is an input or another output; name another file")
         taken.add(path.resolve())
     gathered = gather(arguments.files, arguments.history)
     for path, text in (
@@ -47,14 +47,14 @@ def compare(arguments: Namespace) -> int:
     if arguments.confirm:
         confirm = Confirmation(arguments.confirm, arguments.old_backend, arguments.passed_on)
     elif arguments.old_backend or arguments.passed_on:
-        raise Refusal("--old-backend and what follows -- are for reruns; add --confirm")
+        raise CommandError("--old-backend and what follows -- are for reruns; add --confirm")
     comparisons = compare(arguments.old, arguments.new, arguments.threshold / 100, confirm)
     sys.stdout.write(to_text(comparisons))
     return int(any(each.regressions for each in comparisons))
 
 
 def history_add(arguments: Namespace) -> int:
-    # Every file is read before the history is opened, so a refusal cannot even create it.
+    # Every file is read before the history is opened, so bad input does not create it.
     bodies: dict[bytes, bytes] = {}
     prepared = [prepare(run, bodies) for run in read_runs(arguments.files)]
     state = "regressed" if arguments.regressed else "good"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .changes import Change, by_kind, case_changes
+from .errors import CommandError
 from .history import is_history, kind_of, open_history
 from .reading import read_runs
-from .refusal import Refusal
 from .reruns import Confirmation
 from .runs import Benchmarks, Results, Run
 from .slowdowns import MIN_REPETITIONS, judged_kernels, kernel_changes, speed_changes
@@ -53,7 +53,7 @@ def pair(old: Path, new: Path) -> list[tuple[Run | None, Run]]:
     olds, news = by_identity(old, before), by_identity(new, after)
     for identity, run in olds.items():
         if identity not in news:
-            raise Refusal(f"{new}: has no {name(run)}, as {old} has; give both the same runs")
+            raise CommandError(f"{new}: has no {name(run)}, as {old} has; give both the same runs")
     return [(olds.get(identity), run) for identity, run in news.items()]
 
 
@@ -61,7 +61,7 @@ def by_identity(path: Path, runs: Sequence[Run]) -> dict[tuple[type, str, str], 
     named: dict[tuple[type, str, str], Run] = {}
     for run in runs:
         if named.setdefault((type(run), run.backend.name, run.setting), run) is not run:
-            raise Refusal(f"{path}: holds the {name(run)} twice; compare them file by file")
+            raise CommandError(f"{path}: has the {name(run)} twice; compare them file by file")
     return named
 
 
@@ -72,10 +72,12 @@ def name(run: Run) -> str:
 def compare_results(old: Results, new: Results) -> Comparison:
     for side, run in (("old", old), ("new", new)):
         if not run.complete:
-            raise Refusal(f"the {side} {name(run)} are of an interrupted run; run it again")
+            raise CommandError(f"the {side} {name(run)} are of an interrupted run; run it again")
     shared = len({case.id for case in old.cases} & {case.id for case in new.cases})
     if not shared:
-        raise Refusal(f"the {name(new)} share no case with the old ones; use the same selectors")
+        raise CommandError(
+            f"the {name(new)} share no case with the old ones; use the same selectors"
+        )
     return Comparison(old, new, shared, case_changes(old.cases, new.cases), conditions(old, new))
 
 
@@ -83,15 +85,17 @@ def compare_benchmarks(
     old: Benchmarks, new: Benchmarks, threshold: float, confirm: Confirmation | None
 ) -> Comparison:
     if "emulated" in (old.backend.evidence, new.backend.evidence):
-        raise Refusal(f"the {name(new)}: emulated speed is never judged; time it on the hardware")
+        raise CommandError(
+            f"the {name(new)}: emulated speed is never judged; time it on the hardware"
+        )
     if (old.machine.cpu, old.threads) != (new.machine.cpu, new.threads):
-        raise Refusal(
+        raise CommandError(
             f"the {name(new)} ran on another processor or number of threads than the old ones; "
-            "`dtcheck report` sets such runs side by side"
+            "`dtcheck report` shows such runs side by side"
         )
     judged = len(judged_kernels(old, new))
     if not judged:
-        raise Refusal(
+        raise CommandError(
             f"the {name(new)} share no kernel of {MIN_REPETITIONS} or more repetitions with the "
             "old ones; time the same kernels, with --repetitions"
         )

@@ -1,4 +1,4 @@
-"""Groups a run's cases by what they have to say: causes, departures, choices and skips."""
+"""Groups a run's cases by cause, departure, choice and reason for a skip."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,41 +9,41 @@ from .runs import Case, Results
 
 @dataclass(frozen=True)
 class Group:
-    """`places` are those of the cases in the run."""
+    """`indices` are the positions of `cases` in the run."""
 
     name: str
     explanation: str
-    places: list[int]
+    indices: list[int]
     cases: list[Case]
 
     @property
-    def witness(self) -> Case:
+    def sample(self) -> Case:
         """The case that shows the fault best."""
         return next((case for case in self.cases if case.examples), self.cases[0])
 
 
 def group(run: Results, names: Callable[[Case], Iterable[str]]) -> list[Group]:
     """The largest group comes first."""
-    places: dict[str, list[int]] = {}
-    for place, case in enumerate(run.cases):
+    indices: dict[str, list[int]] = {}
+    for index, case in enumerate(run.cases):
         for name in names(case):
-            places.setdefault(name, []).append(place)
-    ordered = sorted(places.items(), key=lambda item: -len(item[1]))
+            indices.setdefault(name, []).append(index)
+    ordered = sorted(indices.items(), key=lambda item: -len(item[1]))
     return [make_group(run, name, "", each) for name, each in ordered]
 
 
-def make_group(run: Results, name: str, explanation: str, places: list[int]) -> Group:
-    cases = [run.cases[place] for place in places]
-    return Group(name, explanation or cases[0].explanation, places, cases)
+def make_group(run: Results, name: str, explanation: str, indices: list[int]) -> Group:
+    cases = [run.cases[index] for index in indices]
+    return Group(name, explanation or cases[0].explanation, indices, cases)
 
 
 def failures(run: Results) -> list[Group]:
     """The runner's findings, and then by its own cause any failure that they leave out."""
-    failed = {case.id: place for place, case in enumerate(run.cases) if case.status == "failed"}
+    failed = {case.id: index for index, case in enumerate(run.cases) if case.status == "failed"}
     groups = []
     for finding in run.findings:
-        if places := [failed.pop(name) for name in finding.cases if name in failed]:
-            groups.append(make_group(run, finding.cause, finding.explanation, places))
+        if indices := [failed.pop(name) for name in finding.cases if name in failed]:
+            groups.append(make_group(run, finding.cause, finding.explanation, indices))
     return groups + group(run, lambda case: [case.cause or "unknown"] * (case.id in failed))
 
 
@@ -51,11 +51,13 @@ def known_failures(run: Results) -> list[Group]:
     return group(run, lambda case: [case.cause or "unknown"] * (case.status == "known"))
 
 
-def remarks(run: Results) -> dict[str, list[Group]]:
-    """What is no failure, but belongs beside the verdict."""
+def notes(run: Results) -> dict[str, list[Group]]:
+    """Groups that are not failures, but are shown beside the verdict."""
     groups = {
         "Declared departures": group(run, lambda case: rule_values(case.departures)),
-        "Mended": group(run, lambda case: ["passes, though listed as known"] * case.mended),
+        "Unexpected passes": group(
+            run, lambda case: ["passes, but is listed as a known failure"] * case.mended
+        ),
         "Skipped": group(run, lambda case: [case.reason or "skipped"] * (case.status == "skipped")),
     }
     return {heading: each for heading, each in groups.items() if each}

@@ -13,7 +13,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from .refusal import Refusal
+from .errors import CommandError
 from .runs import Benchmarks, Case, Kernel, Results, Run, operation
 
 APPLICATION_ID = int.from_bytes(b"dtck")
@@ -96,7 +96,7 @@ class History:
 
         One on the same device comes first. One on another still counts, since a backend that
         stopped using its best instruction set has regressed."""
-        digest = take_apart(run, {}).digest
+        digest = to_parts(run, {}).digest
         rows = self.database.execute(
             "SELECT id FROM runs WHERE (kind, machine, backend, setting, cpu) = (?, ?, ?, ?, ?) "
             "AND state != 'regressed' AND started <= ? AND digest != ? "
@@ -144,18 +144,18 @@ class History:
         # As text, a number of any size can be looked up.
         update = "UPDATE runs SET state = 'accepted' WHERE id = ?"
         if not self.database.execute(update, [str(run)]).rowcount:
-            raise Refusal(f"there is no run {run}; `dtcheck history list` gives the numbers")
+            raise CommandError(f"there is no run {run}; `dtcheck history list` gives the numbers")
 
 
 def prepare(run: Results | Benchmarks, bodies: Bodies) -> Prepared:
     if isinstance(run, Results) and not run.complete:
-        raise Refusal(f"{run.title}: the run was interrupted; add a whole one")
+        raise CommandError(f"{run.title}: the run was interrupted; add a whole one")
     if isinstance(run, Benchmarks) and run.backend.evidence == "emulated":
-        raise Refusal(f"{run.title}: emulated speed is never kept; add only its results")
-    return take_apart(run, bodies)
+        raise CommandError(f"{run.title}: emulated speed is never kept; add only its results")
+    return to_parts(run, bodies)
 
 
-def take_apart(run: Results | Benchmarks, bodies: Bodies) -> Prepared:
+def to_parts(run: Results | Benchmarks, bodies: Bodies) -> Prepared:
     header: Results | Benchmarks
     if isinstance(run, Results):
         # No trend or comparison reads findings or promotion: the cases hold the same facts.
@@ -192,7 +192,7 @@ def is_history(path: Path) -> bool:
 def open_history(path: Path, *, write: bool = False, create: bool = False) -> Iterator[History]:
     """One transaction: it sees one state of the file, and changes all of it or none."""
     if not create and not path.exists():
-        raise Refusal(f"{path}: there is no such history; `dtcheck history add` starts one")
+        raise CommandError(f"{path}: there is no such history; `dtcheck history add` starts one")
     try:
         with closing(sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)) as database:
             # A writer takes the lock first: two that both began by reading would deadlock.
@@ -203,7 +203,7 @@ def open_history(path: Path, *, write: bool = False, create: bool = False) -> It
             yield History(database)
             database.execute("COMMIT")
     except (sqlite3.Error, zlib.error, msgspec.DecodeError) as error:
-        raise Refusal(
+        raise CommandError(
             f"{path}: cannot be used as a history ({error}); it is unchanged: check the path, "
             "or restore the file"
         ) from None
@@ -219,10 +219,10 @@ def create_schema(database: sqlite3.Connection) -> None:
 
 def check_schema(path: Path, database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise Refusal(f"{path}: not a dtcheck history; give a file from `dtcheck history add`")
+        raise CommandError(f"{path}: not a dtcheck history; give a file from `dtcheck history add`")
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
-        raise Refusal(
+        raise CommandError(
             f"{path}: schema version {version} is newer than this dtcheck reads ({VERSION}); "
             "upgrade dtcheck"
         )

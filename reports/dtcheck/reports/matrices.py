@@ -10,7 +10,7 @@ CASTS = ("cast", "saturate_cast")
 
 @dataclass
 class Cell:
-    """The cases of one square, by their places in the run."""
+    """The cases of one square, by their indices in the run."""
 
     cases: dict[int, Case] = field(default_factory=dict)
 
@@ -60,9 +60,9 @@ def cast_matrices(run: Results, runs: list[Results]) -> list[Matrix]:
         cases = [case for each in runs for case in each.cases if operation(case.id) == op]
         seen = {dtype for case in cases for dtype in dtypes_of(case)}
         cells: dict[tuple[str, str], Cell] = {}
-        for place, case in enumerate(run.cases):
+        for index, case in enumerate(run.cases):
             if operation(case.id) == op and len(dtypes := dtypes_of(case)) == 2:
-                cells.setdefault((dtypes[0], dtypes[1]), Cell()).cases[place] = case
+                cells.setdefault((dtypes[0], dtypes[1]), Cell()).cases[index] = case
         if cells:
             axis = [dtype for dtype in order if dtype in seen]
             matrices.append(Matrix(op, axis, axis, cells))
@@ -72,9 +72,9 @@ def cast_matrices(run: Results, runs: list[Results]) -> list[Matrix]:
 def operation_matrix(run: Results, runs: list[Results]) -> Matrix:
     """Operation by the dtype of its first tensor."""
     cells: dict[tuple[str, str], Cell] = {}
-    for place, case in enumerate(run.cases):
+    for index, case in enumerate(run.cases):
         if dtypes := dtypes_of(case):
-            cells.setdefault((operation(case.id), dtypes[0]), Cell()).cases[place] = case
+            cells.setdefault((operation(case.id), dtypes[0]), Cell()).cases[index] = case
     rows = dict.fromkeys(operation(case.id) for each in runs for case in each.cases)
     return Matrix("operations", list(rows), dtype_order(runs), cells)
 
@@ -89,8 +89,8 @@ def side_by_side(runs: list[Results]) -> dict[str, list[Cell]]:
     """For each operation, one cell a run."""
     rows: dict[str, list[Cell]] = {}
     for column, run in enumerate(runs):
-        for place, case in enumerate(run.cases):
+        for index, case in enumerate(run.cases):
             if (op := operation(case.id)) not in rows:
                 rows[op] = [Cell() for _ in runs]
-            rows[op][column].cases[place] = case
+            rows[op][column].cases[index] = case
     return rows

@@ -11,12 +11,12 @@ from typing import Any
 import msgspec
 
 from . import google_benchmark, program
-from .refusal import Refusal
+from .errors import CommandError
 from .runs import Benchmarks, Results
 
 VERSION = 1
 MAX_BYTES = 256 << 20
-WAY_OUT = "give a file from `dtcheck run --json` or `dtcheck bench --json`"
+HINT = "give a file from `dtcheck run --json` or `dtcheck bench --json`"
 
 
 def read_runs(paths: Iterable[Path]) -> Iterator[Results | Benchmarks]:
@@ -39,7 +39,7 @@ def expand(paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
         files = sorted(path.glob("*.json")) if path.is_dir() else [path]
         if not files:
-            raise Refusal(f"{path}: the folder holds no .json file; {WAY_OUT}")
+            raise CommandError(f"{path}: the folder holds no .json file; {HINT}")
         yield from files
 
 
@@ -49,7 +49,7 @@ def read_run(path: Path) -> Results | Benchmarks:
         run = convert(path, document)
         msgspec.json.encode(run)  # JSON can spell half a surrogate pair, which no output can hold
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise Refusal(f"{path}: damaged ({error}); write it again") from None
+        raise CommandError(f"{path}: damaged ({error}); write it again") from None
     zoned = run.started if run.started.tzinfo else run.started.replace(tzinfo=UTC)
     run.started = zoned.astimezone(UTC)
     return run
@@ -59,12 +59,12 @@ def parse(path: Path) -> Any:
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise Refusal(f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB; {WAY_OUT}")
+        raise CommandError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB; {HINT}")
     try:
         # A backend's message may hold any bytes. Google Benchmark writes NaN, which `json` reads.
         return json.loads(data.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path}: truncated, or not JSON ({error}); {WAY_OUT}") from None
+        raise CommandError(f"{path}: truncated, or not JSON ({error}); {HINT}") from None
 
 
 def convert(path: Path, document: Any) -> Results | Benchmarks:
@@ -79,19 +79,19 @@ def convert(path: Path, document: Any) -> Results | Benchmarks:
             raw = msgspec.convert(document, google_benchmark.Document)
             benchmarks = google_benchmark.to_benchmarks(raw)
             if not benchmarks.kernels:
-                raise Refusal(f"{path}: holds no timed repetition of a kernel; {WAY_OUT}")
+                raise CommandError(f"{path}: holds no timed repetition of a kernel; {HINT}")
             return benchmarks
         case {"format": str(name)}:
-            raise Refusal(f"{path}: its format is {name!r}; {WAY_OUT}")
-    raise Refusal(f"{path}: another kind of JSON; {WAY_OUT}")
+            raise CommandError(f"{path}: its format is {name!r}; {HINT}")
+    raise CommandError(f"{path}: another kind of JSON; {HINT}")
 
 
 def check_version(path: Path, version: object) -> None:
     digits = str(version)
     if not digits.isdecimal() or len(digits) > 9 or int(digits) < 1:
-        raise Refusal(f"{path}: damaged (its format version is {version!r}); write it again")
+        raise CommandError(f"{path}: damaged (its format version is {version!r}); write it again")
     if int(digits) > VERSION:
-        raise Refusal(
+        raise CommandError(
             f"{path}: format version {digits} is newer than this dtcheck reads ({VERSION}); "
             "upgrade dtcheck"
         )
@@ -101,4 +101,4 @@ def check_ids(path: Path, results: Results) -> None:
     ids = Counter(case.id for case in results.cases)
     if len(ids) < len(results.cases):
         doubled = ids.most_common(1)[0][0]
-        raise Refusal(f"{path}: damaged (the case {doubled!r} stands twice); write it again")
+        raise CommandError(f"{path}: damaged (the case {doubled!r} appears twice); write it again")

@@ -1,4 +1,4 @@
-"""`dtcheck report`: gathers what the runs say, and fills the templates with it."""
+"""`dtcheck report`: reads the runs, and fills the templates."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Times suspected kernels again, through `dtcheck bench`."""
+"""Times kernels that look slower again, through `dtcheck bench`."""
 
 import tempfile
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from . import program
+from .errors import CommandError
 from .reading import read_run
-from .refusal import Refusal
 from .runs import Benchmarks
 from .slowdowns import Rerun, Timings, timings
 
@@ -48,11 +48,11 @@ class Confirmation:
                 )
                 run = read_run(path)
             if not isinstance(run, Benchmarks) or run.backend.name != like.backend.name:
-                raise Refusal(
+                raise CommandError(
                     f"{backend}: is the backend {run.backend.name!r}, but the benchmarks are of "
                     f"{like.backend.name!r}; name that backend"
                 )
             timed |= timings(run)
         if missing := [name for name in names if name not in timed]:
-            raise Refusal(f"{backend}: did not time {missing[0]}; name the build that did")
+            raise CommandError(f"{backend}: did not time {missing[0]}; name the build that did")
         return timed

@@ -32,7 +32,7 @@ class Backend(Struct):
 
 
 class Run(Struct, kw_only=True):
-    """What both kinds of run say of themselves."""
+    """The fields that both kinds of run have."""
 
     backend: Backend
     machine: Machine
@@ -117,7 +117,7 @@ class Results(Run, kw_only=True):
 
     @property
     def rerun(self) -> str:
-        """The command that runs a case of this run again, less the case's id."""
+        """The command that runs a case of this run again, without the case's id."""
         options = [word for option in self.backend.options for word in ("--option", option)]
         profile = ["--profile", self.profile] if self.profile else []
         words = ["--backend", self.backend.name, *options, *profile, *["--full"] * self.full]

@@ -1,4 +1,4 @@
-"""Tells a slower kernel from a noisy machine. docs/nightly.md gives the method and its record.
+"""Tells a slower kernel from a noisy machine. docs/regressions.md gives the method.
 
 Other jobs only ever slow a repetition down, so kernels are judged by their fastest ones."""
 
@@ -18,7 +18,7 @@ from .runs import Benchmarks
 MIN_REPETITIONS = 3
 ALPHA = 0.05
 # Seconds before each rerun. A neighbour on the same core slows arithmetic, and not the copy, for
-# seconds on end, so reruns that followed each other closely would all see the same spell.
+# seconds on end, so reruns that followed each other closely would all see the same load.
 PAUSES = (0, 1, 2, 4, 8, 15)
 TURNS = 11
 
@@ -40,13 +40,13 @@ Rerun = Callable[[list[str]], Timings]
 
 
 @dataclass(frozen=True)
-class Reading:
-    """New time over old: as measured, and as far as a slower copy leaves it unexplained.
+class Ratio:
+    """New time over old: as measured, and adjusted for a slower memory copy.
 
     `p` is the chance that noise alone gives such timings, or 1 within the threshold."""
 
     measured: float
-    unexplained: float
+    adjusted: float
     p: float
 
 
@@ -60,21 +60,21 @@ def judged_kernels(old: Benchmarks, new: Benchmarks) -> list[str]:
     return [name for name in repeated if name in enough]
 
 
-def read(old: Timing, new: Timing, threshold: float) -> Reading:
-    # A slower copy excuses a kernel. A faster one accuses none, since it speeds up no kernel
-    # that waits on arithmetic.
-    excuse = max(1, max(old.copies) / max(new.copies)) if old.copies and new.copies else 1
+def time_ratio(old: Timing, new: Timing, threshold: float) -> Ratio:
+    # Adjust for a slower copy, but not for a faster one: faster memory does not speed up a
+    # compute-bound kernel.
+    copy_slowdown = max(1, max(old.copies) / max(new.copies)) if old.copies and new.copies else 1
     measured = max(old.rates) / max(new.rates)
     p = 1.0
-    if measured / excuse >= 1 + threshold:
-        # Runs differ by more than repetitions do, so half the threshold is granted outright.
-        allowed = [rate * excuse * (1 + threshold / 2) for rate in new.rates]
-        # Either test may convict, so each gets half of the risk.
-        p = min(p, 2 * outranked(allowed, old.rates), 2 * lower_mean(allowed, old.rates))
-    return Reading(measured, measured / excuse, p)
+    if measured / copy_slowdown >= 1 + threshold:
+        # Runs differ by more than repetitions do, so half the threshold is allowed as a margin.
+        allowed = [rate * copy_slowdown * (1 + threshold / 2) for rate in new.rates]
+        # Either test may report a slowdown, so each p-value is doubled (Bonferroni).
+        p = min(p, 2 * rank_test(allowed, old.rates), 2 * welch_test(allowed, old.rates))
+    return Ratio(measured, measured / copy_slowdown, p)
 
 
-def outranked(new: list[float], old: list[float]) -> float:
+def rank_test(new: list[float], old: list[float]) -> float:
     """The chance that so many old repetitions beat every new one, if their order were random.
 
     Interrupted repetitions do not disturb this test, but it needs about ten on each side."""
@@ -83,57 +83,57 @@ def outranked(new: list[float], old: list[float]) -> float:
     return math.comb(len(old), leaders) / math.comb(len(old) + len(new), leaders)
 
 
-def lower_mean(new: list[float], old: list[float]) -> float:
+def welch_test(new: list[float], old: list[float]) -> float:
     """Welch's test on logarithms, which can decide on three repetitions if they are steady."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of equal repetitions
         test = stats.ttest_ind(np.log(new), np.log(old), equal_var=False, alternative="less")
     return float(np.nan_to_num(test.pvalue, nan=1))
 
 
-def significant(readings: dict[str, Reading]) -> list[str]:
-    """Benjamini and Hochberg's correction: when nothing changed, ALPHA bounds any alarm."""
-    if not readings:
+def significant(ratios: dict[str, Ratio]) -> list[str]:
+    """Benjamini and Hochberg's correction: when nothing changed, ALPHA bounds false alarms."""
+    if not ratios:
         return []
-    adjusted = stats.false_discovery_control([reading.p for reading in readings.values()])
-    return [name for name, p in zip(readings, np.atleast_1d(adjusted), strict=True) if p <= ALPHA]
+    corrected = stats.false_discovery_control([ratio.p for ratio in ratios.values()])
+    return [name for name, p in zip(ratios, np.atleast_1d(corrected), strict=True) if p <= ALPHA]
 
 
 def rerun_alone(
-    before: Timings, after: Timings, suspects: list[str], threshold: float, rerun: Rerun
-) -> dict[str, Reading]:
-    """Gives each suspect more chances to show its old speed."""
+    before: Timings, after: Timings, candidates: list[str], threshold: float, rerun: Rerun
+) -> dict[str, Ratio]:
+    """Reruns each candidate until it reaches its old speed, or the reruns are used up."""
     pooled = dict(after)
-    readings = {name: read(before[name], after[name], threshold) for name in after}
+    ratios = {name: time_ratio(before[name], after[name], threshold) for name in after}
     for pause in PAUSES:
-        if not suspects:
+        if not candidates:
             break
         time.sleep(pause)
-        again = rerun(suspects)
-        for name in suspects:
+        again = rerun(candidates)
+        for name in candidates:
             pooled[name] += again[name]
-            readings[name] = read(before[name], pooled[name], threshold)
-        suspects = [name for name in suspects if readings[name].unexplained >= 1 + threshold]
-    return readings
+            ratios[name] = time_ratio(before[name], pooled[name], threshold)
+        candidates = [name for name in candidates if ratios[name].adjusted >= 1 + threshold]
+    return ratios
 
 
 def rerun_in_turns(
-    suspects: list[str], threshold: float, old: Rerun, new: Rerun
-) -> dict[str, Reading]:
-    """Times both builds in turns, so that whatever the machine does, it does to both.
+    candidates: list[str], threshold: float, old: Rerun, new: Rerun
+) -> dict[str, Ratio]:
+    """Times both builds in turns, so that the machine's load affects both alike.
 
-    These timings had no part in picking the suspects, so only the suspects count as tests."""
-    ratios: dict[str, list[float]] = {name: [] for name in suspects}
-    for turn in range(TURNS if suspects else 0):
-        timed = {build: build(suspects) for build in ((old, new) if turn % 2 else (new, old))}
-        for name in suspects:
-            ratios[name].append(max(timed[old][name].rates) / max(timed[new][name].rates))
-    readings = {}
-    for name, each in ratios.items():
+    These timings had no part in picking the candidates, so only the candidates count as tests."""
+    per_turn: dict[str, list[float]] = {name: [] for name in candidates}
+    for turn in range(TURNS if candidates else 0):
+        timed = {build: build(candidates) for build in ((old, new) if turn % 2 else (new, old))}
+        for name in candidates:
+            per_turn[name].append(max(timed[old][name].rates) / max(timed[new][name].rates))
+    ratios = {}
+    for name, each in per_turn.items():
         ratio, p = median(each), 1.0
         if ratio >= 1 + threshold:
             p = float(stats.wilcoxon(np.log(each), alternative="greater").pvalue)
-        readings[name] = Reading(ratio, ratio, p)
-    return readings
+        ratios[name] = Ratio(ratio, ratio, p)
+    return ratios
 
 
 def speed_changes(
@@ -145,34 +145,34 @@ def speed_changes(
 ) -> list[Change]:
     before, timed = timings(old), timings(new)
     after = {name: timed[name] for name in judged_kernels(old, new)}
-    first = {name: read(before[name], after[name], threshold) for name in after}
-    gains = {name: read(after[name], before[name], threshold) for name in after}
-    suspects, last, proof = [], first, ""
+    first = {name: time_ratio(before[name], after[name], threshold) for name in after}
+    gains = {name: time_ratio(after[name], before[name], threshold) for name in after}
+    candidates, last, method = [], first, ""
     if new_build and old_build:
-        suspects = [name for name in first if first[name].measured >= 1 + threshold]
-        last = rerun_in_turns(suspects, threshold, old_build, new_build)
-        proof = " as the old build, timed in turns with it"
+        candidates = [name for name in first if first[name].measured >= 1 + threshold]
+        last = rerun_in_turns(candidates, threshold, old_build, new_build)
+        method = " as the old build, timed in turns with it"
     elif new_build:
-        suspects = [name for name in first if first[name].unexplained >= 1 + threshold]
-        last = rerun_alone(before, after, suspects, threshold, new_build)
-        proof = f", even after {len(PAUSES)} reruns"
+        candidates = [name for name in first if first[name].adjusted >= 1 + threshold]
+        last = rerun_alone(before, after, candidates, threshold, new_build)
+        method = f", even after {len(PAUSES)} reruns"
     slower = significant(last)
-    cleared = [name for name in suspects if name not in slower]
+    unconfirmed = [name for name in candidates if name not in slower]
     return [
-        *(Change(Kind.SLOWER, name, describe(last[name]) + proof) for name in slower),
-        *(Change(Kind.UNCONFIRMED, name, describe(first[name])) for name in cleared),
+        *(Change(Kind.SLOWER, name, describe(last[name]) + method) for name in slower),
+        *(Change(Kind.UNCONFIRMED, name, describe(first[name])) for name in unconfirmed),
         *(Change(Kind.FASTER, name, describe(first[name])) for name in significant(gains)),
     ]
 
 
-def describe(reading: Reading) -> str:
-    measured, unexplained = f"{reading.measured:.2f}", f"{reading.unexplained:.2f}"
-    allowing = f" ({unexplained} allowing for the memory copy)" * (unexplained != measured)
+def describe(ratio: Ratio) -> str:
+    measured, adjusted = f"{ratio.measured:.2f}", f"{ratio.adjusted:.2f}"
+    allowing = f" ({adjusted} allowing for the memory copy)" * (adjusted != measured)
     return f"takes {measured} times as long{allowing}"
 
 
 def kernel_changes(old: Benchmarks, new: Benchmarks) -> list[Change]:
-    """What needs no statistics: kernels that came, went, broke or were mended."""
+    """What needs no statistics: kernels that are new, missing, newly wrong or fixed."""
     before = {kernel.id: kernel for kernel in old.kernels}
     changes = []
     for kernel in new.kernels:
@@ -181,12 +181,12 @@ def kernel_changes(old: Benchmarks, new: Benchmarks) -> list[Change]:
         if kernel.wrong and not was_wrong:
             changes.append(Change(Kind.NEW_FAILURE, kernel.id, "its output is wrong"))
         elif was_wrong and not kernel.wrong:
-            changes.append(Change(Kind.MENDED, kernel.id, "its output is right"))
+            changes.append(Change(Kind.FIXED, kernel.id, "its output is right"))
         elif earlier is None:
             changes.append(Change(Kind.NEW, kernel.id, "was not timed"))
     # `dtcheck bench` leaves out a large size when calls are slow, as they are on a busy night.
     timed = {kernel.selector for kernel in new.kernels}
     for kernel in before.values():
-        kind = Kind.LEFT_OUT if kernel.selector in timed else Kind.VANISHED
+        kind = Kind.LEFT_OUT if kernel.selector in timed else Kind.MISSING
         changes.append(Change(kind, kernel.id, "is no longer timed"))
     return changes

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 WINDOW = 8  # runs on each side of a step that give its levels
-MIN_RUNS = 3  # on a shared machine, two odd nights in a row are no rarity
+MIN_RUNS = 3  # on a shared machine, two outliers in a row are common
 MIN_STEP = np.log(1.15)
 # A year of 600 kernels offers 200,000 places for a step. Normal noise passes 6 standard errors
 # at one place in 500 million, which leaves room for heavier tails.
@@ -55,10 +55,10 @@ def split(logs: Series, start: int, stop: int, noise: float) -> list[Step]:
     low, high = np.maximum(at - WINDOW, start), np.minimum(at + WINDOW, stop)
     sums = np.concatenate([[0], np.cumsum(logs)])
     size = np.abs((sums[high] - sums[at]) / (high - at) - (sums[at] - sums[low]) / (at - low))
-    clarity = size / np.sqrt(1 / (high - at) + 1 / (at - low))
-    if not np.any((size >= MIN_STEP) & (clarity >= MIN_ERRORS * noise)):
+    score = size / np.sqrt(1 / (high - at) + 1 / (at - low))
+    if not np.any((size >= MIN_STEP) & (score >= MIN_ERRORS * noise)):
         return []
-    best = int(np.argmax(clarity))
+    best = int(np.argmax(score))
     place = int(at[best])
     earlier, later = split(logs, start, place, noise), split(logs, place, stop, noise)
     # A level ends where the next step begins.

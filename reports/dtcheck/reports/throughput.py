@@ -1,4 +1,4 @@
-"""Sets each kernel's speed beside its machine's limit, and beside other machines."""
+"""Compares each kernel's speed with its machine's memory copy, and with other machines."""
 
 import re
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Speed:
 
 @dataclass(frozen=True)
 class Timed:
-    """One benchmark run, with what the conformance runs say of its kernels."""
+    """One benchmark run, with the conformance status of its kernels."""
 
     run: Benchmarks
     speeds: dict[str, Speed]

@@ -1,4 +1,4 @@
-"""What a history says of each series: how it moved, and between which commits."""
+"""The trend of each series in a history: how it changed, and between which commits."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -52,16 +52,18 @@ def trends(history: History, shown: list[Run]) -> list[Trend]:
 
 
 def case_trend(history: History, entries: list[Entry]) -> Trend:
-    """Reads a part only on the night when it came, and compares it only when it came or went."""
-    held: dict[int, list[Case]] = {}
+    """Reads a part only when a run adds it, and compares only added and removed parts."""
+    loaded: dict[int, list[Case]] = {}
     counts: dict[int, dict[Status, int]] = {}
     events = []
     for old, new in zip([None, *entries], entries, strict=False):
-        come = {part: history.cases([part]) for part in new.parts if part not in held}
-        gone = [case for part in list(held) if part not in new.parts for case in held.pop(part)]
-        held |= come
-        counts |= {part: count_statuses(cases) for part, cases in come.items()}
-        if old and (changes := case_changes(gone, [*chain(*come.values())])):
+        added = {part: history.cases([part]) for part in new.parts if part not in loaded}
+        removed = [
+            case for part in list(loaded) if part not in new.parts for case in loaded.pop(part)
+        ]
+        loaded |= added
+        counts |= {part: count_statuses(cases) for part, cases in added.items()}
+        if old and (changes := case_changes(removed, [*chain(*added.values())])):
             events.append(Event(old.header, new.header, by_kind(changes)))
 
     def total(*statuses: Status) -> list[float]:
@@ -73,18 +75,18 @@ def case_trend(history: History, entries: list[Entry]) -> Trend:
     runs: list[Run] = [entry.header for entry in entries]
     failing = {"failed": total("failed"), "known": total("known")}
     rest = {"passed or declared": total("passed", "declared"), "skipped": total("skipped")}
-    pictures = [
+    plots = [
         charts.over_time("Failing cases", runs, failing),
         charts.over_time("Other cases", runs, rest),
     ]
-    return Trend("Conformance", runs, pictures, events[::-1])
+    return Trend("Conformance", runs, plots, events[::-1])
 
 
 @dataclass(frozen=True)
 class Track:
     """The fastest repetitions of a kernel and of its copy, in the runs that timed it."""
 
-    places: list[int]
+    indices: list[int]
     rates: list[float]
     limits: list[float]
 
@@ -98,23 +100,23 @@ def speed_trend(history: History, entries: list[Entry]) -> Trend:
         for at, speed in kernel_steps(track):
             kind = Kind.SLOWER if speed < 1 else Kind.FASTER
             change = Change(kind, name, f"takes {1 / speed:.2f} times as long")
-            changes.setdefault((track.places[at - 1], track.places[at]), []).append(change)
+            changes.setdefault((track.indices[at - 1], track.indices[at]), []).append(change)
             marks.setdefault(name, []).append(at)
     events = [
         Event(runs[old], runs[new], by_kind(changes[old, new]))
         for old, new in sorted(changes, reverse=True)
     ]
-    latest_first = sorted(marks, key=lambda name: -tracks[name].places[marks[name][-1]])
-    pictures = [overview(runs, tracks)] + [
+    latest_first = sorted(marks, key=lambda name: -tracks[name].indices[marks[name][-1]])
+    plots = [overview(runs, tracks)] + [
         charts.over_time(
             f"{name}, in billions a second",
-            [runs[place] for place in tracks[name].places],
+            [runs[index] for index in tracks[name].indices],
             {"fastest repetition": [rate / 1e9 for rate in tracks[name].rates]},
             marks[name],
         )
         for name in latest_first[:MAX_KERNEL_CHARTS]
     ]
-    return Trend("Speed", runs, pictures, events)
+    return Trend("Speed", runs, plots, events)
 
 
 def kernel_steps(track: Track) -> Iterator[tuple[int, float]]:
@@ -131,12 +133,12 @@ def kernel_steps(track: Track) -> Iterator[tuple[int, float]]:
 
 def follow_kernels(history: History, entries: list[Entry]) -> dict[str, Track]:
     tracks: dict[str, Track] = {}
-    for place, entry in enumerate(entries):
+    for index, entry in enumerate(entries):
         run = history.load(entry)
         assert isinstance(run, Benchmarks)
         for kernel in run.kernels:
             track = tracks.setdefault(kernel.id, Track([], [], []))
-            track.places.append(place)
+            track.indices.append(index)
             track.rates.append(max(kernel.rates))
             track.limits.append(max(run.copy_beside(kernel), default=1))
     return tracks
@@ -147,8 +149,8 @@ def overview(runs: list[Run], tracks: dict[str, Track]) -> charts.Chart:
     sums, counts = np.zeros((2, len(runs))), np.zeros(len(runs))
     for track in tracks.values():
         logs = np.log([track.rates, track.limits])
-        sums[:, track.places] += logs - np.median(logs, axis=1, keepdims=True)
-        counts[track.places] += 1
+        sums[:, track.indices] += logs - np.median(logs, axis=1, keepdims=True)
+        counts[track.indices] += 1
     kernels, copy = (100 * np.exp(sums / counts)).tolist()
     title = "All kernels, in percent of their usual speed"
     return charts.over_time(title, runs, {"geometric mean": kernels, "memory copy": copy})

@@ -33,7 +33,7 @@ def byte_size(size: float) -> str:
 
 
 def printable(text: str) -> str:
-    """One line, with nothing that a terminal would obey."""
+    """One line, without control characters."""
     return CONTROL.sub(" ", text)
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from .refusal import Refusal
+from .errors import CommandError
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -18,7 +18,9 @@ def write_whole(path: Path, text: str) -> None:
         else:
             replace(path.resolve(), data)
     except OSError as error:
-        raise Refusal(f"{path}: cannot be written ({error.strerror}); name another file") from None
+        raise CommandError(
+            f"{path}: cannot be written ({error.strerror}); name another file"
+        ) from None
 
 
 def replace(path: Path, data: bytes) -> None:

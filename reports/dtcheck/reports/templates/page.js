@@ -30,12 +30,12 @@ function facts(run, item) {
   ]);
   return [
     ["cause", item.cause],
-    ["or else", item.also?.join("; ")],
+    ["other possible causes", item.also?.join("; ")],
     ["reason", item.reason],
     ["checked", item.checked && `${number(item.checked)} elements, ${number(item.wrong)} wrong`],
     ["sampled", item.sampled && "only a sample of the sweep was checked"],
     ["declined", item.skipped_calls && `${number(item.skipped_calls)} of its calls`],
-    ["mended", item.mended && "passes, though listed as known"],
+    ["unexpected pass", item.mended && "passes, but is listed as a known failure"],
     ["choices", rules(item.choices)],
     ["departures", rules(item.departures)],
     ["open inputs", rules(item.open)],
@@ -72,10 +72,10 @@ document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-cases]");
   if (!button) return;
   const run = runs[button.dataset.run];
-  const cases = button.dataset.cases.split(",").map((place) => run.cases[place]);
+  const cases = button.dataset.cases.split(",").map((index) => run.cases[index]);
   cases.sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   document.getElementById("dialog-title").textContent = run.label;
-  const items = cases.map((item, place) => describe(run, item, place === 0 || cases.length <= 4));
+  const items = cases.map((item, index) => describe(run, item, index === 0 || cases.length <= 4));
   document.getElementById("dialog-cases").replaceChildren(...items);
   dialog.showModal();
   dialog.scrollTop = 0;
@@ -84,7 +84,7 @@ document.addEventListener("click", (event) => {
 // A grid is one stop for the Tab key, and the arrow keys move within it.
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 for (const grid of document.querySelectorAll(".grid")) {
-  grid.querySelectorAll("button").forEach((button, place) => (button.tabIndex = place ? -1 : 0));
+  grid.querySelectorAll("button").forEach((button, index) => (button.tabIndex = index ? -1 : 0));
   grid.addEventListener("keydown", (event) => {
     if (!MOVES[event.key]) return;
     event.preventDefault();

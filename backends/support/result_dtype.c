@@ -1,4 +1,4 @@
-/* The `reference` promotion profile, derived from the dtype table as docs/spec.md words it. */
+/* The `reference` promotion profile, derived from the dtype table; see docs/promotion.md. */
 #include "support.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-"""Compiles and runs the programs of docs/library.md, and checks the table of docs/promotion.md."""
+"""Compiles and runs the C programs of the library's pages."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 DOCS = Path(__file__).parents[1]
-LIBRARY = (DOCS / "library.md").read_text()
+LIBRARY = "".join((DOCS / f"{name}.md").read_text() for name in ("library", "autograd", "interop"))
 PROGRAMS = re.findall(r"```c\n(.*?)```\n\n```text\n(.*?)```", LIBRARY, re.DOTALL)
 
 
@@ -23,16 +23,3 @@ def test_program(root, build, tmp_path, source, output):
     command = [os.environ.get("CC", "cc"), *flags, "program.c", build / "lib/libdtcheck.a", "-lm"]
     subprocess.run(command, cwd=tmp_path, check=True)
     assert subprocess.check_output(tmp_path / "a.out", text=True) == output
-
-
-def test_promotion_comparison(dtcheck):
-    text = (DOCS / "promotion.md").read_text()
-    profiles = re.search(r"^\| arguments \|(.*)\|$", text, re.MULTILINE)[1].replace("|", "").split()
-    rows = re.findall(r"^\| `([^`]+ [^`]+)` \|(.*)\|$", text, re.MULTILINE)
-    assert rows
-    for arguments, cells in rows:
-        runs = [
-            dtcheck("promote", "--profile", p, *arguments.split(), status=None) for p in profiles
-        ]
-        answers = [[done.stdout.strip(), "-", "?"][done.returncode] for done in runs]
-        assert answers == cells.replace("|", "").split(), arguments

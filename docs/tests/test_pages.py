@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 # backends/examples/tests follows the guide, whose commands fail on purpose.
 RUNNABLE = [
@@ -22,12 +22,16 @@ RUNNABLE = [
 ]
 
 
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
 def shown_as(text):
     lines = (r"(?:.*\n)*" if x == "...\n" else re.escape(x) for x in text.splitlines(True))
     return re.compile("".join(lines))
 
 
-@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", RUNNABLE, ids=name_of)
 def test_commands(page, build, tmp_path):
     def shell(script):
         return subprocess.run(
@@ -65,7 +69,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links(page):
     for link in re.findall(r"\]\((?!https?:)([^)]+)\)", BLOCK.sub("", page.read_text())):
         path, _, anchor = link.partition("#")
@@ -76,4 +80,4 @@ def test_links(page):
 
 def test_the_readme_names_every_page():
     readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name}" not in readme] == []
+    assert [name for name in map(name_of, PAGES[1:]) if f"({name}" not in readme] == []

@@ -1,4 +1,4 @@
-/* The `reference` profile, as docs/spec.md states it. */
+/* The `reference` profile, as docs/promotion.md states it. */
 #include "profile.h"
 
 static bool keeps_to_itself(dt_dtype dtype) {

@@ -102,7 +102,7 @@ static dt_status check_requested_dtype(const dt_call *call, dt_error *error) {
     if (cast ? !dt_is(call->dtype, DT_UNQUANTIZED) : !dt_op_has_codes(call->op, call->dtype)) {
         return dt_fail(error, DT_ERROR_DTYPE, "%s cannot target %s; %s", operation->name,
                        dt_name(call->dtype),
-                       cast ? "use quantize" : "docs/spec.md lists the dtypes of its codes");
+                       cast ? "use quantize" : "docs/quantization.md lists the code dtypes");
     }
     return DT_OK;
 }

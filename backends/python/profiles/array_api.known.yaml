@@ -1,6 +1,6 @@
 # array_api array_api_strict 2.6.1, on array_api_strict.Device('CPU_DEVICE') (AMD EPYC)
 # These are its failures under --profile array_api.
-# ci/scoreboard writes this list; docs/scoreboard.md has a reproducer for each reason.
+# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
 version: 1
 known:

@@ -1,6 +1,6 @@
 # mlx 0.32.5, on cpu (AMD EPYC)
 # These are its failures under --profile mlx.
-# ci/scoreboard writes this list; docs/scoreboard.md has a reproducer for each reason.
+# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
 version: 1
 known:

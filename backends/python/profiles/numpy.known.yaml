@@ -1,6 +1,6 @@
 # numpy 2.4.6 (ml_dtypes 0.7.0), on cpu (AMD EPYC)
 # These are its failures under --profile numpy.
-# ci/scoreboard writes this list; docs/scoreboard.md has a reproducer for each reason.
+# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
 version: 1
 known:

@@ -1,6 +1,6 @@
 # onednn 2.6.3, on avx512_core_bf16 (AMD EPYC)
 # These are its failures under --profile onednn.
-# ci/scoreboard writes this list; docs/scoreboard.md has a reproducer for each reason.
+# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
 version: 1
 known:

@@ -1,6 +1,6 @@
 # onnxruntime 1.32.0, on CPUExecutionProvider (AMD EPYC)
 # These are its failures under --profile onnxruntime.
-# ci/scoreboard writes this list; docs/scoreboard.md has a reproducer for each reason.
+# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
 version: 1
 known:

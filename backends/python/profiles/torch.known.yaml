@@ -1,6 +1,6 @@
 # torch 2.10.0, on cpu AVX512 (AMD EPYC)
 # These are its failures under --profile torch.
-# ci/scoreboard writes this list; docs/scoreboard.md has a reproducer for each reason.
+# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
 version: 1
 known:

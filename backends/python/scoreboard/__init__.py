@@ -1,1 +1,1 @@
-"""Makes docs/scoreboard.md and the stock known-failure lists; `ci/scoreboard` runs it."""
+"""Makes docs/generated/scoreboard.md and the stock known-failure lists; `ci/scoreboard` runs it."""

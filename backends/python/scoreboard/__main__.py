@@ -1,4 +1,4 @@
-"""Runs each third-party backend, confirms its findings, and rewrites docs/scoreboard.md.
+"""Runs each third-party backend, confirms its findings, and writes docs/generated/scoreboard.md.
 
 Each known-failure list in backends/python/profiles/ is rewritten too, for the first version of its
 library. Nothing is written when the suite and the reproducers disagree, and the status is then 1.
@@ -82,7 +82,7 @@ def main() -> int:
         return 1
     for name, column in {column.library.name: column for column in reversed(columns)}.items():
         _write(ROOT / f"backends/python/profiles/{name}.known.yaml", known.render(column))
-    _write(ROOT / "docs/scoreboard.md", page.render(columns))
+    _write(ROOT / "docs/generated/scoreboard.md", page.render(columns))
     return 0
 
 

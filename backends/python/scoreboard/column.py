@@ -1,4 +1,4 @@
-"""One version of one library: its results by finding, and how each reproducer fared."""
+"""One version of one library: its results by finding, and the outcome of each reproducer."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

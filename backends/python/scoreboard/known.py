@@ -36,7 +36,7 @@ def render(column: Column) -> str:
     lines = [
         f"# {column.tested}",
         f"# These are its failures under --profile {name}.",
-        "# ci/scoreboard writes this list; docs/scoreboard.md has a reproducer for each reason.",
+        "# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.",
         "format: dtcheck-known",
         "version: 1",
         "known:",

@@ -1,4 +1,4 @@
-"""Lays the scoreboard out as Markdown."""
+"""Renders the scoreboard as Markdown."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -7,18 +7,15 @@ from scoreboard.column import Column
 from scoreboard.library import Case, Finding, Library, departs
 
 INTRODUCTION = """\
-What dtcheck finds in third-party libraries, through the [stock
-adapters](backends.md#stock-adapters). All ran natively, on the CPU ({cpu}, {arch}). *Failed* means
-by the [specification](spec.md) alone, so it includes what a library does on purpose and its stock
-profile *declares*.
+`ci/scoreboard` generates this page; do not edit it. [adapters.md](../adapters.md#the-scoreboard)
+says how.
 
-`ci/scoreboard` makes this page and the stock known-failure lists. It takes `BACKEND=PYTHON` for
-each library that is not in `.venv`. It runs every reproducer below, and fails unless each failed
-case belongs to a finding that its reproducer confirms, and each confirmed finding has a failed
-case.
+These are the failures that dtcheck finds in third-party libraries, through the stock adapters. All
+ran natively, on the CPU ({cpu}, {arch}). *Failed* counts against the [specification](../spec.md)
+alone, so it includes what a library does on purpose and its stock profile *declares*.
 
-A reproducer uses that library alone. Put it after the first lines of its section; it sets `got`
-from the library, and `exact` from exact arithmetic.
+A reproducer uses only that library. Run it after the first code block of its section. It sets `got`
+to the library's actual result, and `exact` to the expected one.
 """
 
 

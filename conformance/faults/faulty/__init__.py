@@ -1,12 +1,12 @@
-"""Each subclass of the twin is a backend, whose name is that of its class in snake case."""
+"""Each subclass of CleanBackend is a backend, named after its class in snake case."""
 
 import re
 
-from twin import Twin
+from clean import CleanBackend
 
 from . import arithmetic, casts, legal, scaling, sums
 
-BY_NAME: dict[str, type[Twin]] = {
+BY_NAME: dict[str, type[CleanBackend]] = {
     re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower(): found
     for module in (casts, arithmetic, sums, scaling, legal)
     for name, found in vars(module).items()

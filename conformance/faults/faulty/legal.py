@@ -1,32 +1,32 @@
-"""Backends that differ from the twin and are still correct. The suite must pass them."""
+"""Backends that differ from the clean one and are still correct. The suite must pass them."""
 
 import numpy as np
-from twin import Twin
-from twin.arithmetic import Kernel
-from twin.dtypes import F32, F64, I32, I64, U8, U64, Array, Dtype, exponent, is_float, limits
+from clean import CleanBackend
+from clean.arithmetic import Kernel
+from clean.dtypes import F32, F64, I32, I64, U8, U64, Array, Dtype, exponent, is_float, limits
 
-from .habits import LANES, as_x86_converts, highest_where, in_body
+from .common import LANES, as_x86_converts, highest_where, in_body
 
 
-class SumsBackwards(Twin):
+class SumsBackwards(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         terms = np.insert(rows[..., ::-1], 0, 0, -1).astype(F64 if dtype == F64 else F32)
         return self.read(np.add.accumulate(terms, -1)[..., -1])
 
 
-class SumsInLanes(Twin):
+class SumsInLanes(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         terms = rows.astype(F64 if dtype == F64 else F32)
         return self.read(sum(terms[..., lane::LANES].sum(-1) for lane in range(LANES)))
 
 
-class SumsInThreads(Twin):
+class SumsInThreads(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         terms = rows.astype(F64 if dtype == F64 else F32)
         return self.read(sum(share.sum(-1) for share in np.array_split(terms, 3, -1)))
 
 
-class NanIsAllOnes(Twin):
+class NanIsAllOnes(CleanBackend):
     def write_float(self, x: Array, dtype: Dtype) -> Array:
         written = super().write_float(x, dtype)
         if dtype.name.endswith("fnuz"):  # these have just one NaN
@@ -35,81 +35,81 @@ class NanIsAllOnes(Twin):
         return np.where(np.isnan(written), ones, written)
 
 
-class F8Saturates(Twin):
+class F8Saturates(CleanBackend):
     def overflow(self, x: Array, dtype: Dtype) -> Array:
         return highest_where(limits(dtype).bits <= 8, dtype)
 
 
-class F8SaturatesFinite(Twin):
+class F8SaturatesFinite(CleanBackend):
     def overflow(self, x: Array, dtype: Dtype) -> Array:
         bits = limits(dtype).bits
         return highest_where((np.isfinite(x) & (bits == 8)) | (bits < 8), dtype)
 
 
-class E8m0RoundsUp(Twin):
+class E8m0RoundsUp(CleanBackend):
     def rounds_to_next_power(self, significand: Array) -> Array:
         return significand > 1
 
 
-class E8m0RoundsDown(Twin):
+class E8m0RoundsDown(CleanBackend):
     def rounds_to_next_power(self, significand: Array) -> Array:
         return False
 
 
-class MxScaleCeil(Twin):
+class MxScaleCeil(CleanBackend):
     def scale_exponent(self, greatest: Array, highest: float) -> Array:
         is_power = greatest == np.ldexp(1.0, exponent(greatest))
         return super().scale_exponent(greatest, highest) + ~is_power
 
 
-class MxScaleRceil(Twin):
+class MxScaleRceil(CleanBackend):
     def scale_exponent(self, greatest: Array, highest: float) -> Array:
         power = super().scale_exponent(greatest, highest)
         return power + (greatest > np.ldexp(highest, power))
 
 
-class WideScalars(Twin):
+class WideScalars(CleanBackend):
     def apply(self, kernel: Kernel, *operands: Array, dtype: Dtype | None = None) -> Array:
         dtype = self.common_dtype(*operands) if dtype is None else dtype
         wide = is_float(dtype) and dtype.itemsize < 4 and any(map(self.is_weak, operands))
         return self.cast(super().apply(kernel, *operands, dtype=F32 if wide else dtype), dtype)
 
 
-class MatmulKeepsDtype(Twin):
+class MatmulKeepsDtype(CleanBackend):
     def product_dtype(self, a: Dtype, b: Dtype) -> Dtype:
         return np.result_type(a, b)
 
 
-class ConvertsAsX86(Twin):
+class ConvertsAsX86(CleanBackend):
     def invalid_integer(self, x: Array, dtype: Dtype) -> Array:
         return as_x86_converts(x, I64 if limits(dtype).highest >= 2**31 else I32)
 
 
-class ConvertsByWrapping(Twin):
+class ConvertsByWrapping(CleanBackend):
     def invalid_integer(self, x: Array, dtype: Dtype) -> Array:
         low_bits = np.fmod(np.abs(np.where(np.isfinite(x), x, 0)), 2.0**64).astype(U64)
         return np.where(x < 0, -low_bits, low_bits)
 
 
-class MasksShiftCounts(Twin):
+class MasksShiftCounts(CleanBackend):
     def bitwise_right_shift(self, a: Array, b: Array) -> Array:
         bits = limits(self.common_dtype(a, b)).bits
         return self.apply(lambda a, b: a >> (b % bits), a, b)
 
 
-class RefusesZeroDivisor(Twin):
+class RefusesZeroDivisor(CleanBackend):
     def floor_divide(self, a: Array, b: Array) -> Array:
         if not is_float(self.common_dtype(a, b)) and np.any(b == 0):
             raise ZeroDivisionError("an integer divisor is zero")
         return super().floor_divide(a, b)
 
 
-class ZeroSignByPosition(Twin):
+class ZeroSignByPosition(CleanBackend):
     def lesser(self, a: Array, b: Array) -> Array:
         ordered = super().lesser(a, b)
         return np.where((a == b) & ~in_body(ordered), a, ordered)
 
 
-class BoolBytesAreNumbers(Twin):
+class BoolBytesAreNumbers(CleanBackend):
     def read_bool(self, x: Array) -> Array:
         return x.view(U8).astype(I64)

@@ -1,19 +1,19 @@
 """Faults in quantization, block formats and packing."""
 
 import numpy as np
-from twin import Twin
-from twin.dtypes import E8M0, F32, F64, I32, U8, Array, Dtype, is_integer, limits
-from twin.scaling import MX_BLOCK
+from clean import CleanBackend
+from clean.dtypes import E8M0, F32, F64, I32, U8, Array, Dtype, is_integer, limits
+from clean.scaling import MX_BLOCK
 
-from .habits import as_x86_converts
+from .common import as_x86_converts
 
 
-class QuantizesByReciprocal(Twin):
+class QuantizesByReciprocal(CleanBackend):
     def scale_down(self, x: Array, scale: Array) -> Array:
         return x * (1 / scale)
 
 
-class ZeroPointFirst(Twin):
+class ZeroPointFirst(CleanBackend):
     def code(self, scaled: Array, zero: Array) -> Array:
         return self.round_whole(scaled.astype(F32) + zero.astype(F32))
 
@@ -23,17 +23,17 @@ class ZeroPointFirstTiesAway(ZeroPointFirst):
         return np.trunc(x.astype(F64) + np.copysign(0.5, x))
 
 
-class ConvertsBeforeClamping(Twin):
+class ConvertsBeforeClamping(CleanBackend):
     def code(self, scaled: Array, zero: Array) -> Array:
         return as_x86_converts(self.round_whole(scaled)) + zero
 
 
-class NarrowCodeRange(Twin):
+class NarrowCodeRange(CleanBackend):
     def saturate_code(self, code: Array, dtype: Dtype) -> Array:
         return super().saturate_code(np.maximum(code, -limits(dtype).highest), dtype)
 
 
-class IgnoresZeroPoint(Twin):
+class IgnoresZeroPoint(CleanBackend):
     def code(self, scaled: Array, zero: Array) -> Array:
         return self.round_whole(scaled)
 
@@ -41,19 +41,19 @@ class IgnoresZeroPoint(Twin):
         return self.read(codes)
 
 
-class CentresInCodeDtype(Twin):
+class CentresInCodeDtype(CleanBackend):
     def centred(self, codes: Array, zero: Array) -> Array:
         return self.read(self.write(super().centred(codes, zero), codes.dtype))
 
 
-class ScalesAlongLastAxis(Twin):
+class ScalesAlongLastAxis(CleanBackend):
     def spread(self, each: Array, x: Array, axis: int | None, block: int) -> Array:
         if axis is None or block:
             return super().spread(each, x, axis, block)
         return np.resize(each, x.shape[-1])
 
 
-class ShortBlockSharesScale(Twin):
+class ShortBlockSharesScale(CleanBackend):
     def spread(self, each: Array, x: Array, axis: int | None, block: int) -> Array:
         if axis is None or not block:
             return super().spread(each, x, axis, block)
@@ -61,41 +61,41 @@ class ShortBlockSharesScale(Twin):
         return each.take(np.minimum(np.arange(x.shape[axis]) // block, last), axis)
 
 
-class RangeOmitsZero(Twin):
+class RangeOmitsZero(CleanBackend):
     def span(self, x: Array) -> tuple[Array, Array]:
         return (x.min(), x.max()) if x.size else super().span(x)
 
 
-class MxPadsWithOnes(Twin):
+class MxPadsWithOnes(CleanBackend):
     def block_maxima(self, x: Array, axis: int) -> Array:
         padding = [(0, -n % MX_BLOCK if i == axis else 0) for i, n in enumerate(x.shape)]
         return super().block_maxima(np.pad(x, padding, constant_values=1), axis)
 
 
-class MxElementsOverflow(Twin):
+class MxElementsOverflow(CleanBackend):
     def mx_element(self, x: Array, dtype: Dtype) -> Array:
         return self.cast(self.round_whole(x).astype(I32) if is_integer(dtype) else x, dtype)
 
 
-class MxScaleIgnoresEmax(Twin):
+class MxScaleIgnoresEmax(CleanBackend):
     def scale_exponent(self, greatest: Array, highest: float) -> Array:
         return super().scale_exponent(greatest, 1)
 
 
-class MxNanScaleIsANumber(Twin):
+class MxNanScaleIsANumber(CleanBackend):
     def read_scales(self, scales: Array) -> Array:
         if scales.dtype != E8M0:
             return super().read_scales(scales)
         return 2.0 ** (scales.view(U8) - 127.0)
 
 
-class Nvfp4RoundsTwice(Twin):
+class Nvfp4RoundsTwice(CleanBackend):
     def joint_scale(self, scales: Array, overall: Array) -> Array:
         fraction, power = np.frexp(scales * overall)
         return np.ldexp(fraction.astype(F32).astype(F64), power)
 
 
-class HighNibbleFirst(Twin):
+class HighNibbleFirst(CleanBackend):
     def pack(self, x: Array) -> Array:
         packed = super().pack(x)
         return packed << 4 | packed >> 4
@@ -104,11 +104,11 @@ class HighNibbleFirst(Twin):
         return super().unpack(packed << 4 | packed >> 4, dtype, count)
 
 
-class PackPadsWithOnes(Twin):
+class PackPadsWithOnes(CleanBackend):
     def join_bits(self, bits: Array) -> Array:
         return super().join_bits(np.append(bits, np.ones(-bits.size % 8, U8)))
 
 
-class PacksInMemoryOrder(Twin):
+class PacksInMemoryOrder(CleanBackend):
     def in_order(self, x: Array) -> Array:
         return x.ravel("A")

@@ -1,25 +1,25 @@
 """Faults in reductions and matmul."""
 
 import numpy as np
-from twin import Twin
-from twin.dtypes import F32, I32, I64, Array, Dtype, exponent, is_integer
+from clean import CleanBackend
+from clean.dtypes import F32, I32, I64, Array, Dtype, exponent, is_integer
 
-from .habits import LANES, half_away
+from .common import LANES, half_away
 
 
-class NarrowAccumulator(Twin):
+class NarrowAccumulator(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         if is_integer(dtype) or rows.size == 0:
             return super().add_up(rows, dtype)
         return self.read(np.add.accumulate(rows.astype(dtype), -1)[..., -1])
 
 
-class NarrowDownColumns(Twin):
+class NarrowDownColumns(CleanBackend):
     def sum(self, x: Array, axis: int | None) -> Array:
-        return (Twin() if axis in (None, x.ndim - 1) else NarrowAccumulator()).sum(x, axis)
+        return (CleanBackend() if axis in (None, x.ndim - 1) else NarrowAccumulator()).sum(x, axis)
 
 
-class Tf32(Twin):
+class Tf32(CleanBackend):
     def multiply_and_add(self, a: Array, b: Array, dtype: Dtype) -> Array:
         def cut(x: Array) -> Array:
             return np.ldexp(half_away(np.ldexp(x, 10 - exponent(x))), exponent(x) - 10)
@@ -28,7 +28,7 @@ class Tf32(Twin):
         return super().multiply_and_add(a, b, dtype)
 
 
-class PairsSaturateInI16(Twin):
+class PairsSaturateInI16(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         if is_integer(dtype) and dtype.itemsize == 1 and rows.size:
             pairs = np.add.reduceat(rows, np.arange(0, rows.shape[-1], 2), -1)
@@ -36,67 +36,67 @@ class PairsSaturateInI16(Twin):
         return super().add_up(rows, dtype)
 
 
-class I32Accumulator(Twin):
+class I32Accumulator(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         total = super().add_up(rows, dtype)
         return total.astype(I32).astype(I64) if is_integer(dtype) else total
 
 
-class IntegersAddInF32(Twin):
+class IntegersAddInF32(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         return rows.astype(F32).sum(-1).astype(rows.dtype)
 
 
-class SumDropsTail(Twin):
+class SumDropsTail(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         return super().add_up(rows[..., : rows.shape[-1] // LANES * LANES], dtype)
 
 
-class ThreadsDropRemainder(Twin):
+class ThreadsDropRemainder(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         length = rows.shape[-1]
         threads = 6 if length > 2**15 else 1
         return super().add_up(rows[..., : length // threads * threads], dtype)
 
 
-class EmptySumIsNan(Twin):
+class EmptySumIsNan(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         return super().add_up(rows, dtype) + (0 if rows.shape[-1] else np.nan)
 
 
-class MaxDropsNan(Twin):
+class MaxDropsNan(CleanBackend):
     def greatest(self, rows: Array) -> Array:
         return np.fmax.reduce(rows, -1)
 
 
-class MaxStartsAtZero(Twin):
+class MaxStartsAtZero(CleanBackend):
     def greatest(self, rows: Array) -> Array:
         return rows.max(-1, initial=0)
 
 
-class MatmulSkipsZeros(Twin):
+class MatmulSkipsZeros(CleanBackend):
     def multiply_and_add(self, a: Array, b: Array, dtype: Dtype) -> Array:
         a, b = a[..., None], b[..., None, :, :]
         return np.where(b == 0, 0, a * b).sum(-2)
 
 
-class BatchesRepeatInTurn(Twin):
+class BatchesRepeatInTurn(CleanBackend):
     def multiply_and_add(self, a: Array, b: Array, dtype: Dtype) -> Array:
         batch = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
         a, b = (np.resize(x, batch + x.shape[-2:]) for x in (a, b))
         return super().multiply_and_add(a, b, dtype)
 
 
-class ReducesInMemoryOrder(Twin):
+class ReducesInMemoryOrder(CleanBackend):
     def rows(self, x: Array, axis: int | None) -> Array:
         return super().rows(x.T.reshape(x.shape) if x.flags.f_contiguous else x, axis)
 
 
-class SumKeepsAxis(Twin):
+class SumKeepsAxis(CleanBackend):
     def add_up(self, rows: Array, dtype: Dtype) -> Array:
         return rows.sum(-1, keepdims=True)
 
 
-class SumKeepsDtype(Twin):
+class SumKeepsDtype(CleanBackend):
     def sum(self, x: Array, axis: int | None) -> Array:
         return self.cast(super().sum(x, axis), x.dtype)

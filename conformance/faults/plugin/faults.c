@@ -1,5 +1,5 @@
-/* Each function is one step of the twin, done wrong. docs/faults.md says how. */
-#include "twin.h"
+/* Each function is a faulty version of one step of clean.c. tests/faults.csv describes them. */
+#include "clean.h"
 
 #include <fenv.h>
 #include <signal.h>

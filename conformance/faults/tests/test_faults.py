@@ -1,5 +1,6 @@
-"""Holds the suite to the tables of docs/faults.md."""
+"""Checks that the suite catches each fault of faults.csv. docs/faults.md explains its columns."""
 
+import csv
 import json
 import os
 import re
@@ -10,8 +11,8 @@ from typing import NamedTuple
 import pytest
 
 FOLDER = Path(__file__).parents[1]
-PAGE = (FOLDER.parents[1] / "docs" / "faults.md").read_text()
-# Each needs billions of elements, in the fault's run or in its twin's.
+TABLE = list(csv.DictReader((FOLDER / "tests" / "faults.csv").read_text().splitlines()))
+# Each needs billions of elements, with the fault or without it.
 SLOW = {"count_in_32_bits"}
 REFERENCE_VALUES = {
     "f8_overflow": "nonfinite",
@@ -29,7 +30,7 @@ REFERENCE_VALUES = {
 class Row(NamedTuple):
     language: str
     name: str
-    named: str
+    choice: str
     cause: str
     selectors: list[str]
 
@@ -46,24 +47,17 @@ def selects(selector, case):
     return f"{case['id']}/".startswith(f"{selector}/")
 
 
-def table(heading):
-    """The rows under a heading, each cell as a list of what it has in backquotes."""
-    section = PAGE.split(f"## {heading}\n")[1].split("\n## ")[0]
-    lines = [line for line in section.splitlines() if line.startswith("| ")][1:]
-    return [[re.findall("`(.*?)`", cell) for cell in line.split("|")[1:-1]] for line in lines]
+def rows_of(group, language):
+    return [
+        Row(language, row["name"], row["choice"], row["cause"], row["selectors"].split())
+        for row in TABLE
+        if row["group"] == group
+    ]
 
 
-def faults(language, heading):
-    return [Row(language, name, "", cause, cases) for [name], _, [cause], cases in table(heading)]
-
-
-IN_DEFAULT_RUN = faults("numpy", "Faults in numpy") + faults("C", "Faults in C")
-IN_FULL_RUN = faults("C", "Faults that need `--full`")
-FAULTS = IN_DEFAULT_RUN + IN_FULL_RUN
-LEGAL = [
-    Row("numpy", name, "".join(named), "".join(cause), selectors)
-    for [name], _, named, cause, selectors in table("Different, and correct")
-]
+IN_DEFAULT_RUN = rows_of("numpy", "numpy") + rows_of("c", "C")
+FAULTS = IN_DEFAULT_RUN + rows_of("full", "C")
+LEGAL = rows_of("legal", "numpy")
 
 
 def can_share_a_run(a, b):
@@ -96,7 +90,7 @@ def backends(build):
 
 @pytest.fixture(scope="module")
 def run(results, dtcheck, backends):
-    pack = dtcheck("oracle").stdout.strip()  # found once, which spares each run a Python
+    pack = dtcheck("oracle").stdout.strip()  # found once, so that each run need not start Python
 
     def run(language, *arguments, status):
         options = ("--backend", backends[language], "--oracle", pack, "--jobs", 1)
@@ -139,7 +133,7 @@ def test_the_default_run_has_the_cases_that_catch_them(dtcheck):
     ("language", "slow"),
     [("numpy", False), ("C", False), pytest.param("C", True, marks=pytest.mark.nightly)],
 )
-def test_the_clean_twin_passes_the_same_cases(run, language, slow):
+def test_the_clean_backend_passes_the_same_cases(run, language, slow):
     selectors = {
         selector
         for row in FAULTS + LEGAL
@@ -154,8 +148,8 @@ def test_the_clean_twin_passes_the_same_cases(run, language, slow):
 def test_a_correct_backend_passes_and_its_choice_is_named(run, rows):
     result = run_rows(run, rows, status=0)
     assert {case["status"] for case in result["cases"]} == {"passed"}
-    for row in (row for row in rows if row.named):
-        rule, value = row.named.split("=")
+    for row in (row for row in rows if row.choice):
+        rule, value = row.choice.split("=")
         seen = [case.get("choices", {}) | case.get("open", {}) for case in row.cases(result)]
         assert {each.get(rule) for each in seen} == {value}, row.name
 
@@ -164,7 +158,7 @@ def test_a_correct_backend_passes_and_its_choice_is_named(run, rows):
 def test_a_profile_pins_a_choice(run, rows, tmp_path):
     entries = []
     for row in rows:
-        rule = row.named.split("=")[0]
+        rule = row.choice.split("=")[0]
         entries.append({"select": row.selectors, rule: REFERENCE_VALUES[rule]})
     profile = tmp_path / "profile.yaml"
     profile.write_text(json.dumps({"rules": entries}))
@@ -199,14 +193,11 @@ def test_an_unknown_fault_is_refused(dtcheck, backends, language):
     assert 'unknown fault "none"' in done.stderr
 
 
-def test_the_page_lists_every_fault_and_gives_the_score(monkeypatch):
+def test_the_table_lists_every_fault(monkeypatch):
     monkeypatch.syspath_prepend(FOLDER)
     import faulty
 
     in_c = re.findall(r'\{"(\w+)", \.', (FOLDER / "plugin" / "faults.c").read_text())
     names = [row.name for row in FAULTS + LEGAL]
     assert sorted(names) == sorted([*faulty.BY_NAME, *in_c])
-    for _, examples in table("Kinds of fault that libraries have shipped"):
-        assert examples and set(examples) <= set(names)
-    for rows in (IN_DEFAULT_RUN, IN_FULL_RUN, LEGAL):
-        assert f"| {len(rows)} of {len(rows)} |" in PAGE
+    assert len(names) == len(TABLE)

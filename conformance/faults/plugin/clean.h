@@ -1,17 +1,17 @@
-/* A small correct backend, cut into steps that a fault can replace. It has what Python cannot get
- * wrong: addresses, loops and the state of the process. */
-#ifndef DTCHECK_TWIN_H
-#define DTCHECK_TWIN_H
+/* A small correct backend, split into steps that a fault can replace. It covers the faults that
+ * Python cannot express: addresses, loops and the state of the process. */
+#ifndef DTCHECK_CLEAN_H
+#define DTCHECK_CLEAN_H
 
 #include <dtcheck/plugin.h>
 
 enum { LANES = 16 };
 
-/* From the outside in. */
+/* The outermost step comes first. */
 typedef struct steps {
     const char *name;
     void (*load)(void);
-    dt_status (*call)(const dt_call *call, dt_error *error); /* copies inputs that collide */
+    dt_status (*call)(const dt_call *call, dt_error *error); /* copies overlapping inputs */
     int64_t (*count)(const dt_view *view);
     void (*loop)(const dt_call *call, int64_t first, int64_t end);
     void (*vector)(const dt_call *call, int64_t first);

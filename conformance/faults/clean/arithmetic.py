@@ -1,4 +1,4 @@
-"""Elementwise operations. f64 has over twice the digits of f32, so rounding again does no harm."""
+"""Elementwise operations. f64 has over twice the digits of f32, so double rounding is harmless."""
 
 from collections.abc import Callable
 from typing import TypeAlias

@@ -1,4 +1,4 @@
-#include "twin.h"
+#include "clean.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -157,7 +157,8 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
             fault++;
         }
         if (!fault->name) {
-            return dt_fail(error, DT_ERROR_VALUE, "unknown fault \"%s\"; docs/faults.md lists them",
+            return dt_fail(error, DT_ERROR_VALUE,
+                           "unknown fault \"%s\"; docs/generated/faults.md lists them",
                            *options + strlen(key));
         }
         install(fault);

@@ -1,4 +1,4 @@
-"""The clean twin: a correct backend, cut into steps that a subclass can get wrong one at a time.
+"""A correct backend, split into small steps. A fault is a subclass that overrides a step.
 
 It shares no code with the reference or the oracle. It has the operations that some fault needs.
 """
@@ -8,5 +8,5 @@ from .scaling import Scaling
 from .sums import Sums
 
 
-class Twin(Arithmetic, Sums, Scaling):
+class CleanBackend(Arithmetic, Sums, Scaling):
     pass

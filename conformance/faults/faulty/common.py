@@ -1,7 +1,7 @@
-"""Ways of going wrong that several faults have in common."""
+"""Helpers that several faults share."""
 
 import numpy as np
-from twin.dtypes import I32, I64, Array, Dtype, limits
+from clean.dtypes import I32, I64, Array, Dtype, limits
 
 LANES = 16
 

@@ -20,7 +20,8 @@ typedef struct settings {
     int64_t *sizes;
     int size_count;
     const char *json;
-    const char *profile;
+    const char *profile;        /* as it was typed */
+    const char *profile_source; /* with a stock name made a path */
     bool list;
     words selectors;
 } settings;
@@ -39,6 +40,8 @@ static void read_flag(settings *given, const char *flag, const char *value) {
         given->json = value;
     } else if (strcmp(flag, "--profile") == 0) {
         given->profile = value;
+    } else if (strcmp(flag, "--profile-source") == 0) {
+        given->profile_source = value;
     } else {
         fatal("unknown flag %s; see `dtcheck bench --help`", flag);
     }
@@ -46,7 +49,8 @@ static void read_flag(settings *given, const char *flag, const char *value) {
 
 static settings read_arguments(int argc, char **argv) {
     /* Many short repetitions tell more on a shared machine than a few long ones. */
-    settings given = {.threads = 1, .repetitions = 15, .min_seconds = 0.001, .profile = ""};
+    settings given = {
+        .threads = 1, .repetitions = 15, .min_seconds = 0.001, .profile = "", .profile_source = ""};
     dt_error error;
     for (int i = 0; i < argc; i++) {
         if (strcmp(argv[i], "--list") == 0) {
@@ -136,7 +140,7 @@ static int benchmark(const dt_backend *backend, const settings *given) {
     output_check(given->json);
     profile declared;
     dt_error error;
-    if (profile_load(&declared, given->profile, &error) != DT_OK) {
+    if (profile_load(&declared, given->profile_source, &error) != DT_OK) {
         fatal("%s", error.message);
     }
     bench_jobs run = {.backend = backend, .declared = &declared};

@@ -164,3 +164,42 @@ def test_a_refusal_is_one_line_and_keeps_the_old_file(
     (line,) = done.stderr.splitlines()
     assert message in line
     assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "rule", "value"),
+    [
+        ("cast/f32/bf16", "rounding", "toward_zero"),
+        ("divide/f32/f32", "division", "reciprocal"),
+        ("add/i8/i8", "int_overflow", "saturate"),
+        ("sum/bf16", "accumulate", "narrow"),
+        ("matmul/f32/f32", "accumulate", "tf32"),
+        ("sum/u8", "promotion", "torch"),
+    ],
+)
+def test_bench_and_run_agree_about_a_departure(dtcheck, tmp_path, kernel, rule, value):
+    profile = tmp_path / "profile.yaml"
+    profile.write_text(f"rules: [{{select: {kernel}/values, {rule}: {value}}}]")
+    backend = "--backend", "reference", "--option", f"{rule}={value}"
+    for flags, status in (((), 1), (("--profile", profile), 0)):
+        dtcheck("run", *backend, *flags, f"{kernel}/values", status=status)
+        dtcheck("bench", *backend, *flags, *QUICK, "--elements", 4096, kernel, status=status)
+
+
+def test_a_profile_pins_what_it_declares(bench, tmp_path):
+    profile = tmp_path / "profile.yaml"
+    profile.write_text("rules: [{select: cast/f32/bf16, rounding: toward_zero}]")
+    kernels = "cast/f32/bf16", "cast/f32/f16"
+    table, file, _ = bench("--profile", profile, "--elements", 100, *kernels, status=1)
+    assert "wrong: element " in line_of(table, "cast/f32/bf16")
+    assert "1 verified, 1 wrong" in table
+    assert file["context"]["dtcheck_profile"] == str(profile)
+
+
+def test_a_profile_may_be_a_stock_name_and_must_be_valid(bench, dtcheck, mock, tmp_path):
+    _, file, _ = bench("--profile", "numpy", "--elements", 8, "abs/i8")
+    assert file["context"]["dtcheck_profile"] == "numpy"
+    profile = tmp_path / "profile.yaml"
+    profile.write_text("roundng: up")
+    done = dtcheck("bench", "--backend", mock, "--profile", profile, "abs/i8", status=2)
+    assert 'profile.yaml:1: unknown rule "roundng"' in done.stderr

@@ -153,8 +153,8 @@ static void bounds_admit_small_errors_alone(void **state) {
     assert_int_equal(verdict_off_by("add/f32/f32", 100, 1), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("pow/f32/f32", 100, 15), DT_OK);
     assert_int_equal(verdict_off_by("pow/f32/f32", 100, 17), DT_ERROR_VALUE);
-    assert_int_equal(verdict_off_by("abs/c64", 100, 4), DT_OK);
-    assert_int_equal(verdict_off_by("abs/c64", 100, 10), DT_ERROR_VALUE);
+    assert_int_equal(verdict_off_by("abs/c64", 100, 3), DT_OK);
+    assert_int_equal(verdict_off_by("abs/c64", 100, 9), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("sum/f32", 8192, 100), DT_OK);
     assert_int_equal(verdict_off_by("sum/f32", 8192, 1 << 23), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 1024, 10), DT_OK);

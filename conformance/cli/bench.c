@@ -14,9 +14,10 @@ static int bench(const arguments *given) {
     for (size_t i = 0; i < given->flags.count; i += 2) {
         const char *name = given->flags.items[i], *value = given->flags.items[i + 1];
         if (strcmp(name, "--profile") == 0) {
-            words_add(&line, name);
+            words_add(&line, "--profile-source");
             words_take(&line, stock_or_given(value, "profile"));
-        } else if (strcmp(name, "--backend") != 0 && strcmp(name, "--option") != 0) {
+        }
+        if (strcmp(name, "--backend") != 0 && strcmp(name, "--option") != 0) {
             words_add(&line, name);
             if (*value) {
                 words_add(&line, value);

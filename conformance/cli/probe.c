@@ -1,5 +1,5 @@
 /* dtcheck probe */
-#include "drafts.h"
+#include "draft.h"
 #include "output_file.h"
 #include "run_cases.h"
 #include "totals.h"

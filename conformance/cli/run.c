@@ -1,5 +1,5 @@
 /* dtcheck run */
-#include "drafts.h"
+#include "draft.h"
 #include "junit.h"
 #include "output_file.h"
 #include "run_cases.h"

@@ -1,6 +1,7 @@
 #include "element.h"
 
 #include <dtcheck/compute.h>
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -125,7 +126,9 @@ double unit_roundoff(dt_dtype dtype) {
 double ulp_at(dt_dtype dtype, double value) {
     const dt_format *part = part_format(dtype);
     int least = (part->specials != DT_EXPONENT_ONLY) - part->bias;
-    double exponent = fmax(logb(fmin(fabs(value), largest_value(dtype))), least);
+    /* A result may round to the first binade past the range. */
+    double most = fmin(logb(largest_value(dtype)) + 1, DBL_MAX_EXP - 1);
+    double exponent = fmin(fmax(logb(value), least), most);
     return ldexp(1, (int)exponent - part->mantissa_bits);
 }
 

@@ -127,13 +127,9 @@ dt_status expect_bounds(test_call *call, const dt_accuracy *accuracy, dt_error *
     return (adds ? expect_sum_bounds : expect_pointwise_bounds)(call, accuracy, error);
 }
 
-/* An operation that picks one of its terms has a choice only if both zeros are among them. */
-static bool has_open_zero_sign(element_ref at) {
-    const dt_operation *operation = operation_of(at.call);
-    bool picks = operation->accuracy.kind == DT_ACCURACY_EXACT &&
-                 (operation->inputs > 1 || has_many_terms(at.call->args.op));
-    bool seen[2] = {!picks, !picks};
-    for (int i = 0; picks && i < operation->inputs; i++) {
+static bool has_both_zeros(element_ref at) {
+    bool seen[2] = {false, false};
+    for (int i = 0; i < operation_of(at.call)->inputs; i++) {
         terms all = terms_of(at, i);
         for (int64_t k = 0; k < all.count; k++) {
             unsigned classes = classify(all.dtype, term_at(&all, k));
@@ -141,6 +137,21 @@ static bool has_open_zero_sign(element_ref at) {
         }
     }
     return seen[0] && seen[1];
+}
+
+/* A sum that only rounds to zero keeps its sign. An operation that picks one of several terms has
+ * a choice only if both zeros are among them. */
+static bool has_open_zero_sign(element_ref at, unsigned classes) {
+    const expectation *expected = &at.call->expected[0];
+    const dt_operation *operation = operation_of(at.call);
+    if (expected->exact) {
+        int parts = parts_of(expected->dtype);
+        const double *exact = expected->exact + at.index * parts;
+        return exact[0] == 0 || exact[parts - 1] == 0;
+    }
+    bool picks = operation->accuracy.kind == DT_ACCURACY_EXACT &&
+                 (operation->inputs > 1 || has_many_terms(at.call->args.op));
+    return (classes & IS_ZERO) && (!picks || has_both_zeros(at));
 }
 
 static bool has_nan_input(element_ref at) {
@@ -162,6 +173,7 @@ dt_status expect_open_results(test_call *call, dt_error *error) {
     const expectation *expected = &call->expected[0];
     const dt_operation *operation = operation_of(call);
     bool signed_zeros = (operation->rules & DT_BY(ZERO_SIGN)) &&
+                        dt_format_of(expected->dtype)->specials != DT_FNUZ &&
                         dt_is(expected->dtype, DT_FLOATS | DT_KIND_COMPLEX);
     bool scales = dt_op_is_pointwise(call->args.op) && dt_is(expected->dtype, DT_KIND_SCALE);
     bool mx_integers = operation->form == DT_FORM_MX_QUANTIZE && expected->dtype == DT_I8;
@@ -170,7 +182,7 @@ dt_status expect_open_results(test_call *call, dt_error *error) {
     for (element_ref at = {call, 0, 0}; status == DT_OK && at.index < count; at.index++) {
         unsigned classes =
             classify(expected->dtype, element_at(expected->values, expected->dtype, at.index));
-        if (signed_zeros && (classes & IS_ZERO) && has_open_zero_sign(at)) {
+        if (signed_zeros && has_open_zero_sign(at, classes)) {
             status = mark(at, DT_BY(ZERO_SIGN), error);
         } else if ((scales && (classes & IS_NAN) && !has_nan_input(at)) ||
                    (mx_integers && rounds_to_minus_128(at))) {

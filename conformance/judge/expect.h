@@ -1,5 +1,5 @@
 /* Making a call's expectation from the reference, for inputs that the oracle has not seen. The
- * call has dense inputs and no expectation yet. Each function needs expect_values first, and fails
+ * call has dense inputs and no expectation yet. Call them in this order. They fail
  * with DT_ERROR_MEMORY or as dt_compute does. The call owns what they add. */
 #ifndef DTCHECK_EXPECT_H
 #define DTCHECK_EXPECT_H

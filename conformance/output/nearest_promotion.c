@@ -14,12 +14,12 @@ static void compare_call(const char *text, const dt_rules *rules, promotion_fit 
         words_take(&fit->rows[in[0].dtype],
                    format("%s=%s", dt_name(in[1].dtype), result_name(seen.result)));
     }
-    dt_dtype due = DT_NO_DTYPE;
-    dt_status status = dt_result_dtype(&seen.call, rules, &due, NULL);
-    due = status == DT_OK ? due : DT_NO_DTYPE;
+    dt_dtype expected = DT_NO_DTYPE;
+    dt_status status = dt_result_dtype(&seen.call, rules, &expected, NULL);
+    expected = status == DT_OK ? expected : DT_NO_DTYPE;
     fit->compared += status != DT_UNSUPPORTED;
-    if (status != DT_UNSUPPORTED && due != seen.result) {
-        words_take(&fit->differences, format("%s, not %s", text, result_name(due)));
+    if (status != DT_UNSUPPORTED && expected != seen.result) {
+        words_take(&fit->differences, format("%s, not %s", text, result_name(expected)));
     }
 }
 

@@ -3,3 +3,9 @@ target_link_libraries(unruly PRIVATE dt_posix)
 
 dt_add_test(selectors SOURCES test_selectors.c LIBRARIES dt_shared)
 dt_add_test(elements SOURCES test_elements.c LIBRARIES dt_checks)
+dt_add_test(judge SOURCES test_judge.c LIBRARIES dt_diagnose)
+
+add_executable(bounds_agreement bounds_agreement.c)
+target_link_libraries(bounds_agreement PRIVATE dt_files)
+set_target_properties(bounds_agreement PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

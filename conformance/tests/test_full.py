@@ -44,3 +44,47 @@ def test_a_huge_case_skips_where_memory_is_short(results):
     small, huge = results("--backend", "cpu", *selectors, env={"DTCHECK_MEMORY_GIB": "1"})["cases"]
     assert (small["status"], huge["status"]) == ("passed", "skipped")
     assert huge["reason"] == "it needs 12.0 GiB of free memory"
+
+
+@pytest.fixture
+def pack_without_checksums(dtcheck, tmp_path):
+    """A pack of version 1 whose sweep gives its inputs alone, as that of a bounded function does."""
+    made, pack = tmp_path / "made", tmp_path / "pack"
+    dtcheck("oracle", "--out", made, "cast/f32/bf16")
+    pack.mkdir()
+    arrays = (made / "arrays.bin").rename(pack / "arrays.bin")
+    calls, cases = "", {}
+    for record in map(json.loads, (made / "calls.jsonl").read_text().splitlines()):
+        record.get("sweep", {}).pop("checksums", None)
+        cases[record["id"]] = [len(calls), len(json.dumps(record))]
+        calls += json.dumps(record) + "\n"
+    (pack / "calls.jsonl").write_text(calls)
+    sizes = {"calls_bytes": len(calls), "arrays_bytes": arrays.stat().st_size}
+    manifest = {"format": "dtcheck-pack", "version": 1, "oracle": "made", "cases": cases, **sizes}
+    (pack / "manifest.json").write_text(json.dumps(manifest))
+    return pack
+
+
+def test_a_sweep_without_checksums_is_compared_with_the_reference(
+    results, unruly, pack_without_checksums
+):
+    flags = *unruly("late_input"), "--oracle", pack_without_checksums
+    (case,) = results(*flags, SWEEP, status=1)["cases"]
+    assert (case["wrong"], case["examples"][0]["inputs"][0][:14]) == (1, "f32:0xed6ef362")
+    assert 2**24 < case["checked"] < 2**25
+
+
+@pytest.mark.nightly
+def test_a_sweep_without_checksums_is_never_sampled(
+    results, unruly, written, pack_without_checksums
+):
+    profile = written("p.yaml", "rounding: toward_zero")
+    flags = *unruly("truncates"), "--oracle", pack_without_checksums, "--profile", profile
+    (case,) = results(*flags, SWEEP)["cases"]
+    assert (case["status"], "sampled" in case, case["checked"] > 2**32) == ("declared", False, True)
+
+
+def test_a_sweep_that_the_backend_declines_is_skipped(results, unruly):
+    passed, skipped = results(*unruly("declines_blocks"), "cast/bf16/f32/values", SWEEP)["cases"]
+    assert (skipped["status"], skipped["reason"]) == ("skipped", "not this size")
+    assert passed["status"] == "passed"

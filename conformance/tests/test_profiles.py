@@ -123,7 +123,8 @@ def pow(a, b):
 """
 
 
-@pytest.mark.parametrize(("steps", "status"), [(16, 0), (17, 1)])
+# The steps are from the rounded result, so 16 of them can be more than 16 ulp from the exact one.
+@pytest.mark.parametrize(("steps", "status"), [(15, 0), (16, 1)])
 def test_a_power_in_a_wider_dtype_has_that_dtypes_bound(results, written, steps, status):
     backend = written("wide.py", WIDE_POWER.format(steps=steps))
     run = results("--backend", backend, "pow/f6e2m3/scalar/values", status=status)

@@ -37,8 +37,9 @@ static uint16_t to_bf16(uint32_t bits) {
     if ((bits & 0x7fffffff) > 0x7f800000 && !is("shifts")) {
         return 0x7fc0;
     }
-    bool truncates =
-        is("truncates") || is("shifts") || (is("one_input") && bits == 0x9e3779b1U * 2);
+    bool truncates = is("truncates") || is("shifts") ||
+                     (is("one_input") && bits == 0x9e3779b1U * 2) ||
+                     (is("late_input") && bits == 0x9e3779b1U * ((1 << 24) + 2));
     return (uint16_t)((truncates ? bits : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
@@ -71,6 +72,9 @@ static dt_status run(const dt_call *call, dt_error *error) {
     if (y->dtype == DT_BF16) {
         if (is("errs")) {
             return dt_fail(error, DT_ERROR_INTERNAL, "a \"bad\" <day> & \xff\n  ...\nok 1");
+        }
+        if (is("declines_blocks") && dt_view_count(y) == 1 << 16) {
+            return dt_fail(error, DT_UNSUPPORTED, "not this size");
         }
         misbehave();
     }

@@ -1,0 +1,32 @@
+#include "draft.h"
+
+#include "entries.h"
+#include "summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void write_draft_head(FILE *stream, const record *run, const char *format_name, int version,
+                      const char *key) {
+    char *about = format("# Drafted by dtcheck for %s %s on %s.", run->texts[BACKEND_NAME],
+                         run->texts[BACKEND_VERSION], run->texts[MACHINE_ARCH]);
+    print_line_of(stream, about);
+    fprintf(stream, "\nformat: %s\nversion: %d\n%s:\n", format_name, version, key);
+    free(about);
+}
+
+bool write_selectors_for(FILE *stream, const record *run, const words *ids) {
+    words others = {0};
+    for (size_t i = 0, next = 0; i < run->count && ids->count; i++) {
+        if (next < ids->count && strcmp(ids->items[next], run->cases[i].id) == 0) {
+            next++;
+        } else if (run->cases[i].status != CASE_SKIPPED) {
+            words_add(&others, run->cases[i].id);
+        }
+    }
+    if (ids->count) {
+        write_selection(stream, ids, &others);
+    }
+    words_free(&others);
+    return ids->count;
+}

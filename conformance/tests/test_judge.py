@@ -1,0 +1,31 @@
+"""The judging library: what it depends on, and its agreement with the oracle."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+
+def test_the_judge_and_the_oracle_give_the_same_bounds(dtcheck, build, pack):
+    cases = [id for id in dtcheck("list", "*/values").stdout.split() if "promote/" not in id]
+    done = subprocess.run(
+        [build / "tests/bounds_agreement", pack, *cases], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout[:3000] + done.stderr
+    assert int(done.stdout) > 100_000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the names are those of glibc")
+def test_the_judge_has_no_process_backend_or_exit(build):
+    def symbols(which):
+        command = ["nm", "--format=just-symbols", which, build / "conformance/judge/libdt_judge.a"]
+        return set(subprocess.check_output(command, text=True).split())
+
+    needed = symbols("--undefined-only") - symbols("--defined-only")
+    assert "dt_compute" in needed
+    allowed = (
+        r"dt_\w+|_GLOBAL_OFFSET_TABLE_|__stack_chk_fail|(__)?(mem(cpy|cmp|set|move)|vsnprintf)(_chk)?"
+        r"|bcmp|malloc|calloc|free|fmin|fmax|frexp|hypot|ldexp|logb"
+    )
+    assert [name for name in needed if not re.fullmatch(allowed, name)] == []

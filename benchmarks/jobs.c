@@ -153,7 +153,7 @@ static void verify(bench_job *job) {
         fatal("%s; lower --elements", error.message);
     }
     if (status != DT_OK) {
-        set_verdict(job, BENCH_WRONG, &error);
+        set_verdict(job, status == DT_UNSUPPORTED ? BENCH_SKIPPED : BENCH_WRONG, &error);
     }
 }
 

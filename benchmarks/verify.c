@@ -95,7 +95,7 @@ static dt_status capture_windows(const dt_call *call, const rule_config *config,
         status = capture_call(captured, &window, error);
         status = status == DT_OK ? expect_from_reference(captured, error) : status;
         if (status == DT_OK && !expected_under(captured, config).of[0]) {
-            status = dt_fail(error, DT_ERROR_VALUE, "the reference has no result of %s",
+            status = dt_fail(error, DT_UNSUPPORTED, "its result of %s cannot be verified",
                              dt_name(call->out[0].dtype));
         }
     }

@@ -11,7 +11,8 @@ dt_status bench_verify_dtype(const dt_call *call, dt_dtype actual, const rule_co
 
 /* Takes a call of bench_describe, filled by bench_fill and then run, all in host memory. Checks
  * every element of a small one, and of a large one windows spread from its start to its end.
- * `config` may be NULL. DT_ERROR_VALUE names the first mismatch; DT_ERROR_MEMORY is no verdict. */
+ * `config` may be NULL. DT_ERROR_VALUE names the first mismatch. DT_UNSUPPORTED means that the
+ * reference has no result in the output's dtype; like DT_ERROR_MEMORY, it is no verdict. */
 dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error *error);
 
 #endif

@@ -140,6 +140,14 @@ def test_a_python_backend_is_timed_and_held_to_its_dtypes(bench, tmp_path):
     assert "2 verified, 0 wrong, 1 failed, 1 skipped" in table
 
 
+def test_a_result_that_cannot_be_verified_is_not_timed(bench, tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text("def mean(x, axis): return x.sum(axis, dtype=x.dtype)\nabs = abs\n")
+    table, _, runs = bench("--elements", 64, "mean/i8", "abs/i8", backend=path)
+    assert line_of(table, "mean/i8").endswith("skipped: its result of i8 cannot be verified")
+    assert [name for name in runs if "elements" in name] == ["abs/i8/elements:64"]
+
+
 def test_json_can_go_to_standard_output(dtcheck, mock):
     done = dtcheck("bench", "--backend", mock, *QUICK, "--elements", 8, "--json", "-", "abs/i8")
     assert json.loads(done.stdout)["context"]["dtcheck_backend"] == "mock"

@@ -117,7 +117,7 @@ static double bell(uint64_t *state) {
     return sum / 2 - 1;
 }
 
-/* A value that rounded to zero gives way to the last one that did not. */
+/* A value that rounded to zero is replaced by the last one that did not. */
 static void replace_zeros(dt_dtype dtype, char *elements, int64_t count) {
     int size = dt_size(dtype);
     double one = 1;

@@ -65,7 +65,7 @@ static settings read_arguments(int argc, char **argv) {
     return given;
 }
 
-/* A kernel answers to its own id, and to that of the case that checks its values. */
+/* A kernel is selected by its own id, and by that of the case that checks its values. */
 static bool is_selected_by(const char *selector, const bench_kernel *kernel) {
     char case_id[sizeof kernel->id + sizeof "/values"];
     snprintf(case_id, sizeof case_id, "%s/values", kernel->id);

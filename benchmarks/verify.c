@@ -33,7 +33,7 @@ static int64_t own_rows(const dt_call *call, const dt_view *view, int64_t rows) 
         return (rows * dt_format_of(narrow)->bits + 7) / 8;
     }
     int64_t block = dt_call_block_size(call);
-    return (rows + block - 1) / block;
+    return block > 0 ? (rows + block - 1) / block : rows;
 }
 
 static void cut(const dt_call *call, dt_view *view, int64_t first, int64_t rows) {

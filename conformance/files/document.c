@@ -8,7 +8,7 @@
 #include <string.h>
 #include <yaml.h>
 
-/* Several for every few bytes is no real file, and a node costs far more than its text. */
+/* No real file has this many, and a node takes far more memory than its text. */
 enum { MAX_NODES = 4 << 20 };
 
 /* Positions count the characters that the text would have with its aliases written out. */

@@ -24,7 +24,7 @@ dt_status known_load(known_list *known, const char *path, dt_error *error);
 dt_status known_read(known_list *known, const document *read, dt_error *error);
 void known_free(known_list *known);
 
-/* Marks a listed failure as known, and a listed case that passed as mended. */
+/* Marks a listed failure as known, and a listed case that passed as an unexpected pass. */
 void known_apply(const known_list *known, outcome *result);
 
 #endif

@@ -46,7 +46,7 @@ typedef struct outcome {
     int example_count;
     char *reproduce;
     char *eval;
-    bool mended;
+    bool mended; /* an unexpected pass */
     bool sampled;
     words dtypes;
 } outcome;

@@ -8,7 +8,7 @@ enum { WORKER_CHANNEL = 3 };
 enum {
     MESSAGE_READY = 'H',    /* the backend, as JSON; once, at the start */
     MESSAGE_PROGRESS = 'P', /* a percentage of the current case; restarts the timeout */
-    MESSAGE_CRASHING = 'C', /* "CAUSE SENTENCE", from a signal handler; CAUSE is - for no opinion */
+    MESSAGE_CRASHING = 'C', /* "CAUSE SENTENCE", from a signal handler; CAUSE is - if unknown */
     MESSAGE_OUTCOME = 'R',  /* the outcome, as JSON */
     MESSAGE_FATAL = 'F'     /* why the whole run cannot go on */
 };

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static void *zeros(int64_t count, size_t size) {
-    return calloc(count ? (size_t)count : 1, size);
+    return calloc(count ? (size_t)count : 1, size ? size : 1);
 }
 
 static dt_status out_of_memory(dt_error *error) {

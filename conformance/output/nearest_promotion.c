@@ -35,7 +35,7 @@ static promotion_fit fit_of(const record *run, int profile) {
     return fit;
 }
 
-/* Agreements less disagreements, so that a profile does not win by having few opinions. */
+/* Matches minus mismatches, so that a profile does not win by defining few results. */
 static int64_t score(const promotion_fit *fit) {
     return fit->compared - 2 * (int64_t)fit->differences.count;
 }

@@ -6,7 +6,7 @@
 
 typedef struct promotion_fit {
     const char *name;
-    int64_t compared;         /* calls on which the profile has an opinion; 0 if no case ran */
+    int64_t compared;         /* calls whose result the profile defines; 0 if no case ran */
     words differences;        /* "add i8 u8 = i8, not i16" */
     words rows[DT_DTYPE_END]; /* the table seen: for each first dtype, "SECOND=RESULT" */
 } promotion_fit;

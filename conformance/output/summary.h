@@ -11,7 +11,7 @@ void print_summary(const record *run, const char *prefix);
 void print_progress(double done, size_t count, int64_t failed, const char *id);
 
 /* The text with a space for each control character, so that it can neither break the line nor
- * command the terminal. */
+ * send the terminal an escape sequence. */
 void print_line_of(FILE *stream, const char *text);
 
 #endif

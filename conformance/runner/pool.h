@@ -1,4 +1,4 @@
-/* Running cases in worker processes, and outliving them. */
+/* Running cases in worker processes, and replacing those that crash. */
 #ifndef DTCHECK_POOL_H
 #define DTCHECK_POOL_H
 

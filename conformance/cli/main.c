@@ -2,6 +2,7 @@
 #include "command.h"
 #include "install_paths.h"
 #include "load.h"
+#include "match.h"
 #include "names.h"
 #include "output_file.h"
 
@@ -123,7 +124,7 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "host") == 0) {
         return host(argv + 2);
     }
-    int status = dispatch(argv);
+    int status = strcmp(argv[1], "match") == 0 ? match_command(argv + 2) : dispatch(argv);
     flush_standard_output();
     return status;
 }

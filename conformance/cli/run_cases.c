@@ -4,7 +4,9 @@
 #include "child.h"
 #include "install_paths.h"
 #include "known.h"
+#include "oracle_cache.h"
 #include "output_file.h"
+#include "pack_checksums.h"
 #include "pool.h"
 #include "profile.h"
 #include "provenance.h"
@@ -24,6 +26,7 @@ typedef struct run_state {
     const arguments *given;
     record run;
     known_list known;
+    pack source;
     words ids;
     bool tap;
     int64_t failed;
@@ -171,17 +174,29 @@ static char *load_lists(run_state *work) {
     return source;
 }
 
-/* Returns the pack's folder. Shards take the cases in turn, so each gets its share of slow ones. */
-static char *choose_cases(run_state *work) {
+/* Opens the pack, and verifies it, so that the workers need not. */
+static void open_cases(run_state *work, run_mode mode, words *ids) {
     const char *copied = flag_value(work->given, "--oracle");
-    char *folder = copied ? copy_text(copied) : cached_pack();
+    const record *run = &work->run;
+    if (!copied) {
+        case_request request = {&run->selectors, run->full, .ids_only = mode == LIST_CASES};
+        open_cached_cases(&request, &work->source, ids);
+        return;
+    }
+    dt_error error, unmatched;
+    require(pack_open(&work->source, copied, &error), &error);
+    /* Damage is reported first, since it may be why a selector matches nothing. */
+    dt_status selected = select_cases(&work->source, &run->selectors, run->full, ids, &unmatched);
+    require(pack_verify(&work->source, ids, &error), &error);
+    require(selected, &unmatched);
+}
+
+/* Shards take the cases in turn, so each gets its share of slow ones. */
+static void choose_cases(run_state *work, run_mode mode) {
+    static words all;
+    open_cases(work, mode, &all);
     record *run = &work->run;
-    pack source;
-    words all = {0};
-    dt_error error;
-    require(pack_open(&source, folder, &error), &error);
-    require(select_cases(&source, &run->selectors, run->full, &all, &error), &error);
-    run->texts[RECORD_ORACLE] = copy_text(source.oracle_version);
+    run->texts[RECORD_ORACLE] = copy_text(work->source.oracle_version);
     run->total = (int64_t)all.count;
     if (run->shard_count > run->total) {
         fatal("%" PRId64 " cases are too few for %" PRId64 " shards", run->total, run->shard_count);
@@ -190,8 +205,6 @@ static char *choose_cases(run_state *work) {
         words_add(&work->ids, all.items[i]);
     }
     words_free(&all);
-    pack_close(&source);
-    return folder;
 }
 
 record run_cases(const arguments *given, run_mode mode) {
@@ -209,7 +222,8 @@ record run_cases(const arguments *given, run_mode mode) {
         plan.command = backend_command(given, "worker", "cpu");
     }
     words_add(&plan.command, mode == LIST_SUPPORTED ? "list" : "run");
-    words_take(&plan.command, choose_cases(&work));
+    choose_cases(&work, mode);
+    words_add(&plan.command, work.source.folder);
     words_take(&plan.command, profile_source);
     words_take(&plan.command, format("%" PRId64, threads));
     plan.jobs = (int)(jobs < (int64_t)work.ids.count ? jobs : (int64_t)work.ids.count);
@@ -231,7 +245,12 @@ record run_cases(const arguments *given, run_mode mode) {
         if (!work.run.texts[BACKEND_NAME]) {
             fatal("interrupted before the backend had loaded");
         }
+        if (work.failed) { /* the backend is not blamed for a pack that changed during the run */
+            dt_error error;
+            require(pack_verify(&work.source, &work.ids, &error), &error);
+        }
     }
+    pack_close(&work.source);
     words_free(&plan.command);
     words_free(&work.ids);
     known_free(&work.known);

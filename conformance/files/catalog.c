@@ -29,17 +29,17 @@ static bool is_full_only(const char *id) {
     return ends_with(id, "/sweep") || ends_with(id, "/huge");
 }
 
-static words all_cases(const pack *source) {
+static words with_huge_cases(const words *listed) {
     words ids = {0};
-    for (size_t i = 0; i < source->cases->count; i += 2) {
-        if (!ends_with(source->cases->items[i]->text, "/huge")) {
-            words_add(&ids, source->cases->items[i]->text);
+    for (size_t i = 0; i < listed->count; i++) {
+        if (!ends_with(listed->items[i], "/huge")) {
+            words_add(&ids, listed->items[i]);
         }
     }
     for (int i = 0; i < HUGE_COUNT; i++) {
         const char *id = huge_cases[i].id;
         char *values = format("%.*s/values", (int)(strrchr(id, '/') - id), id);
-        if (node_get(source->cases, values)) {
+        if (words_have(listed, values)) {
             words_add(&ids, id);
         }
         free(values);
@@ -51,9 +51,9 @@ static bool selects(const char *selector, const char *id, bool full) {
     return (full || !is_full_only(id) || is_full_only(selector)) && selector_matches(selector, id);
 }
 
-dt_status select_cases(const pack *source, const words *selectors, bool full, words *ids,
+dt_status select_among(const words *listed, const words *selectors, bool full, words *ids,
                        dt_error *error) {
-    words all = all_cases(source);
+    words all = with_huge_cases(listed);
     dt_status status = DT_OK;
     for (size_t s = 0; s < selectors->count && status == DT_OK; s++) {
         size_t i = 0;
@@ -77,5 +77,16 @@ dt_status select_cases(const pack *source, const words *selectors, bool full, wo
         }
     }
     words_free(&all);
+    return status;
+}
+
+dt_status select_cases(const pack *source, const words *selectors, bool full, words *ids,
+                       dt_error *error) {
+    words listed = {0};
+    for (size_t i = 0; i < source->cases->count; i += 2) {
+        words_add(&listed, source->cases->items[i]->text);
+    }
+    dt_status status = select_among(&listed, selectors, full, ids, error);
+    words_free(&listed);
     return status;
 }

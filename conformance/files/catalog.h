@@ -19,4 +19,8 @@ const huge_case *find_huge_case(const char *id);
 dt_status select_cases(const pack *source, const words *selectors, bool full, words *ids,
                        dt_error *error);
 
+/* The same for a pack that would have the cases `listed`. */
+dt_status select_among(const words *listed, const words *selectors, bool full, words *ids,
+                       dt_error *error);
+
 #endif

@@ -13,28 +13,36 @@
 
 enum { PACK_VERSION = 1 };
 
+static const pack closed_pack = {
+    .manifest_file.descriptor = -1, .calls.descriptor = -1, .arrays.descriptor = -1};
+
 #define WAY_OUT "copy the pack again, or delete its folder and run `dtcheck oracle`"
 
 dt_status pack_damaged(const pack_file *file, const char *cause, dt_error *error) {
     return dt_fail(error, DT_ERROR_VALUE, "%s is damaged: %s; " WAY_OUT, file->path, cause);
 }
 
-static dt_status open_file(pack_file *file, const char *folder, const char *name, const node *size,
-                           dt_error *error) {
+static dt_status open_file(pack_file *file, const char *folder, const char *name, dt_error *error) {
     file->path = format("%s/%s", folder, name);
     file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
-    file->size = node_number(size, -1);
     struct stat status;
     if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0) {
         return pack_damaged(file, strerror(errno), error);
     }
-    if (status.st_size != file->size) {
+    file->size = status.st_size;
+    return DT_OK;
+}
+
+static dt_status open_data(pack_file *file, const char *folder, const char *name, const node *size,
+                           dt_error *error) {
+    dt_status status = open_file(file, folder, name, error);
+    if (status == DT_OK && file->size != node_number(size, -1)) {
         char cause[96];
         snprintf(cause, sizeof cause, "it has %" PRId64 " bytes, and the manifest says %" PRId64,
-                 (int64_t)status.st_size, file->size);
+                 file->size, node_number(size, -1));
         return pack_damaged(file, cause, error);
     }
-    return DT_OK;
+    return status;
 }
 
 /* An id is written into TAP, commands and the workers' one-line requests. */
@@ -49,8 +57,8 @@ static bool ids_are_plain(const node *cases) {
     return node_count(cases, NODE_MAP) > 0;
 }
 
-dt_status pack_open(pack *opened, const char *folder, dt_error *error) {
-    *opened = (pack){.calls.descriptor = -1, .arrays.descriptor = -1};
+static dt_status read_manifest(pack *opened, const char *folder, dt_error *error) {
+    opened->folder = copy_text(folder);
     char *path = format("%s/manifest.json", folder);
     dt_error cause;
     dt_status status = document_load(&opened->manifest, path, WRITTEN_FILE_MAX_BYTES, &cause);
@@ -58,7 +66,11 @@ dt_status pack_open(pack *opened, const char *folder, dt_error *error) {
     if (status != DT_OK) {
         return dt_fail(error, status, "%s; " WAY_OUT, cause.message);
     }
-    status = check_format(&opened->manifest, "dtcheck-pack", PACK_VERSION, true, error);
+    return open_file(&opened->manifest_file, folder, "manifest.json", error);
+}
+
+static dt_status read_cases(pack *opened, const char *format_name, dt_error *error) {
+    dt_status status = check_format(&opened->manifest, format_name, PACK_VERSION, true, error);
     if (status != DT_OK) {
         return status;
     }
@@ -68,11 +80,39 @@ dt_status pack_open(pack *opened, const char *folder, dt_error *error) {
     if (!ids_are_plain(opened->cases) || !opened->oracle_version) {
         return fail_at(root, error, "the list of cases is damaged; " WAY_OUT);
     }
-    status = open_file(&opened->calls, folder, "calls.jsonl", node_get(root, "calls_bytes"), error);
+    return DT_OK;
+}
+
+/* What follows read_manifest for a pack of three files. */
+static dt_status open_files(pack *opened, dt_error *error) {
+    const node *root = opened->manifest.root;
+    dt_status status = read_cases(opened, "dtcheck-pack", error);
+    if (status == DT_OK) {
+        status = open_data(&opened->calls, opened->folder, "calls.jsonl",
+                           node_get(root, "calls_bytes"), error);
+    }
+    if (status == DT_OK) {
+        status = open_data(&opened->arrays, opened->folder, "arrays.bin",
+                           node_get(root, "arrays_bytes"), error);
+    }
+    return status;
+}
+
+dt_status pack_open(pack *opened, const char *folder, dt_error *error) {
+    *opened = closed_pack;
+    dt_status status = read_manifest(opened, folder, error);
     if (status != DT_OK) {
         return status;
     }
-    return open_file(&opened->arrays, folder, "arrays.bin", node_get(root, "arrays_bytes"), error);
+    const char *format_name = node_text(opened->manifest.root, "format");
+    if (!format_name || strcmp(format_name, "dtcheck-parts") != 0) {
+        return open_files(opened, error);
+    }
+    opened->part = allocate(1, sizeof *opened->part);
+    *opened->part = closed_pack;
+    opened->calls.path = copy_text(folder);
+    opened->arrays.path = copy_text(folder);
+    return read_cases(opened, "dtcheck-parts", error);
 }
 
 static void close_file(pack_file *file) {
@@ -82,10 +122,43 @@ static void close_file(pack_file *file) {
     free(file->path);
 }
 
-void pack_close(pack *opened) {
+static void close_files(pack *opened) {
+    free(opened->folder);
     document_free(&opened->manifest);
+    close_file(&opened->manifest_file);
     close_file(&opened->calls);
     close_file(&opened->arrays);
+    *opened = closed_pack;
+}
+
+void pack_close(pack *opened) {
+    if (opened->part) {
+        close_files(opened->part);
+        free(opened->part);
+    }
+    close_files(opened);
+}
+
+/* "cast/f32/bf16/layout" is in cast.f32.bf16. */
+static char *folder_of_part(const pack *parts, const char *id) {
+    char *folder = format("%s/%.*s", parts->folder, (int)(strrchr(id, '/') - id), id);
+    for (char *slash = folder + strlen(parts->folder) + 1; (slash = strchr(slash, '/'));) {
+        *slash = '.';
+    }
+    return folder;
+}
+
+dt_status pack_open_part(const pack *parts, const char *id, dt_error *error) {
+    pack *part = parts->part;
+    close_files(part);
+    char *folder = folder_of_part(parts, id);
+    dt_status status = read_manifest(part, folder, error);
+    free(folder);
+    status = status == DT_OK ? open_files(part, error) : status;
+    if (status == DT_OK && strcmp(part->oracle_version, parts->oracle_version) != 0) {
+        return pack_damaged(&part->manifest_file, "another version of the oracle made it", error);
+    }
+    return status;
 }
 
 static dt_status read_range(const pack_file *file, int64_t offset, int64_t count, int64_t size,
@@ -105,6 +178,13 @@ static dt_status read_range(const pack_file *file, int64_t offset, int64_t count
 
 dt_status pack_read_case(const pack *opened, const char *id, document *line, dt_error *error) {
     *line = (document){0};
+    if (opened->part) {
+        dt_status status = pack_open_part(opened, id, error);
+        if (status != DT_OK) {
+            return status;
+        }
+        opened = opened->part;
+    }
     const node *place = node_get(opened->cases, id);
     if (node_count(place, NODE_LIST) != 2) {
         return dt_fail(error, DT_ERROR_VALUE, "%s lacks the case %s; " WAY_OUT,
@@ -131,5 +211,6 @@ dt_status pack_read_case(const pack *opened, const char *id, document *line, dt_
 
 dt_status pack_read_array(const pack *opened, const node *at, int64_t count, int64_t size,
                           void **array, dt_error *error) {
-    return read_range(&opened->arrays, node_number(at, -1), count, size, array, error);
+    const pack_file *arrays = opened->part ? &opened->part->arrays : &opened->arrays;
+    return read_range(arrays, node_number(at, -1), count, size, array, error);
 }

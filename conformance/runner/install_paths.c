@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -164,33 +163,4 @@ void become(const words *command) {
             "dtcheck: cannot run %s: %s; set DTCHECK_PYTHON, or use a C backend and --oracle DIR\n",
             command->items[0], strerror(errno));
     _exit(EXIT_COULD_NOT_RUN);
-}
-
-char *cached_pack(void) {
-    words command = python_command("dtcheck.oracle");
-    int ends[2];
-    pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child < 0) {
-        fatal("cannot start the oracle: %s", strerror(errno));
-    }
-    if (child == 0) {
-        dup2(ends[1], STDOUT_FILENO);
-        become(&command);
-    }
-    words_free(&command);
-    close(ends[1]);
-    FILE *stream = fdopen(ends[0], "r");
-    char *folder = NULL;
-    ssize_t length = stream ? getline(&folder, &(size_t){0}, stream) : -1;
-    int status = 0;
-    waitpid(child, &status, 0);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_COULD_NOT_RUN) {
-        exit(EXIT_COULD_NOT_RUN); /* it has said why */
-    }
-    if (status != 0 || length < 2) {
-        fatal("the oracle made no pack; run `dtcheck oracle`, or pass --oracle DIR");
-    }
-    fclose(stream);
-    folder[length - 1] = '\0';
-    return folder;
 }

@@ -20,9 +20,6 @@ words python_command(const char *module);
 /* The command that hands `backend` to the hosted program `module`, up to its own arguments. */
 words hosted_command(const char *module, const char *backend, const words *options);
 
-/* The folder of the cached pack, which is generated if need be. */
-char *cached_pack(void);
-
 /* Becomes the command. */
 _Noreturn void become(const words *command);
 

@@ -21,22 +21,40 @@ static words names_of_operations(void) {
     return names;
 }
 
+/* Between brackets any printable character may stand, as the comma does in "[i,u]8". */
+static bool can_match(const char *glob) {
+    bool in_brackets = false;
+    for (const char *at = glob; *at; at++) {
+        in_brackets = *at == '[' ? strchr(at, ']') != NULL : in_brackets && *at != ']';
+        if (in_brackets ? *at < ' ' || *at > '~' : !strchr(GLOB_CHARACTERS, *at)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* It may follow the name of any module, as in "mlx.core.float16". */
+static dt_dtype find_dtype(const char *part) {
+    const char *dot = strrchr(part, '.');
+    bool has_module = dot && part + strspn(part, GLOB_CHARACTERS ".") > dot;
+    return dt_find_dtype(has_module ? dot + 1 : part);
+}
+
 /* Respells a dtype, and refuses a plain word that is nothing, so that a typo in a profile cannot
  * quietly scope a rule to no case. */
 static dt_status normalise_part(char **part, bool first, const char *typed, dt_error *error) {
-    if (strpbrk(*part, "*?[]")) {
-        bool can_match = (*part)[strspn(*part, GLOB_CHARACTERS)] == '\0';
-        return can_match ? DT_OK
-                         : dt_fail(error, DT_ERROR_VALUE,
-                                   "selector \"%s\" matches nothing: no id has such characters; "
-                                   "give each selector by itself",
-                                   typed);
-    }
-    dt_dtype dtype = first ? DT_NO_DTYPE : dt_find_dtype(*part);
+    dt_dtype dtype = first ? DT_NO_DTYPE : find_dtype(*part);
     if (dtype != DT_NO_DTYPE) {
         free(*part);
         *part = copy_text(dt_name(dtype));
         return DT_OK;
+    }
+    if (strpbrk(*part, "*?[]")) {
+        return can_match(*part) ? DT_OK
+                                : dt_fail(error, DT_ERROR_VALUE,
+                                          "selector \"%s\" matches nothing: no id has such "
+                                          "characters; give each selector by itself",
+                                          typed);
     }
     words names = first ? names_of_operations() : names_after_the_operation();
     dt_status status = DT_OK;

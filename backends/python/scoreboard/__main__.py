@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dtcheck.oracle.errors import OracleError
 from scoreboard import known, page
 from scoreboard.column import Column
 from scoreboard.library import FOLDER, Library
@@ -73,11 +74,16 @@ def main() -> int:
     )
     parser.add_argument("--resume", action="store_true", help="keep the last run's results")
     arguments = parser.parse_args()
-    columns = [
-        _column(name, python, arguments.resume)
-        for name in NAMES
-        for python in [p for n, p in arguments.targets if n == name] or [sys.executable]
-    ]
+    os.environ["DTCHECK_PROGRAM"] = str(BUILD / "bin/dtcheck")
+    try:
+        columns = [
+            _column(name, python, arguments.resume)
+            for name in NAMES
+            for python in [p for n, p in arguments.targets if n == name] or [sys.executable]
+        ]
+    except OracleError as error:
+        print(f"dtcheck: {error}", file=sys.stderr)
+        return 2
     if any(problem for column in columns for problem in column.problems()):
         return 1
     for name, column in {column.library.name: column for column in reversed(columns)}.items():

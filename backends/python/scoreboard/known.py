@@ -5,8 +5,8 @@ import json
 import textwrap
 from collections.abc import Iterator
 
+from dtcheck.oracle.selection import matches
 from scoreboard.column import Column
-from scoreboard.library import selects
 
 
 def _generalisations(case_id: str) -> Iterator[str]:
@@ -25,9 +25,11 @@ def cover(wanted: list[str], others: list[str]) -> list[str]:
     """A few selectors that match every wanted id, and none of the others."""
     selectors: list[str] = []
     while wanted:
-        safe = (s for s in _generalisations(wanted[0]) if not any(selects(s, o) for o in others))
-        selectors.append(max(safe, key=lambda s: sum(selects(s, case_id) for case_id in wanted)))
-        wanted = [case_id for case_id in wanted if not selects(selectors[-1], case_id)]
+        candidates = list(_generalisations(wanted[0]))
+        matched = dict(zip(candidates, matches(candidates, wanted + others), strict=True))
+        safe = (selector for selector in candidates if matched[selector].isdisjoint(others))
+        selectors.append(max(safe, key=lambda selector: len(matched[selector])))
+        wanted = [case_id for case_id in wanted if case_id not in matched[selectors[-1]]]
     return selectors
 
 

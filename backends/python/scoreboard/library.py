@@ -22,17 +22,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from dtcheck.oracle.selection import matches
+
 FOLDER = Path(__file__).parent / "findings"
 Case = dict[str, Any]
-
-
-def selects(selector: str, case_id: str) -> bool:
-    return fnmatchcase(case_id, selector) or fnmatchcase(case_id, f"{selector}/*")
 
 
 def departs(case: Case) -> bool:
     """Whether the case fails by the specification alone."""
     return case["status"] in ("failed", "known", "declared")
+
+
+def _cause_of(case: Case) -> str:
+    declared = ",".join(f"{rule}={value}" for rule, value in case.get("departures", {}).items())
+    return str(case.get("cause", declared))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +47,15 @@ class Finding:
     ends: str = ""
     option: str = ""
 
-    def covers(self, case: Case) -> bool:
-        declared = ",".join(f"{rule}={value}" for rule, value in case.get("departures", {}).items())
-        cause = case.get("cause", declared)
-        return (
+    def covered(self, cases: Sequence[Case]) -> list[bool]:
+        """For each case, whether it shows this finding."""
+        selected = set[str]().union(*matches(self.select, (case["id"] for case in cases)))
+        return [
             case.get("option", "") == self.option
-            and any(selects(selector, case["id"]) for selector in self.select)
-            and any(fnmatchcase(cause, glob) for glob in self.causes)
-        )
+            and case["id"] in selected
+            and any(fnmatchcase(_cause_of(case), glob) for glob in self.causes)
+            for case in cases
+        ]
 
     def judge(self, status: int, output: str) -> tuple[bool, str]:
         """From how the reproducer ended: whether the library is wrong, and what happened."""
@@ -85,8 +89,10 @@ class Library:
     def attribute(self, cases: Sequence[Case]) -> dict[Finding | None, list[Case]]:
         """Each departing case under the first finding that covers it, or else under None."""
         groups: dict[Finding | None, list[Case]] = {}
-        for case in filter(departs, cases):
-            finding = next((finding for finding in self.findings if finding.covers(case)), None)
+        departing = list(filter(departs, cases))
+        covered = {finding: finding.covered(departing) for finding in self.findings}
+        for index, case in enumerate(departing):
+            finding = next((each for each in self.findings if covered[each][index]), None)
             groups.setdefault(finding, []).append(case)
         return groups
 

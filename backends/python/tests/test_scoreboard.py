@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 from scoreboard import known, page
 from scoreboard.column import Column
-from scoreboard.library import Finding, Library, selects
+from scoreboard.library import Finding, Library
+
+from dtcheck.oracle.selection import matches
 
 WRONG = Finding("Halves are lost", ["cast/f32"], "got, exact = 1 // 2, 0.5\n", ["rounding=*"])
 RIGHT = Finding("Sums are lost", ["sum"], "got, exact = 1 + 1, 2\n")
@@ -85,7 +87,7 @@ def test_a_cover_is_short_and_exact():
     ids = [f"{op}/{d}/{d}/values" for op in ("add", "pow") for d in ("i4", "i8", "f32")]
     wanted = [case for case in ids if "i4" in case or case.startswith("pow")]
     selectors = known.cover(wanted, sorted(set(ids) - set(wanted)))
-    assert [case for case in ids if any(selects(s, case) for s in selectors)] == wanted
+    assert set().union(*matches(selectors, ids)) == set(wanted)
     assert len(selectors) == 2
 
 

@@ -2,14 +2,16 @@
 
 import argparse
 import os
-import signal
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from .cache import cached_pack, pack_writer, write_whole
-from .errors import OracleError
+from .cache import Cache
+from .errors import OracleError, exit_status_of
+from .parallel import use_one_blas_thread
+from .provide import print_path
 
 EXAMPLES = """examples:
   dtcheck oracle                       make the cached pack if need be, and print its folder
@@ -40,6 +42,18 @@ def _move_contents(source: Path, folder: Path) -> None:
         path.rename(folder / path.name)
 
 
+def _write_whole(
+    draft: Path, write: Callable[[Path], None], publish: Callable[[Path], object]
+) -> None:
+    """Fills a new folder, and publishes it only when it is whole."""
+    draft.mkdir()
+    try:
+        write(draft)
+        publish(draft)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def write_new(folder: Path, write: Callable[[Path], None]) -> Path:
     """Never replaces anything of the user's."""
     try:
@@ -48,10 +62,10 @@ def write_new(folder: Path, write: Callable[[Path], None]) -> Path:
             raise OracleError(f"{folder} is in use; name a new or empty folder")
         draft = f".{folder.name}.{os.getpid()}.draft"
         if folder.exists():  # it may be a mount point, or someone's working directory, so it stays
-            write_whole(folder / draft, write, lambda full: _move_contents(full, folder))
+            _write_whole(folder / draft, write, lambda full: _move_contents(full, folder))
         else:
             folder.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(folder.with_name(draft), write, lambda full: full.rename(folder))
+            _write_whole(folder.with_name(draft), write, lambda full: full.rename(folder))
     except OSError as error:
         raise OracleError(
             f"cannot write {folder}: {error.strerror}; name a writable folder with room"
@@ -69,10 +83,14 @@ def pack_command(arguments: list[str]) -> Path:
     parser.add_argument("selectors", nargs="*", metavar="SELECTOR", help="with --out: these cases")
     options = parser.parse_intermixed_args(arguments)
     if options.out:
-        return write_new(options.out, pack_writer(options.selectors))
+        from .cases.catalog import ids_to_run
+        from .pack import write_pack
+
+        ids = ids_to_run(options.selectors) if options.selectors else None
+        return write_new(options.out, lambda folder: write_pack(folder, ids))
     if options.selectors:
         parser.error(f'"{options.selectors[0]}" is no command, and selectors need --out DIR')
-    return cached_pack()
+    return Cache(verify=True).whole()
 
 
 def export_command(arguments: list[str]) -> Path:
@@ -100,29 +118,14 @@ def export_command(arguments: list[str]) -> Path:
     return write_new(options.to, lambda folder: export(folder, cases, options.format))
 
 
-def print_path(path: Path) -> None:
-    """As its own bytes, whatever the locale, since the runner opens what it reads here."""
-    try:
-        os.write(sys.stdout.fileno(), os.fsencode(path) + b"\n")
-    except OSError as error:
-        raise OracleError(f"cannot write standard output: {error.strerror}") from error
-
-
 def main(arguments: list[str]) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
-    try:
+    def command() -> None:
         exports = arguments[:1] == ["export"]
         print_path(export_command(arguments[1:]) if exports else pack_command(arguments))
-        return 0
-    except OracleError as error:
-        message = str(error)
-    except ModuleNotFoundError as error:
-        message = f"{sys.executable} lacks {error.name}; run `pip install numpy ml_dtypes` with it"
-    except KeyboardInterrupt:
-        message = "interrupted; nothing was written"
-    print(f"dtcheck oracle: {message}", file=sys.stderr)
-    return 2
+
+    return exit_status_of(command)
 
 
 if __name__ == "__main__":
+    use_one_blas_thread()
     sys.exit(main(sys.argv[1:]))

@@ -1,32 +1,30 @@
-"""Finds the cached pack, or makes it. Every run comes through here, so numpy is loaded late."""
+"""Finds cases in the cache, or makes them. Every run comes through here, so numpy is loaded late.
+
+pack-VERSION/          the whole pack, once something has needed most of the cases
+pack-VERSION.parts/    until then: a manifest of all ids, and a small pack for each stem in use
+pack-VERSION.draft/    what the holder of pack.lock is writing
+"""
 
 import fcntl
-import hashlib
-import json
 import os
-import shutil
 import sys
 import time
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import OracleError
+from .manifest import (
+    MANIFEST,
+    Json,
+    oracle_version,
+    read_manifest,
+    read_pack_manifest,
+    write_manifest,
+)
 
-MANIFEST, CALLS, ARRAYS = "manifest.json", "calls.jsonl", "arrays.bin"
-PACK_FORMAT = {"format": "dtcheck-pack", "version": 1}
 KEEP_SECONDS = 30 * 24 * 3600  # how long the packs of other versions outlive their making
-
-
-@cache
-def oracle_version() -> str:
-    """A hash of the oracle's own files."""
-    package, digest = Path(__file__).parent, hashlib.sha256()
-    for path in sorted(package.rglob("*")):
-        name = path.relative_to(package)
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
-            digest.update(name.as_posix().encode() + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()[:12]
+WHOLE_SHARE = 0.75  # for more of the parts than this, make the whole pack: it is far smaller
 
 
 def cache_folder() -> Path:
@@ -38,58 +36,151 @@ def cache_folder() -> Path:
     )
 
 
-def is_whole(pack: Path) -> bool:
-    try:
-        manifest = json.loads((pack / MANIFEST).read_bytes())
-        sizes = [(pack / name).stat().st_size for name in (CALLS, ARRAYS)]
-        return sizes == [manifest["calls_bytes"], manifest["arrays_bytes"]]
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
+def part_name(case_id: str) -> str:
+    """The checks of one stem share a part: `cast.f32.bf16` has its values, layout and sweep."""
+    return case_id.rpartition("/")[0].replace("/", ".")
 
 
-def pack_writer(selectors: Sequence[str] = ()) -> Callable[[Path], None]:
-    from .cases.catalog import select
-    from .pack import write_pack
+def _remove(path: Path) -> None:
+    import shutil
 
-    cases = select(selectors)
-    return lambda folder: write_pack(folder, cases)
-
-
-def write_whole(
-    draft: Path, write: Callable[[Path], None], publish: Callable[[Path], object]
-) -> None:
-    """Fills a new folder, and publishes it only when it is whole."""
-    draft.mkdir()
-    try:
-        write(draft)
-        publish(draft)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
-def cached_pack() -> Path:
-    pack = cache_folder() / f"pack-{oracle_version()}"
-    if not is_whole(pack):
+def _replace(old: Path, new: Path) -> None:
+    _remove(old)
+    new.rename(old)
+
+
+class Cache:
+    """Manifests and sizes are always checked; the data files' checksums only with `verify`."""
+
+    def __init__(self, verify: bool) -> None:
+        self._verify = verify
+        self._announced = False
+        self._listed: dict[str, list[str]] = {}  # the ids in each part
+        self._whole = cache_folder() / f"pack-{oracle_version()}"
+        self._parts = self._whole.with_suffix(".parts")
+        self._draft = self._whole.with_suffix(".draft")
+
+    def listing(self) -> Path:
+        """A folder whose manifest has every id. No arrays are made."""
+        if self._has_whole(verify=False):
+            return self._whole
+        self._listed = self._list_parts()
+        return self._parts
+
+    def holding(self, ids: Iterable[str]) -> Path:
+        """A folder that has these cases."""
+        if self._whole.exists():
+            return self.whole()
+        self._listed = self._listed or self._list_parts()
+        names = list(dict.fromkeys(map(part_name, ids)))
+        if len(names) > WHOLE_SHARE * len(self._listed):
+            return self.whole()
+        existing = [name for name in names if (self._parts / name).exists()]
+        damaged = self._missing(existing)
+        if missing := damaged + sorted(set(names) - set(existing)):
+            if damaged:
+                self._announce_damage(self._parts / damaged[0])
+            self._announce(f"making the oracle pack for these cases in {self._parts} (once)")
+            with self._locked():
+                if not self._whole.exists():
+                    self._make_parts(self._missing(missing))
+                    return self._parts
+            return self.whole()
+        return self._parts
+
+    def whole(self) -> Path:
+        existed = self._whole.exists()
+        if not self._has_whole(self._verify):
+            if existed:
+                self._announce_damage(self._whole)
+            self._announce(f"making the oracle pack in {self._whole} (once)")
+            with self._locked():
+                if not self._has_whole(self._verify):
+                    from .pack import write_pack
+
+                    write_pack(self._draft)
+                    _replace(self._whole, self._draft)
+        return self._whole
+
+    def _has_whole(self, verify: bool) -> bool:
+        manifest = read_pack_manifest(self._whole, verify)
+        return bool(manifest and manifest["every_case"])
+
+    def _list_parts(self) -> dict[str, list[str]]:
+        existed = (self._parts / MANIFEST).exists()
+        manifest = read_manifest(self._parts, "dtcheck-parts")
+        if not manifest:
+            if existed:
+                self._announce_damage(self._parts / MANIFEST)
+            with self._locked():
+                manifest = read_manifest(self._parts, "dtcheck-parts") or self._make_listing()
+        parts: dict[str, list[str]] = {}
+        for case_id in manifest["cases"]:
+            parts.setdefault(part_name(case_id), []).append(case_id)
+        return parts
+
+    def _make_listing(self) -> Json:
+        from .cases.catalog import entries
+
+        fields: Json = {"cases": {name: [] for name in entries()}}
+        write_manifest(self._draft, "dtcheck-parts", fields)
+        if not self._parts.is_dir():
+            _remove(self._parts)
+            self._parts.mkdir()
+        _replace(self._parts / MANIFEST, self._draft / MANIFEST)
+        return fields
+
+    def _missing(self, names: list[str]) -> list[str]:
+        def is_there(name: str) -> bool:
+            manifest = read_pack_manifest(self._parts / name, self._verify)
+            return manifest is not None and list(manifest["cases"]) == self._listed[name]
+
+        return [name for name in names if not is_there(name)]
+
+    def _make_parts(self, names: list[str]) -> None:
+        if names:
+            from .pack import write_packs
+
+            for full in write_packs({self._draft / name: self._listed[name] for name in names}):
+                _replace(self._parts / full.name, full)
+
+    def _announce_damage(self, path: Path) -> None:
+        self._announce(f"{path} is damaged; making the oracle pack again")
+
+    def _announce(self, line: str) -> None:
+        """Only the first line is printed."""
+        if not self._announced:
+            print(f"dtcheck: {line}", file=sys.stderr, flush=True)
+        self._announced = True
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """With an empty draft folder. The system drops the lock however its holder dies."""
+        folder = self._whole.parent
         try:
-            _make(pack)
+            folder.mkdir(parents=True, exist_ok=True)
+            with (folder / "pack.lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                self._remove_leftovers()
+                self._draft.mkdir()
+                try:
+                    yield
+                finally:
+                    _remove(self._draft)
         except OSError as error:
             raise OracleError(
-                f"cannot write the oracle pack in {pack.parent}: {error.strerror}; "
+                f"cannot write the oracle pack in {folder}: {error.strerror}; "
                 "set DTCHECK_CACHE to a writable folder with 300 MB free"
             ) from error
-    return pack
 
-
-def _make(pack: Path) -> None:
-    pack.parent.mkdir(parents=True, exist_ok=True)
-    # The system drops the lock when its holder dies, however that happens.
-    with (pack.parent / "pack.lock").open("w") as lock:
-        print(f"dtcheck: making the oracle pack in {pack} (once)", file=sys.stderr, flush=True)
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if is_whole(pack):
-            return
-        for other in pack.parent.glob("pack-" + "[0-9a-f]" * 12 + "*"):
-            stale = time.time() - other.stat().st_mtime > KEEP_SECONDS
-            if other == pack or other.suffix == ".draft" or stale:
-                shutil.rmtree(other, ignore_errors=True)
-        write_whole(pack.with_suffix(".draft"), pack_writer(), lambda full: full.rename(pack))
+    def _remove_leftovers(self) -> None:
+        for path in self._whole.parent.glob("pack-" + "[0-9a-f]" * 12 + "*"):
+            is_old = time.time() - path.lstat().st_mtime > KEEP_SECONDS
+            if path.suffix == ".draft" or (is_old and path.stem != self._whole.name):
+                _remove(path)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .cache import oracle_version
 from .cases.case import Case
 from .dtypes import Kind
 from .errors import OracleError
+from .manifest import oracle_version
 from .records import call_record
 from .tensor import Tensor
 

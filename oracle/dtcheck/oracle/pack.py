@@ -1,74 +1,104 @@
-"""Writes a pack, in the format of docs/formats.md."""
+"""Writes packs, in the format of docs/formats.md."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO
 
-from .cache import ARRAYS, CALLS, MANIFEST, PACK_FORMAT, oracle_version
 from .cases.case import Case
+from .cases.catalog import entries
 from .errors import OracleError
-from .records import Json, call_record
-from .sweeps import SWEEPS, Sweep, stored_checksums
+from .manifest import DATA_FILES, Json, write_pack_manifest
+from .parallel import mapped
+from .records import call_record
+from .sweeps import Sweep, stored_checksums
 from .tensor import Array
 
 ALIGNMENT = 16
 
+# Records that have an array's digest in place of its offset, and the arrays by digest.
+Batch = tuple[list[Json], dict[bytes, bytes]]
 
-class ArrayStore:
-    """Appends arrays to a file, each distinct one once."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self._offsets: dict[bytes, int] = {}
-        self.size = 0
+def write_pack(folder: Path, ids: Sequence[str] | None = None) -> None:
+    """One pack of these cases, or of all. The bytes are the same on any number of cores."""
+    ids = list(entries()) if ids is None else ids
+    tasks = [list(group) for _, group in groupby(ids, lambda case_id: case_id.split("/")[:2])]
+    _sent.clear()
+    with mapped(_compute_unsent, tasks) as batches:
+        _write(folder, batches)
 
-    def add(self, array: Array) -> int:
-        """Gives the array's offset."""
+
+def write_packs(ids_by_folder: Mapping[Path, Sequence[str]]) -> list[Path]:
+    """Many small packs, each in a new folder."""
+    entries()  # once, before the processes start
+    with mapped(_write_small, list(ids_by_folder.items())) as folders:
+        return list(folders)
+
+
+def _write_small(task: tuple[Path, Sequence[str]]) -> Path:
+    folder, ids = task
+    folder.mkdir()
+    _write(folder, [_compute(ids, set())])
+    return folder
+
+
+# The digests of the arrays that this process has handed to the writer. Most arrays recur.
+_sent: set[bytes] = set()
+
+
+def _compute_unsent(ids: Sequence[str]) -> Batch:
+    return _compute(ids, _sent)
+
+
+def _compute(ids: Sequence[str], seen: set[bytes]) -> Batch:
+    arrays = {}
+
+    def store(array: Array) -> bytes:
         data = array.tobytes()
-        key = hashlib.sha256(data).digest()
-        if key not in self._offsets:
-            self._offsets[key] = self.size
-            self.size += self._file.write(data) + self._file.write(bytes(-len(data) % ALIGNMENT))
-        return self._offsets[key]
+        digest = hashlib.sha256(data).digest()
+        if digest not in seen:
+            seen.add(digest)
+            arrays[digest] = data
+        return digest
+
+    def record(entry: Case | Sweep) -> Json:
+        if isinstance(entry, Case):
+            calls = [call_record(check, lambda _, x: store(x.data)) for check in entry.checks()]
+            return {"id": entry.id, "calls": calls}
+        checksums = {choice: store(array) for choice, array in _checksums_of(entry)}
+        fields = {"keep": entry.keep, "replacement": entry.replacement, "checksums": checksums}
+        return {"id": entry.id, "sweep": fields}
+
+    return [record(entries()[case_id]) for case_id in ids], arrays
 
 
-def write_pack(folder: Path, cases: Iterable[Case]) -> None:
-    index = {}
-    with (folder / ARRAYS).open("wb") as arrays, (folder / CALLS).open("wb") as calls:
-        store = ArrayStore(arrays)
-        for record in _records(cases, store):
-            line = _compact(record)
-            index[record["id"]] = [calls.tell(), len(line)]
-            calls.write(line + b"\n")
-        sizes = {"calls_bytes": calls.tell(), "arrays_bytes": store.size}
-    manifest = {**PACK_FORMAT, "oracle": oracle_version(), **sizes, "cases": index}
-    (folder / MANIFEST).write_bytes(_compact(manifest) + b"\n")
+def _checksums_of(sweep: Sweep) -> Iterator[tuple[str, Array]]:
+    for choice in sweep.choices:
+        if (name := f"{sweep.id} {choice}") not in stored_checksums():
+            raise OracleError(
+                f"{sweep.id} has no checksums; run `python -m dtcheck.oracle.checksums`"
+            )
+        yield choice, stored_checksums()[name]
 
 
-def _records(cases: Iterable[Case], store: ArrayStore) -> Iterator[Json]:
-    """A sweep comes with the two cases that the runner explains its failures by."""
-    written = set()
-    for case in cases:
-        calls = [call_record(c, lambda _, x: store.add(x.data)) for c in case.checks()]
-        yield {"id": case.id, "calls": calls}
-        written.add(case.id)
-        stem, _, check = case.id.rpartition("/")
-        if check == "layout" and f"{stem}/values" in written and f"{stem}/sweep" in SWEEPS:
-            yield _sweep_record(SWEEPS[f"{stem}/sweep"], store)
-
-
-def _sweep_record(sweep: Sweep, store: ArrayStore) -> Json:
-    try:
-        checksums = {c: store.add(stored_checksums()[f"{sweep.id} {c}"]) for c in sweep.choices}
-    except KeyError:
-        raise OracleError(
-            f"{sweep.id} has no checksums; run `python -m dtcheck.oracle.checksums`"
-        ) from None
-    fields = {"keep": sweep.keep, "replacement": sweep.replacement, "checksums": checksums}
-    return {"id": sweep.id, "sweep": fields}
-
-
-def _compact(record: Json) -> bytes:
-    return json.dumps(record, separators=(",", ":")).encode()
+def _write(folder: Path, batches: Iterable[Batch]) -> None:
+    offsets: dict[bytes, int] = {}
+    places: Json = {}
+    encoder = json.JSONEncoder(separators=(",", ":"), default=offsets.__getitem__)
+    with (
+        (folder / DATA_FILES["arrays"]).open("wb") as arrays,
+        (folder / DATA_FILES["calls"]).open("wb") as calls,
+    ):
+        for records, new_arrays in batches:
+            for digest, data in new_arrays.items():
+                if digest not in offsets:
+                    offsets[digest] = arrays.tell()
+                    arrays.writelines([data, bytes(-len(data) % ALIGNMENT)])
+            for record in records:
+                # With this mark, a manifest that has lost its checksums is known to be damaged.
+                line = encoder.encode(record if places else {"checksummed": True, **record})
+                places[record["id"]] = [calls.tell(), len(line)]
+                calls.write(line.encode() + b"\n")
+    write_pack_manifest(folder, places, every_case=len(places) == len(entries()))

@@ -1,17 +1,16 @@
 """A call and its answers as JSON, which a pack and an export share."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from .cases.case import Check
 from .dtypes import BOOL, C128, F64
+from .manifest import Json
 from .tensor import Answer, Tensor
 
-Json = dict[str, Any]
 # Stores an array that has this role in its call, such as "in0" or "out0.open", and says where.
-Store = Callable[[str, Tensor], int | str]
+Store = Callable[[str, Tensor], bytes | str]
 
 
 def call_record(check: Check, store: Store) -> Json:

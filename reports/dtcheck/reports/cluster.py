@@ -68,6 +68,8 @@ def run_shards(scheduler: str, shards: int | None, command: list[str]) -> list[b
             except (OSError, distributed.KilledWorker, distributed.CancelledError) as error:
                 raise Refusal(f"shard {name}: {error}; check the workers and --program") from None
             if not data:
-                raise Refusal(f"shard {name}: {program.last_words(stderr, status)}")
+                said = program.last_words(stderr, status)
+                of_every_shard = said.startswith(("selector ", "a selector "))
+                raise Refusal(said if of_every_shard else f"shard {name}: {said}")
             files.append(data)
         return files

@@ -1,35 +1,48 @@
-"""Every case, in the order in which they run, and selectors that pick among them."""
+"""Every case, in the order in which they run."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from functools import cache
 
-from ..dtypes import Kind, of_kind
-from ..errors import OracleError
+from ..sweeps import SWEEPS, Sweep
 from . import blocks, casts, elementwise, matmul, promotion, quantization, reductions
 from .case import Case
 
 FAMILIES = (casts, elementwise, reductions, matmul, quantization, blocks, promotion)
-_SPELLINGS = {dtype.numpy.__name__: dtype.name for dtype in of_kind(Kind.UNQUANTIZED)}
-_SPELLINGS |= {"half": "f16", "float": "f32", "double": "f64"}
 
 
 def all_cases() -> list[Case]:
     return [case for family in FAMILIES for case in family.cases()]
 
 
-def _respelled(selector: str) -> str:
-    """In lower case, with the names that libraries give to dtypes turned into ours."""
-    parts = selector.lower().removesuffix("/").split("/")
-    return "/".join(parts[:1] + [_SPELLINGS.get(part.split(".")[-1], part) for part in parts[1:]])
+@cache
+def entries() -> dict[str, Case | Sweep]:
+    """What the whole pack holds, by id. A sweep follows the `layout` case of its stem."""
+    found: dict[str, Case | Sweep] = {}
+    for case in all_cases():
+        found[case.id] = case
+        stem, _, check = case.id.rpartition("/")
+        if check == "layout" and (sweep := SWEEPS.get(f"{stem}/sweep")):
+            found[sweep.id] = sweep
+    return found
+
+
+def _selected_ids(selectors: Sequence[str]) -> list[str]:
+    from ..selection import selected
+
+    return selected(selectors, entries())
 
 
 def select(selectors: Sequence[str]) -> list[Case]:
-    """A selector is an id, a prefix of one that ends at a slash, or a glob of either."""
-    cases, chosen = all_cases(), set()
-    for selector in selectors:
-        pattern = _respelled(selector)
-        found = {c.id for c in cases if fnmatchcase(c.id + "/", pattern + "/*")}
-        if not found:
-            raise OracleError(f'no case matches "{selector}"; `dtcheck list` shows their ids')
-        chosen |= found
-    return [case for case in cases if case.id in chosen or not selectors]
+    """The selected cases that have calls, which sweeps and huge cases do not. None selects all."""
+    found = map(entries().get, _selected_ids(selectors))
+    return [case for case in found if isinstance(case, Case)]
+
+
+def ids_to_run(selectors: Sequence[str]) -> list[str]:
+    """What a pack must hold for `dtcheck run` to take these selectors, with or without --full."""
+    wanted = set(_selected_ids(selectors))
+    for stem in {case_id.rpartition("/")[0] for case_id in wanted}:
+        if {f"{stem}/values", f"{stem}/layout"} <= wanted:
+            wanted.add(f"{stem}/sweep")
+        wanted.add(f"{stem}/values")  # every other check reads it
+    return [case_id for case_id in entries() if case_id in wanted]

@@ -1,0 +1,11 @@
+/* The checksums of a pack. Every failure is DT_ERROR_VALUE, and names the damaged file. */
+#ifndef DTCHECK_PACK_CHECKSUMS_H
+#define DTCHECK_PACK_CHECKSUMS_H
+
+#include "pack.h"
+
+/* Reads all of an open pack, and compares it with its checksums. A pack of release 0.1.0 has none,
+ * and passes. Of a folder of parts, it reads the parts that have the cases `ids`. */
+dt_status pack_verify(const pack *opened, const words *ids, dt_error *error);
+
+#endif

@@ -62,6 +62,14 @@ def test_a_pack(results, small_run):
     assert with_status(results(*small_run[1:], *TRUNCATING, status=1), "failed") == WRONG
 
 
+def test_a_pack_with_checksums(dtcheck, results, stored, tmp_path):
+    pack = shutil.copytree(stored / "pack-crc32", tmp_path / "pack")
+    run = results("--backend", "reference", "--oracle", pack)
+    assert len(with_status(run, "passed")) == len(run["cases"]) == 3
+    (pack / "arrays.bin").write_bytes((pack / "arrays.bin").read_bytes()[::-1])
+    assert "arrays.bin is damaged" in dtcheck("list", "--oracle", pack, status=2).stderr
+
+
 def test_a_profile(results, stored, small_run):
     run = results(*small_run[1:], *TRUNCATING, "--profile", stored / "profile.yaml", "cast")
     assert with_status(run, "declared") == WRONG - {"promote/i8/c64/values"}

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from dtcheck.oracle.manifest import write_pack_manifest
+
 SWEEP = "cast/f32/bf16/sweep"
 
 
@@ -27,6 +29,8 @@ def test_a_wrong_checksum_is_not_blamed_on_the_backend(dtcheck, results, tmp_pat
     with (pack / "arrays.bin").open("r+b") as arrays:
         arrays.seek(record["sweep"]["checksums"]["reference"])
         arrays.write(bytes(8))
+    places = json.loads((pack / "manifest.json").read_text())["cases"]
+    write_pack_manifest(pack, places, every_case=False)  # as if the oracle had computed it so
     (case,) = results("--backend", "cpu", "--oracle", pack, SWEEP, status=1)["cases"]
     assert case["cause"] == "oracle_mismatch"
 

@@ -39,6 +39,8 @@ static void any_spelling_selects(void **state) {
     (void)state;
     assert_true(matches("CAST/Float32/torch.bfloat16", "cast/f32/bf16/values"));
     assert_true(matches("add/half", "add/f16/f16/values"));
+    assert_true(matches("add/mlx.core.float16", "add/f16/f16/values"));
+    assert_true(matches("add/[i,u]8", "add/u8/u8/values"));
 }
 
 static void a_typo_names_the_nearest_word(void **state) {

@@ -13,20 +13,31 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dtcheck.oracle.cache import KEEP_SECONDS, is_whole
+from dtcheck.oracle.cache import KEEP_SECONDS
 from dtcheck.oracle.cases.catalog import select
+from dtcheck.oracle.manifest import read_pack_manifest
 
-# A stand-in for the slow writer, which stops half way while the file that GATE names is there.
+# A stand-in for the slow writer. Its processes wait half way while the file named by GATE is there.
 SMALL_WRITER = """
-def pack_writer(selectors=()):
-    def write(folder):
-        (folder / CALLS).write_text("calls")
-        while os.path.exists(os.environ["GATE"]):
-            time.sleep(0.02)
-        (folder / ARRAYS).write_text("arrays")
-        (folder / MANIFEST).write_text('{"calls_bytes": 5, "arrays_bytes": 6}')
-    return write
+import os, time
+from .manifest import write_pack_manifest
+from .parallel import mapped
+
+def fill(path):
+    path.write_text(str(os.getpid()))
+    while os.path.exists(os.environ["GATE"]):
+        time.sleep(0.02)
+    path.write_text(path.name)
+
+def write_pack(folder):
+    with mapped(fill, [folder / "calls.jsonl", folder / "arrays.bin"]) as filled:
+        list(filled)
+    write_pack_manifest(folder, {}, every_case=True)
 """
+
+
+def is_whole(pack):
+    return read_pack_manifest(pack, verify=True) is not None
 
 
 class Oracle:
@@ -74,14 +85,13 @@ def oracle(root, tmp_path):
 def small(root, tmp_path):
     copy = tmp_path / "package/dtcheck/oracle"
     shutil.copytree(root / "oracle/dtcheck/oracle", copy)
-    with (copy / "cache.py").open("a") as source:
-        source.write(SMALL_WRITER)
+    (copy / "pack.py").write_text(SMALL_WRITER)
     return Oracle(tmp_path / "package", tmp_path)
 
 
 def test_the_pack_is_made_once_and_then_found_without_numpy(small):
     pack, said = small.run()
-    assert is_whole(Path(pack)) and said.count("\n") == 1 and pack in said
+    assert said.count("\n") == 1 and pack in said
     assert small.run(flags=["-S"]) == (pack, "")  # -S hides every installed package
 
 
@@ -109,24 +119,41 @@ def test_a_changed_oracle_makes_its_own_pack_and_clears_old_ones(small):
     assert small.packs() == sorted([recent, new, small.cache / "pack-of-mine"])
 
 
-@pytest.mark.parametrize("name", ["arrays.bin", "manifest.json"])
+@pytest.mark.parametrize("name", ["arrays.bin", "calls.jsonl", "manifest.json"])
 def test_a_damaged_pack_is_made_again(small, name):
     path = Path(small.run()[0]) / name
     whole = path.read_bytes()
-    path.write_bytes(whole[:-5])
-    small.run()
-    assert path.read_bytes() == whole
+    for damaged in (whole[:-5], whole[:-5] + bytes(5), None):
+        path.write_bytes(damaged) if damaged else path.unlink()
+        (line,) = small.run()[1].splitlines()
+        assert "is damaged" in line and path.read_bytes() == whole
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_run_leaves_no_pack_in_use(small, number):
     process = small.stalled()
     process.send_signal(number)
+    if number != signal.SIGKILL:  # it lets its processes finish their tasks
+        small.gate.unlink()
     out, err = process.communicate()
     assert not out and "Traceback" not in err
     assert [path.suffix for path in small.packs()] == [".draft"] * (number == signal.SIGKILL)
-    small.gate.unlink()
+    small.gate.unlink(missing_ok=True)
     assert [Path(small.run()[0])] == small.packs()
+
+
+def test_a_killed_process_is_one_line(small):
+    process = small.stalled()
+    (calls,) = small.cache.glob("*.draft/calls.jsonl")
+    while not calls.read_text():
+        time.sleep(0.02)
+    if int(calls.read_text()) == process.pid:
+        process.kill()
+        pytest.skip("with one core there are no other processes")
+    os.kill(int(calls.read_text()), signal.SIGKILL)
+    _, err = process.communicate()
+    assert process.returncode == 2 and "was killed" in err.splitlines()[-1]
+    assert small.packs() == []
 
 
 def test_a_second_run_waits_for_the_first(small):
@@ -136,7 +163,7 @@ def test_a_second_run_waits_for_the_first(small):
     (draft / "first").touch()
     small.gate.unlink()
     (pack,) = {Path(process.communicate()[0].strip()) for process in (first, second)}
-    assert is_whole(pack) and (pack / "first").exists()
+    assert (pack / "first").exists() and small.run() == (str(pack), "")
 
 
 def test_a_full_disk_is_one_line(oracle):
@@ -172,7 +199,7 @@ def test_out_fills_the_empty_folder_that_the_user_is_in(oracle):
     [
         ("--frobnicate", "unrecognized arguments"),
         ("cast", "selectors need --out"),
-        ("--out p cast/f33", 'no case matches "cast/f33"'),
+        ("--out p cast/f33", 'selector "cast/f33" matches nothing'),
         ("export cast", "--to"),
         ("export --to p", "SELECTOR"),
         ("export --to p --format csv cast", "invalid choice"),

@@ -6,14 +6,15 @@ import os
 import re
 import subprocess
 import sys
+import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from dtcheck.backends import abi
-from dtcheck.oracle.cases.catalog import select
+from dtcheck.oracle.cases.catalog import ids_to_run
 from dtcheck.oracle.dtypes import DTYPES
-from dtcheck.oracle.errors import OracleError
 from dtcheck.oracle.ops import OPS
 from dtcheck.oracle.rules import OPEN_MASKS, VALUES, Rules
 
@@ -143,25 +144,27 @@ def test_a_case_is_the_same_on_any_cpu_and_in_any_company(root, pack, tmp_path):
         assert same, name
 
 
+def test_the_checksums_are_as_documented(root, pack):
+    folder = Path(make(root))
+    for key, name in (("calls_crc32", "calls.jsonl"), ("arrays_crc32", "arrays.bin")):
+        assert int(pack[0][key], 16) == zlib.crc32((folder / name).read_bytes())
+    start, _ = (folder / "manifest.json").read_bytes().split(b',"manifest_crc32"')
+    assert int(pack[0]["manifest_crc32"], 16) == zlib.crc32(start)
+
+
 @pytest.mark.parametrize(
-    ("selector", "count"),
+    ("selector", "checks"),
     [
-        ("cast/f32/bf16/values", 1),
-        ("sum/f16/", 2),
-        ("SUM/torch.Float16", 2),
-        ("promote/half/float8_e4m3fn", 1),
-        ("promote/f8e4m3*/i8", 2),
-        ("m[ai][xn]/bool", 4),
+        ("cast/f32/i8", "values layout sweep"),
+        ("cast/f32/i8/values", "values"),
+        ("cast/f32/i8/layout", "values layout"),
+        ("cast/f32/i8/sweep", "values sweep"),
+        ("cast/u8/i8/huge", "values"),
     ],
 )
-def test_selectors(selector, count):
-    assert len(select([selector])) == count
-
-
-@pytest.mark.parametrize("selector", ["cas", "cast/f3", "", "sum/f8e8m0"])
-def test_a_selector_must_match(selector):
-    with pytest.raises(OracleError, match="no case matches"):
-        select(["cast", selector])
+def test_a_partial_pack_has_what_its_cases_read(selector, checks):
+    stem = "/".join(selector.split("/")[:3])
+    assert ids_to_run([selector]) == [f"{stem}/{check}" for check in checks.split()]
 
 
 def test_an_unknown_rule_value_is_refused():

@@ -68,9 +68,11 @@ def test_a_failing_run_fails_on_the_cluster(command, results, cluster, tmp_path)
     assert merged["findings"]
 
 
-def test_what_cannot_run_is_refused(command, cluster, monkeypatch):
+def test_what_cannot_run_is_refused(command, dtcheck, cluster, monkeypatch):
     flags = ["cluster", "--json", "all.json", "--shards", 1, "--scheduler"]
-    assert "f33" in command(*flags, cluster, "--", "cast/f33", status=2).err
+    for selector in ("cast/f33", "", "sum/f8e8m0"):
+        said = command(*flags, cluster, "--", selector, status=2).err
+        assert said == dtcheck("run", selector, status=2).stderr
     assert "--program" in command(*flags, cluster, "--program", "./missing", status=2).err
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 1)
     with socket.socket() as unused:

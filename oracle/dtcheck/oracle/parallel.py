@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from .errors import OracleError
 
-Task, Result = TypeVar("Task"), TypeVar("Result")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 MOST_PROCESSES = 8  # each takes about 100 MB
 

@@ -116,8 +116,8 @@ def test_a_full_only_case_needs_no_flag_by_name(selector, dtcheck, oracle, tmp_p
 def test_refused(selector, refusal, oracle, pack, has_bench, written, tmp_path):
     line = refusal("list", selector)
     assert "selector" in line
-    assert refusal("run", "--oracle", pack, selector) == line
-    assert refusal("probe", "--oracle", pack, selector) == line
+    for command in ("run", "probe"):
+        assert refusal(command, "--backend", "reference", "--oracle", pack, selector) == line
     assert oracle("--out", tmp_path / "pack", selector, status=2) == line
     assert oracle("export", "--to", tmp_path / "export", selector, status=2) == line
     if selector in UNMATCHED:

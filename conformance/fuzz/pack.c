@@ -4,6 +4,7 @@
 
 #include "catalog.h"
 #include "pack_calls.h"
+#include "pack_checksums.h"
 
 #include <dtcheck/compute.h>
 
@@ -28,6 +29,7 @@ static void read_every_case(const char *manifest, size_t size) {
     dt_error error;
     if (accepted(pack_open(&source, scratch_folder(), &error), &error)) {
         CHECK(select_cases(&source, &(words){0}, false, &ids, NULL) == DT_OK);
+        accepted(pack_verify(&source, &ids, &error), &error);
     }
     for (size_t i = 0; i < ids.count; i++) {
         call_list list = {0};

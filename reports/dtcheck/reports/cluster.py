@@ -72,6 +72,8 @@ def run_shards(scheduler: str, shards: int | None, command: list[str]) -> list[b
                     f"shard {name}: {error}; check the workers and --program"
                 ) from None
             if not data:
-                raise CommandError(f"shard {name}: {program.last_error(stderr, status)}")
+                said = program.last_error(stderr, status)
+                of_every_shard = said.startswith(("selector ", "a selector "))
+                raise CommandError(said if of_every_shard else f"shard {name}: {said}")
             files.append(data)
         return files

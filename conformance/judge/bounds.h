@@ -1,5 +1,5 @@
-/* The error bounds of docs/spec.md, from an operation's accuracy. The oracle works them out by
- * itself, and tests/bounds_agreement.c compares the two. Nothing here allocates. */
+/* The error bounds of docs/operations.md, from an operation's accuracy. The oracle works them out
+ * by itself, and tests/bounds_agreement.c compares the two. Nothing here allocates. */
 #ifndef DTCHECK_BOUNDS_H
 #define DTCHECK_BOUNDS_H
 

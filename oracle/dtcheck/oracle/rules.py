@@ -1,4 +1,4 @@
-"""The points on which libraries differ, as docs/spec.md defines them."""
+"""The points on which libraries differ, as docs/rules.md defines them."""
 
 from dataclasses import dataclass, fields, replace
 

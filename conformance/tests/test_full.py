@@ -59,6 +59,7 @@ def pack_without_checksums(dtcheck, tmp_path):
     arrays = (made / "arrays.bin").rename(pack / "arrays.bin")
     calls, cases = "", {}
     for record in map(json.loads, (made / "calls.jsonl").read_text().splitlines()):
+        record.pop("checksummed", None)
         record.get("sweep", {}).pop("checksums", None)
         cases[record["id"]] = [len(calls), len(json.dumps(record))]
         calls += json.dumps(record) + "\n"

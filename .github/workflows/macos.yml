@@ -16,8 +16,16 @@ jobs:
   test:
     runs-on: macos-15 # Apple silicon, and the first release with Metal's safe math
     timeout-minutes: 60
+    env:
+      CCACHE_DIR: /tmp/ccache
+      CCACHE_MAXSIZE: 300M
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/cache@v4
+        with:
+          path: ${{ env.CCACHE_DIR }}
+          key: ccache-${{ runner.os }}-${{ github.sha }}
+          restore-keys: ccache-${{ runner.os }}-
       - name: Build and test
         run: ci/test
       - name: Compile the kernels with Apple's compiler

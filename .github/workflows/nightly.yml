@@ -31,11 +31,11 @@ jobs:
       - name: Build, and install the libraries of the stock adapters
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          ci/setup --test
+          ci/setup --nightly
           # The versions that the stock known-failure lists describe.
           .venv/bin/python -m pip install jax==0.10.2 torch==2.10.0 'mlx[cpu]==0.32.5'
-          cmake --preset test
-          cmake --build --preset test
+          cmake --preset nightly
+          cmake --build --preset nightly
       - uses: actions/cache/restore@v4
         with:
           path: |

@@ -17,10 +17,18 @@ jobs:
     runs-on: ubuntu-24.04
     container: debian:12 # the release whose packages ci/setup names
     timeout-minutes: 45
+    env:
+      CCACHE_DIR: /tmp/ccache
+      CCACHE_MAXSIZE: 300M
     steps:
       - name: Install what the checkout needs
         run: apt-get update && apt-get install -y git ca-certificates
       - uses: actions/checkout@v4
+      - uses: actions/cache@v4
+        with:
+          path: ${{ env.CCACHE_DIR }}
+          key: ccache-${{ runner.os }}-${{ github.sha }}
+          restore-keys: ccache-${{ runner.os }}-
       - name: Build and test
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"

@@ -68,7 +68,8 @@ def specialised(kernels, dtcheck):
 
 
 def test_every_architecture_has_every_kernel_and_none_spills(plugin, kernels, cache):
-    wanted = {int(each) for each in re.findall(r"\d+", cache["CMAKE_CUDA_ARCHITECTURES"])}
+    listed = "90" if cache["DTCHECK_SM90_ONLY"] == "ON" else cache["CMAKE_CUDA_ARCHITECTURES"]
+    wanted = {int(each) for each in re.findall(r"\d+", listed)}
     found = {}
     for architecture, sections in cubins(plugin):
         names = {name[6:].decode() for name in sections if name.startswith(b".text.")}

@@ -26,8 +26,9 @@ target_compile_definitions(backend_cuda PRIVATE CUDA_BACKEND_NAME="cuda" CUDA_EV
                            CUBLAS_LIBRARY="libcublas.so.${CUDAToolkit_VERSION_MAJOR}")
 set_target_properties(backend_cuda PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR}
                       INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
-if(DTCHECK_SM90_ONLY)
-  set_target_properties(backend_cuda PROPERTIES CUDA_ARCHITECTURES 90)
+if(DTCHECK_ONE_GPU_ARCHITECTURE)
+  list(GET CMAKE_CUDA_ARCHITECTURES -1 last) # the one whose PTX ships, and which the tests read
+  set_target_properties(backend_cuda PROPERTIES CUDA_ARCHITECTURES ${last})
 endif()
 
 # The device code is left uncompressed, so that tests can read what ships without NVIDIA's tools.

@@ -68,8 +68,8 @@ def specialised(kernels, dtcheck):
 
 
 def test_every_architecture_has_every_kernel_and_none_spills(plugin, kernels, cache):
-    listed = "90" if cache["DTCHECK_SM90_ONLY"] == "ON" else cache["CMAKE_CUDA_ARCHITECTURES"]
-    wanted = {int(each) for each in re.findall(r"\d+", listed)}
+    listed = [int(each) for each in re.findall(r"\d+", cache["CMAKE_CUDA_ARCHITECTURES"])]
+    wanted = listed[-1:] if cache["DTCHECK_ONE_GPU_ARCHITECTURE"] == "ON" else listed
     found = {}
     for architecture, sections in cubins(plugin):
         names = {name[6:].decode() for name in sections if name.startswith(b".text.")}

@@ -16,6 +16,18 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# ml_dtypes 0.7 takes five times as long to import as 0.6, which ci/setup puts here.
+QUICK_ML_DTYPES = ROOT / ".venv/quick"
+# These start many Python backends to test dtcheck itself. The tests of the oracle, the adapters,
+# the manual and the installed package turn on what ml_dtypes does, and keep the pinned version.
+QUICK_TESTS = ("conformance/", "reports/", "ci/", "backends/python/tests/test_host.py")
+
+
+@pytest.fixture(autouse=True)
+def quick_imports(request, monkeypatch):
+    if request.node.nodeid.startswith(QUICK_TESTS):
+        monkeypatch.setenv("PYTHONPATH", str(QUICK_ML_DTYPES), prepend=os.pathsep)
+
 
 @pytest.fixture(scope="session")
 def root():

@@ -29,7 +29,9 @@ def program(build, tmp_path_factory):
 
 
 @pytest.fixture
-def host(program, root, tmp_path):
+def host(program, root, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(root / "backends/python"), prepend=os.pathsep)
+
     def run(*words, files=None):
         for name, text in (files or {}).items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -37,7 +39,6 @@ def host(program, root, tmp_path):
         return subprocess.run(
             [sys.executable, "-P", "-m", "dtcheck.backends.host", program, *words],
             cwd=tmp_path,
-            env={**os.environ, "PYTHONPATH": str(root / "backends/python")},
             capture_output=True,
             text=True,
         )

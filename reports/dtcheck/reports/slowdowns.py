@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
-from scipy import stats
+import scipy  # its `stats` takes a second to load, which happens on first use
 
 from .changes import Change, Kind
 from .runs import Benchmarks
@@ -86,7 +86,7 @@ def rank_test(new: list[float], old: list[float]) -> float:
 def welch_test(new: list[float], old: list[float]) -> float:
     """Welch's test on logarithms, which can decide on three repetitions if they are steady."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of equal repetitions
-        test = stats.ttest_ind(np.log(new), np.log(old), equal_var=False, alternative="less")
+        test = scipy.stats.ttest_ind(np.log(new), np.log(old), equal_var=False, alternative="less")
     return float(np.nan_to_num(test.pvalue, nan=1))
 
 
@@ -94,7 +94,7 @@ def significant(ratios: dict[str, Ratio]) -> list[str]:
     """Benjamini and Hochberg's correction: when nothing changed, ALPHA bounds false alarms."""
     if not ratios:
         return []
-    corrected = stats.false_discovery_control([ratio.p for ratio in ratios.values()])
+    corrected = scipy.stats.false_discovery_control([ratio.p for ratio in ratios.values()])
     return [name for name, p in zip(ratios, np.atleast_1d(corrected), strict=True) if p <= ALPHA]
 
 
@@ -131,7 +131,7 @@ def rerun_in_turns(
     for name, each in per_turn.items():
         ratio, p = median(each), 1.0
         if ratio >= 1 + threshold:
-            p = float(stats.wilcoxon(np.log(each), alternative="greater").pvalue)
+            p = float(scipy.stats.wilcoxon(np.log(each), alternative="greater").pvalue)
         ratios[name] = Ratio(ratio, ratio, p)
     return ratios
 

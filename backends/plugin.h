@@ -28,7 +28,8 @@ typedef struct dt_backend {
     const char *version;
 
     /* DT_OK, or DT_UNSUPPORTED with a reason to show. It judges by the operation, `dtype` and the
-     * inputs' dtypes and flags, and never reads data. Ids that it does not know are unsupported. */
+     * inputs' dtypes and flags, and never reads data. Ids that it does not know are unsupported,
+     * and so is a call that fails dt_call_check. */
     dt_status (*supports)(const dt_call *call, dt_error *error);
 
     /* Writes the outputs and nothing else. DT_UNSUPPORTED skips this one call, such as a view
@@ -68,6 +69,16 @@ typedef struct dt_backend {
     uint32_t reserved; /* zero */
 } dt_backend;
 
+/* For a host: a plugin's table with every field of this header. Those that a shorter table lacks
+ * are zero, and the rest of a longer one is left out, so an appended hook is always optional. */
+static inline dt_backend dt_backend_copy(const dt_backend *table) {
+    dt_backend copy;
+    memset(&copy, 0, sizeof copy);
+    memcpy(&copy, table, table->size < sizeof copy ? table->size : sizeof copy);
+    copy.size = sizeof copy;
+    return copy;
+}
+
 /* Takes the host's DT_ABI_VERSION. Returns the table, or NULL if it cannot serve that version. */
 DT_API const dt_backend *dt_backend_entry(uint32_t abi_version);
 
@@ -87,6 +98,7 @@ DT_FROZEN(dt_call, count, 24);
 DT_FROZEN(dt_call, symmetric, 32);
 DT_FROZEN(dt_call, in, 40);
 DT_FROZEN(dt_call, out, 1160);
+DT_FROZEN(dt_call, fifth_input, 1720);
 DT_FROZEN(dt_backend, abi_version, 4);
 DT_FROZEN(dt_backend, name, 8);
 DT_FROZEN(dt_backend, version, 16);

@@ -28,51 +28,74 @@ static dt_status check_promoted(const dt_call *call, dt_error *error) {
     return status;
 }
 
-static void compute_with_codes(const dt_call *call) {
-    switch (dt_operation_of(call->op)->form) {
-    case DT_FORM_QUANTIZE:
-        cpu_quantize(call);
-        break;
-    case DT_FORM_DEQUANTIZE:
-        cpu_dequantize(call);
-        break;
-    case DT_FORM_QPARAMS:
-        cpu_choose_qparams(call);
-        break;
-    case DT_FORM_MX_QUANTIZE:
-        cpu_mx_quantize(call);
-        break;
-    case DT_FORM_PACK:
-        cpu_pack(call);
-        break;
-    case DT_FORM_UNPACK:
-        cpu_unpack(call);
-        break;
-    default:
-        cpu_mx_dequantize(call);
+static dt_status reduce(const dt_call *call, dt_error *error) {
+    dt_status status = check_promoted(call, error);
+    if (status == DT_OK) {
+        cpu_reduction(call);
     }
+    return status;
 }
 
-static dt_status compute(const dt_call *call, dt_error *error) {
-    if (dt_op_is_pointwise(call->op)) {
-        return cpu_pointwise(call, error);
-    }
-    int form = dt_operation_of(call->op)->form;
-    dt_status status = form == DT_FORM_REDUCE || form == DT_FORM_MATMUL
-                           ? check_promoted(call, error)
-                           : dt_support_check_scales(call, error);
-    if (status != DT_OK) {
-        return status;
-    }
-    if (form == DT_FORM_MATMUL) {
-        return cpu_matmul(call, error);
-    }
-    (form == DT_FORM_REDUCE ? cpu_reduction : compute_with_codes)(call);
+static dt_status multiply(const dt_call *call, dt_error *error) {
+    dt_status status = check_promoted(call, error);
+    return status == DT_OK ? cpu_matmul(call, error) : status;
+}
+
+static dt_status cast(const dt_call *call, dt_error *error) {
+    (void)error;
+    cpu_pointwise(call, DT_NO_DTYPE);
     return DT_OK;
+}
+
+/* The operations that are not elementwise; those are in the table of kernels. A row sets one. */
+static const struct {
+    dt_status (*run)(const dt_call *call, dt_error *error);
+    void (*run_with_codes)(const dt_call *call); /* once any scales have been checked */
+} operations[DT_OP_END] = {
+    [DT_OP_CAST] = {.run = cast},
+    [DT_OP_SATURATE_CAST] = {.run = cast},
+    [DT_OP_SUM] = {.run = reduce},
+    [DT_OP_MEAN] = {.run = reduce},
+    [DT_OP_MAX] = {.run = reduce},
+    [DT_OP_MIN] = {.run = reduce},
+    [DT_OP_MATMUL] = {.run = multiply},
+    [DT_OP_QUANTIZE] = {.run_with_codes = cpu_quantize},
+    [DT_OP_DEQUANTIZE] = {.run_with_codes = cpu_dequantize},
+    [DT_OP_QUANTIZE_BLOCKED] = {.run_with_codes = cpu_quantize},
+    [DT_OP_DEQUANTIZE_BLOCKED] = {.run_with_codes = cpu_dequantize},
+    [DT_OP_CHOOSE_QPARAMS] = {.run_with_codes = cpu_choose_qparams},
+    [DT_OP_MX_QUANTIZE] = {.run_with_codes = cpu_mx_quantize},
+    [DT_OP_MX_DEQUANTIZE] = {.run_with_codes = cpu_mx_dequantize},
+    [DT_OP_NVFP4_DEQUANTIZE] = {.run_with_codes = cpu_mx_dequantize},
+    [DT_OP_PACK] = {.run_with_codes = cpu_pack},
+    [DT_OP_UNPACK] = {.run_with_codes = cpu_unpack},
+};
+
+static bool has_kernel(dt_op op, dt_dtype dtype) {
+    if (dt_operation_of(op)->form == DT_FORM_ELEMENTWISE) {
+        return cpu_has_elementwise(op, dtype);
+    }
+    return operations[op].run || operations[op].run_with_codes;
+}
+
+static dt_status compute(const dt_call *call, dt_dtype operand_dtype, dt_error *error) {
+    if (dt_operation_of(call->op)->form == DT_FORM_ELEMENTWISE) {
+        cpu_pointwise(call, operand_dtype);
+        return DT_OK;
+    }
+    if (operations[call->op].run) {
+        return operations[call->op].run(call, error);
+    }
+    dt_status status = dt_support_check_scales(call, error);
+    if (status == DT_OK) {
+        operations[call->op].run_with_codes(call);
+    }
+    return status;
 }
 
 typedef struct request {
     const dt_call *call;
+    dt_dtype operand_dtype;
     dt_error *error;
     dt_status status;
 } request;
@@ -81,15 +104,24 @@ static void serve(void *context, int64_t begin, int64_t end) {
     (void)begin;
     (void)end;
     request *r = context;
-    r->status = compute(r->call, r->error);
+    r->status = compute(r->call, r->operand_dtype, r->error);
 }
 
 static dt_status run(const dt_call *call, dt_error *error) {
-    request r = {call, error, dt_support_check(call, error)};
+    request r = {.call = call, .error = error};
+    r.status = dt_hook_check_run(call, has_kernel, &r.operand_dtype, error);
     if (r.status == DT_OK) {
         cpu_in_default_mode(serve, &r, 0, 1);
     }
     return r.status;
+}
+
+static dt_status supports(const dt_call *call, dt_error *error) {
+    return dt_hook_supports(call, has_kernel, error);
+}
+
+static dt_status result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
+    return dt_hook_result_dtype(call, has_kernel, result, error);
 }
 
 const dt_backend *dt_backend_entry(uint32_t abi_version) {
@@ -97,9 +129,9 @@ const dt_backend *dt_backend_entry(uint32_t abi_version) {
                                        .abi_version = DT_ABI_VERSION,
                                        .name = "cpu",
                                        .version = DTCHECK_VERSION,
-                                       .supports = dt_support_takes,
+                                       .supports = supports,
                                        .run = run,
-                                       .result_dtype = dt_support_result_dtype,
+                                       .result_dtype = result_dtype,
                                        .open = open_backend,
                                        .device = cpu_isa_name,
                                        .set_threads = cpu_set_threads};

@@ -5,7 +5,12 @@
 
 #include "support.h"
 
-dt_status cpu_pointwise(const dt_call *call, dt_error *error);
+/* Whether the table of kernels serves an elementwise operation; `dtype` is as in dt_has_kernel. */
+bool cpu_has_elementwise(dt_op op, dt_dtype dtype);
+
+/* `operand_dtype` is what dt_support_operand_dtype gives; a cast ignores it. */
+void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype);
+
 void cpu_reduction(const dt_call *call);
 void cpu_quantize(const dt_call *call);
 void cpu_dequantize(const dt_call *call);

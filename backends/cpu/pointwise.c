@@ -19,16 +19,21 @@ static dt_dtype computing_dtype(dt_op op, dt_dtype dtype) {
     return cpu.op[op][dtype] ? dtype : dtype == DT_F8E8M0 ? DT_F64 : cpu_working_dtype(dtype);
 }
 
+/* The dtype whose kernel does the work: the part's, for complex numbers that go part by part. */
+static dt_dtype kernel_dtype(dt_op op, dt_dtype working) {
+    bool by_part = op == DT_OP_ADD || op == DT_OP_SUBTRACT || op == DT_OP_NEGATIVE;
+    return by_part ? dt_format_of(working)->part : working;
+}
+
 static cpu_value arithmetic(cpu_program *program, dt_op op, const cpu_value *in, dt_dtype dtype) {
     dt_dtype working = computing_dtype(op, dtype);
-    cpu_step step = {.kernel = cpu.op[op][working], .out.dtype = working};
-    /* Complex operations that lack a kernel work part by part. */
-    dt_dtype part = step.kernel ? working : dt_format_of(working)->part;
+    dt_dtype part = kernel_dtype(op, working);
+    cpu_step step = {.kernel = cpu.op[op][part]};
     for (int input = 0; input < dt_operation_of(op)->inputs; input++) {
         step.in[input] = cpu_as(bring(program, in[input], dtype, working), part);
     }
-    step.kernel = cpu.op[op][part];
-    step.out.dtype = op == DT_OP_ABS ? dt_format_of(working)->part : part;
+    step.out.dtype =
+        dt_operation_of(op)->gives == DT_GIVES_MAGNITUDE ? dt_format_of(working)->part : part;
     cpu_value result = cpu_emit(program, step);
     return part == working ? result : cpu_as(result, working);
 }
@@ -60,10 +65,15 @@ static dt_dtype exact_dtype(const dt_view *a, const dt_view *b) {
     return DT_NO_DTYPE;
 }
 
+/* `greater` and `greater_equal` are the other two with their operands swapped. */
+static dt_op unmirrored(dt_op op) {
+    return op == DT_OP_GREATER ? DT_OP_LESS : op == DT_OP_GREATER_EQUAL ? DT_OP_LESS_EQUAL : op;
+}
+
 static cpu_value comparison(cpu_program *program, const dt_call *call, const cpu_value *in,
                             dt_dtype dtype) {
-    bool mirrored = call->op == DT_OP_GREATER || call->op == DT_OP_GREATER_EQUAL;
-    dt_op op = !mirrored ? call->op : call->op == DT_OP_GREATER ? DT_OP_LESS : DT_OP_LESS_EQUAL;
+    dt_op op = unmirrored(call->op);
+    bool mirrored = op != call->op;
     cpu_value sides[2];
     dtype = dtype == DT_NO_DTYPE ? exact_dtype(&call->in[0], &call->in[1]) : dtype;
     if (dtype == DT_NO_DTYPE) {
@@ -81,13 +91,17 @@ static cpu_value comparison(cpu_program *program, const dt_call *call, const cpu
                       sides[!mirrored]);
 }
 
+/* A logical operation reads whether an operand is zero; a test such as `isnan` reads its value. */
+static dt_dtype tested_dtype(dt_op op, dt_dtype dtype) {
+    bool logical = op == DT_OP_LOGICAL_AND || op == DT_OP_LOGICAL_OR || op == DT_OP_LOGICAL_XOR ||
+                   op == DT_OP_LOGICAL_NOT;
+    return logical ? DT_BOOL : cpu.op[op][dtype] ? dtype : cpu_working_dtype(dtype);
+}
+
 static cpu_value truth(cpu_program *program, dt_op op, const cpu_value *in) {
     cpu_step step = {.out.dtype = DT_BOOL};
     for (int input = 0; input < dt_operation_of(op)->inputs; input++) {
-        dt_dtype dtype = in[input].dtype, tested = DT_BOOL;
-        if (op == DT_OP_ISNAN || op == DT_OP_ISINF) {
-            tested = dt_is(dtype, DT_FLOATS | DT_KIND_COMPLEX) ? cpu_working_dtype(dtype) : DT_BOOL;
-        }
+        dt_dtype dtype = in[input].dtype, tested = tested_dtype(op, dtype);
         step.in[input] = dtype == tested ? in[input] : cpu_cast(program, in[input], tested);
     }
     step.kernel = cpu.op[op][step.in[0].dtype];
@@ -101,11 +115,23 @@ static cpu_value selection(cpu_program *program, const cpu_value *in, dt_dtype d
         (cpu_step){.kernel = cpu.select[dt_size(dtype)], .in = {in[0], a, b}, .out.dtype = dtype});
 }
 
+bool cpu_has_elementwise(dt_op op, dt_dtype dtype) {
+    switch (dt_operation_of(op)->gives) {
+    case DT_GIVES_COMPARISON:
+        return cpu.op[unmirrored(op)][cpu_working_dtype(dtype)];
+    case DT_GIVES_TRUTH:
+        return cpu.op[op][tested_dtype(op, dtype)];
+    default:
+        return op == DT_OP_WHERE ? cpu.select[dt_size(dtype)]
+                                 : cpu.op[op][kernel_dtype(op, computing_dtype(op, dtype))];
+    }
+}
+
 static cpu_value result_of(cpu_program *program, const dt_call *call, const cpu_value *in,
                            dt_dtype operand_dtype) {
     dt_dtype dtype = call->out[0].dtype;
     int gives = dt_operation_of(call->op)->gives;
-    if (gives == DT_GIVES_REQUESTED) {
+    if (dt_operation_of(call->op)->form == DT_FORM_CAST) {
         return (call->op == DT_OP_CAST ? cpu_cast : cpu_saturate_cast)(program, in[0], dtype);
     }
     if (gives == DT_GIVES_COMPARISON) {
@@ -121,12 +147,7 @@ static cpu_value result_of(cpu_program *program, const dt_call *call, const cpu_
     return result.dtype == dtype ? result : cpu_cast(program, result, dtype);
 }
 
-dt_status cpu_pointwise(const dt_call *call, dt_error *error) {
-    dt_dtype operand_dtype;
-    dt_status status = dt_support_operand_dtype(call, &operand_dtype, error);
-    if (status != DT_OK) {
-        return status;
-    }
+void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
     const dt_view *views[DT_LOOP_OPERANDS] = {&call->out[0]};
     cpu_value in[DT_MAX_INPUTS] = {{0}};
     cpu_program program;
@@ -138,5 +159,4 @@ dt_status cpu_pointwise(const dt_call *call, dt_error *error) {
     }
     cpu_store(&program, 0, result_of(&program, call, in, operand_dtype));
     cpu_execute(&program, views);
-    return DT_OK;
 }

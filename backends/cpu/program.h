@@ -4,9 +4,9 @@
 
 #include "kernels.h"
 
-/* Room for the longest: `where` with two casts of five steps each, or a comparison with two of
- * six. Every step but the last has a slot of its own. */
-enum { CPU_MAX_STEPS = 20, CPU_MAX_SLOTS = DT_LOOP_OPERANDS + CPU_MAX_STEPS };
+/* Room for the longest: three values that are cast and widened in six steps each, their kernel, and
+ * a cast of two steps. Every step but the last has a slot of its own. */
+enum { CPU_MAX_STEPS = 21, CPU_MAX_SLOTS = DT_LOOP_OPERANDS + CPU_MAX_STEPS };
 
 /* What a slot holds for each element of the loop: `lanes` values of `dtype`. There are several
  * where complex numbers are seen as their parts, and where an element is a block of a format. */

@@ -23,7 +23,8 @@ static bool is_f32(const dt_view *view) {
 static dt_status supports(const dt_call *call, dt_error *error) {
     bool cast = call->op == DT_OP_CAST && is_f32(&call->in[0]) && call->dtype == DT_BF16;
     bool add = call->op == DT_OP_ADD && is_f32(&call->in[0]) && is_f32(&call->in[1]);
-    return cast || add ? DT_OK : dt_fail(error, DT_UNSUPPORTED, "not in the example");
+    return cast || add ? dt_call_check(call, error)
+                       : dt_fail(error, DT_UNSUPPORTED, "not in the example");
 }
 
 static dt_status run(const dt_call *call, dt_error *error) {

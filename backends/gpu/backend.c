@@ -1,6 +1,36 @@
 /* The plugin table of a GPU backend: what it takes, and which planner gets each call. */
 #include "job.h"
 
+static void reduce(gpu_job *job, const dt_call *call) {
+    gpu_reduce(job, call->op, &call->out[0], &call->in[0], call->axis);
+}
+
+/* The operations that are not elementwise; those are in elementwise.h. */
+static void (*const planners[DT_OP_END])(gpu_job *job, const dt_call *call) = {
+    [DT_OP_CAST] = gpu_cast_call,
+    [DT_OP_SATURATE_CAST] = gpu_cast_call,
+    [DT_OP_SUM] = reduce,
+    [DT_OP_MEAN] = reduce,
+    [DT_OP_MAX] = reduce,
+    [DT_OP_MIN] = reduce,
+    [DT_OP_MATMUL] = gpu_matmul,
+    [DT_OP_QUANTIZE] = gpu_scaled,
+    [DT_OP_DEQUANTIZE] = gpu_scaled,
+    [DT_OP_QUANTIZE_BLOCKED] = gpu_scaled,
+    [DT_OP_DEQUANTIZE_BLOCKED] = gpu_scaled,
+    [DT_OP_CHOOSE_QPARAMS] = gpu_choose_qparams,
+    [DT_OP_MX_QUANTIZE] = gpu_scaled,
+    [DT_OP_MX_DEQUANTIZE] = gpu_scaled,
+    [DT_OP_NVFP4_DEQUANTIZE] = gpu_scaled,
+    [DT_OP_PACK] = gpu_repack,
+    [DT_OP_UNPACK] = gpu_repack,
+};
+
+static bool has_kernel(dt_op op, dt_dtype dtype) {
+    return dt_operation_of(op)->form == DT_FORM_ELEMENTWISE ? gpu_has_elementwise(op, dtype)
+                                                            : planners[op] != NULL;
+}
+
 static dt_status check_width(dt_dtype dtype, dt_error *error) {
     if (gpu_this_device.has_64_bits || dt_size(dt_format_of(dtype)->part) < 8) {
         return DT_OK;
@@ -30,10 +60,11 @@ static dt_status check_inputs(const dt_call *call, bool *has_scalar, dt_error *e
     dt_status status = dt_support_takes(call, error);
     *has_scalar = false;
     for (int input = 0; status == DT_OK && input < dt_operation_of(call->op)->inputs; input++) {
-        if (call->in[input].flags & DT_HOST_SCALAR) {
+        const dt_view *view = dt_call_input(call, input);
+        if (view->flags & DT_HOST_SCALAR) {
             *has_scalar = true;
         } else {
-            status = check_width(call->in[input].dtype, error);
+            status = check_width(view->dtype, error);
         }
     }
     return status;
@@ -43,48 +74,37 @@ static dt_status check_inputs(const dt_call *call, bool *has_scalar, dt_error *e
 static dt_status supports(const dt_call *call, dt_error *error) {
     bool has_scalar;
     dt_dtype result;
-    dt_status status = check_inputs(call, &has_scalar, error);
+    dt_status status = dt_hook_supports(call, has_kernel, error);
+    if (status != DT_OK) {
+        return status;
+    }
+    status = check_inputs(call, &has_scalar, error);
     if (status != DT_OK || has_scalar || dt_support_result_dtype(call, &result, NULL) != DT_OK) {
         return status;
     }
     return check_result(call, result, error);
 }
 
-static void dispatch(gpu_job *job, const dt_call *call) {
-    switch (dt_operation_of(call->op)->form) {
-    case DT_FORM_CAST:
-    case DT_FORM_ELEMENTWISE:
-        gpu_pointwise(job, call);
-        break;
-    case DT_FORM_REDUCE:
-        gpu_reduce(job, call->op, &call->out[0], &call->in[0], call->axis);
-        break;
-    case DT_FORM_MATMUL:
-        gpu_matmul(job, call);
-        break;
-    case DT_FORM_QPARAMS:
-        gpu_choose_qparams(job, call);
-        break;
-    case DT_FORM_PACK:
-    case DT_FORM_UNPACK:
-        gpu_repack(job, call);
-        break;
-    default:
-        gpu_scaled(job, call);
-    }
+static dt_status result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
+    return dt_hook_result_dtype(call, has_kernel, result, error);
 }
 
 static dt_status run(const dt_call *call, dt_error *error) {
     bool has_scalar;
+    dt_dtype common = DT_NO_DTYPE;
     gpu_job job = {check_inputs(call, &has_scalar, error), error, 0};
     if (job.status == DT_OK) {
-        job.status = dt_support_check(call, error);
+        job.status = dt_hook_check_run(call, has_kernel, &common, error);
     }
     if (job.status == DT_OK) {
         job.status = check_result(call, call->out[0].dtype, error);
     }
     if (job.status == DT_OK && dt_view_count(&call->out[0]) > 0) {
-        dispatch(&job, call);
+        if (planners[call->op]) {
+            planners[call->op](&job, call);
+        } else {
+            gpu_elementwise(&job, call, common);
+        }
     }
     return gpu_finish(&job);
 }
@@ -104,7 +124,7 @@ const dt_backend *dt_backend_entry(uint32_t abi_version) {
     table.abi_version = DT_ABI_VERSION;
     table.supports = supports;
     table.run = run;
-    table.result_dtype = dt_support_result_dtype;
+    table.result_dtype = result_dtype;
     table.open = open_device;
     return abi_version == DT_ABI_VERSION ? &table : NULL;
 }

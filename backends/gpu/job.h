@@ -56,8 +56,12 @@ dt_view gpu_as(gpu_job *job, const dt_view *view, dt_dtype dtype);
 
 void gpu_reduce(gpu_job *job, dt_op op, const dt_view *y, const dt_view *x, int axis);
 
-/* Each takes a call that passed dt_support_check. */
-void gpu_pointwise(gpu_job *job, const dt_call *call);
+/* Whether a family of kernels has an elementwise operation; `dtype` is as in dt_has_kernel. */
+bool gpu_has_elementwise(dt_op op, dt_dtype dtype);
+
+/* Each takes a call that passed dt_hook_check_run, which also gives `common`. */
+void gpu_elementwise(gpu_job *job, const dt_call *call, dt_dtype common);
+void gpu_cast_call(gpu_job *job, const dt_call *call);
 void gpu_matmul(gpu_job *job, const dt_call *call);
 void gpu_scaled(gpu_job *job, const dt_call *call);
 void gpu_choose_qparams(gpu_job *job, const dt_call *call);

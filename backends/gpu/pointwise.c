@@ -1,4 +1,5 @@
 /* Casts and elementwise operations. An operand of another dtype is cast in a pass of its own. */
+#include "elementwise.h"
 #include "job.h"
 
 #include <string.h>
@@ -84,11 +85,25 @@ static dt_dtype standing_dtype(const dt_call *call, int input) {
     return fits ? other : view->dtype;
 }
 
+#define LISTED(id) [DT_OP_##id] = true,
+#define IGNORED(result)
+static const bool logic_has[DT_OP_END] = {GPU_LOGIC_OPS(LISTED, IGNORED)};
+static const bool integers_have[DT_OP_END] = {GPU_INTEGER_OPS(LISTED, IGNORED)};
+static const bool floats_have[DT_OP_END] = {GPU_FLOAT_OPS(LISTED, IGNORED)};
+static const bool complex_has[DT_OP_END] = {GPU_COMPLEX_OPS(LISTED, IGNORED)};
+
+bool gpu_has_elementwise(dt_op op, dt_dtype dtype) {
+    const bool *family = dt_is(dtype, DT_KIND_COMPLEX) ? complex_has
+                         : dt_is(dtype, DT_FLOATS)     ? floats_have
+                                                       : integers_have;
+    return logic_has[op] || family[op];
+}
+
 static int elementwise_kernel(const gpu_work *work) {
     const gpu_recipe *recipe = &work->launch.recipe;
     dt_dtype dtype = recipe->formats[1].dtype;
     bool wide = needs_64_bits(work);
-    if (recipe->op == DT_OP_WHERE || dt_operation_of(recipe->op)->gives == DT_GIVES_TRUTH) {
+    if (logic_has[recipe->op]) {
         return wide ? GPU_LOGIC_64 : GPU_LOGIC_32;
     }
     if (dt_is(dtype, DT_KIND_COMPLEX)) {
@@ -102,19 +117,18 @@ static int elementwise_kernel(const gpu_work *work) {
     return wide ? GPU_INTEGER_64 : GPU_INTEGER_32;
 }
 
-static void elementwise(gpu_job *job, const dt_call *call) {
+void gpu_elementwise(gpu_job *job, const dt_call *call, dt_dtype common) {
     int inputs = dt_operation_of(call->op)->inputs;
-    dt_dtype common = DT_NO_DTYPE;
-    job->status = dt_support_operand_dtype(call, &common, job->error);
     dt_view in[GPU_OPERANDS - 1];
     for (int input = 0; input < inputs; input++) {
-        bool stands = common == DT_NO_DTYPE || (call->op == DT_OP_WHERE && input == 0);
+        bool stands = common == DT_NO_DTYPE || dt_role_of(call->op, input) != DT_ROLE_VALUE;
         in[input] = gpu_as(job, &call->in[input], stands ? standing_dtype(call, input) : common);
     }
     /* The complex kernel converts nothing, so `abs` gives a part and is cast from there. */
     const dt_view *out = &call->out[0];
     dt_view y = *out;
-    if (call->op == DT_OP_ABS && dt_format_of(common)->part != out->dtype) {
+    if (dt_operation_of(call->op)->gives == DT_GIVES_MAGNITUDE &&
+        dt_format_of(common)->part != out->dtype) {
         y = gpu_scratch(job, dt_format_of(common)->part, out->rank, out->shape);
     }
     if (job->status != DT_OK) {
@@ -128,11 +142,7 @@ static void elementwise(gpu_job *job, const dt_call *call) {
     }
 }
 
-void gpu_pointwise(gpu_job *job, const dt_call *call) {
-    if (dt_operation_of(call->op)->form == DT_FORM_ELEMENTWISE) {
-        elementwise(job, call);
-        return;
-    }
+void gpu_cast_call(gpu_job *job, const dt_call *call) {
     dt_view x = gpu_as(job, &call->in[0], call->in[0].dtype);
     if (job->status == DT_OK) {
         map_cast(job, call->op, &call->out[0], &x);

@@ -31,8 +31,7 @@ static dt_status copy_table(const char *path, const dt_backend *table, dt_backen
                        "%s has ABI version %u, not %d; rebuild it with this dtcheck's plugin.h",
                        path, table->abi_version, DT_ABI_VERSION);
     }
-    memset(backend, 0, sizeof *backend);
-    memcpy(backend, table, table->size < sizeof *backend ? table->size : sizeof *backend);
+    *backend = dt_backend_copy(table);
     if (!backend->name || !backend->supports || !backend->run) {
         return dt_fail(error, DT_ERROR_VALUE, "the table of %s needs size, name, supports and run",
                        path);

@@ -72,6 +72,10 @@ static bool means_the_same(const dt_call *call) {
 }
 
 static dt_status supports(const dt_call *call, dt_error *error) {
+    dt_status status = dt_call_check(call, error);
+    if (status != DT_OK) {
+        return status;
+    }
     const dt_operation *operation = dt_operation_of(call->op);
     bool known = operation->form && primitives[call->op].kind;
     for (int i = 0; known && i < operation->inputs; i++) {
@@ -114,6 +118,10 @@ static bool overlap_is_allowed(const dt_call *call, int input) {
 }
 
 static dt_status run(const dt_call *call, dt_error *error) {
+    dt_status supported = supports(call, error);
+    if (supported != DT_OK) {
+        return supported;
+    }
     const dt_operation *operation = dt_operation_of(call->op);
     bool reduces = operation->form == DT_FORM_REDUCE;
     int rank = reduces ? call->in->rank : call->out->rank;

@@ -46,27 +46,34 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
 }
 
 static dt_status supports(const dt_call *call, dt_error *error) {
-    const dt_operation *operation = dt_operation_of(call->op);
-    if (operation->form == 0) {
-        return dt_fail(error, DT_UNSUPPORTED, "unknown operation id %d", call->op);
+    dt_status status = dt_can_compute(call, &rules, error);
+    if (status != DT_OK) {
+        return status;
     }
+    const dt_operation *operation = dt_operation_of(call->op);
     if (operation->gives == DT_GIVES_REQUESTED && dt_size(call->dtype) == 0) {
         return dt_fail(error, DT_UNSUPPORTED, "unknown dtype id %d", call->dtype);
     }
     for (int i = 0; i < operation->inputs; i++) {
-        if (dt_size(call->in[i].dtype) == 0) {
-            return dt_fail(error, DT_UNSUPPORTED, "unknown dtype id %d", call->in[i].dtype);
+        dt_dtype dtype = dt_call_input(call, i)->dtype;
+        if (dt_size(dtype) == 0) {
+            return dt_fail(error, DT_UNSUPPORTED, "unknown dtype id %d", dtype);
         }
     }
     return DT_OK;
 }
 
 static dt_status run(const dt_call *call, dt_error *error) {
-    return dt_compute(call, &rules, error);
+    dt_status status = dt_compute(call, &rules, error);
+    /* To the library an unknown id is a bad value; to a backend it is a newer operation. */
+    return status == DT_ERROR_VALUE && dt_can_compute(call, &rules, NULL) == DT_UNSUPPORTED
+               ? dt_can_compute(call, &rules, error)
+               : status;
 }
 
 static dt_status result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
-    return dt_result_dtype(call, &rules, result, error);
+    dt_status status = dt_can_compute(call, &rules, error);
+    return status == DT_OK ? dt_result_dtype(call, &rules, result, error) : status;
 }
 
 static const char *device(void) {

@@ -12,25 +12,33 @@ static const char *op_name(const dt_call *call) {
 
 /* The one dtype that an input must have; DT_NO_DTYPE for one that holds the operation's data. */
 static dt_dtype fixed_dtype(dt_op op, int input) {
-    switch (input > 0 ? dt_operation_of(op)->form : 0) {
-    case DT_FORM_QUANTIZE:
-    case DT_FORM_DEQUANTIZE:
-        return input == 1 ? DT_F32 : DT_I32;
-    case DT_FORM_MX_DEQUANTIZE:
-        return DT_F8E8M0;
-    case DT_FORM_NVFP4:
-        return input == 1 ? DT_F8E4M3FN : DT_F32;
+    int form = dt_operation_of(op)->form;
+    switch (dt_role_of(op, input)) {
+    case DT_ROLE_CONDITION:
+        return DT_BOOL;
+    case DT_ROLE_SCALE:
+        return form == DT_FORM_MX_DEQUANTIZE ? DT_F8E8M0
+               : form == DT_FORM_NVFP4       ? DT_F8E4M3FN
+                                             : DT_F32;
+    case DT_ROLE_ZERO_POINT:
+        return DT_I32;
+    case DT_ROLE_TENSOR_SCALE:
+        return DT_F32;
     default:
-        return op == DT_OP_WHERE && input == 0 ? DT_BOOL : DT_NO_DTYPE;
+        return DT_NO_DTYPE;
     }
 }
 
 static bool takes_operand(const dt_call *call, int input) {
-    dt_dtype dtype = call->in[input].dtype, fixed = fixed_dtype(call->op, input);
+    dt_dtype dtype = dt_call_input(call, input)->dtype, fixed = fixed_dtype(call->op, input);
     return fixed != DT_NO_DTYPE ? dtype == fixed : dt_op_takes(call->op, dtype);
 }
 
 dt_status dt_support_takes(const dt_call *call, dt_error *error) {
+    dt_status status = dt_call_check(call, error);
+    if (status != DT_OK) {
+        return status;
+    }
     const dt_operation *operation = dt_operation_of(call->op);
     if (operation->form == 0) {
         return dt_fail(error, DT_UNSUPPORTED, "operation %d is newer than this backend", call->op);
@@ -38,7 +46,7 @@ dt_status dt_support_takes(const dt_call *call, dt_error *error) {
     for (int input = 0; input < operation->inputs; input++) {
         if (!takes_operand(call, input)) {
             return dt_fail(error, DT_UNSUPPORTED, "%s does not take %s as input %d; cast it first",
-                           operation->name, dt_name(call->in[input].dtype), input);
+                           operation->name, dt_name(dt_call_input(call, input)->dtype), input);
         }
     }
     bool has_dtype = operation->gives == DT_GIVES_REQUESTED || operation->form == DT_FORM_QPARAMS;
@@ -115,7 +123,7 @@ static bool broadcasts(const dt_view *view, const dt_view *whole, int skipped) {
 static bool fits_pointwise(const dt_call *call) {
     bool fits = true;
     for (int input = 0; input < dt_operation_of(call->op)->inputs; input++) {
-        fits = fits && broadcasts(&call->in[input], &call->out[0], 0);
+        fits = fits && broadcasts(dt_call_input(call, input), &call->out[0], 0);
     }
     return fits;
 }
@@ -177,8 +185,14 @@ static bool shapes_fit(const dt_call *call) {
     case DT_FORM_UNPACK:
         return x->rank == 1 && y->rank == 1 && y->shape[0] == call->count &&
                x->shape[0] >= packed_bytes(y);
-    default:
+    case DT_FORM_QUANTIZE:
+    case DT_FORM_DEQUANTIZE:
+    case DT_FORM_MX_QUANTIZE:
+    case DT_FORM_MX_DEQUANTIZE:
+    case DT_FORM_NVFP4:
         return fits_scaled(call);
+    default:
+        return false;
     }
 }
 
@@ -210,7 +224,7 @@ static dt_status check_collisions(const dt_call *call, dt_error *error) {
     bool in_place = dt_op_is_pointwise(call->op);
     for (int output = 0; output < operation->outputs; output++) {
         for (int input = 0; input < operation->inputs; input++) {
-            const dt_view *out = &call->out[output], *in = &call->in[input];
+            const dt_view *out = &call->out[output], *in = dt_call_input(call, input);
             if (in_place ? dt_views_collide(out, in) : overlaps(out, in)) {
                 return dt_fail(error, DT_ERROR_VALUE,
                                "%s: output %d overlaps input %d; copy the input first",
@@ -222,14 +236,14 @@ static dt_status check_collisions(const dt_call *call, dt_error *error) {
 }
 
 dt_status dt_support_check(const dt_call *call, dt_error *error) {
-    const dt_operation *operation = dt_operation_of(call->op);
     dt_status status = dt_support_takes(call, error);
     if (status != DT_OK) {
         return status;
     }
+    const dt_operation *operation = dt_operation_of(call->op);
     bool sound = true;
     for (int input = 0; input < operation->inputs; input++) {
-        sound = sound && is_sound(&call->in[input]);
+        sound = sound && is_sound(dt_call_input(call, input));
     }
     for (int output = 0; output < operation->outputs; output++) {
         if (!gives_dtype(call, output)) {

@@ -96,9 +96,8 @@ static dt_dtype own_dtype(const dt_view *view) {
     return dt_is(view->dtype, DT_KIND_COMPLEX) ? DT_C64 : DT_F32;
 }
 
-static dt_status common_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
-    const dt_operation *operation = dt_operation_of(call->op);
-    const dt_view *a = &call->in[call->op == DT_OP_WHERE], *b = &call->in[operation->inputs - 1];
+static dt_status join(const dt_view *a, const dt_view *b, bool must_fit, dt_dtype *result,
+                      dt_error *error) {
     if ((a->flags & DT_HOST_SCALAR) &&
         (!(b->flags & DT_HOST_SCALAR) || level(a->dtype) < level(b->dtype))) {
         const dt_view *weaker = a;
@@ -107,19 +106,52 @@ static dt_status common_dtype(const dt_call *call, dt_dtype *result, dt_error *e
     }
     bool equals = (a->flags & DT_HOST_SCALAR) && level(a->dtype) == level(b->dtype);
     if ((b->flags & DT_HOST_SCALAR) && !equals) {
-        return join_scalar(own_dtype(a), b, operation->gives != DT_GIVES_COMPARISON, result, error);
+        return join_scalar(own_dtype(a), b, must_fit, result, error);
     }
     return join_tensors(own_dtype(a), own_dtype(b), result, error);
+}
+
+/* Tensors come before host scalars, and then a higher level before a lower one. */
+static int strength(const dt_view *view) {
+    return (view->flags & DT_HOST_SCALAR ? 0 : 4) + level(view->dtype);
+}
+
+/* Joining is not associative, so more than two values go from the strongest to the weakest. */
+static dt_status join_many(const dt_call *call, int first, int count, bool must_fit,
+                           dt_dtype *result, dt_error *error) {
+    dt_view joined = {.dtype = DT_NO_DTYPE};
+    dt_status status = DT_OK;
+    for (int wanted = 7; wanted >= 0; wanted--) {
+        for (int input = first; status == DT_OK && input < first + count; input++) {
+            const dt_view *view = dt_call_input(call, input);
+            if (strength(view) == wanted && joined.dtype == DT_NO_DTYPE) {
+                joined = *view;
+            } else if (strength(view) == wanted) {
+                status = join(&joined, view, must_fit, &joined.dtype, error);
+            }
+        }
+    }
+    *result = joined.dtype;
+    return status;
+}
+
+/* With `must_fit` it reads the integer host scalars, and refuses one that is out of range. */
+static dt_status common_dtype(const dt_call *call, bool must_fit, dt_dtype *result,
+                              dt_error *error) {
+    int first = dt_input_with_role(call->op, DT_ROLE_VALUE), count = dt_value_count(call->op);
+    if (count > 2) {
+        return join_many(call, first, count, must_fit, result, error);
+    }
+    return join(dt_call_input(call, first), dt_call_input(call, first + count - 1), must_fit,
+                result, error);
 }
 
 static dt_dtype given_dtype(const dt_call *call, dt_dtype common) {
     switch (dt_operation_of(call->op)->gives) {
     case DT_GIVES_ARITHMETIC:
-    case DT_GIVES_MAGNITUDE:
-        if (call->op == DT_OP_ABS && common != DT_BOOL) {
-            return dt_format_of(common)->part;
-        }
         return common == DT_BOOL ? DT_U8 : common;
+    case DT_GIVES_MAGNITUDE:
+        return common == DT_BOOL ? DT_U8 : dt_format_of(common)->part;
     case DT_GIVES_FLOAT:
         return dt_is(common, EXACT) ? DT_F32 : common;
     case DT_GIVES_COMPARISON:
@@ -137,10 +169,10 @@ static dt_dtype given_dtype(const dt_call *call, dt_dtype common) {
 }
 
 dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
-    const dt_operation *operation = dt_operation_of(call->op);
     if (dt_support_takes(call, error) != DT_OK) {
         return DT_ERROR_DTYPE;
     }
+    const dt_operation *operation = dt_operation_of(call->op);
     switch (operation->gives) {
     case DT_GIVES_REQUESTED:
         *result = call->dtype;
@@ -158,7 +190,7 @@ dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_erro
         break;
     }
     dt_dtype common = DT_NO_DTYPE;
-    dt_status status = common_dtype(call, &common, error);
+    dt_status status = common_dtype(call, operation->gives != DT_GIVES_COMPARISON, &common, error);
     if (status == DT_OK && !dt_op_takes(call->op, common)) {
         return dt_fail(error, DT_ERROR_DTYPE,
                        "the operands meet in %s, which %s does not take; cast one to the other",
@@ -168,6 +200,18 @@ dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_erro
     return status;
 }
 
+dt_dtype dt_support_promoted_dtype(const dt_call *call) {
+    int gives = dt_operation_of(call->op)->gives;
+    dt_dtype first = dt_call_input(call, dt_input_with_role(call->op, DT_ROLE_VALUE))->dtype;
+    dt_dtype common = DT_NO_DTYPE;
+    if (common_dtype(call, false, &common, NULL) != DT_OK || !dt_op_takes(call->op, common)) {
+        common = first;
+    }
+    bool works_in_result = gives != DT_GIVES_COMPARISON && gives != DT_GIVES_TRUTH &&
+                           (gives != DT_GIVES_MAGNITUDE || common == DT_BOOL);
+    return works_in_result ? given_dtype(call, common) : common;
+}
+
 dt_status dt_support_operand_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
     int gives = dt_operation_of(call->op)->gives;
     *result = call->out[0].dtype;
@@ -175,7 +219,7 @@ dt_status dt_support_operand_dtype(const dt_call *call, dt_dtype *result, dt_err
         *result = DT_NO_DTYPE;
     } else if (gives == DT_GIVES_COMPARISON) {
         if (!dt_is(call->in[0].dtype, EXACT) || !dt_is(call->in[1].dtype, EXACT)) {
-            return common_dtype(call, result, error);
+            return common_dtype(call, false, result, error);
         }
         *result = DT_NO_DTYPE;
     } else if (gives == DT_GIVES_MAGNITUDE && dt_is(call->in[0].dtype, DT_KIND_COMPLEX)) {

@@ -9,7 +9,22 @@
 extern "C" {
 #endif
 
-/* The `result_dtype` hook, under the `reference` promotion profile. Fails with DT_ERROR_DTYPE. */
+/* Whether a backend has a kernel for a row of the table. For an elementwise operation, `dtype` is
+ * that in which it computes, or that of an operand that stays as it is. For any other it is that of
+ * the first input. */
+typedef bool dt_has_kernel(dt_op op, dt_dtype dtype);
+
+/* A backend's `supports` and `result_dtype` hooks, and the checks that start its `run`. Each fails
+ * as dt_call_check does, and with DT_UNSUPPORTED where the backend has no kernel. Otherwise they
+ * fail as dt_support_takes, dt_support_result_dtype and dt_support_check do. `*operands` gets what
+ * dt_support_operand_dtype gives, or DT_NO_DTYPE if the call is not elementwise. */
+dt_status dt_hook_supports(const dt_call *call, dt_has_kernel *has_kernel, dt_error *error);
+dt_status dt_hook_result_dtype(const dt_call *call, dt_has_kernel *has_kernel, dt_dtype *result,
+                               dt_error *error);
+dt_status dt_hook_check_run(const dt_call *call, dt_has_kernel *has_kernel, dt_dtype *operands,
+                            dt_error *error);
+
+/* The first output's dtype under the `reference` promotion profile. Fails with DT_ERROR_DTYPE. */
 dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_error *error);
 
 /* The dtype to which an elementwise call's value operands are cast before it computes. It is
@@ -17,8 +32,12 @@ dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_erro
  * integer operands, which is exact. Fails with DT_ERROR_DTYPE. */
 dt_status dt_support_operand_dtype(const dt_call *call, dt_dtype *result, dt_error *error);
 
-/* The `supports` hook of a backend that has the whole specification: DT_UNSUPPORTED for an
- * unknown operation, and for a dtype that the operation does not take. */
+/* The dtype in which an elementwise call computes if its output has the promoted dtype. It reads no
+ * data. Values that do not mix count as the first of them. */
+dt_dtype dt_support_promoted_dtype(const dt_call *call);
+
+/* Whether the specification has the call. Fails as dt_call_check does, and with DT_UNSUPPORTED for
+ * an unknown operation and for a dtype that the operation does not take. */
 dt_status dt_support_takes(const dt_call *call, dt_error *error);
 
 /* Checks all that `run` relies on, without reading data: dtypes, ranks, shapes and parameters.

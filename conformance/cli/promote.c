@@ -36,24 +36,25 @@ static query read_query(const arguments *given) {
     return asked;
 }
 
-/* The condition of `where` is not among them. */
+/* The values alone: a condition takes no part. */
 static size_t operand_count(const query *asked) {
-    return dt_operation_of(asked->op)->inputs == 1 ? 1 : 2;
+    return asked->op == DT_NO_OP ? 2 : (size_t)dt_value_count(asked->op);
 }
 
 static dt_view tensor_of(dt_dtype dtype) {
     return (dt_view){.dtype = dtype, .rank = 2};
 }
 
-static dt_status ask(const query *asked, dt_view a, dt_view b, dt_dtype *result, dt_error *error) {
-    if (asked->op == DT_NO_OP && a.rank > 0 && b.rank > 0) {
-        return dt_promote(a.dtype, b.dtype, &asked->rules, result, error);
+/* `values` has one view for each operand. */
+static dt_status ask(const query *asked, const dt_view *values, dt_dtype *result, dt_error *error) {
+    if (asked->op == DT_NO_OP && values[0].rank > 0 && values[1].rank > 0) {
+        return dt_promote(values[0].dtype, values[1].dtype, &asked->rules, result, error);
     }
     dt_call call = dt_call_of(asked->op == DT_NO_OP ? DT_OP_ADD : asked->op);
-    int first = call.op == DT_OP_WHERE;
-    call.in[0] = tensor_of(DT_BOOL);
-    call.in[first] = a;
-    call.in[first + 1] = b;
+    for (int input = 0; input < dt_operation_of(call.op)->inputs; input++) {
+        bool is_value = dt_role_of(call.op, input) == DT_ROLE_VALUE;
+        dt_call_set_input(&call, input, is_value ? *values++ : tensor_of(DT_BOOL));
+    }
     return dt_result_dtype(&call, &asked->rules, result, error);
 }
 
@@ -96,16 +97,21 @@ static dt_view read_operand(const char *typed, double value[2]) {
 }
 
 static int print_result(const query *asked, const words *operands) {
+    static const char *const counts[DT_INPUTS_END + 1] = {"no operand",    "one operand",
+                                                          "two operands",  "three operands",
+                                                          "four operands", "five operands"};
     if (operands->count != operand_count(asked)) {
         fatal("promote takes %s here, or none for the whole table; see `dtcheck promote --help`",
-              operand_count(asked) == 1 ? "one operand" : "two operands");
+              counts[operand_count(asked)]);
     }
-    double values[2][2];
-    dt_view a = read_operand(operands->items[0], values[0]);
-    dt_view b = read_operand(operands->items[operands->count - 1], values[1]);
+    double scalars[DT_INPUTS_END][2];
+    dt_view values[DT_INPUTS_END] = {{0}};
+    for (size_t i = 0; i < operands->count; i++) {
+        values[i] = read_operand(operands->items[i], scalars[i]);
+    }
     dt_dtype result;
     dt_error error;
-    dt_status status = ask(asked, a, b, &result, &error);
+    dt_status status = ask(asked, values, &result, &error);
     if (status != DT_OK) {
         fprintf(stderr, "dtcheck: %s\n", error.message);
         return status == DT_UNSUPPORTED ? EXIT_COULD_NOT_RUN : EXIT_FAILED;
@@ -126,7 +132,11 @@ static void fill_table(const query *asked, table *all) {
     for (dt_dtype a = DT_NO_DTYPE + 1; a < DT_DTYPE_END; a++) {
         bool mixes = false;
         for (dt_dtype b = DT_NO_DTYPE + 1; b < DT_DTYPE_END; b++) {
-            all->status[a][b] = ask(asked, tensor_of(a), tensor_of(b), &all->cell[a][b], NULL);
+            dt_view values[DT_INPUTS_END] = {tensor_of(a)};
+            for (int i = 1; i < DT_INPUTS_END; i++) {
+                values[i] = tensor_of(b); /* a column stands for every value after the first */
+            }
+            all->status[a][b] = ask(asked, values, &all->cell[a][b], NULL);
             mixes = mixes || (a != b && all->status[a][b] == DT_OK);
         }
         if (mixes) {

@@ -69,8 +69,10 @@ static dt_dtype numpy_finish(const dt_question *question, dt_dtype common) {
         (op == DT_OP_MATMUL || (op == DT_OP_WHERE && question->a->dtype != question->b->dtype))) {
         return DT_NO_OPINION;
     }
+    /* A function takes the narrowest float that holds its integers; a quotient or mean, f64. */
+    bool is_function = op != DT_OP_DIVIDE && dt_operation_of(op)->form == DT_FORM_ELEMENTWISE;
     return dt_finish_by_class(question, common,
-                              op == DT_OP_SQRT ? dt_join_by_value(common, DT_F16) : DT_F64);
+                              is_function ? dt_join_by_value(common, DT_F16) : DT_F64);
 }
 
 const dt_promotion_profile dt_numpy_promotion = {

@@ -19,7 +19,8 @@ static inline bool dt_in_set(dt_dtype dtype, uint64_t set) {
     return dtype > DT_NO_DTYPE && dtype < DT_DTYPE_END && (set >> dtype & 1);
 }
 
-/* An operation and the operands that take part in promotion. A unary one has `b` equal to `a`. */
+/* An operation and the operands that take part in promotion. A unary one has `b` equal to `a`.
+ * Of more than two values, `a` stands for all but one, which have been joined. */
 typedef struct dt_question {
     dt_op op;
     int gives;

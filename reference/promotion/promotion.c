@@ -3,6 +3,8 @@
 
 #include <dtcheck/text.h>
 
+#include <string.h>
+
 static const dt_promotion_profile *const profiles[] = {
     [DT_PROMOTION_REFERENCE] = &dt_reference_promotion,
     [DT_PROMOTION_NUMPY] = &dt_numpy_promotion,
@@ -169,18 +171,65 @@ static bool is_byte_integer(const dt_view *view) {
     return view->dtype == DT_I8 || view->dtype == DT_U8;
 }
 
+static dt_status find_common(const dt_question *question, const dt_rules *rules, dt_dtype *common,
+                             dt_error *error) {
+    const dt_view *a = question->a, *b = question->b;
+    *common = common_dtype(profile_of(rules), question);
+    if (*common == DT_REFUSED && !is_scalar(a) && !is_scalar(b)) {
+        return refuse_mix(a->dtype, b->dtype, rules, error);
+    }
+    return *common > DT_REFUSED ? DT_OK : refuse(question, *common, rules, error);
+}
+
+/* Promotion is not associative: i8 and u8 give i16, which f16 cannot hold, though it holds both. So
+ * values are joined in an order that does not depend on their places; the lowest key goes first. */
+static int joining_key(const dt_view *view, const dt_rules *rules) {
+    int group = is_scalar(view) ? 2 : profile_of(rules)->zero_d && view->rank == 0;
+    return group * (DT_LEVEL_COMPLEX + 1) + DT_LEVEL_COMPLEX - dt_level(view->dtype);
+}
+
+/* Joins `count` values until two are left, which become the question's. `values` holds them. */
+static dt_status join_down_to_two(dt_question *question, dt_view *values, int count,
+                                  const dt_rules *rules, dt_error *error) {
+    for (int sorted = 1; sorted < count; sorted++) {
+        for (int i = sorted;
+             i > 0 && joining_key(&values[i], rules) < joining_key(&values[i - 1], rules); i--) {
+            dt_view earlier = values[i - 1];
+            values[i - 1] = values[i];
+            values[i] = earlier;
+        }
+    }
+    for (; count > 2; count--) {
+        /* Where 0-d tensors rank apart, they meet each other before they meet a tensor. */
+        int at = profile_of(rules)->zero_d && values[0].rank > 0 && values[1].rank == 0 &&
+                 !is_scalar(&values[2]);
+        question->a = &values[at];
+        question->b = &values[at + 1];
+        dt_dtype common;
+        dt_status status = find_common(question, rules, &common, error);
+        if (status != DT_OK) {
+            return status;
+        }
+        values[at].dtype = common;
+        values[at].data = NULL;
+        memmove(&values[at + 1], &values[at + 2], (size_t)(count - at - 2) * sizeof *values);
+    }
+    question->a = &values[0];
+    question->b = &values[1];
+    return DT_OK;
+}
+
 static dt_status answer(const dt_question *question, const dt_rules *rules, dt_dtype *result,
                         dt_error *error) {
     const dt_view *a = question->a, *b = question->b;
-    dt_dtype dtype = common_dtype(profile_of(rules), question);
-    if (dtype == DT_REFUSED && !is_scalar(a) && !is_scalar(b)) {
-        return refuse_mix(a->dtype, b->dtype, rules, error);
+    dt_dtype dtype;
+    dt_status status = find_common(question, rules, &dtype, error);
+    if (status != DT_OK) {
+        return status;
     }
     /* Promotion may leave the operation's kinds, as when u64 and i8 meet in a shift. */
-    if (dtype > DT_REFUSED) {
-        dtype = dt_op_takes(question->op, dtype) ? profile_of(rules)->finish(question, dtype)
-                                                 : DT_REFUSED;
-    }
+    dtype =
+        dt_op_takes(question->op, dtype) ? profile_of(rules)->finish(question, dtype) : DT_REFUSED;
     if (dtype <= DT_REFUSED) {
         return refuse(question, dtype, rules, error);
     }
@@ -206,6 +255,10 @@ static dt_dtype fixed_dtype(const dt_call *call) {
 
 dt_status dt_result_dtype(const dt_call *call, const dt_rules *rules, dt_dtype *result,
                           dt_error *error) {
+    dt_status status = dt_call_check(call, error);
+    if (status != DT_OK) {
+        return status;
+    }
     const dt_operation *operation = dt_operation_of(call->op);
     if (operation->form == 0) {
         return dt_fail(error, DT_ERROR_VALUE, "%d is no operation; use a DT_OP_ constant",
@@ -213,19 +266,27 @@ dt_status dt_result_dtype(const dt_call *call, const dt_rules *rules, dt_dtype *
     }
     dt_dtype fixed = fixed_dtype(call);
     if (fixed != DT_NO_DTYPE || operation->gives == DT_GIVES_REQUESTED) {
-        dt_status status = check_dtype(fixed, &reference_rules, error);
+        status = check_dtype(fixed, &reference_rules, error);
         if (status == DT_OK) {
             *result = fixed;
         }
         return status;
     }
     rules = rules ? rules : &reference_rules;
-    /* The condition of `where` takes no part. */
-    dt_question question = {call->op, operation->gives, &call->in[call->op == DT_OP_WHERE],
-                            &call->in[operation->inputs - 1],
+    int first = dt_input_with_role(call->op, DT_ROLE_VALUE), count = dt_value_count(call->op);
+    dt_question question = {call->op, operation->gives, dt_call_input(call, first),
+                            dt_call_input(call, first + count - 1),
                             rules->default_float ? rules->default_float : DT_F32};
-    dt_status status = check_rules(rules, error);
-    status = status ? status : check_operand(call->op, question.a, rules, error);
-    status = status ? status : check_operand(call->op, question.b, rules, error);
+    status = check_rules(rules, error);
+    for (int i = 0; status == DT_OK && i < count; i++) {
+        status = check_operand(call->op, dt_call_input(call, first + i), rules, error);
+    }
+    dt_view values[DT_INPUTS_END];
+    if (status == DT_OK && count > 2) {
+        for (int i = 0; i < count; i++) {
+            values[i] = *dt_call_input(call, first + i);
+        }
+        status = join_down_to_two(&question, values, count, rules, error);
+    }
     return status ? status : answer(&question, rules, result, error);
 }

@@ -33,24 +33,41 @@ static pair modulus(pair z) {
                   dt_exact_zero(false)};
 }
 
+/* A row sets one member. */
+typedef struct row {
+    pair (*unary)(pair z);
+    pair (*binary)(pair a, pair b);
+    bool by_part; /* the operation on floats, for each part */
+} row;
+
+static const row rows[DT_OP_END] = {
+    [DT_OP_ADD] = {.by_part = true},         [DT_OP_SUBTRACT] = {.by_part = true},
+    [DT_OP_MULTIPLY] = {.binary = multiply}, [DT_OP_DIVIDE] = {.binary = divide},
+    [DT_OP_NEGATIVE] = {.by_part = true},    [DT_OP_ABS] = {.unary = modulus},
+};
+
+bool dt_complex_has(dt_op op) {
+    return rows[op].unary || rows[op].binary || rows[op].by_part;
+}
+
 static pair pair_at(const dt_chunk *chunk, int index, const dt_codec *codec) {
     return (pair){dt_decode(chunk->part[0][index], codec), dt_decode(chunk->part[1][index], codec)};
 }
 
-static void apply(const dt_kernel *kernel, dt_chunk *a, const dt_chunk *b, int count) {
+static void apply(const dt_kernel *kernel, dt_chunk *values, int count) {
+    const row of = rows[kernel->op];
+    const dt_codec *source = &kernel->source[0].codec;
+    dt_chunk *a = &values[0];
     for (int i = 0; i < count; i++) {
-        pair x = pair_at(a, i, &kernel->source[0].codec);
-        pair y = pair_at(b, i, &kernel->source[0].codec);
-        pair result = kernel->op == DT_OP_MULTIPLY ? multiply(x, y)
-                      : kernel->op == DT_OP_DIVIDE ? divide(x, y)
-                                                   : modulus(x);
+        pair x = pair_at(a, i, source);
+        pair result = of.unary ? of.unary(x) : of.binary(x, pair_at(&values[1], i, source));
         a->part[0][i] = dt_round(result.re, &kernel->target);
         a->part[1][i] = dt_round(result.im, &kernel->target);
     }
 }
 
 void dt_kernel_for_complex(dt_kernel *kernel, dt_dtype result) {
-    if (kernel->op != DT_OP_MULTIPLY && kernel->op != DT_OP_DIVIDE && kernel->op != DT_OP_ABS) {
+    if (rows[kernel->op].by_part) {
         dt_kernel_for_floats(kernel);
         return;
     }

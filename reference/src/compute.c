@@ -1,6 +1,8 @@
-/* Checks a call, makes its outputs safe to write, and hands it to the arithmetic of its form. */
+/* Checks a call, makes its outputs safe to write, and hands it to the arithmetic of its operation.
+ */
 #include "chunk.h"
 #include "forms.h"
+#include "kernel.h"
 #include "signature.h"
 
 #include <dtcheck/compute.h>
@@ -10,20 +12,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-static dt_form_function *const forms[] = {
-    [DT_FORM_CAST] = dt_compute_cast,
-    [DT_FORM_ELEMENTWISE] = dt_compute_elementwise,
-    [DT_FORM_REDUCE] = dt_compute_reduction,
-    [DT_FORM_MATMUL] = dt_compute_matmul,
-    [DT_FORM_QUANTIZE] = dt_compute_quantize,
-    [DT_FORM_DEQUANTIZE] = dt_compute_dequantize,
-    [DT_FORM_QPARAMS] = dt_compute_qparams,
-    [DT_FORM_MX_QUANTIZE] = dt_compute_mx_quantize,
-    [DT_FORM_MX_DEQUANTIZE] = dt_compute_mx_dequantize,
-    [DT_FORM_NVFP4] = dt_compute_nvfp4_dequantize,
-    [DT_FORM_PACK] = dt_compute_pack,
-    [DT_FORM_UNPACK] = dt_compute_unpack,
+/* Elementwise operations are not listed: each has rows among the kernels. */
+static dt_form_function *const functions[DT_OP_END] = {
+    [DT_OP_CAST] = dt_compute_cast,
+    [DT_OP_SATURATE_CAST] = dt_compute_cast,
+    [DT_OP_SUM] = dt_compute_reduction,
+    [DT_OP_MEAN] = dt_compute_reduction,
+    [DT_OP_MAX] = dt_compute_reduction,
+    [DT_OP_MIN] = dt_compute_reduction,
+    [DT_OP_MATMUL] = dt_compute_matmul,
+    [DT_OP_QUANTIZE] = dt_compute_quantize,
+    [DT_OP_DEQUANTIZE] = dt_compute_dequantize,
+    [DT_OP_QUANTIZE_BLOCKED] = dt_compute_quantize,
+    [DT_OP_DEQUANTIZE_BLOCKED] = dt_compute_dequantize,
+    [DT_OP_CHOOSE_QPARAMS] = dt_compute_qparams,
+    [DT_OP_MX_QUANTIZE] = dt_compute_mx_quantize,
+    [DT_OP_MX_DEQUANTIZE] = dt_compute_mx_dequantize,
+    [DT_OP_NVFP4_DEQUANTIZE] = dt_compute_nvfp4_dequantize,
+    [DT_OP_PACK] = dt_compute_pack,
+    [DT_OP_UNPACK] = dt_compute_unpack,
 };
+
+/* NULL if the reference has no arithmetic for the operation, in any dtype. */
+static dt_form_function *function_of(dt_op op) {
+    int form = dt_operation_of(op)->form;
+    if (form != DT_FORM_ELEMENTWISE) {
+        return form ? functions[op] : NULL;
+    }
+    bool exists = dt_kernel_exists(op, DT_F32) || dt_kernel_exists(op, DT_I32) ||
+                  dt_kernel_exists(op, DT_C64);
+    return exists ? dt_compute_elementwise : NULL;
+}
+
+static dt_status refuse_operation(const dt_call *call, dt_error *error) {
+    return dt_fail(error, DT_UNSUPPORTED, "the reference has no arithmetic for %s",
+                   dt_call_name(call));
+}
 
 static dt_status check_rules(const dt_rules *rules, dt_error *error) {
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
@@ -39,6 +63,9 @@ static dt_status check_rules(const dt_rules *rules, dt_error *error) {
 dt_status dt_prepare(dt_call *call, const dt_rules *rules, dt_error *error) {
     dt_outline outlines[DT_MAX_OUTPUTS];
     dt_status status = rules ? check_rules(rules, error) : DT_OK;
+    if (status == DT_OK) {
+        status = dt_check_size_and_op(call, error);
+    }
     if (status == DT_OK) {
         status = dt_outline_outputs(call, outlines, error);
     }
@@ -97,6 +124,32 @@ static bool can_give(dt_op op, dt_dtype dtype) {
     }
 }
 
+dt_status dt_can_compute(const dt_call *call, const dt_rules *rules, dt_error *error) {
+    dt_status status = dt_call_check(call, error);
+    if (status != DT_OK) {
+        return status;
+    }
+    const dt_operation *operation = dt_operation_of(call->op);
+    if (operation->form == 0) {
+        return dt_fail(error, DT_UNSUPPORTED, "unknown operation id %d", call->op);
+    }
+    if (!function_of(call->op)) {
+        return refuse_operation(call, error);
+    }
+    if (operation->form != DT_FORM_ELEMENTWISE) {
+        return DT_OK;
+    }
+    dt_call bare = dt_call_copy(call);
+    for (int i = 0; i < DT_MAX_INPUTS; i++) {
+        bare.in[i].data = NULL;
+    }
+    rules = rules ? rules : &dt_plain_rules;
+    dt_dtype *result = &bare.out[0].dtype;
+    /* Operands that the operation refuses are for dt_compute to report. */
+    bool valid = dt_result_dtype(&bare, rules, result, NULL) == DT_OK && can_give(bare.op, *result);
+    return valid ? dt_check_elementwise(&bare, rules, error) : DT_OK;
+}
+
 static dt_status check_output(const dt_call *call, const dt_view *view, const dt_outline *outline,
                               dt_error *error) {
     if (outline->dtype == DT_NO_DTYPE && !can_give(call->op, view->dtype)) {
@@ -115,7 +168,7 @@ static dt_status check_call(const dt_call *call, dt_error *error) {
     dt_status status = dt_outline_outputs(call, outlines, error);
     const dt_operation *operation = dt_operation_of(call->op);
     for (int i = 0; status == DT_OK && i < operation->inputs; i++) {
-        status = check_memory(call, &call->in[i], false, error);
+        status = check_memory(call, dt_call_input(call, i), false, error);
     }
     for (int i = 0; status == DT_OK && i < operation->outputs; i++) {
         status = check_output(call, &call->out[i], &outlines[i], error);
@@ -123,7 +176,7 @@ static dt_status check_call(const dt_call *call, dt_error *error) {
     return status;
 }
 
-/* Whether the arithmetic needs a stand-in for an input. An empty one may have no address, and only
+/* Whether the arithmetic needs a copy of an input. An empty one may have no address, and only
  * a pointwise operation reads each element just before it writes the same one. */
 static bool is_at_risk(const dt_call *call, const dt_view *in) {
     if (dt_view_count(in) == 0) {
@@ -159,21 +212,23 @@ static dt_status detach(const dt_call *call, dt_view *view, char **copy, dt_erro
     return DT_OK;
 }
 
-static dt_status compute_from_copies(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    const dt_operation *operation = dt_operation_of(call->op);
-    dt_call safe = *call;
-    char *copies[DT_MAX_INPUTS] = {0};
+static dt_status compute_from_copies(dt_form_function *function, const dt_call *call,
+                                     const dt_rules *rules, dt_error *error) {
+    dt_call safe = dt_call_copy(call);
+    char *copies[DT_INPUTS_END] = {0};
+    dt_view views[DT_INPUTS_END];
     dt_status status = DT_OK;
-    for (int i = 0; status == DT_OK && i < operation->inputs; i++) {
-        if (is_at_risk(call, &call->in[i])) {
-            status = detach(call, &safe.in[i], &copies[i], error);
+    for (int i = 0; status == DT_OK && i < dt_operation_of(call->op)->inputs; i++) {
+        views[i] = *dt_call_input(call, i);
+        if (is_at_risk(call, &views[i])) {
+            status = detach(call, &views[i], &copies[i], error);
+            dt_call_set_input(&safe, i, views[i]);
         }
     }
     if (status == DT_OK) {
-        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): check_call refuses unknown forms.
-        status = forms[operation->form](&safe, rules, error);
+        status = function(&safe, rules, error);
     }
-    for (int i = 0; i < DT_MAX_INPUTS; i++) {
+    for (int i = 0; i < DT_INPUTS_END; i++) {
         free(copies[i]);
     }
     return status;
@@ -182,20 +237,26 @@ static dt_status compute_from_copies(const dt_call *call, const dt_rules *rules,
 dt_status dt_compute(const dt_call *call, const dt_rules *rules, dt_error *error) {
     dt_status status = rules ? check_rules(rules, error) : DT_OK;
     if (status == DT_OK) {
-        status = check_call(call, error);
+        status = dt_check_size_and_op(call, error);
     }
     if (status != DT_OK) {
         return status;
     }
+    dt_form_function *function = function_of(call->op);
+    if (!function) {
+        return refuse_operation(call, error);
+    }
+    status = check_call(call, error);
+    if (status != DT_OK) {
+        return status;
+    }
     rules = rules ? rules : &dt_plain_rules;
-    const dt_operation *operation = dt_operation_of(call->op);
-    for (int i = 0; i < operation->inputs; i++) {
-        if (is_at_risk(call, &call->in[i])) {
-            return compute_from_copies(call, rules, error);
+    for (int i = 0; i < dt_operation_of(call->op)->inputs; i++) {
+        if (is_at_risk(call, dt_call_input(call, i))) {
+            return compute_from_copies(function, call, rules, error);
         }
     }
-    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): check_call has refused unknown forms.
-    return forms[operation->form](call, rules, error);
+    return function(call, rules, error);
 }
 
 double dt_to_double(dt_dtype dtype, const void *element) {

@@ -10,10 +10,18 @@
 
 enum { WHOLE = DT_KIND_BOOL | DT_INTEGERS };
 
+#define FITS(id, name, form, inputs, ...)                                                          \
+    _Static_assert(DT_FORM_##form != DT_FORM_ELEMENTWISE || (inputs) <= DT_KERNEL_VALUES,          \
+                   #name " has more inputs than an elementwise operation may");
+DT_OPS(FITS)
+#undef FITS
+
 typedef struct plan {
-    const dt_view *operand[2]; /* the same twice if there is one; without a condition */
-    dt_rules rules;            /* of the kernel */
-    dt_converter before[2];
+    int count; /* of the value operands */
+    const dt_view *values[DT_KERNEL_VALUES];
+    const dt_view *condition; /* NULL if there is none */
+    dt_rules rules;           /* of the kernel */
+    dt_converter before[DT_KERNEL_VALUES];
     dt_kernel kernel;
     dt_converter after;
 } plan;
@@ -22,13 +30,23 @@ static bool is_host_scalar(const dt_view *view) {
     return (view->flags & DT_HOST_SCALAR) != 0;
 }
 
+bool dt_kernel_exists(dt_op op, dt_dtype dtype) {
+    if (op == DT_OP_WHERE || dt_predicates_have(op)) {
+        return true;
+    }
+    if (dt_is(dtype, WHOLE)) {
+        return dt_integers_have(op);
+    }
+    return dt_is(dtype, DT_FLOATS) ? dt_floats_have(op) : dt_complex_has(op);
+}
+
 /* One operand at least is a float or complex, so their common dtype is that of their sum. */
 static dt_dtype compared_in(const dt_call *call, const dt_rules *rules) {
     dt_dtype a = call->in[0].dtype, b = call->in[1].dtype, common;
     if (a == b) {
         return a;
     }
-    dt_call sum = *call;
+    dt_call sum = dt_call_copy(call);
     sum.op = DT_OP_ADD;
     if (dt_result_dtype(&sum, rules, &common, NULL) == DT_OK) {
         return common;
@@ -38,18 +56,30 @@ static dt_dtype compared_in(const dt_call *call, const dt_rules *rules) {
 
 /* The dtype that operands are cast to; DT_NO_DTYPE where each stays as it is. */
 static dt_dtype working_dtype(const dt_call *call, const dt_rules *rules) {
-    dt_dtype first = call->in[0].dtype;
+    dt_dtype first = call->in[dt_input_with_role(call->op, DT_ROLE_VALUE)].dtype;
     switch (dt_operation_of(call->op)->gives) {
     case DT_GIVES_COMPARISON:
         return dt_is(first, WHOLE) && dt_is(call->in[1].dtype, WHOLE) ? DT_NO_DTYPE
                                                                       : compared_in(call, rules);
     case DT_GIVES_TRUTH:
-        return call->op == DT_OP_ISNAN || call->op == DT_OP_ISINF ? DT_NO_DTYPE : DT_BOOL;
+        return dt_predicates_have(call->op) ? DT_NO_DTYPE : DT_BOOL;
     case DT_GIVES_MAGNITUDE:
         return dt_is(first, DT_KIND_COMPLEX) ? first : call->out[0].dtype;
     default:
         return call->out[0].dtype;
     }
+}
+
+static dt_status check_kernel(const dt_call *call, dt_dtype work, dt_error *error) {
+    if (work == DT_NO_DTYPE ? dt_predicates_have(call->op) : dt_kernel_exists(call->op, work)) {
+        return DT_OK;
+    }
+    return dt_fail(error, DT_UNSUPPORTED, "the reference has no arithmetic for %s of %s",
+                   dt_call_name(call), dt_name(work == DT_NO_DTYPE ? call->in[0].dtype : work));
+}
+
+dt_status dt_check_elementwise(const dt_call *call, const dt_rules *rules, dt_error *error) {
+    return check_kernel(call, working_dtype(call, rules), error);
 }
 
 static dt_status check_scalar(const dt_call *call, const dt_view *view, dt_dtype dtype,
@@ -72,8 +102,8 @@ static bool goes_wide(const plan *plan, dt_dtype dtype, const dt_rules *rules) {
         dt_size(dtype) >= dt_size(DT_F32)) {
         return false;
     }
-    for (int i = 0; i < 2; i++) {
-        const dt_view *view = plan->operand[i];
+    for (int i = 0; i < plan->count; i++) {
+        const dt_view *view = plan->values[i];
         bool wider = dt_format_of(view->dtype)->bits > dt_format_of(dtype)->bits;
         if (is_host_scalar(view) || (view->rank == 0 && wider)) {
             return true;
@@ -86,7 +116,7 @@ static bool goes_wide(const plan *plan, dt_dtype dtype, const dt_rules *rules) {
 static dt_dtype choose_kernel(dt_kernel *kernel, dt_dtype second, dt_dtype output) {
     int gives = dt_operation_of(kernel->op)->gives;
     dt_dtype made = kernel->dtype;
-    if (gives == DT_GIVES_COMPARISON || kernel->op == DT_OP_ISNAN || kernel->op == DT_OP_ISINF) {
+    if (dt_predicates_have(kernel->op)) {
         dt_kernel_for_predicates(kernel, second);
         made = DT_BOOL;
     } else if (dt_is(made, WHOLE)) {
@@ -114,10 +144,11 @@ static void make_plan(plan *plan, const dt_call *call, dt_dtype work, const dt_r
         plan->rules.value[DT_RULE_SUBNORMALS] = before.value[DT_RULE_SUBNORMALS];
         plan->rules.value[DT_RULE_DIVISION] = rules->value[DT_RULE_DIVISION];
     }
-    dt_dtype dtypes[2];
-    for (int i = 0; i < 2; i++) {
-        dtypes[i] = work == DT_NO_DTYPE ? plan->operand[i]->dtype : work;
-        dt_converter_step(&plan->before[i], plan->operand[i]->dtype, dtypes[i], &before);
+    dt_dtype first = DT_NO_DTYPE, last = DT_NO_DTYPE;
+    for (int i = 0; i < plan->count; i++) {
+        last = work == DT_NO_DTYPE ? plan->values[i]->dtype : work;
+        first = i == 0 ? last : first;
+        dt_converter_step(&plan->before[i], plan->values[i]->dtype, last, &before);
     }
     dt_dtype output = call->out[0].dtype;
     if (call->op == DT_OP_WHERE) {
@@ -127,10 +158,9 @@ static void make_plan(plan *plan, const dt_call *call, dt_dtype work, const dt_r
         return;
     }
     plan->kernel.op = call->op;
-    plan->kernel.dtype = dtypes[0];
+    plan->kernel.dtype = first;
     plan->kernel.rules = &plan->rules;
-    dt_converter_step(&plan->after, choose_kernel(&plan->kernel, dtypes[1], output), output,
-                      &after);
+    dt_converter_step(&plan->after, choose_kernel(&plan->kernel, last, output), output, &after);
 }
 
 static void select_where(dt_line condition, dt_chunk *a, const dt_chunk *b, int parts, int count) {
@@ -142,39 +172,49 @@ static void select_where(dt_line condition, dt_chunk *a, const dt_chunk *b, int 
 }
 
 static void follow_plan(const plan *plan, const dt_call *call) {
-    bool binary = plan->operand[0] != plan->operand[1];
-    const dt_view *views[] = {&call->out[0], plan->operand[0], plan->operand[1], &call->in[0]};
+    const dt_view *views[DT_CURSOR_VIEWS] = {&call->out[0]};
+    int used = 1;
+    for (int i = 0; i < plan->count; i++) {
+        views[used++] = plan->values[i];
+    }
+    if (plan->condition) {
+        views[used++] = plan->condition;
+    }
     dt_cursor cursor;
-    dt_cursor_start(&cursor, 1 + dt_operation_of(call->op)->inputs, views);
+    dt_cursor_start(&cursor, used, views);
     while (dt_cursor_next(&cursor)) {
-        dt_chunk a, b;
-        dt_converter_load(&plan->before[0], &a, cursor.lines[1], cursor.count);
-        if (binary) {
-            dt_converter_load(&plan->before[1], &b, cursor.lines[2], cursor.count);
+        dt_chunk values[DT_KERNEL_VALUES];
+        for (int i = 0; i < plan->count; i++) {
+            dt_converter_load(&plan->before[i], &values[i], cursor.lines[1 + i], cursor.count);
         }
-        const dt_chunk *second = binary ? &b : &a;
         if (call->op == DT_OP_WHERE) {
-            select_where(cursor.lines[3], &a, second, dt_part_count(views[0]->dtype), cursor.count);
+            select_where(cursor.lines[used - 1], &values[0], &values[1],
+                         dt_part_count(views[0]->dtype), cursor.count);
         } else {
-            plan->kernel.apply(&plan->kernel, &a, second, cursor.count);
+            plan->kernel.apply(&plan->kernel, values, cursor.count);
         }
-        dt_converter_apply(&plan->after, &a, cursor.count);
-        dt_chunk_store(&a, cursor.lines[0], cursor.count);
+        dt_converter_apply(&plan->after, &values[0], cursor.count);
+        dt_chunk_store(&values[0], cursor.lines[0], cursor.count);
     }
 }
 
 dt_status dt_compute_elementwise(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    plan plan;
-    plan.operand[0] = &call->in[call->op == DT_OP_WHERE];
-    plan.operand[1] = &call->in[dt_operation_of(call->op)->inputs - 1];
     dt_dtype work = working_dtype(call, rules);
-    for (int i = 0; i < 2; i++) {
-        dt_status status = check_scalar(call, plan.operand[i], work, error);
-        if (status != DT_OK) {
-            return status;
+    dt_status status = check_kernel(call, work, error);
+    plan plan;
+    plan.count = 0;
+    plan.condition = NULL;
+    for (int i = 0; status == DT_OK && i < dt_operation_of(call->op)->inputs; i++) {
+        if (dt_role_of(call->op, i) == DT_ROLE_CONDITION) {
+            plan.condition = &call->in[i];
+        } else {
+            plan.values[plan.count++] = &call->in[i];
+            status = check_scalar(call, &call->in[i], work, error);
         }
     }
-    make_plan(&plan, call, work, rules);
-    follow_plan(&plan, call);
-    return DT_OK;
+    if (status == DT_OK) {
+        make_plan(&plan, call, work, rules);
+        follow_plan(&plan, call);
+    }
+    return status;
 }

@@ -4,8 +4,6 @@
 #include <fenv.h>
 #include <math.h>
 
-typedef dt_exact float_function(dt_exact a, dt_exact b, const dt_kernel *kernel);
-
 static dt_exact add(dt_exact a, dt_exact b, const dt_kernel *kernel) {
     return dt_exact_add(a, b, kernel->rules->value[DT_RULE_ROUNDING] == DT_ROUND_DOWN);
 }
@@ -58,81 +56,119 @@ static dt_exact extreme(dt_exact a, dt_exact b, const dt_kernel *kernel) {
     return dt_exact_extreme(a, b, kernel->op == DT_OP_MAXIMUM);
 }
 
-static dt_exact unary(dt_exact a, dt_exact b, const dt_kernel *kernel) {
-    (void)b;
-    switch (kernel->op) {
-    case DT_OP_SQRT:
-        return dt_exact_sqrt(a);
-    case DT_OP_NEGATIVE:
-        return dt_exact_negate(a);
-    case DT_OP_ABS:
-        return dt_exact_signed(a, false);
-    case DT_OP_SIGN:
-        return a.kind == DT_EXACT_NAN ? a : dt_exact_of(a.negative, a.kind != DT_EXACT_ZERO, 0);
-    case DT_OP_FLOOR:
-        return dt_round_to_whole(a, DT_ROUND_DOWN);
-    case DT_OP_CEIL:
-        return dt_round_to_whole(a, DT_ROUND_UP);
-    case DT_OP_TRUNC:
-        return dt_round_to_whole(a, DT_TOWARD_ZERO);
-    default:
-        return dt_round_to_whole(a, DT_NEAREST_EVEN);
-    }
+static dt_exact square_root(dt_exact a, const dt_kernel *kernel) {
+    (void)kernel;
+    return dt_exact_sqrt(a);
 }
 
-static const struct {
-    float_function *function;
-    bool rounds; /* `f8_overflow` acts on it */
-} rows[DT_OP_END] = {
-    [DT_OP_ADD] = {add, true},
-    [DT_OP_SUBTRACT] = {subtract, true},
-    [DT_OP_MULTIPLY] = {multiply, true},
-    [DT_OP_DIVIDE] = {divide, true},
-    [DT_OP_FLOOR_DIVIDE] = {floor_divide, true},
-    [DT_OP_REMAINDER] = {floor_remainder, true},
-    [DT_OP_POW] = {power, true},
-    [DT_OP_MINIMUM] = {extreme, false},
-    [DT_OP_MAXIMUM] = {extreme, false},
-    [DT_OP_SQRT] = {unary, true},
-    [DT_OP_NEGATIVE] = {unary, false},
-    [DT_OP_ABS] = {unary, false},
-    [DT_OP_SIGN] = {unary, false},
-    [DT_OP_FLOOR] = {unary, false},
-    [DT_OP_CEIL] = {unary, false},
-    [DT_OP_TRUNC] = {unary, false},
-    [DT_OP_ROUND] = {unary, false},
+static dt_exact negative(dt_exact a, const dt_kernel *kernel) {
+    (void)kernel;
+    return dt_exact_negate(a);
+}
+
+static dt_exact magnitude(dt_exact a, const dt_kernel *kernel) {
+    (void)kernel;
+    return dt_exact_signed(a, false);
+}
+
+static dt_exact sign(dt_exact a, const dt_kernel *kernel) {
+    (void)kernel;
+    return a.kind == DT_EXACT_NAN ? a : dt_exact_of(a.negative, a.kind != DT_EXACT_ZERO, 0);
+}
+
+static dt_exact whole_below(dt_exact a, const dt_kernel *kernel) {
+    (void)kernel;
+    return dt_round_to_whole(a, DT_ROUND_DOWN);
+}
+
+static dt_exact whole_above(dt_exact a, const dt_kernel *kernel) {
+    (void)kernel;
+    return dt_round_to_whole(a, DT_ROUND_UP);
+}
+
+static dt_exact whole_part(dt_exact a, const dt_kernel *kernel) {
+    (void)kernel;
+    return dt_round_to_whole(a, DT_TOWARD_ZERO);
+}
+
+static dt_exact nearest_whole(dt_exact a, const dt_kernel *kernel) {
+    (void)kernel;
+    return dt_round_to_whole(a, DT_NEAREST_EVEN);
+}
+
+/* A row sets the member for the operation's count of values. */
+typedef struct row {
+    dt_exact (*unary)(dt_exact a, const dt_kernel *kernel);
+    dt_exact (*binary)(dt_exact a, dt_exact b, const dt_kernel *kernel);
+    dt_exact (*ternary)(dt_exact a, dt_exact b, dt_exact c, const dt_kernel *kernel);
+} row;
+
+static const row rows[DT_OP_END] = {
+    [DT_OP_ADD] = {.binary = add},
+    [DT_OP_SUBTRACT] = {.binary = subtract},
+    [DT_OP_MULTIPLY] = {.binary = multiply},
+    [DT_OP_DIVIDE] = {.binary = divide},
+    [DT_OP_FLOOR_DIVIDE] = {.binary = floor_divide},
+    [DT_OP_REMAINDER] = {.binary = floor_remainder},
+    [DT_OP_POW] = {.binary = power},
+    [DT_OP_MINIMUM] = {.binary = extreme},
+    [DT_OP_MAXIMUM] = {.binary = extreme},
+    [DT_OP_SQRT] = {.unary = square_root},
+    [DT_OP_NEGATIVE] = {.unary = negative},
+    [DT_OP_ABS] = {.unary = magnitude},
+    [DT_OP_SIGN] = {.unary = sign},
+    [DT_OP_FLOOR] = {.unary = whole_below},
+    [DT_OP_CEIL] = {.unary = whole_above},
+    [DT_OP_TRUNC] = {.unary = whole_part},
+    [DT_OP_ROUND] = {.unary = nearest_whole},
 };
 
+bool dt_floats_have(dt_op op) {
+    return rows[op].unary || rows[op].binary || rows[op].ternary;
+}
+
 /* Three short loops overlap more elements in the processor than one long one. */
-static void apply(const dt_kernel *kernel, dt_chunk *a, const dt_chunk *b, int count) {
-    float_function *const function = rows[kernel->op].function;
+static void apply(const dt_kernel *kernel, dt_chunk *values, int count) {
+    const row of = rows[kernel->op];
     for (int p = 0; p < dt_part_count(kernel->dtype); p++) {
-        dt_exact x[DT_CHUNK], y[DT_CHUNK];
-        dt_decode_words(&kernel->source[0], a->part[p], x, count);
-        dt_decode_words(&kernel->source[0], b->part[p], y, a == b ? 0 : count);
-        const dt_exact *second = a == b ? x : y;
-        for (int i = 0; i < count; i++) {
-            x[i] = function(x[i], second[i], kernel);
+        dt_exact x[DT_CHUNK], y[DT_CHUNK], z[DT_CHUNK];
+        dt_decode_words(&kernel->source[0], values[0].part[p], x, count);
+        if (of.unary) {
+            for (int i = 0; i < count; i++) {
+                x[i] = of.unary(x[i], kernel);
+            }
+        } else if (of.binary) {
+            dt_decode_words(&kernel->source[0], values[1].part[p], y, count);
+            for (int i = 0; i < count; i++) {
+                x[i] = of.binary(x[i], y[i], kernel);
+            }
+        } else {
+            dt_decode_words(&kernel->source[0], values[1].part[p], y, count);
+            dt_decode_words(&kernel->source[0], values[2].part[p], z, count);
+            for (int i = 0; i < count; i++) {
+                x[i] = of.ternary(x[i], y[i], z[i], kernel);
+            }
         }
-        dt_round_values(&kernel->target, x, a->part[p], count);
+        dt_round_values(&kernel->target, x, values[0].part[p], count);
     }
 }
 
 /* The caller's rounding direction and flushing must not reach libm. */
-static void apply_in_default_mode(const dt_kernel *kernel, dt_chunk *a, const dt_chunk *b,
-                                  int count) {
+static void apply_in_default_mode(const dt_kernel *kernel, dt_chunk *values, int count) {
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    apply(kernel, a, b, count);
+    apply(kernel, values, count);
     fesetenv(&callers);
 }
 
 void dt_kernel_for_floats(dt_kernel *kernel) {
-    bool uses_libm = kernel->op == DT_OP_POW;
+    /* Only a result that is bounded, not pinned, may come from libm. */
+    int accuracy = dt_operation_of(kernel->op)->accuracy.kind;
+    bool uses_libm = accuracy == DT_ACCURACY_ULPS, rounds = accuracy != DT_ACCURACY_EXACT;
     kernel->source[0] = dt_decoder_of(kernel->dtype, kernel->rules);
-    kernel->target = rows[kernel->op].rounds ? dt_codec_of(kernel->dtype, kernel->rules, false)
-                                             : dt_codec_unrounded(kernel->dtype, kernel->rules);
+    kernel->target = rounds ? dt_codec_of(kernel->dtype, kernel->rules, false)
+                            : dt_codec_unrounded(kernel->dtype, kernel->rules);
     kernel->step = dt_codec_plain(uses_libm || kernel->dtype == DT_F64 ? DT_F64 : DT_F32);
     kernel->apply = uses_libm ? apply_in_default_mode : apply;
 }

@@ -22,4 +22,7 @@ dt_form_function dt_compute_nvfp4_dequantize;
 dt_form_function dt_compute_pack;
 dt_form_function dt_compute_unpack;
 
+/* DT_UNSUPPORTED if no kernel serves an elementwise call. It reads dtypes and flags alone. */
+dt_status dt_check_elementwise(const dt_call *call, const dt_rules *rules, dt_error *error);
+
 #endif

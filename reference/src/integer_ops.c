@@ -1,8 +1,6 @@
 /* Elementwise operations on bool and integers. Each finds its result in 128 bits, then fits it. */
 #include "kernel.h"
 
-typedef dt_int128 integer_function(dt_int128 a, dt_int128 b, const dt_kernel *kernel);
-
 static dt_int128 magnitude(dt_int128 value) {
     return value < 0 ? -value : value;
 }
@@ -55,34 +53,43 @@ static dt_int128 extreme(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
     return (a < b) == (kernel->op == DT_OP_MAXIMUM) ? b : a;
 }
 
-static dt_int128 unary(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
-    (void)b;
-    switch (kernel->op) {
-    case DT_OP_NEGATIVE:
-        return -a;
-    case DT_OP_ABS:
-        return magnitude(a);
-    case DT_OP_SIGN:
-        return (a > 0) - (a < 0);
-    default:
-        return a;
-    }
+static dt_int128 negative(dt_int128 a, const dt_kernel *kernel) {
+    (void)kernel;
+    return -a;
 }
 
-static dt_int128 bitwise(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
-    switch (kernel->op) {
-    case DT_OP_BITWISE_AND:
-    case DT_OP_LOGICAL_AND:
-        return a & b;
-    case DT_OP_BITWISE_OR:
-    case DT_OP_LOGICAL_OR:
-        return a | b;
-    case DT_OP_BITWISE_XOR:
-    case DT_OP_LOGICAL_XOR:
-        return a ^ b;
-    default:
-        return kernel->dtype == DT_BOOL ? !a : ~a;
-    }
+static dt_int128 absolute(dt_int128 a, const dt_kernel *kernel) {
+    (void)kernel;
+    return magnitude(a);
+}
+
+static dt_int128 sign(dt_int128 a, const dt_kernel *kernel) {
+    (void)kernel;
+    return (a > 0) - (a < 0);
+}
+
+static dt_int128 unchanged(dt_int128 a, const dt_kernel *kernel) {
+    (void)kernel;
+    return a;
+}
+
+static dt_int128 bits_and(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
+    (void)kernel;
+    return a & b;
+}
+
+static dt_int128 bits_or(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
+    (void)kernel;
+    return a | b;
+}
+
+static dt_int128 bits_xor(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
+    (void)kernel;
+    return a ^ b;
+}
+
+static dt_int128 invert(dt_int128 a, const dt_kernel *kernel) {
+    return kernel->dtype == DT_BOOL ? !a : ~a;
 }
 
 static dt_int128 shift(dt_int128 value, dt_int128 count, const dt_kernel *kernel) {
@@ -96,49 +103,68 @@ static dt_int128 shift(dt_int128 value, dt_int128 count, const dt_kernel *kernel
                                                   : value >> count;
 }
 
-static const struct {
-    integer_function *function;
+/* A row sets the member for the operation's count of values. */
+typedef struct row {
+    dt_int128 (*unary)(dt_int128 a, const dt_kernel *kernel);
+    dt_int128 (*binary)(dt_int128 a, dt_int128 b, const dt_kernel *kernel);
+    dt_int128 (*ternary)(dt_int128 a, dt_int128 b, dt_int128 c, const dt_kernel *kernel);
     bool may_saturate; /* `int_overflow` acts on it */
-} rows[DT_OP_END] = {
-    [DT_OP_ADD] = {add, true},
-    [DT_OP_SUBTRACT] = {subtract, true},
-    [DT_OP_MULTIPLY] = {multiply, true},
-    [DT_OP_FLOOR_DIVIDE] = {floor_divide, false},
-    [DT_OP_REMAINDER] = {floor_remainder, false},
-    [DT_OP_POW] = {power, true},
-    [DT_OP_MINIMUM] = {extreme, false},
-    [DT_OP_MAXIMUM] = {extreme, false},
-    [DT_OP_NEGATIVE] = {unary, true},
-    [DT_OP_ABS] = {unary, true},
-    [DT_OP_SIGN] = {unary, false},
-    [DT_OP_FLOOR] = {unary, false},
-    [DT_OP_CEIL] = {unary, false},
-    [DT_OP_TRUNC] = {unary, false},
-    [DT_OP_ROUND] = {unary, false},
-    [DT_OP_LOGICAL_AND] = {bitwise, false},
-    [DT_OP_LOGICAL_OR] = {bitwise, false},
-    [DT_OP_LOGICAL_XOR] = {bitwise, false},
-    [DT_OP_LOGICAL_NOT] = {bitwise, false},
-    [DT_OP_BITWISE_AND] = {bitwise, false},
-    [DT_OP_BITWISE_OR] = {bitwise, false},
-    [DT_OP_BITWISE_XOR] = {bitwise, false},
-    [DT_OP_BITWISE_INVERT] = {bitwise, false},
-    [DT_OP_BITWISE_LEFT_SHIFT] = {shift, false},
-    [DT_OP_BITWISE_RIGHT_SHIFT] = {shift, false},
+} row;
+
+static const row rows[DT_OP_END] = {
+    [DT_OP_ADD] = {.binary = add, .may_saturate = true},
+    [DT_OP_SUBTRACT] = {.binary = subtract, .may_saturate = true},
+    [DT_OP_MULTIPLY] = {.binary = multiply, .may_saturate = true},
+    [DT_OP_FLOOR_DIVIDE] = {.binary = floor_divide},
+    [DT_OP_REMAINDER] = {.binary = floor_remainder},
+    [DT_OP_POW] = {.binary = power, .may_saturate = true},
+    [DT_OP_MINIMUM] = {.binary = extreme},
+    [DT_OP_MAXIMUM] = {.binary = extreme},
+    [DT_OP_NEGATIVE] = {.unary = negative, .may_saturate = true},
+    [DT_OP_ABS] = {.unary = absolute, .may_saturate = true},
+    [DT_OP_SIGN] = {.unary = sign},
+    [DT_OP_FLOOR] = {.unary = unchanged},
+    [DT_OP_CEIL] = {.unary = unchanged},
+    [DT_OP_TRUNC] = {.unary = unchanged},
+    [DT_OP_ROUND] = {.unary = unchanged},
+    [DT_OP_LOGICAL_AND] = {.binary = bits_and},
+    [DT_OP_LOGICAL_OR] = {.binary = bits_or},
+    [DT_OP_LOGICAL_XOR] = {.binary = bits_xor},
+    [DT_OP_LOGICAL_NOT] = {.unary = invert},
+    [DT_OP_BITWISE_AND] = {.binary = bits_and},
+    [DT_OP_BITWISE_OR] = {.binary = bits_or},
+    [DT_OP_BITWISE_XOR] = {.binary = bits_xor},
+    [DT_OP_BITWISE_INVERT] = {.unary = invert},
+    [DT_OP_BITWISE_LEFT_SHIFT] = {.binary = shift},
+    [DT_OP_BITWISE_RIGHT_SHIFT] = {.binary = shift},
 };
 
-static void apply(const dt_kernel *kernel, dt_chunk *a, const dt_chunk *b, int count) {
-    integer_function *const function = rows[kernel->op].function;
+bool dt_integers_have(dt_op op) {
+    return rows[op].unary || rows[op].binary || rows[op].ternary;
+}
+
+static dt_int128 result_at(const row *of, const dt_chunk *values, int i, const dt_range *range,
+                           const dt_kernel *kernel) {
+    dt_int128 a = dt_range_value(values[0].part[0][i], range);
+    if (of->unary) {
+        return of->unary(a, kernel);
+    }
+    dt_int128 b = dt_range_value(values[1].part[0][i], range);
+    return of->binary ? of->binary(a, b, kernel)
+                      : of->ternary(a, b, dt_range_value(values[2].part[0][i], range), kernel);
+}
+
+static void apply(const dt_kernel *kernel, dt_chunk *values, int count) {
+    const row of = rows[kernel->op];
     const dt_range range = kernel->range;
     const bool to_bool = kernel->dtype == DT_BOOL;
-    const bool clamps = rows[kernel->op].may_saturate &&
-                        kernel->rules->value[DT_RULE_INT_OVERFLOW] == DT_INT_SATURATE;
+    const bool clamps =
+        of.may_saturate && kernel->rules->value[DT_RULE_INT_OVERFLOW] == DT_INT_SATURATE;
     for (int i = 0; i < count; i++) {
-        dt_int128 result = function(dt_range_value(a->part[0][i], &range),
-                                    dt_range_value(b->part[0][i], &range), kernel);
-        a->part[0][i] = to_bool  ? result != 0
-                        : clamps ? dt_range_clamp(result, &range)
-                                 : dt_range_wrap((uint64_t)result, &range);
+        dt_int128 result = result_at(&of, values, i, &range, kernel);
+        values[0].part[0][i] = to_bool  ? result != 0
+                               : clamps ? dt_range_clamp(result, &range)
+                                        : dt_range_wrap((uint64_t)result, &range);
     }
 }
 

@@ -5,10 +5,12 @@
 #include "chunk.h"
 #include "integer.h"
 
+enum { DT_KERNEL_VALUES = 3 };
+
 typedef struct dt_kernel dt_kernel;
 struct dt_kernel {
-    /* Leaves the result in `a`. An operation of one operand gets it as `b` too. */
-    void (*apply)(const dt_kernel *kernel, dt_chunk *a, const dt_chunk *b, int count);
+    /* Gets a chunk for each value operand, and leaves the result in the first. */
+    void (*apply)(const dt_kernel *kernel, dt_chunk *values, int count);
     dt_op op;
     dt_dtype dtype; /* of the operands */
     const dt_rules *rules;
@@ -18,18 +20,26 @@ struct dt_kernel {
     dt_range range;
 };
 
-/* Each completes a kernel whose `op`, `dtype` and `rules` are set. */
+/* Whether the operation has arithmetic for operands of the working dtype `dtype`. */
+bool dt_kernel_exists(dt_op op, dt_dtype dtype);
+
+/* Each family says whether its rows have an operation, and completes a kernel for one that they
+ * have, whose `op`, `dtype` and `rules` are set. */
 
 /* Bool and integers. */
+bool dt_integers_have(dt_op op);
 void dt_kernel_for_integers(dt_kernel *kernel);
 
-/* Floats, and complex numbers part by part. */
+/* Floats; and complex numbers part by part, for dt_kernel_for_complex. */
+bool dt_floats_have(dt_op op);
 void dt_kernel_for_floats(dt_kernel *kernel);
 
 /* `result` is a float for `abs`, and else the operands' dtype. */
+bool dt_complex_has(dt_op op);
 void dt_kernel_for_complex(dt_kernel *kernel, dt_dtype result);
 
-/* Comparisons, `isnan` and `isinf`, which give bool. `second` is the dtype of `b`. */
+/* Comparisons and tests such as `isnan`, which give bool. `second` is the second value's dtype. */
+bool dt_predicates_have(dt_op op);
 void dt_kernel_for_predicates(dt_kernel *kernel, dt_dtype second);
 
 #endif

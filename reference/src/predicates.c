@@ -13,6 +13,16 @@ static const int true_for[DT_OP_END] = {
     [DT_OP_GREATER] = GREATER, [DT_OP_GREATER_EQUAL] = GREATER | EQUAL,
 };
 
+/* A test of one value is true if some part is of these kinds. */
+static const unsigned true_of_kinds[DT_OP_END] = {
+    [DT_OP_ISNAN] = 1u << DT_EXACT_NAN,
+    [DT_OP_ISINF] = 1u << DT_EXACT_INF,
+};
+
+bool dt_predicates_have(dt_op op) {
+    return true_for[op] || true_of_kinds[op];
+}
+
 static int order_of(dt_exact a, dt_exact b) {
     if (a.kind == DT_EXACT_NAN || b.kind == DT_EXACT_NAN) {
         return UNORDERED;
@@ -23,7 +33,9 @@ static int order_of(dt_exact a, dt_exact b) {
     return (int)dt_pick(dt_exact_below(a, b), LESS, dt_pick(dt_exact_below(b, a), GREATER, EQUAL));
 }
 
-static void compare(const dt_kernel *kernel, dt_chunk *a, const dt_chunk *b, int count) {
+static void compare(const dt_kernel *kernel, dt_chunk *values, int count) {
+    dt_chunk *a = &values[0];
+    const dt_chunk *b = &values[1];
     const dt_decoder first = kernel->source[0], second = kernel->source[1];
     /* Complex numbers stand as their first parts that are not equal. */
     uint8_t orders[DT_CHUNK];
@@ -40,14 +52,13 @@ static void compare(const dt_kernel *kernel, dt_chunk *a, const dt_chunk *b, int
     }
 }
 
-static void classify(const dt_kernel *kernel, dt_chunk *a, const dt_chunk *b, int count) {
-    (void)b;
+static void classify(const dt_kernel *kernel, dt_chunk *a, int count) {
     const dt_decoder source = kernel->source[0];
-    const int kind = kernel->op == DT_OP_ISNAN ? DT_EXACT_NAN : DT_EXACT_INF;
+    const unsigned kinds = true_of_kinds[kernel->op];
     const bool is_complex = dt_is(kernel->dtype, DT_KIND_COMPLEX);
     for (int i = 0; i < count; i++) {
-        a->part[0][i] = dt_decode_word(a->part[0][i], &source).kind == kind ||
-                        (is_complex && dt_decode_word(a->part[1][i], &source).kind == kind);
+        a->part[0][i] = (kinds >> dt_decode_word(a->part[0][i], &source).kind & 1) ||
+                        (is_complex && (kinds >> dt_decode_word(a->part[1][i], &source).kind & 1));
     }
 }
 

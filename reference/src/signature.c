@@ -64,23 +64,20 @@ dt_status dt_outline_match(const dt_call *call, const char *role, const dt_view 
 }
 
 static dt_status check_input(const dt_call *call, int index, dt_error *error) {
-    const dt_view *view = &call->in[index];
-    int form = dt_operation_of(call->op)->form;
+    const dt_view *view = dt_call_input(call, index);
+    int role = dt_role_of(call->op, index);
     if (dt_size(view->dtype) == 0) {
         return dt_fail(error, DT_ERROR_DTYPE, "%s: input %d has the unknown dtype id %d",
                        dt_call_name(call), index, view->dtype);
     }
-    if (call->op == DT_OP_WHERE && index == 0) {
-        if (view->dtype != DT_BOOL) {
-            return dt_fail(error, DT_ERROR_DTYPE, "where: the condition is %s; cast it to bool",
-                           dt_name(view->dtype));
-        }
-    } else if (index == 0 || form == DT_FORM_ELEMENTWISE || form == DT_FORM_MATMUL) {
-        if (!dt_op_takes(call->op, view->dtype)) {
-            return dt_fail(error, DT_ERROR_DTYPE, "%s does not take %s; %s it first",
-                           dt_call_name(call), dt_name(view->dtype),
-                           dt_is(view->dtype, DT_KIND_QUANTIZED) ? "dequantize" : "cast");
-        }
+    if (role == DT_ROLE_CONDITION && view->dtype != DT_BOOL) {
+        return dt_fail(error, DT_ERROR_DTYPE, "%s: the condition is %s; cast it to bool",
+                       dt_call_name(call), dt_name(view->dtype));
+    }
+    if (role == DT_ROLE_VALUE && !dt_op_takes(call->op, view->dtype)) {
+        return dt_fail(error, DT_ERROR_DTYPE, "%s does not take %s; %s it first",
+                       dt_call_name(call), dt_name(view->dtype),
+                       dt_is(view->dtype, DT_KIND_QUANTIZED) ? "dequantize" : "cast");
     }
     if ((view->flags & DT_HOST_SCALAR) && view->rank != 0) {
         return dt_fail(error, DT_ERROR_SHAPE, "%s: input %d is a host scalar, so must have rank 0",
@@ -120,18 +117,19 @@ static dt_status check_axis(const dt_call *call, dt_error *error) {
     return DT_OK;
 }
 
-/* Broadcasts the inputs together, less the last `skipped` axes of each. */
-static dt_status broadcast(const dt_call *call, int skipped, dt_outline *result, dt_error *error) {
-    int inputs = dt_operation_of(call->op)->inputs;
+/* Broadcasts the first `inputs` inputs together, less the last `skipped` axes of each. */
+static dt_status broadcast(const dt_call *call, int inputs, int skipped, dt_outline *result,
+                           dt_error *error) {
     int rank = 0;
     for (int i = 0; i < inputs; i++) {
-        rank = call->in[i].rank > rank ? call->in[i].rank : rank;
+        rank = dt_call_input(call, i)->rank > rank ? dt_call_input(call, i)->rank : rank;
     }
     result->rank = rank;
     for (int axis = 0; axis < rank - skipped; axis++) {
         const dt_view *widest = NULL;
         result->shape[axis] = 1;
-        for (const dt_view *view = call->in; view < call->in + inputs; view++) {
+        for (int i = 0; i < inputs; i++) {
+            const dt_view *view = dt_call_input(call, i);
             int own = axis - (rank - view->rank);
             if (own < 0 || view->shape[own] == 1) {
                 continue;
@@ -167,7 +165,7 @@ static dt_status outline_matmul(const dt_call *call, dt_outline *result, dt_erro
                        "matmul: shapes %s and %s do not fit [..., m, k] and [..., k, n]",
                        text_of(a->rank, a->shape).text, text_of(b->rank, b->shape).text);
     }
-    dt_status status = broadcast(call, 2, result, error);
+    dt_status status = broadcast(call, 2, 2, result, error);
     result->shape[result->rank - 2] = a->shape[a->rank - 2];
     result->shape[result->rank - 1] = b->shape[b->rank - 1];
     return status;
@@ -200,22 +198,24 @@ static dt_status outline_scales(const dt_call *call, dt_dtype dtype, dt_outline 
     return DT_OK;
 }
 
-/* Checks the inputs after the first: scales of `dtype`, and the zero points or tensor scale. */
+/* Checks the inputs that are not values: scales of `dtype`, zero points and a tensor scale. */
 static dt_status check_scales(const dt_call *call, dt_dtype dtype, dt_error *error) {
+    static const dt_outline tensor_scale = {DT_F32, 0, {0}};
     dt_outline scales;
     dt_status status = outline_scales(call, dtype, &scales, error);
-    if (status == DT_OK) {
-        status = dt_outline_match(call, "scale", &call->in[1], &scales, error);
+    for (int i = 0; status == DT_OK && i < dt_operation_of(call->op)->inputs; i++) {
+        const dt_view *view = dt_call_input(call, i);
+        int role = dt_role_of(call->op, i);
+        scales.dtype = role == DT_ROLE_ZERO_POINT ? DT_I32 : dtype;
+        if (role == DT_ROLE_SCALE) {
+            status = dt_outline_match(call, "scale", view, &scales, error);
+        } else if (role == DT_ROLE_ZERO_POINT) {
+            status = dt_outline_match(call, "zero point", view, &scales, error);
+        } else if (role == DT_ROLE_TENSOR_SCALE) {
+            status = dt_outline_match(call, "tensor scale", view, &tensor_scale, error);
+        }
     }
-    if (status != DT_OK || call->op == DT_OP_MX_DEQUANTIZE) {
-        return status;
-    }
-    if (call->op == DT_OP_NVFP4_DEQUANTIZE) {
-        scales = (dt_outline){DT_F32, 0, {0}};
-        return dt_outline_match(call, "tensor scale", &call->in[2], &scales, error);
-    }
-    scales.dtype = DT_I32;
-    return dt_outline_match(call, "zero point", &call->in[2], &scales, error);
+    return status;
 }
 
 static int64_t packed_bytes(int64_t count, dt_dtype dtype) {
@@ -244,7 +244,7 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
         outputs[0] = outline_like(x, call->dtype);
         return DT_OK;
     case DT_FORM_ELEMENTWISE:
-        return broadcast(call, 0, outputs, error);
+        return broadcast(call, dt_operation_of(call->op)->inputs, 0, outputs, error);
     case DT_FORM_REDUCE:
         return outline_reduction(call, outputs, error);
     case DT_FORM_MATMUL:
@@ -271,23 +271,29 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
     case DT_FORM_PACK:
         outputs[0] = (dt_outline){DT_U8, 1, {packed_bytes(dt_view_count(x), x->dtype)}};
         return DT_OK;
-    default:
+    case DT_FORM_UNPACK:
         return outline_unpack(call, outputs, error);
+    default:
+        return dt_fail(error, DT_UNSUPPORTED, "the reference has no shapes for the form of %s",
+                       dt_call_name(call));
     }
 }
 
-dt_status dt_outline_outputs(const dt_call *call, dt_outline *outputs, dt_error *error) {
-    if (call->size < sizeof *call) {
-        return dt_fail(error, DT_ERROR_VALUE, "the call's size is %u; start from dt_call_of()",
-                       call->size);
+dt_status dt_check_size_and_op(const dt_call *call, dt_error *error) {
+    if (call->size == 0) {
+        return dt_fail(error, DT_ERROR_VALUE, "the call's size is 0; start from dt_call_of()");
     }
-    const dt_operation *operation = dt_operation_of(call->op);
-    if (operation->form == 0) {
+    dt_status status = dt_call_check(call, error);
+    if (status == DT_OK && dt_operation_of(call->op)->form == 0) {
         return dt_fail(error, DT_ERROR_VALUE, "unknown operation id %d; ids run from 1 to %d",
                        call->op, DT_OP_END - 1);
     }
+    return status;
+}
+
+dt_status dt_outline_outputs(const dt_call *call, dt_outline *outputs, dt_error *error) {
     dt_status status = check_requested_dtype(call, error);
-    for (int i = 0; status == DT_OK && i < operation->inputs; i++) {
+    for (int i = 0; status == DT_OK && i < dt_operation_of(call->op)->inputs; i++) {
         status = check_input(call, i, error);
     }
     return status == DT_OK ? outline_form(call, outputs, error) : status;

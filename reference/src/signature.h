@@ -10,8 +10,11 @@ typedef struct dt_outline {
     int64_t shape[DT_MAX_RANK];
 } dt_outline;
 
-/* Checks the operation, its parameters and the dtypes and shapes of its inputs, and outlines each
- * output. Reads no data. */
+/* What must hold before anything else of a call is read. */
+dt_status dt_check_size_and_op(const dt_call *call, dt_error *error);
+
+/* Checks the parameters and the dtypes and shapes of the inputs, and outlines each output. Reads no
+ * data. */
 dt_status dt_outline_outputs(const dt_call *call, dt_outline *outputs, dt_error *error);
 
 /* Checks that a view, which `role` names, has the dtype and shape of the outline. */

@@ -36,7 +36,7 @@ static dt_tensor *tracked_input(const dt_origin *origin, int input) {
 dt_status dt_track(dt_tensor *result, const dt_origin *origin, dt_error *error) {
     dt_dtype dtype = result->view.dtype;
     bool flows = false;
-    for (int input = 0; input < DT_MAX_INPUTS; input++) {
+    for (int input = 0; input < DT_INPUTS_END; input++) {
         flows = flows || tracked_input(origin, input);
     }
     if (!flows || dt_is(dtype, DT_KIND_BOOL | DT_INTEGERS)) {
@@ -51,7 +51,7 @@ dt_status dt_track(dt_tensor *result, const dt_origin *origin, dt_error *error) 
     }
     result->tracked = true;
     result->origin = *origin;
-    for (int input = 0; input < DT_MAX_INPUTS; input++) {
+    for (int input = 0; input < DT_INPUTS_END; input++) {
         dt_tensor_retain(origin->inputs[input].tensor);
     }
     return DT_OK;
@@ -63,7 +63,7 @@ static void list_graph(dt_tensor *loss) {
     dt_tensor *last = loss;
     loss->next = NULL;
     for (dt_tensor *tensor = loss; tensor; tensor = tensor->next) {
-        for (int index = 0; index < DT_MAX_INPUTS; index++) {
+        for (int index = 0; index < DT_INPUTS_END; index++) {
             dt_tensor *input = tracked_input(&tensor->origin, index);
             if (input && input->consumers++ == 0) {
                 input->next = NULL;
@@ -87,7 +87,7 @@ static dt_status add_incoming(dt_tensor *tensor, dt_tensor *term, dt_error *erro
 
 /* Hands a complete gradient on to the inputs, and lists those that it completes as ready. */
 static dt_status pass_on(dt_tensor *tensor, dt_tensor **ready, dt_error *error) {
-    for (int index = 0; index < DT_MAX_INPUTS; index++) {
+    for (int index = 0; index < DT_INPUTS_END; index++) {
         dt_tensor *input = tracked_input(&tensor->origin, index), *term = NULL;
         if (!input) {
             continue;

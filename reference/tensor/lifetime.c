@@ -135,7 +135,7 @@ void dt_tensor_release(dt_tensor *tensor) {
     while (dead) {
         dt_tensor *last = dead;
         dead = last->next;
-        for (int input = 0; input < DT_MAX_INPUTS; input++) {
+        for (int input = 0; input < DT_INPUTS_END; input++) {
             drop(last->origin.inputs[input].tensor, &dead);
         }
         drop(last->grad, &dead);

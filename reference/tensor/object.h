@@ -20,7 +20,7 @@ typedef struct dt_origin {
     /* DT_NO_OP for a window on inputs[0]. A broadcast or a copy counts as a cast. */
     dt_op op;
     int32_t axis;
-    dt_operand inputs[DT_MAX_INPUTS]; /* with a reference to each tensor */
+    dt_operand inputs[DT_INPUTS_END]; /* with a reference to each tensor */
     /* Where a window's elements would lie if its input were row-major. */
     int64_t offset;
     int64_t strides[DT_MAX_RANK];

@@ -21,7 +21,7 @@ static dt_status keep_all_if_ok(dt_status status, dt_op op, dt_tensor **results)
 static dt_status prepare(dt_call *call, const dt_operand *inputs, const dt_rules *rules,
                          dt_error *error) {
     for (int input = 0; input < dt_operation_of(call->op)->inputs; input++) {
-        call->in[input] = operand_view(&inputs[input]);
+        dt_call_set_input(call, input, operand_view(&inputs[input]));
     }
     return dt_prepare(call, rules, error);
 }
@@ -38,7 +38,7 @@ static dt_status compute(dt_call *call, const dt_rules *rules, dt_device device,
 
 dt_status dt_evaluate(const dt_call *parameters, const dt_operand *inputs, const dt_rules *rules,
                       dt_device device, dt_tensor **result, dt_error *error) {
-    dt_call call = *parameters;
+    dt_call call = dt_call_copy(parameters);
     *result = NULL;
     DT_TRY(prepare(&call, inputs, rules, error));
     return dt_keep_if_ok(compute(&call, rules, device, result, error), result);
@@ -94,8 +94,12 @@ static dt_status remember(dt_tensor *result, const dt_call *call, const dt_opera
 
 dt_status dt_tensor_apply(const dt_call *call, const dt_operand *inputs, dt_tensor **results,
                           dt_error *error) {
-    int outputs = dt_operation_of(call->op)->outputs;
     results[0] = NULL;
+    if (call->size < DT_CALL_FIRST_SIZE) {
+        return dt_fail(error, DT_ERROR_VALUE, "the call's size is %u; start from dt_call_of()",
+                       call->size);
+    }
+    int outputs = dt_operation_of(call->op)->outputs;
     if (outputs == 0) {
         return dt_fail(error, DT_ERROR_VALUE, "cannot apply operation %d; use a DT_OP_ constant",
                        call->op);
@@ -105,7 +109,8 @@ dt_status dt_tensor_apply(const dt_call *call, const dt_operand *inputs, dt_tens
     }
     dt_device device = DT_DEVICE_CPU;
     dt_rules rules = dt_thread_rules();
-    dt_call prepared = *call;
+    DT_TRY(dt_call_check(call, error));
+    dt_call prepared = dt_call_copy(call);
     DT_TRY(check_inputs(call->op, inputs, &device, error));
     DT_TRY(prepare(&prepared, inputs, &rules, error));
     DT_TRY(dt_check_device(device, prepared.out[0].dtype, error));

@@ -124,6 +124,7 @@ void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table) {
     op[DT_OP_POW][id] = pow_##type;                                                                \
     op[DT_OP_FLOOR_DIVIDE][id] = floor_divide_##type;                                              \
     op[DT_OP_REMAINDER][id] = remainder_##type;                                                    \
+    op[DT_OP_ISNAN][id] = op[DT_OP_ISINF][id] = all_false;                                         \
     op[DT_OP_ABS][id] = op[DT_OP_FLOOR][id] = op[DT_OP_CEIL][id] = unchanged;                      \
     op[DT_OP_TRUNC][id] = op[DT_OP_ROUND][id] = unchanged;
     INTEGER_TYPES(FILL_INTEGER)

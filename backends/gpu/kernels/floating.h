@@ -53,39 +53,9 @@ template <class Word> GPU_FUNCTION Word float_remainder(Word a, Word b) {
 /* A comparison gives 0 or 1. */
 template <int Op, class Word> GPU_FUNCTION Word float_result(int op, Word a, Word b) {
     switch (Op ? Op : op) {
-    case DT_OP_ADD:
-        return float_add(a, b);
-    case DT_OP_SUBTRACT:
-        return float_subtract(a, b);
-    case DT_OP_MULTIPLY:
-        return float_multiply(a, b);
-    case DT_OP_DIVIDE:
-        return float_divide(a, b);
-    case DT_OP_FLOOR_DIVIDE:
-        return float_floor_divide(a, b);
-    case DT_OP_REMAINDER:
-        return float_remainder(a, b);
-    case DT_OP_POW:
-        return float_pow(a, b);
-    case DT_OP_MINIMUM:
-        return float_minimum(a, b);
-    case DT_OP_MAXIMUM:
-        return float_maximum(a, b);
-    case DT_OP_SQRT:
-        return float_sqrt(a);
-    case DT_OP_NEGATIVE:
-        return negated(a);
-    case DT_OP_ABS:
-        return magnitude_of(a);
-    case DT_OP_SIGN:
-        return is_zero(a) || is_nan(a) ? a : sign_of(a) | one<Word>();
-    case DT_OP_FLOOR:
-    case DT_OP_CEIL:
-    case DT_OP_TRUNC:
-    case DT_OP_ROUND:
-        return float_integral(op, a);
+        GPU_FLOAT_OPS(GPU_CASE, GPU_RETURN)
     default:
-        return compared(op, float_less(a, b), float_equal(a, b), float_less(b, a));
+        return not_a_number<Word>();
     }
 }
 
@@ -137,24 +107,16 @@ template <class Word> GPU_FUNCTION Element<Word> complex_negative(Element<Word> 
     return Element<Word>{negated(a.real), negated(a.imaginary)};
 }
 
+template <class Word> GPU_FUNCTION bool complex_equal(Element<Word> a, Element<Word> b) {
+    return float_equal(a.real, b.real) && float_equal(a.imaginary, b.imaginary);
+}
+
 template <int Op, class Word>
 GPU_FUNCTION Element<Word> complex_result(int op, Element<Word> a, Element<Word> b) {
     switch (Op ? Op : op) {
-    case DT_OP_ADD:
-        return complex_add(a, b);
-    case DT_OP_SUBTRACT:
-        return complex_add(a, complex_negative(b));
-    case DT_OP_MULTIPLY:
-        return complex_multiply(a, b);
-    case DT_OP_DIVIDE:
-        return complex_divide(a, b);
-    case DT_OP_NEGATIVE:
-        return complex_negative(a);
-    case DT_OP_ABS:
-        return real_element(complex_abs(a));
+        GPU_COMPLEX_OPS(GPU_CASE, GPU_RETURN)
     default:
-        bool equal = float_equal(a.real, b.real) && float_equal(a.imaginary, b.imaginary);
-        return real_element(Word(equal == (op == DT_OP_EQUAL)));
+        return real_element(not_a_number<Word>());
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef DTCHECK_GPU_INTEGER_H
 #define DTCHECK_GPU_INTEGER_H
 
+#include "../elementwise.h"
 #include "convert.h"
 
 namespace gpu {
@@ -19,8 +20,10 @@ GPU_FUNCTION bool compared(int op, bool less, bool equal, bool greater) {
         return less || equal;
     case DT_OP_GREATER:
         return greater;
-    default:
+    case DT_OP_GREATER_EQUAL:
         return greater || equal;
+    default:
+        return false;
     }
 }
 
@@ -36,6 +39,10 @@ template <class Word> GPU_FUNCTION Integer<Word> integer_of(Word code, gpu_forma
 
 template <class Word> GPU_FUNCTION bool integer_less(Integer<Word> a, Integer<Word> b) {
     return a.negative != b.negative ? a.negative : a.value < b.value;
+}
+
+template <class Word> GPU_FUNCTION bool integer_equal(Integer<Word> a, Integer<Word> b) {
+    return a.negative == b.negative && a.value == b.value;
 }
 
 template <class Word> GPU_FUNCTION Word integer_divide(int op, Integer<Word> a, Integer<Word> b) {
@@ -69,51 +76,12 @@ template <class Word> GPU_FUNCTION Word shift_right(Integer<Word> a, Word count,
     return count < Word(bits) ? ((a.value ^ fill) >> count) ^ fill : fill;
 }
 
-/* A negative shift count, being extended, is past any width. */
 template <int Op, class Word>
 GPU_FUNCTION Word integer_result(int op, Integer<Word> a, Integer<Word> b, int bits) {
     switch (Op ? Op : op) {
-    case DT_OP_ADD:
-        return a.value + b.value;
-    case DT_OP_SUBTRACT:
-        return a.value - b.value;
-    case DT_OP_MULTIPLY:
-        return a.value * b.value;
-    case DT_OP_FLOOR_DIVIDE:
-    case DT_OP_REMAINDER:
-        return integer_divide(op, a, b);
-    case DT_OP_POW:
-        return integer_pow(a, b);
-    case DT_OP_MINIMUM:
-        return integer_less(b, a) ? b.value : a.value;
-    case DT_OP_MAXIMUM:
-        return integer_less(a, b) ? b.value : a.value;
-    case DT_OP_NEGATIVE:
-        return Word(0) - a.value;
-    case DT_OP_ABS:
-        return negated_if(a.negative, a.value);
-    case DT_OP_SIGN:
-        return negated_if(a.negative, Word(a.value != 0));
-    case DT_OP_FLOOR:
-    case DT_OP_CEIL:
-    case DT_OP_TRUNC:
-    case DT_OP_ROUND:
-        return a.value;
-    case DT_OP_BITWISE_AND:
-        return a.value & b.value;
-    case DT_OP_BITWISE_OR:
-        return a.value | b.value;
-    case DT_OP_BITWISE_XOR:
-        return a.value ^ b.value;
-    case DT_OP_BITWISE_INVERT:
-        return ~a.value;
-    case DT_OP_BITWISE_LEFT_SHIFT:
-        return b.value < Word(bits) ? a.value << b.value : 0;
-    case DT_OP_BITWISE_RIGHT_SHIFT:
-        return shift_right(a, b.value, bits);
+        GPU_INTEGER_OPS(GPU_CASE, GPU_RETURN)
     default:
-        return compared(op, integer_less(a, b), a.negative == b.negative && a.value == b.value,
-                        integer_less(b, a));
+        return 0;
     }
 }
 

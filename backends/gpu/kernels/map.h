@@ -32,23 +32,21 @@ template <int Op, class Word> struct LogicFamily {
                                  : is_infinite(real) || is_infinite(imaginary);
     }
 
+    static GPU_FUNCTION Element<Word> truth(bool value) {
+        return real_element(Word(value));
+    }
+
+    static GPU_FUNCTION Element<Word> selected(bool first, Inputs<Word> in, gpu_format format) {
+        Element<Word> y = {first ? in.b.real : in.c.real, first ? in.b.imaginary : in.c.imaginary};
+        return format.kind == DT_KIND_BOOL ? truth(y.real != 0) : y;
+    }
+
     static GPU_FUNCTION Element<Word> result(gpu_recipe recipe, Inputs<Word> in) {
         bool a = is_true(in.a, recipe.formats[1]);
         switch (Op ? Op : recipe.op) {
-        case DT_OP_WHERE: {
-            Element<Word> y = {a ? in.b.real : in.c.real, a ? in.b.imaginary : in.c.imaginary};
-            return recipe.formats[0].kind == DT_KIND_BOOL ? real_element(Word(y.real != 0)) : y;
-        }
-        case DT_OP_LOGICAL_AND:
-            return real_element(Word(a && is_true(in.b, recipe.formats[2])));
-        case DT_OP_LOGICAL_OR:
-            return real_element(Word(a || is_true(in.b, recipe.formats[2])));
-        case DT_OP_LOGICAL_XOR:
-            return real_element(Word(a != is_true(in.b, recipe.formats[2])));
-        case DT_OP_LOGICAL_NOT:
-            return real_element(Word(!a));
+            GPU_LOGIC_OPS(GPU_CASE, GPU_RETURN)
         default:
-            return real_element(Word(is_special(recipe.op, in.a, recipe.formats[1])));
+            return truth(false);
         }
     }
 };
@@ -91,8 +89,12 @@ template <int Op, class Word> struct QuantizationFamily {
         case DT_OP_NVFP4_DEQUANTIZE: /* the inner product has 6 bits, and so is exact */
             return real_element(
                 float_multiply(float_multiply(widen(a, from), widen(b, scales)), c));
-        default:
+        case GPU_OP_AFFINE_SCALE:
+        case GPU_OP_AFFINE_ZERO_POINT:
+        case GPU_OP_SYMMETRIC_SCALE:
             return real_element(chosen(recipe.op, a, b, gpu_format_of(in.codes)));
+        default:
+            return real_element(Word(0));
         }
     }
 };

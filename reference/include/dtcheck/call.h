@@ -7,6 +7,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #if defined(__GNUC__)
 #define DT_API __attribute__((visibility("default")))
@@ -47,6 +48,9 @@ static inline dt_status dt_fail(dt_error *error, dt_status status, const char *f
 
 enum { DT_MAX_RANK = 16, DT_MAX_INPUTS = 4, DT_MAX_OUTPUTS = 2 };
 
+/* The inputs that a call has room for: the DT_MAX_INPUTS of `in`, and those appended since. */
+enum { DT_INPUTS_END = DT_MAX_INPUTS + 1 };
+
 /* The view is a number of the host language: 0-d, always in host memory, weak in promotion, and
  * of dtype bool, i64, u64 (past the range of i64), f64 or c128. */
 enum { DT_HOST_SCALAR = 1 };
@@ -67,7 +71,11 @@ typedef struct dt_view {
 
 /* The operation's row says how many views are in use, and its form which parameters. An output
  * may be the very view of an input. Where it overlaps one in any other way, the result is as if
- * the input had been copied first, or an error. Fields are only ever appended. */
+ * the input had been copied first, or an error.
+ *
+ * Fields are only ever appended, and leave no padding. Zero in one means what the call meant before
+ * the field existed. The caller's struct may be shorter or longer than yours, so do not copy
+ * `*call` or read a field after `out` directly: use the functions below. */
 typedef struct dt_call {
     uint32_t size; /* sizeof(dt_call), as the caller knows it */
     dt_op op;
@@ -79,7 +87,15 @@ typedef struct dt_call {
     uint32_t reserved; /* zero */
     dt_view in[DT_MAX_INPUTS];
     dt_view out[DT_MAX_OUTPUTS];
+    dt_view fifth_input;
 } dt_call;
+
+/* The size in the first release, which every call has. */
+#define DT_CALL_FIRST_SIZE offsetof(dt_call, fifth_input)
+
+/* Whether the caller's struct has an appended field. */
+#define DT_CALL_HAS(call, field)                                                                   \
+    ((call)->size >= offsetof(dt_call, field) + sizeof(((dt_call *)0)->field))
 
 /* A call with no operands and no axis. */
 static inline dt_call dt_call_of(dt_op op) {
@@ -89,6 +105,56 @@ static inline dt_call dt_call_of(dt_op op) {
     call.op = op;
     call.axis = DT_NO_AXIS;
     return call;
+}
+
+/* Whether this header covers all that the call says; ask before reading anything else. A longer
+ * call passes if the bytes past sizeof(dt_call) are zero, and is otherwise DT_UNSUPPORTED. One
+ * shorter than DT_CALL_FIRST_SIZE is DT_ERROR_VALUE, but a size left at 0 counts as that size. */
+static inline dt_status dt_call_check(const dt_call *call, dt_error *error) {
+    if (call->size != 0 && call->size < DT_CALL_FIRST_SIZE) {
+        return dt_fail(error, DT_ERROR_VALUE, "the call's size is %u; start from dt_call_of()",
+                       call->size);
+    }
+    for (size_t at = sizeof *call; at < call->size; at++) {
+        if (((const unsigned char *)call)[at] != 0) {
+            return dt_fail(error, DT_UNSUPPORTED,
+                           "the call sets a newer field, at byte %zu; rebuild with a newer dtcheck",
+                           at);
+        }
+    }
+    return DT_OK;
+}
+
+/* A call that passed dt_call_check, at this header's size, with zero in the fields that the caller
+ * lacks. It borrows the same data. */
+static inline dt_call dt_call_copy(const dt_call *call) {
+    dt_call copy = dt_call_of(DT_NO_OP);
+    size_t size = call->size < DT_CALL_FIRST_SIZE ? DT_CALL_FIRST_SIZE : call->size;
+    memcpy(&copy, call, size < sizeof copy ? size : sizeof copy);
+    copy.size = sizeof copy;
+    return copy;
+}
+
+/* Any input, borrowed from the call. One that the call has no room for is a view of zeros, in
+ * static storage, whose dtype is DT_NO_DTYPE. */
+static inline const dt_view *dt_call_input(const dt_call *call, int input) {
+    static dt_view blank;
+    if (input >= 0 && input < DT_MAX_INPUTS) {
+        return &call->in[input];
+    }
+    return input == DT_MAX_INPUTS && DT_CALL_HAS(call, fifth_input) ? &call->fifth_input : &blank;
+}
+
+/* Sets any input. Returns false, and writes nothing, if the call has no room for it. */
+static inline bool dt_call_set_input(dt_call *call, int input, dt_view view) {
+    if (input >= 0 && input < DT_MAX_INPUTS) {
+        call->in[input] = view;
+    } else if (input == DT_MAX_INPUTS && DT_CALL_HAS(call, fifth_input)) {
+        call->fifth_input = view;
+    } else {
+        return false;
+    }
+    return true;
 }
 
 /* The elements that share a scale along the call's axis; 0 where scales are not per block. */

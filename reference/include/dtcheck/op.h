@@ -231,6 +231,15 @@ static inline int dt_input_with_role(dt_op op, int role) {
     return -1;
 }
 
+/* How many inputs are values. The first is dt_input_with_role(op, DT_ROLE_VALUE). */
+static inline int dt_value_count(dt_op op) {
+    int count = 0;
+    for (const char *role = dt_operation_of(op)->roles; *role; role++) {
+        count += *role == DT_ROLE_VALUE;
+    }
+    return count;
+}
+
 /* Whether each output element depends on the matching input elements alone. */
 static inline bool dt_op_is_pointwise(dt_op op) {
     int form = dt_operation_of(op)->form;
@@ -263,7 +272,7 @@ static inline bool dt_op_has_codes(dt_op op, dt_dtype dtype) {
     }
 }
 
-/* Whether an operation takes data of `dtype`: its first input, or a value operand of `where`. */
+/* Whether an operation takes data of `dtype`: whether a value operand may have it. */
 static inline bool dt_op_takes(dt_op op, dt_dtype dtype) {
     const dt_operation *operation = dt_operation_of(op);
     switch (operation->takes) {

@@ -15,6 +15,16 @@ foreach(part oracle/dtcheck/oracle reports/dtcheck/reports backends/python/dtche
   install(DIRECTORY ${part} DESTINATION ${package} PATTERN __pycache__ EXCLUDE)
 endforeach()
 
-# dtcheck.backends.abi reads the dtype and operation tables from their headers.
-install(FILES reference/include/dtcheck/dtype.h reference/include/dtcheck/op.h
-        DESTINATION ${package}/backends)
+# dtcheck.backends.abi gets the dtype and operation tables from the C preprocessor. No program is
+# run, so a cross build has them too.
+set(headers ${PROJECT_SOURCE_DIR}/reference/include)
+set(template ${PROJECT_SOURCE_DIR}/cmake/tables.json.in)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+             ${template} ${headers}/dtcheck/dtype.h ${headers}/dtcheck/op.h)
+separate_arguments(compiler_arguments NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1}")
+execute_process(COMMAND ${CMAKE_C_COMPILER} ${compiler_arguments} -E -P -ffreestanding -I ${headers}
+                        -imacros ${headers}/dtcheck/op.h -x c ${template}
+                OUTPUT_VARIABLE tables COMMAND_ERROR_IS_FATAL ANY)
+string(STRIP "${tables}" tables)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${package}/tables.json CONTENT "@tables@\n" @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/${package}/tables.json DESTINATION ${package})

@@ -1,10 +1,13 @@
-"""The plugin header, mirrored in ctypes. The dtype and operation tables are read from C.
+"""The plugin header, mirrored in ctypes. The dtype and operation tables come from the build.
 
-`DTYPES` and `OPS` map a name to its row, and `DTYPE_BY_ID` and `OP_BY_ID` an id. Members keep
-their C names, but for `dt_call.in` and `.out`, which are `Call.inputs` and `.outputs`.
+`DTYPES` and `OPS` map a name to its row, and `DTYPE_BY_ID` and `OP_BY_ID` an id. `ROLES` and
+`ACCURACY` map an operation's name to the rest of its row. Members keep their C names, but for
+`dt_call.in` and `.out`, which are `Call.inputs` and `.outputs`.
 """
 
-import re
+import json
+import os
+from collections.abc import Sequence
 from ctypes import (
     CFUNCTYPE,
     Structure,
@@ -17,11 +20,12 @@ from ctypes import (
     c_void_p,
 )
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ABI_VERSION = 1
 MAX_RANK = 16
 MAX_INPUTS = 4
+INPUTS_END = 5
 MAX_OUTPUTS = 2
 HOST_SCALAR = 1
 NO_AXIS = -(2**31)
@@ -59,25 +63,42 @@ class Operation(NamedTuple):
     gives: str
 
 
-def _rows(header: str) -> list[tuple[int, list[str]]]:
-    """The id and the cells of each row of the table in a header."""
-    here = Path(__file__).resolve().parent
-    # Installing copies the headers to this folder; a checkout has them in the reference.
-    folder = here if (here / header).exists() else here.parents[3] / "reference/include/dtcheck"
-    rows = re.findall(r"^ +X\((.*?)\)", (folder / header).read_text(), re.MULTILINE)
-    return list(enumerate((re.findall(r"\w+", row) for row in rows), start=1))
+class Accuracy(NamedTuple):
+    """A dt_accuracy. `kind` is the C name without its prefix, such as "ULPS"."""
+
+    kind: str
+    ulps: float
+    roundoffs: float
 
 
-DTYPE_BY_ID = {
-    number: Dtype(number, name, numpy_name, kind, int(bits))
-    for number, (_, name, numpy_name, kind, bits, *_) in _rows("dtype.h")
-}
-OP_BY_ID = {
-    number: Operation(number, name, form, int(inputs), int(outputs), gives)
-    for number, (_, name, form, inputs, outputs, _, gives) in _rows("op.h")
-}
+def _load_tables() -> Any:
+    """A build or an install has them beside this package. The sources use their build's."""
+    beside = Path(__file__).parent.with_name("tables.json")
+    if beside.exists():
+        return json.loads(beside.read_bytes())
+    build = os.environ.get("DTCHECK_BUILD") or Path(__file__).resolve().parent / "../../../../build"
+    built = Path(build, "lib/dtcheck/python/dtcheck/tables.json").resolve()
+    if not built.exists():
+        raise ImportError(
+            f"neither {beside} nor {built} exists; install dtcheck again, or in a checkout run "
+            "`cmake --preset release` or set DTCHECK_BUILD"
+        )
+    return json.loads(built.read_bytes())
+
+
+_TABLES = _load_tables()
+_OP_ROWS = {number: row for number, row in enumerate(_TABLES["operations"]) if row}
+DTYPE_BY_ID = {number: Dtype(number, *row) for number, row in enumerate(_TABLES["dtypes"]) if row}
+OP_BY_ID = {number: Operation(number, *row[:5]) for number, row in _OP_ROWS.items()}
+ROLES: dict[str, str] = {row[0]: row[5] for row in _OP_ROWS.values()}
+ACCURACY = {row[0]: Accuracy(*row[6:]) for row in _OP_ROWS.values()}
 DTYPES = {row.name: row for row in DTYPE_BY_ID.values()}
 OPS = {row.name: row for row in OP_BY_ID.values()}
+
+
+def values_among(op: Operation, inputs: Sequence[Any]) -> list[Any]:
+    """Those of an operation's inputs that are promoted together."""
+    return [x for x, role in zip(inputs, ROLES[op.name], strict=True) if role == "x"]
 
 
 class Error(Structure):
@@ -108,7 +129,11 @@ class Call(Structure):
         ("reserved", c_uint32),
         ("inputs", View * MAX_INPUTS),
         ("outputs", View * MAX_OUTPUTS),
+        ("fifth_input", View),
     )
+
+
+CALL_FIRST_SIZE = Call.fifth_input.offset
 
 
 # Every pointer is a c_void_p: a caller passes byref(...), and a callback receives a plain address,

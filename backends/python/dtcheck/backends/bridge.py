@@ -23,25 +23,31 @@ class Failure(Exception):
         self.status = status
 
 
+def _block_size(op: abi.Operation, given: views.Parameters) -> list[int]:
+    return [given.block_size] if op.name.endswith("_blocked") else []
+
+
+# The positional arguments of an operation's function, from its inputs and parameters. A form that
+# has no parameters gets the inputs alone.
+_ARGUMENTS: dict[str, Callable[[abi.Operation, list[Any], views.Parameters], list[Any]] | None] = {
+    "CAST": lambda _, x, p: [*x, p.dtype],
+    "ELEMENTWISE": None,
+    "REDUCE": lambda _, x, p: [*x, p.axis],
+    "MATMUL": None,
+    "QUANTIZE": lambda op, x, p: [x[0], p.dtype, *x[1:], p.axis, *_block_size(op, p)],
+    "DEQUANTIZE": lambda op, x, p: [*x, p.axis, *_block_size(op, p)],
+    "QPARAMS": lambda _, x, p: [*x, p.dtype, p.symmetric],
+    "MX_QUANTIZE": lambda _, x, p: [*x, p.dtype, p.axis],
+    "MX_DEQUANTIZE": lambda _, x, p: [*x, p.axis],
+    "NVFP4": lambda _, x, p: [*x, p.axis],
+    "PACK": None,
+    "UNPACK": lambda _, x, p: [*x, p.dtype, p.length],
+}
+
+
 def _arguments(op: abi.Operation, call: int, inputs: list[Any]) -> list[Any]:
-    """The positional arguments of an operation's function."""
-    if op.form in ("ELEMENTWISE", "MATMUL", "PACK"):
-        return inputs
-    dtype, axis, block_size, count, symmetric = views.parameters(call)
-    blocks = [block_size] if op.name.endswith("_blocked") else []
-    match op.form:
-        case "CAST":
-            return [*inputs, dtype]
-        case "QUANTIZE":
-            return [inputs[0], dtype, *inputs[1:], axis, *blocks]
-        case "QPARAMS":
-            return [*inputs, dtype, symmetric]
-        case "MX_QUANTIZE":
-            return [*inputs, dtype, axis]
-        case "UNPACK":
-            return [*inputs, dtype, count]
-        case _:
-            return [*inputs, axis, *blocks]
+    arrange = _ARGUMENTS[op.form]
+    return arrange(op, inputs, views.parameters(call)) if arrange else inputs
 
 
 def _store(name: str, result: Any, output: Any) -> None:
@@ -56,7 +62,7 @@ def _store(name: str, result: Any, output: Any) -> None:
 
 
 def _is_mixed(op: abi.Operation, operands: list[Any]) -> bool:
-    values = operands[1:] if op.name == "where" else operands
+    values = abi.values_among(op, operands)
     return len({str(getattr(value, "dtype", type(value))) for value in values}) > 1
 
 
@@ -74,6 +80,8 @@ def _report(problem: BaseException, error: int | None) -> int:
     """Fills the dt_error at `error`, and gives the status."""
     if isinstance(problem, Failure):
         status, message = problem.status, str(problem)
+    elif isinstance(problem, views.ShortCallError):
+        status, message = abi.ERROR_VALUE, str(problem)
     elif isinstance(problem, NotImplementedError):
         status, message = abi.UNSUPPORTED, str(problem).partition("\n")[0] or "not implemented"
     else:
@@ -104,7 +112,9 @@ class Bridge:
 
     def __init__(self, module: ModuleType, default_name: str) -> None:
         self._functions = {
-            name: function for name in abi.OPS if callable(function := getattr(module, name, None))
+            name: function
+            for name, op in abi.OPS.items()
+            if op.form in _ARGUMENTS and callable(function := getattr(module, name, None))
         }
         self._supports = getattr(module, "supports", None)
         self._name = _label(module, "name") or default_name

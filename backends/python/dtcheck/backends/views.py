@@ -17,13 +17,16 @@ NUMPY_DTYPES = {row.id: np.dtype(row.numpy_name) for row in abi.DTYPE_BY_ID.valu
 # starts at 1, as a buffer may not be NULL.
 _MEMORY: Any = (c_char * (sys.maxsize - 1)).from_address(1)
 _read_call = struct.Struct("4xiiiqqi").unpack_from
+_read_head = struct.Struct("Ii").unpack_from
 _read_view = struct.Struct("PiiI").unpack_from
 _READ_EXTENTS = [
     struct.Struct(f"{abi.View.shape.offset}x{rank}q{8 * (abi.MAX_RANK - rank)}x{rank}q").unpack_from
     for rank in range(abi.MAX_RANK + 1)
 ]
 _INPUTS = [abi.Call.inputs.offset + i * sizeof(abi.View) for i in range(abi.MAX_INPUTS)]
+_INPUTS.append(abi.Call.fifth_input.offset)
 _OUTPUTS = [abi.Call.outputs.offset + i * sizeof(abi.View) for i in range(abi.MAX_OUTPUTS)]
+_CALL_SIZE = sizeof(abi.Call)
 
 
 class Parameters(NamedTuple):
@@ -34,8 +37,24 @@ class Parameters(NamedTuple):
     symmetric: bool
 
 
+class ShortCallError(Exception):
+    """The call is shorter than any release's."""
+
+
 def operation(call: int) -> abi.Operation | None:
-    return abi.OP_BY_ID.get(_read_call(_MEMORY, call - 1)[0])
+    """Comes before any other read. Raises ShortCallError or NotImplementedError where
+    dt_call_check fails, and the latter also if the call has no room for the operation's inputs."""
+    size, number = _read_head(_MEMORY, call - 1)
+    op = abi.OP_BY_ID.get(number)
+    if size == _CALL_SIZE:
+        return op
+    if 0 < size < abi.CALL_FIRST_SIZE:
+        raise ShortCallError(f"the call's size is {size}; start from dt_call_of()")
+    if any(_MEMORY[call - 1 + _CALL_SIZE : call - 1 + size]):
+        raise NotImplementedError("the call sets a newer field; use a newer dtcheck")
+    if op and _INPUTS[op.inputs - 1] + sizeof(abi.View) > max(size, abi.CALL_FIRST_SIZE):
+        raise NotImplementedError(f"the call has no room for the inputs of {op.name}")
+    return op
 
 
 def parameters(call: int) -> Parameters:

@@ -53,6 +53,8 @@ def _argument(x: Any) -> Any:
 
 def _adapt(op: abi.Operation) -> Function:
     def call(*arguments: Any) -> Any:
+        if not hasattr(_xp, _name(op.name)):
+            raise NotImplementedError(f"the namespace has no {_name(op.name)}")
         function, operands = getattr(_xp, _name(op.name)), [*map(_argument, arguments)]
         keywords = {"axis": operands.pop()} if op.form == "REDUCE" else {}
         # numpy gives a scalar for a 0-d result, which has no DLPack.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime as ort
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, defs, helper, numpy_helper
 
 from dtcheck.backends import abi
 from dtcheck.backends.adapters import adapting
@@ -48,7 +48,6 @@ _OPERATORS: dict[str, tuple[str, dict[str, Any]]] = {
     "bitwise_left_shift": ("BitShift", {"direction": "LEFT"}),
     "bitwise_right_shift": ("BitShift", {"direction": "RIGHT"}),
 }
-_ABSENT = ("floor_divide", "trunc", "not_equal")
 
 _options = ort.SessionOptions()
 _options.log_severity_level = 4
@@ -73,7 +72,7 @@ def set_threads(count: int) -> None:
 
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     rows = [_ROWS[dtype] for dtype in dtypes]
-    if op in _ABSENT or any(row.kind == "COMPLEX" or row.bits == 6 for row in rows):
+    if any(row.kind == "COMPLEX" or row.bits == 6 for row in rows):
         return False
     first, last = rows[0], rows[-1]
     match op:
@@ -144,17 +143,21 @@ def _node(operator: str, *inputs: Any, **attributes: Any) -> Any:
 def _adapt(op: abi.Operation) -> Function:
     title = op.name.title().replace("_", "")
     operator, attributes = _OPERATORS.get(op.name, (title, {}))
+    if op.form == "REDUCE":
+        operator = f"Reduce{title}"
+    if not defs.has(operator):
+        raise AttributeError(op.name)
 
     def elementwise(*operands: Any) -> Any:
         if not all(map(adapting.is_tensor, operands)):
             raise NotImplementedError("ONNX has no host scalars")
-        if operands[-2:][0].dtype != operands[-1].dtype:
+        if len({x.dtype for x in abi.values_among(op, operands)}) > 1:
             raise NotImplementedError("ONNX has no promotion")
         return _node(operator, *operands, **attributes)
 
     def reduce(x: Any, axis: int | None) -> Any:
         axes = [] if axis is None else [np.array([axis], np.int64)]
-        return _node(f"Reduce{title}", x, *axes, keepdims=0)
+        return _node(operator, x, *axes, keepdims=0)
 
     return reduce if op.form == "REDUCE" else elementwise
 

@@ -99,7 +99,7 @@ def disagreement(call, answers, results, accumulate=None):
             return f"{result.dtype}{result.shape}, not {expected.dtype}{expected.shape}"
         good = same_bits(expected, result)
         is_complex = any(x.dtype.kind is Kind.COMPLEX for x in call.inputs)
-        if is_complex and call.op in ("multiply", "divide", "abs"):
+        if is_complex and OPS[call.op].accuracy.roundoffs:
             good |= answer.marked("open")
         if "bounded" in answer.masks and OPS[call.op].form == "elementwise":
             distance = np.abs(numbers(result) - answer.bounds["exact"])

@@ -12,11 +12,10 @@ import numpy as np
 from . import floats
 from .dtypes import C64, F64, Dtype
 from .floats import Operation
+from .ops import OPS
 from .rounding import encode, from_fraction
 from .rules import Rules
 from .tensor import Answer, Array, from_parts
-
-ROUNDOFFS = 8
 
 
 def combined(real: Array, imaginary: Array) -> Array:
@@ -57,15 +56,18 @@ def _evaluate(formula: Callable[..., tuple[Any, ...]], where: Array, parts: list
     return results
 
 
-def _bound(dtype: Dtype, size: Array) -> Array:
+def _bound(op: str, dtype: Dtype, size: Array) -> Array:
+    roundoffs = OPS[op].accuracy.roundoffs
     # The last term covers the rounding of the exact result to f64, and of `size`.
-    return np.asarray(size * (ROUNDOFFS * 2.0**-dtype.part.precision + 1.01 * 2.0**-53))
+    return np.asarray(size * (roundoffs * 2.0**-dtype.part.precision + 1.01 * 2.0**-53))
 
 
-def _bounded(dtype: Dtype, rules: Rules, where: Array, real: Array, imaginary: Array) -> Answer:
+def _bounded(
+    op: str, dtype: Dtype, rules: Rules, where: Array, real: Array, imaginary: Array
+) -> Answer:
     parts = (encode(part, dtype.part, rules).tensor for part in (real, imaginary))
     answer = Answer(from_parts(dtype, *parts)).mark("open", ~where)
-    bound = _bound(dtype, modulus(real, imaginary))
+    bound = _bound(op, dtype, modulus(real, imaginary))
     return answer.bound("bounded", where, exact=combined(real, imaginary), bound=bound)
 
 
@@ -82,13 +84,13 @@ def _quotient(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any]:
 def multiply(dtype: Dtype, rules: Rules, x: Array, y: Array) -> Answer:
     parts = [x.real, x.imag, y.real, y.imag]
     where = _moderate(dtype, parts)
-    return _bounded(dtype, rules, where, *_evaluate(_product, where, parts))
+    return _bounded("multiply", dtype, rules, where, *_evaluate(_product, where, parts))
 
 
 def divide(dtype: Dtype, rules: Rules, x: Array, y: Array) -> Answer:
     parts = [x.real, x.imag, y.real, y.imag]
     where = (_moderate(dtype, parts) | ((x == 0) & np.isfinite(y))) & (y != 0)
-    return _bounded(dtype, rules, where, *_evaluate(_quotient, where, parts))
+    return _bounded("divide", dtype, rules, where, *_evaluate(_quotient, where, parts))
 
 
 def absolute(dtype: Dtype, rules: Rules, x: Array) -> Answer:
@@ -99,7 +101,7 @@ def absolute(dtype: Dtype, rules: Rules, x: Array) -> Answer:
             size[index] = float(floats.root(square))
     answer = encode(np.where(np.isinf(x), np.inf, size), dtype.part, rules).mark("open", ~where)
     own_error = size * 2.0**-50 * (dtype is C64)
-    return answer.bound("bounded", where, exact=size, bound=_bound(dtype, size) + own_error)
+    return answer.bound("bounded", where, exact=size, bound=_bound("abs", dtype, size) + own_error)
 
 
 OPERATIONS: dict[str, Operation] = {

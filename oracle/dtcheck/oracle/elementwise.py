@@ -5,7 +5,7 @@ import numpy as np
 from . import complexes, floats, integers
 from .casts import cast, stray_bools, truth
 from .dtypes import BOOL, F32, Dtype, Kind, Specials
-from .ops import OPS, Gives
+from .ops import CONDITION, OPS, Gives
 from .promotion import value_operands, working_dtype
 from .rounding import read
 from .rules import REFERENCE, Rules
@@ -43,8 +43,8 @@ def meets_narrow_float(call: Call) -> bool:
 def _apply(call: Call, rules: Rules) -> Answer:
     gives = OPS[call.op].gives
     if gives is Gives.TRUTH:
-        is_test = call.op in ("isnan", "isinf")
-        operands = [numbers(x) if is_test else truth(x, rules) for x in call.inputs]
+        is_logical = call.op.startswith("logical_")
+        operands = [truth(x, rules) if is_logical else numbers(x) for x in call.inputs]
         return Answer(wrapped(BOOL, getattr(np, call.op)(*operands)))
     dtype = working_dtype(call, rules)
     if gives is Gives.COMPARISON and all(x.dtype.is_a(Kind.WHOLE) for x in call.inputs):
@@ -59,8 +59,8 @@ def _in_dtype(call: Call, dtype: Dtype, rules: Rules) -> Answer:
         Answer(x) if x.dtype is dtype else cast(x, dtype, rules) for x in value_operands(call)
     ]
     operands = [numbers(x.tensor, rules) for x in converted]
-    if call.op == "where":
-        operands.insert(0, call.inputs[0].data != 0)
+    if (place := OPS[call.op].roles.find(CONDITION)) >= 0:
+        operands.insert(place, call.inputs[place].data != 0)
     if OPS[call.op].gives is Gives.COMPARISON:
         answer = Answer(wrapped(BOOL, getattr(np, call.op)(*operands)))
     elif dtype.kind is Kind.COMPLEX:

@@ -14,6 +14,7 @@ import numpy as np
 
 from .double_double import power, two_sum
 from .dtypes import F32, F64, Dtype
+from .ops import OPS
 from .rounding import encode, from_fraction, rounded_to, to_odd, ulp
 from .rules import Rules
 from .tensor import Answer, Array
@@ -79,10 +80,11 @@ def sqrt(dtype: Dtype, rules: Rules, a: Array) -> Answer:
     return encode(_directed(root, dtype, rules, np.sqrt(a), a), dtype, rules)
 
 
-def _within(ulps: int, where: Array, exact: Array, answer: Answer) -> Answer:
-    """A result that is out of range by more than the bound overflows, and stays pinned."""
+def _within(op: str, where: Array, exact: Array, answer: Answer) -> Answer:
+    """Bounds the answer as the operation's row says. A result that is out of range by more than
+    the bound overflows, and stays pinned."""
     dtype = answer.tensor.dtype
-    size = np.minimum(np.abs(exact), dtype.largest)
+    ulps, size = OPS[op].accuracy.ulps_in(dtype), np.minimum(np.abs(exact), dtype.largest)
     bound = ulps * ulp(size, dtype) + ulp(size, F64) / 2  # `exact` was itself rounded to f64
     near = where & (np.abs(exact) - bound <= dtype.largest)
     return answer.bound("bounded", near, exact=exact, bound=bound)
@@ -99,7 +101,7 @@ def floor_divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     if dtype is F64:
         floor = _exactly(lambda p, q: Fraction(p // q), large, rules.rounding, floor, a, b)
     answer = encode(np.where(ordinary, floor, a / b), dtype, rules)
-    return _within(2, large, floor, answer.mark("open", is_open))
+    return _within("floor_divide", large, floor, answer.mark("open", is_open))
 
 
 def remainder(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
@@ -125,7 +127,7 @@ def pow(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
         values = _exactly(
             lambda sign: sign * huge, overflows, rules.rounding, values, np.sign(values)
         )
-    return _within(16 if dtype.bits >= 32 else 1, ordinary, values, encode(values, dtype, rules))
+    return _within("pow", ordinary, values, encode(values, dtype, rules))
 
 
 def written(values: Array, dtype: Dtype, rules: Rules) -> Answer:

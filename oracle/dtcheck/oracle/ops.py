@@ -22,13 +22,38 @@ class Gives(Enum):
     BYTES = auto()
 
 
+VALUE, CONDITION = "x", "c"  # roles; the others are s(cale), z(ero point) and t(ensor scale)
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """How accurate a float result must be. docs/spec.md defines the kinds."""
+
+    kind: str
+    ulps: float = 0
+    roundoffs: float = 0  # of the modulus, for complex operands
+
+    def ulps_in(self, dtype: Dtype) -> float:
+        return 1 if self.kind == "ulps" and dtype.bits < 32 else self.ulps
+
+
 @dataclass(frozen=True)
 class Op:
     name: str
     form: str
-    inputs: int
+    roles: str  # a letter for each input
     takes: list[Dtype]
     gives: Gives
+    accuracy: Accuracy
+
+    @property
+    def inputs(self) -> int:
+        return len(self.roles)
+
+    @property
+    def value_count(self) -> int:
+        """The inputs that are promoted together."""
+        return self.roles.count(VALUE)
 
 
 INTEGER_CODES = [d for d in of_kind(Kind.INTEGERS) if d.bits == 4] + of_kind(Kind.QUANTIZED)
@@ -41,42 +66,48 @@ _NUMBERS, _BITS = of_kind(Kind.INTEGERS | Kind.FLOATS), of_kind(Kind.WHOLE)
 _SUMMABLE = of_kind(Kind.UNQUANTIZED & ~Kind.SCALE)
 _FACTORS = of_kind(Kind.UNQUANTIZED & ~Kind.SCALE & ~Kind.BOOL)
 _SOURCES = [d for d in of_kind(Kind.FLOAT) if d.bits <= 32]
+_INTEGERS, _ORDERED = of_kind(Kind.INTEGERS), of_kind(Kind.REALS & ~Kind.SCALE)
+_EXACT, _ROUNDED = Accuracy("exact"), Accuracy("rounded")
 
 _ROWS = (
-    ("cast saturate_cast", "cast", 1, _ALL, Gives.REQUESTED),
-    ("add subtract multiply", "elementwise", 2, _ALL, Gives.ARITHMETIC),
-    ("divide", "elementwise", 2, _ALL, Gives.FLOAT),
-    ("floor_divide remainder pow", "elementwise", 2, _REALS, Gives.ARITHMETIC),
-    ("minimum maximum", "elementwise", 2, _REALS, Gives.COMMON),
-    ("sqrt", "elementwise", 1, _REALS, Gives.FLOAT),
-    ("negative", "elementwise", 1, _ALL, Gives.ARITHMETIC),
-    ("abs", "elementwise", 1, _ALL, Gives.MAGNITUDE),
-    ("sign", "elementwise", 1, _REALS, Gives.ARITHMETIC),
-    ("floor ceil trunc round", "elementwise", 1, _NUMBERS, Gives.COMMON),
-    ("isnan isinf", "elementwise", 1, _ALL, Gives.TRUTH),
-    ("where", "elementwise", 3, _ALL, Gives.COMMON),
-    ("equal not_equal", "elementwise", 2, _ALL, Gives.COMPARISON),
-    ("less less_equal greater greater_equal", "elementwise", 2, _REALS, Gives.COMPARISON),
-    ("logical_and logical_or logical_xor", "elementwise", 2, _ALL, Gives.TRUTH),
-    ("logical_not", "elementwise", 1, _ALL, Gives.TRUTH),
-    ("bitwise_and bitwise_or bitwise_xor", "elementwise", 2, _BITS, Gives.COMMON),
-    ("bitwise_invert", "elementwise", 1, _BITS, Gives.COMMON),
-    ("bitwise_left_shift", "elementwise", 2, of_kind(Kind.INTEGERS), Gives.COMMON),
-    ("bitwise_right_shift", "elementwise", 2, of_kind(Kind.INTEGERS), Gives.COMMON),
-    ("sum", "reduce", 1, _SUMMABLE, Gives.SUM),
-    ("mean", "reduce", 1, _SUMMABLE, Gives.FLOAT),
-    ("max min", "reduce", 1, of_kind(Kind.REALS & ~Kind.SCALE), Gives.COMMON),
-    ("matmul", "matmul", 2, _FACTORS, Gives.PRODUCT),
-    ("quantize", "quantize", 3, _SOURCES, Gives.REQUESTED),
-    ("dequantize", "dequantize", 3, CODES, Gives.F32),
-    ("quantize_blocked", "quantize", 3, _SOURCES, Gives.REQUESTED),
-    ("dequantize_blocked", "dequantize", 3, CODES, Gives.F32),
-    ("choose_qparams", "qparams", 1, _SOURCES, Gives.F32),
-    ("mx_quantize", "mx_quantize", 1, _SOURCES, Gives.REQUESTED),
-    ("mx_dequantize", "mx_dequantize", 2, MX_ELEMENTS, Gives.F32),
-    ("nvfp4_dequantize", "nvfp4", 3, [E2M1], Gives.F32),
-    ("pack", "pack", 1, SUB_BYTE, Gives.BYTES),
-    ("unpack", "unpack", 1, [U8], Gives.REQUESTED),
+    ("cast saturate_cast", "cast", "x", _ALL, Gives.REQUESTED, _ROUNDED),
+    ("add subtract", "elementwise", "xx", _ALL, Gives.ARITHMETIC, _ROUNDED),
+    ("multiply", "elementwise", "xx", _ALL, Gives.ARITHMETIC, Accuracy("rounded", roundoffs=8)),
+    ("divide", "elementwise", "xx", _ALL, Gives.FLOAT, Accuracy("rounded", roundoffs=8)),
+    ("floor_divide", "elementwise", "xx", _REALS, Gives.ARITHMETIC, Accuracy("quotient", 2)),
+    ("remainder", "elementwise", "xx", _REALS, Gives.ARITHMETIC, _ROUNDED),
+    ("pow", "elementwise", "xx", _REALS, Gives.ARITHMETIC, Accuracy("ulps", 16)),
+    ("minimum maximum", "elementwise", "xx", _REALS, Gives.COMMON, _EXACT),
+    ("sqrt", "elementwise", "x", _REALS, Gives.FLOAT, _ROUNDED),
+    ("negative", "elementwise", "x", _ALL, Gives.ARITHMETIC, _EXACT),
+    ("abs", "elementwise", "x", _ALL, Gives.MAGNITUDE, Accuracy("exact", roundoffs=8)),
+    ("sign", "elementwise", "x", _REALS, Gives.ARITHMETIC, _EXACT),
+    ("floor ceil trunc round", "elementwise", "x", _NUMBERS, Gives.COMMON, _EXACT),
+    ("isnan isinf", "elementwise", "x", _ALL, Gives.TRUTH, _EXACT),
+    ("where", "elementwise", "cxx", _ALL, Gives.COMMON, _EXACT),
+    ("equal not_equal", "elementwise", "xx", _ALL, Gives.COMPARISON, _EXACT),
+    ("less less_equal", "elementwise", "xx", _REALS, Gives.COMPARISON, _EXACT),
+    ("greater greater_equal", "elementwise", "xx", _REALS, Gives.COMPARISON, _EXACT),
+    ("logical_and logical_or logical_xor", "elementwise", "xx", _ALL, Gives.TRUTH, _EXACT),
+    ("logical_not", "elementwise", "x", _ALL, Gives.TRUTH, _EXACT),
+    ("bitwise_and bitwise_or bitwise_xor", "elementwise", "xx", _BITS, Gives.COMMON, _EXACT),
+    ("bitwise_invert", "elementwise", "x", _BITS, Gives.COMMON, _EXACT),
+    ("bitwise_left_shift", "elementwise", "xx", _INTEGERS, Gives.COMMON, _EXACT),
+    ("bitwise_right_shift", "elementwise", "xx", _INTEGERS, Gives.COMMON, _EXACT),
+    ("sum", "reduce", "x", _SUMMABLE, Gives.SUM, Accuracy("sum")),
+    ("mean", "reduce", "x", _SUMMABLE, Gives.FLOAT, Accuracy("mean")),
+    ("max min", "reduce", "x", _ORDERED, Gives.COMMON, _EXACT),
+    ("matmul", "matmul", "xx", _FACTORS, Gives.PRODUCT, Accuracy("sum")),
+    ("quantize", "quantize", "xsz", _SOURCES, Gives.REQUESTED, _ROUNDED),
+    ("dequantize", "dequantize", "xsz", CODES, Gives.F32, _ROUNDED),
+    ("quantize_blocked", "quantize", "xsz", _SOURCES, Gives.REQUESTED, _ROUNDED),
+    ("dequantize_blocked", "dequantize", "xsz", CODES, Gives.F32, _ROUNDED),
+    ("choose_qparams", "qparams", "x", _SOURCES, Gives.F32, _ROUNDED),
+    ("mx_quantize", "mx_quantize", "x", _SOURCES, Gives.REQUESTED, _ROUNDED),
+    ("mx_dequantize", "mx_dequantize", "xs", MX_ELEMENTS, Gives.F32, _ROUNDED),
+    ("nvfp4_dequantize", "nvfp4", "xst", [E2M1], Gives.F32, _ROUNDED),
+    ("pack", "pack", "x", SUB_BYTE, Gives.BYTES, _EXACT),
+    ("unpack", "unpack", "x", [U8], Gives.REQUESTED, _EXACT),
 )
 OPS = {name: Op(name, *row[1:]) for row in _ROWS for name in row[0].split()}
 

@@ -1,11 +1,11 @@
 """The dtype that an operation gives, under the `reference` profile."""
 
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
 from .dtypes import BOOL, C64, DTYPES, F16, F32, I32, I64, U8, U64, Dtype, Kind, of_kind
-from .ops import OPS, Gives
+from .ops import OPS, VALUE, Gives
 from .rules import Rules
 from .tensor import Call, Tensor
 
@@ -48,17 +48,23 @@ def _with_scalar(tensor: Dtype, scalar: Dtype) -> Dtype:
 
 
 def value_operands(call: Call) -> tuple[Tensor, ...]:
-    return call.inputs[1:] if call.op == "where" else call.inputs
+    roles = OPS[call.op].roles
+    return tuple(x for x, role in zip(call.inputs, roles, strict=True) if role == VALUE)
+
+
+def _common_dtype(operands: tuple[Tensor, ...]) -> Dtype:
+    """Promotion is not associative, so the highest kinds meet first, and host scalars last."""
+    ordered = sorted(operands, key=lambda x: -_rung(x.dtype))
+    tensors, scalars = ([x.dtype for x in ordered if x.scalar == weak] for weak in (False, True))
+    if not tensors:
+        return reduce(promote, scalars)
+    return reduce(_with_scalar, scalars, reduce(promote, tensors))
 
 
 def working_dtype(call: Call, rules: Rules) -> Dtype:
     """What the operands of an elementwise operation, a reduction or matmul are brought to."""
     operands = value_operands(call)
-    a, b = operands[0], operands[-1]
-    if a.scalar == b.scalar:
-        common = promote(a.dtype, b.dtype)
-    else:
-        common = _with_scalar(b.dtype, a.dtype) if a.scalar else _with_scalar(a.dtype, b.dtype)
+    common = _common_dtype(operands)
     if not common.is_a(Kind.WHOLE):
         return common
     match OPS[call.op].gives:
@@ -68,6 +74,8 @@ def working_dtype(call: Call, rules: Rules) -> Dtype:
             return U64 if common.kind is Kind.UNSIGNED else I64
         case Gives.ARITHMETIC | Gives.MAGNITUDE if common is BOOL:
             return U8
-        case Gives.PRODUCT if a.dtype.bits == b.dtype.bits == 8 and rules.int_matmul == "i32":
+        case Gives.PRODUCT if (
+            all(x.dtype.bits == 8 for x in operands) and rules.int_matmul == "i32"
+        ):
             return I32
     return common

@@ -1,13 +1,14 @@
 """The cases of elementwise operations."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..compute import compute
 from ..dtypes import BOOL, Dtype, Kind
-from ..ops import Op, of_form
+from ..ops import CONDITION, Op, of_form
 from ..random_bits import Random
 from ..rules import OPEN_MASKS
 from ..tensor import Call, Tensor
@@ -37,14 +38,21 @@ def cases() -> Iterator[Case]:
                 yield case((op.name, dtype, "scalar", "values"), scalars.checks, op, dtype)
 
 
+def _with_condition(
+    op: Op, values: Sequence[Tensor], random: Random, shape: tuple[int, ...]
+) -> tuple[Tensor, ...]:
+    """The inputs: the values, and random bools where the row has a condition."""
+    rest = iter(values)
+    return tuple(
+        samples.random_elements(BOOL, random, shape) if role == CONDITION else next(rest)
+        for role in op.roles
+    )
+
+
 def _values(op: Op, dtype: Dtype) -> Iterator[Check]:
     random = Random(op.name, dtype)
-    inputs: tuple[Tensor, ...]
-    inputs = (
-        operands.pairs(op.name, dtype) if op.inputs > 1 else (operands.singles(op.name, dtype),)
-    )
-    if op.name == "where":
-        inputs = (samples.random_elements(BOOL, random, inputs[0].shape), *inputs)
+    values = operands.values(op.name, dtype, op.value_count)
+    inputs = _with_condition(op, values, random, values[0].shape)
     yield from split_by_openness(Call(op.name, inputs))
     if inputs[0].dtype is BOOL:
         strays = Tensor(BOOL, np.resize(samples.STRAY_BOOLS.data, BODY_AND_TAIL))
@@ -52,36 +60,37 @@ def _values(op: Op, dtype: Dtype) -> Iterator[Check]:
         yield answered(Call(op.name, (strays, *others)))
 
 
-def _closed_pools(op: Op, dtype: Dtype) -> tuple[Tensor, Tensor]:
-    """Left and right operands, none of whose pairs is open."""
+def _closed_pools(op: Op, dtype: Dtype) -> list[Tensor]:
+    """Elements for each value operand, no combination of which is open."""
     pool = samples.landmarks(dtype)[:24]
     if dtype.kind is Kind.COMPLEX:
         pool = operands.moderate_complex(dtype, Random("pool", dtype), 8)
-    (answer,) = compute(_call(op, pool.reshape((-1, 1)), pool))
-    bad = answer.marked(*OPEN_MASKS, "zero_sign")
-    rows, columns = np.ones((2, pool.data.size), bool)
-    while (left := bad & rows[:, None] & columns).any():
-        by_row, by_column = left.sum(1) / columns.sum(), left.sum(0) / rows.sum()
-        if rows.sum() > 1 and (by_row.max() > by_column.max() or columns.sum() == 1):
-            rows[by_row.argmax()] = False
-        else:
-            columns[by_column.argmax()] = False
-    return pool[rows], pool[columns]
+    axes = range(op.value_count)
+    spread = [(-1, *[1] * (len(axes) - 1 - axis)) for axis in axes]
+    (answer,) = compute(_call(op, [pool.reshape(shape) for shape in spread]))
+    left = np.array(np.broadcast_to(answer.marked(*OPEN_MASKS, "zero_sign"), answer.tensor.shape))
+    kept = np.ones((len(axes), pool.data.size), bool)
+    while left.any():
+        # Drop the element with the largest share of open combinations, but never a pool's last.
+        sizes = kept.sum(1)
+        counts = [np.moveaxis(left, axis, 0).reshape(pool.data.size, -1).sum(1) for axis in axes]
+        axis = max(axes, key=lambda k: (sizes[k] > 1, counts[k].max() * sizes[k], k))
+        worst = counts[axis].argmax()
+        kept[axis, worst] = np.moveaxis(left, axis, 0)[worst] = False
+    return [pool[keep] for keep in kept]
 
 
-def _call(op: Op, a: Tensor, b: Tensor) -> Call:
-    if op.name != "where":
-        return Call(op.name, (a, b))
-    shape = np.broadcast_shapes(a.shape, b.shape)[-1:]
-    return Call(op.name, (samples.random_elements(BOOL, Random("where", shape), shape), a, b))
+def _call(op: Op, values: Sequence[Tensor]) -> Call:
+    shape = np.broadcast_shapes(*(x.shape for x in values))[-1:]
+    return Call(op.name, _with_condition(op, values, Random(op.name, shape), shape))
 
 
 def _broadcasts(op: Op, dtype: Dtype) -> Iterator[Check]:
     random, pools = Random("broadcast", dtype), _closed_pools(op, dtype)
     for shapes in BROADCASTS:
         # A lone operand is the first of its pool: an everyday number, which hides nothing.
-        a, b = (
+        values = [
             Tensor(dtype, random.choice(pool.data[: None if math.prod(shape) > 1 else 1], shape))
-            for pool, shape in zip(pools, shapes, strict=True)
-        )
-        yield answered(_call(op, a, b))
+            for pool, shape in zip(pools, itertools.cycle(shapes))
+        ]
+        yield answered(_call(op, values))

@@ -53,6 +53,15 @@ def pairs(op: str, dtype: Dtype) -> Pairs:
     return _pairs(makers.get(op) if dtype.bits > 8 else None, dtype)
 
 
+def values(op: str, dtype: Dtype, count: int) -> tuple[Tensor, ...]:
+    """One tensor for each value operand. Those after the pairs are the second, shuffled."""
+    if count == 1:
+        return (singles(op, dtype),)
+    a, b = pairs(op, dtype)
+    random = Random("values", dtype)
+    return a, b, *(b[random.order(b.data.size)] for _ in range(count - 2))
+
+
 @cache
 def _pairs(make: Maker | None, dtype: Dtype) -> Pairs:
     random = Random("pairs", dtype)

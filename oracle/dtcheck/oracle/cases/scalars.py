@@ -10,7 +10,7 @@ from ..casts import cast
 from ..compute import compute
 from ..dtypes import BOOL, C128, E8M0, F16, F64, I64, U64, Dtype, Kind
 from ..elementwise import meets_narrow_float
-from ..ops import Gives, Op
+from ..ops import CONDITION, Gives, Op
 from ..random_bits import Random
 from ..rules import OPEN_MASKS, VALUES, Rules
 from ..tensor import Answer, Array, Call, Tensor, from_parts, joined, wrapped
@@ -31,24 +31,30 @@ def host_scalar(number: Number) -> Tensor:
 def checks(op: Op, dtype: Dtype) -> Iterator[Check]:
     x = _tensor(dtype)
     for number in _numbers(op, dtype):
-        for call in _both_orders(op, x, host_scalar(number)):
+        for call in _each_place(op, x, host_scalar(number)):
             yield from split_by_openness(*with_precision_choice(call))
     if dtype.is_a(Kind.INTEGERS) and op.gives in (Gives.ARITHMETIC, Gives.COMPARISON):
         yield from _out_of_range(op, landmarks(dtype))
 
 
-def _both_orders(op: Op, x: Tensor, scalar: Tensor) -> list[Call]:
-    condition = (wrapped(BOOL, np.arange(x.data.size) % 3 == 0),) if op.name == "where" else ()
-    return [Call(op.name, condition + pair) for pair in ((x, scalar), (scalar, x))]
+def _each_place(op: Op, x: Tensor, scalar: Tensor) -> list[Call]:
+    """A call for each place of the scalar among the values, from the last to the first."""
+    condition, calls = wrapped(BOOL, np.arange(x.data.size) % 3 == 0), []
+    for place in reversed(range(op.value_count)):
+        values = [Tensor(x.dtype, np.roll(x.data, shift)) for shift in range(op.value_count - 1)]
+        values.insert(place, scalar)
+        inputs = (condition if role == CONDITION else values.pop(0) for role in op.roles)
+        calls.append(Call(op.name, tuple(inputs)))
+    return calls
 
 
 def _out_of_range(op: Op, x: Tensor) -> Iterator[Check]:
     below, above = x.dtype.lowest - 1, x.dtype.highest + 1
     numbers = [n for n in (below, above) if I64.lowest <= n <= U64.highest]
     if op.gives is Gives.COMPARISON:
-        calls = [call for n in numbers for call in _both_orders(op, x, host_scalar(n))]
+        calls = [call for n in numbers for call in _each_place(op, x, host_scalar(n))]
     else:
-        calls = _both_orders(op, x, host_scalar(numbers[-1]))[:1]
+        calls = _each_place(op, x, host_scalar(numbers[-1]))[:1]
     for call in calls:
         (answer,) = compute(call)
         answer.may_refuse = True
@@ -82,7 +88,7 @@ def _numbers(op: Op, dtype: Dtype) -> list[Number]:
     if dtype.is_a(Kind.FLOATS):
         numbers = _float_numbers(op, dtype)
         # Where the scalar's own cast is a choice, or moves a bound, it has to be exact.
-        must_fit = dtype is E8M0 or op.name == "pow"
+        must_fit = dtype is E8M0 or op.accuracy.kind == "ulps"
         return [n for n in numbers if not must_fit or _holds(dtype, n)] or [2.0]
     integers = [3, dtype.lowest + 1 if dtype.lowest else dtype.highest]
     if op.name in ("floor_divide", "remainder"):

@@ -1,0 +1,15 @@
+"""The oracle keeps its own rows. They must say what those of C say."""
+
+from dataclasses import astuple
+
+from dtcheck.backends import abi
+from dtcheck.oracle.ops import OPS
+
+
+def test_the_roles_are_those_of_the_header():
+    assert {name: op.roles for name, op in OPS.items()} == abi.ROLES
+
+
+def test_the_bounds_are_those_of_the_header():
+    theirs = {name: (kind.lower(), *numbers) for name, (kind, *numbers) in abi.ACCURACY.items()}
+    assert {name: astuple(op.accuracy) for name, op in OPS.items()} == theirs

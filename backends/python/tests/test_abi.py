@@ -47,3 +47,4 @@ def test_the_mirrors_match_the_header(build, extra, status):
 def test_rows_are_read_whole():
     assert abi.DTYPES["f6e2m3"][1:] == ("f6e2m3", "float6_e2m3fn", "SMALL_FLOAT", 6)
     assert abi.OPS["mx_quantize"][1:] == ("mx_quantize", "MX_QUANTIZE", 1, 2, "REQUESTED")
+    assert (abi.ROLES["where"], abi.ACCURACY["pow"]) == ("cxx", ("ULPS", 16, 0))

@@ -37,19 +37,23 @@ static dt_exact floor_remainder(dt_exact a, dt_exact b, const dt_kernel *kernel)
     return dt_exact_remainder(a, b);
 }
 
+/* A result from libm, of a function whose true value is finite and not zero if `ordinary`. The
+ * rules tell a result past the range of a double from a true zero or inf. */
+static dt_exact of_libm(double estimate, bool ordinary, const dt_kernel *kernel) {
+    dt_exact result = dt_exact_of_double(estimate, &kernel->step);
+    if (ordinary && (result.kind == DT_EXACT_ZERO || result.kind == DT_EXACT_INF)) {
+        int exponent = result.kind == DT_EXACT_INF ? DT_FAR_EXPONENT : -DT_FAR_EXPONENT;
+        return dt_exact_of(result.negative, 1, exponent);
+    }
+    return result;
+}
+
 /* libm's pow is within an ulp of a double: a sixteenth of the bound in f64, and in narrower formats
  * correctly rounded but for about one result in 2^28. */
 static dt_exact power(dt_exact a, dt_exact b, const dt_kernel *kernel) {
     const dt_codec *f64 = &kernel->step;
     double estimate = pow(dt_exact_to_double(a, f64), dt_exact_to_double(b, f64));
-    dt_exact result = dt_exact_of_double(estimate, f64);
-    /* The rules tell a result past the range of a double from a true zero or inf. */
-    if (a.kind == DT_EXACT_FINITE && b.kind == DT_EXACT_FINITE &&
-        (result.kind == DT_EXACT_ZERO || result.kind == DT_EXACT_INF)) {
-        int exponent = result.kind == DT_EXACT_INF ? DT_FAR_EXPONENT : -DT_FAR_EXPONENT;
-        return dt_exact_of(result.negative, 1, exponent);
-    }
-    return result;
+    return of_libm(estimate, a.kind == DT_EXACT_FINITE && b.kind == DT_EXACT_FINITE, kernel);
 }
 
 static dt_exact extreme(dt_exact a, dt_exact b, const dt_kernel *kernel) {

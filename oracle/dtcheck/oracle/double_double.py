@@ -68,11 +68,14 @@ def _log2(x: Array) -> Pair:
     return _add((e, 0.0), _multiply(s, _polynomial(_LOG2_SERIES, _multiply(s, s))))
 
 
-def power(x: Array, y: Array) -> Array:
-    """x^y for finite y and finite x > 0, within 0.51 ulp of f64 (1 ulp if subnormal)."""
+def _exp2(x: Pair) -> Array:
     # Past these limits the result is 0 or inf already.
-    high, low = _multiply(_log2(x), (np.clip(y, -(2.0**80), 2.0**80), 0.0))
-    high, low = np.clip(high, -2000, 2000), np.where(np.abs(high) < 2000, low, 0.0)
+    high, low = np.clip(x[0], -2000, 2000), np.where(np.abs(x[0]) < 2000, x[1], 0.0)
     whole = np.rint(high)
     significand = _polynomial(_EXP2_SERIES, two_sum(high - whole, low))[0]
     return np.asarray(np.ldexp(significand, whole.astype(np.int32)))
+
+
+def power(x: Array, y: Array) -> Array:
+    """x^y for finite y and finite x > 0, within 0.51 ulp of f64 (1 ulp if subnormal)."""
+    return _exp2(_multiply(_log2(x), (np.clip(y, -(2.0**80), 2.0**80), 0.0)))

@@ -90,6 +90,20 @@ def _within(op: str, where: Array, exact: Array, answer: Answer) -> Answer:
     return answer.bound("bounded", near, exact=exact, bound=bound)
 
 
+def _estimated(op: str, dtype: Dtype, rules: Rules, ordinary: Array, values: Array) -> Answer:
+    """A function's values, estimated in f64. Where `ordinary`, the true one is finite and not zero,
+    even if the estimate is out of range, and the answer is bounded; elsewhere it is pinned."""
+    if dtype is F64:
+        overflows, huge = ordinary & np.isinf(values), Fraction(1 << 1024)
+        values = _exactly(
+            lambda sign: sign * huge, overflows, rules.rounding, values, np.sign(values)
+        )
+    else:  # far out of the dtype's range, yet neither zero nor infinite
+        sizes = np.clip(np.abs(values), 2.0**-500, 2.0**500)
+        values = np.where(ordinary, np.copysign(sizes, values), values)
+    return _within(op, ordinary, values, encode(values, dtype, rules))
+
+
 def floor_divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     is_open = ~(np.isfinite(a) & np.isfinite(b))
     ordinary = ~is_open & (b != 0)
@@ -118,16 +132,9 @@ def pow(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     ordinary = np.isfinite(a) & np.isfinite(b) & (a != 0) & ~one & ~nan
     values = np.where((size > 1) == (b > 0), np.inf, 0.0)
     values[ordinary] = power(size[ordinary], b[ordinary])
-    if dtype is not F64:  # far out of the dtype's range, yet neither zero nor infinite
-        values = np.where(ordinary, np.clip(values, 2.0**-500, 2.0**500), values)
     values = np.where(np.signbit(a) & (np.abs(np.fmod(b, 2)) == 1), -values, values)
     values = np.where(one, 1.0, np.where(nan, np.nan, values))
-    if dtype is F64:
-        overflows, huge = ordinary & np.isinf(values), Fraction(1 << 1024)
-        values = _exactly(
-            lambda sign: sign * huge, overflows, rules.rounding, values, np.sign(values)
-        )
-    return _within("pow", ordinary, values, encode(values, dtype, rules))
+    return _estimated("pow", dtype, rules, ordinary, values)
 
 
 def written(values: Array, dtype: Dtype, rules: Rules) -> Answer:

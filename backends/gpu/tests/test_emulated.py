@@ -10,6 +10,8 @@ from dtcheck.backends import abi
 LIBRARIES = {"cuda": "cuBLAS", "mps": "MetalPerformanceShaders"}
 BOUNDED = re.compile(r"pow/|(multiply|divide|abs)/c(64|128)/")
 REFERENCE_ANSWERS = {"reference", "saturate", "zero", "ordered", "fill"}
+# The kernels must cover these. A later row of the table may be skipped until it has its own.
+REQUIRED = {"promote", *(op.name for op in abi.OPS.values() if op.id <= abi.OPS["unpack"].id)}
 
 SAMPLE = "--shard", "1/7"
 COMMON = ["*cast/f32", "cast/*/f32/values", "*/f32/f32", "*/bf16/bf16/values", "*quantize*/values"]
@@ -39,7 +41,10 @@ def test_it_conforms_with_no_profile(results, family, cases):
         if case["status"] == "skipped":
             lacks_width = family == "mps" and re.search("has no (.64|c128),", case["reason"])
             in_library = case["id"].startswith("matmul/") and LIBRARIES[family] in case["reason"]
-            assert lacks_width or in_library, case
+            lacks_kernel = (
+                case["id"].split("/")[0] not in REQUIRED and "no kernel" in case["reason"]
+            )
+            assert lacks_width or in_library or lacks_kernel, case
         elif family == "cuda" and not BOUNDED.match(case["id"]):
             assert set(case.get("open", {}).values()) <= REFERENCE_ANSWERS, case
 

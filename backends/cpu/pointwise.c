@@ -116,6 +116,9 @@ static cpu_value selection(cpu_program *program, const cpu_value *in, dt_dtype d
 }
 
 bool cpu_has_elementwise(dt_op op, dt_dtype dtype) {
+    if (cpu.op[op][dtype]) {
+        return true;
+    }
     switch (dt_operation_of(op)->gives) {
     case DT_GIVES_COMPARISON:
         return cpu.op[unmirrored(op)][cpu_working_dtype(dtype)];

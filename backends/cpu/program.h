@@ -11,7 +11,7 @@ enum { CPU_MAX_STEPS = 21, CPU_MAX_SLOTS = DT_LOOP_OPERANDS + CPU_MAX_STEPS };
 /* What a slot holds for each element of the loop: `lanes` values of `dtype`. There are several
  * where complex numbers are seen as their parts, and where an element is a block of a format. */
 typedef struct cpu_value {
-    int16_t slot;
+    _Alignas(8) int16_t slot; /* as a whole word, a value is passed without a trip through memory */
     int16_t dtype;
     int16_t lanes; /* 0 for no value */
 } cpu_value;

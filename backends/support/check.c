@@ -10,10 +10,9 @@ static const char *op_name(const dt_call *call) {
     return dt_operation_of(call->op)->name;
 }
 
-/* The one dtype that an input must have; DT_NO_DTYPE for one that holds the operation's data. */
-static dt_dtype fixed_dtype(dt_op op, int input) {
-    int form = dt_operation_of(op)->form;
-    switch (dt_role_of(op, input)) {
+/* The one dtype that an input must have, if it is not a value. */
+static dt_dtype fixed_dtype(int form, int role) {
+    switch (role) {
     case DT_ROLE_CONDITION:
         return DT_BOOL;
     case DT_ROLE_SCALE:
@@ -29,11 +28,6 @@ static dt_dtype fixed_dtype(dt_op op, int input) {
     }
 }
 
-static bool takes_operand(const dt_call *call, int input) {
-    dt_dtype dtype = dt_call_input(call, input)->dtype, fixed = fixed_dtype(call->op, input);
-    return fixed != DT_NO_DTYPE ? dtype == fixed : dt_op_takes(call->op, dtype);
-}
-
 dt_status dt_support_takes(const dt_call *call, dt_error *error) {
     dt_status status = dt_call_check(call, error);
     if (status != DT_OK) {
@@ -44,9 +38,12 @@ dt_status dt_support_takes(const dt_call *call, dt_error *error) {
         return dt_fail(error, DT_UNSUPPORTED, "operation %d is newer than this backend", call->op);
     }
     for (int input = 0; input < operation->inputs; input++) {
-        if (!takes_operand(call, input)) {
+        dt_dtype dtype = dt_call_input(call, input)->dtype;
+        int role = (unsigned char)operation->roles[input];
+        if (role == DT_ROLE_VALUE ? !dt_op_takes(call->op, dtype)
+                                  : dtype != fixed_dtype(operation->form, role)) {
             return dt_fail(error, DT_UNSUPPORTED, "%s does not take %s as input %d; cast it first",
-                           operation->name, dt_name(dt_call_input(call, input)->dtype), input);
+                           operation->name, dt_name(dtype), input);
         }
     }
     bool has_dtype = operation->gives == DT_GIVES_REQUESTED || operation->form == DT_FORM_QPARAMS;
@@ -83,15 +80,28 @@ static bool gives_dtype(const dt_call *call, int output) {
     }
 }
 
-/* The count of bytes must fit in 63 bits, even with the empty axes left out. */
-static bool is_sound(const dt_view *view) {
-    int64_t bytes = dt_size(view->dtype);
-    bool sound = view->rank >= 0 && view->rank <= DT_MAX_RANK;
-    for (int axis = 0; sound && axis < view->rank; axis++) {
-        int64_t length = view->shape[axis];
-        sound = length == 0 || (length > 0 && !__builtin_mul_overflow(bytes, length, &bytes));
+/* The count of bytes must fit in 63 bits, even with the empty axes left out. `*extent` gets at
+ * least the bytes that a sound view spans; it is unsigned, so strides that no memory has merely
+ * wrap. */
+static bool is_sound(const dt_view *view, uint64_t *extent) {
+    int64_t size = dt_size(view->dtype), bytes = size;
+    uint64_t elements = 1;
+    if (view->rank < 0 || view->rank > DT_MAX_RANK) {
+        return false;
     }
-    return sound;
+    for (int axis = 0; axis < view->rank; axis++) {
+        int64_t length = view->shape[axis];
+        if (length == 0) {
+            continue;
+        }
+        if (length < 0 || __builtin_mul_overflow(bytes, length, &bytes)) {
+            return false;
+        }
+        uint64_t stride = (uint64_t)view->strides[axis];
+        elements += (uint64_t)(length - 1) * (view->strides[axis] < 0 ? -stride : stride);
+    }
+    *extent = elements * (uint64_t)size;
+    return true;
 }
 
 static shape shape_of(const dt_view *view) {
@@ -219,13 +229,25 @@ static bool overlaps(const dt_view *out, const dt_view *in) {
            (out->data == in->data && dt_view_count(out) > 0 && dt_view_count(in) > 0);
 }
 
-static dt_status check_collisions(const dt_call *call, dt_error *error) {
+typedef struct extents {
+    uint64_t in[DT_INPUTS_END], out[DT_MAX_OUTPUTS];
+} extents;
+
+static uint64_t distance(const dt_view *out, const dt_view *in) {
+    uintptr_t a = (uintptr_t)out->data, b = (uintptr_t)in->data;
+    return a > b ? a - b : b - a;
+}
+
+static dt_status check_collisions(const dt_call *call, const extents *bytes, dt_error *error) {
     const dt_operation *operation = dt_operation_of(call->op);
     bool in_place = dt_op_is_pointwise(call->op);
     for (int output = 0; output < operation->outputs; output++) {
+        const dt_view *out = &call->out[output];
         for (int input = 0; input < operation->inputs; input++) {
-            const dt_view *out = &call->out[output], *in = dt_call_input(call, input);
-            if (in_place ? dt_views_collide(out, in) : overlaps(out, in)) {
+            const dt_view *in = dt_call_input(call, input);
+            /* Most views are too far apart to meet, which spares them the exact test. */
+            bool near = distance(out, in) < bytes->out[output] + bytes->in[input];
+            if (near && (in_place ? dt_views_collide(out, in) : overlaps(out, in))) {
                 return dt_fail(error, DT_ERROR_VALUE,
                                "%s: output %d overlaps input %d; copy the input first",
                                operation->name, output, input);
@@ -242,8 +264,9 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
     }
     const dt_operation *operation = dt_operation_of(call->op);
     bool sound = true;
+    extents bytes;
     for (int input = 0; input < operation->inputs; input++) {
-        sound = sound && is_sound(dt_call_input(call, input));
+        sound = sound && is_sound(dt_call_input(call, input), &bytes.in[input]);
     }
     for (int output = 0; output < operation->outputs; output++) {
         if (!gives_dtype(call, output)) {
@@ -251,20 +274,20 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
                            "%s cannot write %s; give output %d its own dtype", operation->name,
                            dt_name(call->out[output].dtype), output);
         }
-        sound = sound && is_sound(&call->out[output]);
+        sound = sound && is_sound(&call->out[output], &bytes.out[output]);
     }
     if (!sound) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "%s: a view has a bad rank or length, or 2^63 bytes; check its shape",
                        operation->name);
     }
-    status = check_axis(call, error);
+    status = dt_op_is_pointwise(call->op) ? DT_OK : check_axis(call, error);
     if (status == DT_OK && !shapes_fit(call)) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "%s: the shapes do not fit together; see the forms in dtcheck/plugin.h",
                        operation->name);
     }
-    return status == DT_OK ? check_collisions(call, error) : status;
+    return status == DT_OK ? check_collisions(call, &bytes, error) : status;
 }
 
 /* Whether every 32-bit word of a view, read as a signed integer, is within a range. */

@@ -139,11 +139,15 @@ static dt_status join_many(const dt_call *call, int first, int count, bool must_
 static dt_status common_dtype(const dt_call *call, bool must_fit, dt_dtype *result,
                               dt_error *error) {
     int first = dt_input_with_role(call->op, DT_ROLE_VALUE), count = dt_value_count(call->op);
+    const dt_view *a = dt_call_input(call, first), *b = dt_call_input(call, first + count - 1);
+    if (count <= 2 && a->dtype == b->dtype && !((a->flags | b->flags) & DT_HOST_SCALAR)) {
+        *result = a->dtype; /* the usual case */
+        return DT_OK;
+    }
     if (count > 2) {
         return join_many(call, first, count, must_fit, result, error);
     }
-    return join(dt_call_input(call, first), dt_call_input(call, first + count - 1), must_fit,
-                result, error);
+    return join(a, b, must_fit, result, error);
 }
 
 static dt_dtype given_dtype(const dt_call *call, dt_dtype common) {

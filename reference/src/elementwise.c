@@ -166,6 +166,7 @@ static void make_plan(plan *plan, const dt_call *call, dt_dtype work, const dt_r
 static void select_where(dt_line condition, dt_chunk *a, const dt_chunk *b, int parts, int count) {
     for (int p = 0; p < parts; p++) {
         for (int i = 0; i < count; i++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): `where` has two values */
             a->part[p][i] = *dt_line_from(condition, i).data ? a->part[p][i] : b->part[p][i];
         }
     }

@@ -86,7 +86,9 @@ static dt_status supports(const dt_call *call, dt_error *error) {
 }
 
 static dt_status result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
-    return dt_hook_result_dtype(call, has_kernel, result, error);
+    bool has_scalar;
+    dt_status status = dt_hook_result_dtype(call, has_kernel, result, error);
+    return status == DT_OK ? check_inputs(call, &has_scalar, error) : status;
 }
 
 static dt_status run(const dt_call *call, dt_error *error) {

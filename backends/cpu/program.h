@@ -4,14 +4,14 @@
 
 #include "kernels.h"
 
-/* Room for the longest: `where` with two casts of five steps each, or a comparison with two of
- * six. Every step but the last has a slot of its own. */
-enum { CPU_MAX_STEPS = 20, CPU_MAX_SLOTS = DT_LOOP_OPERANDS + CPU_MAX_STEPS };
+/* Room for the longest: three values that are cast and widened in six steps each, their kernel, and
+ * a cast of two steps. Every step but the last has a slot of its own. */
+enum { CPU_MAX_STEPS = 21, CPU_MAX_SLOTS = DT_LOOP_OPERANDS + CPU_MAX_STEPS };
 
 /* What a slot holds for each element of the loop: `lanes` values of `dtype`. There are several
  * where complex numbers are seen as their parts, and where an element is a block of a format. */
 typedef struct cpu_value {
-    int16_t slot;
+    _Alignas(8) int16_t slot; /* as a whole word, a value is passed without a trip through memory */
     int16_t dtype;
     int16_t lanes; /* 0 for no value */
 } cpu_value;

@@ -14,6 +14,7 @@ import numpy as np
 
 from .double_double import power, two_sum
 from .dtypes import F32, F64, Dtype
+from .ops import OPS
 from .rounding import encode, from_fraction, rounded_to, to_odd, ulp
 from .rules import Rules
 from .tensor import Answer, Array
@@ -79,13 +80,28 @@ def sqrt(dtype: Dtype, rules: Rules, a: Array) -> Answer:
     return encode(_directed(root, dtype, rules, np.sqrt(a), a), dtype, rules)
 
 
-def _within(ulps: int, where: Array, exact: Array, answer: Answer) -> Answer:
-    """A result that is out of range by more than the bound overflows, and stays pinned."""
+def _within(op: str, where: Array, exact: Array, answer: Answer) -> Answer:
+    """Bounds the answer as the operation's row says. A result that is out of range by more than
+    the bound overflows, and stays pinned."""
     dtype = answer.tensor.dtype
-    size = np.minimum(np.abs(exact), dtype.largest)
+    ulps, size = OPS[op].accuracy.ulps_in(dtype), np.minimum(np.abs(exact), dtype.largest)
     bound = ulps * ulp(size, dtype) + ulp(size, F64) / 2  # `exact` was itself rounded to f64
     near = where & (np.abs(exact) - bound <= dtype.largest)
     return answer.bound("bounded", near, exact=exact, bound=bound)
+
+
+def _estimated(op: str, dtype: Dtype, rules: Rules, ordinary: Array, values: Array) -> Answer:
+    """A function's values, estimated in f64. Where `ordinary`, the true one is finite and not zero,
+    even if the estimate is out of range, and the answer is bounded; elsewhere it is pinned."""
+    if dtype is F64:
+        overflows, huge = ordinary & np.isinf(values), Fraction(1 << 1024)
+        values = _exactly(
+            lambda sign: sign * huge, overflows, rules.rounding, values, np.sign(values)
+        )
+    else:  # far out of the dtype's range, yet neither zero nor infinite
+        sizes = np.clip(np.abs(values), 2.0**-500, 2.0**500)
+        values = np.where(ordinary, np.copysign(sizes, values), values)
+    return _within(op, ordinary, values, encode(values, dtype, rules))
 
 
 def floor_divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
@@ -99,7 +115,7 @@ def floor_divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     if dtype is F64:
         floor = _exactly(lambda p, q: Fraction(p // q), large, rules.rounding, floor, a, b)
     answer = encode(np.where(ordinary, floor, a / b), dtype, rules)
-    return _within(2, large, floor, answer.mark("open", is_open))
+    return _within("floor_divide", large, floor, answer.mark("open", is_open))
 
 
 def remainder(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
@@ -116,16 +132,9 @@ def pow(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     ordinary = np.isfinite(a) & np.isfinite(b) & (a != 0) & ~one & ~nan
     values = np.where((size > 1) == (b > 0), np.inf, 0.0)
     values[ordinary] = power(size[ordinary], b[ordinary])
-    if dtype is not F64:  # far out of the dtype's range, yet neither zero nor infinite
-        values = np.where(ordinary, np.clip(values, 2.0**-500, 2.0**500), values)
     values = np.where(np.signbit(a) & (np.abs(np.fmod(b, 2)) == 1), -values, values)
     values = np.where(one, 1.0, np.where(nan, np.nan, values))
-    if dtype is F64:
-        overflows, huge = ordinary & np.isinf(values), Fraction(1 << 1024)
-        values = _exactly(
-            lambda sign: sign * huge, overflows, rules.rounding, values, np.sign(values)
-        )
-    return _within(16 if dtype.bits >= 32 else 1, ordinary, values, encode(values, dtype, rules))
+    return _estimated("pow", dtype, rules, ordinary, values)
 
 
 def written(values: Array, dtype: Dtype, rules: Rules) -> Answer:

@@ -67,15 +67,23 @@ typedef struct dt_backend {
 
     uint32_t evidence; /* DT_NATIVE or DT_EMULATED */
     uint32_t reserved; /* zero */
+
+    /* Zero, or the size of dt_call that the backend knows. dtcheck then cuts longer calls to it,
+     * and skips one that sets a later field. A table that ends before this has DT_CALL_FIRST_SIZE.
+     */
+    uint64_t call_size;
 } dt_backend;
 
-/* For a host: a plugin's table with every field of this header. Those that a shorter table lacks
+/* For a host: a plugin's table with every field of this header. Hooks that a shorter table lacks
  * are zero, and the rest of a longer one is left out, so an appended hook is always optional. */
 static inline dt_backend dt_backend_copy(const dt_backend *table) {
     dt_backend copy;
     memset(&copy, 0, sizeof copy);
     memcpy(&copy, table, table->size < sizeof copy ? table->size : sizeof copy);
     copy.size = sizeof copy;
+    if (table->size < offsetof(dt_backend, call_size) + sizeof copy.call_size) {
+        copy.call_size = DT_CALL_FIRST_SIZE;
+    }
     return copy;
 }
 
@@ -117,6 +125,7 @@ DT_FROZEN(dt_backend, copy, 112);
 DT_FROZEN(dt_backend, start_timer, 120);
 DT_FROZEN(dt_backend, stop_timer, 128);
 DT_FROZEN(dt_backend, evidence, 136);
+DT_FROZEN(dt_backend, call_size, 144);
 #undef DT_FROZEN
 static_assert(DT_F32 == 14 && DT_QUINT8 == 27 && DT_OP_SUM == 39 && DT_OP_UNPACK == 53, "ids");
 

@@ -1,5 +1,7 @@
 #include "load.h"
 
+#include "older_calls.h"
+
 #include <dlfcn.h>
 #include <string.h>
 
@@ -43,6 +45,13 @@ static dt_status copy_table(const char *path, const dt_backend *table, dt_backen
                        "the table of %s has %d of the 5 device memory hooks; give all or none",
                        path, hooks);
     }
+    if (backend->call_size != 0 && backend->call_size < DT_CALL_FIRST_SIZE) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "the table of %s has a call_size below any release's; "
+                       "leave it zero, or set it to sizeof(dt_call)",
+                       path);
+    }
+    shorten_calls_for(backend);
     return DT_OK;
 }
 

@@ -5,7 +5,7 @@
 #include "hosted.h"
 
 /* Loads the library at `path`, checks its table and opens it with `options`, which end with NULL.
- * `*backend` gets every field of this version, zero where the plugin's table is shorter. */
+ * `*backend` gets every field of this version, as dt_backend_copy gives them. */
 dt_status load_backend(const char *path, const char *const *options, dt_backend *backend,
                        dt_error *error);
 

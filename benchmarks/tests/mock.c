@@ -46,7 +46,7 @@ static dt_status run(const dt_call *given, dt_error *error) {
         (strcmp(fault, "error") == 0 || (strcmp(fault, "late") == 0 && additions > 3))) {
         return dt_fail(error, DT_ERROR_INTERNAL, "Traceback\nthe adder broke\n");
     }
-    dt_call call = *given;
+    dt_call call = dt_call_copy(given);
     bring_across(call.in, dt_operation_of(call.op)->inputs);
     bring_across(call.out, dt_operation_of(call.op)->outputs);
     dt_status status = dt_compute(&call, &rules, error);

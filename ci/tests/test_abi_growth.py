@@ -91,6 +91,22 @@ def test_a_table_of_another_size(cc, results, tmp_path, size, evidence):
     assert run["backend"]["evidence"] == evidence
 
 
+@pytest.mark.parametrize("header", ["first", "present"])
+def test_a_plugin_gets_calls_of_the_size_that_it_knows(cc, dtcheck, tmp_path, header):
+    cc(header, "exact_size_plugin.c", "-shared", "-fPIC", "-o", "exact.so")
+    backend = "--backend", tmp_path / "exact.so"
+    dtcheck("run", *backend, "negative/i32/values")
+    assert dtcheck("eval", *backend, "negative", "i32:5").stdout.split()[-1] == "-5"
+
+
+def test_an_older_plugin_is_not_given_a_field_that_it_would_ignore(cc, call, build, tmp_path):
+    cc("first", "exact_size_plugin.c", "-shared", "-fPIC", "-o", "exact.so")
+    cc("present", "backend_caller.c", "-shared", "-fPIC", "-o", "caller.so")
+    host = build / "bin/dtcheck", "host", tmp_path / "caller.so", tmp_path / "exact.so", "--"
+    output = call(*host, env={"CALL": "last"}).stdout
+    check_output(output, ["supports", "run"], abi.UNSUPPORTED, None, "0")
+
+
 def test_the_fifth_input(cc, call):
     cc("present", "fifth_input.c")
     call("./a.out")

@@ -41,7 +41,7 @@ def insert_before(path, anchor, text):
 def grown(root, build, tmp_path_factory):
     """The build folder of the copy."""
     tree = tmp_path_factory.mktemp("grown")
-    for folder in "backends", "cmake", "reference":
+    for folder in "backends", "cmake", "conformance/judge", "reference":
         shutil.copytree(root / folder, tree / folder)
     shutil.copy(root / "CMakeLists.txt", tree)
     header = tree / "reference/include/dtcheck/op.h"

@@ -12,7 +12,7 @@ import pytest
 CASE = "cast/f32/bf16/values"
 PIP = sys.executable, "-m", "pip"
 # A backend that names itself after what it can see.
-WITNESS = """import json, sys
+REPORTER = """import json, sys
 name, version = sys.prefix, json.dumps(sys.path)
 def cast(x, dtype): return x.astype(dtype)
 """
@@ -91,16 +91,16 @@ def test_a_wheel_built_with_nothing_optional(
     assert "install Google Benchmark" in call(dtcheck, "bench", status=2).stderr
     assert "install oneDNN" in call(dtcheck, "run", "--backend", "onednn", status=2).stderr
 
-    def witness(**env):
-        (tmp_path / "witness.py").write_text(WITNESS)
-        done = call(dtcheck, "run", "--backend", "witness.py", "--json", "-", CASE, env=env)
+    def reporter(**env):
+        (tmp_path / "reporter.py").write_text(REPORTER)
+        done = call(dtcheck, "run", "--backend", "reporter.py", "--json", "-", CASE, env=env)
         return json.loads(done.stdout)
 
-    own = witness(PATH=f"{environment / 'bin'}{os.pathsep}{os.environ['PATH']}")
-    assert own["command"] == "dtcheck run --backend witness.py"
-    assert witness()["backend"]["name"] == str(environment)
+    own = reporter(PATH=f"{environment / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    assert own["command"] == "dtcheck run --backend reporter.py"
+    assert reporter()["backend"]["name"] == str(environment)
     other = borrowing_ours(make_environment(tmp_path / "another"))
-    seen = witness(DTCHECK_PYTHON=other / "bin/python")["backend"]
+    seen = reporter(DTCHECK_PYTHON=other / "bin/python")["backend"]
     assert seen["name"] == str(other)
     assert str(site_of(environment)) not in json.loads(seen["version"])
 

@@ -32,7 +32,7 @@ dt_status capture_call(test_call *call, const dt_call *finished, dt_error *error
     for (int i = 0; i < operation->inputs; i++) {
         dense = dense && dt_view_is_dense(&finished->in[i]);
     }
-    *call = (test_call){.args = *finished, .borrows_inputs = dense};
+    *call = (test_call){.args = dt_call_copy(finished), .borrows_inputs = dense};
     for (int i = 0; i < operation->inputs; i++) {
         call->args.in[i] = dense_like(&finished->in[i], dense ? finished->in[i].data : NULL);
     }

@@ -11,6 +11,13 @@ typedef uint64_t mark_set;
 #define MARK_BOUNDED (UINT64_C(1) << 63)
 _Static_assert(sizeof((dt_rules){0}.value) <= 62, "every rule that dt_rules can hold has a mark");
 
+/* The judge and the worker index `in` directly. A row with more inputs needs dt_call_input there.
+ */
+#define ASSERT_INPUTS_FIT(id, name, form, inputs, ...)                                             \
+    _Static_assert((inputs) <= DT_MAX_INPUTS, #name);
+DT_OPS(ASSERT_INPUTS_FIT)
+#undef ASSERT_INPUTS_FIT
+
 /* Room for the values of one rule. */
 enum { MAX_RULE_VALUES = 16 };
 

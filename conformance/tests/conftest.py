@@ -7,11 +7,18 @@ def pack(dtcheck):
 
 
 @pytest.fixture(scope="session")
-def unruly(build, pack):
-    """The flags that run unruly.c, with its cast to bf16 misbehaving as `how` says."""
+def misbehaving(build, pack):
+    """The flags that run misbehaving.c, with its cast to bf16 misbehaving as `how` says."""
 
     def flags(how="well"):
-        return "--backend", build / "tests/unruly.so", "--option", f"bf16={how}", "--oracle", pack
+        return (
+            "--backend",
+            build / "tests/misbehaving.so",
+            "--option",
+            f"bf16={how}",
+            "--oracle",
+            pack,
+        )
 
     return flags
 

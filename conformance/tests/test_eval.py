@@ -40,6 +40,6 @@ def test_rules_apply(dtcheck):
     assert dtcheck(*cast, *both).stdout.startswith("bf16:0x3f81 ")
 
 
-def test_a_crash_is_a_failure(dtcheck, unruly):
-    done = dtcheck("eval", *unruly("aborts")[:4], "cast", "f32:1", "--to", "bf16", status=1)
+def test_a_crash_is_a_failure(dtcheck, misbehaving):
+    done = dtcheck("eval", *misbehaving("aborts")[:4], "cast", "f32:1", "--to", "bf16", status=1)
     assert "died of SIGABRT" in done.stderr

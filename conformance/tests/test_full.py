@@ -14,9 +14,9 @@ def test_a_sweep_checks_every_input(results):
     assert [(case["status"], case["checked"] >= 2**32) for case in cases] == [("passed", True)] * 2
 
 
-def test_a_sweep_finds_one_wrong_input_that_the_default_cases_miss(results, unruly):
-    results(*unruly("one_input"), "cast/f32/bf16")
-    (case,) = results(*unruly("one_input"), SWEEP, status=1)["cases"]
+def test_a_sweep_finds_one_wrong_input_that_the_default_cases_miss(results, misbehaving):
+    results(*misbehaving("one_input"), "cast/f32/bf16")
+    (case,) = results(*misbehaving("one_input"), SWEEP, status=1)["cases"]
     (example,) = case["examples"]
     assert example["inputs"][0].startswith("f32:0x3c6ef362")
     assert (example["expected"][:11], example["actual"][:11]) == ("bf16:0x3c6f", "bf16:0x3c6e")
@@ -36,9 +36,9 @@ def test_a_wrong_checksum_is_not_blamed_on_the_backend(dtcheck, results, tmp_pat
 
 
 @pytest.mark.nightly
-def test_a_declared_departure_is_sampled(results, unruly, written):
+def test_a_declared_departure_is_sampled(results, misbehaving, written):
     profile = written("p.yaml", "rules: [{select: cast, rounding: toward_zero}]")
-    (case,) = results(*unruly("truncates"), "--profile", profile, SWEEP)["cases"]
+    (case,) = results(*misbehaving("truncates"), "--profile", profile, SWEEP)["cases"]
     assert (case["status"], case["sampled"]) == ("declared", True)
     assert 2**26 <= case["checked"] < 2**27
 
@@ -71,9 +71,9 @@ def pack_without_checksums(dtcheck, tmp_path):
 
 
 def test_a_sweep_without_checksums_is_compared_with_the_reference(
-    results, unruly, pack_without_checksums
+    results, misbehaving, pack_without_checksums
 ):
-    flags = *unruly("late_input"), "--oracle", pack_without_checksums
+    flags = *misbehaving("late_input"), "--oracle", pack_without_checksums
     (case,) = results(*flags, SWEEP, status=1)["cases"]
     assert (case["wrong"], case["examples"][0]["inputs"][0][:14]) == (1, "f32:0xed6ef362")
     assert 2**24 < case["checked"] < 2**25
@@ -81,15 +81,17 @@ def test_a_sweep_without_checksums_is_compared_with_the_reference(
 
 @pytest.mark.nightly
 def test_a_sweep_without_checksums_is_never_sampled(
-    results, unruly, written, pack_without_checksums
+    results, misbehaving, written, pack_without_checksums
 ):
     profile = written("p.yaml", "rounding: toward_zero")
-    flags = *unruly("truncates"), "--oracle", pack_without_checksums, "--profile", profile
+    flags = *misbehaving("truncates"), "--oracle", pack_without_checksums, "--profile", profile
     (case,) = results(*flags, SWEEP)["cases"]
     assert (case["status"], "sampled" in case, case["checked"] > 2**32) == ("declared", False, True)
 
 
-def test_a_sweep_that_the_backend_declines_is_skipped(results, unruly):
-    passed, skipped = results(*unruly("declines_blocks"), "cast/bf16/f32/values", SWEEP)["cases"]
+def test_a_sweep_that_the_backend_declines_is_skipped(results, misbehaving):
+    passed, skipped = results(*misbehaving("declines_blocks"), "cast/bf16/f32/values", SWEEP)[
+        "cases"
+    ]
     assert (skipped["status"], skipped["reason"]) == ("skipped", "not this size")
     assert passed["status"] == "passed"

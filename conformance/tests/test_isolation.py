@@ -16,8 +16,8 @@ AROUND = ("cast/bf16/f32/values", "cast/f32/bf16/values", "cast/f32/f32/values")
     ("how", "cause", "said"),
     [("aborts", "crash:SIGABRT", "last words"), ("exits", "exit", "status 0")],
 )
-def test_a_death_fails_one_case(results, unruly, how, cause, said):
-    before, dead, after = results(*unruly(how), "--jobs", 1, *AROUND, status=1)["cases"]
+def test_a_death_fails_one_case(results, misbehaving, how, cause, said):
+    before, dead, after = results(*misbehaving(how), "--jobs", 1, *AROUND, status=1)["cases"]
     assert (before["status"], dead["cause"], after["status"]) == ("passed", cause, "passed")
     assert said in dead["explanation"]
 
@@ -32,18 +32,18 @@ def is_gone(pid):
     return False
 
 
-def test_a_hang_times_out(results, unruly, tmp_path):
-    run = results(*unruly("hangs"), "--timeout", 3, *AROUND, status=1, cwd=tmp_path)
+def test_a_hang_times_out(results, misbehaving, tmp_path):
+    run = results(*misbehaving("hangs"), "--timeout", 3, *AROUND, status=1, cwd=tmp_path)
     assert [case.get("cause") for case in run["cases"]] == [None, "timeout", None]
     assert is_gone((tmp_path / "hanging").read_text())
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_keeps_the_results_so_far(build, unruly, tmp_path, number):
+def test_an_interrupt_keeps_the_results_so_far(build, misbehaving, tmp_path, number):
     command = [
         build / "bin/dtcheck",
         "run",
-        *unruly("hangs"),
+        *misbehaving("hangs"),
         "--jobs=1",
         "--json=run.json",
         *AROUND,
@@ -63,9 +63,11 @@ def test_an_interrupt_keeps_the_results_so_far(build, unruly, tmp_path, number):
 
 
 @pytest.mark.parametrize("how", ["truncates", "aborts", "prints"])
-def test_jobs_do_not_change_the_output(dtcheck, unruly, how):
+def test_jobs_do_not_change_the_output(dtcheck, misbehaving, how):
     one, many = (
-        dtcheck("run", *unruly(how), "--jobs", jobs, "cast/f32", "cast/bf16", status=None).stdout
+        dtcheck(
+            "run", *misbehaving(how), "--jobs", jobs, "cast/f32", "cast/bf16", status=None
+        ).stdout
         for jobs in (1, 5)
     )
     assert one == many

@@ -10,19 +10,19 @@ def departing(*settings):
 
 
 @pytest.mark.sanitize
-def test_a_failures_profile_line_declares_it(results, unruly, written):
-    (case,) = results(*unruly("truncates"), BF16, status=1)["cases"]
+def test_a_failures_profile_line_declares_it(results, misbehaving, written):
+    (case,) = results(*misbehaving("truncates"), BF16, status=1)["cases"]
     profile = written("mine.yaml", case["profile_line"])
     run = results(
-        *unruly("truncates"), "--profile", profile, "cast/f32/bf16", "cast/f32/f32/values"
+        *misbehaving("truncates"), "--profile", profile, "cast/f32/bf16", "cast/f32/f32/values"
     )
     assert run["verdict"] == "conforms, with 1 declared departure"
     assert [case["status"] for case in run["cases"]] == ["declared", "declared", "passed"]
 
 
-def test_a_declared_departure_is_pinned(results, unruly, written):
+def test_a_declared_departure_is_pinned(results, misbehaving, written):
     profile = written("mine.yaml", "rounding: toward_zero")
-    (case,) = results(*unruly(), "--profile", profile, BF16, status=1)["cases"]
+    (case,) = results(*misbehaving(), "--profile", profile, BF16, status=1)["cases"]
     assert case["cause"] == "rounding=nearest_even"
 
 
@@ -42,9 +42,9 @@ def test_declaring_ends_a_freedom(results, written, rule, given, declared, case)
     assert f"{rule}={given}" in (failed["cause"], *failed.get("also", ()))
 
 
-def test_the_later_entry_holds(results, unruly, written):
+def test_the_later_entry_holds(results, misbehaving, written):
     text = "rounding: up\nrules:\n- {rounding: down}\n- {select: '*/BF16', Rounding: Toward_Zero}\n"
-    run = results(*unruly("truncates"), "--profile", written("mine.yaml", text), BF16)
+    run = results(*misbehaving("truncates"), "--profile", written("mine.yaml", text), BF16)
     assert run["cases"][0]["departures"] == {"rounding": "toward_zero"}
 
 
@@ -65,30 +65,32 @@ def test_a_probed_profile_describes_its_backend_alone(dtcheck, results, tmp_path
     assert results(*departing(), "--profile", profile, *cases, status=1)["summary"]["failed"] >= 3
 
 
-def test_probe_says_what_no_rule_describes(dtcheck, unruly):
-    profile = dtcheck("probe", *unruly("aborts"), BF16).stdout
+def test_probe_says_what_no_rule_describes(dtcheck, misbehaving):
+    profile = dtcheck("probe", *misbehaving("aborts"), BF16).stdout
     assert "# No rule describes 1 failure" in profile
     assert "crash:SIGABRT" in profile
 
 
 @pytest.mark.sanitize
-def test_known_failures_hide_neither_new_bugs_nor_mended_ones(dtcheck, results, unruly, tmp_path):
+def test_known_failures_hide_neither_new_bugs_nor_mended_ones(
+    dtcheck, results, misbehaving, tmp_path
+):
     known = tmp_path / "known.yaml"
-    dtcheck("run", *unruly("truncates"), "--write-known", known, "cast/f32", status=1)
+    dtcheck("run", *misbehaving("truncates"), "--write-known", known, "cast/f32", status=1)
     known.write_text(known.read_text().replace("It truncates", "Ticket 7: it truncates"))
 
     same = dtcheck(
-        "run", *unruly("truncates"), "--known", known, "--write-known", known, "cast/f32"
+        "run", *misbehaving("truncates"), "--known", known, "--write-known", known, "cast/f32"
     )
     assert f"- {BF16} # TODO Ticket 7" in same.stdout
     assert "with 2 known failures and no new one" in same.stdout
     assert "Ticket 7" in known.read_text()
 
-    (case,) = results(*unruly("shifts"), "--known", known, BF16, status=1)["cases"]
+    (case,) = results(*misbehaving("shifts"), "--known", known, BF16, status=1)["cases"]
     assert case["status"] == "failed"
     assert "another cause, rounding=toward_zero" in case["explanation"]
 
-    mended = results(*unruly(), "--known", known, "cast/f32")
+    mended = results(*misbehaving(), "--known", known, "cast/f32")
     assert (mended["summary"]["mended"], mended["verdict"]) == (2, "conforms")
 
 

@@ -45,8 +45,8 @@ def test_bad_arguments(refusal, pack, arguments, said):
 @pytest.mark.parametrize(
     ("claimed", "said"), [("7", "has ABI version 7, not 1"), ("0", "not serve")]
 )
-def test_a_library_of_another_abi(refusal, unruly, claimed, said):
-    assert said in refusal("run", *unruly(), env={"UNRULY_ABI": claimed})
+def test_a_library_of_another_abi(refusal, misbehaving, claimed, said):
+    assert said in refusal("run", *misbehaving(), env={"MISBEHAVING_ABI": claimed})
 
 
 def test_a_library_that_is_no_backend(refusal, build, written, pack):
@@ -56,12 +56,12 @@ def test_a_library_that_is_no_backend(refusal, build, written, pack):
     assert "cannot load" in refusal("run", "--backend", written("text.so", "not a library"))
 
 
-def test_a_backend_that_dies_as_it_loads(refusal, unruly):
-    assert "died of SIGABRT as it loaded" in refusal("run", *unruly("dies_loading"))
+def test_a_backend_that_dies_as_it_loads(refusal, misbehaving):
+    assert "died of SIGABRT as it loaded" in refusal("run", *misbehaving("dies_loading"))
 
 
-def test_a_run_of_skips_alone(refusal, unruly):
-    assert "nothing ran" in refusal("run", *unruly(), "add/f32")
+def test_a_run_of_skips_alone(refusal, misbehaving):
+    assert "nothing ran" in refusal("run", *misbehaving(), "add/f32")
 
 
 @pytest.fixture(scope="module")

@@ -31,8 +31,8 @@ def test_a_slice_of_every_operation_passes(results, backend):
 
 
 @pytest.mark.sanitize
-def test_truncation_is_named_with_its_bits_and_commands_that_work(results, unruly):
-    run = results(*unruly("truncates"), BF16, status=1)
+def test_truncation_is_named_with_its_bits_and_commands_that_work(results, misbehaving):
+    run = results(*misbehaving("truncates"), BF16, status=1)
     (case,) = run["cases"]
     assert (case["status"], case["cause"]) == ("failed", "rounding=toward_zero")
     assert case["profile_line"] == "- {select: cast/f32/bf16, rounding: toward_zero}"
@@ -51,8 +51,8 @@ def test_truncation_is_named_with_its_bits_and_commands_that_work(results, unrul
     assert alone.stdout.strip() == first["actual"]
 
 
-def test_a_rule_and_a_pattern_are_named_together(results, unruly):
-    (case,) = results(*unruly("shifts"), BF16, status=1)["cases"]
+def test_a_rule_and_a_pattern_are_named_together(results, misbehaving):
+    (case,) = results(*misbehaving("shifts"), BF16, status=1)["cases"]
     assert case["cause"] == "rounding=toward_zero,nan_lost"
     assert "profile_line" not in case
 
@@ -60,8 +60,8 @@ def test_a_rule_and_a_pattern_are_named_together(results, unruly):
 @pytest.mark.parametrize(
     ("how", "passes"), [("well", True), ("prints", True), ("truncates", False), ("errs", False)]
 )
-def test_prove_accepts_the_tap(dtcheck, unruly, written, how, passes):
-    done = dtcheck("run", *unruly(how), *MIXED, status=0 if passes else 1)
+def test_prove_accepts_the_tap(dtcheck, misbehaving, written, how, passes):
+    done = dtcheck("run", *misbehaving(how), *MIXED, status=0 if passes else 1)
     assert done.stdout.startswith("TAP version 13\n1..10\n")
     assert "# SKIP not here ok 9" in done.stdout
     merged = written("run.tap", done.stdout + done.stderr)
@@ -72,13 +72,13 @@ def test_prove_accepts_the_tap(dtcheck, unruly, written, how, passes):
 
 
 @pytest.mark.sanitize
-def test_a_backends_text_stays_text(dtcheck, unruly, tmp_path):
+def test_a_backends_text_stays_text(dtcheck, misbehaving, tmp_path):
     files = ("--junit", tmp_path / "run.xml", "--json", tmp_path / "run.json")
-    done = dtcheck("run", *unruly("errs"), *files, *MIXED, status=1)
+    done = dtcheck("run", *misbehaving("errs"), *files, *MIXED, status=1)
     assert "\033" not in done.stdout
     suite = ElementTree.parse(tmp_path / "run.xml").find("testsuite")
     assert (suite.get("name"), suite.get("failures"), suite.get("tests")) == (
-        "unruly <&>",
+        "misbehaving <&>",
         "2",
         "10",
     )
@@ -87,9 +87,9 @@ def test_a_backends_text_stays_text(dtcheck, unruly, tmp_path):
     assert 'a "bad" <day> & \ufffd\n  ...\nok 1' in finding["explanation"]
 
 
-def test_a_terminal_gets_progress_and_a_summary_of_findings(build, unruly):
+def test_a_terminal_gets_progress_and_a_summary_of_findings(build, misbehaving):
     ours, theirs = pty.openpty()
-    command = [build / "bin/dtcheck", "run", *unruly("truncates"), *MIXED]
+    command = [build / "bin/dtcheck", "run", *misbehaving("truncates"), *MIXED]
     with subprocess.Popen(command, stdout=theirs, stderr=theirs) as process:
         shown = b""
         while b"verdict" not in shown:
@@ -103,24 +103,24 @@ def test_a_terminal_gets_progress_and_a_summary_of_findings(build, unruly):
     assert b"FAILED in 2 cases: rounding=toward_zero" in shown
 
 
-def test_results_say_where_they_come_from(results, unruly):
+def test_results_say_where_they_come_from(results, misbehaving):
     named = {"DTCHECK_COMMIT": "abc123", "DTCHECK_MACHINE": "lab-3"}
-    run = results(*unruly(), BF16, env=named)
+    run = results(*misbehaving(), BF16, env=named)
     assert (run["format"], run["version"], run["commit"]) == ("dtcheck-results", 1, "abc123")
     assert run["machine"]["name"] == "lab-3"
     assert (run["backend"]["evidence"], run["backend"]["options"]) == ("native", ["bf16=well"])
 
 
-def test_a_copied_pack_needs_no_python(dtcheck, unruly, refusal):
+def test_a_copied_pack_needs_no_python(dtcheck, misbehaving, refusal):
     no_python = {"DTCHECK_PYTHON": "/no/such/python"}
-    assert "ok 1" in dtcheck("run", *unruly(), BF16, env=no_python).stdout
+    assert "ok 1" in dtcheck("run", *misbehaving(), BF16, env=no_python).stdout
     assert "--oracle DIR" in refusal("run", BF16, env=no_python)
 
 
 @pytest.mark.sanitize
-def test_list_follows_selectors_and_the_backend(dtcheck, unruly):
+def test_list_follows_selectors_and_the_backend(dtcheck, misbehaving):
     assert dtcheck("list", "cast/Float32/BF16").stdout.split() == [BF16, "cast/f32/bf16/layout"]
-    supported = dtcheck("list", *unruly(), "cast/*/values").stdout.split()
+    supported = dtcheck("list", *misbehaving(), "cast/*/values").stdout.split()
     assert supported == ["cast/bf16/f32/values", BF16, "cast/f32/f32/values"]
 
 

@@ -76,7 +76,7 @@ static void loop(const dt_call *call, int64_t first, int64_t end) {
 }
 
 static dt_status call_apart(const dt_call *call, dt_error *error) {
-    dt_call apart = *call;
+    dt_call apart = dt_call_copy(call);
     char *copies[2] = {0};
     dt_status status = DT_OK;
     for (int i = 0; status == DT_OK && i < (call->op == DT_OP_CAST ? 1 : 2); i++) {

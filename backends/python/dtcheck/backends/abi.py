@@ -167,4 +167,5 @@ class Backend(Structure):
         ("stop_timer", CFUNCTYPE(c_int32, c_void_p, c_void_p)),
         ("evidence", c_uint32),
         ("reserved", c_uint32),
+        ("call_size", c_uint64),
     )

@@ -1,5 +1,6 @@
 /* A backend with the casts from f32 and bf16 to f32, and f32 to bf16. Its option `bf16=HOW` makes
- * the last of them misbehave, to try the runner's processes. UNRULY_ABI sets the version it claims.
+ * the last of them misbehave, to try the runner's processes. MISBEHAVING_ABI sets the version it
+ * claims.
  */
 #include <dtcheck/plugin.h>
 
@@ -93,11 +94,11 @@ static dt_status run(const dt_call *call, dt_error *error) {
 
 const dt_backend *dt_backend_entry(uint32_t abi_version) {
     static dt_backend backend = {.size = sizeof backend,
-                                 .name = "unruly <&>",
+                                 .name = "misbehaving <&>",
                                  .supports = supports,
                                  .run = run,
                                  .open = open_backend};
-    const char *claimed = getenv("UNRULY_ABI");
+    const char *claimed = getenv("MISBEHAVING_ABI");
     backend.abi_version = claimed ? (uint32_t)strtoul(claimed, NULL, 10) : abi_version;
     return backend.abi_version ? &backend : NULL;
 }

@@ -52,7 +52,7 @@ def test_a_huge_case_skips_where_memory_is_short(results):
 
 @pytest.fixture
 def pack_without_checksums(dtcheck, tmp_path):
-    """A pack of version 1 whose sweep gives its inputs alone, as that of a bounded function does."""
+    """A version 1 pack whose sweep gives its inputs alone, as that of a bounded function does."""
     made, pack = tmp_path / "made", tmp_path / "pack"
     dtcheck("oracle", "--out", made, "cast/f32/bf16")
     pack.mkdir()

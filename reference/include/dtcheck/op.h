@@ -217,7 +217,7 @@ static inline const dt_operation *dt_operation_of(dt_op op) {
 /* The role of an input; 0 past the operation's last. */
 static inline int dt_role_of(dt_op op, int input) {
     const dt_operation *operation = dt_operation_of(op);
-    return input >= 0 && input < operation->inputs ? operation->roles[input] : 0;
+    return (unsigned)input < (unsigned)operation->inputs ? operation->roles[input] : 0;
 }
 
 /* The first input that has the role; -1 if none has. Values stand side by side. */

@@ -169,7 +169,7 @@ static bool rounds_to_minus_128(element_ref at) {
     return 64 * x / dt_to_double(DT_F8E8M0, scale) <= -127.5;
 }
 
-dt_status expect_open_results(test_call *call, dt_error *error) {
+static dt_status expect_open_results(test_call *call, dt_error *error) {
     const expectation *expected = &call->expected[0];
     const dt_operation *operation = operation_of(call);
     bool signed_zeros = (operation->rules & DT_BY(ZERO_SIGN)) &&

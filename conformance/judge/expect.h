@@ -1,6 +1,6 @@
 /* Making a call's expectation from the reference, for inputs that the oracle has not seen. The
- * call has dense inputs and no expectation yet. Call them in this order. They fail
- * with DT_ERROR_MEMORY or as dt_compute does. The call owns what they add. */
+ * call has dense inputs and no expectation yet. They fail with DT_ERROR_MEMORY or as dt_compute
+ * does. The call owns what they add. */
 #ifndef DTCHECK_EXPECT_H
 #define DTCHECK_EXPECT_H
 
@@ -9,15 +9,12 @@
 /* The reference's outputs, in the reference's dtype. By these alone, every element is pinned. */
 dt_status expect_values(test_call *call, dt_error *error);
 
-/* The bounds of an accuracy: that of the operation's row, or a tighter one. */
+/* Then the bounds of an accuracy: that of the operation's row, or a tighter one. */
 dt_status expect_bounds(test_call *call, const dt_accuracy *accuracy, dt_error *error);
 
-/* Marks the open results that ordinary, finite inputs can have: the sign of a zero, a value that
- * f8e8m0 lacks, and an MX element of -128. On other open inputs the reference's result is pinned.
- */
-dt_status expect_open_results(test_call *call, dt_error *error);
-
-/* All three, with the row's accuracy. */
+/* Both, with the row's accuracy. It also marks the open results that ordinary, finite inputs can
+ * have: the sign of a zero, a value that f8e8m0 lacks, and an MX element of -128. On other open
+ * inputs the reference's result is pinned. */
 dt_status expect_from_reference(test_call *call, dt_error *error);
 
 #endif

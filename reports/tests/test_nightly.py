@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,7 @@ def test_a_regression_fails_every_night_until_it_is_fixed(nightly, command, tmp_
             f"def supports(op, dtypes): return dtypes[1].name in {supported}\n"
         )
         flags = ["--no-bench", "--backend", backend, "cast/u8/i16/values", "cast/u8/i32/values"]
+        time.sleep(1)  # equal runs that start in the same second are stored as one
         return nightly(*flags, status=status)
 
     night(["int16", "int32"], status=0)

@@ -97,6 +97,11 @@ static void on_outcome(void *context, outcome *given) {
     }
 }
 
+static void on_warning(void *context, const char *text) {
+    run_state *work = context;
+    words_add_once(&work->run.warnings, text);
+}
+
 static void on_progress(void *context, double done, const char *id) {
     const run_state *work = context;
     print_progress(done, work->ids.count, work->failed, id);
@@ -236,8 +241,9 @@ record run_cases(const arguments *given, run_mode mode) {
     } else {
         bool watched = mode == RUN_QUIETLY && isatty(STDERR_FILENO);
         double started = seconds_now();
-        work.run.complete = run_pool(
-            &plan, &(pool_listener){&work, on_ready, on_outcome, watched ? on_progress : NULL});
+        work.run.complete =
+            run_pool(&plan, &(pool_listener){&work, on_ready, on_outcome, on_warning,
+                                             watched ? on_progress : NULL});
         work.run.seconds = seconds_now() - started;
         if (watched) {
             print_progress(0, 0, 0, NULL);

@@ -21,14 +21,16 @@ static const struct field {
     field_type type;
     size_t offset;
 } fields[] = {
-    FIELD(reason, TEXT),       FIELD(checked, NUMBER),
-    FIELD(wrong, NUMBER),      FIELD(skipped_calls, NUMBER),
-    FIELD(choices, PAIRS),     FIELD(departures, PAIRS),
-    FIELD(open, PAIRS),        FIELD(cause, TEXT),
-    FIELD(also, LIST),         FIELD(explanation, TEXT),
-    FIELD(profile_line, TEXT), FIELD(reproduce, TEXT),
-    FIELD(eval, TEXT),         FIELD(mended, TRUTH),
-    FIELD(sampled, TRUTH),     FIELD(dtypes, LIST),
+    FIELD(reason, TEXT),         FIELD(checked, NUMBER),
+    FIELD(wrong, NUMBER),        FIELD(skipped_calls, NUMBER),
+    FIELD(unchecked, LIST),      FIELD(choices, PAIRS),
+    FIELD(departures, PAIRS),    FIELD(open, PAIRS),
+    FIELD(cause, TEXT),          FIELD(also, LIST),
+    FIELD(explanation, TEXT),    FIELD(profile_line, TEXT),
+    FIELD(reproduce, TEXT),      FIELD(eval, TEXT),
+    FIELD(mended, TRUTH),        FIELD(sampled, TRUTH),
+    FIELD(machine_limit, TRUTH), FIELD(varies_with_threads, TRUTH),
+    FIELD(dtypes, LIST),
 };
 enum { FIELD_COUNT = sizeof fields / sizeof *fields };
 

@@ -35,7 +35,8 @@ typedef struct outcome {
     int64_t checked;
     int64_t wrong;
     int64_t skipped_calls;
-    words choices; /* these three hold "RULE=VALUE" */
+    words unchecked; /* why a part of it was not checked: declined, sampled or cut short */
+    words choices;   /* these three hold "RULE=VALUE" */
     words departures;
     words open;
     char *cause;
@@ -48,6 +49,8 @@ typedef struct outcome {
     char *eval;
     bool mended; /* an unexpected pass */
     bool sampled;
+    bool machine_limit;       /* it was skipped for what the machine lacks, not the backend */
+    bool varies_with_threads; /* its results are allowed, but change with the thread count */
     words dtypes;
 } outcome;
 

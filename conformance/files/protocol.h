@@ -10,6 +10,7 @@ enum {
     MESSAGE_PROGRESS = 'P', /* a percentage of the current case; restarts the timeout */
     MESSAGE_CRASHING = 'C', /* "CAUSE SENTENCE", from a signal handler; CAUSE is - if unknown */
     MESSAGE_OUTCOME = 'R',  /* the outcome, as JSON */
+    MESSAGE_WARNING = 'W',  /* a likely mistake that fails no case; at any time */
     MESSAGE_FATAL = 'F'     /* why the whole run cannot go on */
 };
 

@@ -71,6 +71,8 @@ typedef struct test_call {
     bool borrows_expected;
     unsigned place_in[DT_MAX_INPUTS];
     unsigned place_out;
+    int threads;      /* the count to run it with; 0 leaves the backend's as it is */
+    bool added_later; /* release 0.1.0 did not make this call, so `former_cause` leaves it out */
 
     unsigned views;
     void *initial; /* what the first output held before the call; NULL if that was POISON */

@@ -32,6 +32,7 @@ void record_free(record *run) {
     free(run->cases);
     words_free(&run->options);
     words_free(&run->selectors);
+    words_free(&run->warnings);
     *run = (record){0};
 }
 
@@ -105,6 +106,13 @@ void record_write(FILE *stream, const record *run) {
     json_number_field(stream, "count", run->shard_count);
     json_number_field(stream, "total", run->total);
     fputc('}', stream);
+    if (run->partial_pack) {
+        json_truth_field(stream, "partial_pack", true);
+    }
+    if (run->warnings.count) {
+        json_key(stream, "warnings");
+        json_list(stream, &run->warnings);
+    }
     write_summary(stream, run);
     write_findings(stream, run);
     write_promotion(stream, run);
@@ -140,6 +148,8 @@ static dt_status record_read(record *run, const node *root, dt_error *error) {
     run->seconds = seconds ? strtod(seconds, NULL) : 0;
     run->complete = node_is_true(root, "complete");
     run->full = node_is_true(root, "full");
+    run->partial_pack = node_is_true(root, "partial_pack");
+    run->warnings = words_of(node_get(root, "warnings"));
     run->shard = node_number(node_get(shard, "index"), 0);
     run->shard_count = node_number(node_get(shard, "count"), 0);
     run->total = node_number(node_get(shard, "total"), 0);

@@ -29,10 +29,12 @@ typedef struct record {
     char *texts[RECORD_TEXTS];
     words options;
     words selectors;
+    words warnings; /* likely mistakes in the backend or the profile, which fail no case */
     int64_t cores;
     double seconds;
     bool complete;
     bool full;
+    bool partial_pack; /* the pack may lack cases that the selectors name */
     int64_t shard, shard_count, total;
     outcome *cases;
     size_t count;

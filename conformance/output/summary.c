@@ -175,6 +175,9 @@ void print_summary(const record *run, const char *prefix) {
     print_row(prefix, "unexpected pass",
               describe_flagged(run, offsetof(outcome, mended),
                                "these now pass: remove them from the known list"));
+    for (size_t i = 0; i < run->warnings.count; i++) {
+        print_row(prefix, "warning", copy_text(run->warnings.items[i]));
+    }
     print_row(prefix, "cases", describe_counts(&counts));
     print_row(prefix, "verdict", copy_text(counts.verdict));
 }

@@ -162,6 +162,8 @@ static bool take_line(pool *work, worker_slot *slot, const char *line) {
     } else if (*line == MESSAGE_PROGRESS && busy) {
         slot->share = strtod(line + 1, NULL) / 100;
         slot->deadline = seconds_now() + timeout_of(work, slot->running);
+    } else if (*line == MESSAGE_WARNING) {
+        work->listener->warning(work->listener->context, line + 1);
     } else if (*line == MESSAGE_CRASHING) {
         free(slot->crash_report);
         slot->crash_report = copy_text(line + 1);

@@ -11,6 +11,8 @@ typedef struct pool_listener {
     /* In the order of the ids, whichever worker ran them. It takes ownership of the outcome, whose
      * index is its place among those ids. */
     void (*outcome)(void *context, outcome *result);
+    /* Each worker may give the same one. */
+    void (*warning)(void *context, const char *text);
     /* `done` counts cases, and the finished share of long ones. It may be NULL. */
     void (*progress)(void *context, double done, const char *id);
 } pool_listener;

@@ -15,6 +15,8 @@ static const struct {
     {"rounding=down", "it rounds toward -inf instead of to nearest"},
     {"cast_via=f32", "it converts through f32, and so rounds twice"},
     {"cast_via=f64", "it converts through f64, and so rounds twice"},
+    {"cast_via=f16", "it converts through f16, and so rounds twice"},
+    {"cast_via=bf16", "it converts through bf16, and so rounds twice"},
     {"subnormals=flush_inputs", "it reads subnormal inputs as zero"},
     {"subnormals=flush_outputs", "it flushes subnormal results to zero"},
     {"subnormals=flush_both", "it flushes subnormal inputs and results to zero"},

@@ -6,6 +6,7 @@
 #include "selector.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static profile_entry *add_entry(profile *loaded) {
@@ -86,6 +87,19 @@ void profile_free(profile *loaded) {
     *loaded = (profile){0};
 }
 
+/* Hardware that rounds ties away may still have a `round` that goes to even. So an entry pins the
+ * ties of `round` only if it names the operation: if it would not select another in its place. */
+static bool leaves_round_optional(const profile_entry *entry, const char *id) {
+    if (entry->declares.rules.value[DT_RULE_ROUNDING] != DT_TIES_AWAY ||
+        strncmp(id, "round/", strlen("round/")) != 0) {
+        return false;
+    }
+    char *other = format("other%s", strchr(id, '/'));
+    bool broad = selectors_match(&entry->selectors, other);
+    free(other);
+    return broad;
+}
+
 rule_config profile_rules(const profile *loaded, const char *id) {
     rule_config config = {0};
     for (size_t i = 0; i < loaded->count; i++) {
@@ -98,6 +112,7 @@ rule_config profile_rules(const profile *loaded, const char *id) {
                 config = with_rule(config, rule, declares->rules.value[rule]);
             }
         }
+        config.optional |= leaves_round_optional(&loaded->entries[i], id) ? DT_BY(ROUNDING) : 0;
     }
     return config;
 }

@@ -31,15 +31,26 @@ static bool output_passes(element_ref at, const char *all_expected, const rule_c
     return passes;
 }
 
-bool values_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
-                 void *context) {
-    if (call->status != DT_OK) {
-        return true;
-    }
+static bool outputs_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
+                         void *context) {
     expected_values expected = expected_under(call, config);
     bool passes = true;
     for (int i = 0; i < operation_of(call)->outputs && expected.of[i] && (passes || visit); i++) {
         passes &= output_passes((element_ref){call, i, 0}, expected.of[i], config, visit, context);
     }
     return passes;
+}
+
+static bool passes_without_optional_rules(test_call *call, const rule_config *config) {
+    rule_config plain = *config;
+    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
+        plain = config->optional & rule_bit(rule) ? with_rule(plain, rule, 0) : plain;
+    }
+    return config->optional && outputs_pass(call, &plain, NULL, NULL);
+}
+
+bool values_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
+                 void *context) {
+    return call->status != DT_OK || passes_without_optional_rules(call, config) ||
+           outputs_pass(call, config, visit, context);
 }

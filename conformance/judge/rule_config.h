@@ -16,11 +16,13 @@ static inline rule_set rule_bit(dt_rule rule) {
 typedef struct rule_config {
     dt_rules rules;
     rule_set declared;
+    rule_set optional; /* declared, but a call may follow the reference's value instead */
 } rule_config;
 
 static inline rule_config with_rule(rule_config config, dt_rule rule, int value) {
     config.rules.value[rule] = (uint8_t)value;
     config.declared |= rule_bit(rule);
+    config.optional &= ~rule_bit(rule);
     return config;
 }
 

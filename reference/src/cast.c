@@ -79,8 +79,12 @@ static void aim_at_float(dt_converter *converter, const dt_rules *rules, bool sa
     converter->target = dt_codec_of(converter->to, rules, saturate);
     converter->convert_part = to_float;
     int via = rules->value[DT_RULE_CAST_VIA];
-    if (via != DT_VIA_DIRECT) {
-        converter->via = dt_codec_plain(via == DT_VIA_F32 ? DT_F32 : DT_F64);
+    if (via != DT_VIA_DIRECT && converter->from != converter->to) {
+        static const dt_dtype steps[] = {[DT_VIA_F32] = DT_F32,
+                                         [DT_VIA_F64] = DT_F64,
+                                         [DT_VIA_F16] = DT_F16,
+                                         [DT_VIA_BF16] = DT_BF16};
+        converter->via = dt_codec_plain(steps[via]);
         if (converter->target.mantissa_bits < converter->via.mantissa_bits) {
             converter->convert_part = to_float_via;
         }

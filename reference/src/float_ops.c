@@ -96,8 +96,8 @@ static dt_exact whole_part(dt_exact a, const dt_kernel *kernel) {
 }
 
 static dt_exact nearest_whole(dt_exact a, const dt_kernel *kernel) {
-    (void)kernel;
-    return dt_round_to_whole(a, DT_NEAREST_EVEN);
+    bool away = kernel->rules->value[DT_RULE_ROUNDING] == DT_TIES_AWAY;
+    return dt_round_to_whole(a, away ? DT_TIES_AWAY : DT_NEAREST_EVEN);
 }
 
 /* A row sets the member for the operation's count of values. */

@@ -11,7 +11,7 @@
 static const dt_rule_info rows[DT_RULE_END] = {
     [DT_RULE_ROUNDING] = {"rounding", DT_PINNED,
                           VALUES("nearest_even", "toward_zero", "ties_away", "up", "down")},
-    [DT_RULE_CAST_VIA] = {"cast_via", DT_PINNED, VALUES("direct", "f32", "f64")},
+    [DT_RULE_CAST_VIA] = {"cast_via", DT_PINNED, VALUES("direct", "f32", "f64", "f16", "bf16")},
     [DT_RULE_SUBNORMALS] = {"subnormals", DT_PINNED,
                             VALUES("keep", "flush_inputs", "flush_outputs", "flush_both")},
     [DT_RULE_F8_OVERFLOW] = {"f8_overflow", DT_CHOICE,

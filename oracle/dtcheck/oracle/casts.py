@@ -49,7 +49,7 @@ def _clamped(integers: Array, to: Dtype) -> Array:
 
 def _ready_to_round(x: Tensor, to: Dtype, rules: Rules) -> Array:
     via = DTYPES.get(rules.cast_via)
-    if via and to.precision < via.precision:
+    if via and x.dtype is not to and to.precision < via.precision:
         source = Rules(subnormals=rules.subnormals)
         return rounded_to(_ready_to_round(x, via, source), via)
     if x.dtype.is_a(Kind.FLOATS):

@@ -161,6 +161,13 @@ def sign(dtype: Dtype, rules: Rules, a: Array) -> Answer:
     return either_zero(written(np.where(a == 0, a, np.sign(a)), dtype, rules), a == 0)
 
 
+def nearest_whole(dtype: Dtype, rules: Rules, a: Array) -> Answer:
+    whole = np.rint(a)
+    if rules.rounding == "ties_away":
+        whole = np.where(np.abs(a - whole) == 0.5, a + np.copysign(0.5, a), whole)
+    return written(whole, dtype, rules)
+
+
 def _exact(function: Callable[..., Array]) -> Operation:
     return lambda dtype, rules, *operands: written(function(*operands), dtype, rules)
 
@@ -182,6 +189,6 @@ OPERATIONS: dict[str, Operation] = {
     "floor": _exact(np.floor),
     "ceil": _exact(np.ceil),
     "trunc": _exact(np.trunc),
-    "round": _exact(np.rint),
+    "round": nearest_whole,
     "where": _exact(np.where),
 }

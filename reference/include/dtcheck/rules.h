@@ -10,7 +10,7 @@ extern "C" {
 
 /* The values of each rule of op.h, which are only ever appended. Value 0 is the reference's. */
 enum { DT_NEAREST_EVEN, DT_TOWARD_ZERO, DT_TIES_AWAY, DT_ROUND_UP, DT_ROUND_DOWN };
-enum { DT_VIA_DIRECT, DT_VIA_F32, DT_VIA_F64 };
+enum { DT_VIA_DIRECT, DT_VIA_F32, DT_VIA_F64, DT_VIA_F16, DT_VIA_BF16 };
 /* Masks: DT_FLUSH_BOTH is the other two together. */
 enum { DT_KEEP_SUBNORMALS, DT_FLUSH_INPUTS, DT_FLUSH_OUTPUTS, DT_FLUSH_BOTH };
 enum { DT_F8_NONFINITE, DT_F8_SATURATE, DT_F8_SATURATE_FINITE };

@@ -25,6 +25,7 @@ def call_record(check: Check, store: Store) -> Json:
         "inputs": [_tensor(f"in{n}", x, store) for n, x in enumerate(call.inputs)],
         "outputs": [_output(f"out{n}", answer, store) for n, answer in enumerate(answers)],
         "may_refuse": any(answer.may_refuse for answer in answers) or None,
+        "added_later": call.added_later or None,
     }
     return {name: value for name, value in record.items() if value is not None}
 

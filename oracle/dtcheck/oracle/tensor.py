@@ -91,6 +91,7 @@ class Call:
     block_size: int | None = None
     count: int | None = None
     symmetric: bool | None = None
+    added_later: bool = False  # release 0.1.0 did not have this call in its case
 
 
 @dataclass

@@ -32,6 +32,11 @@ def answered(call: Call) -> Check:
     return call, compute(call)
 
 
+def added_later(checks: Iterable[Check]) -> Iterator[Check]:
+    """Marks calls that were appended to a released case, whose known failures do not cover them."""
+    return ((replace(call, added_later=True), answers) for call, answers in checks)
+
+
 def elements(call: Call, index: Any) -> Call:
     """Some elements of a pointwise call on 1-d and 0-d operands."""
     return replace(call, inputs=tuple(x[index] if x.shape else x for x in call.inputs))

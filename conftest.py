@@ -20,7 +20,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 QUICK_ML_DTYPES = ROOT / ".venv/quick"
 # These start many Python backends to test dtcheck itself. The tests of the oracle, the adapters,
 # the manual and the installed package turn on what ml_dtypes does, and keep the pinned version.
-QUICK_TESTS = ("conformance/", "reports/", "ci/", "backends/python/tests/test_host.py")
+QUICK_TESTS = (
+    "conformance/",
+    "reports/",
+    "ci/",
+    "backends/python/tests/test_host.py",
+    "backends/python/tests/test_mistakes.py",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -44,7 +44,12 @@ test_call *pointwise_source(check_context *context, const call_list *values) {
 
 bool backend_has(check_context *context, dt_call *call, outcome *result) {
     dt_error error;
-    if (ask_backend(context->exec.backend, call, &error) != DT_UNSUPPORTED) {
+    dt_status status = ask_backend(context->exec.backend, call, &error);
+    if (cause_of_bug(status)) {
+        outcome_fail(result, cause_of_bug(status), copy_text(error.message));
+        return false;
+    }
+    if (status != DT_UNSUPPORTED) {
         return true;
     }
     result->status = CASE_SKIPPED;

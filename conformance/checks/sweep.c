@@ -3,6 +3,7 @@
  * result is compared with the reference's. */
 #include "checks.h"
 
+#include "backend_query.h"
 #include "compare.h"
 #include "expect.h"
 #include "fatal.h"
@@ -120,7 +121,9 @@ static uint64_t add_range_call(sweep *plan, int64_t first, int64_t count) {
     }
     uint64_t checksum;
     call->status = run_range(plan, first, count, &checksum, call->args.out[0].data, &error);
-    call->message = call->status == DT_OK ? NULL : copy_text(error.message);
+    if (call->status != DT_OK) {
+        record_error(call, call->status, &error);
+    }
     return checksum;
 }
 

@@ -161,7 +161,7 @@ static void execute(executor *exec, test_call *call) {
                                            : run_and_wait(exec, &placed.args, &error);
     const char *change = restore_fp_mode();
     if (call->status != DT_OK) {
-        call->message = copy_text(error.message);
+        record_error(call, call->status, &error);
     }
     if (change) {
         record_violation(call, "fp_mode", format("It returned with %s.", change));
@@ -184,9 +184,8 @@ void execute_calls(executor *exec, const call_list *list) {
         if (answer == DT_OK) {
             execute(exec, call);
         } else {
-            call->status = answer;
+            record_error(call, answer, &error);
             call->refused = answer == DT_ERROR_DTYPE;
-            call->message = copy_text(error.message);
         }
     }
 }

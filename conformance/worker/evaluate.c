@@ -175,6 +175,10 @@ static void prepare(const dt_backend *backend, dt_call *call) {
         require(status);
     }
     status = ask_backend(backend, call, &failure);
+    if (cause_of_bug(status)) {
+        fprintf(stderr, "dtcheck: %s\n", failure.message);
+        exit(EXIT_FAILED);
+    }
     if (status == DT_UNSUPPORTED) {
         fatal("%s lacks this %s: %s", backend->name, dt_operation_of(call->op)->name,
               failure.message);

@@ -1,7 +1,7 @@
 """Calls the plugin table of small modules as C does, and checks what they see and return."""
 
 from ctypes import byref, c_int32
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import ml_dtypes
 import numpy as np
@@ -9,6 +9,7 @@ import pytest
 
 from dtcheck.backends import abi
 from dtcheck.backends.bridge import Bridge
+from dtcheck.backends.errors import BUG
 
 IDS = {row.numpy_name: row.id for row in reversed(abi.DTYPES.values())}
 X = np.arange(6, dtype=np.float32)
@@ -103,12 +104,13 @@ def test_both_outputs_are_stored():
 @pytest.mark.parametrize(
     ("function", "status", "words"),
     [
-        (lambda x: x.astype(np.float64), abi.ERROR_DTYPE, "returned float64, where float32"),
-        (lambda x: None, abi.ERROR_DTYPE, "returned None"),
-        (lambda x: x[:1], abi.ERROR_SHAPE, "shape (1,), where (6,)"),
+        (lambda x: x.astype(np.float64), BUG | abi.ERROR_DTYPE, "returned float64, where float32"),
+        (lambda x: None, BUG | abi.ERROR_DTYPE, "returned None"),
+        (lambda x: x[:1], BUG | abi.ERROR_SHAPE, "shape (1,), where (6,)"),
         (raising(NotImplementedError("later")), abi.UNSUPPORTED, "later"),
-        (raising(KeyError("oops")), abi.ERROR_INTERNAL, "KeyError: 'oops'\nTraceback"),
-        (raising(SystemExit(0)), abi.ERROR_INTERNAL, "SystemExit"),
+        (raising(KeyError("oops")), BUG | abi.ERROR_INTERNAL, "KeyError: 'oops'\nTraceback"),
+        (raising(SystemExit(0)), BUG | abi.ERROR_INTERNAL, "SystemExit"),
+        (raising(IndexError("dim 1 to have non-zero size")), abi.ERROR_INTERNAL, "IndexError"),
         (raising(MemoryError()), abi.ERROR_MEMORY, "MemoryError"),
         (raising(ValueError("\0" + "€" * 5000)), abi.ERROR_INTERNAL, "ValueError: €"),
     ],
@@ -139,10 +141,146 @@ def test_supports_sees_the_tensors_and_the_target():
         (np.add, [X.astype(np.int8), 300], abi.ERROR_DTYPE, None),
         (np.subtract, [X.astype(bool)] * 2, abi.ERROR_DTYPE, None),
         (raising(RuntimeError()), [X, X.astype(np.int8)], abi.ERROR_DTYPE, None),
-        (raising(RuntimeError()), [X, X], abi.ERROR_INTERNAL, None),
+        (raising(RuntimeError()), [X, X], abi.ERROR_VALUE, None),
+        (raising(type("Own", (Exception,), {})()), [X, X.astype(np.int8)], abi.ERROR_DTYPE, None),
+        (lambda a, b: a + b.astype(a.dtype), [X, 1], BUG | abi.ERROR_INTERNAL, None),
+        (lambda a: a, [X, X.astype(np.int8)], BUG | abi.ERROR_INTERNAL, None),
         (raising(NotImplementedError()), [X, 1], abi.UNSUPPORTED, None),
     ],
 )
 def test_result_dtype(function, inputs, status, dtype):
     answer = invoke("result_dtype", {"add": function}, "add", inputs)
     assert (answer.status, answer.dtype) == (status, dtype)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        NameError,
+        UnboundLocalError,
+        AttributeError,
+        ImportError,
+        AssertionError,
+        IndexError,
+        KeyError,
+    ],
+)
+def test_a_mistake_is_never_a_refusal(kind):
+    functions, inputs = {"add": raising(kind("oops"))}, [X, X.astype(np.int8)]
+    for member in "result_dtype", "run":
+        answer = invoke(member, functions, "add", inputs, [X.copy()])
+        assert answer.status == BUG | abi.ERROR_INTERNAL
+        assert f"{kind.__name__}: " in answer.message
+
+
+def test_a_deep_traceback_keeps_the_backends_line():
+    functions = {"abs": lambda x: np.percentile(x, 50, axis=3)}
+    assert f'File "{__file__}", line' in invoke("run", functions, "abs", [X], [X.copy()]).message
+
+
+def test_out_is_the_callers_view():
+    seen, memory = [], np.zeros(12, np.float32)
+
+    def negative(x, *, out=None):
+        seen.append(out)
+        return np.negative(x, out=out)
+
+    output = memory[::-2]
+    assert invoke("run", {"negative": negative}, "negative", [X], [output]).status == abi.OK
+    assert (seen[-1].ctypes.data, seen[-1].strides) == (output.ctypes.data, output.strides)
+    np.testing.assert_array_equal(output, -X)
+
+
+def fill_out(x, out):
+    out[...] = -x
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        fill_out,
+        lambda x, out=None: -x,
+        lambda x, out=None: -x if out is None else out.data_ptr(),
+        lambda x, out="first": {"first": -x}[out],
+        lambda out: -out,
+        lambda x, **options: -x if not options else x,
+        np.negative,
+    ],
+    ids=["required", "unused", "a tensor", "a word", "the input", "keywords", "ufunc"],
+)
+def test_every_meaning_of_out_gives_the_result(function):
+    output = np.zeros_like(X)
+    assert invoke("run", {"negative": function}, "negative", [X], [output]).status == abi.OK
+    np.testing.assert_array_equal(output, -X)
+
+
+def test_out_does_not_hide_a_wrong_dtype():
+    def cast(x, dtype, out=None):
+        return np.positive(x.astype(np.float64), out=out)
+
+    answer = invoke("run", {"cast": cast}, "cast", [X], [X.copy()], dtype=IDS["float32"])
+    assert "returned float64, where float32" in answer.message
+
+
+def test_two_outputs_come_as_a_tuple():
+    def choose_qparams(x, dtype, symmetric, out):
+        out[0][...], out[1][...] = 0.5, 3
+
+    outputs = [np.zeros((), np.float32), np.zeros((), np.int32)]
+    invoke("run", {"choose_qparams": choose_qparams}, "choose_qparams", [X], outputs)
+    assert outputs == [0.5, 3]
+
+
+def warnings_of(source):
+    module, warnings = ModuleType("mine"), []
+    exec(source, vars(module))
+    Bridge(module, "mine", warnings.append)
+    return warnings
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ("substract", "subtract"),
+        ("MatMul", "matmul"),
+        ("mul", "multiply"),
+        ("sqtr", "sqrt"),
+        ("is_nan", "isnan"),
+        ("dequantise", "dequantize"),
+        ("support", "supports"),
+        ("set_thread", "set_threads"),
+        ("configur", "configure"),
+    ],
+)
+def test_a_misspelt_name_is_pointed_at(given, meant):
+    (warning,) = warnings_of(f"def {given}(): pass")
+    assert f'"{given}"' in warning and f'did you mean "{meant}"?' in warning
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def main(): pass\ndef to_bits(): pass\ndef launch(): pass\ndef widen(): pass",
+        "def _mul(): pass",
+        "def mul(): pass\ndef multiply(): mul()",
+        "def quant(): pass\ndef cast(): quant()",
+        "def rounded(): pass\ndef cast(): return [rounded() for _ in ()]",
+        "from numpy import *",
+        "from operator import sub",
+        "class Add: pass",
+    ],
+)
+def test_helpers_and_imports_are_no_misspellings(source):
+    assert warnings_of(source) == []
+
+
+def test_threads_can_be_set_again_and_a_refusal_is_a_warning():
+    source = "counts = []\ndef set_threads(n):\n"
+    source += " if n > 4: raise ValueError('4 at most')\n counts.append(n)"
+    module, warnings = ModuleType("mine"), []
+    exec(source, vars(module))
+    bridge = Bridge(module, "mine", warnings.append)
+    for count in 1, 4, 8, 1:
+        bridge.table.set_threads(count)
+    assert module.counts == [1, 4, 1]
+    assert warnings == ["mine: set_threads(8) had no effect: ValueError: 4 at most"]

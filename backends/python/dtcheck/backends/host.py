@@ -13,13 +13,20 @@ from pathlib import Path
 from dtcheck.backends import loader
 
 USAGE = "usage: python -m dtcheck.backends.host MODULE BACKEND [KEY=VALUE...] -- ARGUMENT..."
+WORKER_CHANNEL = 3
+
+
+def send_warning(text: str) -> None:
+    """MESSAGE_WARNING of conformance/files/protocol.h."""
+    line = " ".join(text.replace("\0", "").split())
+    os.write(WORKER_CHANNEL, f"W{line}\n".encode(errors="replace"))
 
 
 def host(program: Path, backend: str, options: list[str], arguments: list[str]) -> int:
     try:
         import numpy as np
 
-        from dtcheck.backends.bridge import Bridge
+        from dtcheck.backends.bridge import Bridge, print_warning
     except ModuleNotFoundError as error:
         raise loader.missing("a Python backend", error, ["numpy", "ml_dtypes"]) from error
     # Overflow, NaN and lost imaginary parts are what the suite is made of.
@@ -32,7 +39,10 @@ def host(program: Path, backend: str, options: list[str], arguments: list[str]) 
         raise loader.LoadError(f"{program} is not a hosted program: {error}") from error
     module = loader.load(backend, sorted(so.stem for so in program.parent.glob("backends/*.so")))
     loader.configure(module, backend, options)
-    bridge = Bridge(module, Path(backend).name.removesuffix(".py"))
+    has_channel = program.stem == "worker" and arguments[:1] in (["run"], ["list"])
+    warn = send_warning if has_channel else print_warning
+    with loader.reporting(backend):
+        bridge = Bridge(module, Path(backend).name.removesuffix(".py"), warn)
 
     argv = (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, arguments))
     return int(entry(ctypes.byref(bridge.table), len(arguments), argv))

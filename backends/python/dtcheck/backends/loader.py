@@ -6,32 +6,42 @@ import os
 import shlex
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from dtcheck.backends import abi, adapters
+from dtcheck.backends import adapters, names
 
 
 class LoadError(Exception):
     """Why a backend cannot be used, in one line."""
 
 
+@contextmanager
+def reporting(backend: str) -> Iterator[None]:
+    """Turns an exception from the backend's code into a LoadError that says where it was."""
+    try:
+        yield
+    except LoadError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise LoadError(_locate(error, backend)) from error
+
+
 def load(backend: str, built_in: Sequence[str] = ()) -> ModuleType:
     """A stock adapter, else a .py file, else a module. `built_in` names the C backends."""
-    try:
+    with reporting(backend):
         if backend.lower() in adapters.REQUIREMENTS:
             module = _import_adapter(backend.lower())
         elif backend.lower().endswith(".py") or os.sep in backend:
             module = _import_file(Path(backend))
         else:
             module = _import_module(backend, built_in)
-    except LoadError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise LoadError(_locate(error, backend)) from error
-    if not any(callable(getattr(module, name, None)) for name in abi.OPS):
-        raise LoadError(f"{backend}: defines no operation; add one, such as def cast(x, dtype)")
+        functions, hints = names.find(module)
+    if not functions:
+        advice = next(iter(hints.values()), "add one, such as def cast(x, dtype)")
+        raise LoadError(f"{backend}: defines no operation; {advice}")
     return module
 
 
@@ -43,21 +53,20 @@ def configure(module: ModuleType, backend: str, settings: Sequence[str]) -> None
         if not key or not equals:
             raise LoadError(f'{backend}: the option "{setting}" is not KEY=VALUE')
         options[key] = value
-    function = getattr(module, "configure", lambda: None)
-    parameters = inspect.signature(function).parameters
+    with reporting(backend):
+        function = getattr(module, "configure", lambda: None)
+        parameters = inspect.signature(function).parameters
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
     for key in options:
         if key not in parameters and not takes_any:
             known = ", ".join(parameters) or "none"
-            raise LoadError(f'{backend}: unknown option "{key}"; it takes {known}')
-    try:
-        function(**options)
-    except LoadError:
-        raise
-    except ValueError as error:
-        raise LoadError(f"{backend}: {_first_line(error)}") from error
-    except (Exception, SystemExit) as error:
-        raise LoadError(_locate(error, backend)) from error
+            advice = names.find(module).hints.get("configure", f"it takes {known}")
+            raise LoadError(f'{backend}: unknown option "{key}"; {advice}')
+    with reporting(backend):
+        try:
+            function(**options)
+        except ValueError as error:
+            raise LoadError(f"{backend}: {_first_line(error)}") from error
 
 
 def missing(user: str, error: ModuleNotFoundError, requirements: Sequence[str]) -> LoadError:
@@ -94,9 +103,9 @@ def _import_module(name: str, built_in: Sequence[str]) -> ModuleType:
         except ModuleNotFoundError as error:
             if not f"{name}.".startswith(f"{error.name}."):
                 raise
-    names = ", ".join([*built_in, *adapters.REQUIREMENTS])
+    choices = ", ".join([*built_in, *adapters.REQUIREMENTS])
     raise LoadError(
-        f'unknown backend "{name}"; give one of {names}, '
+        f'unknown backend "{name}"; give one of {choices}, '
         "the path of a shared library or a .py file, or a Python module"
     )
 
@@ -109,7 +118,9 @@ def _locate(error: BaseException, backend: str) -> str:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename not in (__file__, importlib.__file__) and frame.filename[0] != "<"
+        if Path(frame.filename).parent != Path(__file__).parent
+        and frame.filename not in (importlib.__file__, inspect.__file__)
+        and frame.filename[0] != "<"
     ]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
     place = f"{own[-1].filename}:{own[-1].lineno}" if own else backend

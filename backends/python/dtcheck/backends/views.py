@@ -72,6 +72,10 @@ def output(call: int, index: int) -> Any:
     return _operand(call + _OUTPUTS[index])
 
 
+def output_dtype_id(call: int) -> int:
+    return int(_read_view(_MEMORY, call + _OUTPUTS[0] - 1)[1])
+
+
 def tensor_dtypes(call: int, count: int) -> list[np.dtype[Any] | None]:
     """The dtypes of the inputs that are not host scalars; None for an unknown id."""
     heads = (_read_view(_MEMORY, call + offset - 1) for offset in _INPUTS[:count])

@@ -1,12 +1,12 @@
-"""What every adapter needs: moving bits, reading options, and telling a lack from a fault."""
+"""What every adapter needs: naming dtypes, reading options, and telling a lack from a fault."""
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import ml_dtypes  # noqa: F401 (teaches numpy the names of the narrow dtypes)
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from dtcheck.backends import abi
 
@@ -40,26 +40,14 @@ def is_tensor(operand: Any) -> bool:
     return isinstance(operand, np.ndarray)
 
 
-def span(x: Any) -> tuple[Any, list[int], int]:
-    """The memory that a view covers as a 1-d array, with the view's strides and offset in it.
-
-    A library that copies its input can so rebuild the same view on its own side."""
-    strides = [stride // x.itemsize for stride in x.strides]
-    if x.size == 0:
-        return x.reshape(0), [0] * x.ndim, 0
-    reaches = [(extent - 1) * stride for extent, stride in zip(x.shape, strides, strict=True)]
-    lowest = x[(*(slice(-1, None) if reach < 0 else slice(1) for reach in reaches), ...)]
-    flat = as_strided(lowest, (sum(map(abs, reaches)) + 1,), (x.itemsize,))
-    return flat, strides, -sum(reach for reach in reaches if reach < 0)
-
-
 def skipping(function: Function, lacks: str) -> Function:
     """Turns into a skip each error whose message matches `lacks`: the library's own words for
     what it has not implemented. Every other error stands."""
 
-    def call(*arguments: Any) -> Any:
+    @functools.wraps(function)  # dtcheck finds `out` in the signature
+    def call(*arguments: Any, **keywords: Any) -> Any:
         try:
-            return function(*arguments)
+            return function(*arguments, **keywords)
         except Exception as error:
             if re.search(lacks, str(error)):
                 raise NotImplementedError(str(error)) from error

@@ -1,6 +1,6 @@
 """JAX, with 64-bit types on. Options: `device` (cpu, cuda, tpu, ...) and `compile` (true or false).
 
-JAX has no strides, and compiles anew for each shape, which makes `layout` cases slow.
+JAX has no views and no `out`. It compiles anew for each shape, which makes `layout` cases slow.
 """
 
 import functools

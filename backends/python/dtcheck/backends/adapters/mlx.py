@@ -6,7 +6,7 @@ import mlx.core as mx
 import numpy as np
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting
+from dtcheck.backends.adapters import adapting, memory
 from dtcheck.backends.adapters.adapting import Function
 
 name = "mlx"
@@ -45,8 +45,9 @@ def _argument(x: Any) -> Any:
     if not adapting.is_tensor(x):
         return _TO_MLX[x] if isinstance(x, np.dtype) else x
     # Data crosses as unsigned integers, since mx.array narrows f64 and does not know bfloat16.
-    flat, strides, offset = adapting.span(x.view(f"u{x.itemsize}"))
-    return mx.as_strided(mx.array(flat).view(_TO_MLX[x.dtype]), x.shape, strides, offset)
+    span = memory.Span([x.view(f"u{x.itemsize}")])
+    flat = mx.array(span.padded()).view(_TO_MLX[x.dtype])
+    return mx.as_strided(flat, x.shape, *span.layout(x, padded=True))
 
 
 def _array(result: Any) -> Any:

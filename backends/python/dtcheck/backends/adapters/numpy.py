@@ -17,8 +17,20 @@ def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     return op != "cast" or bool(np.can_cast(dtypes[0], dtypes[1], "unsafe"))
 
 
+def _cast(x: Any, dtype: np.dtype[Any], out: Any = None) -> Any:
+    if out is None:
+        return np.astype(x, dtype)
+    np.copyto(out, x, casting="unsafe")
+    return out
+
+
 def _adapt(op: abi.Operation) -> Any:
-    return np.astype if op.name == "cast" else getattr(np, op.name)
+    if op.name == "cast":
+        return _cast
+    function = getattr(np, op.name)
+    if op.name == "where":
+        return function
+    return lambda *arguments, out=None: function(*arguments, out=out)
 
 
 __getattr__ = adapting.operations(_adapt)

@@ -13,7 +13,7 @@ import onnxruntime as ort
 from onnx import TensorProto, defs, helper, numpy_helper
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting
+from dtcheck.backends.adapters import adapting, memory
 from dtcheck.backends.adapters.adapting import Function
 
 name = "onnxruntime"
@@ -66,8 +66,9 @@ def configure(provider: str = "cpu") -> None:
 
 
 def set_threads(count: int) -> None:
-    _options.intra_op_num_threads = count
-    _session.cache_clear()
+    if count != _options.intra_op_num_threads:
+        _options.intra_op_num_threads = count
+        _session.cache_clear()
 
 
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
@@ -105,11 +106,17 @@ def _session(operator: str, types: tuple[int, ...], outputs: int, attributes: An
     return ort.InferenceSession(model.SerializeToString(), _options, providers=[device])
 
 
-def _dense(x: Any) -> Any:
-    """The bytes of a tensor as ONNX stores it, with 4-bit elements two to a byte."""
+def _is_dense(x: Any) -> bool:
+    return bool(x.size and x.flags.c_contiguous and _ROWS[x.dtype].bits >= 8)
+
+
+def _dense(x: Any, out: Any) -> Any:
+    """The bytes of a tensor as ONNX stores it, with 4-bit elements two to a byte. ONNX Runtime
+    does not promise that an input may share memory with the output."""
     if _ROWS[x.dtype].bits < 8:
         return np.frombuffer(numpy_helper.from_array(x).raw_data, np.uint8).copy()
-    return x.copy(order="C")
+    shared = out is not None and memory.overlaps(x, out)
+    return x if _is_dense(x) and not shared else x.copy(order="C")
 
 
 def _array(value: Any) -> Any:
@@ -119,13 +126,20 @@ def _array(value: Any) -> Any:
     return numpy_helper.to_array(tensor)
 
 
-def _evaluate(operator: str, inputs: Any, outputs: int, attributes: dict[str, Any]) -> list[Any]:
+def _evaluate(
+    operator: str, inputs: Any, outputs: int, attributes: dict[str, Any], out: Any = None
+) -> list[Any]:
     types = tuple(helper.np_dtype_to_tensor_dtype(x.dtype) for x in inputs)
     session = _session(operator, types, outputs, tuple(attributes.items()))
     # `session.run` takes numpy's own dtypes only; a binding takes any.
-    binding, buffers = session.io_binding(), [_dense(x) for x in inputs]
+    binding, buffers = session.io_binding(), [_dense(x, out) for x in inputs]
     for i, (x, buffer) in enumerate(zip(inputs, buffers, strict=True)):
         binding.bind_input(f"x{i}", "cpu", 0, types[i], x.shape, buffer.ctypes.data)
+    if out is not None and _is_dense(out):
+        code = helper.np_dtype_to_tensor_dtype(out.dtype)
+        binding.bind_output("y0", "cpu", 0, code, out.shape, out.ctypes.data)
+        session.run_with_iobinding(binding)
+        return [out]
     for i in range(outputs):
         binding.bind_output(f"y{i}")
     session.run_with_iobinding(binding)
@@ -136,8 +150,8 @@ def _evaluate(operator: str, inputs: Any, outputs: int, attributes: dict[str, An
 _evaluate_or_skip = adapting.skipping(_evaluate, _LACKS)
 
 
-def _node(operator: str, *inputs: Any, **attributes: Any) -> Any:
-    return _evaluate_or_skip(operator, inputs, 1, attributes)[0]
+def _node(operator: str, *inputs: Any, out: Any, **attributes: Any) -> Any:
+    return _evaluate_or_skip(operator, inputs, 1, attributes, out)[0]
 
 
 def _adapt(op: abi.Operation) -> Function:
@@ -148,16 +162,16 @@ def _adapt(op: abi.Operation) -> Function:
     if not defs.has(operator):
         raise AttributeError(op.name)
 
-    def elementwise(*operands: Any) -> Any:
+    def elementwise(*operands: Any, out: Any = None) -> Any:
         if not all(map(adapting.is_tensor, operands)):
             raise NotImplementedError("ONNX has no host scalars")
         if len({x.dtype for x in abi.values_among(op, operands)}) > 1:
             raise NotImplementedError("ONNX has no promotion")
-        return _node(operator, *operands, **attributes)
+        return _node(operator, *operands, out=out, **attributes)
 
-    def reduce(x: Any, axis: int | None) -> Any:
+    def reduce(x: Any, axis: int | None, out: Any = None) -> Any:
         axes = [] if axis is None else [np.array([axis], np.int64)]
-        return _node(operator, x, *axes, keepdims=0)
+        return _node(operator, x, *axes, out=out, keepdims=0)
 
     return reduce if op.form == "REDUCE" else elementwise
 
@@ -165,27 +179,32 @@ def _adapt(op: abi.Operation) -> Function:
 __getattr__ = adapting.operations(_adapt)
 
 
-def cast(x: Any, dtype: np.dtype[Any], saturate: int = 0) -> Any:
+def cast(x: Any, dtype: np.dtype[Any], saturate: int = 0, out: Any = None) -> Any:
     attributes = {"saturate": saturate} if _saturates(_ROWS[dtype]) else {}
-    return _node("Cast", x, to=helper.np_dtype_to_tensor_dtype(dtype), **attributes)
+    return _node("Cast", x, out=out, to=helper.np_dtype_to_tensor_dtype(dtype), **attributes)
 
 
-def saturate_cast(x: Any, dtype: np.dtype[Any]) -> Any:
-    return cast(x, dtype, saturate=1)
+def saturate_cast(x: Any, dtype: np.dtype[Any], out: Any = None) -> Any:
+    return cast(x, dtype, saturate=1, out=out)
 
 
-def matmul(a: Any, b: Any) -> Any:
-    return _node("MatMulInteger" if a.dtype.kind in "iu" and a.itemsize == 1 else "MatMul", a, b)
+def matmul(a: Any, b: Any, out: Any = None) -> Any:
+    operator = "MatMulInteger" if a.dtype.kind in "iu" and a.itemsize == 1 else "MatMul"
+    return _node(operator, a, b, out=out)
 
 
-def quantize(x: Any, dtype: Any, scale: Any, zero_point: Any, axis: Any, block: int = 0) -> Any:
+def quantize(
+    x: Any, dtype: Any, scale: Any, zero_point: Any, axis: Any, block: int = 0, out: Any = None
+) -> Any:
     inputs = (x, scale, zero_point.astype(dtype))
-    return _node("QuantizeLinear", *inputs, axis=axis, block_size=block)
+    return _node("QuantizeLinear", *inputs, out=out, axis=axis, block_size=block)
 
 
-def dequantize(q: Any, scale: Any, zero_point: Any, axis: Any, block: int = 0) -> Any:
+def dequantize(
+    q: Any, scale: Any, zero_point: Any, axis: Any, block: int = 0, out: Any = None
+) -> Any:
     inputs = (q, scale, zero_point.astype(q.dtype))
-    return _node("DequantizeLinear", *inputs, axis=axis, block_size=block)
+    return _node("DequantizeLinear", *inputs, out=out, axis=axis, block_size=block)
 
 
 quantize_blocked = quantize

@@ -1,6 +1,7 @@
 """PyTorch. Options: `device` (cpu, cuda, cuda:1, mps, ...), `compile` (true or false), and
 `int_divide` (floor or trunc), which picks the kernel behind `floor_divide` of integers."""
 
+import functools
 import operator
 import warnings
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 import torch
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting
+from dtcheck.backends.adapters import adapting, memory
 from dtcheck.backends.adapters.adapting import Function
 
 name = "torch"
@@ -31,7 +32,7 @@ _LACKS = (
 )
 
 # Users write these as operators, and only operators take a host scalar on the left.
-_FUNCTIONS: dict[str, Function] = {
+_OPERATORS: dict[str, Function] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
@@ -51,9 +52,11 @@ _FUNCTIONS: dict[str, Function] = {
     "bitwise_invert": operator.invert,
     "bitwise_left_shift": operator.lshift,
     "bitwise_right_shift": operator.rshift,
-    "max": torch.amax,
-    "min": torch.amin,
 }
+# The functions whose names differ from the operations'.
+_NAMES = {"equal": "eq", "bitwise_invert": "bitwise_not", "max": "amax", "min": "amin"}
+# These take no `out`.
+_ALLOCATING = ("isnan", "isinf")
 
 _device = torch.device("cpu")
 _compiled = False
@@ -89,20 +92,58 @@ def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     return all(dtype in _TO_TORCH for dtype in dtypes)
 
 
+def _carried(x: Any) -> Any:
+    return x.view(_CARRIERS[x.dtype]) if x.dtype in _CARRIERS else x
+
+
+def _is_reversed(x: Any) -> bool:
+    """torch has no negative strides."""
+    return bool(x.ndim and min(x.strides) < 0)
+
+
+class _Storage:
+    """One storage for views that overlap, which is how torch knows that they do."""
+
+    def __init__(self, views: list[Any]) -> None:
+        self._span = memory.Span([*map(_carried, views)])
+        self._moved = _device.type != "cpu"
+        flat = self._span.padded() if self._moved else self._span.flat
+        self._flat = torch.from_numpy(flat).to(_device)
+
+    def view(self, x: Any) -> Any:
+        flat = self._flat.view(_TO_TORCH[x.dtype])
+        return flat.as_strided(x.shape, *self._span.layout(x, self._moved))
+
+    def write_back(self) -> None:
+        if self._moved:
+            self._span.write_back(self._flat.cpu().numpy())
+
+
 def _tensor(x: Any) -> Any:
-    if not isinstance(x, np.ndarray):
-        return x
-    dtype, carrier = x.dtype, _CARRIERS.get(x.dtype)
-    if carrier:
-        x = x.view(carrier)
-    if x.ndim and min(x.strides) < 0:
-        x = x.copy()  # torch has no negative strides
-    if _device.type == "cpu":
-        tensor = torch.from_numpy(x)
-    else:
-        flat, strides, offset = adapting.span(x)
-        tensor = torch.from_numpy(flat).to(_device).as_strided(x.shape, strides, offset)
-    return tensor.view(_TO_TORCH[dtype]) if carrier else tensor
+    if not adapting.is_tensor(x):
+        return _TO_TORCH[x] if isinstance(x, np.dtype) else x
+    if _is_reversed(x):
+        x = x.copy()
+    if _device.type != "cpu":
+        return _Storage([x]).view(x)
+    tensor = torch.from_numpy(_carried(x))
+    return tensor.view(_TO_TORCH[x.dtype]) if x.dtype in _CARRIERS else tensor
+
+
+def _write_into(out: Any, function: Function, operands: tuple[Any, ...]) -> Any:
+    shared = [
+        x
+        for x in operands
+        if memory.overlaps(x, out) and x.dtype == out.dtype and not _is_reversed(x)
+    ]
+    if not shared and _device.type == "cpu":
+        function(*map(_tensor, operands), out=_tensor(out))
+        return out
+    storage = _Storage([out, *shared])
+    tensors = [storage.view(x) if any(x is y for y in shared) else _tensor(x) for x in operands]
+    function(*tensors, out=storage.view(out))
+    storage.write_back()
+    return out
 
 
 def _array(tensor: Any) -> Any:
@@ -114,14 +155,39 @@ def _array(tensor: Any) -> Any:
     return tensor.cpu().numpy()
 
 
-def _build(function: Function) -> Function:
-    """`function`, in the chosen mode, on numpy arrays."""
+def _build(function: Function, writing: Function | None = None) -> Function:
+    """`function`, in the chosen mode, on numpy arrays. `writing` is its form that takes `out`."""
 
     def traced(*operands: Any) -> Any:
         return function(*operands)
 
     run = torch.compile(traced, fullgraph=True) if _compiled else function
-    return adapting.skipping(lambda *operands: _array(run(*map(_tensor, operands))), _LACKS)
+
+    def allocate(*operands: Any) -> Any:
+        return _array(run(*map(_tensor, operands)))
+
+    if writing is None or _compiled:
+        return adapting.skipping(allocate, _LACKS)
+
+    def call(*operands: Any, out: Any = None) -> Any:
+        if out is None or _is_reversed(out) or not adapting.is_tensor(operands[0]):
+            return allocate(*operands)
+        return _write_into(out, writing, operands)
+
+    return adapting.skipping(call, _LACKS)
+
+
+def _where(condition: Any, a: Any, b: Any, out: Any) -> None:
+    if torch.is_tensor(a) and torch.is_tensor(b):
+        torch.where(condition, a, b, out=out)
+    else:
+        out.copy_(torch.where(condition, a, b))  # the forms with a host scalar take no `out`
+
+
+def _reduce(function: Function, x: Any, axis: int | None, **keywords: Any) -> Any:
+    if axis is None and not keywords:
+        return function(x)
+    return function(x, () if axis is None else axis, **keywords)
 
 
 def _floor_by_truncation(a: Any, b: Any) -> Any:
@@ -137,12 +203,12 @@ def _adapt(op: abi.Operation) -> Function:
     if op.name == "floor_divide" and _truncates:
         return _build(_floor_by_truncation)
     if op.name == "cast":
-        to = _build(lambda tensor, dtype: tensor.to(dtype))
-        return lambda x, dtype: to(x, _TO_TORCH[dtype])
-    function = _FUNCTIONS.get(op.name) or getattr(torch, op.name)
+        return _build(lambda x, dtype: x.to(dtype), lambda x, _, out: out.copy_(x))
+    function = getattr(torch, _NAMES.get(op.name, op.name))
     if op.form == "REDUCE":
-        return _build(lambda x, axis: function(x) if axis is None else function(x, axis))
-    return _build(function)
+        function = functools.partial(_reduce, function)
+    writing = _where if op.name == "where" else None if op.name in _ALLOCATING else function
+    return _build(_OPERATORS.get(op.name, function), writing)
 
 
 __getattr__ = adapting.operations(_adapt)

@@ -1,0 +1,89 @@
+"""Rebuilds views in a library's own memory, with their strides, offsets and overlap."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.lib.stride_tricks import as_strided
+
+# A device's allocations are aligned to this, so an address keeps its remainder by it.
+ALIGNMENT = 256
+_CANARY = 0xA5
+
+
+def address(x: Any) -> int:
+    return int(x.__array_interface__["data"][0])
+
+
+def same_view(a: Any, b: Any) -> bool:
+    return isinstance(a, np.ndarray) and a.__array_interface__ == b.__array_interface__
+
+
+def overlaps(a: Any, b: Any) -> bool:
+    return isinstance(a, np.ndarray) and bool(np.may_share_memory(a, b))
+
+
+class Span:
+    """`flat` is the memory that some overlapping views of one dtype cover, as a 1-d array."""
+
+    def __init__(self, views: Sequence[Any]) -> None:
+        bounds = [byte_bounds(x) for x in views]
+        self._start, end = min(low for low, _ in bounds), max(high for _, high in bounds)
+        x = views[[low for low, _ in bounds].index(self._start)]
+        if x.size == 0:
+            self.flat = x.reshape(0)
+        else:
+            lowest = x[(*(slice(-1, None) if step < 0 else slice(1) for step in x.strides), ...)]
+            self.flat = as_strided(lowest, ((end - self._start) // x.itemsize,), (x.itemsize,))
+        self._lead = self._start % ALIGNMENT // x.itemsize
+
+    def layout(self, x: Any, padded: bool) -> tuple[list[int], int]:
+        """A view's strides, and its offset in `flat` or in `padded()`, in elements."""
+        if x.size == 0:
+            return [0] * x.ndim, 0
+        offset = (address(x) - self._start) // x.itemsize + self._lead * padded
+        return [stride // x.itemsize for stride in x.strides], offset
+
+    def padded(self, extra: int = 0) -> Any:
+        """A copy to move to a device. Canary bytes before the data restore its offset from an
+        aligned address. More follow it, and then `extra` elements."""
+        size = self.flat.itemsize
+        count = self._lead + self.flat.size + ALIGNMENT // size + extra
+        copy = np.full(count * size, _CANARY, np.uint8).view(self.flat.dtype)
+        copy[self._lead : self._lead + self.flat.size] = self.flat
+        return copy
+
+    def write_back(self, padded: Any) -> None:
+        """Takes what became of `padded()`. The gaps between a view's elements come back too, so
+        that dtcheck sees a write to them."""
+        end = self._lead + self.flat.size
+        self.flat[...] = padded[self._lead : end]
+        if any(
+            (part.view(np.uint8) != _CANARY).any() for part in (padded[: self._lead], padded[end:])
+        ):
+            raise AssertionError("the library wrote outside its output, in the device's memory")
+
+
+def by_slicing(
+    xp: Any, flat: Any, shape: Sequence[int], strides: Sequence[int], offset: int
+) -> Any:
+    """A view of a 1-d array, by the Array API alone; None where the view's axes interleave.
+
+    `flat` must go on past the view's last element for as far as its longest stride."""
+    moving = [axis for axis in range(len(shape)) if shape[axis] > 1 and strides[axis]]
+    order = sorted(moving, key=lambda axis: -abs(strides[axis]))
+    x = flat[offset + sum((shape[a] - 1) * min(strides[a], 0) for a in moving) :]
+    for axis in order:
+        extent, step = shape[axis], abs(strides[axis])
+        if axis == order[-1]:
+            x = x[..., : (extent - 1) * step + 1 : step]
+        elif extent * step <= x.shape[-1]:
+            x = xp.reshape(x[..., : extent * step], (*x.shape[:-1], extent, step))
+        else:
+            return None
+    x = xp.permute_dims(x, tuple(map(order.index, moving))) if order else x[0]
+    if backwards := tuple(i for i, axis in enumerate(moving) if strides[axis] < 0):
+        x = xp.flip(x, axis=backwards)
+    x = x[(*(slice(None) if axis in moving else None for axis in range(len(shape))), ...)]
+    return x if tuple(x.shape) == tuple(shape) else xp.broadcast_to(x, tuple(shape))

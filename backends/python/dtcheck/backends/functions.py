@@ -1,0 +1,211 @@
+"""Calls a backend's function for one operation: its arguments, its `out`, and its result."""
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from dtcheck.backends import abi, errors, views
+from dtcheck.backends.errors import BUG, Failure
+
+Warn = Callable[[str], None]
+
+# Of two dtypes stored alike, the first row wins: int8 is i8, not qint8.
+_DTYPE_IDS = {dtype: number for number, dtype in reversed(views.NUMPY_DTYPES.items())}
+# Elements on each side of a trial's output, so that a stray write there damages nothing.
+_TRIAL_MARGIN = 1024
+
+
+def _block_size(op: abi.Operation, given: views.Parameters) -> list[int]:
+    return [given.block_size] if op.name.endswith("_blocked") else []
+
+
+# The positional arguments of an operation's function, from its inputs and parameters. A form that
+# has no parameters gets the inputs alone.
+ARGUMENTS: dict[str, Callable[[abi.Operation, list[Any], views.Parameters], list[Any]] | None] = {
+    "CAST": lambda _, x, p: [*x, p.dtype],
+    "ELEMENTWISE": None,
+    "REDUCE": lambda _, x, p: [*x, p.axis],
+    "MATMUL": None,
+    "QUANTIZE": lambda op, x, p: [x[0], p.dtype, *x[1:], p.axis, *_block_size(op, p)],
+    "DEQUANTIZE": lambda op, x, p: [*x, p.axis, *_block_size(op, p)],
+    "QPARAMS": lambda _, x, p: [*x, p.dtype, p.symmetric],
+    "MX_QUANTIZE": lambda _, x, p: [*x, p.dtype, p.axis],
+    "MX_DEQUANTIZE": lambda _, x, p: [*x, p.axis],
+    "NVFP4": lambda _, x, p: [*x, p.axis],
+    "PACK": None,
+    "UNPACK": lambda _, x, p: [*x, p.dtype, p.length],
+}
+
+
+def _is_numpys(function: Any) -> bool:
+    """Its `out` changes how numpy computes, which `from numpy import *` has not asked for."""
+    function = inspect.unwrap(function)
+    if isinstance(function, functools.partial):
+        return _is_numpys(function.func)
+    package = str(getattr(function, "__module__", "")).partition(".")[0]
+    return isinstance(function, np.ufunc) or package == "numpy"
+
+
+def _out_parameter(function: Any, positional: int) -> inspect.Parameter | None:
+    try:
+        parameters = inspect.signature(function).parameters
+        # A decorator shows the parameters of what it wraps, but may pass no keyword on.
+        inspect.signature(function, follow_wrapped=False).bind_partial(out=None)
+    except (TypeError, ValueError):
+        return None
+    out = parameters.get("out")
+    if out is None or _is_numpys(function) or not (out.default is None or out.default is out.empty):
+        return None
+    unfilled = out.kind is out.POSITIONAL_OR_KEYWORD and list(parameters).index("out") >= positional
+    return out if unfilled or out.kind is out.KEYWORD_ONLY else None
+
+
+def _scratch_like(array: Any) -> Any:
+    room = np.zeros(array.size + 2 * _TRIAL_MARGIN, array.dtype)
+    return room[_TRIAL_MARGIN:-_TRIAL_MARGIN].reshape(array.shape)
+
+
+def _store(name: str, result: Any, output: Any) -> None:
+    array = np.asarray(result)
+    if array.dtype != output.dtype:
+        found = "None" if result is None else array.dtype
+        message = f"{name} returned {found}, where {output.dtype} is due"
+        raise Failure(BUG | abi.ERROR_DTYPE, message)
+    if array.shape != output.shape:
+        message = f"{name} returned the shape {array.shape}, where {output.shape} is due"
+        raise Failure(BUG | abi.ERROR_SHAPE, message)
+    output[...] = array
+
+
+class Function:
+    def __init__(self, op: abi.Operation, function: Callable[..., Any], warn: Warn) -> None:
+        self._op, self._function, self._warn = op, function, warn
+        self._arrange = arrange = ARGUMENTS[op.form]
+        inputs = [None] * op.inputs
+        blank = views.Parameters(None, None, 0, 0, False)
+        out = _out_parameter(function, len(arrange(op, inputs, blank) if arrange else inputs))
+        self._has_out = out is not None
+        self._trials: dict[tuple[Any, ...], bool] = {}
+        self.promotes = op.form in ("ELEMENTWISE", "REDUCE", "MATMUL")
+        self.requires_out = out is not None and out.default is out.empty
+
+    def run(self, call: int) -> None:
+        op = self._op
+        inputs = views.inputs(call, op.inputs)
+        arguments = self._arrange(op, inputs, views.parameters(call)) if self._arrange else inputs
+        if self._has_out:
+            outputs = [views.output(call, index) for index in range(op.outputs)]
+            if self._takes_out(call, inputs, outputs):
+                self._write_into(outputs, arguments)
+                return
+        for index, part in enumerate(self._parts(self._function(*arguments))):
+            _store(op.name, part, views.output(call, index))
+
+    def _write_into(self, outputs: list[Any], arguments: list[Any]) -> None:
+        given = [output[...] for output in outputs]  # the function may reshape what it gets
+        result = self._call_with_out(arguments, given)
+        parts = [] if result is None else self._parts(result)
+        for part, view, output in zip(parts, given, outputs, strict=False):
+            if part is not view and part is not None:
+                _store(self._op.name, part, output)
+
+    def result_dtype(self, call: int) -> int:
+        """Python has no way to ask for a function's result dtype but to call it."""
+        op = self._op
+        if not self.promotes:
+            raise NotImplementedError(f"the specification fixes the result dtype of {op.name}")
+        operands = views.stand_ins(call, op.inputs)
+        try:
+            result = self._call_without_out(self._trial_arguments(call, operands))
+            dtype = np.asarray(result).dtype
+        except NotImplementedError:
+            raise
+        except Exception as error:
+            if errors.is_refusal(error, op, operands):
+                raise Failure(abi.ERROR_DTYPE, errors.describe(error)) from error
+            if errors.is_mistake(error) or errors.is_mixed(op, operands):
+                raise errors.bug_in(op.name, error) from error
+            # The call itself shows this error, if it is more than a dislike of the stand-ins.
+            raise Failure(abi.ERROR_VALUE, errors.describe(error)) from error
+        if result is None and self._has_out:
+            return self._callers_dtype(call, operands)
+        if dtype not in _DTYPE_IDS:
+            found = "None" if result is None else dtype
+            message = f"{op.name} returned {found}, which is no tensor dtype"
+            raise Failure(BUG | abi.ERROR_DTYPE, message)
+        return _DTYPE_IDS[dtype]
+
+    def _callers_dtype(self, call: int, operands: list[Any]) -> int:
+        """A function that only fills `out` has no promotion of its own to check."""
+        name = self._op.name
+        tensors = {x.dtype for x in abi.values_among(self._op, operands) if np.ndim(x)}
+        dtype = views.output_dtype_id(call)
+        if dtype not in views.NUMPY_DTYPES or (len(tensors) > 1 and self._op.form != "MATMUL"):
+            raise NotImplementedError(
+                f"{name} has no result dtype for mixed dtypes; have it return one when out is None"
+            )
+        return dtype
+
+    def _parts(self, result: Any) -> Sequence[Any]:
+        op = self._op
+        if op.outputs == 1:
+            return [result]
+        if not isinstance(result, tuple | list) or len(result) != op.outputs:
+            message = f"{op.name} must return {op.outputs} arrays in a tuple"
+            raise Failure(BUG | abi.ERROR_SHAPE, message)
+        return result
+
+    def _trial_arguments(self, call: int, operands: list[Any]) -> list[Any]:
+        if self._arrange is None:
+            return operands
+        return self._arrange(self._op, operands, views.parameters(call)._replace(length=1))
+
+    def _call_with_out(self, arguments: list[Any], outputs: list[Any]) -> Any:
+        return self._function(*arguments, out=outputs[0] if len(outputs) == 1 else tuple(outputs))
+
+    def _call_without_out(self, arguments: list[Any]) -> Any:
+        """None if the function cannot do without."""
+        if self.requires_out:
+            return None
+        try:
+            return self._function(*arguments)
+        except (TypeError, AttributeError) as error:
+            if self._has_out and errors.is_about_none(error):
+                return None
+            raise
+
+    def _takes_out(self, call: int, inputs: list[Any], outputs: list[Any]) -> bool:
+        if self.requires_out:
+            return True
+        key = tuple([(type(x), getattr(x, "dtype", None)) for x in (*inputs, *outputs)])
+        if key not in self._trials:
+            self._trials[key] = self._try_out(call, outputs)
+        return self._trials[key]
+
+    def _try_out(self, call: int, outputs: list[Any]) -> bool:
+        """An optional `out` is left out where it would hide a wrong result dtype, and where the
+        function means something else by it, such as a tensor on its device."""
+        arguments = self._trial_arguments(call, views.stand_ins(call, self._op.inputs))
+        try:
+            result = self._call_without_out(arguments)
+            if result is None:
+                return True
+            parts = [np.asarray(part) for part in self._parts(result)]
+        except Exception:
+            return True  # the call itself shows what is wrong
+        if [part.dtype for part in parts] != [output.dtype for output in outputs]:
+            return False
+        try:
+            self._call_with_out(arguments, [_scratch_like(part) for part in parts])
+        except Exception as error:
+            if errors.is_mistake(error) and not errors.is_about_an_array(error):
+                return True
+            self._warn(
+                f"{self._op.name} raised {type(error).__name__} when out was a numpy array, so it "
+                "was called without; its writes to an output view are not checked"
+            )
+            return False
+        return True

@@ -40,7 +40,7 @@ static char *eval_arguments(element_ref at) {
 void add_examples(const mismatch_stats *stats, outcome *result) {
     result->wrong = stats->count;
     for (int i = 0; i < stats->sample_count && i < MAX_EXAMPLES; i++) {
-        result->examples[result->example_count++] = describe_mismatch(&stats->samples[i]);
+        result->examples.items[result->examples.count++] = describe_mismatch(&stats->samples[i]);
     }
     if (stats->count && dt_op_is_pointwise(stats->samples[0].at.call->args.op)) {
         result->eval = eval_arguments(stats->samples[0].at);

@@ -3,8 +3,7 @@
 #ifndef DTCHECK_OUTCOME_H
 #define DTCHECK_OUTCOME_H
 
-#include "document.h"
-#include "words.h"
+#include "fault_class.h"
 
 typedef enum case_status {
     CASE_PASSED,
@@ -16,15 +15,6 @@ typedef enum case_status {
 } case_status;
 
 extern const char *const case_status_names[CASE_STATUS_END];
-
-enum { MAX_EXAMPLES = 3 };
-
-typedef struct example {
-    words inputs;
-    char *expected;
-    char *actual;
-    char *where;
-} example;
 
 /* Owns its strings, any of which but `id` may be NULL. */
 typedef struct outcome {
@@ -43,8 +33,11 @@ typedef struct outcome {
     words also;
     char *explanation;
     char *profile_line;
-    example examples[MAX_EXAMPLES];
-    int example_count;
+    examples examples;
+    fault_class *classes; /* worst first */
+    size_t class_count;
+    char *former_cause; /* the one cause that release 0.1.0 names, where that is not `cause` */
+    bool unpinned;      /* it is known through an entry that has no counts */
     char *reproduce;
     char *eval;
     bool mended; /* an unexpected pass */
@@ -54,8 +47,15 @@ typedef struct outcome {
     words dtypes;
 } outcome;
 
-/* Fails the case. Takes ownership of `explanation`. */
+/* Fails the case for a fault in one whole call, such as a crash. That becomes its cause and its
+ * first class. Takes ownership of `explanation`. */
 void outcome_fail(outcome *result, const char *cause, char *explanation);
+
+/* Takes ownership of the class, and puts it last. */
+fault_class *outcome_add_class(outcome *result, const fault_class *fault);
+
+/* The class with just that cause, or NULL. */
+fault_class *outcome_class(const outcome *result, const char *cause);
 
 /* Whether `cause` is its cause, or one that is as good. */
 bool outcome_has_cause(const outcome *result, const char *cause);
@@ -73,8 +73,5 @@ void outcome_write(FILE *stream, const outcome *result);
 /* Free the outcome whether or not this succeeds. */
 dt_status outcome_read(const node *map, outcome *result, dt_error *error);
 void outcome_free(outcome *result);
-
-/* The texts of a list, which may be NULL. */
-words words_of(const node *list);
 
 #endif

@@ -30,8 +30,8 @@ static void write_attribute(FILE *stream, const char *name, const char *value) {
 
 static void write_failure(FILE *stream, const outcome *result) {
     char *text = format("%s\n", result->explanation);
-    for (int i = 0; i < result->example_count; i++) {
-        const example *each = &result->examples[i];
+    for (int i = 0; i < result->examples.count; i++) {
+        const example *each = &result->examples.items[i];
         char *inputs = words_join(&each->inputs, ", ");
         append(&text, "%s: expected %s, got %s\n", inputs, each->expected, each->actual);
         free(inputs);

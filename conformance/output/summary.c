@@ -59,13 +59,13 @@ static void print_finding(const char *prefix, const finding *group) {
                      group->cause));
     print_row(prefix, "  why", copy_text(group->explanation));
     print_row(prefix, "  cases", first_few(&group->ids, ", "));
-    if (first->example_count) {
+    if (first->examples.count) {
         print_row(prefix, "  first",
                   format("%" PRId64 " of %" PRId64 " results are wrong in %s", first->wrong,
                          first->checked, first->id));
-        print_row(prefix, "  input", words_join(&first->examples[0].inputs, ", "));
-        print_row(prefix, "  expected", copy_text(first->examples[0].expected));
-        print_row(prefix, "  actual", copy_text(first->examples[0].actual));
+        print_row(prefix, "  input", words_join(&first->examples.items[0].inputs, ", "));
+        print_row(prefix, "  expected", copy_text(first->examples.items[0].expected));
+        print_row(prefix, "  actual", copy_text(first->examples.items[0].actual));
     }
     print_row(prefix, "  declare",
               first->profile_line ? profile_line_for(group->cause, first->id) : NULL);

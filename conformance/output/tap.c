@@ -38,11 +38,11 @@ static void print_failure(const outcome *result) {
         printf("  wrong: %" PRId64 "\n  checked: %" PRId64 "\n  examples:\n", result->wrong,
                result->checked);
     }
-    for (int i = 0; i < result->example_count; i++) {
-        print_list("    - ", "inputs", &result->examples[i].inputs);
-        print_text("      ", "expected", result->examples[i].expected);
-        print_text("      ", "actual", result->examples[i].actual);
-        print_text("      ", "where", result->examples[i].where);
+    for (int i = 0; i < result->examples.count; i++) {
+        print_list("    - ", "inputs", &result->examples.items[i].inputs);
+        print_text("      ", "expected", result->examples.items[i].expected);
+        print_text("      ", "actual", result->examples.items[i].actual);
+        print_text("      ", "where", result->examples.items[i].where);
     }
     print_text("  ", "reproduce", result->reproduce);
     print_text("  ", "eval", result->eval);

@@ -7,9 +7,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from .errors import CommandError
-from .history import kind_of, open_history, prepare
+from .history import open_history, prepare
 from .reading import expand, read_runs
-from .runs import Results
+from .runs import Results, kind_of
+from .series import new_series_notes
 from .wording import count, printable
 from .writing import write_whole
 
@@ -48,7 +49,8 @@ def compare(arguments: Namespace) -> int:
         confirm = Confirmation(arguments.confirm, arguments.old_backend, arguments.passed_on)
     elif arguments.old_backend or arguments.passed_on:
         raise CommandError("--old-backend and what follows -- are for reruns; add --confirm")
-    comparisons = compare(arguments.old, arguments.new, arguments.threshold / 100, confirm)
+    threshold = arguments.threshold / 100
+    comparisons = compare(arguments.old, arguments.new, threshold, confirm, arguments.allow_first)
     sys.stdout.write(to_text(comparisons))
     return int(any(each.regressions for each in comparisons))
 
@@ -59,9 +61,12 @@ def history_add(arguments: Namespace) -> int:
     prepared = [prepare(run, bodies) for run in read_runs(arguments.files)]
     state = "regressed" if arguments.regressed else "good"
     with open_history(arguments.history, write=True, create=True) as history:
+        notes = new_series_notes(history.entries(), [each.header for each in prepared])
         added = sum(history.add(each, bodies, state) for each in prepared)
     already = f"; it had {len(prepared) - added:,} already" * (added < len(prepared))
     print(f"{arguments.history}: added {count(added, 'run')}{already}")
+    for note in notes:
+        print(f"note: {printable(note)}")
     return 0
 
 

@@ -1,10 +1,14 @@
-"""Groups a run's cases by cause, departure, choice and reason for a skip."""
+"""Groups a run's cases by fault, departure, choice and what was not checked."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
-from .runs import Case, Results
+from .runs import Case, Fault, Results, Status
+from .wording import count
+
+UNPINNED = "listed without counts, so it may get worse unseen; remake the list with --write-known"
+THREADS = "the results are allowed, but change with the thread count"
 
 
 @dataclass(frozen=True)
@@ -12,14 +16,22 @@ class Group:
     """`indices` are the positions of `cases` in the run."""
 
     name: str
-    explanation: str
     indices: list[int]
     cases: list[Case]
 
+
+@dataclass(frozen=True)
+class FaultGroup(Group):
+    """The cases that have one fault. `faults` holds its class in each of them."""
+
+    explanation: str
+    faults: list[Fault]
+
     @property
-    def sample(self) -> Case:
+    def sample(self) -> tuple[Case, Fault]:
         """The case that shows the fault best."""
-        return next((case for case in self.cases if case.examples), self.cases[0])
+        pairs = list(zip(self.cases, self.faults, strict=True))
+        return next((pair for pair in pairs if pair[1].examples), pairs[0])
 
 
 def group(run: Results, names: Callable[[Case], Iterable[str]]) -> list[Group]:
@@ -29,26 +41,88 @@ def group(run: Results, names: Callable[[Case], Iterable[str]]) -> list[Group]:
         for name in names(case):
             indices.setdefault(name, []).append(index)
     ordered = sorted(indices.items(), key=lambda item: -len(item[1]))
-    return [make_group(run, name, "", each) for name, each in ordered]
+    return [Group(name, each, [run.cases[index] for index in each]) for name, each in ordered]
 
 
-def make_group(run: Results, name: str, explanation: str, indices: list[int]) -> Group:
-    cases = [run.cases[index] for index in indices]
-    return Group(name, explanation or cases[0].explanation, indices, cases)
+def fault_group(run: Results, name: str, explanation: str, faults: dict[int, Fault]) -> FaultGroup:
+    listed = list(faults.values())
+    cases = [run.cases[index] for index in faults]
+    return FaultGroup(name, list(faults), cases, explanation or listed[0].explanation, listed)
 
 
-def failures(run: Results) -> list[Group]:
-    """The runner's findings, and then by its own cause any failure that they leave out."""
-    failed = {case.id: index for index, case in enumerate(run.cases) if case.status == "failed"}
+def take_fault(case: Case, left: list[Fault], cause: str) -> Fault | None:
+    """Removes from `left` the class of the case that a finding with this cause stands for."""
+    named = [fault for fault in left if fault.cause == cause]
+    fitting = named or [fault for fault in left if cause in fault.also or not case.classes]
+    return left.pop(left.index(fitting[0])) if fitting else None
+
+
+def by_fault(run: Results, status: Status) -> list[FaultGroup]:
+    """The runner's findings, and then by its own cause any class that they leave out."""
+    places = {case.id: index for index, case in enumerate(run.cases) if case.status == status}
+    left = {index: list(run.cases[index].faults) for index in places.values()}
     groups = []
     for finding in run.findings:
-        if indices := [failed.pop(name) for name in finding.cases if name in failed]:
-            groups.append(make_group(run, finding.cause, finding.explanation, indices))
-    return groups + group(run, lambda case: [case.cause or "unknown"] * (case.id in failed))
+        faults = {
+            index: fault
+            for index in (places[name] for name in finding.cases if name in places)
+            if (fault := take_fault(run.cases[index], left[index], finding.cause))
+        }
+        if faults:
+            groups.append(fault_group(run, finding.cause, finding.explanation, faults))
+    rest: dict[str, dict[int, Fault]] = {}
+    for index, classes in left.items():
+        for each in classes:
+            rest.setdefault(each.cause, {}).setdefault(index, each)
+    ordered = sorted(rest.items(), key=lambda item: -len(item[1]))
+    return groups + [fault_group(run, cause, "", faults) for cause, faults in ordered]
 
 
-def known_failures(run: Results) -> list[Group]:
-    return group(run, lambda case: [case.cause or "unknown"] * (case.status == "known"))
+def warnings(run: Results) -> list[str]:
+    """What a reader must know beside the verdict."""
+    partial = "The pack is partial, so the cases that it lacks were not checked."
+    return [partial] * run.partial_pack + run.warnings
+
+
+def coverage(run: Results) -> str:
+    """What was not checked, such as "3 cases skipped, 12 calls declined". Empty if all was."""
+    ran = [case for case in run.cases if case.ran]
+    others = [case for case in ran if not (case.whole or case.sampled or case.skipped_calls)]
+    numbers = (
+        (len(run.cases) - len(ran), "case", "skipped"),
+        (sum(case.skipped_calls for case in ran), "call", "declined"),
+        (sum(case.sampled for case in ran), "case", "sampled"),
+        (len(others), "case", "cut short"),
+    )
+    parts = [f"{count(number, noun)} {verb}" for number, noun, verb in numbers if number]
+    return ", ".join(parts + ["cases missing from a partial pack"] * run.partial_pack)
+
+
+def unchecked_reasons(case: Case) -> list[str]:
+    """Why the case, or a part of it, was not checked. Release 0.1.0 gives no reason for a part."""
+    if case.skipped:
+        reason = case.reason or case.explanation or "no reason was given"
+        return [reason + " (a limit of the machine)" * case.machine_limit]
+    declined = [f"the backend declined {'some' if case.ran else 'all'} of the calls"]
+    sampled = ["only a sample of the sweep was checked"]
+    return case.unchecked or declined * bool(case.skipped_calls) + sampled * case.sampled
+
+
+def unchecked(run: Results) -> dict[str, list[Group]]:
+    """By heading, and then by reason."""
+
+    def heading_of(case: Case) -> str:
+        if not case.ran:
+            return "Skipped"
+        return (
+            "Sampled" if case.sampled else "Partly declined" if case.skipped_calls else "Cut short"
+        )
+
+    def under(heading: str) -> list[Group]:
+        return group(run, lambda case: unchecked_reasons(case) * (heading_of(case) == heading))
+
+    headings = "Skipped", "Partly declined", "Sampled", "Cut short"
+    return {heading: groups for heading in headings if (groups := under(heading))}
 
 
 def notes(run: Results) -> dict[str, list[Group]]:
@@ -58,7 +132,8 @@ def notes(run: Results) -> dict[str, list[Group]]:
         "Unexpected passes": group(
             run, lambda case: ["passes, but is listed as a known failure"] * case.mended
         ),
-        "Skipped": group(run, lambda case: [case.reason or "skipped"] * (case.status == "skipped")),
+        "Unpinned known failures": group(run, lambda case: [UNPINNED] * case.unpinned),
+        "Thread dependence": group(run, lambda case: [THREADS] * case.varies_with_threads),
     }
     return {heading: each for heading, each in groups.items() if each}
 

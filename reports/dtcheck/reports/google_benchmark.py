@@ -11,6 +11,7 @@ from .runs import Backend, Benchmarks, Kernel, Machine
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 HUGE = 2.0**63
 COPY = re.compile(r"copy/bytes:([1-9][0-9]{0,18})")
+TRANSFERS = ("upload/bytes:", "download/bytes:")
 # What Google Benchmark appends to a name says how it was timed, not what was.
 TIMING_SUFFIX = re.compile(
     r"/((real|manual|process)_time|(repeats|iterations|min_time|min_warmup_time):[^/]*)(?=/|$)"
@@ -21,6 +22,7 @@ class Context(Struct):
     date: datetime
     host_name: str = ""
     executable: str = ""
+    dtcheck_format: str = ""
     dtcheck_commit: str = ""
     dtcheck_machine: str = ""
     dtcheck_cpu: str = ""
@@ -35,6 +37,9 @@ class Repetition(Struct):
     name: str
     run_type: str = "iteration"
     error_occurred: bool = False
+    error_message: str = ""
+    skipped: bool = False
+    skip_message: str = ""
     label: str = ""
     real_time: float = 0
     time_unit: str = "ns"
@@ -52,7 +57,7 @@ class Repetition(Struct):
     def timed(self) -> bool:
         sizes = 0 <= self.bytes_per_second < HUGE and 0 <= self.bytes < HUGE
         measured = sizes and 0 < self.rate < HUGE
-        return measured and self.run_type == "iteration" and not self.error_occurred
+        return measured and not self.error_occurred and not self.skipped
 
 
 class Document(Struct):
@@ -60,28 +65,48 @@ class Document(Struct):
     benchmarks: list[Repetition]
 
 
-def new_kernel(name: str, repetition: Repetition) -> Kernel:
-    kernel = Kernel(name, [], repetition.bytes_per_second / repetition.rate)
-    kernel.bytes = round(repetition.bytes or kernel.elements * kernel.bytes_per_item)
-    return kernel
+def add_time(kernel: Kernel, repetition: Repetition) -> None:
+    if not kernel.rates:
+        kernel.bytes_per_item = repetition.bytes_per_second / repetition.rate
+        kernel.bytes = round(repetition.bytes or kernel.elements * kernel.bytes_per_item)
+    kernel.rates.append(repetition.rate)
+
+
+def add_problem(kernel: Kernel, repetition: Repetition, ours: bool) -> None:
+    """The first failure stands. Only `dtcheck bench` gives a label a meaning."""
+    if kernel.state == "failed":
+        return
+    verdict, _, detail = repetition.label.partition(": ") if ours else ("", "", "")
+    if verdict == "wrong":
+        kernel.wrong, kernel.message = True, detail
+    elif repetition.error_occurred:
+        kernel.problem, kernel.message = "error", repetition.error_message
+    elif repetition.skipped:
+        kernel.problem, kernel.message = "declined", repetition.skip_message
+    elif verdict == "suspect":
+        kernel.problem, kernel.message = "suspect", detail
+    elif not ours and kernel.timed:
+        kernel.message = repetition.label
 
 
 def to_benchmarks(document: Document) -> Benchmarks:
+    context = document.context
     kernels: dict[str, Kernel] = {}
     copies: dict[int, list[float]] = {}
     transfers: dict[str, list[float]] = {}
-    for repetition in filter(lambda each: each.timed, document.benchmarks):
+    for repetition in filter(lambda each: each.run_type == "iteration", document.benchmarks):
         name = TIMING_SUFFIX.sub("", repetition.name)
-        if (copy := COPY.fullmatch(name)) and repetition.bytes_per_second:
-            copies.setdefault(int(copy[1]), []).append(repetition.bytes_per_second)
-        elif name.startswith(("upload/bytes:", "download/bytes:")):
+        if (copy := COPY.fullmatch(name)) and (repetition.bytes_per_second or not repetition.timed):
+            if repetition.timed:
+                copies.setdefault(int(copy[1]), []).append(repetition.bytes_per_second)
+        elif name.startswith(TRANSFERS) and repetition.timed:
             transfers.setdefault(name, []).append(repetition.bytes_per_second)
         else:
-            if name not in kernels:
-                kernels[name] = new_kernel(name, repetition)
-            kernels[name].rates.append(repetition.rate)
-            kernels[name].wrong |= repetition.label.startswith("wrong")
-    context = document.context
+            kernel = kernels.setdefault(name, Kernel(name, []))
+            add_problem(kernel, repetition, ours=bool(context.dtcheck_format))
+            if repetition.timed:
+                add_time(kernel, repetition)
+    kept = [kernel for kernel in kernels.values() if kernel.rates or not kernel.timed]
     return Benchmarks(
         backend=Backend(
             name=context.dtcheck_backend or PurePath(context.executable).name,
@@ -94,7 +119,7 @@ def to_benchmarks(document: Document) -> Benchmarks:
         commit=context.dtcheck_commit,
         threads=context.dtcheck_threads,
         # Interleaving shuffles the file; sorting gives every run one order.
-        kernels=sorted(kernels.values(), key=lambda kernel: (kernel.selector, kernel.elements)),
+        kernels=sorted(kept, key=lambda kernel: (kernel.selector, kernel.elements)),
         copies=dict(sorted(copies.items())),
         transfers=dict(sorted(transfers.items())),
     )

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,12 +13,15 @@ import msgspec
 from msgspec.structs import replace
 
 from .errors import CommandError
-from .runs import Benchmarks, Case, Kernel, Results, Run, operation
+from .runs import Benchmarks, Case, Kernel, Results, kind_of, operation
 
 APPLICATION_ID = int.from_bytes(b"dtck")
 VERSION = 1
-POOLED_RUNS = 5
 WAIT_SECONDS = 600  # for another job's transaction
+
+# A digest must stay what release 0.1.0 made it, so these are stored only when they are set. A case
+# leaves out all of its empty fields.
+LATER_FIELDS = ("warnings", "partial_pack", "strict", "unchecked", "problem", "message")
 
 Item = TypeVar("Item", Case, Kernel)
 Bodies = dict[bytes, bytes]  # compressed parts, by digest
@@ -42,15 +44,7 @@ class Prepared:
     digest: bytes
     header: Results | Benchmarks
     parts: list[bytes]
-
-
-def kind_of(run: Run) -> str:
-    return "results" if isinstance(run, Results) else "benchmarks"
-
-
-def series_of(run: Run) -> tuple[str, str, str, str, str]:
-    """Runs of one series can be compared with each other."""
-    return kind_of(run), run.machine.name, run.backend.name, run.setting, run.machine.cpu
+    former_digest: bytes  # as release 0.1.0 stored the same file
 
 
 class History:
@@ -91,44 +85,24 @@ class History:
             return replace(entry.header, cases=self.cases(entry.parts))
         return replace(entry.header, kernels=self.kernels(entry.parts))
 
-    def baseline(self, run: Results | Benchmarks) -> Results | Benchmarks | None:
-        """The latest good run of the series, other than this one and no later than it.
-
-        One on the same device comes first. One on another still counts, since a backend that
-        stopped using its best instruction set has regressed."""
-        digest = to_parts(run, {}).digest
-        rows = self.database.execute(
-            "SELECT id FROM runs WHERE (kind, machine, backend, setting, cpu) = (?, ?, ?, ?, ?) "
-            "AND state != 'regressed' AND started <= ? AND digest != ? "
-            "ORDER BY device = ? DESC, started DESC, id DESC LIMIT ?",
-            [*series_of(run), run.started.isoformat(), digest, run.backend.device, POOLED_RUNS],
-        ).fetchall()
-        entries = [self.entry(number) for (number,) in rows]
-        if not entries:
-            return None
-        latest = self.load(entries[0])
-        # One night may have been slow throughout, so a kernel also has the repetitions of the
-        # good runs before it. What came before an accepted slowdown no longer counts.
-        for later, entry in pairwise(entries):
-            if later.state == "accepted" or entry.header.backend.device != latest.backend.device:
-                break
-            if isinstance(latest, Benchmarks) and isinstance(other := self.load(entry), Benchmarks):
-                latest.pool(other)
-        return latest
+    def find(self, prepared: Prepared) -> int | None:
+        """The number of this run, if it is stored."""
+        query = "SELECT id FROM runs WHERE digest IN (?, ?)"
+        row = self.database.execute(query, [prepared.digest, prepared.former_digest]).fetchone()
+        return row[0] if row else None
 
     def add(self, prepared: Prepared, bodies: Bodies, state: str) -> bool:
         """Whether the run was new. One that is stored already is left as it is."""
+        if self.find(prepared) is not None:
+            return False
         run = prepared.header
-        header = msgspec.json.encode(run).decode()
-        rest = [run.commit, run.backend.device, run.started.isoformat(), state, header]
+        series = [kind_of(run), run.machine.name, run.backend.name, run.setting, run.machine.cpu]
+        rest = [run.commit, run.backend.device, run.started.isoformat(), state]
         added = self.database.execute(
             'INSERT INTO runs (digest, kind, machine, backend, setting, cpu, "commit", device, '
-            "started, state, header) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT (digest) DO NOTHING",
-            [prepared.digest, *series_of(run), *rest],
+            "started, state, header) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [prepared.digest, *series, *rest, msgspec.json.encode(stored_fields(run)).decode()],
         )
-        if not added.rowcount:
-            return False
         for place, digest in enumerate(prepared.parts):
             self.database.execute(
                 "INSERT INTO parts (digest, body) VALUES (?, ?) ON CONFLICT (digest) DO NOTHING",
@@ -152,7 +126,16 @@ def prepare(run: Results | Benchmarks, bodies: Bodies) -> Prepared:
         raise CommandError(f"{run.title}: the run was interrupted; add a whole one")
     if isinstance(run, Benchmarks) and run.backend.evidence == "emulated":
         raise CommandError(f"{run.title}: emulated speed is never kept; add only its results")
+    if not run.ran:
+        raise CommandError(f"{run.title}: nothing ran; add a run of something that it supports")
     return to_parts(run, bodies)
+
+
+def stored_fields(value: Results | Benchmarks | Case | Kernel) -> object:
+    if isinstance(value, Case):
+        return value
+    fields = msgspec.structs.asdict(value)
+    return {name: each for name, each in fields.items() if each or name not in LATER_FIELDS}
 
 
 def to_parts(run: Results | Benchmarks, bodies: Bodies) -> Prepared:
@@ -160,12 +143,25 @@ def to_parts(run: Results | Benchmarks, bodies: Bodies) -> Prepared:
     if isinstance(run, Results):
         # No trend or comparison reads findings or promotion: the cases hold the same facts.
         header = replace(run, cases=[], findings=[], promotion=None)
-        parts = split(run.cases, bodies)
+        parts = former_parts = split(run.cases, bodies)
     else:
         header = replace(run, kernels=[])
-        parts = split(run.kernels, bodies)
-    digest = hashlib.sha256(msgspec.json.encode(header) + b"".join(parts)).digest()
-    return Prepared(digest, header, parts)
+        parts, former_parts = split(run.kernels, bodies), split(former_kernels(run), {})
+    text = msgspec.json.encode(stored_fields(header))
+    digest, former = (hashlib.sha256(text + b"".join(each)) for each in (parts, former_parts))
+    return Prepared(digest.digest(), header, parts, former.digest())
+
+
+def former_kernels(run: Benchmarks) -> list[Kernel]:
+    """As release 0.1.0 read them: with no message or error, and any label "wrong..." a failure."""
+    plain = not run.threads
+    if not plain and any(kernel.problem for kernel in run.kernels):
+        return run.kernels  # that release did not write this file
+    return [
+        replace(each, wrong=each.wrong or each.message.startswith("wrong"), problem="", message="")
+        for each in run.kernels
+        if each.rates
+    ]
 
 
 def split(items: list[Item], bodies: Bodies) -> list[bytes]:
@@ -174,7 +170,8 @@ def split(items: list[Item], bodies: Bodies) -> list[bytes]:
     for item in items:
         groups.setdefault(operation(item.id), []).append(item)
     digests = []
-    for body in map(msgspec.json.encode, groups.values()):
+    for group in groups.values():
+        body = msgspec.json.encode([stored_fields(item) for item in group])
         digests.append(hashlib.sha256(body).digest())
         if digests[-1] not in bodies:
             bodies[digests[-1]] = zlib.compress(body, 1)
@@ -203,9 +200,10 @@ def open_history(path: Path, *, write: bool = False, create: bool = False) -> It
             yield History(database)
             database.execute("COMMIT")
     except (sqlite3.Error, zlib.error, msgspec.DecodeError) as error:
+        locked = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+        way_out = "end the job that holds it" if locked else "check the path, or restore the file"
         raise CommandError(
-            f"{path}: cannot be used as a history ({error}); it is unchanged: check the path, "
-            "or restore the file"
+            f"{path}: cannot be used as a history ({error}); it is unchanged: {way_out}"
         ) from None
 
 

@@ -20,9 +20,8 @@ class Cell:
 
     @property
     def partial(self) -> bool:
-        """Whether something was skipped although the square is not."""
-        skips = any(case.status == "skipped" or case.skipped_calls for case in self.cases.values())
-        return skips and self.status != "skipped"
+        """Whether something went unchecked although the square is not skipped."""
+        return self.status != "skipped" and not all(case.whole for case in self.cases.values())
 
     @property
     def heat(self) -> float:

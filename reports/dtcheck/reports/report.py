@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from . import charts, findings, matrices, throughput, wording
 from .history import open_history
 from .reading import read_runs
-from .runs import Benchmarks, Results, Run, count_statuses, operation
+from .runs import Benchmarks, Case, Results, Run, count_statuses, operation
 from .trends import Trend, trends
 
-MAX_EXAMPLES = 3  # of a case, on the page
+MAX_EXAMPLES = 3  # of a case or a class, on the page
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,18 @@ def labels(runs: Sequence[Run]) -> list[str]:
     return names
 
 
+def with_few_examples(case: Case) -> Case:
+    classes = [replace(fault, examples=fault.examples[:MAX_EXAMPLES]) for fault in case.classes]
+    return replace(case, classes=classes, examples=[] if classes else case.examples[:MAX_EXAMPLES])
+
+
 def page_data(results: list[Results]) -> Markup:
     """The cases as JSON for the page's script. With no `<` in it, nothing can end its element."""
     runs = [
         {
             "label": label,
             "rerun": run.rerun,
-            "cases": [replace(case, examples=case.examples[:MAX_EXAMPLES]) for case in run.cases],
+            "cases": [with_few_examples(case) for case in run.cases],
         }
         for run, label in zip(results, labels(results), strict=True)
     ]
@@ -83,6 +88,8 @@ def render(template: str, report: Report, **options: Any) -> str:
     )
     environment.filters |= {
         "count": wording.count,
+        "extent": wording.extent,
+        "fault_text": wording.fault_text,
         "giga": wording.giga,
         "percent": wording.percent,
         "operation": operation,

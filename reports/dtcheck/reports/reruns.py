@@ -52,6 +52,12 @@ class Confirmation:
                     f"{backend}: is the backend {run.backend.name!r}, but the benchmarks are of "
                     f"{like.backend.name!r}; name that backend"
                 )
+            for kernel in run.kernels:
+                if kernel.id in names and not kernel.timed:
+                    raise CommandError(
+                        f"{backend}: {kernel.id} is {kernel.state} in the rerun ({kernel.why}); "
+                        "after --, give the flags of the first run"
+                    )
             timed |= timings(run)
         if missing := [name for name in names if name not in timed]:
             raise CommandError(f"{backend}: did not time {missing[0]}; name the build that did")

@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 Status = Literal["failed", "known", "declared", "passed", "skipped"]
 STATUSES: tuple[Status, ...] = ("failed", "known", "declared", "passed", "skipped")  # worst first
 FAILING = ("failed", "known")
+STRICT_CAUSES = ("skipped", "declined")  # `run --strict` fails what was not checked
 Count = Annotated[int, Meta(ge=0)]
 
 
@@ -48,12 +49,37 @@ class Run(Struct, kw_only=True):
         """What sets this run apart from others of its backend and machine."""
         raise NotImplementedError
 
+    @property
+    def setting_parts(self) -> dict[str, str]:
+        """The setting by name, spelt the same way for runs that do the same work."""
+        raise NotImplementedError
+
+    @property
+    def ran(self) -> bool:
+        """Whether the backend took any case or kernel."""
+        raise NotImplementedError
+
 
 class Example(Struct, omit_defaults=True):
     inputs: list[str] = []
     expected: str = ""
     actual: str = ""
     where: str = ""
+    context: str = ""
+
+
+class Fault(Struct, omit_defaults=True, gc=False):
+    """One of a case's `classes`: the mismatches, or the calls, that share a cause."""
+
+    cause: str
+    wrong: Count = 0
+    unit: str = ""
+    worst_ulps: Count = 0
+    nans: Count = 0
+    varies: bool = False
+    also: list[str] = []
+    explanation: str = ""
+    examples: list[Example] = []
 
 
 class Case(Struct, omit_defaults=True, gc=False):
@@ -76,6 +102,36 @@ class Case(Struct, omit_defaults=True, gc=False):
     mended: bool = False
     sampled: bool = False
     dtypes: list[str] = []
+    classes: list[Fault] = []
+    former_cause: str = ""
+    unpinned: bool = False
+    unchecked: list[str] = []
+    machine_limit: bool = False
+    varies_with_threads: bool = False
+
+    @property
+    def faults(self) -> list[Fault]:
+        """Worst first. A failure from release 0.1.0 has no classes, and counts as one fault."""
+        if self.classes or self.status not in FAILING:
+            return self.classes
+        only = Fault(self.cause or "unknown", self.wrong, also=self.also, examples=self.examples)
+        only.explanation = self.explanation
+        return [only]
+
+    @property
+    def skipped(self) -> bool:
+        return self.status == "skipped" or self.cause == "skipped"
+
+    @property
+    def ran(self) -> bool:
+        """Release 0.1.0 passes a case whose calls were all declined, if one of them was empty."""
+        declined_all = self.skipped_calls and not self.checked and self.status not in FAILING
+        return not (self.skipped or declined_all)
+
+    @property
+    def whole(self) -> bool:
+        """Whether all of it was checked."""
+        return not (self.skipped or self.skipped_calls or self.sampled or self.unchecked)
 
 
 class Finding(Struct):
@@ -90,6 +146,12 @@ class Promotion(Struct):
     differing: Count = 0
     differences: list[str] = []
     table: dict[str, dict[str, str]] = {}
+
+
+class Unchecked(Struct):
+    skipped: Count = 0
+    declined_calls: Count = 0
+    sampled: Count = 0
 
 
 class Shard(Struct):
@@ -110,10 +172,33 @@ class Results(Run, kw_only=True):
     shard: Shard | None = None
     findings: list[Finding] = []
     promotion: Promotion | None = None
+    warnings: list[str] = []
+    partial_pack: bool = False
+    strict: bool = False
+    unchecked: Unchecked | None = None
+
+    @property
+    def first_release(self) -> bool:
+        """Whether release 0.1.0 wrote it. Later ones make more calls in some cases."""
+        return self.unchecked is None
 
     @property
     def setting(self) -> str:
         return " ".join([*self.backend.options, *["--full"] * self.full, *self.selectors])
+
+    @property
+    def setting_parts(self) -> dict[str, str]:
+        # The order of two options matters only if they have the same key.
+        options = sorted(self.backend.options, key=lambda option: option.partition("=")[0])
+        return {
+            "options": shlex.join(options),
+            "selectors": " ".join(sorted(set(self.selectors))),
+            "use of --full": "yes" if self.full else "no",
+        }
+
+    @property
+    def ran(self) -> bool:
+        return any(case.ran for case in self.cases)
 
     @property
     def rerun(self) -> str:
@@ -135,6 +220,26 @@ class Kernel(Struct, gc=False):
     bytes_per_item: float = 0
     bytes: int = 0  # that one call reads and writes
     wrong: bool = False
+    problem: Literal["", "error", "declined", "suspect"] = ""
+    message: str = ""  # what went wrong, or a plain Google Benchmark file's label
+
+    @property
+    def state(self) -> Literal["failed", "declined", "suspect", "timed"]:
+        if self.wrong or self.problem == "error":
+            return "failed"
+        return self.problem or "timed"
+
+    @property
+    def timed(self) -> bool:
+        """Whether its rates are a speed. Any other kernel may have none."""
+        return self.state == "timed"
+
+    @property
+    def why(self) -> str:
+        """Why it is not timed."""
+        if self.wrong:
+            return "its output is wrong" + f": {self.message}" * bool(self.message)
+        return "" if self.timed else self.message or "no reason was given"
 
     @property
     def selector(self) -> str:
@@ -163,10 +268,22 @@ class Benchmarks(Run, kw_only=True):
     def setting(self) -> str:
         return f"--threads {self.threads}" if self.threads else ""
 
+    @property
+    def setting_parts(self) -> dict[str, str]:
+        return {"threads": self.threads}
+
+    @property
+    def ran(self) -> bool:
+        return any(kernel.state != "declined" for kernel in self.kernels)
+
+    @property
+    def timed_kernels(self) -> list[Kernel]:
+        return [kernel for kernel in self.kernels if kernel.timed]
+
     def pool(self, other: "Benchmarks") -> None:
         """Adds the repetitions that `other` has of this run's kernels and copies."""
-        rates = {kernel.id: kernel.rates for kernel in other.kernels if not kernel.wrong}
-        for kernel in self.kernels:
+        rates = {kernel.id: kernel.rates for kernel in other.timed_kernels}
+        for kernel in self.timed_kernels:
             kernel.rates += rates.get(kernel.id, [])
         for size, copies in self.copies.items():
             copies += other.copies.get(size, [])
@@ -178,6 +295,10 @@ class Benchmarks(Run, kw_only=True):
         if kernel.bytes in self.copies:
             return self.copies[kernel.bytes]
         return self.copies[min(self.copies, key=lambda size: abs(math.log(size / kernel.bytes)))]
+
+
+def kind_of(run: Run) -> str:
+    return "results" if isinstance(run, Results) else "benchmarks"
 
 
 def operation(name: str) -> str:

@@ -51,12 +51,12 @@ class Ratio:
 
 
 def timings(run: Benchmarks) -> Timings:
-    return {kernel.id: Timing(kernel.rates, run.copy_beside(kernel)) for kernel in run.kernels}
+    return {each.id: Timing(each.rates, run.copy_beside(each)) for each in run.timed_kernels}
 
 
 def judged_kernels(old: Benchmarks, new: Benchmarks) -> list[str]:
-    enough = {kernel.id for kernel in old.kernels if len(kernel.rates) >= MIN_REPETITIONS}
-    repeated = [kernel.id for kernel in new.kernels if len(kernel.rates) >= MIN_REPETITIONS]
+    enough = {kernel.id for kernel in old.timed_kernels if len(kernel.rates) >= MIN_REPETITIONS}
+    repeated = [kernel.id for kernel in new.timed_kernels if len(kernel.rates) >= MIN_REPETITIONS]
     return [name for name in repeated if name in enough]
 
 
@@ -169,24 +169,3 @@ def describe(ratio: Ratio) -> str:
     measured, adjusted = f"{ratio.measured:.2f}", f"{ratio.adjusted:.2f}"
     allowing = f" ({adjusted} allowing for the memory copy)" * (adjusted != measured)
     return f"takes {measured} times as long{allowing}"
-
-
-def kernel_changes(old: Benchmarks, new: Benchmarks) -> list[Change]:
-    """What needs no statistics: kernels that are new, missing, newly wrong or fixed."""
-    before = {kernel.id: kernel for kernel in old.kernels}
-    changes = []
-    for kernel in new.kernels:
-        earlier = before.pop(kernel.id, None)
-        was_wrong = earlier is not None and earlier.wrong
-        if kernel.wrong and not was_wrong:
-            changes.append(Change(Kind.NEW_FAILURE, kernel.id, "its output is wrong"))
-        elif was_wrong and not kernel.wrong:
-            changes.append(Change(Kind.FIXED, kernel.id, "its output is right"))
-        elif earlier is None:
-            changes.append(Change(Kind.NEW, kernel.id, "was not timed"))
-    # `dtcheck bench` leaves out a large size when calls are slow, as they are on a busy night.
-    timed = {kernel.selector for kernel in new.kernels}
-    for kernel in before.values():
-        kind = Kind.LEFT_OUT if kernel.selector in timed else Kind.MISSING
-        changes.append(Change(kind, kernel.id, "is no longer timed"))
-    return changes

@@ -4,9 +4,10 @@ import csv
 import io
 from collections.abc import Iterator
 
+from .findings import unchecked_reasons
 from .runs import Results, Run
-from .throughput import Timed
-from .wording import spreadsheet_text
+from .throughput import Speed, Timed
+from .wording import fault_text, spreadsheet_text
 
 VERSION = 1
 # Columns are only ever appended.
@@ -15,6 +16,8 @@ COLUMNS = (
     *("started", "id", "status", "cause", "checked", "wrong", "elements", "repetitions"),
     *("items_per_second", "items_per_second_q1", "items_per_second_q3", "bytes_per_second"),
     *("copy_bytes_per_second", "share_of_copy"),
+    *("reason", "skipped_calls", "sampled", "unchecked", "classes", "varies_with_threads"),
+    *("unpinned", "verdict", "complete", "partial_pack", "warnings"),
 )
 
 Row = dict[str, str | float | None]
@@ -49,30 +52,56 @@ def origin(run: Run) -> Row:
 
 def case_rows(results: list[Results]) -> Iterator[Row]:
     for run in results:
+        of_run = origin(run) | {
+            "verdict": run.verdict,
+            "complete": flag(run.complete),
+            "partial_pack": flag(run.partial_pack),
+        }
         for case in run.cases:
-            yield origin(run) | {
+            yield of_run | {
                 "kind": "case",
                 "id": case.id,
                 "status": case.status,
                 "cause": case.cause,
                 "checked": case.checked,
                 "wrong": case.wrong,
+                "reason": case.reason,
+                "skipped_calls": case.skipped_calls,
+                "sampled": flag(case.sampled),
+                "unchecked": "; ".join(unchecked_reasons(case)),
+                "classes": "; ".join(map(fault_text, case.faults)),
+                "varies_with_threads": flag(case.varies_with_threads),
+                "unpinned": flag(case.unpinned),
+                "warnings": " ".join(run.warnings),
             }
+
+
+def flag(value: bool) -> str:
+    return "true" if value else "false"
 
 
 def kernel_rows(timed: list[Timed]) -> Iterator[Row]:
     for each in timed:
-        for speed in each.speeds.values():
-            yield origin(each.run) | {
+        failed = each.failed
+        for kernel in each.run.kernels:
+            state = "skipped" if kernel.state == "declined" else kernel.state
+            row = origin(each.run) | {
                 "kind": "kernel",
-                "id": speed.kernel.id,
-                "status": "failed" if speed.failed else "timed",
-                "elements": speed.kernel.elements,
-                "repetitions": len(speed.kernel.rates),
-                "items_per_second": speed.kernel.rate,
-                "items_per_second_q1": speed.low,
-                "items_per_second_q3": speed.high,
-                "bytes_per_second": speed.bytes_per_second,
-                "copy_bytes_per_second": speed.limit,
-                "share_of_copy": speed.share(),
+                "id": kernel.id,
+                "status": "failed" if kernel.id in failed else state,
+                "elements": kernel.elements,
+                "repetitions": len(kernel.rates),
+                "reason": kernel.why,
             }
+            yield row | speed_columns(each.speeds[kernel.id]) if kernel.rates else row
+
+
+def speed_columns(speed: Speed) -> Row:
+    return {
+        "items_per_second": speed.kernel.rate,
+        "items_per_second_q1": speed.low,
+        "items_per_second_q3": speed.high,
+        "bytes_per_second": speed.bytes_per_second,
+        "copy_bytes_per_second": speed.limit,
+        "share_of_copy": speed.share(),
+    }

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from statistics import median, quantiles
 
-from .runs import FAILING, Benchmarks, Kernel, Results, operation
+from .runs import FAILING, STRICT_CAUSES, Benchmarks, Kernel, Results, operation
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,21 @@ class Timed:
 
     @property
     def failed(self) -> set[str]:
-        return {name for name, speed in self.speeds.items() if speed.failed}
+        wrong = {name for name, speed in self.speeds.items() if speed.failed}
+        return wrong | set(self.in_state("failed"))
+
+    def in_state(self, state: str) -> list[str]:
+        return [kernel.id for kernel in self.run.kernels if kernel.state == state]
+
+    @property
+    def problems(self) -> dict[tuple[str, str], list[str]]:
+        """The kernels that have no verified speed, by state and reason. Failures come first."""
+        found: dict[tuple[str, str], list[str]] = {}
+        for state in "failed", "suspect", "declined":
+            for kernel in self.run.kernels:
+                if kernel.state == state:
+                    found.setdefault((state, kernel.why), []).append(kernel.id)
+        return found
 
     @property
     def transfers(self) -> dict[str, float]:
@@ -48,7 +62,9 @@ class Timed:
 
     @property
     def median_share(self) -> float | None:
-        shares = [speed.share() for speed in self.speeds.values() if not speed.failed]
+        shares = [
+            each.share() for each in self.speeds.values() if each.kernel.timed and not each.failed
+        ]
         known = [share for share in shares if share is not None]
         return median(known) if known else None
 
@@ -56,10 +72,10 @@ class Timed:
 def measure(run: Benchmarks, results: list[Results]) -> Timed:
     failing = failing_prefixes(run, results)
     speeds = {}
-    for kernel in run.kernels:
+    for kernel in (kernel for kernel in run.kernels if kernel.rates):
         rates = kernel.rates
         low, _, high = quantiles(rates, method="inclusive") if len(rates) > 1 else rates * 3
-        failed = kernel.wrong or kernel.selector in failing
+        failed = kernel.state == "failed" or kernel.selector in failing
         copy = run.copy_beside(kernel)
         speeds[kernel.id] = Speed(kernel, low, high, median(copy) if copy else None, failed)
     return Timed(run, speeds)
@@ -74,7 +90,7 @@ def failing_prefixes(run: Benchmarks, results: list[Results]) -> set[str]:
         case.id.rpartition("/")[0]
         for each in same_device or same_machine
         for case in each.cases
-        if case.status in FAILING
+        if case.status in FAILING and case.cause not in STRICT_CAUSES
     }
 
 

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+from msgspec.structs import replace
 
 from . import charts
-from .changes import Change, Kind, by_kind, case_changes
-from .history import Entry, History, series_of
+from .case_changes import case_changes
+from .changes import Change, Kind, by_kind
+from .history import Entry, History
+from .kernel_changes import kernel_changes
 from .runs import Benchmarks, Case, Results, Run, Status, count_statuses
+from .series import series_of
 from .steps import MIN_STEP, find_steps, noise_of
 
 MAX_KERNEL_CHARTS = 12
+KERNEL_EVENTS = (Kind.NEW_FAILURE, Kind.CAUSE, Kind.SKIPPED, Kind.SUSPECT, Kind.FIXED)
 
 
 @dataclass(frozen=True)
@@ -63,8 +68,10 @@ def case_trend(history: History, entries: list[Entry]) -> Trend:
         ]
         loaded |= added
         counts |= {part: count_statuses(cases) for part, cases in added.items()}
-        if old and (changes := case_changes(removed, [*chain(*added.values())])):
-            events.append(Event(old.header, new.header, by_kind(changes)))
+        if old and isinstance(old.header, Results) and isinstance(new.header, Results):
+            after = replace(new.header, cases=[*chain(*added.values())])
+            if changes := case_changes(replace(old.header, cases=removed), after):
+                events.append(Event(old.header, new.header, by_kind(changes)))
 
     def total(*statuses: Status) -> list[float]:
         return [
@@ -93,8 +100,7 @@ class Track:
 
 def speed_trend(history: History, entries: list[Entry]) -> Trend:
     runs: list[Run] = [entry.header for entry in entries]
-    tracks = follow_kernels(history, entries)
-    changes: dict[tuple[int, int], list[Change]] = {}
+    tracks, changes = follow_kernels(history, entries)
     marks: dict[str, list[int]] = {}
     for name, track in tracks.items():
         for at, speed in kernel_steps(track):
@@ -107,7 +113,8 @@ def speed_trend(history: History, entries: list[Entry]) -> Trend:
         for old, new in sorted(changes, reverse=True)
     ]
     latest_first = sorted(marks, key=lambda name: -tracks[name].indices[marks[name][-1]])
-    plots = [overview(runs, tracks)] + [
+    plots = [overview(runs, tracks)] if tracks else []
+    plots += [
         charts.over_time(
             f"{name}, in billions a second",
             [runs[index] for index in tracks[name].indices],
@@ -131,17 +138,25 @@ def kernel_steps(track: Track) -> Iterator[tuple[int, float]]:
             yield step.at, step.ratio(rates)
 
 
-def follow_kernels(history: History, entries: list[Entry]) -> dict[str, Track]:
+def follow_kernels(
+    history: History, entries: list[Entry]
+) -> tuple[dict[str, Track], dict[tuple[int, int], list[Change]]]:
+    """Each kernel's track, and between which runs kernels stopped working or were fixed."""
     tracks: dict[str, Track] = {}
+    changes: dict[tuple[int, int], list[Change]] = {}
+    last = None
     for index, entry in enumerate(entries):
         run = history.load(entry)
         assert isinstance(run, Benchmarks)
-        for kernel in run.kernels:
+        for kernel in run.timed_kernels:
             track = tracks.setdefault(kernel.id, Track([], [], []))
             track.indices.append(index)
             track.rates.append(max(kernel.rates))
             track.limits.append(max(run.copy_beside(kernel), default=1))
-    return tracks
+        if last and (found := [c for c in kernel_changes(last, run) if c.kind in KERNEL_EVENTS]):
+            changes[index - 1, index] = found
+        last = run
+    return tracks, changes
 
 
 def overview(runs: list[Run], tracks: dict[str, Track]) -> charts.Chart:
@@ -151,6 +166,8 @@ def overview(runs: list[Run], tracks: dict[str, Track]) -> charts.Chart:
         logs = np.log([track.rates, track.limits])
         sums[:, track.indices] += logs - np.median(logs, axis=1, keepdims=True)
         counts[track.indices] += 1
-    kernels, copy = (100 * np.exp(sums / counts)).tolist()
+    timed = np.flatnonzero(counts)
+    runs = [runs[index] for index in timed]
+    kernels, copy = (100 * np.exp(sums[:, timed] / counts[timed])).tolist()
     title = "All kernels, in percent of their usual speed"
     return charts.over_time(title, runs, {"geometric mean": kernels, "memory copy": copy})

@@ -2,6 +2,8 @@
 
 import re
 
+from .runs import Example, Fault
+
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 # Markup, with what GitHub turns into links, mentions, emoji and mathematics.
 MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#!$@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
@@ -9,6 +11,28 @@ MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#!$@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def extent(fault: Fault) -> str:
+    """Such as "12 wrong, up to 3 ulp off, 2 with NaN on one side"."""
+    parts = [
+        fault.wrong
+        and (count(fault.wrong, "call") if fault.unit == "calls" else f"{fault.wrong:,} wrong"),
+        fault.worst_ulps and f"up to {fault.worst_ulps:,} ulp off",
+        fault.nans and f"{fault.nans:,} with NaN on one side",
+        fault.varies and "varying from call to call",
+    ]
+    return ", ".join(part for part in parts if part)
+
+
+def fault_text(fault: Fault) -> str:
+    return ": ".join(filter(None, [fault.cause, extent(fault)]))
+
+
+def example_text(example: Example) -> str:
+    gives = f"{', '.join(example.inputs)} gives {example.actual}".lstrip()
+    place = "; ".join(filter(None, [example.where, example.context]))
+    return f"{gives}; expected {example.expected}" + f" ({place})" * bool(place)
 
 
 def figure(value: float) -> str:

@@ -20,14 +20,37 @@ function shellWord(text) {
   return /^[\w/.:=,+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-function facts(run, item) {
-  const number = (value) => (value ?? 0).toLocaleString("en");
-  const examples = (item.examples ?? []).flatMap((example) => [
+function number(value) {
+  return (value ?? 0).toLocaleString("en");
+}
+
+function exampleFacts(examples = []) {
+  return examples.flatMap((example) => [
     ["at", example.where],
     ...(example.inputs ?? []).map((input) => ["input", input]),
     ["expected", example.expected],
     ["actual", example.actual, "actual"],
+    ["context", example.context],
   ]);
+}
+
+function classFacts(fault) {
+  const extent = [
+    fault.wrong && `${number(fault.wrong)} ${fault.unit === "calls" ? "of its calls" : "wrong"}`,
+    fault.worst_ulps && `up to ${number(fault.worst_ulps)} ulp off`,
+    fault.nans && `${number(fault.nans)} with NaN on one side`,
+    fault.varies && "varying from call to call",
+  ];
+  return [
+    ["class", fault.cause, "class"],
+    ["extent", extent.filter(Boolean).join(", ")],
+    ["explanation", fault.explanation],
+    ["other possible causes", fault.also?.join("; ")],
+    ...exampleFacts(fault.examples),
+  ];
+}
+
+function facts(run, item) {
   return [
     ["cause", item.cause],
     ["other possible causes", item.also?.join("; ")],
@@ -35,12 +58,16 @@ function facts(run, item) {
     ["checked", item.checked && `${number(item.checked)} elements, ${number(item.wrong)} wrong`],
     ["sampled", item.sampled && "only a sample of the sweep was checked"],
     ["declined", item.skipped_calls && `${number(item.skipped_calls)} of its calls`],
+    ["not checked", item.unchecked?.join("\n")],
+    ["machine", item.machine_limit && "skipped for what this machine lacks"],
+    ["threads", item.varies_with_threads && "the results change with the thread count"],
+    ["unpinned", item.unpinned && "listed as known without counts"],
     ["unexpected pass", item.mended && "passes, but is listed as a known failure"],
     ["choices", rules(item.choices)],
     ["departures", rules(item.departures)],
     ["open inputs", rules(item.open)],
     ["dtypes", item.dtypes?.join("\n")],
-    ...examples,
+    ...(item.classes?.flatMap(classFacts) ?? exampleFacts(item.examples)),
     ["reproduce", item.reproduce ?? `${run.rerun} ${shellWord(item.id)}`, "command"],
     ["one element", item.eval, "command"],
     ["to declare", item.profile_line, "command"],
@@ -55,7 +82,7 @@ function describe(run, item, open) {
   const fill = () => {
     if (details.children.length > 1) return;
     const rows = facts(run, item).flatMap(([name, value, style = ""]) => [
-      element("dt", "", name),
+      element("dt", style === "class" ? style : "", name),
       element("dd", style, value),
     ]);
     if (item.explanation) details.append(element("p", "explanation", item.explanation));

@@ -18,7 +18,7 @@ def call(tmp_path):
     """Runs any command away from the checkout, and requires its exit status."""
 
     def run(*command, status=0, env=None, **options):
-        unset = ("PYTHONPATH", "DTCHECK_PYTHON", "DTCHECK_PROGRAM")
+        unset = ("PYTHONPATH", "DTCHECK_PYTHON", "DTCHECK_OWN_PYTHON", "DTCHECK_PROGRAM")
         kept = {name: value for name, value in os.environ.items() if name not in unset}
         done = subprocess.run(
             list(map(str, command)),

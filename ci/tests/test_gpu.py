@@ -80,7 +80,7 @@ def test_what_cannot_run_says_why_and_leaves_nothing(gpu, tmp_path, arguments, m
 @pytest.mark.skipif(sys.platform != "linux", reason="only a Linux bundle holds its libraries")
 def test_a_bundle_needs_only_a_bare_python(call, bundle, emulated, tmp_path):
     venv.create(tmp_path / "bare", symlinks=True)
-    env = {"DTCHECK_PYTHON": tmp_path / "bare/bin/python"}
+    env = {"DTCHECK_PYTHON": tmp_path / "bare/bin/python", "DTCHECK_OWN_PYTHON": tmp_path / "none"}
     call(bundle / "ci/gpu", *emulated, CASE, env=env)
     assert steps(tmp_path / "gpu-results")["conformance"] == "passed"
     found = call("ldd", bundle / "bin/dtcheck", env={"LD_LIBRARY_PATH": bundle / "lib/borrowed"})

@@ -103,6 +103,8 @@ def test_a_wheel_built_with_nothing_optional(
     seen = reporter(DTCHECK_PYTHON=other / "bin/python")["backend"]
     assert seen["name"] == str(other)
     assert str(site_of(environment)) not in json.loads(seen["version"])
+    bare = {"DTCHECK_PYTHON": make_environment(tmp_path / "bare") / "bin/python"}
+    call(dtcheck, "compare", "numpy.json", "numpy.json", env=bare)
 
     call(*PIP, "--python", environment / "bin/python", "uninstall", "--yes", "dtcheck")
     assert list(environment.rglob("*dtcheck*")) == []

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 
 def main() -> NoReturn:
-    os.environ["DTCHECK_PYTHON"] = os.environ.get("DTCHECK_PYTHON") or sys.executable
+    os.environ["DTCHECK_OWN_PYTHON"] = os.environ.get("DTCHECK_OWN_PYTHON") or sys.executable
     os.environ["DTCHECK_PROGRAM"] = os.path.abspath(sys.argv[0])
     # The program prints commands to run again, which should start as the user typed this one.
     typed = "dtcheck" if shutil.which("dtcheck") == sys.argv[0] else sys.argv[0]

@@ -5,6 +5,7 @@
 #include "match.h"
 #include "names.h"
 #include "output_file.h"
+#include "python_commands.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -16,13 +17,14 @@ static const command *const commands[] = {&run_cases_command, &list_command,  &e
 
 static const struct {
     const char *name;
+    void (*run)(char **argv);
     const char *summary;
 } python_commands[] = {
-    {"oracle", "generate, copy or export the expected results"},
-    {"report", "turn result files into a page, Markdown or CSV"},
-    {"compare", "find the regressions between two runs"},
-    {"history", "keep runs in a database"},
-    {"cluster", "spread a run over a Dask cluster"},
+    {"oracle", run_oracle, "generate, copy or export the expected results"},
+    {"report", run_reports, "turn result files into a page, Markdown or CSV"},
+    {"compare", run_reports, "find the regressions between two runs"},
+    {"history", run_reports, "keep runs in a database"},
+    {"cluster", run_reports, "spread a run over a Dask cluster"},
 };
 
 enum {
@@ -70,16 +72,6 @@ static int host(char **argv) {
     return entry(&backend, argc, end);
 }
 
-/* `argv` starts at the command's name. */
-static _Noreturn void hand_over(char **argv) {
-    bool oracle = strcmp(*argv, "oracle") == 0;
-    words line = python_command(oracle ? "dtcheck.oracle" : "dtcheck.reports");
-    for (argv += oracle; *argv; argv++) {
-        words_add(&line, *argv);
-    }
-    become(&line);
-}
-
 static int dispatch(char **argv) {
     const char *name = argv[1];
     static words names;
@@ -91,7 +83,7 @@ static int dispatch(char **argv) {
     }
     for (int i = 0; i < PYTHON_COMMAND_COUNT; i++) {
         if (strcmp(name, python_commands[i].name) == 0) {
-            hand_over(argv + 1);
+            python_commands[i].run(argv + 1);
         }
         words_add(&names, python_commands[i].name);
     }

@@ -3,10 +3,12 @@
 #include "fatal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -62,8 +64,46 @@ char *stock_or_given(const char *given, const char *kind) {
     return stock ? stock : copy_text(given);
 }
 
-words python_command(const char *module) {
-    const char *python = getenv("DTCHECK_PYTHON"), *search = getenv("PYTHONPATH");
+static const char *variable_or(const char *name, const char *otherwise) {
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+static const char *own_python(void) {
+    return variable_or("DTCHECK_OWN_PYTHON", DTCHECK_PYTHON);
+}
+
+static const char *backend_python(void) {
+    return variable_or("DTCHECK_PYTHON", own_python());
+}
+
+/* Whether the interpreter starts, is recent enough and finds the packages. None is imported. */
+static bool has_packages(const char *python, const char *packages) {
+    pid_t pid = fork();
+    if (pid == 0) {
+        int nowhere = open("/dev/null", O_RDWR);
+        for (int stream = STDIN_FILENO; nowhere >= 0 && stream <= STDERR_FILENO; stream++) {
+            dup2(nowhere, stream);
+        }
+        execlp(python, python, "-P", "-c",
+               "import importlib.util, sys\n"
+               "sys.exit(not all(map(importlib.util.find_spec, sys.argv[1].split())))",
+               packages, (char *)NULL);
+        _exit(EXIT_COULD_NOT_RUN);
+    }
+    int status = 0;
+    return pid > 0 && waitpid(pid, &status, 0) == pid && status == 0;
+}
+
+static words command_of(const char *python, const char *module) {
+    words command = {0};
+    words_add(&command, python);
+    /* Without -P a numpy.py in the working directory would stand in for numpy. */
+    words_add(&command, "-P");
+    words_add(&command, "-m");
+    words_add(&command, module);
+
+    const char *search = getenv("PYTHONPATH");
     char *package = installed_path("lib/dtcheck/python"), *program = program_path();
     if (!search || !starts_with(search, package)) {
         append(&package, "%s%s", search && *search ? ":" : "", search ? search : "");
@@ -72,13 +112,17 @@ words python_command(const char *module) {
     setenv("DTCHECK_PROGRAM", program, 0); /* pip's launcher has named itself */
     free(program);
     free(package);
-    words command = {0};
-    words_add(&command, python && *python ? python : DTCHECK_PYTHON);
-    /* Without -P a numpy.py in the working directory would stand in for numpy. */
-    words_add(&command, "-P");
-    words_add(&command, "-m");
-    words_add(&command, module);
     return command;
+}
+
+words python_command(const char *module) {
+    const char *packages = starts_with(module, "dtcheck.reports")
+                               ? "jinja2 msgspec numpy pygal scipy"
+                               : "ml_dtypes numpy";
+    const char *own = own_python(), *other = backend_python();
+    /* A tree that was copied to another machine may have no usable interpreter of its own. */
+    bool use_own = strcmp(own, other) == 0 || has_packages(own, packages);
+    return command_of(use_own ? own : other, module);
 }
 
 /* Fatal if `name` is one of the parts that a build may leave out. */
@@ -138,7 +182,7 @@ words hosted_command(const char *module, const char *backend, const words *optio
         words_take(&command, program_path());
         words_add(&command, "host");
     } else {
-        command = python_command("dtcheck.backends.host");
+        command = command_of(backend_python(), "dtcheck.backends.host");
     }
     words_take(&command, hosted);
     words_take(&command, library ? library : copy_text(backend));

@@ -14,7 +14,9 @@ char *installed_prefix(void);
 /* The stock file NAME.KIND.yaml if `given` is such a name and no file, and else `given`. */
 char *stock_or_given(const char *given, const char *kind);
 
-/* Sets up the environment that the Python package needs, and starts a command that runs it. */
+/* Sets up the environment that the Python package needs, and starts a command that runs `module`
+ * of the oracle or the reports. The interpreter is dtcheck's own; the one that DTCHECK_PYTHON names
+ * for backends is taken only if that cannot run the module. */
 words python_command(const char *module);
 
 /* The command that hands `backend` to the hosted program `module`, up to its own arguments. */

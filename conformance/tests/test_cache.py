@@ -37,7 +37,7 @@ def python(root, tmp_path_factory):
 class Cache:
     def __init__(self, dtcheck, python, folder):
         self.dtcheck, self.folder = dtcheck, folder
-        self.env = {"DTCHECK_PYTHON": str(python), "DTCHECK_CACHE": str(folder)}
+        self.env = {"DTCHECK_OWN_PYTHON": str(python), "DTCHECK_CACHE": str(folder)}
 
     def __call__(self, *arguments):
         return self.dtcheck(*arguments, env=self.env)
@@ -179,7 +179,7 @@ def copy(written_pack, tmp_path):
 def test_a_damaged_copy_is_refused(refusal, copy, name, damage):
     assert read_pack_manifest(copy, verify=True)
     damage(copy / name)
-    line = refusal(*RUN, "--oracle", copy, "cast/u8/f16/values", env={"DTCHECK_PYTHON": "none"})
+    line = refusal(*RUN, "--oracle", copy, "cast/u8/f16/values", env={"DTCHECK_OWN_PYTHON": "none"})
     assert name in line
     assert not read_pack_manifest(copy, verify=True)  # so a cache would be made again
 

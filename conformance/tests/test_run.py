@@ -112,7 +112,7 @@ def test_results_say_where_they_come_from(results, misbehaving):
 
 
 def test_a_copied_pack_needs_no_python(dtcheck, misbehaving, refusal):
-    no_python = {"DTCHECK_PYTHON": "/no/such/python"}
+    no_python = dict.fromkeys(["DTCHECK_PYTHON", "DTCHECK_OWN_PYTHON"], "/no/such/python")
     assert "ok 1" in dtcheck("run", *misbehaving(), BF16, env=no_python).stdout
     assert "--oracle DIR" in refusal("run", BF16, env=no_python)
 

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dtcheck.reports.wording import markdown_code, markdown_text, printable
+from dtcheck.reports.errors import printable
+from dtcheck.reports.wording import markdown_code, markdown_text
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 HOSTILE = '=1+1 | <b>x</b> [a](b) `c` *d* &amp; "e",\n# f'

@@ -6,12 +6,12 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from .errors import CommandError
+from .errors import CommandError, printable
 from .history import open_history, prepare
 from .reading import expand, read_runs
 from .runs import Results, kind_of
 from .series import new_series_notes
-from .wording import count, printable
+from .wording import count
 from .writing import write_whole
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .case_changes import case_changes, changed_choices
 from .changes import Change, by_kind
-from .errors import CommandError
+from .errors import CommandError, printable
 from .findings import coverage
 from .history import is_history, open_history
 from .kernel_changes import kernel_changes
@@ -16,7 +16,7 @@ from .reruns import Confirmation
 from .runs import Benchmarks, Results, Run, kind_of
 from .series import baseline, setting_of
 from .slowdowns import MIN_REPETITIONS, judged_kernels, speed_changes
-from .wording import count, printable
+from .wording import count
 
 
 @dataclass

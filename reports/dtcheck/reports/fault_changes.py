@@ -56,14 +56,16 @@ def total(faults: list[Fault]) -> Fault:
 
 def measure_changes(old: Fault, new: Fault) -> tuple[Phrases, Phrases]:
     """The figures that grew, and those that shrank. The count is always given first."""
-    varies = old.varies or new.varies
+    varies = old.varies  # a count that was steady gets no allowance when it starts to vary
     figures = [(old.wrong, new.wrong, "calls" if new.unit == "calls" else "wrong")]
     if not varies:
         figures.append((old.worst_ulps, new.worst_ulps, "ulp at worst"))
         figures.append((old.nans, new.nans, "with NaN on one side"))
     texts = [f"{was:,} -> {now:,} {what}" for was, now, what in figures]
     worse = [at for at, (was, now, _) in enumerate(figures) if grew(was, now, varies)]
-    better = [at for at, (was, now, _) in enumerate(figures) if grew(now, was, varies)]
+    better = [
+        at for at, (was, now, _) in enumerate(figures) if grew(now, was, varies or new.varies)
+    ]
 
     def phrases(places: list[int]) -> Phrases:
         return [texts[at] for at in sorted({0, *places})] if places else []
@@ -122,6 +124,9 @@ def former_causes(case: Case) -> set[str]:
 
 def keeps_its_cause(old: Case, new: Case) -> bool:
     """Whether the new cause is the old one by another name, or a part of it."""
+    of_calls = {fault.cause for fault in new.classes if fault.unit}
+    if old.wrong and of_calls and not of_calls & former_causes(old):
+        return False  # wrong values were all that it had
     if former_causes(old) & former_causes(new):
         return True
     if parts(new.cause) <= parts(old.cause):

@@ -65,6 +65,11 @@ def new_series_notes(entries: list[Entry], runs: list[Results | Benchmarks]) -> 
     return notes
 
 
+def only_dated_later(entry: Entry, other: Entry) -> bool:
+    ahead = entry.header.started - other.header.started
+    return entry.id < other.id and timedelta(0) < ahead <= CLOCK_ERROR
+
+
 def good_runs(series: list[Entry], run: Run, number: int | None) -> list[Entry]:
     """The best baseline first. `number` is the run's own, if it is stored.
 
@@ -78,6 +83,9 @@ def good_runs(series: list[Entry], run: Run, number: int | None) -> list[Entry]:
         return earlier and not empty and entry.state != "regressed" and entry.id != number
 
     good = [entry for entry in reversed(series) if usable(entry)]
+    # An accepted run replaces those that were stored before it, though its clock was behind.
+    for accepted in [entry for entry in good if entry.state == "accepted"]:
+        good = [entry for entry in good if not only_dated_later(entry, accepted)]
     plausible = [entry for entry in good if entry.header.started - run.started <= CLOCK_ERROR]
     return sorted(
         plausible or good, key=lambda entry: entry.header.backend.device != run.backend.device

@@ -2,9 +2,9 @@
 
 import re
 
+from .errors import printable
 from .runs import Example, Fault
 
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 # Markup, with what GitHub turns into links, mentions, emoji and mathematics.
 MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#!$@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
 
@@ -54,11 +54,6 @@ def byte_size(size: float) -> str:
             return f"{size:.4g} {unit}"
         size /= 1024
     return f"{size:.4g} GiB"
-
-
-def printable(text: str) -> str:
-    """One line, without control characters."""
-    return CONTROL.sub(" ", text)
 
 
 def markdown_text(value: object) -> str:

@@ -56,7 +56,14 @@ def test_names_and_messages_stay_text(command, results_file, bench_file):
         example = {"inputs": [text], "expected": text, "actual": text}
         fields = dict.fromkeys(["cause", "explanation", "reproduce"], text)
         case = {"status": "failed", "examples": [example], **fields}
-        run = results_file({text: case}, backend=text, machine=text, verdict=text)
+        classes = [{"cause": text, "explanation": text, "examples": [example | {"context": text}]}]
+        cases = {
+            text: case,
+            f"{text}/known": case | {"status": "known", "classes": classes},
+            f"{text}/skipped": {"status": "skipped", "reason": text},
+            f"{text}/declined": {"status": "passed", "unchecked": [text]},
+        }
+        run = results_file(cases, backend=text, machine=text, verdict=text, warnings=[text])
         timed = bench_file({"add/f32": 1}, backend=text)
         command("report", run, timed, "--markdown", "summary.md", "--csv", "table.csv")
         return tokens(Path("summary.md").read_text())
@@ -64,7 +71,8 @@ def test_names_and_messages_stay_text(command, results_file, bench_file):
     plain, hostile = summary("x"), summary(HOSTILE)
     assert [token.type for token in hostile] == [token.type for token in plain]
     assert f"{printable(HOSTILE)} on lab" in [token.content for token in hostile]
-    assert [row["backend"] for row in table("table.csv")] == [f"'{printable(HOSTILE)}"] * 2
+    assert [row["backend"] for row in table("table.csv")] == [f"'{printable(HOSTILE)}"] * 5
+    assert not any(cell.startswith("=") for row in table("table.csv") for cell in row.values())
 
 
 @settings(derandomize=True, database=None, deadline=None)

@@ -1,6 +1,7 @@
 """Storing runs, finding the last good one, and the steps of a trend."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -92,9 +93,85 @@ def test_the_last_good_run_is_an_earlier_one_of_the_same_series(command, results
         results_file(BAD, 6),
     ]
     command("history", "add", "history.db", tonight, *others)
-    assert "no earlier good run" in command("compare", "history.db", tonight).out
+    assert "no earlier good run" in command("compare", "history.db", tonight, status=2).err
+    first = command("compare", "history.db", tonight, "--allow-first").out
+    assert first.endswith("\nnothing was compared\n")
     command("history", "add", "history.db", results_file(GOOD, 2), results_file(BAD, 1))
     command("compare", "history.db", tonight, status=1)
+
+
+def test_the_order_of_selectors_makes_no_other_series(command, results_file):
+    command("history", "add", "history.db", results_file(GOOD, selectors=["cast", "add"]))
+    tonight = results_file(BAD, 1, selectors=["add", "cast", "add"])
+    assert "2 cases compared" in command("compare", "history.db", tonight, status=1).out
+    assert "new series" not in command("history", "add", "history.db", tonight).out
+
+
+@pytest.mark.parametrize("started", ["2026-01-02T01:48:00Z", "1970-01-01T00:00:00Z"])
+def test_a_clock_that_is_behind_hides_no_regression(command, results_file, started):
+    command("history", "add", "history.db", results_file(GOOD, 1))
+    tonight = results_file(BAD, 2, started=started)
+    assert "check the clocks" in command("compare", "history.db", tonight, status=1).out
+    command("history", "add", "history.db", tonight)
+    command("compare", "history.db", tonight, status=1)
+
+
+def test_a_run_whose_clock_was_behind_can_be_accepted(command, results_file):
+    command("history", "add", "history.db", results_file(GOOD, 1))
+    behind = results_file(BAD, 1, started="2026-01-02T01:48:00Z")
+    command("history", "add", "history.db", behind, "--regressed")
+    command("history", "accept", "history.db", 2)
+    command("compare", "history.db", results_file(BAD, 2))
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({"machine": "lab-2"}, "machine ('lab' there, 'lab-2' here)"),
+        ({"selectors": ["cast"]}, "selectors ('' there, 'cast' here)"),
+        ({"full": True}, "use of --full ('no' there, 'yes' here)"),
+    ],
+)
+def test_a_near_match_is_named(command, results_file, fields, said):
+    command("history", "add", "history.db", results_file(GOOD))
+    tonight = results_file(BAD, 1, **fields)
+    assert said in command("compare", "history.db", tonight, status=2).err
+    assert said in command("compare", "history.db", tonight, "--allow-first").out
+    assert said in command("history", "add", "history.db", tonight).out
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        None,
+        "skipped",
+        {"status": "failed", "cause": "skipped"},
+        {"status": "passed", "checked": 0, "skipped_calls": 3},
+    ],
+)
+def test_a_run_in_which_nothing_ran_is_refused(command, results_file, case):
+    run = results_file({"add/f32/f32/values": case} if case else {})
+    assert "nothing ran" in command("history", "add", "history.db", run, status=2).err
+    assert not Path("history.db").exists()
+
+
+def test_classes_are_kept(command, results_file):
+    def night(number, ulps):
+        classes = [{"cause": "tail", "wrong": 2, "worst_ulps": ulps}]
+        case = {"status": "known", "cause": "tail", "wrong": 2, "classes": classes}
+        return results_file({"add/f32/f32/values": case}, number, warnings=["w"], unchecked={})
+
+    command("history", "add", "history.db", night(0, 1))
+    with open_history(Path("history.db")) as history:
+        assert history.load(history.entries()[0]) == read_run(night(0, 1))
+    assert "1 -> 5 ulp" in command("compare", "history.db", night(1, 5), status=1).out
+
+
+def test_a_released_history_knows_its_own_runs(command, root):
+    frozen = root / "ci/tests/frozen"
+    shutil.copyfile(frozen / "history.db", "history.db")
+    files = frozen / "results.json", frozen / "bench.json"
+    assert "added 0 runs" in command("history", "add", "history.db", *files).out
 
 
 def test_one_slow_night_does_not_lower_the_baseline_unless_it_is_accepted(command, bench_file):

@@ -156,15 +156,21 @@ def test_names_and_messages_stay_text(show, command, results_file, bench_file):
     text = "\"'><!--<script><img src=x onerror=alert(1)>&lt;"
     fields = dict.fromkeys(["cause", "explanation", "reproduce", "reason"], f"</script>{text}")
     case = {"status": "failed", "choices": {text: text}, **fields}
+    example = dict.fromkeys(["expected", "actual", "where", "context"], text)
+    classes = [{"cause": text, "wrong": 7, "explanation": text, "examples": [example]}]
+    case |= {"classes": classes, "unchecked": [text]}
     promotion = {"nearest": text, "differences": [text], "table": {text: {text: text}}}
     names = {"backend": text, "machine": text, "commit": text}
     old = results_file({f"cast/{text}/f16/values": "passed"}, **names)
-    new = results_file({f"cast/{text}/f16/values": case}, 1, promotion=promotion, **names)
+    said = {"promotion": promotion, "warnings": [text]}
+    new = results_file({f"cast/{text}/f16/values": case}, 1, **said, **names)
     timed = bench_file({f"{text}/f32": 1}, **names)
     command("history", "add", "history.db", old, new, timed)
     page = show(new, timed, "--history", "history.db")
     page.locator(".grid button").first.click()
     expect(page.locator("dialog .explanation")).to_have_text(f"</script>{text}")
+    expect(page.locator("dialog dd.class")).to_have_text(text)
+    expect(page.locator("dialog")).to_contain_text("7 wrong")
     expect(page.locator("h1")).to_have_text(f"dtcheck {text}")
     assert text in page.locator("svg title").text_content()
     expect(page.locator("img")).to_have_count(0)

@@ -4,10 +4,10 @@ import csv
 import io
 from collections.abc import Iterator
 
-from .findings import unchecked_reasons
-from .runs import Results, Run
+from .findings import unchecked_reasons, warnings
+from .runs import Case, Results, Run
 from .throughput import Speed, Timed
-from .wording import fault_text, spreadsheet_text
+from .wording import example_text, fault_text, spreadsheet_text
 
 VERSION = 1
 # Columns are only ever appended.
@@ -17,7 +17,7 @@ COLUMNS = (
     *("items_per_second", "items_per_second_q1", "items_per_second_q3", "bytes_per_second"),
     *("copy_bytes_per_second", "share_of_copy"),
     *("reason", "skipped_calls", "sampled", "unchecked", "classes", "varies_with_threads"),
-    *("unpinned", "verdict", "complete", "partial_pack", "warnings"),
+    *("unpinned", "verdict", "complete", "partial_pack", "warnings", "examples"),
 )
 
 Row = dict[str, str | float | None]
@@ -56,6 +56,7 @@ def case_rows(results: list[Results]) -> Iterator[Row]:
             "verdict": run.verdict,
             "complete": flag(run.complete),
             "partial_pack": flag(run.partial_pack),
+            "warnings": " ".join(warnings(run)),
         }
         for case in run.cases:
             yield of_run | {
@@ -72,8 +73,14 @@ def case_rows(results: list[Results]) -> Iterator[Row]:
                 "classes": "; ".join(map(fault_text, case.faults)),
                 "varies_with_threads": flag(case.varies_with_threads),
                 "unpinned": flag(case.unpinned),
-                "warnings": " ".join(run.warnings),
+                "examples": examples(case),
             }
+
+
+def examples(case: Case) -> str:
+    """One of each class."""
+    firsts = [(fault, example) for fault in case.faults for example in fault.examples[:1]]
+    return " | ".join(f"{fault.cause}: {example_text(example)}" for fault, example in firsts)
 
 
 def flag(value: bool) -> str:

@@ -102,7 +102,7 @@ def test_the_last_good_run_is_an_earlier_one_of_the_same_series(command, results
 
 def test_the_order_of_selectors_makes_no_other_series(command, results_file):
     command("history", "add", "history.db", results_file(GOOD, selectors=["cast", "add"]))
-    tonight = results_file(BAD, 1, selectors=["add", "cast", "add"])
+    tonight = results_file(BAD, 1, selectors=["add", "Cast", "add"])
     assert "2 cases compared" in command("compare", "history.db", tonight, status=1).out
     assert "new series" not in command("history", "add", "history.db", tonight).out
 

@@ -85,10 +85,10 @@ def test_an_unexpected_error_is_one_line(command, monkeypatch, error, said):
     assert said in command("compare", "old.json", "new.json", status=2).err
 
 
-def test_output_that_nobody_reads_is_one_line(build):
+def test_output_that_nobody_reads_is_one_line(build, results_file):
     reader, writer = os.pipe()
     os.close(reader)
-    words = build / "bin/dtcheck", "compare", "--help"
+    words = build / "bin/dtcheck", "compare", results_file(GOOD), results_file(BAD)
     done = subprocess.run(words, stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
     assert done.returncode == 2

@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
 
 from .errors import CommandError, failure_text, printable
@@ -19,9 +20,9 @@ def main(words: list[str]) -> int:
         status: int = arguments.action(arguments)
         sys.stdout.flush()
         return status
-    except SystemExit as done:  # after --help
+    except SystemExit as done:
         if not done.code:
-            return 0
+            raise  # after --help
         message = failure_text(done)
     except CommandError as error:
         message = str(error)
@@ -48,7 +49,9 @@ def run_as_process() -> int:
         print("dtcheck: standard output is closed; send it to /dev/null instead", file=sys.stderr)
         return 2
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # in any locale
-    status = main(sys.argv[1:])
+    status = 0
+    with suppress(SystemExit):
+        status = main(sys.argv[1:])
     try:
         sys.stdout.flush()
     except OSError as error:

@@ -91,9 +91,10 @@ def declines_added_calls(old: Case, new: Case) -> bool:
 def coverage_changes(old: Case, new: Case, more_calls: bool) -> Iterator[tuple[Kind, str]]:
     why = f" ({'; '.join(new.unchecked)})" * bool(new.unchecked)
     results = f"{old.checked:,} -> {count(new.checked, 'result')} checked"
+    declines_more = new.skipped_calls > old.skipped_calls
     if new.skipped_calls != old.skipped_calls:
-        kind = Kind.SKIPPED if new.skipped_calls > old.skipped_calls else Kind.COVERED
-        if kind is Kind.SKIPPED and more_calls and declines_added_calls(old, new):
+        kind = Kind.SKIPPED if declines_more else Kind.COVERED
+        if declines_more and more_calls and declines_added_calls(old, new):
             kind = Kind.ADDED_CALLS
         yield kind, f"{old.skipped_calls:,} -> {count(new.skipped_calls, 'call')} declined{why}"
     # A sweep that fails stops early, so it need not say that it would have sampled.
@@ -102,9 +103,8 @@ def coverage_changes(old: Case, new: Case, more_calls: bool) -> Iterator[tuple[K
         yield Kind.SAMPLED, f"only a sample is checked: {results}{why}"
     elif old.sampled and not new.sampled and new.status not in FAILING:
         yield Kind.COVERED, f"the whole sweep is checked: {results}"
-    elif new.checked < old.checked and not new.whole:
-        if new.skipped_calls <= old.skipped_calls and new.status not in FAILING:
-            yield Kind.SAMPLED, f"{results}{why}"
+    elif new.checked < old.checked and not (new.whole or declines_more or new.status in FAILING):
+        yield Kind.SAMPLED, f"{results}{why}"
 
 
 def other_choices(old: Case, new: Case) -> list[str]:

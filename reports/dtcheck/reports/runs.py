@@ -192,7 +192,7 @@ class Results(Run, kw_only=True):
         options = sorted(self.backend.options, key=lambda option: option.partition("=")[0])
         return {
             "options": shlex.join(options),
-            "selectors": " ".join(sorted(set(self.selectors))),
+            "selectors": " ".join(sorted({selector.lower() for selector in self.selectors})),
             "use of --full": "yes" if self.full else "no",
         }
 

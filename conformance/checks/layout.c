@@ -2,7 +2,9 @@
 #include "checks.h"
 
 #include "layout_calls.h"
+#include "operand_views.h"
 #include "result_dtype.h"
+#include "thread_counts.h"
 
 /* Adds the `values` calls that show the backend's choices, so that it must make the same ones here.
  * They borrow from `values`. */
@@ -17,22 +19,40 @@ static void add_choice_calls(call_list *list, const call_list *values) {
     }
 }
 
+/* The calls of release 0.1.0 come first, and as they were: its known lists are matched by them. */
+static void add_layout_calls(check_context *context, const char *id, const call_list *values,
+                             call_list *list) {
+    bool pointwise = dt_op_is_pointwise(values->items[0]->args.op);
+    if (pointwise) {
+        add_pointwise_layouts(list, pointwise_source(context, values));
+    }
+    call_range drawn = {0, list->count};
+    load_case(context, id, list);
+    call_range packed = {drawn.end, list->count};
+    add_rearrangements(list, packed.first);
+    if (list->count == 0) {
+        abort_for_missing_calls(context);
+    }
+    add_choice_calls(list, values);
+
+    size_t released = list->count;
+    add_operand_views(list, pointwise ? add_view_sources(list, drawn) : packed);
+    if (context->exec.backend->set_threads) {
+        add_thread_counts(list, pointwise ? drawn : packed, context->exec.usual_threads);
+    }
+    for (size_t i = released; i < list->count; i++) {
+        list->items[i]->added_later = true;
+    }
+}
+
 void check_layout(check_context *context, outcome *result) {
     call_list values = {0}, list = {0};
     load_values(context, result->id, &values);
     dt_call first = values.items[0]->args;
     if (backend_has(context, &first, result)) {
-        if (dt_op_is_pointwise(first.op)) {
-            add_pointwise_layouts(&list, pointwise_source(context, &values));
-        }
-        size_t packed = list.count;
-        load_case(context, result->id, &list);
-        add_rearrangements(&list, packed);
-        if (list.count == 0) {
-            abort_for_missing_calls(context);
-        }
-        add_choice_calls(&list, &values);
-        run_and_decide(context, &list, result);
+        add_layout_calls(context, result->id, &values, &list);
+        rule_config config = run_and_decide(context, &list, result);
+        result->varies_with_threads = varies_with_threads(&list, &config);
     }
     call_list_free(&list);
     call_list_free(&values);

@@ -10,6 +10,23 @@ enum {
     SMALL_CALL = 1024
 };
 
+call_path path_of(const dt_call *call) {
+    if (dt_operation_of(call->op)->form == DT_FORM_MATMUL) {
+        return call->out[0].rank > 2 ? PATH_OUTER_AXIS : PATH_WHOLE;
+    }
+    return call->axis == DT_NO_AXIS             ? PATH_WHOLE
+           : call->axis == call->in[0].rank - 1 ? PATH_LAST_AXIS
+                                                : PATH_OUTER_AXIS;
+}
+
+int64_t input_elements(const dt_call *call) {
+    int64_t count = 0;
+    for (int i = 0; i < dt_operation_of(call->op)->inputs; i++) {
+        count += dt_view_count(&call->in[i]);
+    }
+    return count;
+}
+
 /* What makes an element hard: the classes of its inputs and result, and the rules over it. */
 typedef struct element_kind {
     uint64_t classes;
@@ -166,6 +183,17 @@ void add_pointwise_layouts(call_list *list, test_call *source) {
     add_shapes(list, pool);
     add_shared_memory(list, pool);
     call_list_free(&hard);
+}
+
+call_range add_view_sources(call_list *list, call_range drawn) {
+    const test_call *source = NULL;
+    for (size_t i = drawn.first; !source; i++) {
+        const dt_view *out = &list->items[i]->args.out[0];
+        source = out->rank == 1 && out->shape[0] >= POOL ? list->items[i] : NULL;
+    }
+    add_cycle(list, source, MOST_KINDS, 2, (const int64_t[]){3, VECTOR_AND_TAIL});
+    add_cycle(list, source, MOST_KINDS, 3, (const int64_t[]){3, 4, 5});
+    return (call_range){list->count - 2, list->count};
 }
 
 void add_rearrangements(call_list *list, size_t first) {

@@ -1,6 +1,7 @@
 /* `values` cases: the calls of the pack, on dense operands. */
 #include "checks.h"
 
+#include "narrowing.h"
 #include "observations.h"
 
 static bool is_promotion(const outcome *result) {
@@ -16,15 +17,29 @@ static bool skip_without_result_dtype(const check_context *context, outcome *res
     return true;
 }
 
+static void check_promotion(check_context *context, const call_list *list, outcome *result) {
+    rule_config config = profile_rules(&context->declared, result->id);
+    execute_calls(&context->exec, list);
+    allow_narrowing(list, &config);
+    decide(context, list, &config, result);
+    /* The table of result dtypes is that of the first calls, so it compares with a stored one. */
+    call_list tabled = {list->items, 0};
+    while (tabled.count < list->count && !list->items[tabled.count]->added_later) {
+        tabled.count++;
+    }
+    observe_dtypes(&tabled, result);
+}
+
 void check_values(check_context *context, outcome *result) {
     if (skip_without_result_dtype(context, result)) {
         return;
     }
     call_list list = {0};
     load_values(context, result->id, &list);
-    run_and_decide(context, &list, result);
     if (is_promotion(result)) {
-        observe_dtypes(&list, result);
+        check_promotion(context, &list, result);
+    } else {
+        run_and_decide(context, &list, result);
     }
     call_list_free(&list);
 }

@@ -14,7 +14,7 @@
     {"--oracle", "DIR", "use this copied pack, which needs no Python"}
 #define WORKER_FLAGS \
     {"--jobs", "N", "worker processes (default: one a core)"}, \
-    {"--threads", "N", "threads for the backend in each (default: its own choice)"}, \
+    {"--threads", "N", "threads for the backend in each (default: one a core)"}, \
     {"--timeout", "S", "fail a case that makes no progress for S seconds (default: 60)"}
 /* clang-format on */
 

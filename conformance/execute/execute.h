@@ -11,7 +11,14 @@ typedef struct executor {
     const dt_backend *backend;
     guarded_buffer buffers[OPERAND_SLOTS]; /* the inputs, then the outputs */
     const dt_call *volatile running;       /* for the report of a crash */
+    int threads;                           /* the count that the backend was last given */
+    int usual_threads;
 } executor;
+
+/* Sets the count of threads for calls that name none; 0 is one a core, up to OMP_NUM_THREADS. A
+ * backend cannot be asked for its own count, so there would be no way back to it after a call that
+ * names another. */
+void set_usual_threads(executor *exec, int count);
 
 void executor_free(executor *exec);
 

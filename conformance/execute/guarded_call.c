@@ -5,6 +5,7 @@
 #include "dense_copy.h"
 #include "fatal.h"
 #include "fp_mode.h"
+#include "provenance.h"
 #include "views.h"
 #include "words.h"
 
@@ -57,7 +58,8 @@ static dt_status place_operands(executor *exec, const test_call *call, placed_ca
                                 dt_error *error) {
     dt_status status = DT_OK;
     for (int i = 0; status == DT_OK && i < operation_of(call)->outputs; i++) {
-        status = place_operand(exec, placed, DT_MAX_INPUTS + i, call->place_out, error);
+        bool dense = call->place_out & (i ? PLACE_FIRST_OUTPUT : PLACE_SECOND_OUTPUT);
+        status = place_operand(exec, placed, DT_MAX_INPUTS + i, dense ? 0 : call->place_out, error);
     }
     const dt_view *out = &placed->args.out[0];
     for (int i = 0; status == DT_OK && i < operation_of(call)->inputs; i++) {
@@ -169,6 +171,21 @@ static void execute(executor *exec, test_call *call) {
     collect_outputs(exec, &placed, call);
 }
 
+static void use_threads(executor *exec, int count) {
+    if (count != exec->threads && exec->backend->set_threads) {
+        exec->backend->set_threads(count);
+    }
+    exec->threads = count;
+}
+
+void set_usual_threads(executor *exec, int count) {
+    const char *variable = getenv("OMP_NUM_THREADS");
+    long limit = variable ? strtol(variable, NULL, 10) : 0;
+    int cores = count_cores();
+    exec->usual_threads = count ? count : limit > 0 && limit < cores ? (int)limit : cores;
+    use_threads(exec, exec->usual_threads);
+}
+
 void execute_calls(executor *exec, const call_list *list) {
     const test_call *asked = NULL;
     dt_status answer = DT_OK;
@@ -182,10 +199,12 @@ void execute_calls(executor *exec, const call_list *list) {
             asked = call;
         }
         if (answer == DT_OK) {
+            use_threads(exec, call->threads ? call->threads : exec->usual_threads);
             execute(exec, call);
         } else {
             record_error(call, answer, &error);
             call->refused = answer == DT_ERROR_DTYPE;
         }
     }
+    use_threads(exec, exec->usual_threads);
 }

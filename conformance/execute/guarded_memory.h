@@ -12,7 +12,7 @@ typedef struct guarded_buffer {
     size_t capacity;
 } guarded_buffer;
 
-/* Grows the buffer to at least `bytes`, losing what it config. Only device memory can fail. */
+/* Grows the buffer to at least `bytes`, losing what it held. Only device memory can fail. */
 dt_status guarded_reserve(guarded_buffer *buffer, size_t bytes, const dt_backend *backend,
                           dt_error *error);
 void guarded_free(guarded_buffer *buffer, const dt_backend *backend);

@@ -8,7 +8,13 @@ dt_view with_placement(const dt_view *dense, unsigned placement) {
     int64_t stride = placement & PLACE_STEPPED ? 3 : 1;
     for (int i = 0; i < view.rank; i++) {
         int axis = placement & PLACE_TRANSPOSED ? i : view.rank - 1 - i;
-        view.strides[axis] = placement & PLACE_REVERSED ? -stride : stride;
+        axis = placement & PLACE_SWAPPED && view.rank > 1 && i < 2 ? view.rank - 2 + i : axis;
+        if (placement & PLACE_REPEATED_ON(axis)) {
+            view.strides[axis] = 0;
+            continue;
+        }
+        bool backward = (placement & PLACE_REVERSED) || (placement & PLACE_FLIPPED && axis == 0);
+        view.strides[axis] = backward ? -stride : stride;
         stride *= view.shape[axis] > 0 ? view.shape[axis] : 1;
         stride += placement & PLACE_PADDED && i == 0 ? 5 : 0;
     }

@@ -1,7 +1,10 @@
 #include "call_list.h"
 
+#include "dense_copy.h"
+#include "expect.h"
 #include "fatal.h"
 
+#include <dtcheck/compute.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +31,23 @@ test_call *add_variant(call_list *list, const test_call *source) {
     test_call *made = add_call(list);
     *made = *source;
     made->borrows_inputs = made->borrows_expected = true;
+    return made;
+}
+
+test_call *add_from_reference(call_list *list, const dt_call *args) {
+    test_call *made = add_call(list);
+    made->args = *args;
+    for (int i = 0; i < operation_of(made)->inputs; i++) {
+        const dt_view *in = &args->in[i];
+        made->args.in[i] =
+            dt_dense_view(reallocate(NULL, bytes_of(in), 1), in->dtype, in->rank, in->shape);
+        gather(in, made->args.in[i].data);
+    }
+    dt_error error;
+    if (dt_prepare(&made->args, NULL, &error) != DT_OK ||
+        expect_from_reference(made, &error) != DT_OK) {
+        fatal("%s", error.message);
+    }
     return made;
 }
 

@@ -9,3 +9,6 @@ add_executable(bounds_agreement bounds_agreement.c)
 target_link_libraries(bounds_agreement PRIVATE dt_files)
 set_target_properties(bounds_agreement PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+dt_add_module(altered_reference tests altered_reference altered_reference.c)
+target_link_libraries(altered_reference PRIVATE dt_reference dt_posix)

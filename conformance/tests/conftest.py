@@ -41,3 +41,14 @@ def written(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="session")
+def altered(build, pack):
+    """The flags that run altered_reference.c with these options."""
+
+    def flags(**options):
+        pairs = (part for item in options.items() for part in ("--option", "{}={}".format(*item)))
+        return ("--backend", build / "tests/altered_reference.so", "--oracle", pack, *pairs)
+
+    return flags

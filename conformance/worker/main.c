@@ -1,6 +1,6 @@
 /* The worker: a hosted program that runs the cases that it is sent.
  *
- *   run  PACK PROFILE THREADS    checks each case; THREADS is 0 to leave them to the backend
+ *   run  PACK PROFILE THREADS    checks each case; THREADS is 0 for the default
  *   list PACK PROFILE THREADS    only asks whether the backend has each
  *   eval ...                     see evaluate.c */
 #include "channel.h"
@@ -34,10 +34,7 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
         profile_load(&context.declared, argv[2], &error) != DT_OK) {
         send_fatal(error.message);
     }
-    int threads = (int)strtol(argv[3], NULL, 10);
-    if (threads && backend->set_threads) {
-        backend->set_threads(threads);
-    }
+    set_usual_threads(&context.exec, (int)strtol(argv[3], NULL, 10));
     report_crashes(&context.exec);
     send_ready(backend);
 

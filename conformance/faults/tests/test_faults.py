@@ -14,6 +14,11 @@ FOLDER = Path(__file__).parents[1]
 TABLE = list(csv.DictReader((FOLDER / "tests" / "faults.csv").read_text().splitlines()))
 # Each needs billions of elements, with the fault or without it.
 SLOW = {"count_in_32_bits"}
+# The binary operations of the clean backend.
+IN_PROMOTE_CASES = {
+    *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "pow", "minimum"),
+    *("less", "greater_equal", "bitwise_right_shift"),
+}
 REFERENCE_VALUES = {
     "f8_overflow": "nonfinite",
     "e8m0_rounding": "nearest",
@@ -37,7 +42,7 @@ class Row(NamedTuple):
     @property
     def operations(self):
         names = {selector.split("/")[0] for selector in self.selectors}
-        return names - {"promote"} | {"add", "divide", "less"} if "promote" in names else names
+        return names - {"promote"} | IN_PROMOTE_CASES if "promote" in names else names
 
     def cases(self, result):
         return [c for c in result["cases"] if any(selects(s, c) for s in self.selectors)]

@@ -15,8 +15,9 @@ from ..elementwise import numbers
 from ..promotion import MixError
 from ..random_bits import Random
 from ..tensor import Answer, Array, Call, Tensor, joined, wrapped
+from . import wider
 from .addends import held
-from .case import Case, Check, answered, case
+from .case import Case, Check, added_later, answered, case
 from .samples import both_signs, distinct, finite, from_integers
 from .scalars import Number, host_scalar, with_precision_choice
 
@@ -43,6 +44,8 @@ def _checks(a: Dtype, b: Dtype) -> Iterator[Check]:
         x, y = _dealt(_comparable(a, b), _comparable(b, a))
         both_whole = a.is_a(Kind.WHOLE) and b.is_a(Kind.WHOLE)
         yield _mixed("less", *(_with_neighbours(x, y) if both_whole else (x, y)))
+    if wider.is_wider(b, a):
+        yield from added_later(wider.checks(a, b))
 
 
 def _with_neighbours(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,0 +1,63 @@
+#include "random_values.h"
+
+#include "fatal.h"
+#include "test_call.h"
+
+#include <dtcheck/compute.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Knuth's linear congruential generator, whose high bits are the good ones. */
+static uint64_t next(uint64_t *state) {
+    return *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+}
+
+static double *random_doubles(int64_t count) {
+    double *wide = reallocate(NULL, (size_t)count, sizeof *wide);
+    uint64_t state = 0;
+    for (int64_t i = 0; i < count; i++) {
+        wide[i] = (double)(int64_t)next(&state) * 0x1p-63;
+    }
+    return wide;
+}
+
+/* Frees `wide`, which has `count` parts. */
+static void *narrowed(double *wide, dt_dtype dtype, int64_t count) {
+    dt_call cast = dt_call_of(DT_OP_CAST);
+    cast.dtype = dt_format_of(dtype)->part;
+    cast.in[0] = dt_dense_view(wide, DT_F64, 1, &count);
+    cast.out[0] = dt_dense_view(NULL, cast.dtype, 1, &count);
+    cast.out[0].data = reallocate(NULL, bytes_of(&cast.out[0]), 1);
+    dt_error error;
+    if (dt_compute(&cast, NULL, &error) != DT_OK) {
+        fatal("%s", error.message);
+    }
+    free(wide);
+    return cast.out[0].data;
+}
+
+void *random_values(dt_dtype dtype, int64_t count) {
+    count *= parts_of(dtype);
+    return narrowed(random_doubles(count), dtype, count);
+}
+
+void *cancelling_values(dt_dtype dtype, int64_t count, int64_t half) {
+    count *= parts_of(dtype);
+    half *= parts_of(dtype);
+    double *wide = random_doubles(count);
+    for (int64_t i = 0; i < half; i++) {
+        wide[i] = fabs(wide[i]);
+        wide[half + i] = -wide[i];
+    }
+    return narrowed(wide, dtype, count);
+}
+
+void *random_bits(dt_dtype dtype, int64_t count, uint64_t least, uint64_t range, uint64_t step) {
+    void *elements = reallocate(NULL, (size_t)count, (size_t)dt_size(dtype));
+    uint64_t state = least;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = least + (next(&state) >> 32) % range * step;
+        memcpy(element_at(elements, dtype, i), &bits, (size_t)dt_size(dtype)); /* little-endian */
+    }
+    return elements;
+}

@@ -2,7 +2,7 @@
 #include "object.h"
 
 dt_status dt_tensor_require_grad(dt_tensor *tensor, dt_error *error) {
-    DT_TRY(dt_begin(tensor, NULL, error));
+    DT_TRY(dt_need_tensor(tensor, error));
     if (!dt_is(tensor->view.dtype, DT_KIND_FLOAT)) {
         return dt_fail(error, DT_ERROR_DTYPE,
                        "%s has no gradients; cast the tensor to f16, bf16, f32 or f64 first",
@@ -127,7 +127,7 @@ static dt_status propagate(dt_tensor *loss, dt_error *error) {
 }
 
 dt_status dt_tensor_backward(dt_tensor *loss, dt_error *error) {
-    DT_TRY(dt_begin(loss, NULL, error));
+    DT_TRY(dt_need_tensor(loss, error));
     if (dt_view_count(&loss->view) != 1) {
         return dt_fail(error, DT_ERROR_SHAPE, "the loss has %lld elements; reduce it to one first",
                        (long long)dt_view_count(&loss->view));

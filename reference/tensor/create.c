@@ -17,6 +17,7 @@ static dt_status check_plain(dt_device device, dt_dtype dtype, dt_error *error) 
 
 /* The view that a spec asks for, with no data. */
 static dt_status plan(const dt_spec *spec, dt_view *view, dt_error *error) {
+    DT_TRY(dt_need(spec, "spec", error));
     dt_dtype dtype = spec->dtype == DT_NO_DTYPE ? dt_default_dtype() : spec->dtype;
     DT_TRY(check_plain(spec->device, dtype, error));
     DT_TRY(dt_check_shape(dtype, spec->rank, spec->shape, error));
@@ -53,7 +54,7 @@ static dt_status convert(const dt_view *to, const dt_view *from, dt_error *error
 
 dt_status dt_tensor_zeros(const dt_spec *spec, dt_tensor **result, dt_error *error) {
     dt_view view;
-    *result = NULL;
+    DT_TRY(dt_clear_result(result, error));
     DT_TRY(plan(spec, &view, error));
     DT_TRY(dt_new_tensor(&view, spec->device, result, error));
     /* Every default value is one byte, repeated. */
@@ -66,7 +67,7 @@ dt_status dt_tensor_zeros(const dt_spec *spec, dt_tensor **result, dt_error *err
 dt_status dt_tensor_from(const dt_spec *spec, dt_dtype source, const void *values, int64_t count,
                          dt_tensor **result, dt_error *error) {
     dt_view view;
-    *result = NULL;
+    DT_TRY(dt_clear_result(result, error));
     DT_TRY(plan(spec, &view, error));
     DT_TRY(check_values(&view, values, count, error));
     DT_TRY(dt_new_tensor(&view, spec->device, result, error));
@@ -77,7 +78,7 @@ dt_status dt_tensor_from(const dt_spec *spec, dt_dtype source, const void *value
 
 dt_status dt_tensor_read(const dt_tensor *tensor, dt_dtype dtype, void *values, int64_t count,
                          dt_error *error) {
-    DT_TRY(dt_begin(tensor, NULL, error));
+    DT_TRY(dt_need_tensor(tensor, error));
     DT_TRY(check_values(&tensor->view, values, count, error));
     if (tensor->quantization.scale && dtype != tensor->view.dtype) {
         return dt_fail(error, DT_ERROR_DTYPE,
@@ -122,8 +123,9 @@ static dt_status fill_normal(const dt_view *view, uint64_t *state, dt_error *err
 dt_status dt_tensor_normal(const dt_spec *spec, uint64_t *state, dt_tensor **result,
                            dt_error *error) {
     dt_view view;
-    *result = NULL;
+    DT_TRY(dt_clear_result(result, error));
     DT_TRY(plan(spec, &view, error));
+    DT_TRY(dt_need(state, "state", error));
     if (!dt_is_float(view.dtype) || !dt_is_signed(view.dtype)) {
         return dt_fail(error, DT_ERROR_DTYPE,
                        "%s cannot hold normal values; make a float tensor, and cast that",
@@ -153,7 +155,8 @@ static dt_status check_strides(const dt_view *view, dt_error *error) {
 
 dt_status dt_tensor_wrap(const dt_view *view, void (*release)(void *context), void *context,
                          dt_tensor **result, dt_error *error) {
-    *result = NULL;
+    DT_TRY(dt_clear_result(result, error));
+    DT_TRY(dt_need(view, "view", error));
     DT_TRY(check_plain(DT_DEVICE_CPU, view->dtype, error));
     DT_TRY(dt_check_shape(view->dtype, view->rank, view->shape, error));
     DT_TRY(check_strides(view, error));

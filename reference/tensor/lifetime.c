@@ -147,9 +147,9 @@ void dt_tensor_release(dt_tensor *tensor) {
 }
 
 const dt_view *dt_tensor_view(const dt_tensor *tensor) {
-    return &tensor->view;
+    return tensor ? &tensor->view : NULL;
 }
 
 dt_device dt_tensor_device(const dt_tensor *tensor) {
-    return tensor->device;
+    return tensor ? tensor->device : DT_DEVICE_END;
 }

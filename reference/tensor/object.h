@@ -70,16 +70,33 @@ dt_status dt_new_alias(const dt_tensor *base, const dt_view *view, dt_tensor **r
 /* A row-major copy of the bits, with the same device and quantization, and untracked. */
 dt_status dt_new_copy(const dt_tensor *source, dt_tensor **result, dt_error *error);
 
-/* Clears the result, unless that is NULL, and refuses a NULL tensor. */
-static inline dt_status dt_begin(const dt_tensor *tensor, dt_tensor **result, dt_error *error) {
-    if (result) {
-        *result = NULL;
+/* Refuses a NULL argument. */
+static inline dt_status dt_need(const void *argument, const char *name, dt_error *error) {
+    if (!argument) {
+        dt_fail(error, DT_ERROR_VALUE, "the argument `%s` is NULL; pass a valid pointer", name);
+        return DT_ERROR_VALUE;
     }
+    return DT_OK;
+}
+
+static inline dt_status dt_clear_result(dt_tensor **result, dt_error *error) {
+    DT_TRY(dt_need(result, "result", error));
+    *result = NULL;
+    return DT_OK;
+}
+
+static inline dt_status dt_need_tensor(const dt_tensor *tensor, dt_error *error) {
     if (!tensor) {
         dt_fail(error, DT_ERROR_VALUE, "a tensor is NULL; check the call that was to make it");
         return DT_ERROR_VALUE;
     }
     return DT_OK;
+}
+
+/* Clears the result, and refuses a NULL tensor. */
+static inline dt_status dt_begin(const dt_tensor *tensor, dt_tensor **result, dt_error *error) {
+    DT_TRY(dt_clear_result(result, error));
+    return dt_need_tensor(tensor, error);
 }
 
 /* Releases and clears the result unless the status is DT_OK, which it returns. */

@@ -53,7 +53,7 @@ static dt_status check_inputs(dt_op op, const dt_operand *inputs, dt_device *dev
         if (!tensor && inputs[input].dtype != DT_NO_DTYPE) {
             continue;
         }
-        DT_TRY(dt_begin(tensor, NULL, error));
+        DT_TRY(dt_need_tensor(tensor, error));
         if (tensor->quantization.scale && operation->takes != DT_TAKES_CODES) {
             return dt_fail(error, DT_ERROR_DTYPE,
                            "%s does not take quantized %s codes; dequantize them first",
@@ -94,7 +94,8 @@ static dt_status remember(dt_tensor *result, const dt_call *call, const dt_opera
 
 dt_status dt_tensor_apply(const dt_call *call, const dt_operand *inputs, dt_tensor **results,
                           dt_error *error) {
-    results[0] = NULL;
+    DT_TRY(dt_clear_result(results, error));
+    DT_TRY(dt_need(call, "call", error));
     if (call->size < DT_CALL_FIRST_SIZE) {
         return dt_fail(error, DT_ERROR_VALUE, "the call's size is %u; start from dt_call_of()",
                        call->size);
@@ -107,6 +108,7 @@ dt_status dt_tensor_apply(const dt_call *call, const dt_operand *inputs, dt_tens
     for (int output = 1; output < outputs; output++) {
         results[output] = NULL;
     }
+    DT_TRY(dt_need(inputs, "inputs", error));
     dt_device device = DT_DEVICE_CPU;
     dt_rules rules = dt_thread_rules();
     DT_TRY(dt_call_check(call, error));
@@ -123,7 +125,7 @@ dt_status dt_tensor_apply(const dt_call *call, const dt_operand *inputs, dt_tens
 static dt_status apply_if(bool fits, const dt_call *call, const dt_operand *inputs,
                           dt_tensor **result, dt_error *error) {
     if (!fits) {
-        *result = NULL;
+        DT_TRY(dt_clear_result(result, error));
         return dt_fail(error, DT_ERROR_VALUE,
                        "the operation %s takes other arguments; call dt_tensor_apply for it",
                        dt_operation_of(call->op)->name);

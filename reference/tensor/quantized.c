@@ -10,8 +10,8 @@ dt_status dt_carry_quantization(dt_tensor *codes, const dt_call *call, const dt_
     dt_quantization *carried = &codes->quantization;
     carried->axis = call->axis;
     carried->block_size = call->op == DT_OP_QUANTIZE_BLOCKED ? call->block_size : 0;
-    DT_TRY(dt_begin(inputs[1].tensor, NULL, error));
-    DT_TRY(dt_begin(inputs[2].tensor, NULL, error));
+    DT_TRY(dt_need_tensor(inputs[1].tensor, error));
+    DT_TRY(dt_need_tensor(inputs[2].tensor, error));
     DT_TRY(dt_new_copy(inputs[1].tensor, &carried->scale, error));
     return dt_new_copy(inputs[2].tensor, &carried->zero_point, error);
 }

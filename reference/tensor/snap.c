@@ -30,7 +30,8 @@ static uint64_t get_word(const uint8_t *bytes) {
 
 dt_status dt_snap_size(const dt_tensor *tensor, size_t *size, dt_error *error) {
     uint8_t tag;
-    DT_TRY(dt_begin(tensor, NULL, error));
+    DT_TRY(dt_need_tensor(tensor, error));
+    DT_TRY(dt_need(size, "size", error));
     DT_TRY(dt_to_snap_tag(tensor->view.dtype, &tag, error));
     *size = header_size(tensor->view.rank) + payload_size(&tensor->view);
     return DT_OK;
@@ -44,6 +45,7 @@ dt_status dt_snap_write(const dt_tensor *tensor, void *buffer, size_t capacity, 
                        "the snap record does not fit in %zu bytes; give a buffer of %zu", capacity,
                        size);
     }
+    DT_TRY(dt_need(buffer, "buffer", error));
     const dt_view *view = &tensor->view;
     uint8_t *bytes = buffer, *payload = bytes + header_size(view->rank);
     bytes[0] = MARKER;
@@ -92,7 +94,8 @@ static dt_status read_header(const uint8_t *bytes, size_t size, dt_view *view, d
 
 dt_status dt_snap_read(const void *record, size_t size, dt_tensor **result, dt_error *error) {
     dt_view view = {.data = NULL};
-    *result = NULL;
+    DT_TRY(dt_clear_result(result, error));
+    DT_TRY(size ? dt_need(record, "record", error) : DT_OK);
     DT_TRY(read_header(record, size, &view, error));
     size_t header = header_size(view.rank), length = payload_size(&view);
     const uint8_t *payload = (const uint8_t *)record + header;

@@ -1,5 +1,5 @@
 /* Volta's and CJC's numbers for dtypes. */
-#include <dtcheck/tags.h>
+#include "object.h"
 
 /* A dtype's position is its tag. */
 typedef struct tag_table {
@@ -21,6 +21,7 @@ static const tag_table snap = {
     {DT_F64, DT_F32, DT_I64, DT_I32, DT_U8, DT_BOOL, DT_BF16, DT_F16, DT_C128}};
 
 static dt_status to_tag(const tag_table *table, dt_dtype dtype, uint8_t *tag, dt_error *error) {
+    DT_TRY(dt_need(tag, "tag", error));
     for (int position = 0; position < table->count; position++) {
         if (table->dtypes[position] == dtype) {
             *tag = (uint8_t)position;
@@ -32,6 +33,7 @@ static dt_status to_tag(const tag_table *table, dt_dtype dtype, uint8_t *tag, dt
 }
 
 static dt_status from_tag(const tag_table *table, uint8_t tag, dt_dtype *dtype, dt_error *error) {
+    DT_TRY(dt_need(dtype, "dtype", error));
     if (tag >= table->count) {
         return dt_fail(error, DT_ERROR_VALUE, "%d is no %s dtype tag; they run from 0 to %d", tag,
                        table->system, table->count - 1);

@@ -38,7 +38,10 @@ dt_dtype dt_component_type(dt_dtype dtype) {
 
 void dt_default_value(dt_dtype dtype, void *element) {
     /* A scale's code is its exponent plus the bias, so the bias stands for 2^0. */
-    memset(element, dt_is(dtype, DT_KIND_SCALE) ? dt_format_of(dtype)->bias : 0, dt_size(dtype));
+    if (element) {
+        memset(element, dt_is(dtype, DT_KIND_SCALE) ? dt_format_of(dtype)->bias : 0,
+               dt_size(dtype));
+    }
 }
 
 uint64_t dt_dtype_hash(dt_dtype dtype) {

@@ -11,7 +11,8 @@ extern "C" {
 /* Counted by reference. In every header, a function that takes `dt_tensor **result` gives the
  * caller one reference there, or NULL when it fails, and only borrows its other arguments. Beside
  * the failures that it names, it fails with DT_ERROR_MEMORY, and with DT_ERROR_VALUE for a NULL
- * tensor. Threads may share a tensor, as long as none writes its data or its gradient. */
+ * tensor, result or other pointer but `error`. Threads may share a tensor, as long as none writes
+ * its data or its gradient. */
 typedef struct dt_tensor dt_tensor;
 
 /* Adds a reference, and returns the tensor. Both functions accept NULL. */
@@ -107,7 +108,7 @@ DT_API dt_status dt_tensor_wrap(const dt_view *view, void (*release)(void *conte
                                 dt_tensor **result, dt_error *error);
 
 /* The dtype, shape, strides and data, valid while the tensor is. The data may be written, and the
- * tensor's views see the change. */
+ * tensor's views see the change. For a NULL tensor these give NULL and DT_DEVICE_END. */
 DT_API const dt_view *dt_tensor_view(const dt_tensor *tensor);
 DT_API dt_device dt_tensor_device(const dt_tensor *tensor);
 

@@ -156,6 +156,51 @@ TEST(other_misuse_is_refused) {
     assert_int_equal(dt_tensor_cast(NULL, DT_F32, slot(), NULL), DT_ERROR_VALUE);
 }
 
+TEST(a_null_pointer_is_an_error) {
+    const dt_spec spec = {DT_SHAPE(1)};
+    dt_tensor *x = vector(DT_F32, VALUES(1));
+    dt_call call = dt_call_of(DT_OP_NEGATIVE);
+    dt_operand inputs[] = {dt_of(x)};
+    uint64_t seed = 1;
+    REFUSED(DT_ERROR_VALUE, "spec", dt_tensor_from, NULL, DT_F64, VALUES(1));
+    REFUSED(DT_ERROR_VALUE, "spec", dt_tensor_zeros, NULL);
+    REFUSED(DT_ERROR_VALUE, "spec", dt_tensor_normal, NULL, &seed);
+    REFUSED(DT_ERROR_VALUE, "state", dt_tensor_normal, &spec, NULL);
+    REFUSED(DT_ERROR_VALUE, "view", dt_tensor_wrap, NULL, NULL, NULL);
+    REFUSED(DT_ERROR_VALUE, "call", dt_tensor_apply, NULL, inputs);
+    REFUSED(DT_ERROR_VALUE, "inputs", dt_tensor_apply, &call, NULL);
+    REFUSED(DT_ERROR_VALUE, "record", dt_snap_read, NULL, 64);
+    FAILS(dt_snap_size(x, NULL, &error), DT_ERROR_VALUE, "size");
+    FAILS(dt_snap_write(x, NULL, 64, &error), DT_ERROR_VALUE, "buffer");
+    FAILS(dt_to_volta_tag(DT_F32, NULL, &error), DT_ERROR_VALUE, "tag");
+    FAILS(dt_from_snap_tag(0, NULL, &error), DT_ERROR_VALUE, "dtype");
+    assert_null(dt_tensor_view(NULL));
+    assert_int_equal(dt_tensor_device(NULL), DT_DEVICE_END);
+
+#define NEEDS_RESULT(function, ...)                                                                \
+    FAILS(function(__VA_ARGS__, NULL, &error), DT_ERROR_VALUE, "result")
+    NEEDS_RESULT(dt_tensor_from, &spec, DT_F64, VALUES(1));
+    NEEDS_RESULT(dt_tensor_zeros, &spec);
+    NEEDS_RESULT(dt_tensor_normal, &spec, &seed);
+    NEEDS_RESULT(dt_tensor_wrap, dt_tensor_view(x), NULL, NULL);
+    NEEDS_RESULT(dt_tensor_to_device, x, DT_DEVICE_CPU);
+    NEEDS_RESULT(dt_tensor_transpose, x, 0, 0);
+    NEEDS_RESULT(dt_tensor_slice, x, 0, 0, 1, 1);
+    NEEDS_RESULT(dt_tensor_broadcast, x, 1, spec.shape);
+    NEEDS_RESULT(dt_tensor_reshape, x, 1, spec.shape);
+    NEEDS_RESULT(dt_tensor_detach, x);
+    NEEDS_RESULT(dt_tensor_apply, &call, inputs);
+    NEEDS_RESULT(dt_tensor_cast, x, DT_F16);
+    NEEDS_RESULT(dt_tensor_unary, DT_OP_ADD, x);
+    NEEDS_RESULT(dt_tensor_binary, DT_OP_ADD, dt_of(x), dt_of(x));
+    NEEDS_RESULT(dt_tensor_where, x, dt_of(x), dt_of(x));
+    NEEDS_RESULT(dt_tensor_reduce, DT_OP_SUM, x, DT_NO_AXIS);
+    NEEDS_RESULT(dt_tensor_quantize, x, DT_QINT8, 1, 0);
+    NEEDS_RESULT(dt_tensor_from_codes, x, DT_QINT8, 1, 0);
+    NEEDS_RESULT(dt_tensor_dequantize, x);
+    NEEDS_RESULT(dt_snap_read, "", 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         LISTED(views_share_memory_and_outlive_their_base),
@@ -168,6 +213,7 @@ int main(void) {
         LISTED(element_counts_cannot_overflow),
         LISTED(bad_axes_and_slices_are_refused),
         LISTED(other_misuse_is_refused),
+        LISTED(a_null_pointer_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -84,6 +84,10 @@ static void join(record *shards, size_t count) {
         for (size_t j = 0; j < shards[i].count; j++) {
             record_add(whole, &shards[i].cases[j]);
         }
+        for (size_t j = 0; j < shards[i].warnings.count; j++) {
+            words_add_once(&whole->warnings, shards[i].warnings.items[j]);
+        }
+        whole->partial_pack |= shards[i].partial_pack;
         whole->seconds += shards[i].seconds;
         shards[i].count = 0;
         record_free(&shards[i]);

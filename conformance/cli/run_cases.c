@@ -6,9 +6,11 @@
 #include "known.h"
 #include "oracle_cache.h"
 #include "output_file.h"
+#include "pack_agreement.h"
 #include "pack_checksums.h"
+#include "pack_coverage.h"
 #include "pool.h"
-#include "profile.h"
+#include "profile_use.h"
 #include "provenance.h"
 #include "selector.h"
 #include "summary.h"
@@ -22,10 +24,14 @@
 
 enum { MOST_JOBS = 256, MOST_THREADS = 4096, DEFAULT_TIMEOUT = 60 };
 
+/* Importing a framework from a cold disk can take far longer than any case. */
+enum { DEFAULT_LOAD_TIMEOUT = 300 };
+
 typedef struct run_state {
     const arguments *given;
     record run;
     known_list known;
+    profile declared;
     pack source;
     words ids;
     bool tap;
@@ -146,18 +152,25 @@ static void describe_run(const arguments *given, record *run) {
     }
 }
 
+/* Workers open their files after the backend has loaded, and it may have changed directory. */
+static char *resolved_path(const char *path) {
+    char *resolved = realpath(path, NULL);
+    return resolved ? resolved : copy_text(path);
+}
+
 /* Each worker reads the profile again. From a pipe, or its own /dev/stdin, it would get nothing,
  * which is a valid profile. */
 static void resolve_for_workers(char **source) {
     struct stat status;
-    if (stat(*source, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))) {
+    if (stat(*source, &status) != 0 || S_ISDIR(status.st_mode)) {
+        return; /* it may be the name of a promotion profile */
+    }
+    if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) {
         fatal("the profile %s is a pipe, and each worker reads it; save it as a file", *source);
     }
-    char *resolved = starts_with(*source, "/dev/") ? realpath(*source, NULL) : NULL;
-    if (resolved) {
-        free(*source);
-        *source = resolved;
-    }
+    char *resolved = resolved_path(*source);
+    free(*source);
+    *source = resolved;
 }
 
 /* Returns the profile's source for the workers. It is read here so that a mistake shows at once. */
@@ -172,17 +185,14 @@ static char *load_lists(run_state *work) {
     }
     char *source = named ? stock_or_given(named, "profile") : copy_text("");
     resolve_for_workers(&source);
-    profile declared;
-    dt_status status = profile_load(&declared, source, &error);
-    profile_free(&declared);
-    require(status, &error);
+    require(profile_load(&work->declared, source, &error), &error);
     return source;
 }
 
 /* Opens the pack, and verifies it, so that the workers need not. */
 static void open_cases(run_state *work, run_mode mode, words *ids) {
     const char *copied = flag_value(work->given, "--oracle");
-    const record *run = &work->run;
+    record *run = &work->run;
     if (!copied) {
         case_request request = {&run->selectors, run->full, .ids_only = mode == LIST_CASES};
         open_cached_cases(&request, &work->source, ids);
@@ -193,7 +203,27 @@ static void open_cases(run_state *work, run_mode mode, words *ids) {
     /* Damage is reported first, since it may be why a selector matches nothing. */
     dt_status selected = select_cases(&work->source, &run->selectors, run->full, ids, &unmatched);
     require(pack_verify(&work->source, ids, &error), &error);
+    run->partial_pack = pack_is_partial(&work->source);
+    char *missing = describe_missing_cases(&work->source, &run->selectors);
+    if (selected != DT_OK && missing) {
+        fatal("%.*s in %s, which is a partial pack; make one that has those cases with `dtcheck "
+              "oracle --out DIR`",
+              (int)strcspn(unmatched.message, ";"), unmatched.message, copied);
+    }
     require(selected, &unmatched);
+    if (missing) {
+        words_take(&run->warnings, missing);
+    }
+}
+
+static void check_pack_without_checksums(run_state *work) {
+    if (!pack_has_checksums(&work->source)) {
+        dt_error error;
+        require(pack_compare_with_reference(&work->source, &work->ids, &error), &error);
+        words_add_once(&work->run.warnings,
+                       "The pack has no checksums, so it is unverified, except that the reference "
+                       "agrees with it. Make it again with `dtcheck oracle --out DIR`.");
+    }
 }
 
 /* Shards take the cases in turn, so each gets its share of slow ones. */
@@ -220,15 +250,19 @@ record run_cases(const arguments *given, run_mode mode) {
     int64_t jobs =
         flag_count(given, "--jobs", mode == LIST_SUPPORTED ? 1 : work.run.cores, MOST_JOBS);
     int64_t threads = flag_count(given, "--threads", 0, MOST_THREADS);
-    plan =
-        (pool_plan){.ids = &work.ids, .timeout = flag_seconds(given, "--timeout", DEFAULT_TIMEOUT)};
+    plan = (pool_plan){.ids = &work.ids,
+                       .timeout = flag_seconds(given, "--timeout", DEFAULT_TIMEOUT),
+                       .load_timeout = flag_seconds(given, "--timeout", DEFAULT_LOAD_TIMEOUT)};
     char *profile_source = load_lists(&work);
     if (mode != LIST_CASES) {
         plan.command = backend_command(given, "worker", "cpu");
     }
     words_add(&plan.command, mode == LIST_SUPPORTED ? "list" : "run");
     choose_cases(&work, mode);
-    words_add(&plan.command, work.source.folder);
+    warn_of_unused_entries(&work.declared, work.run.texts[RECORD_PROFILE], &work.source,
+                           &work.run.warnings);
+    profile_free(&work.declared);
+    words_take(&plan.command, resolved_path(work.source.folder));
     words_take(&plan.command, profile_source);
     words_take(&plan.command, format("%" PRId64, threads));
     plan.jobs = (int)(jobs < (int64_t)work.ids.count ? jobs : (int64_t)work.ids.count);
@@ -239,6 +273,7 @@ record run_cases(const arguments *given, run_mode mode) {
         }
         work.run.complete = true;
     } else {
+        check_pack_without_checksums(&work);
         bool watched = mode == RUN_QUIETLY && isatty(STDERR_FILENO);
         double started = seconds_now();
         work.run.complete =
@@ -251,10 +286,9 @@ record run_cases(const arguments *given, run_mode mode) {
         if (!work.run.texts[BACKEND_NAME]) {
             fatal("interrupted before the backend had loaded");
         }
-        if (work.failed) { /* the backend is not blamed for a pack that changed during the run */
-            dt_error error;
-            require(pack_verify(&work.source, &work.ids, &error), &error);
-        }
+        /* A pack that changed during the run proves nothing either way. */
+        dt_error error;
+        require(pack_verify(&work.source, &work.ids, &error), &error);
     }
     pack_close(&work.source);
     words_free(&plan.command);

@@ -15,7 +15,7 @@
 #define WORKER_FLAGS \
     {"--jobs", "N", "worker processes (default: one a core)"}, \
     {"--threads", "N", "threads for the backend in each (default: one a core)"}, \
-    {"--timeout", "S", "fail a case that makes no progress for S seconds (default: 60)"}
+    {"--timeout", "S", "allow S seconds for a case to progress (default: 60), or the backend to load"}
 /* clang-format on */
 
 /* The command that starts a hosted program on the backend that the flags name. */

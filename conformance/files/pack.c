@@ -22,11 +22,19 @@ dt_status pack_damaged(const pack_file *file, const char *cause, dt_error *error
     return dt_fail(error, DT_ERROR_VALUE, "%s is damaged: %s; " WAY_OUT, file->path, cause);
 }
 
+/* The pack is not to blame for these, and making it again would not help. */
+static void require_resources(const char *path) {
+    if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) {
+        fatal("cannot open %s: %s; raise the limits (ulimit -a)", path, strerror(errno));
+    }
+}
+
 static dt_status open_file(pack_file *file, const char *folder, const char *name, dt_error *error) {
     file->path = format("%s/%s", folder, name);
     file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0) {
+        require_resources(file->path);
         return pack_damaged(file, strerror(errno), error);
     }
     file->size = status.st_size;
@@ -61,7 +69,11 @@ static dt_status read_manifest(pack *opened, const char *folder, dt_error *error
     opened->folder = copy_text(folder);
     char *path = format("%s/manifest.json", folder);
     dt_error cause;
+    errno = 0;
     dt_status status = document_load(&opened->manifest, path, WRITTEN_FILE_MAX_BYTES, &cause);
+    if (status != DT_OK) {
+        require_resources(opened->folder);
+    }
     free(path);
     if (status != DT_OK) {
         return dt_fail(error, status, "%s; " WAY_OUT, cause.message);

@@ -20,7 +20,7 @@ static bool has_text_at(const pack_file *file, int64_t offset, const char *text)
 }
 
 /* Any one sign is enough, and they lie in two files, so that damage cannot turn the checks off. */
-static bool has_checksums(const pack *opened) {
+bool pack_has_checksums(const pack *opened) {
     const node *root = opened->manifest.root;
     return node_get(root, "manifest_crc32") || node_get(root, "calls_crc32") ||
            node_get(root, "arrays_crc32") || has_text_at(&opened->calls, 0, CALLS_START);
@@ -82,7 +82,7 @@ static dt_status verify_files(const pack *opened, dt_error *error) {
 
 dt_status pack_verify(const pack *opened, const words *ids, dt_error *error) {
     if (!opened->part) {
-        return has_checksums(opened) ? verify_files(opened, error) : DT_OK;
+        return pack_has_checksums(opened) ? verify_files(opened, error) : DT_OK;
     }
     dt_status status = verify_manifest(&opened->manifest_file, error);
     for (size_t i = 0; i < ids->count && status == DT_OK; i++) {

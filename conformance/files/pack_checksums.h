@@ -4,6 +4,8 @@
 
 #include "pack.h"
 
+bool pack_has_checksums(const pack *opened);
+
 /* Reads all of an open pack, and compares it with its checksums. A pack of release 0.1.0 has none,
  * and passes. Of a folder of parts, it reads the parts that have the cases `ids`. */
 dt_status pack_verify(const pack *opened, const words *ids, dt_error *error);

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 static profile_entry *add_entry(profile *loaded) {
     loaded->entries = grow(loaded->entries, loaded->count, sizeof *loaded->entries);
@@ -24,6 +24,7 @@ static dt_status read_entry(profile_entry *entry, const node *map, const char *o
     }
     dt_status status = check_keys(map, "rule", &keys, error);
     words_free(&keys);
+    entry->line = map->line;
     for (dt_rule rule = 0; rule < DT_RULE_END && status == DT_OK; rule++) {
         const node *given = node_get(map, dt_rule_of(rule)->name);
         int value;
@@ -31,6 +32,7 @@ static dt_status read_entry(profile_entry *entry, const node *map, const char *o
         if (given && read_rule_value(rule, given->text, &value, &cause) != DT_OK) {
             status = fail_at(given, error, "%s", cause.message);
         } else if (given) {
+            entry->line = node_get(map, "select") ? map->line : given->line;
             entry->declares = with_rule(entry->declares, rule, value);
         }
     }
@@ -66,7 +68,8 @@ dt_status profile_load(profile *loaded, const char *source, dt_error *error) {
     if (!*source) {
         return DT_OK;
     }
-    if (promotion >= 0 && access(source, F_OK) != 0) {
+    struct stat found;
+    if (promotion >= 0 && (stat(source, &found) != 0 || S_ISDIR(found.st_mode))) {
         add_entry(loaded)->declares = with_rule((rule_config){0}, DT_RULE_PROMOTION, promotion);
         return DT_OK;
     }

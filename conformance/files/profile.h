@@ -12,6 +12,7 @@ enum { PROFILE_VERSION = 1 };
 typedef struct profile_entry {
     words selectors;
     rule_config declares;
+    int line;
 } profile_entry;
 
 /* All zeros is the empty profile. */

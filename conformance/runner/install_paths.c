@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -108,6 +109,11 @@ static words command_of(const char *python, const char *module) {
     if (!search || !starts_with(search, package)) {
         append(&package, "%s%s", search && *search ? ":" : "", search ? search : "");
         setenv("PYTHONPATH", package, 1);
+    }
+    /* Python would keep a .pyc file that the limit cut short, and fail on it ever after. */
+    struct rlimit file_size;
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur != RLIM_INFINITY) {
+        setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
     }
     setenv("DTCHECK_PROGRAM", program, 0); /* pip's launcher has named itself */
     free(program);

@@ -13,11 +13,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define NO_PACK "the oracle made no pack; run `dtcheck oracle`, or pass --oracle DIR"
+#define ANSWER "folder: "
 
 typedef struct provider {
     pid_t pid;
-    FILE *answers; /* on a socket, which also takes the ids */
+    FILE *answers; /* on a socket, which also takes the ids, and has its stderr */
+    bool said_why;
+    char last_line[300]; /* of what Python or a library printed */
 } provider;
 
 static provider start_provider(bool verify) {
@@ -31,6 +33,7 @@ static provider start_provider(bool verify) {
         close(ends[0]);
         dup2(ends[1], STDIN_FILENO);
         dup2(ends[1], STDOUT_FILENO);
+        dup2(ends[1], STDERR_FILENO);
         become(&command);
     }
     FILE *answers = pid > 0 ? fdopen(ends[0], "r") : NULL;
@@ -39,31 +42,55 @@ static provider start_provider(bool verify) {
     }
     close(ends[1]);
     words_free(&command);
-    return (provider){pid, answers};
+    return (provider){.pid = pid, .answers = answers};
+}
+
+/* The next folder that it prints, in static storage; NULL at its end. The oracle's own messages are
+ * passed on, and anything else, such as a traceback, is not. */
+static const char *read_answer(provider *oracle) {
+    static char *line; /* static, so that a fatal error leaks nothing */
+    static size_t room;
+    while (getline(&line, &room, oracle->answers) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        if (starts_with(line, ANSWER)) {
+            return line + strlen(ANSWER);
+        }
+        if (starts_with(line, "dtcheck")) {
+            fprintf(stderr, "%s\n", line);
+            oracle->said_why = true;
+        } else if (*line) {
+            snprintf(oracle->last_line, sizeof oracle->last_line, "%s", line);
+        }
+    }
+    return NULL;
+}
+
+static _Noreturn void fail_without_pack(const provider *oracle) {
+    fatal("the oracle made no pack%s%s%s; run `dtcheck oracle`, or pass --oracle DIR",
+          *oracle->last_line ? " (" : "", oracle->last_line, *oracle->last_line ? ")" : "");
 }
 
 static void stop_provider(provider *oracle) {
+    shutdown(fileno(oracle->answers), SHUT_WR);
+    while (read_answer(oracle)) {
+    }
     fclose(oracle->answers);
     int status = 0;
     waitpid(oracle->pid, &status, 0);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_COULD_NOT_RUN) {
-        exit(EXIT_COULD_NOT_RUN); /* it has said why */
+    if (oracle->said_why && WIFEXITED(status) && WEXITSTATUS(status) == EXIT_COULD_NOT_RUN) {
+        exit(EXIT_COULD_NOT_RUN);
     }
     if (status != 0) {
-        fatal(NO_PACK);
+        fail_without_pack(oracle);
     }
 }
 
-/* Opens the folder that the provider prints next. */
 static dt_status open_answer(provider *oracle, pack *source, dt_error *error) {
-    static char *folder; /* static, so that a fatal error leaks nothing */
-    static size_t room;
-    ssize_t length = getline(&folder, &room, oracle->answers);
-    if (length < 2) {
+    const char *folder = read_answer(oracle);
+    if (!folder) {
         stop_provider(oracle);
-        fatal(NO_PACK);
+        fail_without_pack(oracle);
     }
-    folder[length - 1] = '\0';
     return pack_open(source, folder, error);
 }
 

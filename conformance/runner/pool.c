@@ -1,9 +1,10 @@
 #include "pool.h"
 
-#include "child.h"
+#include "death.h"
 #include "fatal.h"
-#include "protocol.h"
+#include "orphans.h"
 
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -11,16 +12,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Importing a framework from a cold disk can take far longer than any case. */
-#define LOAD_SECONDS 300.0
 #define EXIT_SECONDS 10.0
+/* The least that a worker's own work on a case may take, however short the backend's timeout. */
+#define OWN_SECONDS 60.0
+/* A backend that takes this long, close to a limit on its memory, is taken to be waiting for it. */
+#define STALL_SECONDS 5.0
 enum { HUGE_TIMEOUT_FACTOR = 10, MOST_RELAYED_LINES = 100, IDLE = -1 };
+/* How often a case runs again when no call has returned yet. Each time loads the backend. */
+enum { FRUITLESS_RERUNS = 2 };
 
 typedef struct worker_slot {
     child worker;
     bool ready;
-    int64_t running; /* an index into the ids, or IDLE */
-    double deadline;
+    int64_t running;        /* an index into the ids, or IDLE */
+    worker_request request; /* for that case; sent again to the next worker if this one dies */
+    bool sent;
+    outcome deaths[MAX_OMISSIONS + 1]; /* in that case so far */
+    int death_count;
+    double clock;           /* when these two were last brought up to date */
+    double backend_seconds; /* since the last progress */
+    double own_seconds;
     double share;
     char *crash_report; /* from MESSAGE_CRASHING */
 } worker_slot;
@@ -49,6 +60,9 @@ static void kill_workers(void) {
             kill(-running_pool->slots[i].worker.pid, SIGKILL);
         }
     }
+    if (running_pool) {
+        kill_orphans();
+    }
 }
 
 static const char *id_of(const pool *work, int64_t index) {
@@ -59,8 +73,29 @@ static bool is_huge(const pool *work, int64_t index) {
     return index != IDLE && ends_with(id_of(work, index), "/huge");
 }
 
-static double timeout_of(const pool *work, int64_t index) {
-    return work->plan->timeout * (is_huge(work, index) ? HUGE_TIMEOUT_FACTOR : 1);
+static void restart_clock(worker_slot *slot) {
+    slot->clock = seconds_now();
+    slot->backend_seconds = slot->own_seconds = 0;
+}
+
+/* The limit that the worker has passed, or 0. The time since the last look, a tenth of a second at
+ * most, goes to whichever of the backend and dtcheck is running. */
+static double passed_timeout(const pool *work, worker_slot *slot) {
+    bool in_backend = !slot->ready || slot->worker.state->in_backend;
+    double *spent = in_backend ? &slot->backend_seconds : &slot->own_seconds, now = seconds_now();
+    *spent += now - slot->clock;
+    slot->clock = now;
+    double limit = in_backend ? work->plan->timeout : fmax(work->plan->timeout, OWN_SECONDS);
+    limit *= is_huge(work, slot->running) ? HUGE_TIMEOUT_FACTOR : 1;
+    limit = slot->ready ? limit : work->plan->load_timeout;
+    if (slot->ready && !slot->sent) {
+        return 0;
+    }
+    if (in_backend && *spent > fmin(limit, STALL_SECONDS) && !is_huge(work, slot->running) &&
+        is_short_of_memory(&slot->worker)) {
+        fatal("the backend has stalled near the limit on its memory; raise it (ulimit -v, -d)");
+    }
+    return *spent > limit ? limit : 0;
 }
 
 /* To stderr, and as comments, so that it is harmless even where that is merged into the TAP. */
@@ -76,74 +111,76 @@ static void relay_output(pool *work, worker_slot *slot) {
 }
 
 static void finish_case(pool *work, worker_slot *slot, outcome result) {
+    if (slot->request.use_reference) {
+        outcome_free(&result);
+        result.id = copy_text(slot->request.id);
+    }
+    if (slot->death_count) {
+        add_deaths(&result, slot->deaths, slot->death_count);
+    }
     result.index = slot->running;
     work->waiting[slot->running] = result;
     work->finished++;
     slot->running = IDLE;
+    slot->sent = false;
+    slot->death_count = 0;
     slot->share = 0;
-    free(slot->crash_report);
-    slot->crash_report = NULL;
 }
 
-static _Noreturn void fail_to_load(worker_slot *slot, int status, bool timed_out) {
-    char *said = child_take_output(&slot->worker);
-    if (said) {
-        fprintf(stderr, "%s\n", said);
+/* Changes the request for another run of the case, if one can show more. */
+static bool plan_rerun(worker_request *request, const death *died) {
+    if (!died_in_backend(died)) {
+        request->use_reference = true;
+        return true;
     }
-    if (timed_out) {
-        fatal("the backend did not load within %.0f s", LOAD_SECONDS);
+    bool is_long = ends_with(request->id, "/sweep") || ends_with(request->id, "/huge");
+    bool always_dies = request->omission_count >= FRUITLESS_RERUNS && !died->end.state.gave_results;
+    if (died->timeout || is_long || always_dies || died->end.state.call == NO_CALL ||
+        request->omission_count == MAX_OMISSIONS) {
+        return false;
     }
-    if (WIFSIGNALED(status)) {
-        fatal("the backend died of %s as it loaded", signal_name(WTERMSIG(status)));
-    }
-    if (!said || WEXITSTATUS(status) != EXIT_COULD_NOT_RUN) {
-        fatal("the backend exited with status %d as it loaded", WEXITSTATUS(status));
-    }
-    exit(EXIT_COULD_NOT_RUN);
+    request->omitted[request->omission_count++] = died->end.state.call;
+    return true;
 }
 
-static outcome describe_exit(const pool *work, worker_slot *slot, int status, bool timed_out) {
-    outcome result = {.id = copy_text(id_of(work, slot->running))};
-    if (timed_out) {
-        outcome_fail(&result, "timeout",
-                     format("It made no progress for %g s, and was killed with SIGKILL.",
-                            timeout_of(work, slot->running)));
-    } else if (WIFSIGNALED(status)) {
-        const char *name = signal_name(WTERMSIG(status));
-        const char *report = slot->crash_report ? slot->crash_report : "-";
-        int length = (int)strcspn(report, " ");
-        char *cause = *report == '-' ? format("crash:%s", name) : format("%.*s", length, report);
-        outcome_fail(&result, cause, format("It died of %s.%s", name, report + length));
-        free(cause);
-    } else {
-        outcome_fail(&result, "exit",
-                     format("It ended the process, with status %d.", WEXITSTATUS(status)));
+static void record_death(pool *work, worker_slot *slot, const death *died) {
+    worker_request *request = &slot->request;
+    require_no_outside_cause(died, request->id);
+    bool was_control = request->use_reference;
+    if (was_control && !died_in_backend(died)) {
+        fail_without_backend(died, request->id);
     }
-    char *said = child_take_output(&slot->worker);
-    if (said) {
-        append(&result.explanation, "\n%s", said);
+    if (!was_control) {
+        slot->deaths[slot->death_count++] = describe_death(died, request->id);
     }
-    free(said);
-    return result;
+    slot->sent = false;
+    if (was_control || !plan_rerun(request, died)) {
+        finish_case(work, slot, (outcome){.id = copy_text(request->id)});
+    }
 }
 
-static void reap_worker(pool *work, worker_slot *slot, bool timed_out) {
-    int status = child_stop(&slot->worker, timed_out ? 0 : EXIT_SECONDS);
-    if (!slot->ready) {
-        fail_to_load(slot, status, timed_out);
-    }
-    if (slot->running != IDLE) {
-        finish_case(work, slot, describe_exit(work, slot, status, timed_out));
+static void reap_worker(pool *work, worker_slot *slot, double timeout) {
+    death died = {child_stop(&slot->worker, timeout ? 0 : EXIT_SECONDS), timeout,
+                  slot->crash_report, slot->worker.last_output};
+    if (!slot->ready || slot->sent) {
+        died.output = slot->worker.last_output = child_take_output(&slot->worker);
+        if (!slot->ready) {
+            fail_to_load(&died);
+        }
+        record_death(work, slot, &died);
+        free(child_take_output(&slot->worker));
     }
     relay_output(work, slot);
+    free(slot->crash_report);
+    slot->crash_report = NULL;
     slot->ready = false;
 }
 
-/* False for a line that no worker sends: the backend has written to the channel. */
+/* False for a line that the worker has no reason to send. */
 static bool take_line(pool *work, worker_slot *slot, const char *line) {
     document read = {0};
     outcome result = {0};
-    bool busy = slot->running != IDLE, valid = true;
+    bool valid = true;
     if (*line == MESSAGE_READY || *line == MESSAGE_OUTCOME) {
         valid =
             document_parse(&read, "worker", line + 1, strlen(line + 1), NULL) == DT_OK && read.root;
@@ -155,13 +192,14 @@ static bool take_line(pool *work, worker_slot *slot, const char *line) {
             work->listener->ready(work->listener->context, read.root);
         }
         slot->ready = work->loaded = true;
-    } else if (*line == MESSAGE_OUTCOME && valid && busy &&
-               outcome_read(read.root, &result, NULL) == DT_OK) {
+    } else if (*line == MESSAGE_OUTCOME && valid && slot->sent &&
+               outcome_read(read.root, &result, NULL) == DT_OK &&
+               strcmp(result.id, slot->request.id) == 0) {
         finish_case(work, slot, result);
         relay_output(work, slot);
-    } else if (*line == MESSAGE_PROGRESS && busy) {
+    } else if (*line == MESSAGE_PROGRESS && slot->sent) {
         slot->share = strtod(line + 1, NULL) / 100;
-        slot->deadline = seconds_now() + timeout_of(work, slot->running);
+        restart_clock(slot);
     } else if (*line == MESSAGE_WARNING) {
         work->listener->warning(work->listener->context, line + 1);
     } else if (*line == MESSAGE_CRASHING) {
@@ -176,13 +214,37 @@ static bool take_line(pool *work, worker_slot *slot, const char *line) {
 }
 
 static void listen_to(pool *work, worker_slot *slot) {
-    bool open = child_receive(&slot->worker);
-    for (char *line; (line = child_take_line(&slot->worker)); free(line)) {
-        open = take_line(work, slot, line) && open;
+    bool open = child_receive(&slot->worker), valid = true;
+    for (char *line; valid && (line = child_take_line(&slot->worker)); free(line)) {
+        valid = take_line(work, slot, line);
     }
-    bool waited_on = !slot->ready || slot->running != IDLE;
-    if (!open || (waited_on && seconds_now() > slot->deadline)) {
-        reap_worker(work, slot, open);
+    if (!valid) {
+        fatal("a worker's reply is damaged; the backend must not write to descriptor %d",
+              WORKER_CHANNEL);
+    }
+    if (slot->worker.got_stray_bytes) {
+        work->listener->warning(work->listener->context,
+                                "The backend wrote to descriptor 3, which is dtcheck's own. What "
+                                "it wrote was ignored.");
+    }
+    double timeout = open ? passed_timeout(work, slot) : 0;
+    if (!open || timeout) {
+        reap_worker(work, slot, timeout);
+    }
+}
+
+/* Adopted processes that have ended would otherwise pile up. */
+static void reap_orphans(const pool *work) {
+    for (;;) {
+        siginfo_t info = {0};
+        waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
+        bool is_orphan = info.si_pid != 0;
+        for (int i = 0; i < work->plan->jobs; i++) {
+            is_orphan = is_orphan && info.si_pid != work->slots[i].worker.pid;
+        }
+        if (!is_orphan || waitpid(info.si_pid, NULL, 0) < 0) {
+            return;
+        }
     }
 }
 
@@ -196,16 +258,21 @@ static bool may_start_next(const pool *work) {
 
 /* The first worker loads alone, so that a backend that cannot load says so once. */
 static void give_work(pool *work, worker_slot *slot) {
-    if (!may_start_next(work)) {
+    if (slot->sent || (slot->running == IDLE && !may_start_next(work))) {
         return;
     }
     if (!slot->worker.pid && (work->loaded || slot == work->slots)) {
         child_start(&slot->worker, &work->plan->command);
-        slot->deadline = seconds_now() + LOAD_SECONDS;
-    } else if (slot->ready && slot->running == IDLE) {
-        slot->running = (int64_t)work->started++;
-        slot->deadline = seconds_now() + timeout_of(work, slot->running);
-        dprintf(slot->worker.channel, "%s\n", id_of(work, slot->running));
+        restart_clock(slot);
+    } else if (slot->ready) {
+        if (slot->running == IDLE) {
+            slot->running = (int64_t)work->started++;
+            memset(&slot->request, 0, sizeof slot->request);
+            snprintf(slot->request.id, sizeof slot->request.id, "%s", id_of(work, slot->running));
+        }
+        /* A worker that cannot take it has ended, and the next one gets it. */
+        slot->sent = write(slot->worker.channel, &slot->request, sizeof slot->request) > 0;
+        restart_clock(slot);
     }
 }
 
@@ -244,11 +311,17 @@ static void stop_workers(pool *work) {
     for (int i = 0; i < work->plan->jobs; i++) {
         worker_slot *slot = &work->slots[i];
         if (slot->worker.pid) {
-            child_stop(&slot->worker, interrupted || !slot->ready ? 0 : EXIT_SECONDS);
+            /* Its exit handlers may wait for a thread that never got its memory. */
+            double grace = is_short_of_memory(&slot->worker) ? 1 : EXIT_SECONDS;
+            child_stop(&slot->worker, interrupted || !slot->ready ? 0 : grace);
             relay_output(work, slot);
         }
         free(slot->crash_report);
+        for (int j = 0; j < slot->death_count; j++) {
+            outcome_free(&slot->deaths[j]);
+        }
     }
+    kill_orphans();
 }
 
 bool run_pool(const pool_plan *plan, const pool_listener *listener) {
@@ -261,6 +334,7 @@ bool run_pool(const pool_plan *plan, const pool_listener *listener) {
         work.slots[i].running = IDLE;
     }
     running_pool = &work;
+    adopt_orphans();
     atexit(kill_workers);
     struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
@@ -278,6 +352,7 @@ bool run_pool(const pool_plan *plan, const pool_listener *listener) {
                 listen_to(&work, &work.slots[i]);
             }
         }
+        reap_orphans(&work);
     }
     stop_workers(&work);
     running_pool = NULL;

@@ -21,11 +21,13 @@ typedef struct pool_plan {
     words command; /* starts a worker */
     const words *ids;
     int jobs;
-    double timeout; /* for a case that shows no progress */
+    double timeout;      /* for the backend's time in a case that shows no progress */
+    double load_timeout; /* for each worker to load the backend */
 } pool_plan;
 
 /* Returns false if a signal ended the run early; the outcomes that were in are still delivered.
- * A backend that does not load is fatal. No worker outlives it. */
+ * A backend that does not load is fatal, as is a failure of dtcheck's own in a worker. No worker
+ * outlives it, nor any process that one started. */
 bool run_pool(const pool_plan *plan, const pool_listener *listener);
 
 #endif

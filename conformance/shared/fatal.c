@@ -2,8 +2,21 @@
 
 #include <stdlib.h>
 
+static void (*fatal_handler)(const char *message);
+
+void divert_fatal(void (*handler)(const char *message)) {
+    fatal_handler = handler;
+}
+
 void fatal(const char *format, ...) {
     va_list arguments;
+    if (fatal_handler) {
+        dt_error error;
+        va_start(arguments, format);
+        vsnprintf(error.message, sizeof error.message, format, arguments);
+        va_end(arguments);
+        fatal_handler(error.message);
+    }
     va_start(arguments, format);
     fputs("dtcheck: ", stderr);
     vfprintf(stderr, format, arguments);
@@ -14,7 +27,7 @@ void fatal(const char *format, ...) {
 
 static void *or_fatal(void *memory) {
     if (!memory) {
-        fatal("out of memory");
+        fatal(OUT_OF_MEMORY);
     }
     return memory;
 }

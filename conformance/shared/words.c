@@ -8,7 +8,7 @@
 static char *format_list(const char *pattern, va_list arguments) {
     char *text;
     if (vasprintf(&text, pattern, arguments) < 0) {
-        fatal("out of memory");
+        fatal(OUT_OF_MEMORY);
     }
     return text;
 }

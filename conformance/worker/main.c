@@ -10,13 +10,15 @@
 #include "fatal.h"
 #include "fp_mode.h"
 #include "hosted.h"
+#include "watched_backend.h"
 
-#include <fcntl.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
 int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
+    exit_if_forked();
+    backend = watch_backend(backend);
     setlocale(LC_NUMERIC, "C"); /* the backend may have taken up the user's as it loaded */
     if (argc > 0 && strcmp(argv[0], "eval") == 0) {
         return evaluate(backend, argv + 1);
@@ -28,7 +30,6 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     const char *changed_on_load = restore_fp_mode();
     static check_context context = {.report_progress = send_progress, .abort_run = send_fatal};
     context.exec.backend = backend;
-    fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC);
     dt_error error;
     if (pack_open(&context.source, argv[1], &error) != DT_OK ||
         profile_load(&context.declared, argv[2], &error) != DT_OK) {
@@ -38,8 +39,9 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     report_crashes(&context.exec);
     send_ready(backend);
 
-    for (const char *id; (id = receive_id());) {
-        outcome result = {.id = copy_text(id)};
+    for (worker_request request; receive_request(&request);) {
+        context.exec.backend = backend_for(&request);
+        outcome result = {.id = copy_text(request.id)};
         (strcmp(argv[0], "list") == 0 ? check_support : check_case)(&context, &result);
         if (changed_on_load && result.status != CASE_SKIPPED && result.status != CASE_FAILED) {
             outcome_fail(&result, "fp_mode", format("Loading it left %s.", changed_on_load));

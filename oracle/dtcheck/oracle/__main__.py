@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .cache import Cache
-from .errors import OracleError, exit_status_of
+from .errors import OracleError, exit_status_of, require_room_for_numpy
 from .parallel import use_one_blas_thread
 from .provide import print_path
 
@@ -87,7 +87,7 @@ def pack_command(arguments: list[str]) -> Path:
         from .pack import write_pack
 
         ids = ids_to_run(options.selectors) if options.selectors else None
-        return write_new(options.out, lambda folder: write_pack(folder, ids))
+        return write_new(options.out, lambda folder: write_pack(folder, ids, options.selectors))
     if options.selectors:
         parser.error(f'"{options.selectors[0]}" is no command, and selectors need --out DIR')
     return Cache(verify=True).whole()
@@ -120,6 +120,7 @@ def export_command(arguments: list[str]) -> Path:
 
 def main(arguments: list[str]) -> int:
     def command() -> None:
+        require_room_for_numpy()
         exports = arguments[:1] == ["export"]
         print_path(export_command(arguments[1:]) if exports else pack_command(arguments))
 

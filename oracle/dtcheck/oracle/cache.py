@@ -5,6 +5,7 @@ pack-VERSION.parts/    until then: a manifest of all ids, and a small pack for e
 pack-VERSION.draft/    what the holder of pack.lock is writing
 """
 
+import errno
 import fcntl
 import os
 import sys
@@ -174,6 +175,8 @@ class Cache:
                 finally:
                     _remove(self._draft)
         except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN):
+                raise  # a limit of the process, and not of the folder
             raise OracleError(
                 f"cannot write the oracle pack in {folder}: {error.strerror}; "
                 "set DTCHECK_CACHE to a writable folder with 300 MB free"

@@ -21,13 +21,15 @@ ALIGNMENT = 16
 Batch = tuple[list[Json], dict[bytes, bytes]]
 
 
-def write_pack(folder: Path, ids: Sequence[str] | None = None) -> None:
+def write_pack(
+    folder: Path, ids: Sequence[str] | None = None, selectors: Sequence[str] = ()
+) -> None:
     """One pack of these cases, or of all. The bytes are the same on any number of cores."""
     ids = list(entries()) if ids is None else ids
     tasks = [list(group) for _, group in groupby(ids, lambda case_id: case_id.split("/")[:2])]
     _sent.clear()
     with mapped(_compute_unsent, tasks) as batches:
-        _write(folder, batches)
+        _write(folder, batches, selectors)
 
 
 def write_packs(ids_by_folder: Mapping[Path, Sequence[str]]) -> list[Path]:
@@ -83,7 +85,7 @@ def _checksums_of(sweep: Sweep) -> Iterator[tuple[str, Array]]:
         yield choice, stored_checksums()[name]
 
 
-def _write(folder: Path, batches: Iterable[Batch]) -> None:
+def _write(folder: Path, batches: Iterable[Batch], selectors: Sequence[str] = ()) -> None:
     offsets: dict[bytes, int] = {}
     places: Json = {}
     encoder = json.JSONEncoder(separators=(",", ":"), default=offsets.__getitem__)
@@ -101,4 +103,4 @@ def _write(folder: Path, batches: Iterable[Batch]) -> None:
                 line = encoder.encode(record if places else {"checksummed": True, **record})
                 places[record["id"]] = [calls.tell(), len(line)]
                 calls.write(line.encode() + b"\n")
-    write_pack_manifest(folder, places, every_case=len(places) == len(entries()))
+    write_pack_manifest(folder, places, len(places) == len(entries()), selectors)

@@ -15,20 +15,22 @@ from .cache import Cache
 from .errors import OracleError, exit_status_of
 from .parallel import use_one_blas_thread
 
+ANSWER = b"folder: "  # the runner reads stdout and stderr as one stream
 
-def print_path(path: Path) -> None:
+
+def print_path(path: Path, prefix: bytes = b"") -> None:
     """As its own bytes, whatever the locale, since the runner opens what it reads here."""
     try:
-        os.write(sys.stdout.fileno(), os.fsencode(path) + b"\n")
+        os.write(sys.stdout.fileno(), prefix + os.fsencode(path) + b"\n")
     except OSError as error:
         raise OracleError(f"cannot write standard output: {error.strerror}") from error
 
 
 def provide() -> None:
     cache = Cache(verify="--verify" in sys.argv)
-    print_path(cache.listing())
+    print_path(cache.listing(), ANSWER)
     if ids := sys.stdin.read().split():
-        print_path(cache.holding(ids))
+        print_path(cache.holding(ids), ANSWER)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,20 @@
 #include "crash_report.h"
 
 #include "call_text.h"
-#include "protocol.h"
+#include "channel.h"
 #include "views.h"
+#include "watched_backend.h"
 
+#include <pthread.h>
 #include <signal.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
 enum { SIGNAL_COUNT = sizeof signals / sizeof *signals };
 
 static struct sigaction earlier[SIGNAL_COUNT];
 static const executor *watched;
+static pthread_t worker_thread;
 
 /* The heap may be what broke, so this allocates nothing. */
 static void send_crash_report(const dt_call *call, const void *address) {
@@ -26,16 +29,18 @@ static void send_crash_report(const dt_call *call, const void *address) {
         }
     }
     char line[sizeof access + sizeof(call_text) + 32];
-    int length = snprintf(line, sizeof line, "%c%s The call was %s.\n", MESSAGE_CRASHING, access,
-                          describe_call(call, describe_views(call)).text);
-    if (write(WORKER_CHANNEL, line, (size_t)length) < 0) {
-        _exit(1);
-    }
+    snprintf(line, sizeof line, "%s The call was %s.", access,
+             describe_call(call, describe_views(call)).text);
+    send_line(MESSAGE_CRASHING, line);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
     (void)context;
-    if (watched->running) {
+    if (is_the_worker()) {
+        require_spare_memory(LITTLE_MEMORY);
+        shared_state->backend_thread = !pthread_equal(pthread_self(), worker_thread);
+    }
+    if (is_the_worker() && watched->running) {
         send_crash_report(watched->running,
                           number == SIGSEGV || number == SIGBUS ? info->si_addr : NULL);
     }
@@ -45,9 +50,20 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     raise(number);
 }
 
+/* An OpenMP runtime calls exit() when it has no room for a thread's stack. */
+static void on_exit_in_backend(void) {
+    if (is_the_worker() && shared_state->in_backend) {
+        require_spare_memory(LITTLE_MEMORY);
+    }
+}
+
 void report_crashes(const executor *exec) {
     watched = exec;
-    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
+    worker_thread = pthread_self();
+    atexit(on_exit_in_backend);
+    static char stack[1 << 18]; /* for when the backend has overflowed the usual one */
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (int i = 0; i < SIGNAL_COUNT; i++) {
         sigaction(signals[i], &action, &earlier[i]);
     }

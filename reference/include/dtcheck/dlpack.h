@@ -26,6 +26,10 @@ static inline DLDataType dt_type_to_dl(dt_type type) {
 /* `result` borrows the view's data, shape and strides. A quantized view gives its codes. Sub-byte
  * dtypes fail with DT_ERROR_DTYPE, since a bare DLTensor has them packed. */
 static inline dt_status dt_view_to_dl(const dt_view *view, DLTensor *result, dt_error *error) {
+    if (!view || !result) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "the view or the result is NULL; pass a valid pointer");
+    }
     if (dt_format_of(view->dtype)->bits < 8) {
         return dt_fail(error, DT_ERROR_DTYPE,
                        "a DLTensor cannot hold unpacked %s; pack it or cast it first",
@@ -45,6 +49,10 @@ static inline dt_status dt_view_to_dl(const dt_view *view, DLTensor *result, dt_
 /* `result` borrows the data. Fails with DT_ERROR_DEVICE unless that is in host memory, with
  * DT_ERROR_DTYPE for a vector, sub-byte or unknown type, and with DT_ERROR_SHAPE. */
 static inline dt_status dt_view_from_dl(const DLTensor *tensor, dt_view *result, dt_error *error) {
+    if (!tensor || !result) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "the DLTensor or the result is NULL; pass a valid pointer");
+    }
     DLDataType type = tensor->dtype;
     dt_dtype dtype = dt_from_dlpack(dt_type_from_dl(type));
     if (tensor->device.device_type != kDLCPU && tensor->device.device_type != kDLCUDAHost) {
@@ -87,6 +95,9 @@ static inline void dt_dl_delete_import(void *context) {
 static inline dt_status dt_tensor_to_dl(dt_tensor *tensor, DLManagedTensor **result,
                                         dt_error *error) {
     DLTensor borrowed;
+    if (!result) {
+        return dt_fail(error, DT_ERROR_VALUE, "the result is NULL; pass a valid pointer");
+    }
     *result = NULL;
     dt_status status = tensor ? dt_view_to_dl(dt_tensor_view(tensor), &borrowed, error)
                               : dt_fail(error, DT_ERROR_VALUE, "cannot export NULL; pass a tensor");
@@ -108,8 +119,11 @@ static inline dt_status dt_tensor_to_dl(dt_tensor *tensor, DLManagedTensor **res
 static inline dt_status dt_tensor_from_dl(DLManagedTensor *managed, dt_tensor **result,
                                           dt_error *error) {
     dt_view view;
+    if (!result) {
+        return dt_fail(error, DT_ERROR_VALUE, "the result is NULL; pass a valid pointer");
+    }
     *result = NULL;
-    dt_status status = dt_view_from_dl(&managed->dl_tensor, &view, error);
+    dt_status status = dt_view_from_dl(managed ? &managed->dl_tensor : NULL, &view, error);
     return status ? status : dt_tensor_wrap(&view, dt_dl_delete_import, managed, result, error);
 }
 

@@ -76,12 +76,23 @@ TEST(what_a_view_cannot_be_is_refused) {
     REFUSED(DT_ERROR_VALUE, "misaligned", dt_tensor_from_dl, &bad[5]);
 }
 
+TEST(a_null_pointer_is_an_error) {
+    DLManagedTensor managed = {square, NULL, must_not_run};
+    DLTensor exported;
+    REFUSED(DT_ERROR_VALUE, "NULL", dt_tensor_from_dl, NULL);
+    FAILS(dt_tensor_from_dl(&managed, NULL, &error), DT_ERROR_VALUE, "result");
+    FAILS(dt_tensor_to_dl(NULL, NULL, &error), DT_ERROR_VALUE, "result");
+    FAILS(dt_view_from_dl(&square, NULL, &error), DT_ERROR_VALUE, "result");
+    FAILS(dt_view_to_dl(NULL, &exported, &error), DT_ERROR_VALUE, "view");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         LISTED(types_have_dlpacks_codes),
         LISTED(every_whole_byte_dtype_goes_there_and_back_with_no_copy),
         LISTED(an_offset_and_missing_strides_are_understood),
         LISTED(what_a_view_cannot_be_is_refused),
+        LISTED(a_null_pointer_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,84 +1,119 @@
-/* `huge` cases: counts and offsets that do not fit in 32 bits. */
+/* `huge` cases: counts and offsets that do not fit in 32 bits. A small call runs first. The huge
+ * one has the same rows, repeated or far apart, so each part of it is judged as the small one is.
+ */
 #include "checks.h"
 
+#include "backend_query.h"
 #include "call_text.h"
-#include "catalog.h"
 #include "dense_copy.h"
 #include "examples.h"
-#include "expect.h"
 #include "fatal.h"
-#include "layout_calls.h"
+#include "huge_calls.h"
+#include "huge_memory.h"
 
-#include <dtcheck/compute.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-/* The inputs repeat with this period. It is prime, so an index that wraps at a power of two
- * lands on another value. */
-enum { TILE = 65521 };
+typedef struct huge_call {
+    const huge_case *plan;
+    const call_list *small; /* one call, which passed */
+    int64_t period;         /* its rows */
+    rule_config config;
+    dt_call args;
+} huge_call;
 
-#define GIB 1073741824.0
-
-static double number_in(const char *path, const char *pattern) {
-    double number = INFINITY;
-    char line[256];
-    FILE *stream = fopen(path, "r");
-    while (stream && fgets(line, sizeof line, stream) && sscanf(line, pattern, &number) != 1) {
-    }
-    if (stream) {
-        fclose(stream);
-    }
-    return number;
-}
-
-static double bytes_available(void) {
-    const char *limit = getenv("DTCHECK_MEMORY_GIB");
-    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    double system = number_in("/proc/meminfo", "MemAvailable: %lf") * 1024;
-    double container = number_in("/sys/fs/cgroup/memory.max", "%lf");
-    return fmin(fmin(isfinite(system) ? system : installed / 2, container),
-                limit ? strtod(limit, NULL) * GIB : INFINITY);
-}
-
-static void skip_for_memory(outcome *result, char *reason) {
+static void skip(outcome *result, bool machine_limit, char *reason) {
     result->status = CASE_SKIPPED;
     result->checked = 0;
+    result->machine_limit = machine_limit;
     result->reason = reason;
 }
 
-/* Pages that are never written cost nothing, and read as zero. */
-static bool map_view(dt_view *view, int64_t count, int64_t stride) {
-    *view = dt_dense_view(NULL, view->dtype, 1, &count);
-    view->strides[0] = stride;
-    void *memory = mmap(NULL, (size_t)dt_view_span(view).end, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    view->data = memory == MAP_FAILED ? NULL : memory;
-    return view->data;
-}
-
-static void unmap_view(const dt_view *view) {
-    if (view->data) {
-        munmap(view->data, (size_t)dt_view_span(view).end);
+/* Changes the operands that grow with the rows. The period is prime or the whole count, so no other
+ * operand seems to. */
+static void set_rows(dt_call *call, int64_t period, int64_t rows) {
+    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
+        dt_view *view = view_in_slot(call, slot);
+        if (slot_is_used(call, slot) && view->rank && view->shape[0] % period == 0) {
+            view->shape[0] = view->shape[0] / period * rows;
+        }
     }
+    call->count = call->count / period * rows;
 }
 
-/* The `count` elements from `first` on. */
-static dt_view part_of(const dt_view *view, int64_t first, int64_t count) {
+/* The call without its data. */
+static dt_call lay_out(const huge_call *huge) {
+    const huge_case *plan = huge->plan;
+    dt_call call = huge->small->items[0]->args;
+    set_rows(&call, huge->period, plan->count);
+    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
+        dt_view *view = view_in_slot(&call, slot);
+        view->data = NULL;
+        if (plan->stride > 1 && slot_is_used(&call, slot) && view->rank && view->shape[0] > 1) {
+            view->strides[0] = plan->stride * (plan->count - 1) / (view->shape[0] - 1);
+        }
+    }
+    return call;
+}
+
+/* With room for one more copy of the outputs, which a Python backend makes. A device also holds the
+ * gaps of a view. */
+static double bytes_needed(dt_call *call, bool device) {
+    double bytes = 0;
+    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
+        const dt_view *view = view_in_slot(call, slot);
+        if (slot_is_used(call, slot)) {
+            double size = device ? 1.5 * (double)dt_view_span(view).end : (double)bytes_of(view);
+            bytes += slot < DT_MAX_INPUTS ? size : 2 * size;
+        }
+    }
+    return bytes;
+}
+
+/* The part of a huge operand that is repeat number `turn` of the small one. The last is shorter. */
+static dt_view part_of(const dt_view *view, const dt_view *small, int64_t turn) {
     dt_view part = *view;
-    part.data = dt_view_at(view, view, first);
-    part.shape[0] = view->shape[0] - first < count ? view->shape[0] - first : count;
+    if (view->rank) {
+        int64_t first = turn * small->shape[0], left = view->shape[0] - first;
+        part.data = element_at(view->data, view->dtype, first * view->strides[0]);
+        part.shape[0] = left < small->shape[0] ? left : small->shape[0];
+    }
     return part;
 }
 
-static void fill_with_tiles(const dt_view *view, const void *tile) {
-    for (int64_t first = 0; first < view->shape[0]; first += TILE) {
-        dt_view part = part_of(view, first, TILE);
-        scatter(&part, tile);
+static int64_t count_parts(const dt_view *view, const dt_view *small) {
+    return view->rank ? (view->shape[0] + small->shape[0] - 1) / small->shape[0] : 1;
+}
+
+static void fill_operand(const huge_call *huge, const dt_view *view, int slot) {
+    dt_view *small = view_in_slot(&huge->small->items[0]->args, slot);
+    if (slot == 0 && is_mostly_zeros(huge->plan, huge->args.op)) {
+        for (int64_t i = 0; i < huge->period; i++) {
+            memcpy(element_at(view->data, view->dtype, place_among_zeros(huge->plan, i)),
+                   element_at(small->data, view->dtype, i), (size_t)dt_size(view->dtype));
+        }
+        return;
     }
+    void *poison = memset(allocate(bytes_of(small), 1), POISON, bytes_of(small));
+    for (int64_t turn = 0; turn < count_parts(view, small); turn++) {
+        dt_view part = part_of(view, small, turn);
+        scatter(&part, slot < DT_MAX_INPUTS ? small->data : poison);
+    }
+    free(poison);
+}
+
+static bool map_operands(huge_call *huge) {
+    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
+        dt_view *view = view_in_slot(&huge->args, slot);
+        if (slot_is_used(&huge->args, slot)) {
+            if (!map_view(view)) {
+                return false;
+            }
+            fill_operand(huge, view, slot);
+        }
+    }
+    return true;
 }
 
 /* Whether it ran. If not, the outcome says why. */
@@ -88,130 +123,93 @@ static bool run_huge(check_context *context, const dt_call *call, outcome *resul
     dt_status status = execute_unguarded(&context->exec, call, &error);
     context->report_progress(2, 3);
     if (status == DT_ERROR_MEMORY || status == DT_UNSUPPORTED) {
-        skip_for_memory(result, copy_text(error.message));
+        skip(result, status == DT_ERROR_MEMORY, copy_text(error.message));
     } else if (status != DT_OK) {
         outcome_fail(
-            result, "error",
+            result, cause_of_bug(status) ? cause_of_bug(status) : "error",
             format("It gave an error in %s.\n%s", describe_call(call, 0).text, error.message));
     }
     return status == DT_OK;
 }
 
-/* Judges the one call of `small`, which holds the part of `call` from `first` on. */
-static void judge_part(const call_list *small, const rule_config *config, const dt_call *call,
-                       int64_t first, outcome *result) {
-    mismatch_stats stats = count_mismatches(small, config);
+/* Copies a part of the huge outputs over the small call's. Returns whether that changed them. */
+static bool take_part(const huge_call *huge, int64_t turn, void *room, outcome *result) {
+    test_call *small = huge->small->items[0];
+    bool changed = false;
+    for (int i = 0; i < operation_of(small)->outputs; i++) {
+        const dt_view *out = &small->args.out[i];
+        dt_view part = part_of(&huge->args.out[i], out, turn);
+        gather(&part, room);
+        changed = changed || memcmp(out->data, room, bytes_of(&part)) != 0;
+        memcpy(out->data, room, bytes_of(&part));
+        result->checked += dt_view_count(&part);
+    }
+    return changed;
+}
+
+/* Judges the small call, which holds the huge one's rows from `first` on. */
+static bool part_passes(const huge_call *huge, int64_t first, outcome *result) {
+    mismatch_stats stats = count_mismatches(huge->small, &huge->config);
     if (stats.count) {
+        element_ref at = stats.samples[0].at;
+        const dt_view *out = &huge->args.out[at.output];
+        int64_t before = dt_view_count(out) / huge->plan->count * first;
         add_examples(&stats, result);
         outcome_fail(result, "huge",
                      format("Correct in a small call, but wrong from element %" PRId64
                             " in %s with a stride of %" PRId64 ".",
-                            first + stats.samples[0].at.index, describe_call(call, 0).text,
-                            call->in[0].strides[0]));
+                            before + at.index, describe_call(&huge->args, 0).text,
+                            huge->args.in[0].strides[0]));
     }
+    return stats.count == 0;
 }
 
-static void check_pointwise(check_context *context, const huge_case *plan, const call_list *small,
-                            const rule_config *config, outcome *result) {
-    test_call *tile = small->items[0];
-    dt_call call = tile->args;
-    int inputs = operation_of(tile)->inputs;
-    bool mapped = map_view(&call.out[0], plan->count, plan->stride);
-    for (int i = 0; i < inputs; i++) {
-        mapped &= map_view(&call.in[i], plan->count, plan->stride);
-    }
-    dt_view *out = &tile->args.out[0];
-    if (mapped) {
-        for (int i = 0; i < inputs; i++) {
-            fill_with_tiles(&call.in[i], tile->args.in[i].data);
+static void judge_parts(const huge_call *huge, outcome *result) {
+    dt_call *small = &huge->small->items[0]->args;
+    void *room = allocate(bytes_of(&small->out[0]) + bytes_of(&small->out[1]), 1);
+    int64_t parts = count_parts(&huge->args.out[0], &small->out[0]), turn = 0;
+    for (bool passes = true; passes && turn < parts; turn++) {
+        int64_t first = turn * huge->period, left = huge->plan->count - first;
+        bool changed = take_part(huge, turn, room, result);
+        if (left < huge->period) {
+            set_rows(small, huge->period, left);
         }
-        memset(out->data, POISON, bytes_of(out));
-        fill_with_tiles(&call.out[0], out->data);
-    } else {
-        skip_for_memory(result, copy_text("the system refuses to map this much memory"));
+        passes = !changed || part_passes(huge, first, result);
     }
-    bool ran = mapped && run_huge(context, &call, result);
-    for (int64_t first = 0; ran && first < plan->count && result->status != CASE_FAILED;
-         first += TILE) {
-        dt_view part = part_of(&call.out[0], first, TILE);
-        for (int i = 0; i < inputs; i++) {
-            tile->args.in[i].shape[0] = part.shape[0];
-        }
-        out->shape[0] = part.shape[0];
-        gather(&part, out->data);
-        judge_part(small, config, &call, first, result);
-        result->checked += part.shape[0];
+    if (turn < parts) {
+        words_add(&result->unchecked, "the check stopped at the first wrong part of the output");
     }
-    for (int i = 0; i <= inputs; i++) {
-        unmap_view(i ? &call.in[i - 1] : &call.out[0]);
-    }
+    free(room);
 }
 
-/* Zeros, but for a few values: one each side of 2^31 and of 2^32, and the largest at the end. */
-static const uint8_t planted[] = {1, 2, 4, 8, 16, 200};
-
-static void add_planted_call(call_list *small, dt_op op) {
-    const int64_t count = sizeof planted;
-    test_call *made = add_call(small);
-    made->args = dt_call_of(op);
-    made->args.in[0] = dt_dense_view(allocate(sizeof planted, 1), DT_U8, 1, &count);
-    memcpy(made->args.in[0].data, planted, sizeof planted);
-    dt_prepare(&made->args, NULL, NULL);
-    dt_error error;
-    if (expect_values(made, &error) != DT_OK) {
-        fatal("%s", error.message);
+static void check_huge_call(check_context *context, huge_call *huge, outcome *result) {
+    huge->args = lay_out(huge);
+    double needed = bytes_needed(&huge->args, context->exec.backend->allocate);
+    if (needed > bytes_available()) {
+        skip(result, true, format("it needs %.1f GiB of free memory", needed / GIB));
+    } else if (!map_operands(huge)) {
+        skip(result, true, copy_text("the system refuses to map this much memory"));
+    } else if (run_huge(context, &huge->args, result)) {
+        judge_parts(huge, result);
     }
-}
-
-static void check_reduction(check_context *context, const huge_case *plan, const call_list *small,
-                            const rule_config *config, outcome *result) {
-    const int64_t half = INT64_C(1) << 31;
-    const int64_t positions[] = {
-        7, half - 1, half + 1, 2 * half - 1, 2 * half + 1, plan->count - 1};
-    dt_call call = small->items[0]->args;
-    if (!map_view(&call.in[0], plan->count, 1)) {
-        skip_for_memory(result, copy_text("the system refuses to map this much memory"));
-        return;
+    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
+        unmap_view(view_in_slot(&huge->args, slot));
     }
-    for (size_t i = 0; i < sizeof planted; i++) {
-        ((uint8_t *)call.in[0].data)[positions[i]] = planted[i];
-    }
-    memset(call.out[0].data, POISON, bytes_of(&call.out[0]));
-    if (run_huge(context, &call, result)) {
-        judge_part(small, config, &call, 0, result);
-        result->checked++;
-    }
-    unmap_view(&call.in[0]);
-}
-
-/* With room for one more copy of the output, which a Python backend makes. */
-static double bytes_needed(const huge_case *plan, const dt_call *call, bool device) {
-    double each = dt_op_is_pointwise(call->op) ? 2.0 * dt_size(call->out[0].dtype) : 0;
-    for (int i = 0; i < dt_operation_of(call->op)->inputs; i++) {
-        each += dt_size(call->in[i].dtype);
-    }
-    return each * (double)plan->count * (double)(device ? plan->stride : 1) * (device ? 1.5 : 1);
 }
 
 void check_huge(check_context *context, outcome *result) {
-    const huge_case *plan = find_huge_case(result->id);
     call_list values = {0}, small = {0};
     load_values(context, result->id, &values);
-    bool pointwise = dt_op_is_pointwise(values.items[0]->args.op);
-    int64_t kinds;
-    if (pointwise) {
-        add_hard_values(&small, pointwise_source(context, &values), TILE, &kinds);
-    } else {
-        add_planted_call(&small, values.items[0]->args.op);
-    }
-    rule_config config = run_and_decide(context, &small, result);
-
-    double needed = bytes_needed(plan, &small.items[0]->args, context->exec.backend->allocate);
-    bool passed = outcome_passes(result);
-    if (passed && needed > bytes_available()) {
-        skip_for_memory(result, format("it needs %.1f GiB of free memory", needed / GIB));
-    } else if (passed) {
-        (pointwise ? check_pointwise : check_reduction)(context, plan, &small, &config, result);
+    huge_call huge = {.plan = find_huge_case(result->id), .small = &small};
+    huge.period = add_small_call(context, huge.plan, &values, &small);
+    huge.config = run_and_decide(context, &small, result);
+    const test_call *ran = small.items[0];
+    if (outcome_passes(result) && ran->status != DT_OK) {
+        skip(result, false, copy_text(ran->message));
+    } else if (outcome_passes(result)) {
+        check_huge_call(context, &huge, result);
+    } else if (outcome_is_wrong(result)) {
+        words_add(&result->unchecked, "the huge call did not run, because a small one is wrong");
     }
     call_list_free(&small);
     call_list_free(&values);

@@ -3,6 +3,7 @@
 #include "operand_views.h"
 
 #include "result_dtype.h"
+#include "views.h"
 
 enum { MOST_ELEMENTS = 2048 };
 
@@ -71,6 +72,8 @@ static const test_call *best_source(const call_list *list, call_range sources, c
         const dt_view *view = operand_at(call, operand);
         /* The output counts too, so that a matmul is no mere dot product. */
         int64_t size = input_elements(&call->args) * dt_view_count(&call->args.out[0]);
+        /* One that broadcasts is the last resort, since a fault would be put down to that. */
+        size += describe_views(&call->args) & VIEW_BROADCAST ? 0 : INT32_MAX;
         if (size > most && path_of(&call->args) == path && can_be_source(call) &&
             placement_of(kind, view)) {
             best = call;

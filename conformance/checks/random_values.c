@@ -52,11 +52,19 @@ void *cancelling_values(dt_dtype dtype, int64_t count, int64_t half) {
     return narrowed(wide, dtype, count);
 }
 
-void *random_bits(dt_dtype dtype, int64_t count, uint64_t least, uint64_t range, uint64_t step) {
-    void *elements = reallocate(NULL, (size_t)count, (size_t)dt_size(dtype));
-    uint64_t state = least;
+void *random_scales(dt_dtype dtype, int64_t count) {
+    double *wide = random_doubles(count);
     for (int64_t i = 0; i < count; i++) {
-        uint64_t bits = least + (next(&state) >> 32) % range * step;
+        wide[i] = ldexp(1, (int)floor(2 * wide[i]) - 4);
+    }
+    return narrowed(wide, dtype, count);
+}
+
+void *random_codes(dt_dtype dtype, int64_t count, uint32_t end) {
+    void *elements = reallocate(NULL, (size_t)count, (size_t)dt_size(dtype));
+    uint64_t state = 0;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = (next(&state) >> 32) % end;
         memcpy(element_at(elements, dtype, i), &bits, (size_t)dt_size(dtype)); /* little-endian */
     }
     return elements;

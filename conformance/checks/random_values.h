@@ -13,7 +13,10 @@ void *random_values(dt_dtype dtype, int64_t count);
  * small, so it shows every rounding of the large sums on the way. */
 void *cancelling_values(dt_dtype dtype, int64_t count, int64_t half);
 
-/* Elements whose bits are `least` plus a number below `range`, taken `step` times. */
-void *random_bits(dt_dtype dtype, int64_t count, uint64_t least, uint64_t range, uint64_t step);
+/* Powers of two from 2^-6 to 2^-3, which every dtype of a scale has. */
+void *random_scales(dt_dtype dtype, int64_t count);
+
+/* Elements whose bits are a number below `end`. */
+void *random_codes(dt_dtype dtype, int64_t count, uint32_t end);
 
 #endif

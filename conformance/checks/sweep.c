@@ -4,6 +4,7 @@
 #include "checks.h"
 
 #include "backend_query.h"
+#include "call_text.h"
 #include "compare.h"
 #include "expect.h"
 #include "fatal.h"
@@ -12,6 +13,7 @@
 #include "rule_search.h"
 #include "sweep_checksum.h"
 
+#include <dtcheck/compute.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +24,8 @@ enum { HOST_BLOCK = 1 << 16, DEVICE_BLOCK = CHUNK_ELEMENTS };
  * reference recomputes one chunk in this many. */
 enum { SAMPLE_EVERY = 64 };
 
+#define ALL_INPUTS ((int64_t)CHUNK_COUNT * CHUNK_ELEMENTS)
+
 typedef struct sweep {
     check_context *context;
     call_list *hard;    /* the hard values, which passed and show the backend's choices */
@@ -29,6 +33,9 @@ typedef struct sweep {
     dt_call block;      /* owns its buffers */
     sweep_domain domain;
     uint64_t *checksums; /* NULL where the pack has none */
+    int64_t reached;     /* the first input of the next range */
+    int64_t checked;     /* without the repeats of the replacement */
+    bool sampled;
 } sweep;
 
 static dt_view poisoned_vector(dt_dtype dtype, int64_t count) {
@@ -88,28 +95,44 @@ static void load_sweep(sweep *plan, const char *id) {
     document_free(&line);
 }
 
-/* Runs `count` inputs from `first` on, block by block, and gives the checksum of that part of a
- * chunk. Copies the output to `kept`, unless that is NULL. */
-static dt_status run_range(sweep *plan, int64_t first, int64_t count, uint64_t *checksum,
-                           void *kept, dt_error *error) {
+/* Some neighbouring inputs, and what came of running them. */
+typedef struct range {
+    int64_t first;
+    int64_t done;      /* the inputs before the block that gave `status` */
+    int64_t distinct;  /* those of them that were not replaced */
+    uint64_t checksum; /* of their part of a chunk */
+    dt_status status;
+    dt_error error;
+} range;
+
+/* Runs `count` inputs from `first` on, block by block. Copies the output to `kept`, unless that is
+ * NULL. */
+static range run_range(sweep *plan, int64_t first, int64_t count, void *kept) {
     const dt_view *out = &plan->block.out[0];
-    *checksum = 0;
-    for (int64_t done = 0; done < count; done += out->shape[0]) {
-        fill_sweep_inputs(&plan->block, (uint32_t)(first + done), &plan->domain);
-        dt_status status = execute_unguarded(&plan->context->exec, &plan->block, error);
-        if (status != DT_OK) {
-            return status;
+    range ran = {.first = first};
+    for (; ran.done < count; ran.done += out->shape[0]) {
+        int64_t at = first + ran.done;
+        int64_t distinct = fill_sweep_inputs(&plan->block, (uint32_t)at, &plan->domain);
+        ran.status = execute_unguarded(&plan->context->exec, &plan->block, &ran.error);
+        if (ran.status != DT_OK) {
+            break;
         }
         if (kept) {
-            memcpy(element_at(kept, out->dtype, done), out->data, bytes_of(out));
+            memcpy(element_at(kept, out->dtype, ran.done), out->data, bytes_of(out));
         }
-        *checksum += checksum_rows(out, (first + done) % CHUNK_ELEMENTS);
+        ran.checksum += checksum_rows(out, at % CHUNK_ELEMENTS);
+        ran.distinct += distinct;
     }
-    return DT_OK;
+    return ran;
 }
 
-/* Runs the range as a call whose expectation is the reference's, and adds it to the hard values. */
-static uint64_t add_range_call(sweep *plan, int64_t first, int64_t count) {
+static test_call *last_range(const sweep *plan) {
+    return plan->hard->items[plan->hard->count - 1];
+}
+
+/* Runs the range as a call whose expectation is the reference's, and adds it to the hard values.
+ * Its output is cut to the blocks that ran. */
+static range add_range_call(sweep *plan, int64_t first, int64_t count) {
     test_call *call = add_call(plan->hard);
     call->args = with_new_inputs(plan->block, count);
     call->args.out[0] = dt_dense_view(NULL, plan->block.out[0].dtype, 1, &count);
@@ -119,116 +142,166 @@ static uint64_t add_range_call(sweep *plan, int64_t first, int64_t count) {
         expect_bounds(call, &operation_of(call)->accuracy, &error) != DT_OK) {
         plan->context->abort_run(error.message);
     }
-    uint64_t checksum;
-    call->status = run_range(plan, first, count, &checksum, call->args.out[0].data, &error);
-    if (call->status != DT_OK) {
-        record_error(call, call->status, &error);
+    range ran = run_range(plan, first, count, call->args.out[0].data);
+    for (int i = 0; i < operation_of(call)->inputs; i++) {
+        call->args.in[i].shape[0] = ran.done;
     }
-    return checksum;
-}
-
-static test_call *last_range(const sweep *plan) {
-    return plan->hard->items[plan->hard->count - 1];
+    call->args.out[0].shape[0] = ran.done;
+    return ran;
 }
 
 /* Decides the case again, from the hard values and the range. The caller counts the range. */
 static void decide_with_range(sweep *plan, outcome *result) {
-    const test_call *range = last_range(plan);
     char *id = copy_text(result->id);
     outcome_free(result);
     result->id = id;
-    if (range->status == DT_UNSUPPORTED) {
-        result->status = CASE_SKIPPED;
-        result->reason = copy_text(range->message);
-        return;
-    }
     rule_config config = plan->config;
     decide(plan->context, plan->hard, &config, result);
-    result->checked -= range->status == DT_OK ? dt_view_count(&range->args.out[0]) : 0;
+    result->checked -= dt_view_count(&last_range(plan)->args.out[0]);
 }
 
 /* Whether the range fails, or is the first to need a declared departure. */
 static bool changes_verdict(const sweep *plan, const outcome *result) {
-    test_call *range = last_range(plan);
-    rule_search search = {.list = &(call_list){&range, 1}};
-    return range->status != DT_OK || !values_pass(range, &plan->config, NULL, NULL) ||
+    test_call *last = last_range(plan);
+    rule_search search = {.list = &(call_list){&last, 1}};
+    return !values_pass(last, &plan->config, NULL, NULL) ||
            (result->status == CASE_PASSED && departures_in_effect(&search, &plan->config));
 }
 
-/* Returns how many inputs it checked. */
-static int64_t compare_with_reference(sweep *plan, outcome *result) {
-    const int64_t block = plan->block.out[0].shape[0], all = (int64_t)CHUNK_COUNT * CHUNK_ELEMENTS;
-    int64_t checked = 0;
-    for (int64_t first = 0; first < all && outcome_passes(result); first += block) {
-        add_range_call(plan, first, block);
-        checked += last_range(plan)->status == DT_OK ? block : 0;
-        if (changes_verdict(plan, result)) {
-            decide_with_range(plan, result);
-        }
-        drop_last_call(plan->hard);
-        if (first % CHUNK_ELEMENTS == 0) {
-            plan->context->report_progress(first, all);
-        }
+static range judge_range(sweep *plan, int64_t first, int64_t count, outcome *result) {
+    range ran = add_range_call(plan, first, count);
+    if (changes_verdict(plan, result)) {
+        decide_with_range(plan, result);
     }
-    return checked;
+    drop_last_call(plan->hard);
+    return ran;
 }
 
-static void explain_checksum_mismatch(bool repeatable, int64_t chunk, outcome *result) {
-    if (repeatable) {
+/* Ends the sweep if a block did not run. What ran before it has been judged. */
+static void stop_at_error(const sweep *plan, const range *ran, outcome *result) {
+    if (ran->status == DT_UNSUPPORTED && outcome_passes(result)) {
+        result->status = CASE_SKIPPED;
+        result->reason = copy_text(ran->error.message);
+        words_take(&result->unchecked,
+                   format("the sweep stopped at a block that the backend declined: %s",
+                          ran->error.message));
+    } else if (ran->status != DT_OK && ran->status != DT_UNSUPPORTED) {
+        const char *bug = cause_of_bug(ran->status);
+        outcome_fail(result, bug ? bug : "error",
+                     format("It gave an error on valid input. The call was %s.\n%s",
+                            describe_call(&plan->block, 0).text, ran->error.message));
+    }
+}
+
+static void compare_with_reference(sweep *plan, outcome *result) {
+    const int64_t block = plan->block.out[0].shape[0];
+    for (; plan->reached < ALL_INPUTS && outcome_passes(result); plan->reached += block) {
+        range ran = judge_range(plan, plan->reached, block, result);
+        plan->checked += ran.distinct;
+        stop_at_error(plan, &ran, result);
+        if (plan->reached % CHUNK_ELEMENTS == 0) {
+            plan->context->report_progress(plan->reached, ALL_INPUTS);
+        }
+    }
+}
+
+/* Whether the checksum alone shows that the range was wrong. Under a declared departure more than
+ * one output may be right. */
+static bool checksum_is_wrong(sweep *plan, const range *ran) {
+    rule_set declared = plan->config.declared & rules_of_call(&plan->block);
+    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
+        if ((declared & rules_that_are(DT_PINNED) & rule_bit(rule)) &&
+            plan->config.rules.value[rule]) {
+            return false;
+        }
+    }
+    const dt_view *out = &plan->block.out[0];
+    uint64_t checksum = 0;
+    for (int64_t at = ran->first; at < ran->first + ran->done; at += out->shape[0]) {
+        fill_sweep_inputs(&plan->block, (uint32_t)at, &plan->domain);
+        dt_error error;
+        if (dt_compute(&plan->block, &plan->config.rules, &error) != DT_OK) {
+            plan->context->abort_run(error.message);
+        }
+        checksum += checksum_rows(out, at % CHUNK_ELEMENTS);
+    }
+    return checksum != ran->checksum;
+}
+
+/* Only its checksum was kept, so what ran of a chunk runs again to be judged. */
+static void judge_chunk(sweep *plan, const range *ran, outcome *result) {
+    int chunk = (int)(ran->first / CHUNK_ELEMENTS);
+    range again = judge_range(plan, ran->first, ran->done, result);
+    bool passes = outcome_passes(result), whole = again.status == DT_OK;
+    if (passes && !whole && checksum_is_wrong(plan, ran)) {
+        outcome_fail(result, "wrong_values",
+                     format("The checksum of chunk %d is wrong. The backend did not run it again, "
+                            "so there is no example: %s",
+                            chunk, again.error.message));
+    } else if (passes && whole && again.checksum != ran->checksum) {
+        outcome_fail(result, "not_repeatable",
+                     format("Chunk %d was wrong, and then correct when it ran again.", chunk));
+    } else if (result->status == CASE_PASSED && whole && ran->status == DT_OK) {
         outcome_fail(result, "oracle_mismatch",
                      format("In chunk %d it agrees with the reference, but the oracle's checksum "
                             "does not. The pack is damaged, or dtcheck has a bug.",
-                            (int)chunk));
-    } else {
-        outcome_fail(result, "not_repeatable",
-                     format("Chunk %d was wrong, and then correct when it ran again.", (int)chunk));
+                            chunk));
+    }
+    plan->checked += again.distinct;
+    if (ran->status == DT_OK || ran->status == DT_UNSUPPORTED) {
+        stop_at_error(plan, &again, result);
     }
 }
 
-/* Returns how many inputs it checked. */
-static int64_t compare_with_checksums(sweep *plan, outcome *result) {
-    int64_t checked = 0;
-    bool sampling = false, sampled = false, last_differed = false;
+static void compare_with_checksums(sweep *plan, outcome *result) {
+    bool sampling = false, last_differed = false;
     for (int64_t chunk = 0; chunk < CHUNK_COUNT && outcome_passes(result); chunk++) {
         bool is_sample = chunk % SAMPLE_EVERY == 0;
+        plan->reached = (chunk + 1) * CHUNK_ELEMENTS;
         if (sampling && !is_sample) {
             continue;
         }
-        int64_t first = chunk * CHUNK_ELEMENTS;
-        uint64_t checksum;
-        bool ran = run_range(plan, first, CHUNK_ELEMENTS, &checksum, NULL, NULL) == DT_OK;
-        bool differs = !ran || checksum != plan->checksums[chunk];
-        sampling = ran && differs && last_differed && !is_sample;
+        range ran = run_range(plan, chunk * CHUNK_ELEMENTS, CHUNK_ELEMENTS, NULL);
+        bool differs = ran.status != DT_OK || ran.checksum != plan->checksums[chunk];
+        sampling = ran.status == DT_OK && differs && last_differed && !is_sample;
         last_differed = differs;
-        sampled = sampled || sampling;
-        checked += ran && !sampling ? CHUNK_ELEMENTS : 0;
-        if (differs && !sampling) {
-            uint64_t again = add_range_call(plan, first, CHUNK_ELEMENTS);
-            decide_with_range(plan, result);
-            drop_last_call(plan->hard);
-            if (result->status == CASE_PASSED) {
-                explain_checksum_mismatch(again == checksum, chunk, result);
-            }
+        plan->sampled = plan->sampled || sampling;
+        if (!differs) {
+            plan->checked += ran.distinct;
+        } else if (!sampling && ran.done) {
+            judge_chunk(plan, &ran, result);
         }
+        stop_at_error(plan, &ran, result);
         plan->context->report_progress(chunk + 1, CHUNK_COUNT);
     }
-    result->sampled = sampled && outcome_passes(result);
-    return checked;
+}
+
+static void report_coverage(const sweep *plan, outcome *result) {
+    result->checked = result->status == CASE_SKIPPED ? 0 : result->checked + plan->checked;
+    result->sampled = plan->sampled;
+    if (plan->sampled) {
+        words_take(&result->unchecked,
+                   format("the sweep was sampled, one chunk in %d, because the checksums do not "
+                          "cover a declared departure",
+                          SAMPLE_EVERY));
+    }
+    if (outcome_is_wrong(result) && plan->reached < ALL_INPUTS) {
+        words_add(&result->unchecked, "the sweep stopped at its first failure");
+    }
 }
 
 void check_sweep(check_context *context, outcome *result) {
     call_list values = {0}, hard = {0};
     load_values(context, result->id, &values);
     const dt_call *first = &add_variant(&hard, pointwise_source(context, &values))->args;
-    rule_config config = run_and_decide(context, &hard, result);
+    sweep plan = {.context = context, .hard = &hard};
+    plan.config = run_and_decide(context, &hard, result);
     if (outcome_passes(result)) {
         int64_t block = context->exec.backend->allocate ? DEVICE_BLOCK : HOST_BLOCK;
-        sweep plan = {context, &hard, config, with_new_inputs(*first, block), {{0}, {0}, 0}, NULL};
+        plan.block = with_new_inputs(*first, block);
         plan.block.out[0] = poisoned_vector(first->out[0].dtype, block);
         load_sweep(&plan, result->id);
-        int64_t checked =
-            (plan.checksums ? compare_with_checksums : compare_with_reference)(&plan, result);
-        result->checked += result->status == CASE_SKIPPED ? 0 : checked;
+        (plan.checksums ? compare_with_checksums : compare_with_reference)(&plan, result);
         const char *change = restore_fp_mode();
         if (change && result->status != CASE_FAILED) {
             outcome_fail(result, "fp_mode", format("It returned with %s.", change));
@@ -238,6 +311,7 @@ void check_sweep(check_context *context, outcome *result) {
         free(plan.block.out[0].data);
         free(plan.checksums);
     }
+    report_coverage(&plan, result);
     call_list_free(&hard);
     call_list_free(&values);
 }

@@ -30,7 +30,7 @@ static void prepare_weights(void) {
     }
 }
 
-INLINE void fill(const dt_call *call, uint32_t first, const sweep_domain *domain) {
+INLINE int64_t fill(const dt_call *call, uint32_t first, const sweep_domain *domain) {
     const uint32_t step = 0x9e3779b1U, count = (uint32_t)call->in[0].shape[0];
     const sweep_domain keep = *domain;
     uint32_t word = first * step;
@@ -40,14 +40,16 @@ INLINE void fill(const dt_call *call, uint32_t first, const sweep_domain *domain
             a[i] = (uint16_t)word;
             b[i] = (uint16_t)(word >> 16);
         }
-        return;
+        return count;
     }
-    uint32_t *restrict x = call->in[0].data;
+    uint32_t *restrict x = call->in[0].data, distinct = 0;
     for (uint32_t i = 0; i < count; i++, word += step) {
         bool kept = (word - keep.first[0] <= keep.last[0] - keep.first[0]) |
                     (word - keep.first[1] <= keep.last[1] - keep.first[1]);
         x[i] = kept ? word : keep.replacement;
+        distinct += kept;
     }
+    return distinct;
 }
 
 /* Magnitudes above `limit` are NaN. */
@@ -101,15 +103,15 @@ INLINE uint64_t sum_rows(const dt_view *out, int64_t first) {
 }
 
 typedef struct kernels {
-    void (*fill)(const dt_call *, uint32_t, const sweep_domain *);
+    int64_t (*fill)(const dt_call *, uint32_t, const sweep_domain *);
     uint64_t (*sum_rows)(const dt_view *, int64_t);
 } kernels;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): an attribute cannot stand in parentheses */
 #define DEFINE_KERNELS(name, attribute)                                                            \
-    attribute static void fill_##name(const dt_call *call, uint32_t first,                         \
-                                      const sweep_domain *domain) {                                \
-        fill(call, first, domain);                                                                 \
+    attribute static int64_t fill_##name(const dt_call *call, uint32_t first,                      \
+                                         const sweep_domain *domain) {                             \
+        return fill(call, first, domain);                                                          \
     }                                                                                              \
     attribute static uint64_t sum_rows_##name(const dt_view *out, int64_t first) {                 \
         return sum_rows(out, first);                                                               \
@@ -136,8 +138,8 @@ static const kernels *best_kernels(void) {
     return &baseline;
 }
 
-void fill_sweep_inputs(const dt_call *call, uint32_t first, const sweep_domain *domain) {
-    best_kernels()->fill(call, first, domain);
+int64_t fill_sweep_inputs(const dt_call *call, uint32_t first, const sweep_domain *domain) {
+    return best_kernels()->fill(call, first, domain);
 }
 
 uint64_t checksum_rows(const dt_view *out, int64_t first) {

@@ -7,12 +7,42 @@
 
 #define PAST(power) ((INT64_C(1) << (power)) + 4099)
 
-/* The narrowest dtypes, to need the least memory. The first is a few elements far apart. */
+/* Rows of `row` elements, with more than 2^31 elements in all. */
+#define DENSE(row) (PAST(31) / (row) + 1), 1, (row)
+
+/* A few rows, the last of which starts past element 2^32. They need almost no memory on the host.
+ */
+#define FAR_APART(row) 6, PAST(30), (row)
+
+/* The narrowest dtypes, to need the least memory. */
 static const huge_case huge_cases[] = {
-    {"cast/f16/f16/huge", 6, PAST(30)}, {"cast/f16/bf16/huge", PAST(31), 1},
-    {"cast/u8/i8/huge", PAST(32), 1},   {"add/u8/u8/huge", PAST(31), 1},
-    {"negative/i8/huge", PAST(32), 1},  {"sum/u8/huge", PAST(32), 1},
-    {"max/u8/huge", PAST(32), 1},
+    {"cast/f16/f16/huge", FAR_APART(1)},
+    {"cast/f16/bf16/huge", PAST(31), 1, 1},
+    {"cast/u8/i8/huge", PAST(32), 1, 1},
+    {"add/u8/u8/huge", PAST(31), 1, 1},
+    {"negative/i8/huge", PAST(32), 1, 1},
+    {"sum/u8/huge", PAST(32), 1, 1},
+    {"max/u8/huge", PAST(32), 1, 1},
+    {"add/f16/f16/huge", FAR_APART(1)},
+    {"max/f16/huge", FAR_APART(64)},
+    {"matmul/i8/i8/huge", DENSE(64)},
+    {"matmul/f16/f16/huge", PAST(31) / 64 + 1, 1, 2}, /* whose output has 64 columns */
+    {"matmul/bf16/bf16/huge", FAR_APART(16)},
+    {"quantize/f16/qint8/huge", DENSE(64)},
+    {"quantize_blocked/f16/qint8/huge", FAR_APART(64)},
+    {"dequantize/qint8/huge", DENSE(64)},
+    {"dequantize_blocked/qint8/huge", FAR_APART(64)},
+    {"choose_qparams/f16/qint8/huge", PAST(32), 1, 1},
+    {"choose_qparams/f16/quint8/huge", FAR_APART(64)},
+    {"mx_quantize/bf16/f8e4m3fn/huge", DENSE(64)},
+    {"mx_quantize/bf16/f4e2m1/huge", FAR_APART(64)},
+    {"mx_dequantize/f8e4m3fn/huge", DENSE(64)},
+    {"mx_dequantize/f4e2m1/huge", FAR_APART(64)},
+    {"nvfp4_dequantize/f4e2m1/huge", DENSE(64)},
+    {"pack/u4/huge", DENSE(64)},
+    {"pack/f4e2m1/huge", FAR_APART(4)},
+    {"unpack/u4/huge", DENSE(64)},
+    {"unpack/f4e2m1/huge", FAR_APART(4)},
 };
 enum { HUGE_COUNT = sizeof huge_cases / sizeof *huge_cases };
 

@@ -7,8 +7,9 @@
 
 typedef struct huge_case {
     const char *id;
-    int64_t count;
-    int64_t stride;
+    int64_t count;  /* of rows in the first input */
+    int64_t stride; /* from one row to the next, in elements; 1 where they are dense */
+    int64_t row;    /* the elements in each */
 } huge_case;
 
 /* NULL for any other id. */

@@ -38,9 +38,10 @@ static uint16_t to_bf16(uint32_t bits) {
     if ((bits & 0x7fffffff) > 0x7f800000 && !is("shifts")) {
         return 0x7fc0;
     }
-    bool truncates = is("truncates") || is("shifts") ||
-                     (is("one_input") && bits == 0x9e3779b1U * 2) ||
-                     (is("late_input") && bits == 0x9e3779b1U * ((1 << 24) + 2));
+    bool truncates =
+        is("truncates") || is("shifts") ||
+        ((is("one_input") || strncmp(how, "wrong_", 6) == 0) && bits == 0x9e3779b1U * 2) ||
+        (is("late_input") && bits == 0x9e3779b1U * ((1 << 24) + 2));
     return (uint16_t)((truncates ? bits : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
@@ -65,6 +66,17 @@ static void misbehave(void) {
     }
 }
 
+/* A sweep has 256 blocks in a chunk, and the wrong input of `one_input` is in the first. */
+static bool stops_at_block(void) {
+    static int blocks;
+    blocks++;
+    return is("declines_blocks") ||
+           ((is("declines_later") || is("wrong_then_declines")) && blocks > 300) ||
+           (is("wrong_and_declines") && blocks > 3) ||
+           ((is("declines_once") || is("wrong_and_declines_once") || is("errs_later")) &&
+            blocks == 4);
+}
+
 static dt_status run(const dt_call *call, dt_error *error) {
     const dt_view *x = &call->in[0], *y = &call->out[0];
     if (dt_views_collide(y, x)) {
@@ -74,8 +86,9 @@ static dt_status run(const dt_call *call, dt_error *error) {
         if (is("errs")) {
             return dt_fail(error, DT_ERROR_INTERNAL, "a \"bad\" <day> & \xff\n  ...\nok 1");
         }
-        if (is("declines_blocks") && dt_view_count(y) == 1 << 16) {
-            return dt_fail(error, DT_UNSUPPORTED, "not this size");
+        if (dt_view_count(y) == 1 << 16 && stops_at_block()) {
+            return dt_fail(error, is("errs_later") ? DT_ERROR_INTERNAL : DT_UNSUPPORTED,
+                           "not this size");
         }
         misbehave();
     }

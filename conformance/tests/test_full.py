@@ -1,4 +1,4 @@
-"""The cases that --full adds: sweeps, and huge operands."""
+"""The sweeps that --full adds. test_huge.py has its other cases."""
 
 import json
 
@@ -9,9 +9,12 @@ from dtcheck.oracle.manifest import write_pack_manifest
 SWEEP = "cast/f32/bf16/sweep"
 
 
-def test_a_sweep_checks_every_input(results):
+def test_a_sweep_checks_every_input_and_counts_no_replacement(results):
     cases = results("--backend", "cpu", SWEEP, "cast/i32/f8e8m0/sweep")["cases"]
-    assert [(case["status"], case["checked"] >= 2**32) for case in cases] == [("passed", True)] * 2
+    # The hard values come on top. Zero and the negative numbers are open in f8e8m0.
+    for case, inputs in zip(cases, (2**31 - 1, 2**32), strict=True):
+        assert (case["status"], "unchecked" in case) == ("passed", False)
+        assert inputs <= case["checked"] < inputs + 2**20
 
 
 def test_a_sweep_finds_one_wrong_input_that_the_default_cases_miss(results, misbehaving):
@@ -20,6 +23,7 @@ def test_a_sweep_finds_one_wrong_input_that_the_default_cases_miss(results, misb
     (example,) = case["examples"]
     assert example["inputs"][0].startswith("f32:0x3c6ef362")
     assert (example["expected"][:11], example["actual"][:11]) == ("bf16:0x3c6f", "bf16:0x3c6e")
+    assert case["unchecked"] == ["the sweep stopped at its first failure"]
 
 
 def test_a_wrong_checksum_is_not_blamed_on_the_backend(dtcheck, results, tmp_path):
@@ -41,13 +45,7 @@ def test_a_declared_departure_is_sampled(results, misbehaving, written):
     (case,) = results(*misbehaving("truncates"), "--profile", profile, SWEEP)["cases"]
     assert (case["status"], case["sampled"]) == ("declared", True)
     assert 2**26 <= case["checked"] < 2**27
-
-
-def test_a_huge_case_skips_where_memory_is_short(results):
-    selectors = "cast/u8/i8/huge", "cast/u8/i8/values"
-    small, huge = results("--backend", "cpu", *selectors, env={"DTCHECK_MEMORY_GIB": "1"})["cases"]
-    assert (small["status"], huge["status"]) == ("passed", "skipped")
-    assert huge["reason"] == "it needs 12.0 GiB of free memory"
+    assert "sampled, one chunk in 64" in case["unchecked"][0]
 
 
 @pytest.fixture
@@ -89,9 +87,24 @@ def test_a_sweep_without_checksums_is_never_sampled(
     assert (case["status"], "sampled" in case, case["checked"] > 2**32) == ("declared", False, True)
 
 
-def test_a_sweep_that_the_backend_declines_is_skipped(results, misbehaving):
-    passed, skipped = results(*misbehaving("declines_blocks"), "cast/bf16/f32/values", SWEEP)[
-        "cases"
-    ]
+@pytest.mark.parametrize("how", ["declines_blocks", "declines_later", "declines_once"])
+def test_a_sweep_that_the_backend_declines_is_skipped(results, misbehaving, how):
+    passed, skipped = results(*misbehaving(how), "cast/bf16/f32/values", SWEEP)["cases"]
     assert (skipped["status"], skipped["reason"]) == ("skipped", "not this size")
+    assert "a block that the backend declined" in skipped["unchecked"][0]
     assert passed["status"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("how", "examples"),
+    [("wrong_and_declines", 0), ("wrong_and_declines_once", 1), ("wrong_then_declines", 1)],
+)
+def test_a_declined_block_does_not_hide_a_wrong_one_before_it(results, misbehaving, how, examples):
+    (case,) = results(*misbehaving(how), SWEEP, status=1)["cases"]
+    assert case["cause"] not in ("oracle_mismatch", "not_repeatable")
+    assert len(case.get("examples", [])) == examples
+
+
+def test_an_error_in_one_block_is_an_error(results, misbehaving):
+    (case,) = results(*misbehaving("errs_later"), SWEEP, status=1)["cases"]
+    assert (case["cause"], "not this size" in case["explanation"]) == ("error", True)

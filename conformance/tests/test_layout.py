@@ -109,3 +109,25 @@ def test_a_sum_that_is_wrong_only_with_threads_fails_on_one_core(results, altere
     flags = *altered(shares="dropped"), "--threads", 1
     (case,) = results(*flags, "sum/f32/layout", status=1)["cases"]
     assert case["wrong"] > 0
+
+
+WIDER = """
+import numpy as np
+
+def add(a, b):
+    return np.add(a, b)
+
+def {name}(a, b):
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.ndim > b.ndim:
+        return np.{name}(a, b.astype(a.dtype)).astype(np.{name}(a, b).dtype)
+    return np.{name}(a, b)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "case"), [("multiply", "promote/f16/f32"), ("greater", "promote/i8/i32")]
+)
+def test_an_operation_that_narrows_a_zero_d_tensor_fails(results, pack, written, name, case):
+    flags = "--backend", written("narrows.py", WIDER.format(name=name)), "--oracle", pack
+    (failed,) = results(*flags, case, status=1)["cases"]
+    assert f"in {name} of" in failed["examples"][0]["where"]

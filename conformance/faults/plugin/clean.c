@@ -4,6 +4,7 @@
 #include <string.h>
 
 steps active;
+int32_t thread_count = 1;
 
 static uint16_t to_bf16(uint32_t bits) {
     if ((bits & 0x7fffffff) > 0x7f800000) {
@@ -38,7 +39,44 @@ static uint64_t add_f32(uint64_t a, uint64_t b) {
     return x.bits;
 }
 
+static uint64_t sum_u8(const dt_call *call, int64_t index) {
+    const dt_view *in = &call->in[0];
+    int64_t terms = call->axis == DT_NO_AXIS ? dt_view_count(in) : in->shape[call->axis], step = 1;
+    for (int axis = in->rank - 1; call->axis != DT_NO_AXIS && axis > call->axis; axis--) {
+        step *= in->shape[axis];
+    }
+    uint64_t sum = 0;
+    for (int64_t k = 0; k < terms; k++) {
+        sum += *(uint8_t *)active.input(in, in, (index / step * terms + k) * step + index % step);
+    }
+    return sum;
+}
+
+/* An element of one matrix of a batch, which is broadcast as the output's are. */
+static uint32_t factor_of(const dt_call *call, int input, int64_t batch, int64_t element) {
+    const dt_view *in = &call->in[input];
+    dt_view whole = call->out[0];
+    int64_t rows = whole.shape[whole.rank - 2] = in->shape[in->rank - 2];
+    int64_t columns = whole.shape[whole.rank - 1] = in->shape[in->rank - 1];
+    return *(uint32_t *)active.input(in, &whole, batch * rows * columns + element);
+}
+
+static uint32_t product_i32(const dt_call *call, int64_t index) {
+    const dt_view *a = &call->in[0], *out = &call->out[0];
+    int64_t rows = out->shape[out->rank - 2], columns = out->shape[out->rank - 1];
+    int64_t terms = a->shape[a->rank - 1], batch = index / columns / rows;
+    uint32_t sum = 0;
+    for (int64_t k = 0; k < terms; k++) {
+        sum += factor_of(call, 0, batch, index / columns % rows * terms + k) *
+               factor_of(call, 1, batch, k * columns + index % columns);
+    }
+    return sum;
+}
+
 static uint64_t result_of(const dt_call *call, int64_t index) {
+    if (!dt_op_is_pointwise(call->op)) {
+        return call->op == DT_OP_SUM ? sum_u8(call, index) : product_i32(call, index);
+    }
     dt_dtype dtype = call->out[0].dtype;
     uint64_t a = fetch(call, 0, index);
     if (call->op == DT_OP_CAST) {
@@ -79,7 +117,7 @@ static dt_status call_apart(const dt_call *call, dt_error *error) {
     dt_call apart = dt_call_copy(call);
     char *copies[2] = {0};
     dt_status status = DT_OK;
-    for (int i = 0; status == DT_OK && i < (call->op == DT_OP_CAST ? 1 : 2); i++) {
+    for (int i = 0; status == DT_OK && i < dt_operation_of(call->op)->inputs; i++) {
         dt_view *in = &apart.in[i];
         dt_span span = dt_view_span(in);
         if (span.end == span.first || !dt_views_collide(&call->out[0], in)) {
@@ -116,6 +154,7 @@ static dt_status supports(const dt_call *call, dt_error *error) {
         {DT_OP_CAST, DT_U8, DT_I8},           {DT_OP_ADD, DT_F32, DT_F32},
         {DT_OP_ADD, DT_I16, DT_I16},          {DT_OP_ADD, DT_U8, DT_U8},
         {DT_OP_FLOOR_DIVIDE, DT_I32, DT_I32}, {DT_OP_FLOOR_DIVIDE, DT_I64, DT_I64},
+        {DT_OP_SUM, DT_U8, DT_NO_DTYPE},      {DT_OP_MATMUL, DT_I32, DT_I32},
     };
     dt_dtype second = call->op == DT_OP_CAST ? call->dtype : call->in[1].dtype;
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
@@ -129,6 +168,10 @@ static dt_status supports(const dt_call *call, dt_error *error) {
 
 static dt_status run(const dt_call *call, dt_error *error) {
     return active.call(call, error);
+}
+
+static void set_threads(int32_t count) {
+    thread_count = count;
 }
 
 static void install(const steps *fault) {
@@ -173,6 +216,7 @@ const dt_backend *dt_backend_entry(uint32_t abi_version) {
                                        .name = "faults",
                                        .supports = supports,
                                        .run = run,
-                                       .open = open_backend};
+                                       .open = open_backend,
+                                       .set_threads = set_threads};
     return abi_version == DT_ABI_VERSION ? &backend : NULL;
 }

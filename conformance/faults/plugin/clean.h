@@ -27,6 +27,9 @@ extern const steps clean;
 /* The clean steps, with those of the chosen fault in their place. */
 extern steps active;
 
+/* What set_threads was last given. Only faults read it. */
+extern int32_t thread_count;
+
 /* Each row sets the steps that it replaces. The last has no name. */
 extern const steps faults[];
 

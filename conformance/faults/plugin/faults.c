@@ -113,6 +113,12 @@ static void shares_leave_remainder(const dt_call *call, int64_t first, int64_t e
     clean.loop(call, first, end > THREADED ? end / THREADS * THREADS : end);
 }
 
+/* Right for a count of threads that is a power of two. */
+static void odd_thread_count_skips_tail(const dt_call *call, int64_t first, int64_t end) {
+    clean.loop(call, first,
+               end > THREADED && (thread_count & (thread_count - 1)) ? end / LANES * LANES : end);
+}
+
 static void shares_read_from_start(const dt_call *call, int64_t first, int64_t end) {
     for (int64_t i = first; i < end; i++) {
         compute(call, i, end > THREADED ? i % (end / THREADS) : i);
@@ -166,6 +172,17 @@ static void *broadcasts_by_repeating(const dt_view *view, const dt_view *whole, 
     return dt_view_at(view, view, index % dt_view_count(view));
 }
 
+/* As a BLAS call that has a flag for transposed matrices, and none for a batch of them. */
+static void *ignores_swapped_axes(const dt_view *view, const dt_view *whole, int64_t index) {
+    dt_view seen = *view;
+    int last = view->rank - 1;
+    if (last > 1 && seen.strides[last - 1] == 1 && seen.strides[last] == seen.shape[last - 1]) {
+        seen.strides[last - 1] = seen.shape[last];
+        seen.strides[last] = 1;
+    }
+    return dt_view_at(&seen, whole, index);
+}
+
 static void *four_axes_only(const dt_view *view, const dt_view *whole, int64_t index) {
     dt_view seen = *view;
     for (int axis = 0; axis < seen.rank - 4; axis++) {
@@ -202,6 +219,37 @@ static dt_status clears_output_first(const dt_call *call, dt_error *error) {
         memset(dt_view_at(out, out, i), 0, (size_t)dt_size(out->dtype));
     }
     return clean.call(call, error);
+}
+
+/* Drops the repeats of an expanded input, which is harmless everywhere but in a sum. */
+static dt_status sums_repeated_rows_once(const dt_call *call, dt_error *error) {
+    dt_call seen = dt_call_copy(call);
+    dt_view *in = &seen.in[0];
+    if (call->op == DT_OP_SUM && in->rank > 1 && in->shape[0] > 1 && in->strides[0] == 0) {
+        in->shape[0] = 1;
+    }
+    return clean.call(&seen, error);
+}
+
+/* Takes a stride of 0 between the batches of the second operand for one product that all share. */
+static dt_status shares_repeated_batch(const dt_call *call, dt_error *error) {
+    dt_call seen = dt_call_copy(call);
+    const dt_view *b = &call->in[1];
+    if (call->op == DT_OP_MATMUL && b->rank > 2 && b->shape[0] > 1 && b->strides[0] == 0) {
+        seen.in[0].strides[0] = 0;
+    }
+    return clean.call(&seen, error);
+}
+
+/* Tests only the last axis of the second input for a negative stride. */
+static dt_status second_input_not_flipped(const dt_call *call, dt_error *error) {
+    dt_call seen = dt_call_copy(call);
+    dt_view *b = &seen.in[1];
+    if (b->rank > 1 && b->strides[0] < 0 && b->strides[b->rank - 1] == 1) {
+        b->data = (char *)b->data + dt_view_span(b).first;
+        b->strides[0] = -b->strides[0];
+    }
+    return clean.call(&seen, error);
 }
 
 static dt_status clears_gaps(const dt_call *call, dt_error *error) {
@@ -297,6 +345,7 @@ const steps faults[] = {
     {"loads_before_start", .loop = loads_before_start},
     {"stores_one_too_many", .loop = stores_one_too_many},
     {"shares_leave_remainder", .loop = shares_leave_remainder},
+    {"odd_thread_count_skips_tail", .loop = odd_thread_count_skips_tail},
     {"shares_read_from_start", .loop = shares_read_from_start},
     {"workers_truncate", .loop = workers_truncate},
     {"strided_output_truncates", .loop = strided_output_truncates},
@@ -306,12 +355,16 @@ const steps faults[] = {
     {"ignores_direction", .input = ignores_direction},
     {"aligns_address_down", .input = aligns_address_down},
     {"broadcasts_by_repeating", .input = broadcasts_by_repeating},
+    {"ignores_swapped_axes", .input = ignores_swapped_axes},
     {"four_axes_only", .input = four_axes_only},
     {"offset_in_32_bits", .output = offset_in_32_bits},
     {"count_in_32_bits", .count = count_in_32_bits},
     {"zero_d_is_empty", .count = zero_d_is_empty},
     {"ignores_overlap", .call = ignores_overlap},
     {"clears_output_first", .call = clears_output_first},
+    {"sums_repeated_rows_once", .call = sums_repeated_rows_once},
+    {"shares_repeated_batch", .call = shares_repeated_batch},
+    {"second_input_not_flipped", .call = second_input_not_flipped},
     {"clears_gaps", .call = clears_gaps},
     {"input_is_scratch", .call = input_is_scratch},
     {"rejects_empty", .call = rejects_empty},

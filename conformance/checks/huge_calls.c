@@ -1,0 +1,107 @@
+#include "huge_calls.h"
+
+#include "fatal.h"
+#include "layout_calls.h"
+#include "random_values.h"
+
+#include <dtcheck/compute.h>
+#include <stdlib.h>
+
+/* The rows repeat with these periods. They are prime, so an index that wraps at a power of two
+ * lands on another value. */
+enum { POINTWISE_PERIOD = 65521, PERIOD = 1021 };
+
+enum { BLOCK = 32, MATMUL_TERMS_PER_ROW = 128, SPARSE_COUNT = 6 };
+
+bool is_mostly_zeros(const huge_case *plan, dt_op op) {
+    int form = dt_operation_of(op)->form;
+    return plan->stride == 1 && (form == DT_FORM_REDUCE || form == DT_FORM_QPARAMS);
+}
+
+/* One each side of 2^31 and of 2^32, and the largest value at the end. */
+int64_t place_among_zeros(const huge_case *plan, int64_t index) {
+    const int64_t half = INT64_C(1) << 31;
+    const int64_t places[SPARSE_COUNT] = {
+        7, half - 1, half + 1, 2 * half - 1, 2 * half + 1, plan->count - 1};
+    return places[index];
+}
+
+static void add_sparse_call(call_list *small, dt_call args) {
+    const int64_t count = SPARSE_COUNT;
+    double values[SPARSE_COUNT] = {1, 2, 4, 8, dt_is(args.in[0].dtype, DT_FLOATS) ? -16 : 16, 200};
+    uint64_t elements[2 * SPARSE_COUNT];
+    dt_call cast = dt_call_of(DT_OP_CAST);
+    cast.dtype = args.in[0].dtype;
+    cast.in[0] = dt_dense_view(values, DT_F64, 1, &count);
+    cast.out[0] = args.in[0] = dt_dense_view(elements, cast.dtype, 1, &count);
+    dt_error error;
+    if (dt_compute(&cast, NULL, &error) != DT_OK) {
+        fatal("%s", error.message);
+    }
+    args.axis = DT_NO_AXIS;
+    add_from_reference(small, &args);
+}
+
+static dt_view shape_of_input(const dt_call *args, int input, int64_t rows, int64_t row) {
+    dt_dtype dtype = args->in[input].dtype;
+    int role = dt_role_of(args->op, input);
+    int64_t block = dt_call_block_size(args), shape[] = {rows, row};
+    if (dt_operation_of(args->op)->form == DT_FORM_UNPACK) {
+        shape[0] = args->count * dt_format_of(args->dtype)->bits / 8;
+        return dt_dense_view(NULL, dtype, 1, shape);
+    }
+    if (role == DT_ROLE_VALUE && input > 0) {
+        return dt_dense_view(NULL, dtype, 2, (const int64_t[]){row, MATMUL_TERMS_PER_ROW / row});
+    }
+    if (role != DT_ROLE_VALUE && (!block || role == DT_ROLE_TENSOR_SCALE)) {
+        return dt_dense_view(NULL, dtype, 0, NULL);
+    }
+    shape[1] = role == DT_ROLE_VALUE ? row : row / block;
+    return dt_dense_view(NULL, dtype, 2, shape);
+}
+
+/* None of them is open. */
+static void *random_input(int role, dt_dtype dtype, int64_t count) {
+    if (role == DT_ROLE_ZERO_POINT) {
+        return random_codes(dtype, count, 8);
+    }
+    if (role != DT_ROLE_VALUE) {
+        return random_scales(dtype, count);
+    }
+    if (dt_is(dtype, DT_KIND_FLOAT)) {
+        return random_values(dtype, count);
+    }
+    return random_codes(dtype, count, 1U << dt_format_of(dtype)->bits);
+}
+
+static void add_call_of_rows(call_list *small, dt_call args, int64_t rows, int64_t row) {
+    const dt_operation *operation = dt_operation_of(args.op);
+    args.block_size = args.block_size ? BLOCK : 0;
+    args.axis = dt_call_block_size(&args) || operation->form == DT_FORM_REDUCE ? 1 : DT_NO_AXIS;
+    args.count = operation->form == DT_FORM_UNPACK ? rows * row : 0;
+    for (int i = 0; i < operation->inputs; i++) {
+        dt_view *in = &args.in[i];
+        *in = shape_of_input(&args, i, rows, row);
+        in->data = random_input(dt_role_of(args.op, i), in->dtype, dt_view_count(in));
+    }
+    add_from_reference(small, &args);
+    for (int i = 0; i < operation->inputs; i++) {
+        free(args.in[i].data);
+    }
+}
+
+int64_t add_small_call(check_context *context, const huge_case *plan, const call_list *values,
+                       call_list *small) {
+    const dt_call *first = &values->items[0]->args;
+    int64_t kinds, rows = plan->count < PERIOD ? plan->count : PERIOD;
+    if (dt_op_is_pointwise(first->op)) {
+        add_hard_values(small, pointwise_source(context, values), POINTWISE_PERIOD, &kinds);
+        return POINTWISE_PERIOD;
+    }
+    if (is_mostly_zeros(plan, first->op)) {
+        add_sparse_call(small, *first);
+        return SPARSE_COUNT;
+    }
+    add_call_of_rows(small, *first, rows, plan->row);
+    return rows;
+}

@@ -22,6 +22,7 @@ QUICK_ML_DTYPES = ROOT / ".venv/quick"
 # the manual and the installed package turn on what ml_dtypes does, and keep the pinned version.
 QUICK_TESTS = (
     "conformance/",
+    "benchmarks/tests/test_bench",
     "reports/",
     "ci/",
     "backends/python/tests/test_host.py",

@@ -19,10 +19,20 @@ endif()
 
 enable_language(CXX)
 set(CMAKE_CXX_EXTENSIONS OFF)
-dt_add_hosted(bench main.c jobs.c stage.c table.c shim.cc ${workloads})
-target_link_libraries(hosted_bench PRIVATE benchmark::benchmark dt_files ${libraries})
+set(conformance ${PROJECT_SOURCE_DIR}/conformance)
 
-# From 1.8 a time must end in "s", which 1.7 refuses.
-set(suffix $<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>)
-target_compile_definitions(hosted_bench PRIVATE MIN_TIME_SUFFIX="${suffix}"
-                           DTCHECK_VERSION="${PROJECT_VERSION}")
+# The worker, which holds the backend.
+dt_add_hosted(bench worker.c check.c stage.c ${workloads} ${conformance}/worker/channel.c)
+target_include_directories(hosted_bench PRIVATE ${conformance}/worker)
+target_link_libraries(hosted_bench PRIVATE dt_files ${libraries})
+
+# The runner, which `dtcheck bench` loads.
+dt_add_module(bench_runner lib/dtcheck bench_runner
+              main.c jobs.c kernels.c speed_limit.c supervisor.c table.c shim.cc)
+target_include_directories(bench_runner PRIVATE ${conformance}/cli)
+target_link_libraries(bench_runner PRIVATE benchmark::benchmark dt_runner ${libraries})
+target_compile_definitions(bench_runner PRIVATE
+                           BENCHMARK_1_8=$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>)
+dt_limit_exports(bench_runner)
+add_dependencies(hosted_bench bench_runner)
+install(TARGETS bench_runner DESTINATION lib/dtcheck)

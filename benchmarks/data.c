@@ -148,13 +148,28 @@ static void generate(dt_dtype dtype, recipe wanted, uint64_t seed, void *element
     }
 }
 
+/* How far apart the ones of BENCH_EXACT_DATA must be. */
+static int64_t spacing_of_ones(const dt_call *call, int index) {
+    int64_t most = INT64_C(1) << dt_format_of(part_of(call->in[0].dtype))->mantissa_bits;
+    return index > 0 ? 1 : call->in[0].shape[1] / most + 1;
+}
+
+/* About half of the places hold a one, so that rows have different sums. */
+static void generate_ones(dt_dtype dtype, int64_t spacing, uint64_t seed, void *elements) {
+    static double values[BENCH_PERIOD];
+    for (int64_t i = 0; i < BENCH_PERIOD; i++) {
+        values[i] = i % spacing == 0 && bell(&seed) > 0;
+    }
+    saturate(values, BENCH_PERIOD, dtype, elements);
+}
+
 /* Interleaved repetitions ask for the same few inputs over and over. */
 enum { REMEMBERED = 32 };
 
-const void *bench_values(const dt_call *call, int index) {
+const void *bench_values(const dt_call *call, int index, bench_data set) {
     static struct remembered {
         dt_dtype dtype;
-        int index;
+        int seed;
         recipe made;
         uint64_t elements[MOST_PARTS];
     } slots[REMEMBERED];
@@ -162,8 +177,14 @@ const void *bench_values(const dt_call *call, int index) {
 
     dt_dtype dtype = call->in[index].dtype;
     recipe wanted = recipe_for(call, index);
+    int seed = 1 + index + DT_MAX_INPUTS * (int)set;
+    if (set == BENCH_EXACT_DATA) {
+        static uint64_t ones[BENCH_PERIOD];
+        generate_ones(dtype, spacing_of_ones(call, index), seed, ones);
+        return ones;
+    }
     for (struct remembered *slot = slots; slot < slots + REMEMBERED; slot++) {
-        if (slot->dtype == dtype && slot->index == index && slot->made.centre == wanted.centre &&
+        if (slot->dtype == dtype && slot->seed == seed && slot->made.centre == wanted.centre &&
             slot->made.reach == wanted.reach && slot->made.positive == wanted.positive) {
             return slot->elements;
         }
@@ -171,26 +192,81 @@ const void *bench_values(const dt_call *call, int index) {
     struct remembered *slot = &slots[oldest];
     oldest = (oldest + 1) % REMEMBERED;
     slot->dtype = dtype;
-    slot->index = index;
+    slot->seed = seed;
     slot->made = wanted;
-    generate(dtype, wanted, index + 1, slot->elements);
+    generate(dtype, wanted, seed, slot->elements);
     return slot->elements;
+}
+
+static int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static int64_t filled_bytes(const dt_view *input) {
+    return input->flags & DT_HOST_SCALAR ? 0 : bench_view_bytes(input);
+}
+
+int64_t bench_period_bytes(const dt_call *call, int index) {
+    const dt_view *input = &call->in[index];
+    int64_t elements = input->rank < 2 ? BENCH_PERIOD
+                       : index == 0    ? BENCH_ROW_PERIOD * input->shape[1]
+                                       : dt_view_count(input);
+    return least(elements * dt_size(input->dtype), filled_bytes(input));
+}
+
+/* Bytes of an input that are a copy of some of its values. */
+typedef struct run {
+    int64_t source; /* an offset in the values */
+    int64_t bytes;
+} run;
+
+/* `at` is 0, or the end of another run. */
+static run run_at(const dt_call *call, int index, int64_t at, int64_t end) {
+    const dt_view *input = &call->in[index];
+    int64_t size = dt_size(input->dtype), values = BENCH_PERIOD * size;
+    if (index > 0 && input->rank == 2) {
+        int64_t row = input->shape[1] * size, columns = BENCH_COLUMN_PERIOD * size;
+        return (run){at / row * columns % (values - columns),
+                     least(least(columns, row - at % row), end - at)};
+    }
+    int64_t period = bench_period_bytes(call, index);
+    return (run){0, least(least(values, period - at % period), end - at)};
+}
+
+void bench_fill_input(const dt_call *call, int index, bench_data set, int64_t bytes) {
+    int64_t end = least(bytes, filled_bytes(&call->in[index]));
+    const char *values = end ? bench_values(call, index, set) : NULL;
+    for (int64_t at = 0; at < end;) {
+        run next = run_at(call, index, at, end);
+        memcpy((char *)call->in[index].data + at, values + next.source, next.bytes);
+        at += next.bytes;
+    }
+}
+
+int64_t bench_find_change(const dt_call *call, int index, bench_data set) {
+    const dt_view *input = &call->in[index];
+    int64_t end = filled_bytes(input);
+    const char *actual = input->data, *values = end ? bench_values(call, index, set) : NULL;
+    for (int64_t at = 0; at < end;) {
+        run next = run_at(call, index, at, end);
+        const char *expected = values + next.source;
+        if (memcmp(actual + at, expected, next.bytes) != 0) {
+            while (actual[at] == *expected++) {
+                at++;
+            }
+            return at / dt_size(input->dtype);
+        }
+        at += next.bytes;
+    }
+    return -1;
 }
 
 void bench_fill(const dt_call *call) {
     const dt_operation *operation = dt_operation_of(call->op);
     for (int i = 0; i < operation->inputs; i++) {
-        const dt_view *input = &call->in[i];
-        if (input->flags & DT_HOST_SCALAR) {
-            continue;
-        }
-        const void *values = bench_values(call, i);
-        int64_t bytes = bench_view_bytes(input), period = BENCH_PERIOD * dt_size(input->dtype);
-        for (int64_t at = 0; at < bytes; at += period) {
-            memcpy((char *)input->data + at, values, bytes - at < period ? bytes - at : period);
-        }
+        bench_fill_input(call, i, BENCH_TIMED_DATA, INT64_MAX);
     }
     for (int i = 0; i < operation->outputs; i++) {
-        memset(call->out[i].data, 0x5a, bench_view_bytes(&call->out[i]));
+        memset(call->out[i].data, BENCH_POISON, bench_view_bytes(&call->out[i]));
     }
 }

@@ -4,17 +4,39 @@
 
 #include <dtcheck/call.h>
 
-/* Longer inputs repeat with this period. It is prime, so a kernel that reads at a wrong offset of
- * a power of two meets other values. */
-enum { BENCH_PERIOD = 65537 };
+/* A vector repeats after so many elements, a first matrix after so many rows, and a second after so
+ * many columns. The reference then need compute only one period of the output. They are prime, so
+ * a kernel that reads at a wrong offset of a power of two meets other values. */
+enum { BENCH_PERIOD = 65537, BENCH_ROW_PERIOD = 13, BENCH_COLUMN_PERIOD = 61 };
+
+typedef enum bench_data {
+    BENCH_TIMED_DATA,
+    BENCH_OTHER_DATA, /* shows a result that is out of date */
+    BENCH_EXACT_DATA, /* zeros, and so few ones that a row's sum is exact in its own dtype */
+    BENCH_DATA_SETS
+} bench_data;
+
+/* A large number in most dtypes, and a NaN in most floats. */
+enum { BENCH_POISON = 0x5a, BENCH_OTHER_POISON = 0xff };
 
 /* BENCH_PERIOD elements for the call's input `index`: seeded, bell-shaped, finite, not zero, and
- * within the range that the operation and its result can take. The memory is static, and holds
+ * within the range that the operation and its result can take. BENCH_EXACT_DATA is for
+ * the floats of a reduction or `matmul` alone. The memory is static, and holds
  * them until the next call of this function. */
-const void *bench_values(const dt_call *call, int index);
+const void *bench_values(const dt_call *call, int index, bench_data set);
 
-/* Repeats those values through each input that is not a host scalar, and poisons the outputs. All
- * the views are dense, and in host memory. */
+/* The functions below take dense views in host memory, and leave host scalars out. */
+
+/* The bytes after which an input repeats, or all of them if it is shorter. */
+int64_t bench_period_bytes(const dt_call *call, int index);
+
+/* Repeats the values through the first `bytes` of an input. */
+void bench_fill_input(const dt_call *call, int index, bench_data set, int64_t bytes);
+
+/* The first element of an input that is not as it was filled, or -1. */
+int64_t bench_find_change(const dt_call *call, int index, bench_data set);
+
+/* Fills every input with BENCH_TIMED_DATA, and the outputs with BENCH_POISON. */
 void bench_fill(const dt_call *call);
 
 #endif

@@ -118,17 +118,30 @@ static dt_view per_block(dt_dtype dtype, int64_t length, int64_t block) {
     return vector(dtype, (length + block - 1) / block);
 }
 
+static const struct scalars {
+    uint8_t truth;
+    int64_t integer;
+    double real;
+} scalar_values = {1, 3, 1.7};
+
+/* What a backend is given, and might write to. */
+static struct scalars scalars;
+
 /* A scalar of the tensor's own kind, which leaves its dtype as it is. dt_prepare reads the value to
  * see that it fits, so this one has data from the start. */
 static dt_view host_scalar(dt_dtype tensor) {
-    static uint8_t truth = 1;
-    static int64_t integer = 3;
-    static double real = 1.7;
-    dt_view view = tensor == DT_BOOL            ? dt_dense_view(&truth, DT_BOOL, 0, NULL)
-                   : dt_is(tensor, DT_INTEGERS) ? dt_dense_view(&integer, DT_I64, 0, NULL)
-                                                : dt_dense_view(&real, DT_F64, 0, NULL);
+    scalars = scalar_values;
+    dt_view view = tensor == DT_BOOL            ? dt_dense_view(&scalars.truth, DT_BOOL, 0, NULL)
+                   : dt_is(tensor, DT_INTEGERS) ? dt_dense_view(&scalars.integer, DT_I64, 0, NULL)
+                                                : dt_dense_view(&scalars.real, DT_F64, 0, NULL);
     view.flags = DT_HOST_SCALAR;
     return view;
+}
+
+bool bench_scalar_has_changed(const dt_view *input) {
+    return (input->flags & DT_HOST_SCALAR) &&
+           (scalars.truth != scalar_values.truth || scalars.integer != scalar_values.integer ||
+            scalars.real != scalar_values.real);
 }
 
 static void describe_elementwise(const bench_kernel *kernel, int64_t elements, dt_call *call) {

@@ -26,6 +26,9 @@ bool bench_is_default(const bench_kernel *kernel);
 dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *call,
                          dt_error *error);
 
+/* Whether the input is a host scalar that has been written to since the last bench_describe. */
+bool bench_scalar_has_changed(const dt_view *input);
+
 /* The elements of the call's main operand. */
 int64_t bench_elements(const dt_call *call);
 
@@ -34,6 +37,18 @@ int64_t bench_items(const dt_call *call);
 
 /* The bytes that it reads and writes, leaving out 0-d operands. */
 int64_t bench_bytes(const dt_call *call);
+
+/* Operands start on pages, so their alignment is the same in every run. */
+enum { BENCH_PAGE = 4096 };
+
+static inline int64_t bench_whole_pages(int64_t bytes) {
+    return (bytes + BENCH_PAGE - 1) / BENCH_PAGE * BENCH_PAGE;
+}
+
+/* The memory that the call, or a copy of its bytes, needs, with a page of margin after it. */
+static inline int64_t bench_footprint(const dt_call *call) {
+    return bench_whole_pages(bench_bytes(call)) + (DT_MAX_INPUTS + DT_MAX_OUTPUTS + 1) * BENCH_PAGE;
+}
 
 static inline int64_t bench_view_bytes(const dt_view *view) {
     return dt_view_count(view) * dt_size(view->dtype);

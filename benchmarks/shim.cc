@@ -9,61 +9,82 @@
 
 namespace {
 
+using Run = benchmark::BenchmarkReporter::Run;
+
 struct Entry {
     shim_benchmark benchmark;
-    std::string label;
     bool dropped;
-    int64_t calls; // in its latest run
+    int64_t calls;         // in its latest run
+    std::vector<Run> runs; // the repetitions, and then the aggregates
 };
 
 std::map<std::string, Entry> entries;
+std::ostringstream json;
+benchmark::JSONReporter writer;
 
 void measure(benchmark::State &state, Entry &entry) {
     const shim_benchmark &timed = entry.benchmark;
-    entry.dropped = entry.dropped || !timed.prepare(timed.state, state.max_iterations);
-    // One batch, so that the clock is read twice however short a call is.
     while (state.KeepRunningBatch(state.max_iterations)) {
         double seconds = 0;
         entry.dropped = entry.dropped || !timed.time(timed.state, state.max_iterations, &seconds);
         // Google Benchmark may abort when only some repetitions are skipped. So a dropped one
-        // claims a time that ends it at once, and the reporter leaves it out.
+        // claims a time that ends it at once, and becomes an error as the JSON is written.
         state.SetIterationTime(entry.dropped ? 1e6 : seconds);
     }
     const auto rate = benchmark::Counter::kIsIterationInvariantRate;
     state.counters["items_per_second"] = {static_cast<double>(timed.items), rate};
     state.counters["bytes_per_second"] = {static_cast<double>(timed.bytes), rate};
     state.counters["bytes"] = static_cast<double>(timed.bytes);
-    state.SetLabel(entry.label);
 }
 
-class Reporter : public benchmark::JSONReporter {
+// Holds the runs back, since their labels are not known until the kernels are verified again.
+class Collector : public benchmark::BenchmarkReporter {
   public:
+    bool ReportContext(const Context &context) override {
+        return writer.ReportContext(context);
+    }
+
     void ReportRuns(const std::vector<Run> &runs) override {
-        if (runs.empty()) {
-            return;
-        }
-        const Entry &entry = entries.at(runs.front().run_name.function_name);
-        if (entry.dropped) {
-            return;
-        }
-        JSONReporter::ReportRuns(runs);
-        std::vector<double> seconds;
-        for (const Run &run : runs) {
-            if (run.run_type == Run::RT_Iteration) {
-                seconds.push_back(run.real_accumulated_time / static_cast<double>(run.iterations));
-            }
-        }
-        if (!seconds.empty()) {
-            entry.benchmark.report(entry.benchmark.state, seconds.data(),
-                                   static_cast<int>(seconds.size()));
+        for (Run run : runs) {
+            // This process only waits for the calls, so its own CPU time says nothing.
+            run.cpu_accumulated_time = run.real_accumulated_time;
+            entries.at(run.run_name.function_name).runs.push_back(run);
         }
     }
 };
 
+void report_times(const Entry &entry) {
+    std::vector<double> seconds;
+    for (const Run &run : entry.runs) {
+        if (run.run_type == Run::RT_Iteration) {
+            seconds.push_back(run.real_accumulated_time / static_cast<double>(run.iterations));
+        }
+    }
+    if (!entry.dropped && !seconds.empty()) {
+        entry.benchmark.report(entry.benchmark.state, seconds.data(),
+                               static_cast<int>(seconds.size()));
+    }
+}
+
+Run as_error(Run run, const char *message) {
+#if BENCHMARK_1_8
+    run.skipped = benchmark::internal::SkippedWithError;
+    run.skip_message = message;
+#else
+    run.error_occurred = true;
+    run.error_message = message;
+#endif
+    run.iterations = 0;
+    run.real_accumulated_time = run.cpu_accumulated_time = 0;
+    run.counters.clear();
+    return run;
+}
+
 // Set through flags, because the methods that do the same would add their values to every name.
 void configure(int repetitions, double min_seconds) {
     std::ostringstream min_time;
-    min_time << "--benchmark_min_time=" << min_seconds << MIN_TIME_SUFFIX;
+    // From 1.8 a time must end in "s", which 1.7 refuses.
+    min_time << "--benchmark_min_time=" << min_seconds << (BENCHMARK_1_8 ? "s" : "");
     // Google Benchmark keeps the pointer to the program's name.
     static std::vector<std::string> flags = {
         "dtcheck", "--benchmark_enable_random_interleaving=true",
@@ -80,14 +101,14 @@ void configure(int repetitions, double min_seconds) {
 } // namespace
 
 void shim_add(const shim_benchmark *benchmark) {
-    entries[benchmark->name] = {*benchmark, benchmark->label, false, 0};
+    entries[benchmark->name] = {*benchmark, false, 0, {}};
 }
 
 void shim_add_context(const char *key, const char *value) {
     benchmark::AddCustomContext(key, value);
 }
 
-const char *shim_run(int repetitions, double min_seconds, void (*progress)(int done, int count)) {
+void shim_run(int repetitions, double min_seconds, void (*progress)(int done, int count)) {
     configure(repetitions, min_seconds);
     const int count = repetitions * static_cast<int>(entries.size());
     int done = 0;
@@ -102,11 +123,29 @@ const char *shim_run(int repetitions, double min_seconds, void (*progress)(int d
         };
         benchmark::RegisterBenchmark(named.first.c_str(), body)->UseManualTime();
     }
-    std::ostringstream stream;
-    Reporter reporter;
-    reporter.SetOutputStream(&stream);
-    benchmark::RunSpecifiedBenchmarks(&reporter, "all");
+    writer.SetOutputStream(&json);
+    Collector collector;
+    benchmark::RunSpecifiedBenchmarks(&collector, "all");
     benchmark::Shutdown();
-    static const std::string json = stream.str();
-    return json.c_str();
+    for (const auto &named : entries) {
+        report_times(named.second);
+    }
+}
+
+const char *shim_json(void) {
+    for (auto &named : entries) {
+        Entry &entry = named.second;
+        char label[512];
+        if (entry.benchmark.label(entry.benchmark.state, label, sizeof label)) {
+            for (Run &run : entry.runs) {
+                run.report_label = label;
+            }
+        } else {
+            entry.runs = {as_error(entry.runs.front(), label)};
+        }
+        writer.ReportRuns(entry.runs);
+    }
+    writer.Finalize();
+    static const std::string text = json.str();
+    return text.c_str();
 }

@@ -4,6 +4,7 @@
 #define DTCHECK_BENCH_SHIM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -12,29 +13,33 @@ extern "C" {
 
 typedef struct shim_benchmark {
     const char *name;
-    const char *label;
     int64_t items; /* of one call */
     int64_t bytes;
     void *state;
 
-    /* The first makes ready for so many calls, untimed, and the second gives the seconds that they
-     * took. False from either drops the benchmark from the results. */
-    bool (*prepare)(void *state, int64_t calls);
+    /* Gives the seconds that so many calls took. After false it is not called again. */
     bool (*time)(void *state, int64_t calls, double *seconds);
 
     /* Receives the seconds of one call in each repetition, once all of them have run. */
     void (*report)(void *state, double *seconds, int count);
+
+    /* Gives the label for the JSON. With false, the text is an error's message, and takes the place
+     * of the times. It must be false once `time` has been. */
+    bool (*label)(void *state, char *text, size_t size);
 } shim_benchmark;
 
-/* Copies the benchmark and its strings. */
+/* Copies the benchmark and its name. */
 void shim_add(const shim_benchmark *benchmark);
 
 /* Adds a string to the JSON's `context`. */
 void shim_add_context(const char *key, const char *value);
 
-/* Runs all that was added, once in the life of the process. The shim owns the JSON returned.
- * `progress` is told, before each repetition, how many are done and how many there are. */
-const char *shim_run(int repetitions, double min_seconds, void (*progress)(int done, int count));
+/* Runs all that was added, once in the life of the process. `progress` is told, before each
+ * repetition, how many are done and how many there are. */
+void shim_run(int repetitions, double min_seconds, void (*progress)(int done, int count));
+
+/* The results of that run, once. The shim owns the text. */
+const char *shim_json(void);
 
 #ifdef __cplusplus
 }

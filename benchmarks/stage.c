@@ -1,29 +1,31 @@
 #include "stage.h"
 
+#include "channel.h"
 #include "copy.h"
-#include "data.h"
+#include "fatal.h"
 #include "kernels.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Operands start on pages, so their alignment is the same in every run. */
-enum { PAGE = 4096 };
-
-static int64_t whole_pages(int64_t bytes) {
-    return (bytes + PAGE - 1) / PAGE * PAGE;
+void bench_enter_backend(void) {
+    shared_state->call++;
+    shared_state->in_backend = true;
 }
 
-int64_t bench_footprint(const dt_call *call) {
-    return whole_pages(bench_bytes(call)) + (DT_MAX_INPUTS + DT_MAX_OUTPUTS) * PAGE;
+dt_status bench_leave_backend(dt_status status) {
+    exit_if_forked();
+    shared_state->in_backend = false;
+    return status;
 }
 
 static char *place_views(dt_view *views, int count, char *memory) {
     for (dt_view *view = views; view < views + count; view++) {
         if (!(view->flags & DT_HOST_SCALAR)) {
             view->data = memory;
-            memory += whole_pages(bench_view_bytes(view));
+            memory += bench_whole_pages(bench_view_bytes(view));
         }
     }
     return memory;
@@ -36,29 +38,61 @@ static dt_call placed(const dt_call *call, char *memory) {
     return result;
 }
 
-dt_status bench_open_stage(bench_stage *stage, const dt_backend *backend, int threads,
-                           int64_t bytes, dt_error *error) {
-    *stage = (bench_stage){backend, threads, NULL, NULL};
+dt_call bench_on_host(const bench_stage *stage, const dt_call *call) {
+    return placed(call, stage->host);
+}
+
+static dt_call for_backend(const bench_stage *stage, const dt_call *call) {
+    return placed(call, stage->device ? stage->device : stage->host);
+}
+
+char *bench_margin_end(const dt_call *on_host, int output) {
+    const dt_view *out = &on_host->out[output];
+    bool last = output == dt_operation_of(on_host->op)->outputs - 1;
+    return (char *)out->data + bench_whole_pages(bench_view_bytes(out)) + (last ? BENCH_PAGE : 0);
+}
+
+/* Some bytes of the stage, on the host or on the device. */
+typedef struct span {
+    int64_t start;
+    int64_t bytes;
+} span;
+
+/* With their margins. The inputs are all that comes before. */
+static span outputs_of(const bench_stage *stage, const dt_call *call) {
+    dt_call on_host = placed(call, stage->host);
+    const char *start = on_host.out[0].data;
+    const char *end = bench_margin_end(&on_host, dt_operation_of(call->op)->outputs - 1);
+    return (span){start - stage->host, end - start};
+}
+
+static dt_status upload(const bench_stage *stage, span from, int64_t to, dt_error *error) {
+    bench_enter_backend();
+    return bench_leave_backend(
+        stage->backend->upload(stage->device + to, stage->host + from.start, from.bytes, error));
+}
+
+void bench_open_stage(bench_stage *stage, const dt_backend *backend, int64_t bytes) {
     int64_t limit = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
-    stage->host = bytes <= limit ? aligned_alloc(PAGE, bytes) : NULL;
+    *stage = (bench_stage){backend, bytes <= limit ? aligned_alloc(BENCH_PAGE, bytes) : NULL, NULL};
     if (!stage->host) {
-        return dt_fail(error, DT_ERROR_MEMORY,
-                       "cannot take %.1f GB for the operands (the limit is half of memory, "
-                       "%.1f GB)",
-                       (double)bytes / 1e9, (double)limit / 1e9);
+        fatal("cannot take %.1f GB for the operands (the limit is half of memory, %.1f GB, or "
+              "ulimit -v); lower --elements",
+              (double)bytes / 1e9, (double)limit / 1e9);
     }
     /* Pages that were never written all map to one page of zeros, which is always in cache. */
-    memset(stage->host, 0x5a, bytes);
-    if (backend->set_threads) {
-        backend->set_threads(threads);
-    }
+    memset(stage->host, BENCH_POISON, bytes);
     if (!backend->allocate) {
-        return DT_OK;
+        return;
     }
+    dt_error error = {"the backend gave no device memory"};
     void *device = NULL;
-    dt_status status = backend->allocate(bytes, &device, error);
-    stage->device = status == DT_OK ? device : NULL;
-    return status == DT_OK ? backend->upload(device, stage->host, bytes, error) : status;
+    bench_enter_backend();
+    dt_status status = bench_leave_backend(backend->allocate(bytes, &device, &error));
+    stage->device = device;
+    if (status != DT_OK || !device || upload(stage, (span){0, bytes}, 0, &error) != DT_OK) {
+        fatal("%s; lower --elements", error.message);
+    }
 }
 
 void bench_close_stage(bench_stage *stage) {
@@ -68,54 +102,78 @@ void bench_close_stage(bench_stage *stage) {
     free(stage->host);
 }
 
-dt_status bench_run_once(const bench_stage *stage, const dt_call *call, dt_call *result,
+dt_status bench_run_once(const bench_stage *stage, const dt_call *call, bench_data set, int poison,
                          dt_error *error) {
-    const dt_backend *backend = stage->backend;
-    *result = placed(call, stage->host);
-    bench_fill(result);
+    dt_call on_host = placed(call, stage->host), given = for_backend(stage, call);
+    for (int i = 0; i < dt_operation_of(call->op)->inputs; i++) {
+        bench_fill_input(&on_host, i, set, INT64_MAX);
+    }
+    span outputs = outputs_of(stage, call), filled = {0, outputs.start};
+    if (poison != BENCH_NO_POISON) {
+        memset(stage->host + outputs.start, poison, outputs.bytes);
+        filled.bytes += outputs.bytes;
+    }
+    dt_status status = stage->device ? upload(stage, filled, 0, error) : DT_OK;
+    bench_enter_backend();
+    return bench_leave_backend(status == DT_OK ? stage->backend->run(&given, error) : status);
+}
+
+static dt_status fetch(const bench_stage *stage, span part, dt_error *error) {
     if (!stage->device) {
-        return backend->run(result, error);
+        return DT_OK;
     }
-    dt_call on_device = placed(call, stage->device);
-    dt_status status = backend->upload(stage->device, stage->host, bench_footprint(call), error);
-    if (status == DT_OK) {
-        status = backend->run(&on_device, error);
-    }
-    for (int i = 0; status == DT_OK && i < dt_operation_of(call->op)->outputs; i++) {
-        status = backend->download(result->out[i].data, on_device.out[i].data,
-                                   bench_view_bytes(&call->out[i]), error);
-    }
-    return status;
+    /* A download that does nothing must not leave the right bytes. */
+    memset(stage->host + part.start, 0, part.bytes);
+    bench_enter_backend();
+    return bench_leave_backend(stage->backend->download(
+        stage->host + part.start, stage->device + part.start, part.bytes, error));
+}
+
+dt_status bench_fetch_inputs(const bench_stage *stage, const dt_call *call, dt_error *error) {
+    return fetch(stage, (span){0, outputs_of(stage, call).start}, error);
+}
+
+dt_status bench_fetch_outputs(const bench_stage *stage, const dt_call *call, dt_error *error) {
+    return fetch(stage, outputs_of(stage, call), error);
 }
 
 /* Uploads one period and doubles it on the device, which is far quicker than the link. */
-static dt_status fill_on_device(const dt_backend *backend, const dt_call *call, int index,
-                                dt_error *error) {
-    const dt_view *input = &call->in[index];
-    char *data = input->data;
-    int64_t bytes = input->flags & DT_HOST_SCALAR ? 0 : bench_view_bytes(input);
+static dt_status repeat_on_device(const bench_stage *stage, span whole, int64_t period,
+                                  dt_error *error) {
+    char *data = stage->device + whole.start;
     dt_status status = DT_OK;
-    for (int64_t done = 0, step = 0; status == DT_OK && done < bytes; done += step) {
-        bool doubling = done > 0 && backend->copy;
-        step = doubling ? done : BENCH_PERIOD * dt_size(input->dtype);
-        step = step < bytes - done ? step : bytes - done;
-        status = doubling ? backend->copy(data + done, data, step, error)
-                          : backend->upload(data + done, bench_values(call, index), step, error);
+    for (int64_t done = 0, step = 0; status == DT_OK && done < whole.bytes; done += step) {
+        bool doubling = done > 0 && stage->backend->copy;
+        step = doubling ? done : period;
+        step = step < whole.bytes - done ? step : whole.bytes - done;
+        if (doubling) {
+            bench_enter_backend();
+            status = bench_leave_backend(stage->backend->copy(data + done, data, step, error));
+        } else {
+            status = upload(stage, (span){whole.start, step}, whole.start + done, error);
+        }
     }
     return status;
 }
 
-static dt_status fill(const bench_stage *stage, dt_call *call, dt_error *error) {
-    *call = placed(call, stage->device ? stage->device : stage->host);
-    if (!stage->device) {
-        bench_fill(call);
-        return DT_OK;
-    }
+static dt_status fill(const bench_stage *stage, const dt_call *call, dt_error *error) {
+    enum { POISON_PERIOD = 1 << 20 };
+    dt_call on_host = placed(call, stage->host);
     dt_status status = DT_OK;
     for (int i = 0; status == DT_OK && i < dt_operation_of(call->op)->inputs; i++) {
-        status = fill_on_device(stage->backend, call, i, error);
+        const dt_view *input = &on_host.in[i];
+        int64_t period = bench_period_bytes(call, i);
+        bench_fill_input(&on_host, i, BENCH_TIMED_DATA, stage->device ? period : INT64_MAX);
+        if (stage->device && period > 0) {
+            span whole = {(char *)input->data - stage->host, bench_view_bytes(input)};
+            status = repeat_on_device(stage, whole, period, error);
+        }
     }
-    return status;
+    span outputs = outputs_of(stage, call);
+    int64_t period = stage->device && outputs.bytes > POISON_PERIOD ? POISON_PERIOD : outputs.bytes;
+    memset(stage->host + outputs.start, BENCH_POISON, period);
+    return status == DT_OK && stage->device ? repeat_on_device(stage, outputs, period, error)
+                                            : status;
 }
 
 static dt_status repeat(const bench_stage *stage, const bench_work *work, int64_t times,
@@ -124,12 +182,14 @@ static dt_status repeat(const bench_stage *stage, const bench_work *work, int64_
     int64_t half = work->bytes / 2;
     dt_status status = DT_OK;
     for (int64_t i = 0; status == DT_OK && i < times; i++) {
+        bench_enter_backend();
         switch (work->action) {
         case BENCH_KERNEL:
             status = backend->run(&work->call, error);
             break;
         case BENCH_COPY:
-            status = backend->copy(stage->device + whole_pages(half), stage->device, half, error);
+            status =
+                backend->copy(stage->device + bench_whole_pages(half), stage->device, half, error);
             break;
         case BENCH_UPLOAD:
             status = backend->upload(stage->device, stage->host, work->bytes, error);
@@ -141,39 +201,69 @@ static dt_status repeat(const bench_stage *stage, const bench_work *work, int64_
     return status;
 }
 
-dt_status bench_load(const bench_stage *stage, bench_work *work, int64_t times, dt_error *error) {
-    dt_status status = work->action == BENCH_KERNEL ? fill(stage, &work->call, error) : DT_OK;
-    /* Warms the caches and wakes the threads. A call long enough to time alone needs neither. */
-    double unused;
-    return status == DT_OK && times > 1 ? bench_time(stage, work, 1, &unused, error) : status;
+/* The host does part of a transfer's work, which the device's timer would miss. */
+static bool has_own_timer(const bench_stage *stage, const bench_work *work) {
+    return stage->device && stage->backend->start_timer && stage->backend->stop_timer &&
+           (work->action == BENCH_KERNEL || work->action == BENCH_COPY);
 }
 
-/* The wall clock, once the device is idle. */
-static dt_status read_clock(const bench_stage *stage, double *seconds, dt_error *error) {
-    dt_status status = stage->device ? stage->backend->synchronise(error) : DT_OK;
-    *seconds = bench_now();
-    return status;
+static dt_status synchronise(const bench_stage *stage, dt_error *error) {
+    return stage->device ? stage->backend->synchronise(error) : DT_OK;
+}
+
+typedef struct timing {
+    double seconds; /* by the device's timer, where that is used */
+    double wall;
+} timing;
+
+static dt_status time_batch(const bench_stage *stage, const bench_work *work, int64_t times,
+                            timing *taken, dt_error *error) {
+    const dt_backend *backend = stage->backend;
+    if (work->action == BENCH_COPY && !stage->device) {
+        int64_t half = work->bytes / 2;
+        if (bench_copy(stage->host + bench_whole_pages(half), stage->host, half, times,
+                       work->threads, &taken->wall, error) != DT_OK) {
+            fatal("%s", error->message);
+        }
+        taken->seconds = taken->wall;
+        return DT_OK;
+    }
+    bool own_timer = has_own_timer(stage, work);
+    bench_work given = *work;
+    given.call = work->action == BENCH_KERNEL ? for_backend(stage, &work->call) : work->call;
+    bench_enter_backend();
+    dt_status status = own_timer ? backend->start_timer(error) : synchronise(stage, error);
+    double start = bench_now();
+    status = status == DT_OK ? repeat(stage, &given, times, error) : status;
+    if (status == DT_OK) {
+        status =
+            own_timer ? backend->stop_timer(&taken->seconds, error) : synchronise(stage, error);
+    }
+    taken->wall = bench_now() - start;
+    taken->seconds = own_timer ? taken->seconds : taken->wall;
+    return bench_leave_backend(status);
+}
+
+/* A timer that stands still would have the batches grow for ever. */
+static bool is_believable(timing taken) {
+    return isfinite(taken.seconds) && taken.seconds >= 0 &&
+           (taken.wall < 0.5 || taken.seconds > taken.wall / 1000);
 }
 
 dt_status bench_time(const bench_stage *stage, const bench_work *work, int64_t times,
                      double *seconds, dt_error *error) {
-    const dt_backend *backend = stage->backend;
-    if (work->action == BENCH_COPY && !stage->device) {
-        int64_t half = work->bytes / 2;
-        return bench_copy(stage->host + whole_pages(half), stage->host, half, times, stage->threads,
-                          seconds, error);
+    timing taken = {0};
+    dt_status status = work->action == BENCH_KERNEL ? fill(stage, &work->call, error) : DT_OK;
+    /* Warms the caches and wakes the threads. A call long enough to time alone needs neither. */
+    status = status == DT_OK && times > 1 ? time_batch(stage, work, 1, &taken, error) : status;
+    status = status == DT_OK ? time_batch(stage, work, times, &taken, error) : status;
+    if (status == DT_OK && !is_believable(taken)) { /* the host may have been held up */
+        status = time_batch(stage, work, times, &taken, error);
     }
-    /* The host does part of a transfer's work, which the device's timer would miss. */
-    bool own_timer = stage->device && backend->start_timer && backend->stop_timer &&
-                     (work->action == BENCH_KERNEL || work->action == BENCH_COPY);
-    double start = 0, end = 0;
-    dt_status status = own_timer ? backend->start_timer(error) : read_clock(stage, &start, error);
-    if (status == DT_OK) {
-        status = repeat(stage, work, times, error);
+    if (status == DT_OK && !is_believable(taken)) {
+        return dt_fail(error, DT_ERROR_DEVICE, "stop_timer gave %g s for calls that took %.2g s",
+                       taken.seconds, taken.wall);
     }
-    if (status == DT_OK) {
-        status = own_timer ? backend->stop_timer(&end, error) : read_clock(stage, &end, error);
-    }
-    *seconds = end - start;
+    *seconds = fmax(taken.seconds, 1e-9); /* a rate must be finite */
     return status;
 }

@@ -3,41 +3,52 @@
 #ifndef DTCHECK_BENCH_STAGE_H
 #define DTCHECK_BENCH_STAGE_H
 
+#include "data.h"
+#include "requests.h"
+
 #include <dtcheck/plugin.h>
 
 typedef struct bench_stage {
     const dt_backend *backend;
-    int threads;
     char *host;
     char *device; /* NULL where the backend works in host memory */
 } bench_stage;
 
-/* The bytes of stage that a call, or a copy of its bytes, needs. */
-int64_t bench_footprint(const dt_call *call);
+/* These go around each use of the backend, so that the runner can tell whose a crash or a hang is.
+ * Entering again counts as progress. The second returns its argument. */
+void bench_enter_backend(void);
+dt_status bench_leave_backend(dt_status status);
 
-/* Fails with DT_ERROR_MEMORY past half of the machine's memory, or as the backend does. Close the
- * stage whether it opened or not. */
-dt_status bench_open_stage(bench_stage *stage, const dt_backend *backend, int threads,
-                           int64_t bytes, dt_error *error);
+/* A lack of memory, on the host or the device, is fatal. So is more than half of the machine's. */
+void bench_open_stage(bench_stage *stage, const dt_backend *backend, int64_t bytes);
 void bench_close_stage(bench_stage *stage);
 
-/* Makes the call once on fresh data. `result` is that call with its operands in the stage's host
- * memory, until the stage is next used. This and all below fail as the backend does. */
-dt_status bench_run_once(const bench_stage *stage, const dt_call *call, dt_call *result,
+/* The call with its operands in the stage's host memory. */
+dt_call bench_on_host(const bench_stage *stage, const dt_call *call);
+
+/* Each output is followed by a margin that is poisoned with it, and ends here. */
+char *bench_margin_end(const dt_call *on_host, int output);
+
+/* In place of a poison byte: the outputs keep what the last call left. */
+enum { BENCH_NO_POISON = -1 };
+
+/* Fills the operands and makes the call. This and all below fail as the backend does. */
+dt_status bench_run_once(const bench_stage *stage, const dt_call *call, bench_data set, int poison,
                          dt_error *error);
 
-typedef enum bench_action { BENCH_KERNEL, BENCH_COPY, BENCH_UPLOAD, BENCH_DOWNLOAD } bench_action;
+/* These bring the operands of the last call to host memory, if they are on a device. */
+dt_status bench_fetch_inputs(const bench_stage *stage, const dt_call *call, dt_error *error);
+dt_status bench_fetch_outputs(const bench_stage *stage, const dt_call *call, dt_error *error);
 
 typedef struct bench_work {
     bench_action action;
-    int64_t bytes; /* read and written, or transferred */
+    int64_t bytes; /* of a copy or a transfer */
+    int threads;   /* of a copy on the host */
     dt_call call;  /* of a kernel */
 } bench_work;
 
-/* Puts a kernel's data in place, and makes ready to do the work so many times. */
-dt_status bench_load(const bench_stage *stage, bench_work *work, int64_t times, dt_error *error);
-
-/* The seconds taken to do the work that was last loaded, so many times. */
+/* The seconds taken to do the work so many times. A kernel starts with BENCH_TIMED_DATA and
+ * BENCH_POISON. A device's timer that is far from the wall clock gives DT_ERROR_DEVICE. */
 dt_status bench_time(const bench_stage *stage, const bench_work *work, int64_t times,
                      double *seconds, dt_error *error);
 

@@ -1,5 +1,7 @@
 #include "table.h"
 
+#include "json.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,15 +14,28 @@ static void print_time(double seconds) {
     printf(" %7.2f %s", seconds, units[unit]);
 }
 
+/* A backend's words may hold anything, and must not control the terminal. */
+static void print_plainly(const char *text) {
+    while (*text) {
+        const char *start = text;
+        uint32_t character = next_character(&text);
+        bool is_control = character < ' ' || (character >= 0x7f && character < 0xa0);
+        if (is_control || character == 0xfffd) {
+            putchar('?');
+        } else {
+            fwrite(start, 1, (size_t)(text - start), stdout);
+        }
+    }
+}
+
 static void print_figures(const bench_jobs *run, const bench_job *job) {
-    const bench_work *work = &job->work;
     print_time(job->seconds);
-    printf(" %6.1f%% %9.2f", 100 * job->spread, (double)work->bytes / job->seconds / 1e9);
-    if (work->action != BENCH_KERNEL) {
+    printf(" %6.1f%% %9.2f", 100 * job->spread, (double)job->bytes / job->seconds / 1e9);
+    if (!bench_is_kernel(job)) {
         return;
     }
-    printf(" %10.2f", (double)bench_items(&work->call) / job->seconds / 1e9);
-    const bench_job *copy = bench_find_copy(run, work->bytes);
+    printf(" %10.2f", (double)bench_items(&job->call) / job->seconds / 1e9);
+    const bench_job *copy = bench_find_copy(run, job->bytes);
     if (copy && copy->seconds > 0) {
         printf(" %7.0f%%", 100 * copy->seconds / job->seconds);
     } else {
@@ -29,36 +44,39 @@ static void print_figures(const bench_jobs *run, const bench_job *job) {
 }
 
 static void print_job(const bench_jobs *run, const bench_job *job, int width) {
-    static const char *const verdicts[] = {"verified", "wrong", "skipped", "failed"};
-    const bench_work *work = &job->work;
-    printf("%-*s %11" PRId64, width, job->id,
-           work->action == BENCH_KERNEL ? bench_elements(&work->call) : work->bytes);
-    if (job->seconds > 0) {
+    printf("%-*s %11" PRId64, width, job->request.kernel.id,
+           bench_is_kernel(job) ? bench_elements(&job->call) : job->bytes);
+    if (job->seconds > 0 && job->verdict != BENCH_FAILED) {
         print_figures(run, job);
     }
     if (job->verdict != BENCH_GOOD) {
-        printf("  %s: %s", verdicts[job->verdict], job->note);
+        printf("  %s: ", bench_verdict_name(job->verdict));
+        print_plainly(job->note);
     }
     printf("\n");
 }
 
-void bench_print_table(const bench_jobs *run) {
-    int width = (int)strlen("download"), counts[BENCH_FAILED + 1] = {0};
+void bench_print_table(const char *heading, const bench_jobs *run) {
+    int width = (int)strlen("download"), counts[BENCH_VERDICTS] = {0};
     for (int i = 0; i < run->count; i++) {
-        int length = (int)strlen(run->jobs[i].id);
+        int length = (int)strlen(run->jobs[i].request.kernel.id);
         width = length > width ? length : width;
     }
-    printf("%-*s %11s %10s %7s %9s %10s %8s\n", width, "kernel", "elements", "median", "spread",
+    print_plainly(heading);
+    printf("\n\n%-*s %11s %10s %7s %9s %10s %8s\n", width, "kernel", "elements", "median", "spread",
            "GB/s", "G items/s", "of copy");
     for (int i = 0; i < run->count; i++) {
         const bench_job *job = &run->jobs[i];
-        if (job->work.action == BENCH_KERNEL) {
-            counts[job->verdict]++;
-        } else if (job[-1].work.action == BENCH_KERNEL) {
+        counts[job->verdict] += bench_is_kernel(job) || job->verdict == BENCH_FAILED;
+        if (!bench_is_kernel(job) && bench_is_kernel(job - 1)) {
             printf("\n%-*s %11s\n", width, "limit", "bytes");
         }
         print_job(run, job, width);
     }
-    printf("\n%d verified, %d wrong, %d failed, %d skipped\n", counts[BENCH_GOOD],
+    printf("\n%d verified, %d wrong, %d failed, %d skipped", counts[BENCH_GOOD],
            counts[BENCH_WRONG], counts[BENCH_FAILED], counts[BENCH_SKIPPED]);
+    if (counts[BENCH_SUSPECT]) {
+        printf(", %d suspect", counts[BENCH_SUSPECT]);
+    }
+    printf("\n");
 }

@@ -4,7 +4,7 @@
 
 #include "jobs.h"
 
-/* Writes one line a job, and a count of the kernels' verdicts, to standard output. */
-void bench_print_table(const bench_jobs *run);
+/* Writes the heading, one line a job, and a count of the kernels' verdicts, to standard output. */
+void bench_print_table(const char *heading, const bench_jobs *run);
 
 #endif

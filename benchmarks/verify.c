@@ -1,6 +1,7 @@
 #include "verify.h"
 
 #include "compare.h"
+#include "data.h"
 #include "expect.h"
 #include "expected_values.h"
 #include "result_dtype.h"
@@ -9,18 +10,27 @@
 #include <dtcheck/text.h>
 
 #include <inttypes.h>
+#include <string.h>
 
-/* A window is a run of rows, the indices of the main operand's first axis. Windows of elements
- * start at multiples of their length, so they hold whole blocks and whole packed bytes. */
-enum { WINDOW = 2048, WINDOWS = 32, MATMUL_WINDOWS = 4 };
-
+/* A row is an index of the main operand's first axis. */
 static int64_t row_count(const dt_call *call) {
     return call->op == DT_OP_UNPACK ? call->count : call->in[0].shape[0];
 }
 
-static int64_t rows_per_window(const dt_call *call) {
-    int form = dt_operation_of(call->op)->form;
-    return form == DT_FORM_QPARAMS ? row_count(call) : call->in[0].rank > 1 ? 1 : WINDOW;
+/* The rows that share a scale or packed bytes, and so cannot be computed apart. */
+static int64_t rows_per_block(const dt_call *call) {
+    if (dt_operation_of(call->op)->form == DT_FORM_QPARAMS) {
+        return row_count(call);
+    }
+    if (call->op == DT_OP_PACK || call->op == DT_OP_UNPACK) {
+        return 8;
+    }
+    return dt_call_block_size(call) > 0 ? dt_call_block_size(call) : 1;
+}
+
+/* The rows after which every input, and so the expected output, repeats. */
+static int64_t rows_per_period(const dt_call *call) {
+    return call->in[0].rank > 1 ? BENCH_ROW_PERIOD : BENCH_PERIOD * rows_per_block(call);
 }
 
 /* How many of a view's own rows go with so many of the main operand's. */
@@ -44,18 +54,38 @@ static void cut(const dt_call *call, dt_view *view, int64_t first, int64_t rows)
     }
 }
 
-static dt_call window_at(const dt_call *call, int64_t first) {
+/* A part of the output. Only that of `matmul` has more than one column. */
+typedef struct region {
+    int64_t row;
+    int64_t rows;
+    int64_t column;
+    int64_t columns;
+} region;
+
+static int64_t column_count(const dt_call *call) {
+    return call->op == DT_OP_MATMUL ? call->in[1].shape[1] : 1;
+}
+
+static void cut_columns(dt_view *matrix, region part) {
+    matrix->data = (char *)matrix->data + part.column * dt_size(matrix->dtype);
+    matrix->shape[1] = part.columns;
+}
+
+/* The call that computes that part alone. */
+static dt_call window_at(const dt_call *call, region part) {
     const dt_operation *operation = dt_operation_of(call->op);
-    int64_t left = row_count(call) - first;
-    int64_t rows = left < rows_per_window(call) ? left : rows_per_window(call);
     dt_call window = *call;
     for (int i = 0; i < (call->op == DT_OP_MATMUL ? 1 : operation->inputs); i++) {
-        cut(call, &window.in[i], first, rows);
+        cut(call, &window.in[i], part.row, part.rows);
     }
     for (int i = 0; i < operation->outputs; i++) {
-        cut(call, &window.out[i], first, rows);
+        cut(call, &window.out[i], part.row, part.rows);
     }
-    window.count = call->op == DT_OP_UNPACK ? rows : 0;
+    if (call->op == DT_OP_MATMUL) {
+        cut_columns(&window.in[1], part);
+        cut_columns(&window.out[0], part);
+    }
+    window.count = call->op == DT_OP_UNPACK ? part.rows : 0;
     return window;
 }
 
@@ -76,61 +106,117 @@ dt_status bench_verify_dtype(const dt_call *call, dt_dtype actual, const rule_co
                    expected == DT_NO_DTYPE ? "an error" : dt_name(expected));
 }
 
+/* What the reference computes: the first period, and a last block that is not whole. */
+enum { MOST_WINDOWS = 2 };
+
 typedef struct windows {
-    test_call calls[WINDOWS];
-    test_call *items[WINDOWS];
-    int64_t first_rows[WINDOWS];
+    test_call calls[MOST_WINDOWS];
+    test_call *items[MOST_WINDOWS];
+    region parts[MOST_WINDOWS];
     size_t count;
 } windows;
 
-static dt_status capture_windows(const dt_call *call, const rule_config *config, windows *taken,
-                                 dt_error *error) {
-    int64_t step = rows_per_window(call), all = (row_count(call) + step - 1) / step;
-    int64_t most = call->op == DT_OP_MATMUL ? MATMUL_WINDOWS : WINDOWS;
-    dt_status status = DT_OK;
-    for (int64_t i = 0; status == DT_OK && i < all && i < most; i++) {
-        taken->first_rows[i] = step * (all <= most ? i : i * (all - 1) / (most - 1));
-        dt_call window = window_at(call, taken->first_rows[i]);
-        test_call *captured = taken->items[taken->count++] = &taken->calls[i];
-        status = capture_call(captured, &window, error);
-        status = status == DT_OK ? expect_from_reference(captured, error) : status;
-        if (status == DT_OK && !expected_under(captured, config).of[0]) {
-            status = dt_fail(error, DT_UNSUPPORTED, "its result of %s cannot be verified",
-                             dt_name(call->out[0].dtype));
-        }
+static dt_status add_window(windows *taken, const dt_call *call, region part,
+                            const rule_config *config, dt_error *error) {
+    if (part.rows == 0) {
+        return DT_OK;
+    }
+    dt_call window = window_at(call, part);
+    test_call *captured = taken->items[taken->count] = &taken->calls[taken->count];
+    taken->parts[taken->count++] = part;
+    dt_status status = capture_call(captured, &window, error);
+    status = status == DT_OK ? expect_from_reference(captured, error) : status;
+    if (status == DT_OK && !expected_under(captured, config).of[0]) {
+        return dt_fail(error, DT_UNSUPPORTED, "its result of %s cannot be verified",
+                       dt_name(call->out[0].dtype));
     }
     return status;
 }
 
 static bool keep_first(const mismatch *found, void *first) {
-    *(mismatch *)first = *found;
+    mismatch *kept = first;
+    *kept = kept->at.call ? *kept : *found;
     return false;
+}
+
+static dt_status judge_window(const dt_call *call, test_call *window, region part,
+                              const rule_config *config, dt_error *error) {
+    mismatch first = {0};
+    if (values_pass(window, config, keep_first, &first)) {
+        return DT_OK;
+    }
+    const dt_view *out = &call->out[first.at.output];
+    int64_t start = out->rank ? own_rows(call, out, part.row) * out->strides[0] : 0;
+    int64_t width = column_count(&window->args);
+    int64_t offset = first.at.index / width * column_count(call) + first.at.index % width;
+    return dt_fail(error, DT_ERROR_VALUE, "element %" PRId64 "%s is %s, not %s",
+                   start + part.column + offset, first.at.output ? " of the second output" : "",
+                   dt_element_text(out->dtype, actual_at(first.at)).text,
+                   dt_element_text(out->dtype, first.expected).text);
 }
 
 static dt_status describe_first_mismatch(const dt_call *call, windows *taken,
                                          const rule_config *config, dt_error *error) {
     for (size_t i = 0; i < taken->count; i++) {
-        mismatch first;
-        if (!values_pass(taken->items[i], config, keep_first, &first)) {
-            const dt_view *out = &call->out[first.at.output];
-            int64_t start =
-                out->rank ? own_rows(call, out, taken->first_rows[i]) * out->strides[0] : 0;
-            return dt_fail(error, DT_ERROR_VALUE, "element %" PRId64 " is %s, not %s",
-                           start + first.at.index,
-                           dt_element_text(out->dtype, actual_at(first.at)).text,
-                           dt_element_text(out->dtype, first.expected).text);
+        if (judge_window(call, taken->items[i], taken->parts[i], config, error) != DT_OK) {
+            return DT_ERROR_VALUE;
         }
     }
     return dt_fail(error, DT_ERROR_VALUE, "the result may not be %s", dt_name(call->out[0].dtype));
 }
 
+/* Copies a vector, or each row of a matrix, over the start of the dense one. Whether it differed.
+ */
+static bool overwrite(const dt_view *dense, const dt_view *part) {
+    int64_t size = dt_size(part->dtype), rows = part->rank == 2 ? part->shape[0] : 1;
+    size_t bytes = bytes_of(part) / (size_t)rows;
+    bool differs = false;
+    for (int64_t row = 0; row < rows; row++) {
+        char *to = (char *)dense->data + row * dense->strides[0] * size;
+        const char *from = (const char *)part->data + row * part->strides[0] * size;
+        if (memcmp(to, from, bytes) != 0) {
+            memcpy(to, from, bytes);
+            differs = true;
+        }
+    }
+    return differs;
+}
+
+/* `period` holds outputs that have passed. Those of another period take their place, and need the
+ * judge only if they differ, as they may within a bound. */
+static dt_status judge_period(const dt_call *call, test_call *period, region part,
+                              const rule_config *config, dt_error *error) {
+    dt_call window = window_at(call, part);
+    bool differs = false;
+    for (int i = 0; i < operation_of(period)->outputs; i++) {
+        differs |= overwrite(&period->args.out[i], &window.out[i]);
+    }
+    return differs ? judge_window(call, period, part, config, error) : DT_OK;
+}
+
+static int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
 dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error *error) {
     rule_config resolved = config ? *config : (rule_config){0};
+    int64_t rest = row_count(call) % rows_per_block(call), rows = row_count(call) - rest;
+    int64_t columns = column_count(call);
+    region first = {0, least(rows_per_period(call), rows), 0, least(BENCH_COLUMN_PERIOD, columns)};
+    region last_block = {rows, rest, 0, columns};
     windows taken = {0};
-    dt_status status = capture_windows(call, &resolved, &taken, error);
+    dt_status status = add_window(&taken, call, first, &resolved, error);
+    status = status == DT_OK ? add_window(&taken, call, last_block, &resolved, error) : status;
     rule_search search = {.list = &(call_list){taken.items, taken.count}};
     if (status == DT_OK && !resolve_choices(&search, &resolved)) {
         status = describe_first_mismatch(call, &taken, &resolved, error);
+    }
+    for (int64_t row = 0; status == DT_OK && row < rows; row += first.rows) {
+        for (int64_t column = 0; status == DT_OK && column < columns; column += first.columns) {
+            region part = {row, least(first.rows, rows - row), column,
+                           least(first.columns, columns - column)};
+            status = judge_period(call, &taken.calls[0], part, &resolved, error);
+        }
     }
     for (size_t i = 0; i < taken.count; i++) {
         test_call_free(taken.items[i]);

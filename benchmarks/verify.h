@@ -1,4 +1,4 @@
-/* Judges a kernel's output before it is timed, as `dtcheck run` would. */
+/* Judges a kernel's output, as `dtcheck run` would. */
 #ifndef DTCHECK_BENCH_VERIFY_H
 #define DTCHECK_BENCH_VERIFY_H
 
@@ -9,8 +9,8 @@
 dt_status bench_verify_dtype(const dt_call *call, dt_dtype actual, const rule_config *config,
                              dt_error *error);
 
-/* Takes a call of bench_describe, filled by bench_fill and then run, all in host memory. Checks
- * every element of a small one, and of a large one windows spread from its start to its end.
+/* Takes a call of bench_describe, filled as in data.h and then run, all in host memory. Checks
+ * every element of the outputs, and trusts that the inputs are as they were filled.
  * `config` may be NULL. DT_ERROR_VALUE names the first mismatch. DT_UNSUPPORTED means that the
  * reference has no result in the output's dtype; like DT_ERROR_MEMORY, it is no verdict. */
 dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error *error);

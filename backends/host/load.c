@@ -5,9 +5,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-/* ISO C has no cast from a data pointer to a function pointer, so `function` is copied into. */
-static dt_status find_function(const char *path, const char *name, void *function,
-                               dt_error *error) {
+dt_status find_function(const char *path, const char *name, void *function, dt_error *error) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         return dt_fail(error, DT_ERROR_VALUE, "cannot load %s", dlerror());

@@ -9,6 +9,10 @@
 dt_status load_backend(const char *path, const char *const *options, dt_backend *backend,
                        dt_error *error);
 
+/* Loads a library and finds one function. ISO C has no cast from a data pointer to a function
+ * pointer, so `function`, the address of one, is copied into. */
+dt_status find_function(const char *path, const char *name, void *function, dt_error *error);
+
 typedef int hosted_main(const dt_backend *backend, int argc, char **argv);
 
 dt_status load_hosted(const char *path, hosted_main **entry, dt_error *error);

@@ -1,26 +1,33 @@
 /* A backend for the benchmarks' tests: the reference, with options that make it faulty.
  *
  *   rule=NAME:VALUE   computes under that rule value
- *   fault=last        flips a bit of the output's last element
- *   fault=error       fails every `add`
- *   fault=late        fails every `add` but the first few
+ *   fault=NAME        gives `add` one of the faults in `add_with_fault`, or else:
+ *   fault=last        flips a bit of the last element of every output
+ *   fault=hang_open   never finishes opening
+ *   after=N           keeps `add` right for its first N calls
  *
  * A table is read before its options are, so MOCK_DEVICE in the environment makes it a device:
  *
  *   timed             has device memory, a copy, and a clock that counts calls, not time
+ *   quick             likewise, but a kernel takes a hundredth of the time of a copy
+ *   stuck             likewise, but the clock gives NaN
  *   bare              has device memory alone
  *   emulated          says that it is emulated
  */
 #include <dtcheck/compute.h>
 #include <dtcheck/plugin.h>
 
+#include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static dt_backend table;
 static dt_rules rules;
 static char fault[16], device_name[32] = "mock";
-static double clock_seconds;
+static char right_calls[16];
+static double clock_seconds, kernel_seconds;
 
 /* A device address is a host one with this bit flipped, so the host cannot read through it. */
 static const uintptr_t device_bit = (uintptr_t)1 << 46;
@@ -39,21 +46,70 @@ static void bring_across(dt_view *views, int count) {
     }
 }
 
-static dt_status run(const dt_call *given, dt_error *error) {
-    static int additions;
-    additions += given->op == DT_OP_ADD;
-    if (given->op == DT_OP_ADD &&
-        (strcmp(fault, "error") == 0 || (strcmp(fault, "late") == 0 && additions > 3))) {
-        return dt_fail(error, DT_ERROR_INTERNAL, "Traceback\nthe adder broke\n");
+static bool has(const char *name) {
+    return strcmp(fault, name) == 0;
+}
+
+static bool is_uniform(const char *bytes, size_t count) {
+    return memcmp(bytes, bytes + 1, count - 1) == 0;
+}
+
+/* Whether a fault leaves the output as it is. */
+static bool skips_work(const dt_call *call, size_t bytes, long number) {
+    static const void *last_output;
+    bool same_output = last_output == call->out[0].data;
+    last_output = call->out[0].data;
+    return has("idle") || (has("by_address") && same_output) ||
+           (has("every_other") && number % 2 == 0) ||
+           (has("needs_poison") && !is_uniform(call->out[0].data, bytes));
+}
+
+static void end_or_hang(void) {
+    if (has("crash") || has("abort")) {
+        raise(has("crash") ? SIGSEGV : SIGABRT);
     }
+    if (has("exit0") || has("exit2")) {
+        _exit(has("exit0") ? 0 : 2);
+    }
+    while (has("hang")) {
+        pause();
+    }
+}
+
+static dt_status add_with_fault(dt_call *call, long number, dt_error *error) {
+    end_or_hang();
+    if (has("error") || has("decline")) {
+        return dt_fail(error, has("error") ? DT_ERROR_INTERNAL : DT_UNSUPPORTED,
+                       "Traceback\nthe adder broke\n");
+    }
+    char *out = call->out[0].data;
+    size_t bytes = (size_t)dt_view_count(call->out) * (size_t)dt_size(call->out[0].dtype);
+    char middle = out[bytes / 2];
+    dt_status status = skips_work(call, bytes, number) ? DT_OK : dt_compute(call, &rules, error);
+    if (has("hole")) {
+        out[bytes / 2] = middle;
+    } else if (has("accumulates")) {
+        out[bytes / 2] = (char)(out[bytes / 2] + middle);
+    } else if (has("overruns")) {
+        out[bytes] = 0;
+    } else if (has("changes_input")) {
+        *(char *)call->in[1].data ^= 4;
+    }
+    return status;
+}
+
+static dt_status run(const dt_call *given, dt_error *error) {
+    static long additions;
     dt_call call = dt_call_copy(given);
     bring_across(call.in, dt_operation_of(call.op)->inputs);
     bring_across(call.out, dt_operation_of(call.op)->outputs);
-    dt_status status = dt_compute(&call, &rules, error);
-    if (strcmp(fault, "last") == 0) {
+    bool faulty = call.op == DT_OP_ADD && ++additions > strtol(right_calls, NULL, 10);
+    dt_status status =
+        faulty ? add_with_fault(&call, additions, error) : dt_compute(&call, &rules, error);
+    if (has("last")) {
         *(char *)dt_view_at(call.out, call.out, dt_view_count(call.out) - 1) ^= 1;
     }
-    clock_seconds += 4;
+    clock_seconds += kernel_seconds;
     return status;
 }
 
@@ -116,9 +172,13 @@ static dt_status open_mock(const char *const *options, dt_error *error) {
     for (char name[32], value[32]; *options; options++) {
         if (sscanf(*options, "rule=%31[^:]:%31s", name, value) == 2) {
             rules.value[dt_find_rule(name)] = dt_find_rule_value(dt_find_rule(name), value);
-        } else if (sscanf(*options, "fault=%15s", fault) != 1) {
+        } else if (sscanf(*options, "fault=%15s", fault) != 1 &&
+                   sscanf(*options, "after=%15s", right_calls) != 1) {
             return dt_fail(error, DT_ERROR_VALUE, "the mock has no option %s", *options);
         }
+    }
+    while (has("hang_open")) {
+        pause();
     }
     return DT_OK;
 }
@@ -126,7 +186,7 @@ static dt_status open_mock(const char *const *options, dt_error *error) {
 /* Starts afresh, since one test process loads it many times. */
 const dt_backend *dt_backend_entry(uint32_t abi_version) {
     rules = (dt_rules){0};
-    fault[0] = 0;
+    fault[0] = right_calls[0] = 0;
     table = (dt_backend){.size = sizeof table,
                          .abi_version = abi_version,
                          .name = "mock",
@@ -145,7 +205,8 @@ const dt_backend *dt_backend_entry(uint32_t abi_version) {
         table.synchronise = synchronise;
         table.evidence = strcmp(kind, "emulated") == 0 ? DT_EMULATED : DT_NATIVE;
     }
-    if (kind && strcmp(kind, "timed") == 0) {
+    if (kind && strcmp(kind, "bare") != 0) {
+        kernel_seconds = strcmp(kind, "quick") == 0 ? 0.03 : strcmp(kind, "stuck") == 0 ? NAN : 4;
         table.copy = copy;
         table.start_timer = start_timer;
         table.stop_timer = stop_timer;

@@ -7,29 +7,6 @@ import pytest
 QUICK = ("--repetitions", 2, "--min-time", 0.001)
 
 
-@pytest.fixture
-def mock(build):
-    return build / "tests" / "bench_mock.so"
-
-
-@pytest.fixture
-def bench(dtcheck, mock, tmp_path):
-    """Gives the table, the file, and the file's repetitions by name."""
-
-    def run(*arguments, backend=mock, device=None, status=0):
-        path = tmp_path / "bench.json"
-        env = {"DTCHECK_MACHINE": 'lab "3"', **({"MOCK_DEVICE": device} if device else {})}
-        command = ["bench", "--backend", backend, "--json", path, *QUICK, *arguments]
-        done = dtcheck(*command, status=status, env=env)
-        file, runs = json.loads(path.read_text()), {}
-        for entry in file["benchmarks"]:
-            if entry["run_type"] == "iteration":
-                runs.setdefault(entry["name"].removesuffix("/manual_time"), []).append(entry)
-        return done.stdout, file, runs
-
-    return run
-
-
 def line_of(table, id):
     return next(line for line in table.splitlines() if line.startswith(f"{id} "))
 
@@ -89,14 +66,6 @@ def test_a_wrong_tail_of_a_large_output_is_seen(bench, device):
     faulty = ("--option", "fault=last", "--elements", 200_001)
     table, _, _ = bench(*faulty, "cast/u8/i16", device=device, status=1)
     assert "wrong: element 200000 " in table
-
-
-@pytest.mark.parametrize("fault", ["error", "late"])
-def test_an_error_fails_its_kernel_alone(bench, fault):
-    faulty = ("--option", f"fault={fault}", "--elements", 16)
-    table, _, runs = bench(*faulty, "add/f32/f32", "sqrt/f32", status=1)
-    assert line_of(table, "add/f32/f32").endswith("failed: the adder broke")
-    assert [name for name in runs if "elements" in name] == ["sqrt/f32/elements:16"]
 
 
 def test_an_unsupported_kernel_is_a_skip(bench):
@@ -211,3 +180,29 @@ def test_a_profile_may_be_a_stock_name_and_must_be_valid(bench, dtcheck, mock, t
     profile.write_text("roundng: up")
     done = dtcheck("bench", "--backend", mock, "--profile", profile, "abs/i8", status=2)
     assert 'profile.yaml:1: unknown rule "roundng"' in done.stderr
+
+
+@pytest.mark.parametrize(("kernel", "call"), [("sum/bf16", "a, axis"), ("matmul/f16/f16", "a, b")])
+def test_a_narrow_accumulator_does_not_excuse_any_result(bench, tmp_path, kernel, call):
+    profile, path = tmp_path / "profile.yaml", tmp_path / "mine.py"
+    profile.write_text("accumulate: narrow")
+    name = kernel.partition("/")[0]
+    source = f"import numpy as np\ndef {name}({call}): return np.{name}({call}) * a.dtype.type(%s)"
+    flags = "--profile", profile, "--elements", 65536, kernel
+    path.write_text(source % "1")
+    assert "1 verified" in bench(*flags, backend=path)[0]
+    path.write_text(source % "0.875")
+    assert "with terms of 0 and 1" in bench(*flags, backend=path, status=1)[0]
+
+
+def test_a_relative_profile_survives_a_change_of_directory(dtcheck, tmp_path):
+    (tmp_path / "profile.yaml").write_text("rounding: toward_zero")
+    (tmp_path / "mine.py").write_text(
+        "import os\n"
+        "os.chdir('/')\n"
+        "def cast(x, dtype): return (x.view('u4') >> 16).astype('u2').view(dtype)\n"
+    )
+    flags = "--profile", "profile.yaml", "--json", "out.json", *QUICK, "--elements", 100
+    done = dtcheck("bench", "--backend", "mine.py", *flags, "cast/f32/bf16", cwd=tmp_path)
+    assert "1 verified" in done.stdout
+    assert (tmp_path / "out.json").exists()

@@ -86,7 +86,7 @@ static void data_is_varied_finite_and_never_zero(void **state) {
     for (dt_dtype dtype = DT_I4; dt_is(dtype, DT_UNQUANTIZED); dtype++) {
         dt_call call = dt_call_of(DT_OP_ADD);
         call.in[0].dtype = dtype;
-        const char *element = bench_values(&call, 0);
+        const char *element = bench_values(&call, 0, BENCH_TIMED_DATA);
         int changes = 0;
         for (int i = 1; i < BENCH_PERIOD; i++, element += dt_size(dtype)) {
             double value = dt_to_double(dtype, element);
@@ -110,7 +110,25 @@ static void casts_meet_no_open_input(void **state) {
                      DT_OK);
 }
 
-static void windows_reach_the_end_of_every_form(void **state) {
+static void expect_each_flip_to_show(const char *id, int64_t elements) {
+    enum { FLIPS = 3 };
+    dt_call call = computed(id, elements, NULL);
+    assert_int_equal(bench_verify(&call, NULL, NULL), DT_OK);
+    const dt_view *last = &call.out[dt_operation_of(call.op)->outputs - 1];
+    for (int flip = 1; flip <= FLIPS; flip++) {
+        int64_t index = (dt_view_count(last) - 1) * flip / FLIPS;
+        char *element = dt_view_at(last, last, index), place[32];
+        dt_error error;
+        *element ^= 1;
+        assert_int_equal(bench_verify(&call, NULL, &error), DT_ERROR_VALUE);
+        snprintf(place, sizeof place, "element %lld ", (long long)index);
+        assert_memory_equal(error.message, place, strlen(place));
+        *element ^= 1;
+    }
+    assert_int_equal(verdict(call), DT_OK);
+}
+
+static void a_wrong_element_shows_anywhere_in_every_form(void **state) {
     (void)state;
     static const char *const ids[] = {"cast/f32/bf16",
                                       "where/i16",
@@ -125,11 +143,27 @@ static void windows_reach_the_end_of_every_form(void **state) {
                                       "pack/f6e2m3",
                                       "unpack/f6e2m3"};
     for (size_t i = 0; i < sizeof ids / sizeof *ids; i++) {
-        dt_call call = computed(ids[i], 70001, NULL);
-        assert_int_equal(bench_verify(&call, NULL, NULL), DT_OK);
-        const dt_view *last = &call.out[dt_operation_of(call.op)->outputs - 1];
-        *(char *)dt_view_at(last, last, dt_view_count(last) - 1) ^= 1;
-        assert_int_equal(verdict(call), DT_ERROR_VALUE);
+        expect_each_flip_to_show(ids[i], 70001);
+    }
+    expect_each_flip_to_show("matmul/u8/i8", INT64_C(130) * 130);
+    expect_each_flip_to_show("pack/f6e2m3", 600001);
+    expect_each_flip_to_show("unpack/f6e2m3", 600001);
+    expect_each_flip_to_show("nvfp4_dequantize/f4e2m1", 1100001);
+}
+
+static void a_changed_input_is_found(void **state) {
+    (void)state;
+    static const char *const ids[] = {"add/i16/i16", "matmul/u8/i8"};
+    for (int index = 0; index < 4; index++) {
+        dt_call call = computed(ids[index / 2], index < 2 ? 70000 : 10000, NULL);
+        const dt_view *input = &call.in[index % 2];
+        assert_int_equal(bench_find_change(&call, index % 2, BENCH_TIMED_DATA), -1);
+        assert_true(bench_find_change(&call, index % 2, BENCH_OTHER_DATA) >= 0);
+        ((char *)input->data)[bench_view_bytes(input) - 1] ^= 1;
+        assert_int_equal(bench_find_change(&call, index % 2, BENCH_TIMED_DATA),
+                         dt_view_count(input) - 1);
+        ((char *)input->data)[bench_view_bytes(input) - 1] ^= 1;
+        assert_int_equal(verdict(call), DT_OK);
     }
 }
 
@@ -159,6 +193,11 @@ static void bounds_admit_small_errors_alone(void **state) {
     assert_int_equal(verdict_off_by("sum/f32", 8192, 1 << 23), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 1024, 10), DT_OK);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 1024, 1 << 16), DT_ERROR_VALUE);
+    /* These lie in a later period than the one that the reference computes. */
+    assert_int_equal(verdict_off_by("sum/f32", 65536, 100), DT_OK);
+    assert_int_equal(verdict_off_by("sum/f32", 65536, 1 << 24), DT_ERROR_VALUE);
+    assert_int_equal(verdict_off_by("matmul/f32/f32", 4900, 10), DT_OK);
+    assert_int_equal(verdict_off_by("matmul/f32/f32", 4900, 1 << 18), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("matmul/u8/i8", 1024, 1), DT_ERROR_VALUE);
 }
 
@@ -180,7 +219,8 @@ int main(void) {
         cmocka_unit_test(every_kernel_has_a_valid_call),
         cmocka_unit_test(data_is_varied_finite_and_never_zero),
         cmocka_unit_test(casts_meet_no_open_input),
-        cmocka_unit_test(windows_reach_the_end_of_every_form),
+        cmocka_unit_test(a_wrong_element_shows_anywhere_in_every_form),
+        cmocka_unit_test(a_changed_input_is_found),
         cmocka_unit_test(choices_pass_and_departures_do_not),
         cmocka_unit_test(bounds_admit_small_errors_alone),
         cmocka_unit_test(threads_copy_each_byte_and_no_more),

@@ -1,33 +1,55 @@
-/* dtcheck bench. The benchmarks are a hosted program, which gets the flags once they are checked.
- */
+/* dtcheck bench. It checks the flags, and hands them to the benchmarks' runner. */
+#include "bench_plan.h"
+#include "fatal.h"
 #include "install_paths.h"
+#include "load.h"
 #include "run_cases.h"
 
-#include <string.h>
+#include <stdlib.h>
+
+enum { CALL_TIMEOUT = 60, LOAD_TIMEOUT = 300 };
+
+static void read_sizes(const arguments *given, bench_plan *plan) {
+    flag_count(given, "--elements", 0, INT64_C(1) << 36);
+    words sizes = flag_values(given, "--elements");
+    plan->sizes = allocate(sizes.count, sizeof *plan->sizes);
+    for (size_t i = 0; i < sizes.count; i++) {
+        plan->sizes[plan->size_count++] = strtoll(sizes.items[i], NULL, 10);
+    }
+    words_free(&sizes);
+}
+
+static int run_plan(const bench_plan *plan) {
+    char *path = installed_prefix();
+    append(&path, "/lib/dtcheck/bench_runner.so");
+    int (*entry)(const bench_plan *) = NULL;
+    dt_error error;
+    require(find_function(path, "dt_bench_main", &entry, &error), &error);
+    free(path);
+    return entry(plan);
+}
 
 static int bench(const arguments *given) {
-    flag_count(given, "--threads", 0, 4096);
-    flag_count(given, "--elements", 0, INT64_C(1) << 36);
-    flag_count(given, "--repetitions", 0, 10000);
-    flag_seconds(given, "--min-time", 0);
-    words line = backend_command(given, "bench", "cpu");
-    for (size_t i = 0; i < given->flags.count; i += 2) {
-        const char *name = given->flags.items[i], *value = given->flags.items[i + 1];
-        if (strcmp(name, "--profile") == 0) {
-            words_add(&line, "--profile-source");
-            words_take(&line, stock_or_given(value, "profile"));
-        }
-        if (strcmp(name, "--backend") != 0 && strcmp(name, "--option") != 0) {
-            words_add(&line, name);
-            if (*value) {
-                words_add(&line, value);
-            }
-        }
-    }
-    for (size_t i = 0; i < given->operands.count; i++) {
-        words_add(&line, given->operands.items[i]);
-    }
-    become(&line);
+    const char *declared = flag_value(given, "--profile");
+    /* Many short repetitions tell more on a shared machine than a few long ones. */
+    bench_plan plan = {.selectors = &given->operands,
+                       .threads = (int)flag_count(given, "--threads", 1, 4096),
+                       .repetitions = (int)flag_count(given, "--repetitions", 15, 10000),
+                       .min_seconds = flag_seconds(given, "--min-time", 0.001),
+                       .timeout = flag_seconds(given, "--timeout", CALL_TIMEOUT),
+                       .load_timeout = flag_seconds(given, "--timeout", LOAD_TIMEOUT),
+                       .json = flag_value(given, "--json"),
+                       .profile = declared ? declared : "",
+                       .list = flag_value(given, "--list")};
+    read_sizes(given, &plan);
+    plan.profile_source = declared ? stock_or_given(declared, "profile") : copy_text("");
+    plan.command = backend_command(given, "bench", "cpu");
+    words_take(&plan.command, format("%d", plan.threads));
+    int status = run_plan(&plan);
+    words_free(&plan.command);
+    free(plan.profile_source);
+    free(plan.sizes);
+    return status;
 }
 
 const command bench_command = {
@@ -41,10 +63,12 @@ const command bench_command = {
         {"--elements", "N", "a size to measure; may be repeated (default: in and out of cache)"},
         {"--repetitions", "N", "how many times to measure each"},
         {"--min-time", "S", "the least seconds for one repetition"},
+        {"--timeout", "S", "allow S seconds for one call (default: 60), or the backend to load"},
         {"--json", "F", "write the results as Google Benchmark's JSON"},
         {"--list", NULL, "print the names and measure nothing"},
         {0}},
-    "Each kernel's output is verified before it is timed; a wrong one gives exit status 1.\n\n"
+    "Each kernel's output is verified before, while and after it is timed. One that is wrong,\n"
+    "crashes or hangs gives exit status 1, and the others go on.\n\n"
     "examples:\n"
     "  dtcheck bench\n"
     "  dtcheck bench --threads 1 --elements 65536 'cast/f32/*'\n"

@@ -104,9 +104,11 @@ def test_both_outputs_are_stored():
 @pytest.mark.parametrize(
     ("function", "status", "words"),
     [
-        (lambda x: x.astype(np.float64), BUG | abi.ERROR_DTYPE, "returned float64, where float32"),
+        (lambda x: x[1:].astype(float), BUG | abi.ERROR_DTYPE, "float64; expected float32"),
+        (lambda x: x.astype(str), BUG | abi.ERROR_DTYPE, "; expected float32"),
+        (lambda x: [x, 1], BUG | abi.ERROR_INTERNAL, "a list that np.asarray cannot read"),
         (lambda x: None, BUG | abi.ERROR_DTYPE, "returned None"),
-        (lambda x: x[:1], BUG | abi.ERROR_SHAPE, "shape (1,), where (6,)"),
+        (lambda x: x[:1], BUG | abi.ERROR_SHAPE, "shape (1,); expected (6,)"),
         (raising(NotImplementedError("later")), abi.UNSUPPORTED, "later"),
         (raising(KeyError("oops")), BUG | abi.ERROR_INTERNAL, "KeyError: 'oops'\nTraceback"),
         (raising(SystemExit(0)), BUG | abi.ERROR_INTERNAL, "SystemExit"),
@@ -120,6 +122,49 @@ def test_a_bad_result_is_a_status_and_is_not_stored(function, status, words):
     answer = invoke("run", {"abs": function}, "abs", [X], [output])
     assert (answer.status, output.any()) == (status, False)
     assert words in answer.message
+
+
+@pytest.mark.parametrize(
+    ("function", "status"),
+    [
+        (lambda x: x.astype(np.float64), abi.ERROR_DTYPE),
+        (lambda x: x.astype(">f4"), abi.ERROR_DTYPE),
+        (lambda x: x.tolist(), abi.ERROR_DTYPE),
+        (lambda x: x.reshape(2, 3), abi.ERROR_SHAPE),
+        (lambda x: x.astype(np.int8)[None], abi.ERROR_DTYPE),
+        (lambda x, out: x.astype(np.int8), abi.ERROR_DTYPE),
+    ],
+)
+def test_the_values_of_a_wrong_dtype_or_shape_are_stored(function, status):
+    memory = np.zeros(12, np.float32)
+    assert invoke("run", {"abs": function}, "abs", [X], [memory[::-2]]).status == BUG | status
+    np.testing.assert_array_equal(memory[::-2], X)
+    assert not memory[::2].any()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("source", IDS)
+def test_any_dtype_is_converted_to_any_other(source):
+    for target in IDS.keys() - {source}:
+        for shape in (), (2,):
+            x, output = np.ones(shape, source), np.zeros(shape, target)
+            answer = invoke("run", {"cast": lambda x, _: x}, "cast", [x], [output])
+            assert answer.status == BUG | abi.ERROR_DTYPE, answer.message
+            assert output.tobytes() == np.ones(shape, target).tobytes()
+
+
+def test_the_conversion_rounds_once():
+    x = np.array([1 + 2**-8 + 2**-40, -1 - 3 * 2**-8 + 2**-40, 1 + 2**-8, -1e-300, 1e300, np.nan])
+    output = np.zeros(6, ml_dtypes.bfloat16)
+    invoke("run", {"cast": lambda x, _: x}, "cast", [x], [output])
+    assert str(output.astype(float).tolist()) == "[1.0078125, -1.0078125, 1.0, -0.0, inf, nan]"
+
+
+def test_a_wrong_first_output_does_not_hide_the_second():
+    outputs = [np.zeros((), np.float32), np.zeros((), np.int32)]
+    functions = {"choose_qparams": lambda *_: (0.5, np.int32([3]))}
+    answer = invoke("run", functions, "choose_qparams", [X], outputs)
+    assert (answer.status, outputs) == (BUG | abi.ERROR_DTYPE, [0.5, 3])
 
 
 def test_supports_sees_the_tensors_and_the_target():
@@ -145,6 +190,7 @@ def test_supports_sees_the_tensors_and_the_target():
         (raising(type("Own", (Exception,), {})()), [X, X.astype(np.int8)], abi.ERROR_DTYPE, None),
         (lambda a, b: a + b.astype(a.dtype), [X, 1], BUG | abi.ERROR_INTERNAL, None),
         (lambda a: a, [X, X.astype(np.int8)], BUG | abi.ERROR_INTERNAL, None),
+        (lambda a, b: [a, 1], [X, X.astype(np.int8)], BUG | abi.ERROR_INTERNAL, None),
         (raising(NotImplementedError()), [X, 1], abi.UNSUPPORTED, None),
     ],
 )
@@ -219,7 +265,7 @@ def test_out_does_not_hide_a_wrong_dtype():
         return np.positive(x.astype(np.float64), out=out)
 
     answer = invoke("run", {"cast": cast}, "cast", [X], [X.copy()], dtype=IDS["float32"])
-    assert "returned float64, where float32" in answer.message
+    assert "returned float64; expected float32" in answer.message
 
 
 def test_two_outputs_come_as_a_tuple():

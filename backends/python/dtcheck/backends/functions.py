@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dtcheck.backends import abi, errors, views
+from dtcheck.backends import abi, errors, results, views
 from dtcheck.backends.errors import BUG, Failure
 
 Warn = Callable[[str], None]
@@ -68,18 +68,6 @@ def _scratch_like(array: Any) -> Any:
     return room[_TRIAL_MARGIN:-_TRIAL_MARGIN].reshape(array.shape)
 
 
-def _store(name: str, result: Any, output: Any) -> None:
-    array = np.asarray(result)
-    if array.dtype != output.dtype:
-        found = "None" if result is None else array.dtype
-        message = f"{name} returned {found}, where {output.dtype} is due"
-        raise Failure(BUG | abi.ERROR_DTYPE, message)
-    if array.shape != output.shape:
-        message = f"{name} returned the shape {array.shape}, where {output.shape} is due"
-        raise Failure(BUG | abi.ERROR_SHAPE, message)
-    output[...] = array
-
-
 class Function:
     def __init__(self, op: abi.Operation, function: Callable[..., Any], warn: Warn) -> None:
         self._op, self._function, self._warn = op, function, warn
@@ -101,16 +89,19 @@ class Function:
             if self._takes_out(call, inputs, outputs):
                 self._write_into(outputs, arguments)
                 return
-        for index, part in enumerate(self._parts(self._function(*arguments))):
-            _store(op.name, part, views.output(call, index))
+        parts = self._parts(self._function(*arguments))
+        results.store(op.name, [(part, views.output(call, i)) for i, part in enumerate(parts)])
 
     def _write_into(self, outputs: list[Any], arguments: list[Any]) -> None:
         given = [output[...] for output in outputs]  # the function may reshape what it gets
         result = self._call_with_out(arguments, given)
         parts = [] if result is None else self._parts(result)
-        for part, view, output in zip(parts, given, outputs, strict=False):
-            if part is not view and part is not None:
-                _store(self._op.name, part, output)
+        unwritten = [
+            (part, output)
+            for part, view, output in zip(parts, given, outputs, strict=False)
+            if part is not view and part is not None
+        ]
+        results.store(self._op.name, unwritten)
 
     def result_dtype(self, call: int) -> int:
         """Python has no way to ask for a function's result dtype but to call it."""
@@ -120,7 +111,6 @@ class Function:
         operands = views.stand_ins(call, op.inputs)
         try:
             result = self._call_without_out(self._trial_arguments(call, operands))
-            dtype = np.asarray(result).dtype
         except NotImplementedError:
             raise
         except Exception as error:
@@ -132,6 +122,7 @@ class Function:
             raise Failure(abi.ERROR_VALUE, errors.describe(error)) from error
         if result is None and self._has_out:
             return self._callers_dtype(call, operands)
+        dtype = results.as_array(op.name, result).dtype
         if dtype not in _DTYPE_IDS:
             found = "None" if result is None else dtype
             message = f"{op.name} returned {found}, which is no tensor dtype"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from scoreboard.library import Case, Library
+from scoreboard.library import Case, Finding, Library
 
 Run = Callable[..., dict[str, Any]]
 
@@ -24,13 +24,16 @@ class Column:
         self.machine: dict[str, Any] = results["machine"]
         self.tested = f"{self.title}, on {backend['device']} ({self.machine['cpu']})"
         self.cases: list[Case] = results["cases"]
-        self.groups = library.attribute([*self.cases, *apart])
+        self.faults = library.attribute([*self.cases, *apart])
+        self.groups: dict[Finding, list[Case]] = {}  # a case is under each of its findings
+        for fault, finding in self.faults:
+            if finding and fault.case not in self.groups.setdefault(finding, [])[-1:]:
+                self.groups[finding].append(fault.case)
         self.outcomes = library.reproduce(python)
 
     def problems(self) -> Iterator[str]:
         """Each point on which the suite and the reproducers disagree."""
-        for case in self.groups.get(None, []):
-            cause = case.get("cause") or case["departures"]
+        for case, cause, _ in (fault for fault, finding in self.faults if finding is None):
             yield f"{self.title}: no finding covers {case['id']} ({cause}); confirm it and add one"
         for finding, (wrong, outcome) in self.outcomes.items():
             if finding in self.groups and not wrong:

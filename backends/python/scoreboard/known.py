@@ -1,59 +1,50 @@
-"""Writes a known-failure list whose reasons are the findings' titles."""
+"""Writes a known-failure list that pins each class's counts. Reasons are the findings' titles."""
 
-import itertools
 import json
 import textwrap
-from collections.abc import Iterator
+from collections import defaultdict
+from typing import Any
 
-from dtcheck.oracle.selection import matches
 from scoreboard.column import Column
 
-
-def _generalisations(case_id: str) -> Iterator[str]:
-    """Selectors that match the id, with the fewest stars first."""
-    parts = case_id.split("/")
-    found = [
-        "/".join(chosen)
-        for length in range(len(parts), 0, -1)
-        for chosen in itertools.product(*((part, "*") for part in parts[:length]))
-        if chosen[-1] != "*"
-    ]
-    yield from sorted(found, key=lambda selector: selector.count("*"))
-
-
-def cover(wanted: list[str], others: list[str]) -> list[str]:
-    """A few selectors that match every wanted id, and none of the others."""
-    selectors: list[str] = []
-    while wanted:
-        candidates = list(_generalisations(wanted[0]))
-        matched = dict(zip(candidates, matches(candidates, wanted + others), strict=True))
-        safe = (selector for selector in candidates if matched[selector].isdisjoint(others))
-        selectors.append(max(safe, key=lambda selector: len(matched[selector])))
-        wanted = [case_id for case_id in wanted if case_id not in matched[selectors[-1]]]
-    return selectors
+_PINNED = ("cause", "wrong", "worst_ulps", "nans", "varies")
 
 
 def render(column: Column) -> str:
-    name = column.library.name
+    titles: dict[str, list[str]] = defaultdict(list)
+    for fault, finding in column.faults:
+        if finding and not finding.option:
+            titles[fault.case["id"]].append(finding.title)
+    entries: dict[str, list[str]] = defaultdict(list)
+    for case in column.cases:
+        if case["status"] == "failed":
+            entries[_details(case, titles[case["id"]])].append(case["id"])
     lines = [
         f"# {column.tested}",
-        f"# These are its failures under --profile {name}.",
+        f"# These are its failures under --profile {column.library.name} --threads 1.",
         "# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.",
         "format: dtcheck-known",
-        "version: 1",
-        "known:",
+        "version: 2",
+        "known:" if entries else "known: []",
     ]
-    ran = [case["id"] for case in column.cases if case["status"] != "skipped"]
-    for finding in (each for each in column.library.findings if not each.option):
-        failed = [case for case in column.groups.get(finding, []) if case["status"] == "failed"]
-        for cause in dict.fromkeys(case["cause"] for case in failed):
-            wanted = [case["id"] for case in failed if case["cause"] == cause]
-            selectors = cover(wanted, sorted(set(ran) - set(wanted)))
-            lines += _wrap(f"  - select: {json.dumps(selectors)}")
-            lines += [f"    cause: {json.dumps(cause)}"]
-            lines += _wrap(f"    reason: {json.dumps(finding.title)}")
+    for details, ids in entries.items():
+        lines += [_wrap(f"  - select: {json.dumps(ids)}"), details]
     return "\n".join(lines) + "\n"
 
 
-def _wrap(line: str) -> list[str]:
-    return textwrap.wrap(line, 100, subsequent_indent=" " * 6, break_on_hyphens=False)
+def _details(case: dict[str, Any], titles: list[str]) -> str:
+    """All of an entry but its ids."""
+    classes = ",\n      ".join(map(_pin, case["classes"]))
+    reason = _wrap(f"    reason: {json.dumps('; '.join(dict.fromkeys(titles)))}")
+    return f"    cause: {json.dumps(case['cause'])}\n    classes: [{classes}]\n{reason}"
+
+
+def _pin(fault: dict[str, Any]) -> str:
+    keys = [key for key in _PINNED if fault.get(key) or key == "wrong"]
+    return "{" + ", ".join(f"{key}: {json.dumps(fault.get(key, 0))}" for key in keys) + "}"
+
+
+def _wrap(line: str) -> str:
+    return textwrap.fill(
+        line, 100, subsequent_indent=" " * 6, break_on_hyphens=False, break_long_words=False
+    )

@@ -3,9 +3,9 @@
 findings/NAME.toml has a `prelude`, perhaps a `note`, a `language` (c++, with flags to `link`) and
 the `select`ors to run, and a table for each `finding`:
 
-    title    one sentence, which is also the reason in the known-failure list
+    title    one sentence, which also goes into the reasons in the known-failure list
     select   selectors of the cases
-    causes   globs of their causes; any, if left out
+    causes   globs of a class's cause, or of one in its `also`; any, if left out
     code     after the prelude, sets `got` from the library and `exact` from exact arithmetic
     ends     the signal or exception that stops the code, where that is the finding
     option   the backend's KEY=VALUE, where the cases show it only with that; they then run apart
@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dtcheck.oracle.selection import matches
 
@@ -33,9 +33,19 @@ def departs(case: Case) -> bool:
     return case["status"] in ("failed", "known", "declared")
 
 
-def _cause_of(case: Case) -> str:
+class Fault(NamedTuple):
+    """One class of a case's mismatches, or the departures that a case declares."""
+
+    case: Case
+    cause: str
+    also: Sequence[str] = ()
+
+
+def faults_of(case: Case) -> list[Fault]:
+    if classes := case.get("classes"):
+        return [Fault(case, each["cause"], each.get("also", ())) for each in classes]
     declared = ",".join(f"{rule}={value}" for rule, value in case.get("departures", {}).items())
-    return str(case.get("cause", declared))
+    return [Fault(case, case.get("cause", declared))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +57,14 @@ class Finding:
     ends: str = ""
     option: str = ""
 
-    def covered(self, cases: Sequence[Case]) -> list[bool]:
-        """For each case, whether it shows this finding."""
-        selected = set[str]().union(*matches(self.select, (case["id"] for case in cases)))
+    def covered(self, faults: Sequence[Fault]) -> list[bool]:
+        """For each fault, whether it shows this finding."""
+        selected = set[str]().union(*matches(self.select, (each.case["id"] for each in faults)))
         return [
             case.get("option", "") == self.option
             and case["id"] in selected
-            and any(fnmatchcase(_cause_of(case), glob) for glob in self.causes)
-            for case in cases
+            and any(fnmatchcase(name, glob) for name in (cause, *also) for glob in self.causes)
+            for case, cause, also in faults
         ]
 
     def judge(self, status: int, output: str) -> tuple[bool, str]:
@@ -86,15 +96,14 @@ class Library:
         findings = [Finding(**entry) for entry in table.pop("finding")]
         return Library(name, findings=findings, **table)
 
-    def attribute(self, cases: Sequence[Case]) -> dict[Finding | None, list[Case]]:
-        """Each departing case under the first finding that covers it, or else under None."""
-        groups: dict[Finding | None, list[Case]] = {}
-        departing = list(filter(departs, cases))
-        covered = {finding: finding.covered(departing) for finding in self.findings}
-        for index, case in enumerate(departing):
-            finding = next((each for each in self.findings if covered[each][index]), None)
-            groups.setdefault(finding, []).append(case)
-        return groups
+    def attribute(self, cases: Sequence[Case]) -> list[tuple[Fault, Finding | None]]:
+        """Each fault of each departing case, in order, with the first finding that covers it."""
+        faults = [fault for case in cases if departs(case) for fault in faults_of(case)]
+        covered = {finding: finding.covered(faults) for finding in self.findings}
+        return [
+            (fault, next((each for each in self.findings if covered[each][index]), None))
+            for index, fault in enumerate(faults)
+        ]
 
     def reproduce(self, python: str) -> dict[Finding, tuple[bool, str]]:
         """Runs each reproducer: whether the library is wrong, and what happened."""

@@ -47,7 +47,7 @@ def test_findings_are_found_wherever_they_remain(run, root, name):
     stock = partial(run, name, "--profile", name, "--known", name, status=None)
     column = Column(Library.load(name), PYTHON, stock, *SELECTIONS[name].split())
     shown = {finding.title for finding, (wrong, _) in column.outcomes.items() if wrong}
-    assert {finding.title for finding in column.groups if finding} == shown
+    assert {finding.title for finding in column.groups} == shown
 
     # Another version or CPU may have other faults, but the stock list must account for its own.
     listed = (root / f"backends/python/profiles/{name}.known.yaml").read_text()

@@ -8,12 +8,19 @@ from scoreboard import known, page
 from scoreboard.column import Column
 from scoreboard.library import Finding, Library
 
-from dtcheck.oracle.selection import matches
+
+def failed(case_id, *classes):
+    cause = ",".join(each["cause"] for each in classes)
+    return {"id": case_id, "status": "failed", "cause": cause, "classes": classes}
+
 
 WRONG = Finding("Halves are lost", ["cast/f32"], "got, exact = 1 // 2, 0.5\n", ["rounding=*"])
 RIGHT = Finding("Sums are lost", ["sum"], "got, exact = 1 + 1, 2\n")
-CAST = {"id": "cast/f32/bf16/values", "status": "failed", "cause": "rounding=down"}
-SUM = {"id": "sum/f32/values", "status": "failed", "cause": "tail"}
+SIGNS = Finding("Signs are lost", ["cast"], "got, exact = 0.0, -0.0\n", ["sign_*"])
+DOWN = {"cause": "rounding=down", "wrong": 12, "worst_ulps": 1, "explanation": "It rounds down."}
+TAIL = {"cause": "tail", "wrong": 3}
+CAST = failed("cast/f32/bf16/values", DOWN)
+SUM = failed("sum/f32/values", TAIL)
 RESULTS = {
     "backend": {"version": "1.0", "device": "cpu"},
     "machine": {"cpu": "a chip", "arch": "x86_64"},
@@ -24,17 +31,21 @@ FINE = [
 ]
 
 
-def column(*cases):
+def column(*cases, findings=(WRONG, RIGHT)):
     results = {**RESULTS, "cases": cases}
-    return Column(Library("toy", "import os\n", [WRONG, RIGHT]), sys.executable, lambda: results)
+    return Column(Library("toy", "import os\n", [*findings]), sys.executable, lambda: results)
 
 
 @pytest.mark.parametrize(
     ("cases", "problem"),
     [
         ([CAST, SUM], 'a false alarm? The reproducer of "Sums are lost" gives `2` for `2`'),
+        (
+            [CAST, {"id": "abs/f32/values", "status": "declared", "departures": {"a": "b"}}],
+            "no finding covers abs/f32/values (a=b)",
+        ),
         (FINE, 'the suite missed "Halves are lost"'),
-        ([CAST, {**CAST, "cause": "tail"}], "no finding covers cast/f32/bf16/values (tail)"),
+        ([failed(CAST["id"], DOWN, TAIL)], "no finding covers cast/f32/bf16/values (tail)"),
     ],
 )
 def test_a_disagreement_is_a_problem(cases, problem):
@@ -70,25 +81,44 @@ def test_a_finding_with_an_option_runs_apart_and_is_not_listed():
     assert "select" not in known.render(found)
 
 
-def test_the_page_and_the_list():
+def test_the_page():
     agreed = column(CAST, *FINE)
     assert list(agreed.problems()) == []
     text = page.render([agreed])
     assert "| `cast` | 1/1/1 |" in text
     assert "- toy 1.0 gives `0` for `0.5`; the case `cast/f32/bf16/values`." in text
     assert "Sums are lost" not in text
-    assert known.render(agreed).endswith(
-        '- select: ["cast/f32/bf16/values"]\n'
-        '    cause: "rounding=down"\n    reason: "Halves are lost"\n'
+
+
+def test_each_class_goes_to_its_own_finding():
+    zeros = {"cause": "wrong_values", "also": ["sign_of_zero"], "wrong": 2}
+    case = failed(CAST["id"], zeros, DOWN, {"cause": "rounding=up", "wrong": 1})
+    found = column(case, findings=[WRONG, SIGNS])
+    assert list(found.problems()) == []
+    assert found.groups == {WRONG: [case], SIGNS: [case]}
+    assert known.render(found).endswith('reason: "Signs are lost; Halves are lost"\n')
+
+
+def test_the_list_pins_counts_and_names_only_what_failed():
+    flaky = {"cause": "rounding=up", "wrong": 4, "nans": 3, "varies": True, "unit": "calls"}
+    cases = [
+        CAST,
+        failed("cast/f32/f8e5m2/values", {**DOWN, "wrong": 13}, flaky),
+        failed("cast/f32/bf16/layout", {**DOWN, "explanation": "In other words."}),
+        {"id": "cast/f32/i8/values", "status": "declared", "departures": {"rounding": "down"}},
+    ]
+    assert known.render(column(*cases, *FINE)).endswith(
+        "version: 2\nknown:\n"
+        '  - select: ["cast/f32/bf16/values", "cast/f32/bf16/layout"]\n'
+        '    cause: "rounding=down"\n'
+        '    classes: [{cause: "rounding=down", wrong: 12, worst_ulps: 1}]\n'
+        '    reason: "Halves are lost"\n'
+        '  - select: ["cast/f32/f8e5m2/values"]\n'
+        '    cause: "rounding=down,rounding=up"\n'
+        '    classes: [{cause: "rounding=down", wrong: 13, worst_ulps: 1},\n'
+        '      {cause: "rounding=up", wrong: 4, nans: 3, varies: true}]\n'
+        '    reason: "Halves are lost"\n'
     )
-
-
-def test_a_cover_is_short_and_exact():
-    ids = [f"{op}/{d}/{d}/values" for op in ("add", "pow") for d in ("i4", "i8", "f32")]
-    wanted = [case for case in ids if "i4" in case or case.startswith("pow")]
-    selectors = known.cover(wanted, sorted(set(ids) - set(wanted)))
-    assert set().union(*matches(selectors, ids)) == set(wanted)
-    assert len(selectors) == 2
 
 
 def test_each_version_of_a_library_has_the_same_findings():

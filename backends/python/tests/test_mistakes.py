@@ -36,7 +36,7 @@ def test_an_exception_in_supports_fails_the_case(run, dtcheck, backend):
     assert [(case["status"], case["cause"]) for case in cases.values()] == [("failed", "error")] * 2
     for case in cases.values():
         assert "supports raised NameError: name 'FLOATS' is not defined" in text_of(case)
-        assert 'mine.py", line 2' in text_of(case)
+        assert 'mine.py", line 2' in text_of(case) and "^^" not in text_of(case)
     listed = dtcheck("list", *backend(source), "subtract/f32/f32", status=1)
     assert "NameError" in listed.stderr
 

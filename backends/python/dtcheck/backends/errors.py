@@ -15,6 +15,8 @@ from dtcheck.backends import abi, views
 BUG = 1 << 8
 
 _FRAMES_SHOWN = 4
+# Python underlines the failing expression, which means nothing once a report wraps the text.
+_UNDERLINE = re.compile(r"^ *[~^]+\n", re.MULTILINE)
 _PACKAGE = Path(__file__).parent
 _MISTAKES = (
     AssertionError,
@@ -100,7 +102,8 @@ def describe(error: BaseException) -> str:
         lines += ["Traceback (most recent call last):\n"]
         own = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
         shown = theirs[-_FRAMES_SHOWN:]
-        lines += traceback.format_list(shown if own in shown else [own, *shown[1:]])
+        formatted = traceback.format_list(shown if own in shown else [own, *shown[1:]])
+        lines += [_UNDERLINE.sub("", frame) for frame in formatted]
     return "".join(lines).rstrip()
 
 

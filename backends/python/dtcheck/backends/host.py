@@ -8,18 +8,17 @@ import os
 import signal
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 
 from dtcheck.backends import loader
 
 USAGE = "usage: python -m dtcheck.backends.host MODULE BACKEND [KEY=VALUE...] -- ARGUMENT..."
-WORKER_CHANNEL = 3
 
 
-def send_warning(text: str) -> None:
-    """MESSAGE_WARNING of conformance/files/protocol.h."""
+def send_warning(worker: ctypes.CDLL, text: str) -> None:
     line = " ".join(text.replace("\0", "").split())
-    os.write(WORKER_CHANNEL, f"W{line}\n".encode(errors="replace"))
+    worker.dt_hosted_warn(line.encode(errors="replace"))
 
 
 def host(program: Path, backend: str, options: list[str], arguments: list[str]) -> int:
@@ -34,13 +33,14 @@ def host(program: Path, backend: str, options: list[str], arguments: list[str]) 
     warnings.simplefilter("ignore", RuntimeWarning)
 
     try:
-        entry = ctypes.CDLL(str(program.absolute())).dt_hosted_main
+        library = ctypes.CDLL(str(program.absolute()))
+        entry = library.dt_hosted_main
     except (OSError, AttributeError) as error:
         raise loader.LoadError(f"{program} is not a hosted program: {error}") from error
     module = loader.load(backend, sorted(so.stem for so in program.parent.glob("backends/*.so")))
     loader.configure(module, backend, options)
     has_channel = program.stem == "worker" and arguments[:1] in (["run"], ["list"])
-    warn = send_warning if has_channel else print_warning
+    warn = partial(send_warning, library) if has_channel else print_warning
     with loader.reporting(backend):
         bridge = Bridge(module, Path(backend).name.removesuffix(".py"), warn)
 

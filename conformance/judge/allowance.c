@@ -1,5 +1,6 @@
 #include "allowance.h"
 
+#include "accumulators.h"
 #include "bounds.h"
 #include "element.h"
 #include "expected_values.h"
@@ -42,14 +43,21 @@ static bool expected_has_changed(element_ref at, const void *expected) {
            !same_element(dtype, expected, element_at(stored->values, dtype, at.index), false);
 }
 
-static bool is_within_stored_bound(element_ref at, const void *expected, mark_set marks,
+/* A result dtype of the backend's choice may be too small for the exact value. The bound shrinks
+ * with the value, or it could cover all of that dtype's range. */
+static double bound_in_own_dtype(element_ref at, const void *expected, double exact, double bound) {
+    double size = distance(dtype_at(at), expected, 0, 0);
+    bool shrinks = dtype_at(at) != at.call->expected[at.output].dtype && size < fabs(exact);
+    return shrinks ? bound * (size / fabs(exact)) : bound;
+}
+
+/* `accumulate` is the value of that rule whose bound applies. */
+static bool is_within_stored_bound(element_ref at, const void *expected, int accumulate,
                                    const rule_config *config) {
     const expectation *stored = &at.call->expected[at.output];
-    int accumulate = config->rules.value[DT_RULE_ACCUMULATE];
-    bool widened = accumulate != DT_ACCUMULATE_WIDE && stored->bounds[accumulate];
-    const double *bounds = stored->bounds[widened ? accumulate : DT_ACCUMULATE_WIDE];
-    if (!(marks & (MARK_BOUNDED | (widened ? DT_BY(ACCUMULATE) : 0))) || !bounds ||
-        !stored->exact) {
+    bool widened = accumulate != DT_ACCUMULATE_WIDE;
+    const double *bounds = stored->bounds[accumulate];
+    if (!bounds || !stored->bounds[DT_ACCUMULATE_WIDE] || !stored->exact) {
         return false;
     }
     dt_dtype dtype = dtype_at(at);
@@ -59,7 +67,8 @@ static bool is_within_stored_bound(element_ref at, const void *expected, mark_se
      * bound is around that, and around the stored one too only if the two are close. */
     if (expected_has_changed(at, expected)) {
         if (distance(dtype, actual_at(at), part_value(dtype, expected, 0),
-                     part_value(dtype, expected, 1)) <= bound) {
+                     part_value(dtype, expected, 1)) <=
+            bound_in_own_dtype(at, expected, exact[0], bound)) {
             return true;
         }
         double moved = distance(dtype, expected, exact[0], parts > 1 ? exact[1] : 0);
@@ -68,6 +77,21 @@ static bool is_within_stored_bound(element_ref at, const void *expected, mark_se
         }
     }
     return is_near(at, exact, parts, bound, config);
+}
+
+static bool is_from_declared_accumulator(element_ref at, const void *expected, mark_set marks,
+                                         const rule_config *config) {
+    int accumulate = config->rules.value[DT_RULE_ACCUMULATE];
+    return accumulate != DT_ACCUMULATE_WIDE && (marks & (MARK_BOUNDED | DT_BY(ACCUMULATE))) &&
+           is_within_stored_bound(at, expected, accumulate, config) &&
+           accumulator_can_give(at, config);
+}
+
+/* An element of under 8 bits whose high bits are set, as in unwritten memory, has no value that
+ * could be within a bound. */
+static bool has_stray_bits(element_ref at) {
+    int bits = dt_format_of(dtype_at(at))->bits;
+    return bits < 8 && *(const uint8_t *)actual_at(at) >> bits;
 }
 
 /* A bound in ulps is in those of the backend's result dtype, for which none is stored. */
@@ -117,8 +141,16 @@ static bool is_other_allowed_zero(element_ref at, const void *expected, mark_set
 bool difference_is_allowed(element_ref at, const void *expected, const rule_config *config) {
     const mark_set *all_marks = at.call->expected[at.output].marks;
     mark_set marks = all_marks ? all_marks[at.index] : 0;
-    return (marks & open_marks(config)) || is_other_allowed_zero(at, expected, marks, config) ||
-           is_within_stored_bound(at, expected, marks, config) ||
+    if (marks & open_marks(config)) {
+        return true;
+    }
+    if (has_stray_bits(at)) {
+        return false;
+    }
+    return is_other_allowed_zero(at, expected, marks, config) ||
+           ((marks & MARK_BOUNDED) &&
+            is_within_stored_bound(at, expected, DT_ACCUMULATE_WIDE, config)) ||
+           is_from_declared_accumulator(at, expected, marks, config) ||
            is_within_ulps_of_own_dtype(at, config) ||
            is_flushed_before_rounding(at, expected, config);
 }

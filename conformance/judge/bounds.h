@@ -11,7 +11,10 @@ typedef struct element_bound {
     double bounds[MAX_RULE_VALUES]; /* by value of `accumulate`; 0 where that value adds nothing */
 } element_bound;
 
-enum { MOST_BOUNDS_AT_ONCE = 128 };
+enum { MOST_BOUNDS_AT_ONCE = 128, TF32_PRECISION = 11 };
+
+/* The greatest power of two that divides the value; inf for a zero. */
+double lowest_bit(double value);
 
 /* Bounds `count` elements of a pointwise call, from `first` on, as results of `dtype`. `rules`
  * govern the casts of the operands, and may be NULL. Fails as dt_compute does. */

@@ -34,8 +34,11 @@ static bool output_passes(element_ref at, const char *all_expected, const rule_c
 static bool outputs_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
                          void *context) {
     expected_values expected = expected_under(call, config);
+    if (!expected.of[0]) {
+        return false;
+    }
     bool passes = true;
-    for (int i = 0; i < operation_of(call)->outputs && expected.of[i] && (passes || visit); i++) {
+    for (int i = 0; i < operation_of(call)->outputs && (passes || visit); i++) {
         passes &= output_passes((element_ref){call, i, 0}, expected.of[i], config, visit, context);
     }
     return passes;

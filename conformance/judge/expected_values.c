@@ -1,6 +1,49 @@
 #include "expected_values.h"
 
+#include "operands.h"
+
 #include <dtcheck/compute.h>
+
+static dt_status cast_view(dt_view from, dt_view to, const dt_rules *rules) {
+    dt_call cast = dt_call_of(DT_OP_CAST);
+    cast.dtype = to.dtype;
+    cast.in[0] = from;
+    cast.out[0] = to;
+    return dt_compute(&cast, rules, NULL);
+}
+
+/* One element of a pointwise call, worked out in f64 or c128 and cast to the backend's dtype. */
+static dt_status cast_wide_result(element_ref at, const dt_rules *rules) {
+    double wide[2];
+    dt_call alone = at.call->args;
+    alone.out[0] = dt_dense_view(wide, DT_F64, 0, NULL);
+    for (int i = 0; i < operation_of(at.call)->inputs; i++) {
+        alone.in[i] = dt_dense_view((void *)input_of(at, i), alone.in[i].dtype, 0, NULL);
+        alone.out[0].dtype =
+            dt_is(alone.in[i].dtype, DT_KIND_COMPLEX) ? DT_C128 : alone.out[0].dtype;
+    }
+    void *result = element_at(at.call->recomputed[0], dtype_at(at), at.index);
+    dt_status status = dt_compute(&alone, rules, NULL);
+    return status == DT_OK
+               ? cast_view(alone.out[0], dt_dense_view(result, dtype_at(at), 0, NULL), rules)
+               : status;
+}
+
+/* For a dtype that the operation cannot work in, such as an integer one for `divide`. */
+static dt_status cast_reference_result(const test_call *call, const dt_rules *rules) {
+    dt_view from = call->args.out[0], to = from;
+    from.dtype = call->expected[0].dtype;
+    from.data = call->expected[0].values;
+    to.data = call->recomputed[0];
+    if (from.data) {
+        return cast_view(from, to, rules);
+    }
+    dt_status status = dt_op_is_pointwise(call->args.op) ? DT_OK : DT_UNSUPPORTED;
+    for (int64_t i = 0, count = dt_view_count(&to); status == DT_OK && i < count; i++) {
+        status = cast_wide_result((element_ref){(test_call *)call, 0, i}, rules);
+    }
+    return status;
+}
 
 expected_values expected_under(const test_call *call, const rule_config *config) {
     /* `accumulate` only widens a bound, and `int_matmul` only picks a dtype. */
@@ -18,7 +61,9 @@ expected_values expected_under(const test_call *call, const rule_config *config)
         for (int i = 0; i < operation_of(call)->outputs; i++) {
             args.out[i].data = call->recomputed[i];
         }
-        if (dt_compute(&args, &rules, NULL) == DT_OK) {
+        if (dt_compute(&args, &rules, NULL) == DT_OK ||
+            (!same_dtype && operation_of(call)->outputs == 1 &&
+             cast_reference_result(call, &rules) == DT_OK)) {
             return (expected_values){{call->recomputed[0], call->recomputed[1]}};
         }
     }

@@ -19,12 +19,16 @@ static dt_status cast(dt_view from, dt_dtype dtype, batch to, const dt_rules *ru
 }
 
 /* The dtype that an operand is cast to before the operation. */
-static dt_dtype working_dtype(const dt_view *in, dt_dtype result, const dt_rules *rules) {
-    if (dt_is(in->dtype, DT_KIND_COMPLEX) && !dt_is(result, DT_KIND_COMPLEX)) {
+static dt_dtype working_dtype(const dt_call *call, const dt_view *in, dt_dtype result,
+                              const dt_rules *rules) {
+    int scalar = rules && in->rank == 0 ? rules->value[DT_RULE_SCALAR_PRECISION] : DT_SCALAR_RESULT;
+    bool mixed =
+        rules && rules->value[DT_RULE_MIXED_OPERANDS] != DT_MIXED_CAST && mixes_tensors(call);
+    if (!dt_is(result, DT_KIND_COMPLEX) &&
+        (dt_is(in->dtype, DT_KIND_COMPLEX) || mixed || scalar == DT_SCALAR_EXACT)) {
         return in->dtype;
     }
-    bool wide = rules && rules->value[DT_RULE_SCALAR_PRECISION] == DT_SCALAR_WIDE;
-    return wide && in->rank == 0 && dt_size(result) < dt_size(DT_F32) ? DT_F32 : result;
+    return scalar == DT_SCALAR_WIDE && dt_size(result) < dt_size(DT_F32) ? DT_F32 : result;
 }
 
 /* Reads one input of the elements as the operation sees it, and widens that to f64 or c128. */
@@ -36,7 +40,7 @@ static dt_status widen_input(element_ref first, int64_t count, int input, dt_dty
         memcpy(element_at(original, in->dtype, at.index - first.index), input_of(at, input),
                (size_t)dt_size(in->dtype));
     }
-    dt_dtype dtype = working_dtype(in, result, rules);
+    dt_dtype dtype = working_dtype(&first.call->args, in, result, rules);
     *view = dt_dense_view(wide, dt_is(dtype, DT_KIND_COMPLEX) ? DT_C128 : DT_F64, 1, &count);
     dt_status status = cast(dt_dense_view(original, in->dtype, 1, &count), dtype, working, rules);
     return status == DT_OK ? cast(dt_dense_view(working, dtype, 1, &count), view->dtype, wide, NULL)

@@ -57,6 +57,11 @@ bool dtype_passes(const test_call *call, const rule_config *config, dt_dtype *ex
         }
     }
     *expected = pinned_dtype(call, config);
+    /* Codes have no values without a scale, so nothing in such a result could be checked. */
+    if (*expected == DT_NO_DTYPE && !call->refused && !dt_is(actual, DT_UNQUANTIZED)) {
+        *expected = call->expected[0].dtype;
+        return false;
+    }
     return *expected == DT_NO_DTYPE || actual == *expected;
 }
 

@@ -20,6 +20,13 @@ static rule_set rules_of_dtype(dt_dtype dtype, bool pointwise) {
     return rules;
 }
 
+bool mixes_tensors(const dt_call *call) {
+    const dt_operation *operation = dt_operation_of(call->op);
+    const dt_view *a = &call->in[0], *b = &call->in[1];
+    return operation->form == DT_FORM_ELEMENTWISE && operation->inputs == 2 &&
+           a->dtype != b->dtype && !((a->flags | b->flags) & DT_HOST_SCALAR);
+}
+
 rule_set rules_of_call(const dt_call *call) {
     const dt_operation *operation = dt_operation_of(call->op);
     bool pointwise = dt_op_is_pointwise(call->op);
@@ -31,6 +38,7 @@ rule_set rules_of_call(const dt_call *call) {
         rules |= pointwise && in->rank == 0 ? DT_BY(SCALAR_PRECISION) : 0;
         rules |= mixed && operation->gives == DT_GIVES_COMPARISON ? DT_BY(PROMOTION) : 0;
     }
+    rules |= mixes_tensors(call) ? DT_BY(MIXED_OPERANDS) : 0;
     if (!dt_is(call->out[0].dtype, DT_INTEGERS)) {
         return rules & ~DT_BY(INT_MATMUL);
     }

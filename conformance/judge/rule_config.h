@@ -29,6 +29,9 @@ static inline rule_config with_rule(rule_config config, dt_rule rule, int value)
 /* The rules whose answer is DT_PINNED, DT_CHOICE or DT_OPEN. */
 rule_set rules_that_are(int answer);
 
+/* Whether it is a binary elementwise call on tensors of two dtypes. */
+bool mixes_tensors(const dt_call *call);
+
 /* Those of the operation's row, and those that come with the operands. It may name too many, which
  * only costs time. */
 rule_set rules_of_call(const dt_call *call);

@@ -8,8 +8,6 @@
 #include <float.h>
 #include <math.h>
 
-enum { TF32_PRECISION = 11 };
-
 /* What the bound needs to know of the terms of one sum. A term has one factor for each input. */
 typedef struct sum_stats {
     dt_dtype dtype; /* of the result */
@@ -23,8 +21,7 @@ typedef struct sum_stats {
     bool fits_in_tf32; /* every factor does */
 } sum_stats;
 
-/* The greatest power of two that divides the value; inf for a zero. */
-static double lowest_bit(double value) {
+double lowest_bit(double value) {
     if (value == 0 || !isfinite(value)) {
         return INFINITY;
     }

@@ -5,10 +5,12 @@ dt_add_test(selectors SOURCES test_selectors.c LIBRARIES dt_shared)
 dt_add_test(elements SOURCES test_elements.c LIBRARIES dt_checks)
 dt_add_test(judge SOURCES test_judge.c LIBRARIES dt_diagnose)
 
-add_executable(bounds_agreement bounds_agreement.c)
-target_link_libraries(bounds_agreement PRIVATE dt_files)
-set_target_properties(bounds_agreement PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+foreach(program bounds_agreement gross_faults)
+    add_executable(${program} ${program}.c)
+    target_link_libraries(${program} PRIVATE dt_files)
+    set_target_properties(${program} PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()
 
 dt_add_module(altered_reference tests altered_reference altered_reference.c)
 target_link_libraries(altered_reference PRIVATE dt_reference dt_posix)

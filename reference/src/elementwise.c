@@ -96,12 +96,8 @@ static dt_status check_scalar(const dt_call *call, const dt_view *view, dt_dtype
                    dt_call_name(call), dt_value_text(view->dtype, view->data).text, dt_name(dtype));
 }
 
-/* Whether `scalar_precision` moves the work from `dtype` to f32. */
-static bool goes_wide(const plan *plan, dt_dtype dtype, const dt_rules *rules) {
-    if (rules->value[DT_RULE_SCALAR_PRECISION] != DT_SCALAR_WIDE || !dt_is(dtype, DT_FLOATS) ||
-        dt_size(dtype) >= dt_size(DT_F32)) {
-        return false;
-    }
+/* A host scalar, or a 0-d tensor that is wider than `dtype`. */
+static bool has_scalar(const plan *plan, dt_dtype dtype) {
     for (int i = 0; i < plan->count; i++) {
         const dt_view *view = plan->values[i];
         bool wider = dt_format_of(view->dtype)->bits > dt_format_of(dtype)->bits;
@@ -110,6 +106,41 @@ static bool goes_wide(const plan *plan, dt_dtype dtype, const dt_rules *rules) {
         }
     }
     return false;
+}
+
+static bool mixes_tensors(const plan *plan) {
+    return plan->count == 2 && !plan->condition &&
+           plan->values[0]->dtype != plan->values[1]->dtype && !is_host_scalar(plan->values[0]) &&
+           !is_host_scalar(plan->values[1]);
+}
+
+/* Whether a rule has a binary operation take its operands as they stand, not cast to `dtype`. */
+static bool keeps_operands(const plan *plan, dt_dtype dtype, const dt_rules *rules) {
+    if (plan->count != 2 || plan->condition || !dt_is(dtype, DT_FLOATS | DT_KIND_COMPLEX)) {
+        return false;
+    }
+    const dt_view *a = plan->values[0], *b = plan->values[1];
+    bool loses_part = dt_part_count(a->dtype) > dt_part_count(dtype) ||
+                      dt_part_count(b->dtype) > dt_part_count(dtype);
+    return !loses_part && (a->dtype != dtype || b->dtype != dtype) &&
+           ((rules->value[DT_RULE_MIXED_OPERANDS] == DT_MIXED_EXACT && mixes_tensors(plan)) ||
+            (rules->value[DT_RULE_SCALAR_PRECISION] == DT_SCALAR_EXACT && has_scalar(plan, dtype)));
+}
+
+/* The wider dtype that a rule moves the work to, or else `dtype`. */
+static dt_dtype widened(const plan *plan, dt_dtype dtype, const dt_rules *rules) {
+    if (!dt_is(dtype, DT_FLOATS | DT_KIND_COMPLEX)) {
+        return dtype;
+    }
+    bool mixed = rules->value[DT_RULE_MIXED_OPERANDS] == DT_MIXED_WIDE && mixes_tensors(plan);
+    for (int i = 0; mixed && i < plan->count; i++) {
+        if (dt_format_of(plan->values[i]->dtype)->part == DT_F64) {
+            return dt_is(dtype, DT_KIND_COMPLEX) ? DT_C128 : DT_F64;
+        }
+    }
+    bool scalar =
+        rules->value[DT_RULE_SCALAR_PRECISION] == DT_SCALAR_WIDE && has_scalar(plan, dtype);
+    return (mixed || scalar) && dt_size(dtype) < dt_size(DT_F32) ? DT_F32 : dtype;
 }
 
 /* Returns the dtype of what the kernel gives. */
@@ -132,12 +163,32 @@ static dt_dtype choose_kernel(dt_kernel *kernel, dt_dtype second, dt_dtype outpu
     return made;
 }
 
+/* Complex arithmetic needs two parts of one dtype in each operand, so it reads them as c128. */
+static void make_exact_plan(plan *plan, const dt_call *call, dt_dtype work, const dt_rules *rules) {
+    dt_rules before = dt_plain_rules;
+    before.value[DT_RULE_SUBNORMALS] = rules->value[DT_RULE_SUBNORMALS] & DT_FLUSH_INPUTS;
+    dt_dtype read[2], output = call->out[0].dtype;
+    for (int i = 0; i < 2; i++) {
+        read[i] = dt_is(work, DT_KIND_COMPLEX) ? DT_C128 : plan->values[i]->dtype;
+        dt_converter_step(&plan->before[i], plan->values[i]->dtype, read[i], &before);
+    }
+    plan->kernel.op = call->op;
+    plan->kernel.dtype = dt_predicates_have(call->op) ? read[0] : work;
+    plan->kernel.rules = rules;
+    dt_dtype made = choose_kernel(&plan->kernel, read[1], output);
+    if (made != DT_BOOL) {
+        dt_kernel_read_as(&plan->kernel, read[0], read[1]);
+    }
+    dt_converter_step(&plan->after, made, output, rules);
+}
+
 static void make_plan(plan *plan, const dt_call *call, dt_dtype work, const dt_rules *rules) {
     dt_rules before = *rules, after = *rules;
     plan->rules = *rules;
-    if (goes_wide(plan, work, rules)) {
-        /* All between the operands and the last cast is an f32 intermediate. */
-        work = DT_F32;
+    dt_dtype wide = widened(plan, work, rules);
+    if (wide != work) {
+        /* All between the operands and the last cast is a wide intermediate. */
+        work = wide;
         before = plan->rules = dt_plain_rules;
         before.value[DT_RULE_SUBNORMALS] = rules->value[DT_RULE_SUBNORMALS] & DT_FLUSH_INPUTS;
         after.value[DT_RULE_SUBNORMALS] &= DT_FLUSH_OUTPUTS;
@@ -214,7 +265,8 @@ dt_status dt_compute_elementwise(const dt_call *call, const dt_rules *rules, dt_
         }
     }
     if (status == DT_OK) {
-        make_plan(&plan, call, work, rules);
+        (keeps_operands(&plan, work, rules) ? make_exact_plan : make_plan)(&plan, call, work,
+                                                                           rules);
         follow_plan(&plan, call);
     }
     return status;

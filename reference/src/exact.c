@@ -17,9 +17,21 @@ static dt_exact add_special(dt_exact a, dt_exact b, bool downward) {
     return a.kind == DT_EXACT_ZERO ? dt_exact_zero(downward) : dt_exact_nan();
 }
 
+/* For significands of over 53 bits, whose last bits count when the first cancel. |a| >= |b|. */
+static dt_exact add_long(dt_exact a, dt_exact b, bool downward) {
+    int gap = a.exponent - b.exponent < 127 ? a.exponent - b.exponent : 127;
+    dt_uint128 x = (dt_uint128)a.significand << 63, whole = (dt_uint128)b.significand << 63;
+    dt_uint128 y = whole >> gap | (whole >> gap << gap != whole);
+    dt_uint128 sum = a.negative == b.negative ? x + y : x - y;
+    return dt_exact_of_wide(sum == 0 ? downward : a.negative, sum, a.exponent - 126);
+}
+
 dt_exact dt_exact_add(dt_exact a, dt_exact b, bool downward) {
     if (a.kind != DT_EXACT_FINITE || b.kind != DT_EXACT_FINITE) {
         return add_special(a, b, downward);
+    }
+    if ((a.significand | b.significand) << 53) {
+        return dt_exact_smaller(a, b) ? add_long(b, a, downward) : add_long(a, b, downward);
     }
     /* One bit of headroom takes the carry. Bits are lost only when the exponents are far apart, and
      * then at most one leading bit cancels, so the sticky bit stays near the bottom. */

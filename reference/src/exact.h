@@ -115,7 +115,8 @@ static inline dt_exact dt_exact_extreme(dt_exact a, dt_exact b, bool greater) {
 }
 
 /* The operations below follow IEEE 754 for zeros, inf and NaN. They are exact, in the sense above,
- * for operands of up to 53 significant bits, and within 2^-61 of their size for longer ones. */
+ * for any operands, but that a square root or a floored quotient of operands of over 53 significant
+ * bits is only within 2^-61 of its size. */
 
 /* A sum that cancels is -0 if `downward`, and else +0. */
 dt_exact dt_exact_add(dt_exact a, dt_exact b, bool downward);

@@ -142,7 +142,7 @@ static void apply(const dt_kernel *kernel, dt_chunk *values, int count) {
                 x[i] = of.unary(x[i], kernel);
             }
         } else if (of.binary) {
-            dt_decode_words(&kernel->source[0], values[1].part[p], y, count);
+            dt_decode_words(&kernel->source[1], values[1].part[p], y, count);
             for (int i = 0; i < count; i++) {
                 x[i] = of.binary(x[i], y[i], kernel);
             }
@@ -170,9 +170,16 @@ void dt_kernel_for_floats(dt_kernel *kernel) {
     /* Only a result that is bounded, not pinned, may come from libm. */
     int accuracy = dt_operation_of(kernel->op)->accuracy.kind;
     bool uses_libm = accuracy == DT_ACCURACY_ULPS, rounds = accuracy != DT_ACCURACY_EXACT;
-    kernel->source[0] = dt_decoder_of(kernel->dtype, kernel->rules);
+    kernel->source[0] = kernel->source[1] = dt_decoder_of(kernel->dtype, kernel->rules);
     kernel->target = rounds ? dt_codec_of(kernel->dtype, kernel->rules, false)
                             : dt_codec_unrounded(kernel->dtype, kernel->rules);
     kernel->step = dt_codec_plain(uses_libm || kernel->dtype == DT_F64 ? DT_F64 : DT_F32);
     kernel->apply = uses_libm ? apply_in_default_mode : apply;
+}
+
+void dt_kernel_read_as(dt_kernel *kernel, dt_dtype first, dt_dtype second) {
+    kernel->source[0] = dt_decoder_of(first, kernel->rules);
+    kernel->source[1] = dt_decoder_of(second, kernel->rules);
+    /* Even `minimum` then has to round. */
+    kernel->target = dt_codec_of(kernel->dtype, kernel->rules, false);
 }

@@ -34,6 +34,9 @@ void dt_kernel_for_integers(dt_kernel *kernel);
 bool dt_floats_have(dt_op op);
 void dt_kernel_for_floats(dt_kernel *kernel);
 
+/* Has a complete kernel for two floats or complex numbers read operands of these dtypes instead. */
+void dt_kernel_read_as(dt_kernel *kernel, dt_dtype first, dt_dtype second);
+
 /* `result` is a float for `abs`, and else the operands' dtype. */
 bool dt_complex_has(dt_op op);
 void dt_kernel_for_complex(dt_kernel *kernel, dt_dtype result);

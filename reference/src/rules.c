@@ -26,12 +26,13 @@ static const dt_rule_info rows[DT_RULE_END] = {
     [DT_RULE_QUANTIZE] = {"quantize", DT_PINNED,
                           VALUES("divide", "reciprocal", "zero_point_first")},
     [DT_RULE_MX_SCALE] = {"mx_scale", DT_CHOICE, VALUES("floor", "ceil", "rceil")},
-    [DT_RULE_SCALAR_PRECISION] = {"scalar_precision", DT_CHOICE, VALUES("result", "wide")},
+    [DT_RULE_SCALAR_PRECISION] = {"scalar_precision", DT_CHOICE, VALUES("result", "wide", "exact")},
     [DT_RULE_INT_MATMUL] = {"int_matmul", DT_CHOICE, VALUES("i32", "operand")},
     [DT_RULE_ACCUMULATE] = {"accumulate", DT_PINNED, VALUES("wide", "narrow", "tf32")},
     [DT_RULE_PROMOTION] = {"promotion", DT_PINNED,
                            VALUES("reference", "numpy", "array_api", "torch", "jax", "maidenx",
                                   "torsh", "volta", "mxnet")},
+    [DT_RULE_MIXED_OPERANDS] = {"mixed_operands", DT_CHOICE, VALUES("cast", "exact", "wide")},
 };
 
 const dt_rule_info *dt_rule_of(dt_rule rule) {

@@ -175,6 +175,24 @@ static void rule_division(void **state) {
     check_example("division=reciprocal divide c64:41 c64:41 -> c64:1");
 }
 
+static void operands_that_are_not_cast(void **state) {
+    (void)state;
+    check_example("scalar_precision=exact add f16:-65504 f64!:70000.296875 -> f16:4496");
+    check_example("scalar_precision=exact add f16:-65504 f32[]:70000.296875 -> f16:4496");
+    check_example("scalar_precision=exact multiply f32:0 f64!:4e38 -> f32:0");
+    check_example("scalar_precision=exact equal f32:0.1 f64!:0.1 -> bool:0");
+    check_example("mixed_operands=exact equal f32:0.1 f64!:0.1 -> bool:1");
+    check_example("mixed_operands=exact add f16:-65504 f32:70000.296875 -> f16:4496");
+    check_example("mixed_operands=wide add f16:-65504 f32:70000.296875 -> f16:4496");
+    check_example("mixed_operands=exact add f16:0x3c01 f32:0x3f800001 -> f16:0x4001");
+    check_example("mixed_operands=wide add f16:0x3c01 f32:0x3f800001 -> f16:2");
+    check_example("mixed_operands=wide add f16:0x3c01 f64:1.0000001 -> f16:0x4001");
+    check_example("mixed_operands=exact minimum f16:inf f32:2049.5 -> f16:2050");
+    check_example("mixed_operands=exact less f64:9007199254740992 i64:9007199254740993 -> bool:1");
+    check_example(
+        "mixed_operands=exact subtract f64:0x43f0000000000000 u64:18446744073709551615 -> f64:1");
+}
+
 static void rule_scalar_precision(void **state) {
     (void)state;
     check_example("multiply f16:0.5 f64!:1e5 -> f16:inf");
@@ -204,6 +222,7 @@ int main(void) {
         cmocka_unit_test(rule_f8_overflow),
         cmocka_unit_test(rule_division),
         cmocka_unit_test(rule_scalar_precision),
+        cmocka_unit_test(operands_that_are_not_cast),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

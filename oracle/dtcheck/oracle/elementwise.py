@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import complexes, floats, integers
+from . import complexes, floats, integers, uncast
 from .casts import cast, stray_bools, truth
 from .dtypes import BOOL, F32, Dtype, Kind, Specials
 from .ops import CONDITION, OPS, Gives
@@ -36,8 +36,28 @@ def meets_narrow_float(call: Call) -> bool:
     """Whether `scalar_precision` has a say."""
     if OPS[call.op].gives is Gives.TRUTH or not any(x.scalar for x in value_operands(call)):
         return False
-    dtype = working_dtype(call, REFERENCE)
+    return _is_narrow_float(working_dtype(call, REFERENCE))
+
+
+def _is_narrow_float(dtype: Dtype) -> bool:
     return dtype.is_a(Kind.FLOATS) and dtype.bits < 32
+
+
+def _mixes_tensors(call: Call) -> bool:
+    if len(call.inputs) != 2:
+        return False
+    a, b = call.inputs
+    return a.dtype is not b.dtype and not (a.scalar or b.scalar)
+
+
+def _keeps_operands(call: Call, dtype: Dtype, rules: Rules) -> bool:
+    """Whether a rule has a binary operation take its operands as they stand."""
+    if len(call.inputs) != 2 or dtype.is_a(Kind.WHOLE):
+        return False
+    a, b = call.inputs
+    if a.scalar or b.scalar:
+        return rules.scalar_precision == "exact" and not a.dtype is b.dtype is dtype
+    return rules.mixed_operands == "exact" and _mixes_tensors(call)
 
 
 def _apply(call: Call, rules: Rules) -> Answer:
@@ -49,7 +69,11 @@ def _apply(call: Call, rules: Rules) -> Answer:
     dtype = working_dtype(call, rules)
     if gives is Gives.COMPARISON and all(x.dtype.is_a(Kind.WHOLE) for x in call.inputs):
         return Answer(wrapped(BOOL, getattr(np, call.op)(*map(numbers, call.inputs))))
-    if rules.scalar_precision == "wide" and meets_narrow_float(call):
+    if _keeps_operands(call, dtype, rules):
+        return uncast.apply(call.op, dtype, rules, *(numbers(x, rules) for x in call.inputs))
+    if (rules.scalar_precision == "wide" and meets_narrow_float(call)) or (
+        rules.mixed_operands == "wide" and _mixes_tensors(call) and _is_narrow_float(dtype)
+    ):
         return _through_f32(call, dtype, rules)
     return _in_dtype(call, dtype, rules)
 

@@ -17,9 +17,10 @@ VALUES = {
     "division": ("exact", "reciprocal"),
     "quantize": ("divide", "reciprocal", "zero_point_first"),
     "mx_scale": ("floor", "ceil", "rceil"),
-    "scalar_precision": ("result", "wide"),
+    "scalar_precision": ("result", "wide", "exact"),
     "int_matmul": ("i32", "operand"),
     "accumulate": ("wide", "narrow", "tf32"),
+    "mixed_operands": ("cast", "exact", "wide"),
 }
 
 # The masks whose elements may hold any value, or make the call fail.
@@ -44,6 +45,7 @@ class Rules:
     scalar_precision: str = "result"
     int_matmul: str = "i32"
     accumulate: str = "wide"
+    mixed_operands: str = "cast"
 
     def __post_init__(self) -> None:
         for rule in fields(self):

@@ -105,6 +105,7 @@ enum {
     DT_RULE_INT_MATMUL,
     DT_RULE_ACCUMULATE,
     DT_RULE_PROMOTION,
+    DT_RULE_MIXED_OPERANDS,
     DT_RULE_END
 };
 #define DT_BY(rule) (UINT64_C(1) << DT_RULE_##rule)

@@ -67,6 +67,19 @@ def cancelling(rows: Array, random: Random) -> Array:
     return np.asarray(rows[..., index] * signs)
 
 
+def sparse_rows(dtype: Dtype, length: int) -> Array:
+    """Long rows of two terms, whose sum any accumulator gives exactly, in any order.
+
+    The terms are about as large as the length, so that a mean does not underflow.
+    """
+    unit = 2.0 ** min(dtype.part.emax - 1, length.bit_length())
+    rows = np.zeros((3, length))
+    rows[0, [0, -1]] = 1, 2
+    rows[1, [length // 3, length // 2]] = -2, -1
+    rows[2, [1, -2]] = -1, 2
+    return rows * unit
+
+
 def small_unit(dtype: Dtype, length: int) -> float:
     """1, 2 and 3 times this are numbers of the dtype, and `length` of them do not overflow."""
     if dtype.is_a(Kind.WHOLE):

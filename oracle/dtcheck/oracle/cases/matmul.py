@@ -10,8 +10,8 @@ from ..ops import OPS
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
 from . import samples, shapes
-from .addends import ceiling, drawn, held, on_grid, pairing, spare_digits
-from .case import Case, Check, answered, case
+from .addends import ceiling, drawn, held, on_grid, pairing, spare_digits, sparse_rows
+from .case import Case, Check, added_later, answered, case
 
 Factors = Iterator[tuple[Tensor, Tensor]]
 
@@ -36,7 +36,16 @@ def cases() -> Iterator[Case]:
 
 
 def _checks(factors: Callable[..., Factors], a: Dtype, b: Dtype) -> Iterator[Check]:
-    return (answered(Call("matmul", pair)) for pair in factors(a, b, Random("matmul", a.kind.name)))
+    for pair in factors(a, b, Random("matmul", a.kind.name)):
+        yield answered(Call("matmul", pair))
+    if b.is_a(Kind.FLOATS) and b.bits < 32:
+        yield from added_later([_sparse_product(b, 1031 if factors is _layout else 4096)])
+
+
+def _sparse_product(dtype: Dtype, k: int) -> Check:
+    """A long inner axis that can fail under `accumulate: narrow`."""
+    rows, columns = sparse_rows(dtype, k), np.tile([1.0, -1.0], (k, 1))
+    return answered(Call("matmul", (held(dtype, rows), held(dtype, columns))))
 
 
 def _integer_values(a: Dtype, b: Dtype, random: Random) -> Factors:

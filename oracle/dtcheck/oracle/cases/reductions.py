@@ -11,8 +11,17 @@ from ..ops import of_form
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
 from . import samples, shapes
-from .addends import cancelling, ceiling, drawn, held, on_grid, small_unit, spare_digits
-from .case import Case, Check, answered, case
+from .addends import (
+    cancelling,
+    ceiling,
+    drawn,
+    held,
+    on_grid,
+    small_unit,
+    spare_digits,
+    sparse_rows,
+)
+from .case import Case, Check, added_later, answered, case
 
 LONG = 4096  # 64 lanes still have 64 terms each
 
@@ -44,6 +53,19 @@ def _values(op: str, dtype: Dtype) -> Iterator[Check]:
             yield answered(Call(op, (rows[0],)))
     if dtype is BOOL:
         yield answered(Call(op, (samples.STRAY_BOOLS,)))
+    yield from added_later(_sparse_sums(op, dtype, (1000, LONG)))
+
+
+def _sparse_sums(op: str, dtype: Dtype, lengths: tuple[int, ...]) -> Iterator[Check]:
+    """Long sums that are large beside their error bound, even that of a narrow accumulator."""
+    if not dtype.is_a(Kind.WHOLE) and (op == "mean" or (op == "sum" and dtype.bits < 32)):
+        for length in lengths:
+            values = sparse_rows(dtype, length)
+            if dtype.bits < 8:  # the mean of those underflows
+                values = np.concatenate([values, np.full((1, length), 2.0)])
+            rows = held(dtype, values)
+            yield from _along(op, rows, both_axes=True)
+            yield answered(Call(op, (rows[0],)))
 
 
 def _stacked(a: Tensor, b: Tensor) -> Tensor:
@@ -187,3 +209,4 @@ def _layout(op: str, dtype: Dtype) -> Iterator[Check]:
     for shape, axis in shapes.WITH_AXES:
         x = drawn(dtype, random.choice, [0, 1] if dtype is BOOL else np.arange(4) * unit, shape)
         yield answered(Call(op, (x,), axis=axis))
+    yield from added_later(_sparse_sums(op, dtype, flat))

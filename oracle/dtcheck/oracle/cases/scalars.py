@@ -14,7 +14,8 @@ from ..ops import CONDITION, Gives, Op
 from ..random_bits import Random
 from ..rules import OPEN_MASKS, VALUES, Rules
 from ..tensor import Answer, Array, Call, Tensor, from_parts, joined, wrapped
-from .case import Check, elements, split_by_openness
+from .addends import held
+from .case import Check, added_later, answered, elements, split_by_openness
 from .samples import finite, landmarks, random_elements, survey, with_neighbours
 
 Number = bool | int | float | complex
@@ -35,6 +36,10 @@ def checks(op: Op, dtype: Dtype) -> Iterator[Check]:
             yield from split_by_openness(*with_precision_choice(call))
     if dtype.is_a(Kind.INTEGERS) and op.gives in (Gives.ARITHMETIC, Gives.COMPARISON):
         yield from _out_of_range(op, landmarks(dtype))
+    if not dtype.is_a(Kind.WHOLE) and op.gives is Gives.COMPARISON:
+        # No element equals 0.1 where the scalar is kept wide, so a constant answer would pass.
+        near = held(dtype, np.array([0.5, 1, 2, 4]))
+        yield from added_later(map(answered, _each_place(op, near, host_scalar(2.0))))
 
 
 def _each_place(op: Op, x: Tensor, scalar: Tensor) -> list[Call]:
@@ -123,7 +128,9 @@ def with_precision_choice(call: Call) -> tuple[Call, Answer]:
         rules = Rules(e8m0_rounding=rounding)
         (narrow,) = compute(call, rules) if is_scale else (answer,)
         (wide,) = compute(call, rules.but(scalar_precision="wide"))
-        answer.mark("scalar_precision", narrow.tensor.data != wide.tensor.data)
+        (exact,) = compute(call, rules.but(scalar_precision="exact"))
+        for other in (wide, exact):
+            answer.mark("scalar_precision", narrow.tensor.data != other.tensor.data)
         keep &= _judged_alike(narrow, wide)
         for rule in ("f8_overflow", "e8m0_rounding"):
             answer.mark(rule, wide.marked(rule) & answer.marked("scalar_precision"))

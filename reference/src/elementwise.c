@@ -169,8 +169,8 @@ static void make_exact_plan(plan *plan, const dt_call *call, dt_dtype work, cons
     before.value[DT_RULE_SUBNORMALS] = rules->value[DT_RULE_SUBNORMALS] & DT_FLUSH_INPUTS;
     dt_dtype read[2], output = call->out[0].dtype;
     for (int i = 0; i < 2; i++) {
-        read[i] = dt_is(work, DT_KIND_COMPLEX) ? DT_C128 : plan->values[i]->dtype;
-        dt_converter_step(&plan->before[i], plan->values[i]->dtype, read[i], &before);
+        read[i] = dt_is(work, DT_KIND_COMPLEX) ? DT_C128 : call->in[i].dtype;
+        dt_converter_step(&plan->before[i], call->in[i].dtype, read[i], &before);
     }
     plan->kernel.op = call->op;
     plan->kernel.dtype = dt_predicates_have(call->op) ? read[0] : work;

@@ -94,11 +94,12 @@ static dt_view with_repeats(dt_view view, unsigned placement) {
 static test_call *add_repeated_elements(call_list *list, const test_call *source,
                                         unsigned placement) {
     const dt_view *in = &source->args.in[0];
-    const dt_view repeating = with_repeats(*in, placement);
+    dt_view repeating = with_repeats(*in, placement);
+    repeating.dtype = DT_U8; /* so that an offset in bytes is an index */
     test_call *made = add_like(list, source, in->rank, in->shape);
     for (int64_t i = 0, count = dt_view_count(in); i < count; i++) {
-        int64_t bytes = (char *)dt_view_at(&repeating, &repeating, i) - (char *)in->data;
-        copy_elements(made, i, source, bytes / dt_size(in->dtype), 1);
+        int64_t index = (char *)dt_view_at(&repeating, &repeating, i) - (char *)in->data;
+        copy_elements(made, i, source, index, 1);
     }
     return made;
 }

@@ -63,8 +63,8 @@ def _tensor(op: Op, dtype: Dtype) -> Tensor:
     if dtype.is_a(Kind.INTEGERS):
         large = [] if op.name == "pow" or _is_shift(op) else [100, dtype.highest, 77]
         return from_integers(dtype, [*zero, 3, 1, 2, 7, 4, *large])
-    near = with_neighbours(finite(INEXACT * np.array([1, 2, 0.5]), dtype))
-    return joined(near, finite(np.array([*zero, 1, 2, 0.25, 3, 7.3, 0.1, 11, 1.9, 5]), dtype))
+    around = with_neighbours(finite(INEXACT * np.array([1, 2, 0.5]), dtype))
+    return joined(around, finite(np.array([*zero, 1, 2, 0.25, 3, 7.3, 0.1, 11, 1.9, 5]), dtype))
 
 
 def _zero_d(op: Op, narrow: Dtype, wide: Dtype, place: int) -> Tensor:

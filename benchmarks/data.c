@@ -229,7 +229,7 @@ static run run_at(const dt_call *call, int index, int64_t at, int64_t end) {
         return (run){at / row * columns % (values - columns),
                      least(least(columns, row - at % row), end - at)};
     }
-    int64_t period = bench_period_bytes(call, index);
+    int64_t period = input->rank == 2 ? BENCH_ROW_PERIOD * input->shape[1] * size : values;
     return (run){0, least(least(values, period - at % period), end - at)};
 }
 

@@ -27,7 +27,7 @@ static void flag_speed(bench_job *job) {
     const bench_job *copy = bench_find_copy(job->run, job->bytes);
     double rate = (double)job->bytes / job->fastest;
     double copies = copy ? copy->fastest / job->fastest : 0;
-    copies = copies > most_copies ? fastest_copy(copy) / job->fastest : copies;
+    copies = copy && copies > most_copies ? fastest_copy(copy) / job->fastest : copies;
     if (copies > most_copies) {
         job->verdict = BENCH_SUSPECT;
         snprintf(job->note, sizeof job->note,

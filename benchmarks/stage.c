@@ -15,9 +15,21 @@ void bench_enter_backend(void) {
     shared_state->in_backend = true;
 }
 
+/* A backend that lacks memory is at fault only if the process could have had more. */
+static void require_spare_memory(void) {
+    void *volatile spare = malloc((size_t)512 << 20);
+    if (!spare) {
+        fatal("the backend ran out of memory; lower --elements, or raise the limit (ulimit -v)");
+    }
+    free(spare);
+}
+
 dt_status bench_leave_backend(dt_status status) {
     exit_if_forked();
     shared_state->in_backend = false;
+    if (status == DT_ERROR_MEMORY) {
+        require_spare_memory();
+    }
     return status;
 }
 

@@ -16,6 +16,8 @@
 #define EXIT_SECONDS 10.0
 /* The least that the reference is given to verify one output, however short the timeout. */
 #define OWN_SECONDS 600.0
+/* A backend that takes this long near a limit on its memory is probably waiting for more. */
+#define STALL_SECONDS 5.0
 enum { MOST_RELAYED_LINES = 100 };
 
 static volatile sig_atomic_t worker_group;
@@ -96,6 +98,11 @@ static char *await(supervisor *self, char kind, death *died) {
         double limit = kind == MESSAGE_READY ? self->plan->load_timeout
                        : seen.in_backend     ? self->plan->timeout
                                              : fmax(self->plan->timeout, OWN_SECONDS);
+        bool backend_is_running = kind == MESSAGE_READY || seen.in_backend;
+        if (open && backend_is_running && seconds_now() - since > fmin(limit, STALL_SECONDS) &&
+            is_short_of_memory(worker)) {
+            fatal("the backend has stalled near the limit on its memory; raise it (ulimit -v, -d)");
+        }
         if (!open || seconds_now() - since > limit) {
             *died = stop_worker(self, open ? limit : 0);
             return NULL;

@@ -82,6 +82,9 @@ static dt_status add_with_fault(dt_call *call, long number, dt_error *error) {
         return dt_fail(error, has("error") ? DT_ERROR_INTERNAL : DT_UNSUPPORTED,
                        "Traceback\nthe adder broke\n");
     }
+    if (has("no_memory")) {
+        return dt_fail(error, DT_ERROR_MEMORY, "no room");
+    }
     char *out = call->out[0].data;
     size_t bytes = (size_t)dt_view_count(call->out) * (size_t)dt_size(call->out[0].dtype);
     char middle = out[bytes / 2];

@@ -2,8 +2,10 @@
 
 import json
 import os
+import resource
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -47,6 +49,7 @@ def python_backend(folder, body, before=""):
         ("exit0", "exit: it ended the process, with status 0"),
         ("exit2", "exit: it ended the process, with status 2"),
         ("error", "the adder broke"),
+        ("no_memory", "no room"),
     ],
 )
 def test_a_failure_is_in_the_file_and_fails_its_kernel_alone(faulty_add, fault, message, after):
@@ -173,6 +176,21 @@ def test_any_name_and_any_printing_leave_the_json_valid(dtcheck, tmp_path):
     context = json.loads(done.stdout)["context"]
     assert (context["dtcheck_backend"], context["dtcheck_machine"]) == (name, "b\x02\ufffd")
     assert "noise" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+@pytest.mark.parametrize(
+    ("fault", "elements", "message"),
+    [("none", 2**26, "cannot take 0.2 GB"), ("no_memory", 8, "ran out"), ("hang", 8, "stalled")],
+)
+def test_a_limit_on_memory_is_not_the_backends_fault(dtcheck, mock, fault, elements, message):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (150 << 20, 150 << 20))
+
+    flags = "--option", f"fault={fault}", "--elements", elements, "--timeout", 1.5
+    done = dtcheck("bench", "--backend", mock, *flags, "add/i8/i8", status=2, preexec_fn=limit)
+    (line,) = done.stderr.splitlines()
+    assert message in line
 
 
 def test_the_timeout_covers_loading(dtcheck, mock):

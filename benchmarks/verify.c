@@ -145,6 +145,10 @@ static dt_status judge_window(const dt_call *call, test_call *window, region par
     if (values_pass(window, config, keep_first, &first)) {
         return DT_OK;
     }
+    if (!first.at.call) {
+        return dt_fail(error, DT_ERROR_VALUE, "the result may not be %s",
+                       dt_name(call->out[0].dtype));
+    }
     const dt_view *out = &call->out[first.at.output];
     int64_t start = out->rank ? own_rows(call, out, part.row) * out->strides[0] : 0;
     int64_t width = column_count(&window->args);

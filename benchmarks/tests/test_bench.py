@@ -109,12 +109,13 @@ def test_a_python_backend_is_timed_and_held_to_its_dtypes(bench, tmp_path):
     assert "2 verified, 0 wrong, 1 failed, 1 skipped" in table
 
 
-def test_a_result_that_cannot_be_verified_is_not_timed(bench, tmp_path):
+def test_a_result_in_a_dtype_that_the_reference_lacks_is_judged(bench, tmp_path):
     path = tmp_path / "mine.py"
-    path.write_text("def mean(x, axis): return x.sum(axis, dtype=x.dtype)\nabs = abs\n")
-    table, _, runs = bench("--elements", 64, "mean/i8", "abs/i8", backend=path)
-    assert line_of(table, "mean/i8").endswith("skipped: its result of i8 cannot be verified")
-    assert [name for name in runs if "elements" in name] == ["abs/i8/elements:64"]
+    path.write_text("def mean(x, axis): return x.sum(axis, dtype=x.dtype)\n")
+    table, _, _ = bench("--elements", 64, "mean/i8", backend=path, status=1)
+    assert "wrong: element 0 " in line_of(table, "mean/i8")
+    path.write_text("def mean(x, axis): return x.mean(axis).astype(x.dtype)\n")
+    assert "1 verified" in bench("--elements", 64, "mean/i8", backend=path)[0]
 
 
 def test_json_can_go_to_standard_output(dtcheck, mock):

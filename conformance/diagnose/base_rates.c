@@ -4,14 +4,12 @@
 
 #include <math.h>
 
-enum { SAMPLES_OF_A_CALL = 256 };
-
-static void count_call(base_rates *rates, test_call *call) {
+static void count_call(base_rates *rates, test_call *call, int64_t most_samples) {
     const dt_view *out = &call->args.out[0];
     const expectation *stored = &call->expected[0];
     const void *expected = stored->dtype == out->dtype ? stored->values : out->data;
     int64_t count = dt_view_count(out);
-    int64_t samples = count < SAMPLES_OF_A_CALL ? count : SAMPLES_OF_A_CALL;
+    int64_t samples = count < most_samples ? count : most_samples;
     feature_set some = 0, every = UINT64_MAX;
     for (int64_t i = 0; i < samples; i++) {
         /* Start at the end, to include the tail. A prime step avoids patterns in the inputs. */
@@ -31,19 +29,18 @@ static void count_call(base_rates *rates, test_call *call) {
     }
 }
 
-base_rates measure_base_rates(const call_list *list) {
+base_rates measure_base_rates(const call_list *list, int64_t most_samples) {
     dt_op op = list->items[0]->args.op;
     base_rates rates = {.pointwise = dt_op_is_pointwise(op), .many_terms = has_many_terms(op)};
-    int64_t elements = 0;
     for (size_t i = 0; i < list->count; i++) {
         test_call *call = list->items[i];
         if (call->status == DT_OK && dt_view_count(&call->args.out[0])) {
-            count_call(&rates, call);
-            elements += dt_view_count(&call->args.out[0]);
+            count_call(&rates, call, most_samples);
+            rates.elements += dt_view_count(&call->args.out[0]);
         }
     }
     for (int which = 0; which < FEATURE_UNWRITTEN; which++) {
-        rates.share[which] /= (double)elements;
+        rates.share[which] /= fmax((double)rates.elements, 1);
     }
     /* Only mismatches have the other features. A random mismatch is near a tie, or under a wrong
      * scale, about half of the time. It never has the rest by chance. */
@@ -56,19 +53,23 @@ static int index_of(feature_set bit) {
     return ilogb((double)bit);
 }
 
+double share_of(const base_rates *rates, feature_set bit) {
+    return rates->share[index_of(bit)];
+}
+
 bool is_rarer(const base_rates *rates, feature_set bit, feature_set other) {
     int a = index_of(bit), b = index_of(other);
     return rates->share[a] < rates->share[b] ||
            (rates->many_terms && rates->calls_with[a] < rates->calls_with[b]);
 }
 
-double chance_of_sharing(const base_rates *rates, feature_set bit, const mismatch_stats *stats) {
+double chance_of_sharing(const base_rates *rates, feature_set bit, int64_t count, int64_t calls) {
     if (rates->pointwise || (rates->varies & bit)) {
-        return pow(rates->share[index_of(bit)], (double)stats->count);
+        return pow(rates->share[index_of(bit)], (double)count);
     }
     /* The mismatches of one sum or block are not independent, so count calls, not elements. */
     double chance = 1;
-    for (int64_t drawn = 0; drawn < stats->calls && drawn < rates->calls; drawn++) {
+    for (int64_t drawn = 0; drawn < calls && drawn < rates->calls; drawn++) {
         chance *=
             (double)(rates->calls_with[index_of(bit)] - drawn) / (double)(rates->calls - drawn);
     }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIDEST_VECTOR = 64, LONG_CALL = 4096, HIGH_RANK = 5 };
+enum { HIGH_RANK = 5, LARGE_ERROR = 16 };
 
 static feature_set when(bool holds, feature which) {
     return holds ? UINT64_C(1) << which : 0;
@@ -96,6 +96,19 @@ static feature_set features_of_parameters(element_ref at) {
                 FEATURE_SCALAR_RANGE);
 }
 
+int64_t block_of(element_ref at) {
+    return at.output ? at.index : scale_index(at);
+}
+
+/* Whether the scale of an MX block is the least, 2^-127. */
+static bool has_tiny_scale(element_ref at) {
+    int form = operation_of(at.call)->form;
+    const uint8_t *scales = form == DT_FORM_MX_QUANTIZE     ? at.call->expected[1].values
+                            : form == DT_FORM_MX_DEQUANTIZE ? at.call->args.in[1].data
+                                                            : NULL;
+    return scales && scales[block_of(at)] == 0;
+}
+
 /* A format without inf overflows to NaN, and an unsigned one ends at zero. */
 static bool is_at_end_of_range(dt_dtype dtype, unsigned result, unsigned inputs) {
     const dt_format *part = dt_format_of(dt_format_of(dtype)->part);
@@ -121,7 +134,10 @@ feature_set features_of_inputs(element_ref at, const void *expected) {
            when(either & IS_ABOVE_2_24, FEATURE_ABOVE_2_24) |
            when(inputs & IS_ZERO, FEATURE_ZERO_INPUT) |
            when((result & IS_ZERO) && dtype != DT_BOOL, FEATURE_ZERO_RESULT) |
-           when(inputs & IS_NEGATIVE, FEATURE_NEGATIVE_INPUT);
+           when(inputs & IS_NEGATIVE, FEATURE_NEGATIVE_INPUT) |
+           when(has_tiny_scale(at), FEATURE_TINY_SCALE) |
+           when((result & IS_ZERO) && (result & IS_NEGATIVE), FEATURE_NEGATIVE_ZERO_RESULT) |
+           when(result & IS_NAN, FEATURE_NAN_RESULT);
 }
 
 static bool is_unwritten(element_ref at) {
@@ -137,6 +153,12 @@ static bool is_unwritten(element_ref at) {
 static double unrounded(element_ref at) {
     const dt_call *call = &at.call->args;
     int form = operation_of(at.call)->form;
+    if (form == DT_FORM_MX_QUANTIZE && at.output == 0) {
+        double scale =
+            dt_to_double(DT_F8E8M0, element_at(call->out[1].data, DT_F8E8M0, block_of(at)));
+        double unit = dt_is(call->dtype, DT_INTEGERS) ? 1.0 / 64 : 1;
+        return dt_to_double(call->in[0].dtype, input_of(at, 0)) / scale / unit;
+    }
     bool to_float = form == DT_FORM_CAST && dt_is(call->dtype, DT_FLOATS);
     if (!to_float && call->op != DT_OP_ROUND && form != DT_FORM_QUANTIZE) {
         return NAN;
@@ -175,8 +197,21 @@ static feature_set features_of_rounding(element_ref at, const void *expected) {
 
 static bool has_wrong_scale(element_ref at, const uint8_t *expected_scales) {
     const uint8_t *scales = at.call->args.out[1].data;
-    int64_t block = at.output ? at.index : scale_index(at);
-    return scales[block] != expected_scales[block];
+    return scales[block_of(at)] != expected_scales[block_of(at)];
+}
+
+double error_of(const mismatch *found) {
+    dt_dtype dtype = dtype_at(found->at);
+    const void *actual = actual_at(found->at);
+    if (dtype == DT_BOOL) {
+        return 1;
+    }
+    bool finite =
+        !((classify(dtype, actual) | classify(dtype, found->expected)) & (IS_NAN | IS_INF));
+    if (finite || same_element(dtype, actual, found->expected, true)) {
+        return finite ? ulp_distance(dtype, actual, found->expected) : 0;
+    }
+    return INFINITY;
 }
 
 feature_set features_of_error(const mismatch *found, const void *expected_scales) {
@@ -185,7 +220,9 @@ feature_set features_of_error(const mismatch *found, const void *expected_scales
     dt_dtype dtype = dtype_at(at);
     const uint8_t *actual = actual_at(at);
     int bits = dt_format_of(dtype)->bits;
-    return when(is_unwritten(at), FEATURE_UNWRITTEN) |
+    double ulps = ulp_distance(dtype, actual, expected);
+    return when(ulps <= 1, FEATURE_SMALL_ERROR) | when(ulps > LARGE_ERROR, FEATURE_LARGE_ERROR) |
+           when(is_unwritten(at), FEATURE_UNWRITTEN) |
            when(same_element(dtype, actual, expected, true), FEATURE_ZERO_SIGN) |
            when(bits < 8 && *actual % (1 << bits) == *(const uint8_t *)expected,
                 FEATURE_HIGH_BITS) |

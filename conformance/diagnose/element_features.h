@@ -28,6 +28,9 @@ typedef enum feature {
     FEATURE_SCALAR_FIRST,
     FEATURE_SCALAR_SECOND,
     FEATURE_SCALAR_RANGE,
+    FEATURE_TINY_SCALE,
+    FEATURE_NEGATIVE_ZERO_RESULT,
+    FEATURE_NAN_RESULT,
 
     FEATURE_UNWRITTEN,
     FEATURE_ZERO_SIGN,
@@ -36,16 +39,38 @@ typedef enum feature {
     FEATURE_TIE,
     FEATURE_NEAR_TIE,
     FEATURE_BLOCK_SCALE,
+    FEATURE_SMALL_ERROR, /* one ulp at most */
+    FEATURE_LARGE_ERROR, /* over 16 */
+
+    /* What running the backend again has shown. */
+    FEATURE_UNREPEATABLE,
+    FEATURE_NEEDS_THREADS,
+    FEATURE_NEEDS_VIEW,
+    FEATURE_NEEDS_POSITION,
+    FEATURE_NEEDS_VECTOR,
     FEATURE_END
 } feature;
 
 typedef uint64_t feature_set;
 #define FEATURE_BIT(name) ((feature_set)1 << FEATURE_##name)
 
+#define VIEW_FEATURES (FEATURE_BIT(ZERO_D) - 1)
+#define POSITION_FEATURES (FEATURE_BIT(NAN_INPUT) - 1)
+
+/* The lengths that `tail` and `long` go by. */
+enum { WIDEST_VECTOR = 64, LONG_CALL = 4096 };
+
 /* Those that a correct element can have too: all before FEATURE_UNWRITTEN. */
 feature_set features_of_inputs(element_ref at, const void *expected);
 
-/* The rest. `expected_scales` are those of an `mx_quantize`, and NULL for other operations. */
+/* Those of a mismatch alone. `expected_scales` are those of an `mx_quantize`, and NULL for other
+ * operations. */
 feature_set features_of_error(const mismatch *found, const void *expected_scales);
+
+/* The block of an element, or of a scale in the second output. */
+int64_t block_of(element_ref at);
+
+/* How far a mismatch is off, in ulps or units. Infinite where one side is NaN or inf. */
+double error_of(const mismatch *found);
 
 #endif

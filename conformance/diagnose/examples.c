@@ -1,12 +1,105 @@
 #include "examples.h"
 
 #include "call_text.h"
+#include "element.h"
 #include "operands.h"
 
 #include <dtcheck/text.h>
 #include <inttypes.h>
+#include <math.h>
 
-static example describe_mismatch(const mismatch *found) {
+enum { MOST_TERMS = 8 };
+
+shown_mismatch keep_mismatch(const placed_mismatch *each) {
+    const uint8_t *scales = each->expected_scales;
+    return (shown_mismatch){*each->found, each->place,
+                            scales ? scales[block_of(each->found->at)] : 0};
+}
+
+/* The first few, and any later one that is NaN or inf, since that decides the result. */
+static void append_terms(char **text, const terms *all) {
+    append(text, "[");
+    int shown = 0;
+    for (int64_t i = 0, next = 0; i < all->count && shown < MOST_TERMS + 2; i++) {
+        const void *term = term_at(all, i);
+        if (i < MOST_TERMS || i == all->count - 1 ||
+            (classify(all->dtype, term) & (IS_NAN | IS_INF))) {
+            append(text, "%s%s%s", i ? ", " : "", i > next ? "..., " : "",
+                   dt_value_text(all->dtype, term).text);
+            next = i + 1;
+            shown++;
+            append(text, "%s", shown == MOST_TERMS + 2 && next < all->count ? ", ..." : "");
+        }
+    }
+    append(text, "]");
+}
+
+static char *describe_product(element_ref at) {
+    const dt_view *out = &at.call->args.out[0];
+    int64_t columns = out->shape[out->rank - 1], rows = out->shape[out->rank - 2];
+    terms row = terms_of(at, 0), column = terms_of(at, 1);
+    char *text = out->rank > 2 ? format("in batch %" PRId64 ", ", at.index / columns / rows) : NULL;
+    append(&text, "row %" PRId64 " ", at.index / columns % rows);
+    append_terms(&text, &row);
+    append(&text, " times column %" PRId64 " ", at.index % columns);
+    append_terms(&text, &column);
+    return text;
+}
+
+static double greatest_in_block(element_ref at) {
+    const dt_call *call = &at.call->args;
+    const dt_view *x = &call->in[0];
+    int64_t inner = x->strides[call->axis], length = x->shape[call->axis];
+    int64_t blocks = call->out[1].shape[call->axis], block = block_of(at);
+    int64_t row = block / inner / blocks * length * inner + block % inner;
+    int64_t first = block / inner % blocks * DT_MX_BLOCK;
+    double greatest = 0;
+    for (int64_t i = first; i < first + DT_MX_BLOCK && i < length; i++) {
+        double size = fabs(part_value(x->dtype, element_at(x->data, x->dtype, row + i * inner), 0));
+        greatest = isnan(greatest) || size <= greatest ? greatest : size;
+    }
+    return greatest;
+}
+
+static char *describe_block(const shown_mismatch *shown) {
+    element_ref at = shown->found.at;
+    const dt_view *scales = &at.call->args.out[1];
+    const uint8_t *actual = element_at(scales->data, scales->dtype, block_of(at));
+    char *text =
+        format("block %" PRId64 " has the greatest magnitude %.9g and the scale %s", block_of(at),
+               greatest_in_block(at), dt_element_text(scales->dtype, actual).text);
+    if (*actual != shown->expected_scale) {
+        append(&text, ", where %s is expected",
+               dt_element_text(scales->dtype, &shown->expected_scale).text);
+    }
+    return text;
+}
+
+static char *describe_context(const shown_mismatch *shown) {
+    element_ref at = shown->found.at;
+    int form = operation_of(at.call)->form,
+        scale = dt_input_with_role(at.call->args.op, DT_ROLE_SCALE);
+    if (form == DT_FORM_MATMUL) {
+        return describe_product(at);
+    }
+    if (form == DT_FORM_MX_QUANTIZE) {
+        return describe_block(shown);
+    }
+    if (has_many_terms(at.call->args.op)) {
+        terms all = terms_of(at, 0);
+        char *text = format("the %" PRId64 " terms are ", all.count);
+        append_terms(&text, &all);
+        return text;
+    }
+    if (scale >= 0 && dt_call_block_size(&at.call->args)) {
+        return format("block %" PRId64 " has the scale %s", block_of(at),
+                      dt_element_text(at.call->args.in[scale].dtype, input_of(at, scale)).text);
+    }
+    return NULL;
+}
+
+example describe_mismatch(const shown_mismatch *kept) {
+    const mismatch *found = &kept->found;
     element_ref at = found->at;
     const dt_call *call = &at.call->args;
     const dt_view *out = &call->out[at.output];
@@ -20,11 +113,15 @@ static example describe_mismatch(const mismatch *found) {
     shown.where =
         format("element %" PRId64 "%s in %s", at.index, at.output ? " of the second output" : "",
                describe_call(call, at.call->views).text);
+    shown.context = describe_context(kept);
     return shown;
 }
 
-static char *eval_arguments(element_ref at) {
+char *eval_arguments(element_ref at) {
     const dt_call *call = &at.call->args;
+    if (!dt_op_is_pointwise(call->op)) {
+        return NULL;
+    }
     char *text = copy_text(operation_of(at.call)->name);
     for (int i = 0; i < operation_of(at.call)->inputs; i++) {
         const dt_view *in = &call->in[i];
@@ -40,9 +137,12 @@ static char *eval_arguments(element_ref at) {
 void add_examples(const mismatch_stats *stats, outcome *result) {
     result->wrong = stats->count;
     for (int i = 0; i < stats->sample_count && i < MAX_EXAMPLES; i++) {
-        result->examples.items[result->examples.count++] = describe_mismatch(&stats->samples[i]);
+        element_ref at = stats->samples[i].at;
+        bool has_scales = operation_of(at.call)->form == DT_FORM_MX_QUANTIZE;
+        shown_mismatch kept = keep_mismatch(
+            &(placed_mismatch){.found = &stats->samples[i],
+                               .expected_scales = has_scales ? at.call->expected[1].values : NULL});
+        result->examples.items[result->examples.count++] = describe_mismatch(&kept);
     }
-    if (stats->count && dt_op_is_pointwise(stats->samples[0].at.call->args.op)) {
-        result->eval = eval_arguments(stats->samples[0].at);
-    }
+    result->eval = stats->count ? eval_arguments(stats->samples[0].at) : NULL;
 }

@@ -3,6 +3,8 @@
 #include "element.h"
 #include "expected_values.h"
 #include "fatal.h"
+#include "result_dtype.h"
+#include "rule_search.h"
 #include "single_element.h"
 
 #include <math.h>
@@ -83,7 +85,7 @@ int count_passing_samples(const mismatch_stats *stats, const rule_config *config
 }
 
 dt_rule change_best_rule(const call_list *list, rule_config *config, rule_set rules,
-                         mismatch_stats *stats) {
+                         value_filter *may_try, mismatch_stats *stats) {
     const rule_config start = *config;
     const mismatch_stats before = *stats;
     dt_rule changed = -1;
@@ -92,7 +94,8 @@ dt_rule change_best_rule(const call_list *list, rule_config *config, rule_set ru
         for (int value = 0; value < count; value++) {
             rule_config tried = start;
             tried.rules.value[rule] = (uint8_t)value;
-            if (value == start.rules.value[rule] || !count_passing_samples(&before, &tried)) {
+            if (value == start.rules.value[rule] || (may_try && !may_try(list, rule, value)) ||
+                !count_passing_samples(&before, &tried)) {
                 continue;
             }
             mismatch_stats after = count_mismatches(list, &tried);
@@ -104,4 +107,12 @@ dt_rule change_best_rule(const call_list *list, rule_config *config, rule_set ru
         }
     }
     return changed;
+}
+
+mismatch_stats fit_choices(const call_list *list, rule_config *config) {
+    mismatch_stats stats = count_mismatches(list, config);
+    while (change_best_rule(list, config, free_choices(list, config), NULL, &stats) >= 0) {
+    }
+    resolve_dtype_choice(list->items[0], config);
+    return stats;
 }

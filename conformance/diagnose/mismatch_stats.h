@@ -24,9 +24,14 @@ int64_t count_common_mismatches(const call_list *list, const rule_config *one,
 /* How many of the samples pass under another config. All, where they cannot be judged alone. */
 int count_passing_samples(const mismatch_stats *stats, const rule_config *config);
 
+typedef bool value_filter(const call_list *list, dt_rule rule, int value);
+
 /* Changes at most one value of one of `rules` in `*config`, to leave the fewest mismatches, and
- * updates `*stats`. Returns the rule that it changed, or -1. */
+ * updates `*stats`. Returns the rule that it changed, or -1. `may_try` may be NULL. */
 dt_rule change_best_rule(const call_list *list, rule_config *config, rule_set rules,
-                         mismatch_stats *stats);
+                         value_filter *may_try, mismatch_stats *stats);
+
+/* Gives `*config` the values of its free choices that leave the fewest mismatches. */
+mismatch_stats fit_choices(const call_list *list, rule_config *config);
 
 #endif

@@ -1,184 +1,171 @@
 #include "verdict.h"
 
+#include "call_faults.h"
 #include "call_text.h"
 #include "causes.h"
-#include "examples.h"
-#include "names.h"
+#include "former_cause.h"
+#include "mismatch_groups.h"
+#include "mismatch_stats.h"
 #include "observations.h"
 #include "result_dtype.h"
-#include "rule_search.h"
+#include "value_faults.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static void fail_in_call(outcome *result, const test_call *call, const char *cause,
-                         const char *what) {
-    call_text text = describe_call(&call->args, call->views);
-    outcome_fail(result, cause, format("%s The call was %s.", what, text.text));
-}
-
-static bool fail_on_error(const call_list *list, const rule_config *config, outcome *result) {
-    for (size_t i = 0; i < list->count; i++) {
-        const test_call *call = list->items[i];
-        bool is_error = call->status != DT_OK && call->status != DT_UNSUPPORTED && !call->refused;
-        if (call->violation) {
-            fail_in_call(result, call, call->violation, call->message);
-            return true;
-        }
-        if (is_error && !error_is_allowed(call, config)) {
-            const char *cause = call->status == DT_ERROR_DTYPE   ? "result_dtype"
-                                : call->status == DT_ERROR_SHAPE ? "result_shape"
-                                                                 : "error";
-            fail_in_call(result, call, cause, "It gave an error on valid input.");
-            append(&result->explanation, "\n%s", call->message);
-            return true;
+/* A rule value that gives a wrong dtype, or NULL. */
+static char *dtype_rule(const rule_faults *exact) {
+    for (int i = 0; i < exact->count; i++) {
+        if (rule_bit(exact->items[i].rule) & (DT_BY(PROMOTION) | DT_BY(INT_MATMUL))) {
+            return cause_of_settings(rule_bit(exact->items[i].rule), &exact->items[i].config);
         }
     }
-    return false;
+    return NULL;
 }
 
-static char *describe_wrong_dtype(const test_call *call, dt_dtype expected) {
-    const char *name = operation_of(call)->name, *actual = dt_name(call->args.out[0].dtype);
-    if (call->refused) {
-        return format("%s gave an error; expected a result of %s.", name, dt_name(expected));
+/* A rule value that changes both dtypes and values is one fault, which counts its results. */
+static void merge_dtype_class(outcome *result, const char *cause) {
+    fault_class *of_calls = cause ? outcome_class(result, cause) : NULL;
+    for (fault_class *each = result->classes;
+         of_calls && each < result->classes + result->class_count; each++) {
+        if (each > of_calls && strcmp(each->cause, cause) == 0) {
+            char *explanation = each->explanation;
+            each->explanation = of_calls->explanation;
+            of_calls->explanation = explanation;
+            class_free(of_calls);
+            result->class_count--;
+            memmove(of_calls, of_calls + 1,
+                    (size_t)(result->classes + result->class_count - of_calls) * sizeof *each);
+            return;
+        }
     }
-    return format("%s gave a result of %s; expected %s.", name, actual,
-                  expected == DT_NO_DTYPE ? "an error" : dt_name(expected));
 }
 
-static bool fail_on_dtype(const call_list *list, const rule_config *config, outcome *result) {
+static void copy_words(words *to, const words *from, size_t first) {
+    for (size_t i = first; i < from->count; i++) {
+        words_add(to, from->items[i]);
+    }
+}
+
+/* Takes ownership of `value_cause`. */
+static void name_case(outcome *result, bool has_errors, const rule_faults *rules,
+                      char *value_cause) {
+    const fault_class *first = &result->classes[0];
+    if (!has_errors && rules->causes.count) {
+        result->cause = copy_text(rules->causes.items[0]);
+        copy_words(&result->also, &rules->causes, 1);
+        result->profile_line = profile_line_for(result->cause, result->id);
+    } else {
+        result->cause = copy_text(first->counts_calls ? first->cause : value_cause);
+        copy_words(&result->also, &first->also, result->class_count == 1 ? 0 : SIZE_MAX);
+    }
+    for (size_t i = 0; i < result->class_count; i++) {
+        append(&result->explanation, "%s%s", i ? "\n" : "", result->classes[i].explanation);
+    }
+    result->status = CASE_FAILED;
+    free(value_cause);
+}
+
+static void add_former_cause(const rerunner *rerun, const call_list *list,
+                             const rule_config *config, outcome *result) {
+    words former = find_former_causes(rerun, list, *config);
+    if (former.count && strcmp(former.items[0], result->cause) != 0) {
+        result->former_cause = copy_text(former.items[0]);
+        copy_words(&result->former_also, &former, 1);
+    }
+    words_free(&former);
+}
+
+/* The outcome has the classes of any errors. `rest_passes` says that dtypes and values are right.
+ */
+static void diagnose(const rerunner *rerun, rule_search *search, bool rest_passes,
+                     rule_config *config, outcome *result) {
+    const call_list *list = search->list;
+    const rule_config given = *config;
+    bool has_errors = result->class_count;
+    rule_faults rules = {0};
+    char *value_cause = NULL;
+    if (!rest_passes) {
+        rules = find_exact_rules(search, config);
+        if (!rules.count) {
+            fit_choices(list, config);
+        }
+        char *of_dtypes = dtype_rule(&rules);
+        add_dtype_classes(list, config, of_dtypes, result);
+        value_cause = add_value_classes(rerun, list, config, &rules, result);
+        merge_dtype_class(result, of_dtypes);
+        free(of_dtypes);
+    }
+    if (result->class_count) {
+        name_case(result, has_errors, &rules, value_cause);
+    } else {
+        outcome_fail(result, "wrong_values",
+                     copy_text("No one value of each choice fits all of its results."));
+    }
+    add_former_cause(rerun, list, &given, result);
+    rule_faults_free(&rules);
+}
+
+/* Counts the results and the declined calls, and says why those were declined. A scalar out of
+ * range and an overlapping output may be refused. */
+static void count_checked(const call_list *list, outcome *result) {
+    enum { MOST_REASONS = 3 };
+    words messages = {0};
+    result->checked += count_places(list);
     for (size_t i = 0; i < list->count; i++) {
         const test_call *call = list->items[i];
-        dt_dtype expected;
-        if (dtype_passes(call, config, &expected)) {
+        if (call->status != DT_UNSUPPORTED || call->violation || call->may_refuse ||
+            (call->views & VIEW_OVERLAP)) {
             continue;
         }
-        char *what = describe_wrong_dtype(call, expected);
-        fail_in_call(result, call, call->refused ? "error" : "result_dtype", what);
-        free(what);
-        if (call->refused) {
-            append(&result->explanation, "\n%s", call->message);
+        result->skipped_calls++;
+        const char *message = call->message ? call->message : "";
+        if (messages.count < MOST_REASONS && !words_have(&messages, message)) {
+            words_add(&messages, message);
+            words_take(
+                &result->unchecked,
+                format("declined %s: %s", describe_call(&call->args, call->views).text, message));
         }
-        return true;
+    }
+    words_free(&messages);
+}
+
+/* Whether a refusal to mix dtypes was held to a promotion profile, which could have failed it. */
+static bool has_checked_refusal(const call_list *list, const rule_config *config) {
+    for (size_t i = 0; i < list->count && (config->declared & DT_BY(PROMOTION)); i++) {
+        if (list->items[i]->refused && !error_is_allowed(list->items[i], config)) {
+            return true;
+        }
     }
     return false;
 }
 
-/* The values of `rules` in the config, each as "RULE=VALUE". */
-static words settings_of(rule_set rules, const rule_config *config) {
-    words settings = {0};
-    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-        if (rules & rule_bit(rule)) {
-            words_take(&settings, setting_text(rule, config->rules.value[rule]));
-        }
+static void skip(const call_list *list, outcome *result) {
+    result->status = CASE_SKIPPED;
+    result->skipped_calls = 0;
+    words_free(&result->unchecked);
+    for (size_t i = 0; i < list->count && !result->reason; i++) {
+        result->reason = copy_text(list->items[i]->message);
     }
-    return settings;
-}
-
-static void add_cause(rule_set changed, const rule_config *passing, void *causes) {
-    words settings = settings_of(changed, passing);
-    words_take(causes, words_join(&settings, ","));
-    words_free(&settings);
-}
-
-static bool fail_by_rules(rule_search *search, rule_config *config, outcome *result) {
-    words causes = {0};
-    if (!find_rule_causes(search, config, add_cause, &causes)) {
-        return false;
-    }
-    char *explanation = explain_rules(causes.items[0]);
-    if (fail_on_dtype(search->list, config, result)) {
-        append(&explanation, "\n%s", result->explanation);
-    }
-    outcome_fail(result, causes.items[0], explanation);
-    result->profile_line = profile_line_for(result->cause, result->id);
-    for (size_t i = 1; i < causes.count; i++) {
-        words_add(&result->also, causes.items[i]);
-    }
-    words_free(&causes);
-    mismatch_stats stats = count_mismatches(search->list, config);
-    add_examples(&stats, result);
-    return true;
-}
-
-/* One rule value may explain most of the mismatches and a pattern the rest, as when dropping the
- * low bits both truncates and turns some NaNs into inf. */
-static bool fail_by_rule_and_pattern(const rerunner *rerun, const call_list *list,
-                                     rule_config config, const mismatch_stats *stats,
-                                     outcome *result) {
-    const rule_config before = config;
-    mismatch_stats rest = *stats;
-    rule_set candidates = candidate_rules(list, &config) & ~DT_BY(ACCUMULATE);
-    dt_rule rule = change_best_rule(list, &config, candidates, &rest);
-    if (rule < 0 || rest.count == 0 || rest.count > stats->count / 2) {
-        return false;
-    }
-    /* If the rule makes new mismatches, the backend follows it only for some elements. */
-    if (count_common_mismatches(list, &before, &config) < rest.count) {
-        return false;
-    }
-    pattern found = find_pattern(rerun, list, &config, &rest);
-    if (found.specific) {
-        char *cause = setting_text(rule, config.rules.value[rule]);
-        char *explanation = explain_rules(cause);
-        append(&cause, ",%s", found.cause);
-        append(&explanation, " Other mismatches remain. %s", found.explanation);
-        outcome_fail(result, cause, explanation);
-        free(cause);
-    }
-    free(found.explanation);
-    return found.specific;
-}
-
-static void fail_by_pattern(const rerunner *rerun, const call_list *list, rule_config *config,
-                            outcome *result) {
-    mismatch_stats stats = count_mismatches(list, config);
-    while (change_best_rule(list, config, free_choices(list, config), &stats) >= 0) {
-    }
-    resolve_dtype_choice(list->items[0], config);
-    add_examples(&stats, result);
-    if (fail_on_dtype(list, config, result) ||
-        fail_by_rule_and_pattern(rerun, list, *config, &stats, result)) {
-        return;
-    }
-    pattern found = find_pattern(rerun, list, config, &stats);
-    outcome_fail(result, found.cause, found.explanation);
-}
-
-/* Returns whether the backend answered any call, if only by refusing to mix dtypes. */
-static bool count_checked(const call_list *list, outcome *result) {
-    bool answered = false;
-    for (size_t i = 0; i < list->count; i++) {
-        const test_call *call = list->items[i];
-        result->skipped_calls += call->status == DT_UNSUPPORTED;
-        answered = answered || call->status == DT_OK ||
-                   (call->refused && starts_with(result->id, "promote/"));
-        for (int output = 0; call->status == DT_OK && output < operation_of(call)->outputs;
-             output++) {
-            result->checked += dt_view_count(&call->args.out[output]);
-        }
-    }
-    return answered;
+    result->reason = result->reason ? result->reason : copy_text("no call has a result to check");
 }
 
 void decide_case(const rerunner *rerun, const call_list *list, rule_config *config,
                  outcome *result) {
-    bool answered = count_checked(list, result);
-    if (fail_on_error(list, config, result)) {
-        return;
-    }
+    keep_values_of_wrong_type(list);
+    count_checked(list, result);
+    add_error_classes(list, config, result);
     rule_search search = {.list = list};
-    if (!resolve_choices(&search, config)) {
-        if (!fail_by_rules(&search, config, result)) {
-            fail_by_pattern(rerun, list, config, result);
-        }
-    } else if (answered) {
+    bool passes = resolve_choices(&search, config);
+    if (!passes || result->class_count) {
+        diagnose(rerun, &search, passes, config, result);
+    } else if (result->checked ||
+               (starts_with(result->id, "promote/") && has_checked_refusal(list, config))) {
         result->departures = settings_of(departures_in_effect(&search, config), config);
         result->status = result->departures.count ? CASE_DECLARED : CASE_PASSED;
         observe_choices(list, config, result);
         observe_open(list, config, result);
     } else {
-        result->status = CASE_SKIPPED;
-        result->skipped_calls = 0;
-        result->reason = copy_text(list->items[0]->message);
+        skip(list, result);
     }
 }

@@ -3,7 +3,7 @@
 #define DTCHECK_VERDICT_H
 
 #include "outcome.h"
-#include "pattern.h"
+#include "rerunner.h"
 
 /* Fills the outcome, whose id is set. `*config` gets the choices that fit the output best.
  * `rerun` may be NULL. */

@@ -37,7 +37,8 @@ typedef struct outcome {
     fault_class *classes; /* worst first */
     size_t class_count;
     char *former_cause; /* the one cause that release 0.1.0 names, where that is not `cause` */
-    bool unpinned;      /* it is known through an entry that has no counts */
+    words former_also;
+    bool unpinned; /* it is known through an entry that has no counts */
     char *reproduce;
     char *eval;
     bool mended; /* an unexpected pass */

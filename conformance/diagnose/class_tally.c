@@ -1,0 +1,110 @@
+#include "class_tally.h"
+
+#include "single_element.h"
+
+#include <dtcheck/text.h>
+#include <math.h>
+
+void add_to_tally(class_tally *tally, const placed_mismatch *each) {
+    double ulps = error_of(each->found);
+    if (tally->count < MAX_EXAMPLES) {
+        tally->first[tally->count] = keep_mismatch(each);
+    }
+    if (isfinite(ulps) && ulps > tally->worst_ulps) {
+        tally->worst_ulps = ulps;
+        tally->farthest = keep_mismatch(each);
+    }
+    if (tally->count == 0 || ulps > error_of(&tally->worst.found)) {
+        tally->worst = keep_mismatch(each);
+    }
+    tally->nans += !isfinite(ulps);
+    tally->count++;
+}
+
+/* The worst, and then the first few. */
+static int choose_examples(const class_tally *tally, const shown_mismatch **chosen) {
+    int count = 0;
+    chosen[count++] = &tally->worst;
+    for (int i = 0; i < tally->count && i < MAX_EXAMPLES && count < MAX_EXAMPLES; i++) {
+        if (tally->first[i].place != tally->worst.place) {
+            chosen[count++] = &tally->first[i];
+        }
+    }
+    return count;
+}
+
+bool samples_pass(const class_tally *tally, const rule_config *config) {
+    const shown_mismatch *chosen[MAX_EXAMPLES];
+    for (int i = 0, count = choose_examples(tally, chosen); i < count; i++) {
+        single_element alone;
+        if (!values_pass(isolate_element(&alone, chosen[i]->found.at), config, NULL, NULL)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+fault_class class_of_tally(const class_tally *tally, const char *cause) {
+    const double most_ulps = 1e18; /* so that it fits the count's type */
+    fault_class fault = {.cause = copy_text(cause),
+                         .wrong = tally->count,
+                         .nans = tally->nans,
+                         .worst_ulps = (int64_t)fmin(tally->worst_ulps, most_ulps)};
+    const shown_mismatch *chosen[MAX_EXAMPLES];
+    fault.examples.count = choose_examples(tally, chosen);
+    for (int i = 0; i < fault.examples.count; i++) {
+        fault.examples.items[i] = describe_mismatch(chosen[i]);
+    }
+    return fault;
+}
+
+void describe_worst(const class_tally *tally, char **explanation) {
+    enum { MOST_ULPS = 9999 }; /* past this, a count of ulps says less than the values do */
+    const mismatch *found = &tally->farthest.found;
+    if (tally->worst_ulps == 0 || dtype_at(found->at) == DT_BOOL) {
+        return;
+    }
+    dt_dtype dtype = dtype_at(found->at);
+    if (tally->worst_ulps <= MOST_ULPS) {
+        append(explanation, " The worst error is %.0f%s.", tally->worst_ulps,
+               dt_is(dtype, DT_FLOATS | DT_KIND_COMPLEX) ? " ulp" : "");
+    } else {
+        append(explanation, " At worst it gives %s where %s is expected.",
+               dt_value_text(dtype, actual_at(found->at)).text,
+               dt_value_text(dtype, found->expected).text);
+    }
+}
+
+/* A NaN or inf in place of a number, or the reverse, is worst. The sign of a zero is 0 ulps. */
+static bool is_worse(const class_tally *a, const class_tally *b) {
+    double x = error_of(&a->worst.found), y = error_of(&b->worst.found);
+    return x != y ? x > y : a->count > b->count;
+}
+
+size_t order_worst_first(const class_tally *tallies, int count, const class_tally **order) {
+    size_t listed = 0;
+    for (const class_tally *each = tallies; each < tallies + count; each++) {
+        if (each->count) {
+            size_t at = listed++;
+            for (; at > 0 && is_worse(each, order[at - 1]); at--) {
+                order[at] = order[at - 1];
+            }
+            order[at] = each;
+        }
+    }
+    return listed;
+}
+
+void add_case_examples(const class_tally *const *order, size_t count, outcome *result) {
+    examples *shown = &result->examples;
+    for (int round = 0; round < MAX_EXAMPLES; round++) {
+        for (size_t i = 0; i < count; i++) {
+            const shown_mismatch *chosen[MAX_EXAMPLES];
+            result->wrong += round ? 0 : order[i]->count;
+            if (round < choose_examples(order[i], chosen) && shown->count < MAX_EXAMPLES) {
+                shown->items[shown->count++] = describe_mismatch(chosen[round]);
+            }
+        }
+    }
+    result->eval = count ? eval_arguments(order[0]->worst.found.at) : NULL;
+}

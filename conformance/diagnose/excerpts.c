@@ -1,0 +1,216 @@
+#include "excerpts.h"
+
+#include "call_list.h"
+#include "element_features.h"
+#include "expect.h"
+#include "fatal.h"
+#include "operands.h"
+
+#include <dtcheck/compute.h>
+#include <string.h>
+
+static int64_t smaller(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static int64_t round_up(int64_t count, int64_t unit) {
+    return (count + unit - 1) / unit * unit;
+}
+
+/* The element keeps its lane, and the vector before its own. */
+static element_ref add_pointwise_excerpt(call_list *list, element_ref at, bool padded) {
+    int64_t first = at.index < WIDEST_VECTOR ? 0 : (at.index / WIDEST_VECTOR - 1) * WIDEST_VECTOR;
+    int64_t own = smaller(dt_view_count(&at.call->args.out[0]) - first, (int64_t)2 * WIDEST_VECTOR);
+    int64_t count = padded ? round_up(own, WIDEST_VECTOR) : own;
+    test_call *excerpt = add_like(list, at.call, 1, &count);
+    for (int64_t i = 0; i < count; i++) {
+        copy_elements(excerpt, i, at.call, first + i % own, 1);
+    }
+    return (element_ref){excerpt, 0, at.index - first};
+}
+
+/* A part of a tensor, which may go on past its end. */
+typedef struct window {
+    int64_t first[DT_MAX_RANK], length[DT_MAX_RANK];
+} window;
+
+/* A call that is not pointwise, and where one element of its output lies in its first input. */
+typedef struct source {
+    dt_call args; /* borrows its data; a batch of products is cut down to the element's */
+    element_ref at;
+    int64_t position[DT_MAX_RANK];
+    int terms_axis; /* the axis along which terms are combined, or -1 */
+} source;
+
+static void find_position(const dt_view *view, int64_t index, int64_t *position) {
+    for (int axis = view->rank - 1; axis >= 0; axis--) {
+        position[axis] = index % view->shape[axis];
+        index /= view->shape[axis];
+    }
+}
+
+static source find_source(element_ref at) {
+    source from = {at.call->args, at, {0}, -1};
+    dt_view *x = &from.args.in[0];
+    const dt_view *out = &from.args.out[at.output];
+    int form = operation_of(at.call)->form;
+    int64_t count = dt_view_count(x);
+    if (form == DT_FORM_MATMUL) {
+        terms row = terms_of(at, 0), column = terms_of(at, 1);
+        int64_t m = out->shape[out->rank - 2], n = out->shape[out->rank - 1], k = row.count;
+        from.position[0] = at.index / n % m;
+        *x = dt_dense_view(element_at(row.first, row.dtype, -from.position[0] * k), row.dtype, 2,
+                           (int64_t[]){m, k});
+        from.args.in[1] = dt_dense_view(element_at(column.first, column.dtype, -(at.index % n)),
+                                        column.dtype, 2, (int64_t[]){k, n});
+        from.terms_axis = 1;
+    } else if (has_many_terms(from.args.op)) {
+        *x = from.args.axis == DT_NO_AXIS ? dt_dense_view(x->data, x->dtype, 1, &count) : *x;
+        from.terms_axis = from.args.axis == DT_NO_AXIS ? 0 : from.args.axis;
+        dt_view rest = *x;
+        rest.shape[from.terms_axis] = 1;
+        find_position(&rest, at.index, from.position);
+    } else if (form == DT_FORM_PACK) {
+        *x = dt_dense_view(x->data, x->dtype, 1, &count);
+        from.position[0] = at.index * 8 / dt_format_of(x->dtype)->bits;
+    } else {
+        find_position(out, at.index, from.position);
+        if (at.output) {
+            from.position[from.args.axis] *= dt_call_block_size(&from.args);
+        }
+    }
+    return from;
+}
+
+/* The tensor that a window is measured in. */
+static const dt_view *extent_of(const source *from) {
+    return from->args.op == DT_OP_UNPACK ? &from->args.out[0] : &from->args.in[0];
+}
+
+/* The part of an input that goes with a window. */
+static window window_of_input(const source *from, window part, int input) {
+    const dt_call *args = &from->args;
+    int64_t block = dt_call_block_size(args);
+    if (args->op == DT_OP_UNPACK) {
+        int bits = dt_format_of(args->dtype)->bits;
+        return (window){{part.first[0] * bits / 8}, {(part.length[0] * bits + 7) / 8}};
+    }
+    if (input == 0 || args->in[input].rank == 0) {
+        return part;
+    }
+    if (dt_operation_of(args->op)->form == DT_FORM_MATMUL) {
+        return (window){{part.first[1], 0}, {part.length[1], args->in[1].shape[1]}};
+    }
+    if (!block) {
+        return (window){{part.first[args->axis]}, {part.length[args->axis]}};
+    }
+    part.first[args->axis] /= block;
+    part.length[args->axis] = (part.length[args->axis] + block - 1) / block;
+    return part;
+}
+
+/* A dense copy. Past the tensor's end it has zeros, or the tensor again. */
+static dt_view copy_window(const dt_view *view, const window *part, bool repeats) {
+    dt_view copy = dt_dense_view(NULL, view->dtype, view->rank, part->length);
+    size_t size = (size_t)dt_size(view->dtype);
+    copy.data = allocate((size_t)dt_view_count(&copy), size);
+    for (int64_t i = 0, count = dt_view_count(&copy); i < count; i++) {
+        int64_t position[DT_MAX_RANK], offset = 0;
+        find_position(&copy, i, position);
+        bool inside = true;
+        for (int axis = 0; axis < view->rank; axis++) {
+            inside = inside && part->first[axis] + position[axis] < view->shape[axis];
+            offset +=
+                (part->first[axis] + position[axis]) % view->shape[axis] * view->strides[axis];
+        }
+        if (inside || repeats) {
+            memcpy(element_at(copy.data, copy.dtype, i),
+                   element_at(view->data, view->dtype, offset), size);
+        }
+    }
+    return copy;
+}
+
+static int64_t index_in_window(const source *from, const window *part, const dt_call *made) {
+    const dt_view *extent = extent_of(from);
+    int form = dt_operation_of(made->op)->form;
+    if (form == DT_FORM_PACK) {
+        return from->at.index - part->first[0] * dt_format_of(extent->dtype)->bits / 8;
+    }
+    int64_t index = 0;
+    for (int axis = 0; axis < extent->rank; axis++) {
+        int64_t unit = from->at.output && axis == made->axis ? dt_call_block_size(made) : 1;
+        if (axis != from->terms_axis && unit) {
+            index = index * ((part->length[axis] + unit - 1) / unit) +
+                    (from->position[axis] - part->first[axis]) / unit;
+        }
+    }
+    int64_t columns = form == DT_FORM_MATMUL ? made->in[1].shape[1] : 1;
+    return index * columns + from->at.index % columns;
+}
+
+static element_ref add_window(call_list *list, const source *from, const window *part) {
+    test_call *made = add_call(list);
+    const dt_operation *operation = dt_operation_of(from->args.op);
+    /* A zero leaves a sum or a block's scale as it is, but may change a maximum. */
+    bool zeros_are_neutral = !has_many_terms(from->args.op) || operation->form == DT_FORM_MATMUL ||
+                             from->args.op == DT_OP_SUM || from->args.op == DT_OP_MEAN;
+    made->args = from->args;
+    made->args.count = made->args.op == DT_OP_UNPACK ? part->length[0] : made->args.count;
+    for (int i = 0; i < operation->inputs; i++) {
+        window own = window_of_input(from, *part, i);
+        bool repeats = !zeros_are_neutral || dt_role_of(from->args.op, i) != DT_ROLE_VALUE;
+        made->args.in[i] = copy_window(&from->args.in[i], &own, repeats);
+    }
+    memset(made->args.out, 0, sizeof made->args.out);
+    if (dt_prepare(&made->args, NULL, NULL) != DT_OK ||
+        expect_from_reference(made, NULL) != DT_OK) {
+        drop_last_call(list);
+        return (element_ref){0};
+    }
+    return (element_ref){made, from->at.output, index_in_window(from, part, &made->args)};
+}
+
+static bool can_be_cut(element_ref at) {
+    return at.call->args.in[0].rank > 0 && dt_view_count(&at.call->args.in[0]) > 0;
+}
+
+element_ref add_padded_excerpt(call_list *list, element_ref at) {
+    if (dt_op_is_pointwise(at.call->args.op)) {
+        return add_pointwise_excerpt(list, at, true);
+    }
+    if (!can_be_cut(at)) {
+        return (element_ref){0};
+    }
+    source from = find_source(at);
+    const dt_view *extent = extent_of(&from);
+    window part = {{0}, {0}};
+    memcpy(part.length, extent->shape, sizeof part.length);
+    int axis = from.terms_axis < 0 ? extent->rank - 1 : from.terms_axis;
+    part.length[axis] = round_up(part.length[axis], WIDEST_VECTOR);
+    return add_window(list, &from, &part);
+}
+
+element_ref add_short_excerpt(call_list *list, element_ref at, int64_t part_number) {
+    if (dt_op_is_pointwise(at.call->args.op)) {
+        return part_number ? (element_ref){0} : add_pointwise_excerpt(list, at, false);
+    }
+    if (!can_be_cut(at)) {
+        return (element_ref){0};
+    }
+    source from = find_source(at);
+    const dt_view *extent = extent_of(&from);
+    window part = {{0}, {0}};
+    for (int axis = 0; axis < extent->rank; axis++) {
+        int64_t block = axis == from.args.axis ? dt_call_block_size(&from.args) : 0;
+        int64_t unit = block ? block : 1;
+        unit =
+            from.terms_axis < 0 && axis == extent->rank - 1 ? round_up(WIDEST_VECTOR, unit) : unit;
+        unit = axis == from.terms_axis ? LONG_CALL / 2 : unit;
+        part.first[axis] =
+            (axis == from.terms_axis ? part_number : from.position[axis] / unit) * unit;
+        part.length[axis] = smaller(unit, extent->shape[axis] - part.first[axis]);
+    }
+    bool exists = from.terms_axis < 0 ? part_number == 0 : part.length[from.terms_axis] > 0;
+    return exists ? add_window(list, &from, &part) : (element_ref){0};
+}

@@ -1,0 +1,16 @@
+/* Calls that put the inputs of one element in another place, to test whether the place matters.
+ * Each function adds one call, and returns the element that corresponds to `at`. Its `call` is NULL
+ * where there is no such call. */
+#ifndef DTCHECK_EXCERPTS_H
+#define DTCHECK_EXCERPTS_H
+
+#include "test_call.h"
+
+/* With the same neighbours, and its row or sum padded to whole vectors. */
+element_ref add_padded_excerpt(call_list *list, element_ref at);
+
+/* With its nearest neighbours alone, in a call that is not long. The terms of a long sum do not fit
+ * in one, so they are split into parts, from 0 on. */
+element_ref add_short_excerpt(call_list *list, element_ref at, int64_t part);
+
+#endif

@@ -1,0 +1,23 @@
+/* Running the backend again, to learn what a mismatch depends on. */
+#ifndef DTCHECK_EXPERIMENTS_H
+#define DTCHECK_EXPERIMENTS_H
+
+#include "mismatch_groups.h"
+#include "rerunner.h"
+
+/* A byte of these for each place. */
+enum { TO_TEST = 1, UNREPEATABLE = 2, NEEDS_THREADS = 4, NEEDS_VIEW = 8 };
+
+/* Runs each call that has a place TO_TEST again: as it was, on one thread, and on dense operands.
+ * Marks the places whose result then changes. */
+void repeat_calls(const rerunner *rerun, const call_list *list, const rule_config *config,
+                  uint8_t *places);
+
+feature_set features_of_repeats(uint8_t place);
+
+/* Runs the samples of each group in other places. A group gains NEEDS_POSITION or NEEDS_VECTOR, and
+ * has TAIL and LONG ruled out unless its samples are right without them. With no `rerun`, both are
+ * ruled out. */
+void move_samples(const rerunner *rerun, const rule_config *config, mismatch_groups *groups);
+
+#endif

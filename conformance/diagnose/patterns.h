@@ -1,0 +1,30 @@
+/* The causes of mismatches that no rule value reproduces. */
+#ifndef DTCHECK_PATTERNS_H
+#define DTCHECK_PATTERNS_H
+
+#include "element_features.h"
+
+typedef struct pattern {
+    feature_set feature; /* that all of its mismatches have; 0 outside the two tables */
+    const char *cause;
+    const char *sentence;
+} pattern;
+
+/* Each ends with a row of zeros. The first row that fits is named, so the narrower come first. */
+extern const pattern position_patterns[], value_patterns[];
+
+extern const pattern not_written, in_body, by_position, with_threads, not_repeatable, stochastic;
+
+/* These say how far off the results are, and not which are wrong. */
+extern const pattern off_by_one, wrong_values;
+
+static inline bool is_specific(const pattern *named) {
+    return named != &off_by_one && named != &wrong_values;
+}
+
+/* The greatest chance of a coincidence at which a pattern is still named. Where running an input
+ * again has shown that its position matters, it is enough that some element lacks the feature. */
+#define UNLIKELY 0.101
+#define NOT_CERTAIN 0.999
+
+#endif

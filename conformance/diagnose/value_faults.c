@@ -1,0 +1,262 @@
+#include "value_faults.h"
+
+#include "causes.h"
+#include "class_tally.h"
+#include "experiments.h"
+#include "fatal.h"
+#include "mismatch_stats.h"
+#include "names.h"
+#include "pattern_search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLES_OF_A_CALL = 8192, MOST_CLASSES = 64 };
+
+/* The mismatches that the rule values leave. Their features are those under these values, so that a
+ * zero which is both flushed and of the wrong sign shows as the latter. */
+typedef struct leftover {
+    uint8_t *places; /* as repeat_calls leaves them */
+    uint16_t *group_at;
+    mismatch_groups groups;
+    base_rates rates;
+} leftover;
+
+static const rule_config *config_with(const rule_faults *rules, const rule_config *config) {
+    return rules->count ? &rules->items[rules->count - 1].config : config;
+}
+
+static void add_to_leftover(const placed_mismatch *each, void *context) {
+    leftover *left = context;
+    if (left->places[each->place]) {
+        feature_set features =
+            features_of_mismatch(each) | features_of_repeats(left->places[each->place]);
+        left->group_at[each->place] = (uint16_t)add_to_group(&left->groups, each, features);
+    }
+}
+
+static leftover find_leftover(const rerunner *rerun, const call_list *list,
+                              const rule_config *config, const rule_faults *rules) {
+    size_t count = (size_t)count_places(list);
+    const rule_config *followed = config_with(rules, config);
+    leftover left = {map_mismatches(list, followed), allocate(count, sizeof(uint16_t)), {0}, {0}};
+    if (!memchr(left.places, TO_TEST, count)) {
+        return left;
+    }
+    uint8_t *wrong = map_mismatches(list, config);
+    for (size_t i = 0; i < count; i++) {
+        left.places[i] &= wrong[i];
+    }
+    free(wrong);
+    repeat_calls(rerun, list, followed, left.places);
+    each_mismatch(list, followed, add_to_leftover, &left);
+    move_samples(rerun, followed, &left.groups);
+    left.rates = measure_base_rates(list, SAMPLES_OF_A_CALL);
+    assign_patterns(&left.groups, &left.rates, rerun);
+    return left;
+}
+
+static void leftover_free(leftover *left) {
+    free(left->places);
+    free(left->group_at);
+    groups_free(&left->groups);
+}
+
+/* Whether the mismatches that a rule value explains may just as well belong to a pattern that has
+ * to be named anyway. Within a bound, a value explains any error that is small enough. */
+static bool is_coincidence(const rule_fault *fault, const leftover *left) {
+    int64_t unexplained = 0;
+    bool only_widens = fault->rule == DT_RULE_ACCUMULATE;
+    for (size_t i = 0; i < left->groups.count; i++) {
+        const mismatch_group *group = &left->groups.items[i];
+        bool bounded = operation_of(group->samples[0].at.call)->accuracy.kind > DT_ACCURACY_ROUNDED;
+        only_widens = only_widens || (bounded && fault->rule != DT_RULE_SUBNORMALS);
+        unexplained += is_specific(group->pattern) ? 0 : group->count;
+        if (group->pattern->feature & fault->features &
+            (only_widens ? UINT64_MAX : ~POSITION_FEATURES)) {
+            return true;
+        }
+    }
+    return unexplained > (only_widens ? 0 : left->rates.elements / 2);
+}
+
+static leftover find_rules_and_leftover(const rerunner *rerun, const call_list *list,
+                                        const rule_config *config, rule_faults *rules) {
+    for (rule_set banned = 0;;) {
+        *rules = find_partial_rules(list, config, banned);
+        leftover left = find_leftover(rerun, list, config, rules);
+        rule_set doubtful = 0;
+        for (int i = 0; i < rules->count; i++) {
+            doubtful |=
+                is_coincidence(&rules->items[i], &left) ? rule_bit(rules->items[i].rule) : 0;
+        }
+        if (!doubtful) {
+            return left;
+        }
+        banned |= doubtful;
+        leftover_free(&left);
+        rule_faults_free(rules);
+    }
+}
+
+typedef struct split {
+    const rule_faults *rules;
+    const leftover *left;
+    uint8_t *wrong_under[MOST_RULE_FAULTS];
+    /* The rule faults come first. The patterns follow in the order of their tables. */
+    const pattern *patterns[MOST_CLASSES];
+    class_tally tallies[MOST_CLASSES];
+    int count;
+} split;
+
+static void add_pattern(split *classes, const pattern *named) {
+    const mismatch_groups *groups = &classes->left->groups;
+    for (size_t i = 0; i < groups->count; i++) {
+        if (groups->items[i].pattern == named) {
+            classes->patterns[classes->count++] = named;
+            return;
+        }
+    }
+}
+
+static void list_patterns(split *classes) {
+    const pattern *const tables[] = {position_patterns, value_patterns};
+    const pattern *const others[] = {&not_written,    &in_body,    &by_position, &with_threads,
+                                     &not_repeatable, &stochastic, &off_by_one,  &wrong_values};
+    classes->count = classes->rules->count;
+    for (int i = 0; i < 2; i++) {
+        for (const pattern *row = tables[i]; row->feature; row++) {
+            add_pattern(classes, row);
+        }
+    }
+    for (size_t i = 0; i < sizeof others / sizeof(pattern *); i++) {
+        add_pattern(classes, others[i]);
+    }
+}
+
+static int class_at(const split *classes, int64_t place) {
+    int at = 0;
+    if (classes->left->places[place]) {
+        const pattern *named = classes->left->groups.items[classes->left->group_at[place]].pattern;
+        while (classes->patterns[at] != named) {
+            at++;
+        }
+        return at;
+    }
+    while (at < classes->rules->count - 1 && classes->wrong_under[at][place]) {
+        at++;
+    }
+    return at;
+}
+
+static void tally_in_class(const placed_mismatch *each, void *context) {
+    split *classes = context;
+    add_to_tally(&classes->tallies[class_at(classes, each->place)], each);
+}
+
+/* A backend may follow a rule value in one kernel and not in the next. */
+static void describe_partial_rule(const call_list *list, const rule_config *config,
+                                  const split *classes, int at, char **explanation) {
+    enum { TOO_FEW = 8 }; /* some rounding explains any one error of an ulp */
+    const class_tally *tally = &classes->tallies[at];
+    rule_set rules =
+        classes->left->rates.pointwise && tally->count > TOO_FEW ? rules_of_calls(list) : 0;
+    rules &= ~DT_BY(PROMOTION);
+    int64_t count = count_places(list);
+    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
+        for (int value = 0; (rules & rule_bit(rule)) && value < dt_rule_of(rule)->value_count;
+             value++) {
+            rule_config tried = with_rule(*config, rule, value);
+            uint8_t *wrong = samples_pass(tally, &tried) ? map_mismatches(list, &tried) : NULL;
+            bool fits = wrong;
+            for (int64_t i = 0; fits && i < count; i++) {
+                fits = !wrong[i] || !classes->left->places[i] || class_at(classes, i) != at;
+            }
+            free(wrong);
+            if (fits) {
+                char *setting = setting_text(rule, value);
+                append(explanation, " Every wrong result is what %s gives.", setting);
+                free(setting);
+                return;
+            }
+        }
+    }
+}
+
+static fault_class class_of_pattern(const call_list *list, const rule_config *config,
+                                    const split *classes, int at) {
+    const pattern *named = classes->patterns[at];
+    const pattern *values = shared_values(&classes->left->groups, &classes->left->rates, named);
+    fault_class fault = class_of_tally(&classes->tallies[at], named->cause);
+    fault.explanation =
+        format("%s%s%s", named->sentence, values ? " " : "", values ? values->sentence : "");
+    fault.varies = named == &not_repeatable || named == &stochastic;
+    if (named == &stochastic) {
+        words_add(&fault.also, not_repeatable.cause);
+    }
+    if (named != &not_written && !fault.varies) {
+        describe_partial_rule(list, config_with(classes->rules, config), classes, at,
+                              &fault.explanation);
+        describe_worst(&classes->tallies[at], &fault.explanation);
+    }
+    return fault;
+}
+
+static fault_class class_of_rule(const rule_fault *followed, const class_tally *tally) {
+    char *setting = setting_text(followed->rule, followed->config.rules.value[followed->rule]);
+    fault_class fault = class_of_tally(tally, setting);
+    fault.explanation = explain_rules(setting);
+    if (followed->has_exceptions) {
+        append(
+            &fault.explanation,
+            " Some results at the ends of the range, or under another fault, do not follow this.");
+    }
+    for (size_t i = 0; i < followed->also.count; i++) {
+        words_add(&fault.also, followed->also.items[i]);
+    }
+    free(setting);
+    return fault;
+}
+
+static char *joined_causes(const split *classes) {
+    rule_set rules = 0;
+    for (int i = 0; i < classes->rules->count; i++) {
+        rules |= classes->tallies[i].count ? rule_bit(classes->rules->items[i].rule) : 0;
+    }
+    char *cause = rules ? cause_of_settings(rules, config_with(classes->rules, NULL)) : NULL;
+    for (int i = classes->rules->count; i < classes->count; i++) {
+        append(&cause, "%s%s", cause ? "," : "", classes->patterns[i]->cause);
+    }
+    return cause;
+}
+
+char *add_value_classes(const rerunner *rerun, const call_list *list, const rule_config *config,
+                        rule_faults *rules, outcome *result) {
+    leftover left = rules->count ? find_leftover(rerun, list, config, rules)
+                                 : find_rules_and_leftover(rerun, list, config, rules);
+    split *classes = allocate(1, sizeof *classes);
+    classes->rules = rules;
+    classes->left = &left;
+    for (int i = 0; i < rules->count - 1; i++) {
+        classes->wrong_under[i] = map_mismatches(list, &rules->items[i].config);
+    }
+    list_patterns(classes);
+    each_mismatch(list, config, tally_in_class, classes);
+
+    const class_tally *order[MOST_CLASSES];
+    size_t count = order_worst_first(classes->tallies, classes->count, order);
+    for (size_t i = 0; i < count; i++) {
+        int at = (int)(order[i] - classes->tallies);
+        fault_class fault = at < rules->count ? class_of_rule(&rules->items[at], order[i])
+                                              : class_of_pattern(list, config, classes, at);
+        outcome_add_class(result, &fault);
+    }
+    add_case_examples(order, count, result);
+    char *cause = joined_causes(classes);
+    for (int i = 0; i < rules->count - 1; i++) {
+        free(classes->wrong_under[i]);
+    }
+    free(classes);
+    leftover_free(&left);
+    return cause;
+}

@@ -35,6 +35,7 @@ static const char *difference(const record *a, const record *b) {
         a->total == b->total && a->full == b->full && same_words(&a->selectors, &b->selectors);
     return !same_words(&a->options, &b->options) ? "backend options"
            : a->shard_count != b->shard_count    ? "number of shards"
+           : a->strict != b->strict              ? "use of --strict"
            : !same_cases                         ? "selection of cases"
                                                  : NULL;
 }
@@ -88,6 +89,7 @@ static void join(record *shards, size_t count) {
             words_add_once(&whole->warnings, shards[i].warnings.items[j]);
         }
         whole->partial_pack |= shards[i].partial_pack;
+        whole->lacks_cases |= shards[i].lacks_cases;
         whole->seconds += shards[i].seconds;
         shards[i].count = 0;
         record_free(&shards[i]);
@@ -120,7 +122,7 @@ static int merge(const arguments *given) {
     write_record(flag_value(given, "--junit"), junit_write, shards);
     print_summary(shards, "");
     flush_standard_output();
-    int status = count_totals(shards).exit_status;
+    int status = report_exit_status(shards);
     record_free(shards);
     free(shards);
     return status;

@@ -30,12 +30,7 @@ static int run(const arguments *given) {
         print_summary(&results, "");
     }
     flush_standard_output();
-    int status = count_totals(&results).exit_status;
-    if (status == EXIT_COULD_NOT_RUN) {
-        fprintf(stderr, "dtcheck: %s\n",
-                results.complete ? "nothing ran: the backend skipped every selected case"
-                                 : "interrupted; the results so far are kept");
-    }
+    int status = report_exit_status(&results);
     record_free(&results);
     return status;
 }
@@ -44,17 +39,19 @@ const command run_cases_command = {
     "run",
     "check a backend against the oracle",
     "[SELECTOR...]",
-    (const flag[]){BACKEND_FLAGS(" (default: cpu)"),
-                   {"--profile", "P", "the departures that it declares: a file, or a stock name"},
-                   {"--known", "F", "its known failures: a file, or a stock name"},
-                   CASE_FLAGS,
-                   WORKER_FLAGS,
-                   {"--shard", "I/N", "run part I of N; `dtcheck merge` joins the results"},
-                   {"--json", "F", "write the results as JSON"},
-                   {"--junit", "F", "write them as JUnit XML"},
-                   {"--write-known", "F", "write the failures as a known-failure list"},
-                   {"--summary", NULL, "print the summary alone, as on a terminal, and no TAP"},
-                   {0}},
+    (const flag[]){
+        BACKEND_FLAGS(" (default: cpu)"),
+        {"--profile", "P", "the departures that it declares: a file, or a stock name"},
+        {"--known", "F", "its known failures: a file, or a stock name"},
+        CASE_FLAGS,
+        WORKER_FLAGS,
+        {"--shard", "I/N", "run part I of N; `dtcheck merge` joins the results"},
+        {"--json", "F", "write the results as JSON"},
+        {"--junit", "F", "write them as JUnit XML"},
+        {"--write-known", "F", "write the failures as a known-failure list"},
+        {"--summary", NULL, "print the summary alone, as on a terminal, and no TAP"},
+        {"--strict", NULL, "fail a case that is skipped, or of which a call is declined"},
+        {0}},
     "A selector is a case id, a prefix of one that ends at a /, or a glob.\n"
     "Exit status: 0 all passed, 1 something failed, 2 it could not run or nothing ran.\n\n"
     "examples:\n"

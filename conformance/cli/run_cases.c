@@ -15,6 +15,7 @@
 #include "selector.h"
 #include "summary.h"
 #include "tap.h"
+#include "unchecked.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -86,9 +87,6 @@ static void on_outcome(void *context, outcome *given) {
     run_state *work = context;
     outcome *result = record_add(&work->run, given);
     result->index = result->index * work->run.shard_count + work->run.shard - 1;
-    if (outcome_is_wrong(result)) {
-        result->reproduce = format("%s %s", work->run.texts[RECORD_COMMAND], result->id);
-    }
     if (result->eval) {
         char *line = command_line(work->given, "eval", "--backend --option");
         append(&line, " %s", result->eval);
@@ -96,6 +94,13 @@ static void on_outcome(void *context, outcome *given) {
         result->eval = line;
     }
     known_apply(&work->known, result);
+    if (work->run.strict) {
+        fail_if_unchecked(result);
+    }
+    if (outcome_is_wrong(result)) {
+        result->reproduce = format("%s%s %s", work->run.texts[RECORD_COMMAND],
+                                   work->run.strict ? " --strict" : "", result->id);
+    }
     work->failed += result->status == CASE_FAILED;
     if (work->tap) {
         tap_case(work->run.count, result);
@@ -145,6 +150,7 @@ static void describe_run(const arguments *given, record *run) {
     run->options = flag_values(given, "--option");
     run->cores = count_cores();
     run->full = flag_value(given, "--full");
+    run->strict = flag_value(given, "--strict");
     read_shard(given, run);
     dt_error error;
     for (size_t i = 0; i < given->operands.count; i++) {
@@ -205,6 +211,7 @@ static void open_cases(run_state *work, run_mode mode, words *ids) {
     require(pack_verify(&work->source, ids, &error), &error);
     run->partial_pack = pack_is_partial(&work->source);
     char *missing = describe_missing_cases(&work->source, &run->selectors);
+    run->lacks_cases = missing;
     if (selected != DT_OK && missing) {
         fatal("%.*s in %s, which is a partial pack; make one that has those cases with `dtcheck "
               "oracle --out DIR`",

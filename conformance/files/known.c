@@ -2,14 +2,13 @@
 
 #include "entries.h"
 #include "fatal.h"
-#include "selector.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A reason is copied into every case that its entry matches. */
-enum { MAX_TEXT_BYTES = 10000 };
+enum { MAX_TEXT_BYTES = 10000, MAX_CLASSES = 100 };
 
 static dt_status check_keys_among(const node *map, const char *keys, dt_error *error) {
     words allowed = words_split(keys, ' ');
@@ -28,10 +27,52 @@ static char *without_spaces(const char *text) {
     return copy;
 }
 
+static dt_status read_count(const node *map, const char *key, int64_t *count, dt_error *error) {
+    const node *given = node_get(map, key);
+    *count = given ? node_number(given, -1) : 0;
+    return *count < 0
+               ? fail_at(given, error, "%s takes a whole number in plain digits, not \"%.40s\"",
+                         key, given->text)
+               : DT_OK;
+}
+
+static dt_status read_class(fault_class *fault, const node *map, dt_error *error) {
+    dt_status status = check_keys_among(map, "cause wrong worst_ulps nans varies", error);
+    const char *cause = node_text(map, "cause"), *varies = node_text(map, "varies");
+    if (status == DT_OK && (!cause || !*cause || !node_get(map, "wrong"))) {
+        return fail_at(map, error, "a class needs a cause and its count, wrong");
+    }
+    if (status == DT_OK && varies && !same_name(varies, "true") && !same_name(varies, "false")) {
+        return fail_at(node_get(map, "varies"), error, "varies is true or false");
+    }
+    status = status == DT_OK ? read_count(map, "wrong", &fault->wrong, error) : status;
+    status = status == DT_OK ? read_count(map, "worst_ulps", &fault->worst_ulps, error) : status;
+    status = status == DT_OK ? read_count(map, "nans", &fault->nans, error) : status;
+    fault->cause = status == DT_OK ? without_spaces(cause) : NULL;
+    fault->varies = varies && same_name(varies, "true");
+    return status;
+}
+
+static dt_status read_classes(known_entry *entry, const node *list, dt_error *error) {
+    size_t count = node_count(list, NODE_LIST);
+    if (list && (count == 0 || count > MAX_CLASSES)) {
+        return fail_at(list, error, "\"classes\" is a list of 1 to %d classes; start each with -",
+                       MAX_CLASSES);
+    }
+    dt_status status = DT_OK;
+    entry->classes = count ? allocate(count, sizeof *entry->classes) : NULL;
+    while (status == DT_OK && entry->class_count < count) {
+        status =
+            read_class(&entry->classes[entry->class_count], list->items[entry->class_count], error);
+        entry->class_count++;
+    }
+    return status;
+}
+
 static dt_status read_entry(known_entry *entry, const node *map, size_t *selectors,
                             dt_error *error) {
     static const char *const needed[] = {"select", "cause", "reason"};
-    dt_status status = check_keys_among(map, "select cause reason", error);
+    dt_status status = check_keys_among(map, "select cause classes reason", error);
     for (size_t i = 0; i < sizeof needed / sizeof *needed && status == DT_OK; i++) {
         const node *value = node_get(map, needed[i]);
         if (!value || (!*value->text && i > 0)) {
@@ -48,7 +89,8 @@ static dt_status read_entry(known_entry *entry, const node *map, size_t *selecto
     }
     entry->cause = without_spaces(node_text(map, "cause"));
     entry->reason = copy_text(node_text(map, "reason"));
-    return read_selectors(map, &entry->selectors, selectors, error);
+    status = read_classes(entry, node_get(map, "classes"), error);
+    return status != DT_OK ? status : read_selectors(map, &entry->selectors, selectors, error);
 }
 
 dt_status known_read(known_list *known, const document *read, dt_error *error) {
@@ -84,37 +126,11 @@ void known_free(known_list *known) {
         words_free(&known->entries[i].selectors);
         free(known->entries[i].cause);
         free(known->entries[i].reason);
+        for (size_t j = 0; j < known->entries[i].class_count; j++) {
+            class_free(&known->entries[i].classes[j]);
+        }
+        free(known->entries[i].classes);
     }
     free(known->entries);
     *known = (known_list){0};
-}
-
-static bool names_its_cause(const known_entry *entry, const outcome *result) {
-    bool same = same_name(entry->cause, result->cause);
-    for (size_t i = 0; i < result->also.count; i++) {
-        same = same || same_name(entry->cause, result->also.items[i]);
-    }
-    return same;
-}
-
-void known_apply(const known_list *known, outcome *result) {
-    const known_entry *listed = NULL;
-    for (size_t i = 0; i < known->count && result->status != CASE_SKIPPED; i++) {
-        const known_entry *entry = &known->entries[i];
-        if (!selectors_match(&entry->selectors, result->id)) {
-            continue;
-        }
-        listed = entry;
-        if (result->status == CASE_FAILED && names_its_cause(entry, result)) {
-            result->status = CASE_KNOWN;
-            break;
-        }
-    }
-    if (listed && result->status == CASE_FAILED) {
-        append(&result->explanation, " The known-failure list gives another cause, %s.",
-               listed->cause);
-    } else if (listed) {
-        result->mended = result->status != CASE_KNOWN;
-        result->reason = copy_text(listed->reason);
-    }
 }

@@ -1,16 +1,19 @@
-/* A known-failure list. An entry names the cause, so a new fault cannot hide behind an old one. */
+/* A known-failure list. An entry has the classes of a failure, so that neither a new fault nor more
+ * of an old one can pass for it. One of version 1 has only the cause. */
 #ifndef DTCHECK_KNOWN_H
 #define DTCHECK_KNOWN_H
 
 #include "outcome.h"
 
 #define KNOWN_FORMAT "dtcheck-known"
-enum { KNOWN_VERSION = 1 };
+enum { KNOWN_VERSION = 2 };
 
 typedef struct known_entry {
     words selectors;
     char *cause;
     char *reason;
+    fault_class *classes; /* the most that each may get wrong */
+    size_t class_count;
 } known_entry;
 
 /* All zeros is the empty list. */

@@ -13,29 +13,18 @@ const char *const case_status_names[CASE_STATUS_END] = {"passed", "declared", "f
 #define MAX_COUNT (INT64_C(1) << 40)
 
 static const field fields[] = {
-    FIELD(outcome, reason, TEXT),
-    FIELD(outcome, checked, NUMBER),
-    FIELD(outcome, wrong, NUMBER),
-    FIELD(outcome, skipped_calls, NUMBER),
-    FIELD(outcome, unchecked, LIST),
-    FIELD(outcome, choices, PAIRS),
-    FIELD(outcome, departures, PAIRS),
-    FIELD(outcome, open, PAIRS),
-    FIELD(outcome, cause, TEXT),
-    FIELD(outcome, also, LIST),
-    FIELD(outcome, former_cause, TEXT),
-    FIELD(outcome, former_also, LIST),
-    FIELD(outcome, explanation, TEXT),
-    FIELD(outcome, profile_line, TEXT),
-    FIELD(outcome, reproduce, TEXT),
-    FIELD(outcome, eval, TEXT),
-    FIELD(outcome, mended, TRUTH),
-    FIELD(outcome, unpinned, TRUTH),
-    FIELD(outcome, sampled, TRUTH),
-    FIELD(outcome, machine_limit, TRUTH),
-    FIELD(outcome, varies_with_threads, TRUTH),
-    FIELD(outcome, dtypes, LIST),
-    {0},
+    FIELD(outcome, reason, TEXT),         FIELD(outcome, checked, NUMBER),
+    FIELD(outcome, wrong, NUMBER),        FIELD(outcome, skipped_calls, NUMBER),
+    FIELD(outcome, unchecked, LIST),      FIELD(outcome, choices, PAIRS),
+    FIELD(outcome, departures, PAIRS),    FIELD(outcome, open, PAIRS),
+    FIELD(outcome, cause, TEXT),          FIELD(outcome, also, LIST),
+    FIELD(outcome, former_cause, TEXT),   FIELD(outcome, former_also, LIST),
+    FIELD(outcome, explanation, TEXT),    FIELD(outcome, profile_line, TEXT),
+    FIELD(outcome, reproduce, TEXT),      FIELD(outcome, eval, TEXT),
+    FIELD(outcome, mended, TRUTH),        FIELD(outcome, worse, TEXT),
+    FIELD(outcome, unpinned, TRUTH),      FIELD(outcome, sampled, TRUTH),
+    FIELD(outcome, machine_limit, TRUTH), FIELD(outcome, varies_with_threads, TRUTH),
+    FIELD(outcome, dtypes, LIST),         {0},
 };
 
 fault_class *outcome_add_class(outcome *result, const fault_class *fault) {
@@ -76,10 +65,6 @@ void outcome_fail(outcome *result, const char *cause, char *explanation) {
     result->cause = copy_text(first.cause);
     result->explanation = explanation;
     result->former_cause = result->profile_line = NULL;
-}
-
-bool outcome_has_cause(const outcome *result, const char *cause) {
-    return result->cause && (strcmp(result->cause, cause) == 0 || words_have(&result->also, cause));
 }
 
 void outcome_write(FILE *stream, const outcome *result) {

@@ -38,6 +38,7 @@ typedef struct outcome {
     size_t class_count;
     char *former_cause; /* the one cause that release 0.1.0 names, where that is not `cause` */
     words former_also;
+    char *worse;   /* how it differs from its entry in the known list */
     bool unpinned; /* it is known through an entry that has no counts */
     char *reproduce;
     char *eval;
@@ -57,9 +58,6 @@ fault_class *outcome_add_class(outcome *result, const fault_class *fault);
 
 /* The class with just that cause, or NULL. */
 fault_class *outcome_class(const outcome *result, const char *cause);
-
-/* Whether `cause` is its cause, or one that is as good. */
-bool outcome_has_cause(const outcome *result, const char *cause);
 
 static inline bool outcome_passes(const outcome *result) {
     return result->status == CASE_PASSED || result->status == CASE_DECLARED;

@@ -6,28 +6,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct grouping {
-    const record *run;
-    bool *left; /* by case: it is in no group yet */
-} grouping;
+typedef struct member {
+    const outcome *owner;
+    fault_class fault; /* borrowed */
+    bool grouped;
+} member;
 
-static size_t count_with_cause(const grouping *groups, const char *cause) {
-    size_t count = 0;
-    for (size_t i = 0; i < groups->run->count; i++) {
-        count += groups->left[i] && outcome_has_cause(&groups->run->cases[i], cause);
-    }
-    return count;
+typedef struct members {
+    member *items;
+    size_t count;
+} members;
+
+static void add_member(members *all, const outcome *owner, fault_class fault) {
+    all->items = grow(all->items, all->count, sizeof *all->items);
+    all->items[all->count++] = (member){owner, fault, false};
 }
 
-static const char *commonest_cause(const grouping *groups) {
+static members list_members(const record *run, grouping how) {
+    members all = {0};
+    for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
+        size_t classes = how == BY_CLASS ? each->class_count : 0;
+        if (each->status == CASE_FAILED && classes == 0) {
+            add_member(&all, each,
+                       (fault_class){.cause = each->cause,
+                                     .also = each->also,
+                                     .explanation = each->explanation,
+                                     .wrong = each->wrong,
+                                     .examples = each->examples});
+        }
+        for (size_t i = 0; each->status == CASE_FAILED && i < classes; i++) {
+            add_member(&all, each, each->classes[i]);
+        }
+    }
+    return all;
+}
+
+static bool can_join(const member *each, const char *cause) {
+    return !each->grouped && class_has_cause(&each->fault, cause);
+}
+
+static const char *commonest_cause(const members *all) {
     words seen = {0};
     const char *best = NULL;
     size_t most = 0;
-    for (size_t i = 0; i < groups->run->count; i++) {
-        const outcome *each = &groups->run->cases[i];
-        for (size_t j = 0; groups->left[i] && j <= each->also.count; j++) {
-            const char *cause = j ? each->also.items[j - 1] : each->cause;
-            size_t count = words_have(&seen, cause) ? 0 : count_with_cause(groups, cause);
+    for (const member *each = all->items; each < all->items + all->count; each++) {
+        for (size_t j = 0; !each->grouped && j <= each->fault.also.count; j++) {
+            const char *cause = j ? each->fault.also.items[j - 1] : each->fault.cause;
+            size_t count = 0;
+            for (size_t k = 0, end = words_have(&seen, cause) ? 0 : all->count; k < end; k++) {
+                count += can_join(&all->items[k], cause);
+            }
             words_add_once(&seen, cause);
             if (count > most) {
                 most = count;
@@ -39,35 +67,33 @@ static const char *commonest_cause(const grouping *groups) {
     return best;
 }
 
-static finding take_group(grouping *groups, const char *cause) {
+static finding take_group(members *all, const char *cause) {
     finding group = {.cause = cause};
-    for (size_t i = 0; i < groups->run->count; i++) {
-        const outcome *each = &groups->run->cases[i];
-        if (groups->left[i] && outcome_has_cause(each, cause)) {
-            groups->left[i] = false;
-            words_add(&group.ids, each->id);
-            if (!group.explanation && strcmp(each->cause, cause) == 0) {
-                group.explanation = copy_text(each->explanation);
-                group.first = each;
+    for (member *each = all->items; each < all->items + all->count; each++) {
+        if (can_join(each, cause)) {
+            each->grouped = true;
+            words_add_once(&group.ids, each->owner->id);
+            bool explains = !group.explanation && strcmp(each->fault.cause, cause) == 0;
+            if (explains || !group.first) {
+                group.explanation = explains ? copy_text(each->fault.explanation) : NULL;
+                group.first = each->owner;
+                group.fault = each->fault;
             }
-            group.first = group.first ? group.first : each;
         }
     }
     group.explanation = group.explanation ? group.explanation : explain_rules(cause);
+    group.explanation = group.explanation ? group.explanation : copy_text(group.fault.explanation);
     return group;
 }
 
-findings group_findings(const record *run, unsigned statuses) {
-    grouping groups = {run, allocate(run->count, sizeof(bool))};
-    for (size_t i = 0; i < run->count; i++) {
-        groups.left[i] = statuses >> run->cases[i].status & 1;
-    }
+findings group_findings(const record *run, grouping how) {
+    members all = list_members(run, how);
     findings found = {0};
-    for (const char *cause; (cause = commonest_cause(&groups));) {
+    for (const char *cause; (cause = commonest_cause(&all));) {
         found.items = grow(found.items, found.count, sizeof *found.items);
-        found.items[found.count++] = take_group(&groups, cause);
+        found.items[found.count++] = take_group(&all, cause);
     }
-    free(groups.left);
+    free(all.items);
     return found;
 }
 

@@ -28,13 +28,58 @@ static void write_attribute(FILE *stream, const char *name, const char *value) {
     fputc('"', stream);
 }
 
+static void append_examples(char **text, const examples *shown) {
+    for (const example *each = shown->items; each < shown->items + shown->count; each++) {
+        char *inputs = words_join(&each->inputs, ", ");
+        append(text, "%s: expected %s, got %s%s%s\n", inputs, each->expected, each->actual,
+               each->context ? "; " : "", each->context ? each->context : "");
+        free(inputs);
+    }
+}
+
+/* What a case that ran did not check, or only reports. */
+static void write_remarks(FILE *stream, const outcome *result) {
+    char *text = NULL;
+    if (result->skipped_calls) {
+        append(&text, "%" PRId64 " call%s declined\n", result->skipped_calls,
+               result->skipped_calls > 1 ? "s" : "");
+    }
+    if (result->sampled) {
+        append(&text, "sampled\n");
+    }
+    for (size_t i = 0; i < result->unchecked.count; i++) {
+        append(&text, "%s\n", result->unchecked.items[i]);
+    }
+    if (result->varies_with_threads) {
+        append(&text, "its results change with the thread count\n");
+    }
+    if (result->unpinned) {
+        append(&text, "the known list has no counts for it; --write-known pins them\n");
+    }
+    if (text) {
+        fputs("<system-out>", stream);
+        write_text(stream, text);
+        fputs("</system-out>", stream);
+    }
+    free(text);
+}
+
+static void write_property(FILE *stream, const char *name, const char *value) {
+    fputs("<property", stream);
+    write_attribute(stream, "name", name);
+    write_attribute(stream, "value", value);
+    fputs("/>", stream);
+}
+
 static void write_failure(FILE *stream, const outcome *result) {
     char *text = format("%s\n", result->explanation);
-    for (int i = 0; i < result->examples.count; i++) {
-        const example *each = &result->examples.items[i];
-        char *inputs = words_join(&each->inputs, ", ");
-        append(&text, "%s: expected %s, got %s\n", inputs, each->expected, each->actual);
-        free(inputs);
+    for (const fault_class *fault = result->classes; fault < result->classes + result->class_count;
+         fault++) {
+        append(&text, "%s: %" PRId64 " %s\n", fault->cause, fault->wrong, class_unit(fault));
+        append_examples(&text, &fault->examples);
+    }
+    if (!result->class_count) {
+        append_examples(&text, &result->examples);
     }
     fputs("<failure", stream);
     write_attribute(stream, "message", result->cause);
@@ -59,6 +104,7 @@ static void write_case(FILE *stream, const outcome *result) {
         write_text(stream, result->reason);
         fputs("\"/>", stream);
     }
+    write_remarks(stream, result);
     fputs("</testcase>\n", stream);
     free(operation);
 }
@@ -69,10 +115,15 @@ void junit_write(FILE *stream, const record *run) {
     write_attribute(stream, "name", run->texts[BACKEND_NAME]);
     fprintf(stream,
             " tests=\"%zu\" failures=\"%" PRId64 "\" errors=\"%d\" skipped=\"%" PRId64
-            "\" time=\"%.3f\">\n<properties><property name=\"dtcheck-junit\" "
-            "value=\"1\"/></properties>\n",
+            "\" time=\"%.3f\">\n<properties>",
             run->count + !run->complete, counts.cases[CASE_FAILED], !run->complete,
             counts.cases[CASE_SKIPPED] + counts.cases[CASE_KNOWN], run->seconds);
+    write_property(stream, "dtcheck-junit", "1");
+    write_property(stream, "verdict", counts.verdict);
+    for (size_t i = 0; i < run->warnings.count; i++) {
+        write_property(stream, "warning", run->warnings.items[i]);
+    }
+    fputs("</properties>\n", stream);
     for (size_t i = 0; i < run->count; i++) {
         write_case(stream, &run->cases[i]);
     }

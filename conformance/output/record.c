@@ -16,6 +16,12 @@ static const char *const keys[RECORD_TEXTS] = {
     "dtcheck", "commit", "started", "oracle", "profile", "known",  "command", "name",
     "cpu",     "os",     "arch",    "name",   "version", "device", "evidence"};
 
+static const field optional_fields[] = {FIELD(record, strict, TRUTH),
+                                        FIELD(record, partial_pack, TRUTH),
+                                        FIELD(record, lacks_cases, TRUTH),
+                                        FIELD(record, warnings, LIST),
+                                        {0}};
+
 outcome *record_add(record *run, const outcome *result) {
     run->cases = grow(run->cases, run->count, sizeof *run->cases);
     run->cases[run->count] = *result;
@@ -43,7 +49,7 @@ static void write_texts(FILE *stream, const record *run, int first, int end) {
 }
 
 static void write_findings(FILE *stream, const record *run) {
-    findings found = group_findings(run, 1U << CASE_FAILED);
+    findings found = group_findings(run, BY_CLASS);
     fputs(",\n\"findings\": [", stream);
     for (size_t i = 0; i < found.count; i++) {
         fputs(i ? ",\n{\"cause\": " : "\n{\"cause\": ", stream);
@@ -86,6 +92,9 @@ static void write_summary(FILE *stream, const record *run) {
     for (int status = 0; status < CASE_STATUS_END; status++) {
         json_number_field(stream, case_status_names[status], counts.cases[status]);
     }
+    fprintf(stream, "}, \"unchecked\": {\"skipped\": %" PRId64, counts.cases[CASE_SKIPPED]);
+    json_number_field(stream, "declined_calls", counts.declined_calls);
+    json_number_field(stream, "sampled", counts.sampled);
     fputc('}', stream);
 }
 
@@ -106,13 +115,7 @@ void record_write(FILE *stream, const record *run) {
     json_number_field(stream, "count", run->shard_count);
     json_number_field(stream, "total", run->total);
     fputc('}', stream);
-    if (run->partial_pack) {
-        json_truth_field(stream, "partial_pack", true);
-    }
-    if (run->warnings.count) {
-        json_key(stream, "warnings");
-        json_list(stream, &run->warnings);
-    }
+    write_fields(stream, optional_fields, run);
     write_summary(stream, run);
     write_findings(stream, run);
     write_promotion(stream, run);
@@ -148,8 +151,7 @@ static dt_status record_read(record *run, const node *root, dt_error *error) {
     run->seconds = seconds ? strtod(seconds, NULL) : 0;
     run->complete = node_is_true(root, "complete");
     run->full = node_is_true(root, "full");
-    run->partial_pack = node_is_true(root, "partial_pack");
-    run->warnings = words_of(node_get(root, "warnings"));
+    read_fields(root, optional_fields, run);
     run->shard = node_number(node_get(shard, "index"), 0);
     run->shard_count = node_number(node_get(shard, "count"), 0);
     run->total = node_number(node_get(shard, "total"), 0);

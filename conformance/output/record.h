@@ -34,7 +34,9 @@ typedef struct record {
     double seconds;
     bool complete;
     bool full;
-    bool partial_pack; /* the pack may lack cases that the selectors name */
+    bool strict;
+    bool partial_pack; /* the pack was made for some of the cases only */
+    bool lacks_cases;  /* and the selectors name others */
     int64_t shard, shard_count, total;
     outcome *cases;
     size_t count;

@@ -6,6 +6,7 @@
 #include "json.h"
 #include "nearest_promotion.h"
 #include "totals.h"
+#include "unchecked.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,22 +54,32 @@ static char *first_few(const words *list, const char *separator) {
 
 static void print_finding(const char *prefix, const finding *group) {
     const outcome *first = group->first;
+    const fault_class *fault = &group->fault;
     print_gap(prefix);
     print_row(prefix, "",
               format("FAILED in %zu case%s: %s", group->ids.count, group->ids.count > 1 ? "s" : "",
                      group->cause));
     print_row(prefix, "  why", copy_text(group->explanation));
     print_row(prefix, "  cases", first_few(&group->ids, ", "));
-    if (first->examples.count) {
+    if (fault->examples.count) {
+        const example *shown = &fault->examples.items[0];
         print_row(prefix, "  first",
-                  format("%" PRId64 " of %" PRId64 " results are wrong in %s", first->wrong,
+                  format("%" PRId64 " of %" PRId64 " results are wrong in %s", fault->wrong,
                          first->checked, first->id));
-        print_row(prefix, "  input", words_join(&first->examples.items[0].inputs, ", "));
-        print_row(prefix, "  expected", copy_text(first->examples.items[0].expected));
-        print_row(prefix, "  actual", copy_text(first->examples.items[0].actual));
+        print_row(prefix, "  input", words_join(&shown->inputs, ", "));
+        print_row(prefix, "",
+                  shown->context ? format("%*s%s", LABEL_WIDTH, "", shown->context) : NULL);
+        print_row(prefix, "  expected", copy_text(shown->expected));
+        print_row(prefix, "  actual", copy_text(shown->actual));
+    } else if (fault->wrong > 1) {
+        print_row(prefix, "  first",
+                  format("%" PRId64 " %s in %s", fault->wrong, class_unit(fault), first->id));
     }
+    print_row(prefix, "  listed", copy_text(first->worse));
     print_row(prefix, "  declare",
-              first->profile_line ? profile_line_for(group->cause, first->id) : NULL);
+              first->profile_line && first->class_count > 1 ? copy_text(first->profile_line)
+              : first->profile_line ? profile_line_for(group->cause, first->id)
+                                    : NULL);
     print_row(prefix, "  reproduce", copy_text(first->reproduce));
 }
 
@@ -126,16 +137,6 @@ static char *describe_flagged(const record *run, size_t offset, const char *rema
     return text;
 }
 
-static char *describe_declined(const record *run) {
-    int64_t calls = 0, cases = 0;
-    for (size_t i = 0; i < run->count; i++) {
-        calls += run->cases[i].skipped_calls;
-        cases += run->cases[i].skipped_calls > 0;
-    }
-    return calls ? format("%" PRId64 " calls, in %" PRId64 " cases where others ran", calls, cases)
-                 : NULL;
-}
-
 static char *describe_backend(const record *run) {
     char *const *texts = run->texts;
     return format("%s%s%s (%s%s%s)", texts[BACKEND_NAME], *texts[BACKEND_VERSION] ? " " : "",
@@ -156,7 +157,7 @@ static char *describe_counts(const totals *counts) {
 }
 
 void print_summary(const record *run, const char *prefix) {
-    findings found = group_findings(run, 1U << CASE_FAILED);
+    findings found = group_findings(run, BY_CLASS);
     for (size_t i = 0; i < found.count; i++) {
         print_finding(prefix, &found.items[i]);
     }
@@ -168,10 +169,16 @@ void print_summary(const record *run, const char *prefix) {
     print_row(prefix, "choices", count_settings(run, offsetof(outcome, choices)));
     print_row(prefix, "open inputs", count_settings(run, offsetof(outcome, open)));
     print_row(prefix, "promotion", describe_promotion(run));
-    print_row(prefix, "declined", describe_declined(run));
-    print_row(prefix, "sampled",
-              describe_flagged(run, offsetof(outcome, sampled),
-                               "under a departure, a sweep checks a sample"));
+    print_row(prefix, "threads",
+              describe_flagged(run, offsetof(outcome, varies_with_threads),
+                               "these results are allowed, but change with the thread count"));
+    print_row(prefix, "skipped", describe_skips(run));
+    print_row(prefix, "unchecked", describe_partly_checked(run));
+    print_row(prefix, "no counts",
+              describe_flagged(
+                  run, offsetof(outcome, unpinned),
+                  "the known list has no counts for these, so they can get worse and still pass;\n"
+                  "to pin them, add --write-known FILE to this command, and use that list"));
     print_row(prefix, "unexpected pass",
               describe_flagged(run, offsetof(outcome, mended),
                                "these now pass: remove them from the known list"));

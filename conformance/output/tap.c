@@ -30,19 +30,39 @@ static void print_list(const char *indent, const char *key, const words *list) {
     free(joined);
 }
 
+static void print_examples(const char *indent, const examples *shown) {
+    char *first = format("%s  - ", indent), *rest = format("%s    ", indent);
+    if (shown->count) {
+        printf("%sexamples:\n", indent);
+    }
+    for (const example *each = shown->items; each < shown->items + shown->count; each++) {
+        print_list(first, "inputs", &each->inputs);
+        print_text(rest, "context", each->context);
+        print_text(rest, "expected", each->expected);
+        print_text(rest, "actual", each->actual);
+        print_text(rest, "where", each->where);
+    }
+    free(first);
+    free(rest);
+}
+
 static void print_failure(const outcome *result) {
     print_text("  ", "cause", result->cause);
     print_text("  ", "explanation", result->explanation);
     print_text("  ", "profile_line", result->profile_line);
     if (result->wrong) {
-        printf("  wrong: %" PRId64 "\n  checked: %" PRId64 "\n  examples:\n", result->wrong,
-               result->checked);
+        printf("  wrong: %" PRId64 "\n  checked: %" PRId64 "\n", result->wrong, result->checked);
     }
-    for (int i = 0; i < result->examples.count; i++) {
-        print_list("    - ", "inputs", &result->examples.items[i].inputs);
-        print_text("      ", "expected", result->examples.items[i].expected);
-        print_text("      ", "actual", result->examples.items[i].actual);
-        print_text("      ", "where", result->examples.items[i].where);
+    print_examples("  ", &result->examples);
+    fputs(result->class_count ? "  classes:\n" : "", stdout);
+    for (const fault_class *fault = result->classes; fault < result->classes + result->class_count;
+         fault++) {
+        print_text("    - ", "cause", fault->cause);
+        printf("      wrong: %" PRId64 "\n", fault->wrong);
+        print_text("      ", "unit", fault->counts_calls ? "calls" : NULL);
+        if (result->class_count > 1) {
+            print_examples("      ", &fault->examples);
+        }
     }
     print_text("  ", "reproduce", result->reproduce);
     print_text("  ", "eval", result->eval);
@@ -58,12 +78,18 @@ void tap_case(size_t number, const outcome *result) {
     }
     putchar('\n');
     if (wrong || result->choices.count || result->departures.count || result->open.count ||
-        result->sampled) {
+        result->sampled || result->unchecked.count || result->varies_with_threads) {
         puts("  ---");
         print_list("  ", "departures", &result->departures);
         print_list("  ", "choices", &result->choices);
         print_list("  ", "open", &result->open);
         fputs(result->sampled ? "  sampled: true\n" : "", stdout);
+        if (result->skipped_calls) {
+            printf("  skipped_calls: %" PRId64 "\n", result->skipped_calls);
+        }
+        print_list("  ", "unchecked", &result->unchecked);
+        fputs(result->varies_with_threads ? "  varies_with_threads: true\n" : "", stdout);
+        fputs(result->unpinned ? "  unpinned: true\n" : "", stdout);
         if (wrong) {
             print_failure(result);
         }

@@ -1,53 +1,55 @@
 #include "draft.h"
 
-#include "fatal.h"
-#include "findings.h"
 #include "json.h"
 #include "known.h"
+#include "unchecked.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void write_text(FILE *stream, const char *key, const char *text) {
-    fprintf(stream, "    %s: ", key);
-    json_string(stream, text);
-    fputc('\n', stream);
+static void write_number(FILE *stream, const char *key, int64_t number) {
+    if (number) {
+        fprintf(stream, ", %s: %lld", key, (long long)number);
+    }
 }
 
-static void write_known_entry(FILE *stream, const record *run, const words *ids, const char *cause,
-                              const char *reason) {
-    if (write_selectors_for(stream, run, ids)) {
-        char *first_line = format("%.*s", (int)strcspn(reason, "\n"), reason);
-        write_text(stream, "cause", cause);
-        write_text(stream, "reason", first_line);
-        free(first_line);
+static void write_class(FILE *stream, const fault_class *fault) {
+    fputs("      - {cause: ", stream);
+    json_string(stream, fault->cause);
+    write_number(stream, "wrong", fault->wrong);
+    write_number(stream, "worst_ulps", fault->worst_ulps);
+    write_number(stream, "nans", fault->nans);
+    fputs(fault->varies ? ", varies: true}\n" : "}\n", stream);
+}
+
+static void write_entry(FILE *stream, const outcome *result) {
+    char *reason = copy_text(result->reason);
+    fputs("  - select: ", stream);
+    json_string(stream, result->id);
+    fputs("\n    cause: ", stream);
+    json_string(stream, result->cause);
+    fputs("\n    classes:\n", stream);
+    for (const fault_class *fault = result->classes; fault < result->classes + result->class_count;
+         fault++) {
+        if (!is_of_unchecked(fault)) {
+            write_class(stream, fault);
+        }
+        if (!is_of_unchecked(fault) && !result->reason) {
+            append(&reason, "%s%.*s", reason ? " " : "", (int)strcspn(fault->explanation, "\n"),
+                   fault->explanation);
+        }
     }
+    fputs("    reason: ", stream);
+    json_string(stream, reason);
+    fputc('\n', stream);
+    free(reason);
 }
 
 void write_known(FILE *stream, const record *run) {
     write_draft_head(stream, run, KNOWN_FORMAT, KNOWN_VERSION, "known");
-    findings found = group_findings(run, 1U << CASE_FAILED | 1U << CASE_KNOWN);
-    for (size_t f = 0; f < found.count; f++) {
-        const finding *group = &found.items[f];
-        words reasons = {0}, *ids = allocate(group->ids.count, sizeof *ids);
-        for (size_t i = 0, next = 0; i < run->count && next < group->ids.count; i++) {
-            const outcome *each = &run->cases[i];
-            if (strcmp(group->ids.items[next], each->id) == 0) {
-                const char *reason = each->reason ? each->reason : group->explanation;
-                words_add_once(&reasons, reason);
-                size_t at = 0;
-                while (strcmp(reasons.items[at], reason) != 0) {
-                    at++;
-                }
-                words_add(&ids[at], group->ids.items[next++]);
-            }
+    for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
+        if (outcome_is_wrong(each) && each->class_count && !is_of_unchecked(&each->classes[0])) {
+            write_entry(stream, each);
         }
-        for (size_t i = 0; i < reasons.count; i++) {
-            write_known_entry(stream, run, &ids[i], group->cause, reasons.items[i]);
-            words_free(&ids[i]);
-        }
-        free(ids);
-        words_free(&reasons);
     }
-    findings_free(&found);
 }

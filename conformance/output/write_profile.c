@@ -60,7 +60,7 @@ void write_profile(FILE *stream, const record *run) {
             write_observed(stream, run, rule, value);
         }
     }
-    findings found = group_findings(run, 1U << CASE_FAILED);
+    findings found = group_findings(run, BY_CASE);
     for (size_t i = 0; i < found.count; i++) {
         const finding *group = &found.items[i];
         if (group->first->profile_line && write_selectors_for(stream, run, &group->ids)) {

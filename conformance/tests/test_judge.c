@@ -1,4 +1,5 @@
 /* The judge and the diagnosis, with no worker and no backend. */
+#include "compare.h"
 #include "expect.h"
 #include "rule_search.h"
 #include "verdict.h"

@@ -55,6 +55,7 @@ static source find_source(element_ref at) {
     const dt_view *out = &from.args.out[at.output];
     int form = operation_of(at.call)->form;
     int64_t count = dt_view_count(x);
+    *x = x->rank ? *x : dt_dense_view(x->data, x->dtype, 1, &count);
     if (form == DT_FORM_MATMUL) {
         terms row = terms_of(at, 0), column = terms_of(at, 1);
         int64_t m = out->shape[out->rank - 2], n = out->shape[out->rank - 1], k = row.count;
@@ -172,7 +173,7 @@ static element_ref add_window(call_list *list, const source *from, const window 
 }
 
 static bool can_be_cut(element_ref at) {
-    return at.call->args.in[0].rank > 0 && dt_view_count(&at.call->args.in[0]) > 0;
+    return dt_view_count(&at.call->args.in[0]) > 0;
 }
 
 element_ref add_padded_excerpt(call_list *list, element_ref at) {

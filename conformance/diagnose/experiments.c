@@ -151,6 +151,11 @@ static bool is_right_alone(const experiment *test) {
     return is_right(test, &again, (element_ref){add_repeat(&again, test->at, 1), 0, 0});
 }
 
+bool is_wrong_in_any_place(const rerunner *rerun, const rule_config *config, element_ref at) {
+    const experiment test = {rerun, config, at};
+    return repeats_in_vector(&test) && !is_right_alone(&test);
+}
+
 static bool is_right_without_tail(const experiment *test) {
     call_list again = {0};
     return is_right(test, &again, add_padded_excerpt(&again, test->at));

@@ -15,6 +15,9 @@ void repeat_calls(const rerunner *rerun, const call_list *list, const rule_confi
 
 feature_set features_of_repeats(uint8_t place);
 
+/* Whether a mismatch of a pointwise call is wrong in a vector of its own, and alone. */
+bool is_wrong_in_any_place(const rerunner *rerun, const rule_config *config, element_ref at);
+
 /* Runs the samples of each group in other places. A group gains NEEDS_POSITION or NEEDS_VECTOR, and
  * has TAIL and LONG ruled out unless its samples are right without them. With no `rerun`, both are
  * ruled out. */

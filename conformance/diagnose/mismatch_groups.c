@@ -78,6 +78,14 @@ void join_calls(call_set *into, const call_set *other) {
     }
 }
 
+bool calls_overlap(const call_set *a, const call_set *b) {
+    uint64_t both = 0;
+    for (int i = 0; i < CALL_WORDS; i++) {
+        both |= a->words[i] & b->words[i];
+    }
+    return both;
+}
+
 int64_t count_calls(const call_set *calls) {
     int64_t count = 0;
     for (int i = 0; i < CALL_WORDS; i++) {

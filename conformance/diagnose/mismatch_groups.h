@@ -37,6 +37,7 @@ typedef struct call_set {
 } call_set;
 
 void join_calls(call_set *into, const call_set *other);
+bool calls_overlap(const call_set *a, const call_set *b);
 int64_t count_calls(const call_set *calls);
 
 typedef struct mismatch_group {

@@ -263,13 +263,22 @@ static void add_rows(pool *into, const pattern *table, feature_set among) {
 }
 
 /* An unwritten byte looks like one wrong value in 256. In place, a result that was read back too
- * late can be just what was there before. */
+ * late can be just what was there before. A kernel that reads the wrong place may copy the same
+ * bytes from a gap in its input, and then has other mismatches in that call. */
 static void assign_unwritten(const pool *all) {
     int64_t count = 0, of_place = 0;
     bool is_wide = false;
+    call_set misread = {{0}};
+    for (size_t i = 0; i < all->count; i++) {
+        feature_set features = all->groups[i]->features;
+        if ((features & FEATURE_BIT(NEEDS_VIEW)) && !(features & FEATURE_BIT(UNWRITTEN))) {
+            join_calls(&misread, &all->groups[i]->calls);
+        }
+    }
     for (size_t i = 0; i < all->count; i++) {
         const mismatch_group *group = all->groups[i];
-        if ((group->features & FEATURE_BIT(UNWRITTEN)) && !(group->features & VIEW_IN_PLACE)) {
+        if ((group->features & FEATURE_BIT(UNWRITTEN)) && !(group->features & VIEW_IN_PLACE) &&
+            !calls_overlap(&group->calls, &misread)) {
             count += group->count;
             of_place += group->features & FEATURE_BIT(NEEDS_POSITION) ? group->count : 0;
             is_wide = is_wide || dt_size(dtype_at(group->samples[0].at)) > 2;

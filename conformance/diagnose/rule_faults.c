@@ -1,5 +1,6 @@
 #include "rule_faults.h"
 
+#include "experiments.h"
 #include "fatal.h"
 #include "mismatch_groups.h"
 #include "names.h"
@@ -85,6 +86,8 @@ rule_faults find_exact_rules(rule_search *search, rule_config *config) {
 
 /* The mismatches under the rule values found so far. */
 typedef struct baseline {
+    const rerunner *rerun;
+    const rule_config *config;
     mismatch_groups groups;
     uint16_t *group_at; /* by place: the group's number plus one, or 0 */
     int64_t count;
@@ -188,6 +191,33 @@ static bool explains_a_sample(const mismatch_groups *groups, const rule_config *
     return false;
 }
 
+/* A fault of some places only, such as garbage in a tail, agrees with a rule value here and there.
+ * So run the groups that the value explains most of, and go by the first few. */
+static bool holds_in_any_place(const trial *tried, const rule_config *config) {
+    enum { VOTES = 3 };
+    const baseline *before = tried->before;
+    int votes = 0, in_favour = 0;
+    for (int64_t least = tried->explained / 2; before->rerun && !votes; least /= 4) {
+        for (size_t i = 0; i < before->groups.count && votes < VOTES; i++) {
+            const mismatch_group *group = &before->groups.items[i];
+            for (int j = 0; group->count - tried->still_wrong[i] > least && j < group->sample_count;
+                 j++) {
+                element_ref at = group->samples[j].at;
+                single_element alone;
+                if (dt_op_is_pointwise(at.call->args.op) &&
+                    values_pass(isolate_element(&alone, at), config, NULL, NULL)) {
+                    votes++;
+                    in_favour += is_wrong_in_any_place(before->rerun, before->config, at);
+                }
+            }
+        }
+        if (least == 0) {
+            break;
+        }
+    }
+    return 2 * in_favour >= votes;
+}
+
 typedef struct best_value {
     rule_fault fault;
     int64_t explained, contrary;
@@ -201,7 +231,9 @@ static void try_value(const call_list *list, const baseline *before, rule_config
     }
     trial tried = run_trial(list, before, &config);
     bool complete = tried.explained == before->count && !tried.contrary_count;
-    bool fits = (tried.explained > TOO_FEW || complete) && !contradicts(&tried);
+    bool fits = (tried.explained > TOO_FEW || complete) && !contradicts(&tried) &&
+                (tried.contrary_count <= tried.explained || rule == DT_RULE_ROUNDING) &&
+                holds_in_any_place(&tried, &config);
     if (fits && tried.explained == best->explained && tried.contrary_count == best->contrary) {
         words_take(&best->fault.also, setting_text(rule, config.rules.value[rule]));
     } else if (fits &&
@@ -216,11 +248,14 @@ static void try_value(const call_list *list, const baseline *before, rule_config
     trial_free(&tried);
 }
 
-rule_faults find_partial_rules(const call_list *list, const rule_config *config, rule_set banned) {
+rule_faults find_partial_rules(const rerunner *rerun, const call_list *list,
+                               const rule_config *config, rule_set banned) {
     rule_faults found = {0};
     rule_set rules = candidate_rules(list, config) & ~DT_BY(PROMOTION) & ~banned;
     for (bool more = true; more && found.count < MOST_RULE_FAULTS;) {
-        baseline before = {.group_at = allocate((size_t)count_places(list), sizeof(uint16_t))};
+        baseline before = {.rerun = rerun,
+                           .config = config,
+                           .group_at = allocate((size_t)count_places(list), sizeof(uint16_t))};
         each_mismatch(list, config, add_to_baseline, &before);
         best_value best = {0};
         for (dt_rule rule = 0; before.count && rule < DT_RULE_END; rule++) {

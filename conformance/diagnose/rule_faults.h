@@ -3,6 +3,7 @@
 #define DTCHECK_RULE_FAULTS_H
 
 #include "element_features.h"
+#include "rerunner.h"
 #include "rule_search.h"
 #include "words.h"
 
@@ -31,8 +32,9 @@ char *cause_of_settings(rule_set rules, const rule_config *config);
 rule_faults find_exact_rules(rule_search *search, rule_config *config);
 
 /* Values of rules other than `banned`, which each explain some of the mismatches, and which the
- * output contradicts only where another fault may be at work. */
-rule_faults find_partial_rules(const call_list *list, const rule_config *config, rule_set banned);
+ * output contradicts only where another fault may be at work. `rerun` may be NULL. */
+rule_faults find_partial_rules(const rerunner *rerun, const call_list *list,
+                               const rule_config *config, rule_set banned);
 
 void rule_faults_free(rule_faults *faults);
 

@@ -83,7 +83,7 @@ static bool is_coincidence(const rule_fault *fault, const leftover *left) {
 static leftover find_rules_and_leftover(const rerunner *rerun, const call_list *list,
                                         const rule_config *config, rule_faults *rules) {
     for (rule_set banned = 0;;) {
-        *rules = find_partial_rules(list, config, banned);
+        *rules = find_partial_rules(rerun, list, config, banned);
         leftover left = find_leftover(rerun, list, config, rules);
         rule_set doubtful = 0;
         for (int i = 0; i < rules->count; i++) {

@@ -57,6 +57,10 @@ double share_of(const base_rates *rates, feature_set bit) {
     return rates->share[index_of(bit)];
 }
 
+int64_t calls_with(const base_rates *rates, feature_set bit) {
+    return rates->calls_with[index_of(bit)];
+}
+
 bool is_rarer(const base_rates *rates, feature_set bit, feature_set other) {
     int a = index_of(bit), b = index_of(other);
     return rates->share[a] < rates->share[b] ||

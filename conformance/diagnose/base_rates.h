@@ -19,6 +19,7 @@ typedef struct base_rates {
 base_rates measure_base_rates(const call_list *list, int64_t most_samples);
 
 double share_of(const base_rates *rates, feature_set bit);
+int64_t calls_with(const base_rates *rates, feature_set bit);
 
 /* Whether fewer elements have one feature than another. Of sums it is enough that fewer calls do,
  * since a long sum is likely to have a term of any kind. */

@@ -197,7 +197,10 @@ static feature_set features_of_rounding(element_ref at, const void *expected) {
 
 static bool has_wrong_scale(element_ref at, const uint8_t *expected_scales) {
     const uint8_t *scales = at.call->args.out[1].data;
-    return scales[block_of(at)] != expected_scales[block_of(at)];
+    const mark_set *marks = at.call->expected[1].marks;
+    int64_t block = block_of(at);
+    return scales[block] != expected_scales[block] &&
+           (at.output || !marks || !(marks[block] & MARK_OPEN));
 }
 
 double error_of(const mismatch *found) {

@@ -3,6 +3,7 @@
 #include "call_list.h"
 #include "element.h"
 #include "excerpts.h"
+#include "fatal.h"
 #include "operands.h"
 
 #include <stdlib.h>
@@ -36,10 +37,10 @@ static test_call *add_again(call_list *list, const test_call *ran) {
     return made;
 }
 
-/* Runs the call again, and sets `mark` in each place that is still only TO_TEST and now has another
- * result. Returns whether there was any. */
-static bool mark_changes(const rerunner *rerun, test_call *call, const rule_config *config,
-                         uint8_t mark, uint8_t *places) {
+/* Runs the call again, as `mark` says. Counts each place that is still only TO_TEST, and now has
+ * another result. */
+static void count_changes(const rerunner *rerun, test_call *call, const rule_config *config,
+                          uint8_t mark, const uint8_t *places, uint8_t *changes) {
     call_list again = {0};
     test_call *made = add_again(&again, call);
     made->threads = mark == NEEDS_THREADS ? 1 : made->threads;
@@ -47,60 +48,71 @@ static bool mark_changes(const rerunner *rerun, test_call *call, const rule_conf
         memset(made->place_in, 0, sizeof made->place_in);
         made->place_out = 0;
     }
-    bool changed = false;
     uint8_t *wrong = run_like(rerun, &again, call) ? map_mismatches(&again, config) : NULL;
     for (int output = 0; wrong && output < operation_of(call)->outputs; output++) {
         int64_t start = place_in_call((element_ref){call, output, 0});
         for (int64_t i = 0, count = dt_view_count(&call->args.out[output]); i < count; i++) {
-            if (places[start + i] == TO_TEST &&
+            changes[start + i] +=
+                places[start + i] == TO_TEST &&
                 (!wrong[start + i] ||
-                 !is_same_error((element_ref){call, output, i}, (element_ref){made, output, i}))) {
-                places[start + i] |= mark;
-                changed = true;
-            }
+                 !is_same_error((element_ref){call, output, i}, (element_ref){made, output, i}));
         }
     }
     free(wrong);
     call_list_free(&again);
-    return changed;
 }
 
-static void repeat_call(const rerunner *rerun, test_call *call, const rule_config *config,
-                        uint8_t *places, bool *is_flaky) {
-    /* A random result comes again by chance, at most every other time. */
-    enum { MOST_REPEATS = 24, QUIET_REPEATS = 8 };
-    size_t count = (size_t)count_places_of_call(call);
-    for (int repeat = 0, quiet = 0;
-         repeat < MOST_REPEATS && quiet < (*is_flaky ? QUIET_REPEATS : 1) &&
-         memchr(places, TO_TEST, count);
-         repeat++) {
-        bool changed = mark_changes(rerun, call, config, UNREPEATABLE, places);
-        *is_flaky = *is_flaky || changed;
-        quiet = changed ? 0 : quiet + 1;
-    }
-    if (memchr(places, TO_TEST, count) && call->threads != 1 &&
-        mark_changes(rerun, call, config, NEEDS_THREADS, places)) {
-        /* The change may have been chance, so they must be wrong once more with threads. */
-        for (size_t i = 0; i < count; i++) {
-            places[i] &= ~NEEDS_THREADS;
+/* How often to run a call, and in how many of those runs a result must change to get the mark. */
+typedef struct repeats {
+    uint8_t mark;
+    int runs, least;
+    bool only_asks; /* whether any would get it */
+} repeats;
+
+/* Returns whether any place changed often enough. */
+static bool mark_changes(const rerunner *rerun, const call_list *list, const rule_config *config,
+                         repeats how, uint8_t *places) {
+    bool any = false;
+    for (size_t i = 0; i < list->count && !(any && how.only_asks);
+         places += count_places_of_call(list->items[i++])) {
+        test_call *call = list->items[i];
+        size_t count = (size_t)count_places_of_call(call);
+        if (!memchr(places, TO_TEST, count) || (how.mark == NEEDS_VIEW && !call->views) ||
+            (how.mark == NEEDS_THREADS && call->threads == 1)) {
+            continue;
         }
-        for (int repeat = 0; repeat < QUIET_REPEATS; repeat++) {
-            *is_flaky = mark_changes(rerun, call, config, UNREPEATABLE, places) || *is_flaky;
+        uint8_t *changes = allocate(count, 1);
+        for (int run = 0; run < how.runs; run++) {
+            count_changes(rerun, call, config, how.mark, places, changes);
         }
-        mark_changes(rerun, call, config, NEEDS_THREADS, places);
+        for (size_t at = 0; at < count; at++) {
+            any = any || changes[at] >= how.least;
+            places[at] |= changes[at] >= how.least && !how.only_asks ? how.mark : 0;
+        }
+        free(changes);
     }
-    if (memchr(places, TO_TEST, count) && call->views) {
-        mark_changes(rerun, call, config, NEEDS_VIEW, places);
-    }
+    return any;
 }
 
 void repeat_calls(const rerunner *rerun, const call_list *list, const rule_config *config,
                   uint8_t *places) {
-    bool is_flaky = false;
-    for (size_t i = 0; rerun && i < list->count; i++) {
-        repeat_call(rerun, list->items[i], config, places, &is_flaky);
-        places += count_places_of_call(list->items[i]);
+    if (!rerun) {
+        return;
     }
+    /* Where some results are random, any result may change once by chance; and a random one comes
+     * again up to every other time. So it takes many runs to tell the two apart. */
+    bool changes =
+        mark_changes(rerun, list, config, (repeats){UNREPEATABLE, 1, 1, true}, places) ||
+        (rerun->has_threads &&
+         mark_changes(rerun, list, config, (repeats){NEEDS_THREADS, 1, 1, true}, places));
+    int runs = changes ? 3 : 1;
+    if (changes) {
+        mark_changes(rerun, list, config, (repeats){UNREPEATABLE, 16, 3, false}, places);
+    }
+    if (changes && rerun->has_threads) {
+        mark_changes(rerun, list, config, (repeats){NEEDS_THREADS, runs, runs, false}, places);
+    }
+    mark_changes(rerun, list, config, (repeats){NEEDS_VIEW, runs, runs, false}, places);
 }
 
 feature_set features_of_repeats(uint8_t place) {
@@ -109,46 +121,69 @@ feature_set features_of_repeats(uint8_t place) {
            (place & NEEDS_VIEW ? FEATURE_BIT(NEEDS_VIEW) : 0);
 }
 
+enum { TWO_VECTORS = 2 * WIDEST_VECTOR };
+
 typedef struct experiment {
     const rerunner *rerun;
     const rule_config *config;
     element_ref at; /* the mismatch */
 } experiment;
 
-/* Whether the element's input is wrong in the same way, in any lane of two whole vectors. */
-static bool repeats_in_vector(const experiment *test) {
-    const int64_t count = (int64_t)2 * WIDEST_VECTOR;
+/* Runs the element's input in two whole vectors, and keeps the lanes that are wrong in the same
+ * way. Returns how many those are. An error says nothing of its place, and so keeps all. */
+static int keep_wrong_lanes(const experiment *test, bool lanes[TWO_VECTORS]) {
     call_list again = {0};
-    test_call *made = add_repeat(&again, test->at, count);
+    test_call *made = add_repeat(&again, test->at, TWO_VECTORS);
     made->threads = test->at.call->threads;
     uint8_t *wrong =
         run_like(test->rerun, &again, test->at.call) ? map_mismatches(&again, test->config) : NULL;
-    bool repeats = made->status != DT_OK; /* or nothing says that its place matters */
-    for (int64_t i = 0; wrong && i < count && !repeats; i++) {
-        repeats = wrong[i] && is_same_error(test->at, (element_ref){made, 0, i});
+    int count = 0;
+    for (int i = 0; i < TWO_VECTORS; i++) {
+        lanes[i] =
+            lanes[i] && (wrong ? wrong[i] && is_same_error(test->at, (element_ref){made, 0, i})
+                               : made->status != DT_OK);
+        count += lanes[i];
     }
     free(wrong);
     call_list_free(&again);
-    return repeats;
+    return count;
 }
 
-/* Runs and frees the list, whose only call has `moved`. Returns whether that element is right. */
-static bool is_right(const experiment *test, call_list *again, element_ref moved) {
-    uint8_t *wrong = NULL;
+/* A few lanes may be wrong by chance, so those must be wrong twice. */
+static bool repeats_in_vector(const experiment *test) {
+    bool lanes[TWO_VECTORS];
+    memset(lanes, true, sizeof lanes);
+    int count = keep_wrong_lanes(test, lanes);
+    return count > WIDEST_VECTOR || (count && keep_wrong_lanes(test, lanes));
+}
+
+typedef enum result_there { UNKNOWN, RIGHT, SAME_ERROR, OTHER_ERROR } result_there;
+
+/* Runs and frees the list, whose only call has `moved`. */
+static result_there run_moved(const experiment *test, call_list *again, element_ref moved) {
+    result_there found = UNKNOWN;
     if (moved.call) {
         moved.call->threads = test->at.call->threads;
-        wrong = run_like(test->rerun, again, test->at.call) ? map_mismatches(again, test->config)
-                                                            : NULL;
     }
-    bool right = wrong && !wrong[place_in_call(moved)];
-    free(wrong);
+    if (moved.call && run_like(test->rerun, again, test->at.call)) {
+        uint8_t *wrong = map_mismatches(again, test->config);
+        found = !wrong[place_in_call(moved)]     ? RIGHT
+                : is_same_error(test->at, moved) ? SAME_ERROR
+                                                 : OTHER_ERROR;
+        free(wrong);
+    }
     call_list_free(again);
-    return right;
+    return found;
+}
+
+/* Another fault may still make the result wrong, but then in another way. */
+static bool loses_error(result_there found) {
+    return found == RIGHT || found == OTHER_ERROR;
 }
 
 static bool is_right_alone(const experiment *test) {
     call_list again = {0};
-    return is_right(test, &again, (element_ref){add_repeat(&again, test->at, 1), 0, 0});
+    return run_moved(test, &again, (element_ref){add_repeat(&again, test->at, 1), 0, 0}) == RIGHT;
 }
 
 bool is_wrong_in_any_place(const rerunner *rerun, const rule_config *config, element_ref at) {
@@ -156,16 +191,16 @@ bool is_wrong_in_any_place(const rerunner *rerun, const rule_config *config, ele
     return repeats_in_vector(&test) && !is_right_alone(&test);
 }
 
-static bool is_right_without_tail(const experiment *test) {
+static bool needs_tail(const experiment *test) {
     call_list again = {0};
-    return is_right(test, &again, add_padded_excerpt(&again, test->at));
+    return loses_error(run_moved(test, &again, add_padded_excerpt(&again, test->at)));
 }
 
-static bool is_right_in_short_calls(const experiment *test) {
+static bool needs_long_call(const experiment *test) {
     for (int64_t part = 0;; part++) {
         call_list again = {0};
         element_ref moved = add_short_excerpt(&again, test->at, part);
-        if (!is_right(test, &again, moved)) {
+        if (!loses_error(run_moved(test, &again, moved))) {
             return !moved.call && part > 0;
         }
     }
@@ -180,10 +215,8 @@ static feature_set test_place(const experiment *test, feature_set features) {
         }
         confirmed = FEATURE_BIT(NEEDS_POSITION);
     }
-    confirmed |=
-        (features & FEATURE_BIT(TAIL)) && is_right_without_tail(test) ? FEATURE_BIT(TAIL) : 0;
-    confirmed |=
-        (features & FEATURE_BIT(LONG)) && is_right_in_short_calls(test) ? FEATURE_BIT(LONG) : 0;
+    confirmed |= (features & FEATURE_BIT(TAIL)) && needs_tail(test) ? FEATURE_BIT(TAIL) : 0;
+    confirmed |= (features & FEATURE_BIT(LONG)) && needs_long_call(test) ? FEATURE_BIT(LONG) : 0;
     return confirmed;
 }
 

@@ -19,8 +19,8 @@ feature_set features_of_repeats(uint8_t place);
 bool is_wrong_in_any_place(const rerunner *rerun, const rule_config *config, element_ref at);
 
 /* Runs the samples of each group in other places. A group gains NEEDS_POSITION or NEEDS_VECTOR, and
- * has TAIL and LONG ruled out unless its samples are right without them. With no `rerun`, both are
- * ruled out. */
+ * has TAIL and LONG ruled out unless its samples lose their error without them. With no `rerun`,
+ * both are ruled out. */
 void move_samples(const rerunner *rerun, const rule_config *config, mismatch_groups *groups);
 
 #endif

@@ -71,6 +71,11 @@ static double extent_of(const pool *left, feature_set feature) {
     return fmax(share * (double)left->rates->elements, (double)count_with(left, feature, 0).count);
 }
 
+/* Each kind of view is in a few calls, which may be short or long. */
+static double cost_of(const pool *left, feature_set feature) {
+    return left->by_position ? (double)calls_with(left->rates, feature) : extent_of(left, feature);
+}
+
 static double chance_of(const pool *left, feature_set feature, tally found) {
     return chance_of_sharing(left->rates, feature, found.count, found.calls);
 }
@@ -126,11 +131,11 @@ static bool is_credible(const pool *left, feature_set cover, double extent) {
                                     (double)count_with(left, 0, 0).count) <= most_chance;
 }
 
-/* A cover costs the elements that it takes in, times three for each pattern after the first. The
+/* A cover costs the elements that it takes in, and more for each pattern after the first. The
  * first group that it lacks must have the next pattern. */
 static void extend_cover(cover_search *search, feature_set cover, double extent, int size) {
     const pool *left = search->left;
-    double cost = extent * pow(3, size - 1);
+    double cost = extent * pow(left->by_position ? 1.2 : 3, size - 1);
     if (cost >= search->least_cost) {
         return;
     }
@@ -156,10 +161,10 @@ static bool assign_cover(const pool *left) {
     const pattern *single = single_cover(left);
     cover_search search = {left,
                            {0},
-                           single ? extent_of(left, single->feature) : INFINITY,
+                           single ? cost_of(left, single->feature) : INFINITY,
                            single ? single->feature : 0};
     for (int i = 0; i < left->row_count; i++) {
-        search.extents[i] = extent_of(left, left->rows[i]->feature);
+        search.extents[i] = cost_of(left, left->rows[i]->feature);
     }
     extend_cover(&search, 0, 0, 0);
     /* A wrong value is wrong in any place, and a wrong place for any value. So where a mismatch has
@@ -205,14 +210,22 @@ static bool stands_out(const pool *left, feature_set feature) {
            rest > 0 && stands_alone(left, feature, 0);
 }
 
+/* Of values, the narrowest that does. Of places, the one with the most and densest mismatches. */
 static bool assign_one_that_stands_out(const pool *left) {
-    for (int i = 0; i < left->row_count; i++) {
-        if (stands_out(left, left->rows[i]->feature)) {
-            assign(left, left->rows[i], left->rows[i]->feature);
-            return true;
+    const pattern *best = NULL;
+    double most = 0;
+    for (int i = 0; i < left->row_count && (!best || left->by_position); i++) {
+        feature_set feature = left->rows[i]->feature;
+        double with = (double)count_with(left, feature, 0).count;
+        if (stands_out(left, feature) && with * with / extent_of(left, feature) > most) {
+            most = with * with / extent_of(left, feature);
+            best = left->rows[i];
         }
     }
-    return false;
+    if (best) {
+        assign(left, best, best->feature);
+    }
+    return best;
 }
 
 static void assign_pool(const pool *left);

@@ -8,6 +8,7 @@
 typedef struct rerunner {
     void (*run)(void *context, const call_list *calls);
     void *context;
+    bool has_threads; /* the backend can be given a count of them */
 } rerunner;
 
 #endif

@@ -166,7 +166,7 @@ static bool contradicts(const trial *tried) {
                           FEATURE_BIT(ZERO_RESULT) | FEATURE_BIT(ZERO_SIGN) |
                           FEATURE_BIT(NONFINITE_INPUT) | FEATURE_BIT(BLOCK_SCALE);
     const pattern *tables[] = {position_patterns, value_patterns};
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 2 && tried->contrary_count <= tried->explained / 4; i++) {
         for (const pattern *row = tables[i]; row->feature; row++) {
             int64_t remaining = count_with(&tried->remaining, row->feature);
             excused |= remaining >= count_with(&tried->contrary, row->feature) ? row->feature : 0;

@@ -112,7 +112,7 @@ void repeat_calls(const rerunner *rerun, const call_list *list, const rule_confi
     if (changes && rerun->has_threads) {
         mark_changes(rerun, list, config, (repeats){NEEDS_THREADS, runs, runs, false}, places);
     }
-    mark_changes(rerun, list, config, (repeats){NEEDS_VIEW, runs, runs, false}, places);
+    mark_changes(rerun, list, config, (repeats){NEEDS_VIEW, runs, runs / 2 + 1, false}, places);
 }
 
 feature_set features_of_repeats(uint8_t place) {

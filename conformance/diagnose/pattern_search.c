@@ -135,7 +135,7 @@ static bool is_credible(const pool *left, feature_set cover, double extent) {
  * first group that it lacks must have the next pattern. */
 static void extend_cover(cover_search *search, feature_set cover, double extent, int size) {
     const pool *left = search->left;
-    double cost = extent * pow(left->by_position ? 1.2 : 3, size - 1);
+    double cost = left->by_position ? extent + 2 * (size - 1) : extent * pow(3, size - 1);
     if (cost >= search->least_cost) {
         return;
     }

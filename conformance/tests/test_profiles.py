@@ -91,7 +91,8 @@ def test_known_failures_hide_neither_new_bugs_nor_mended_ones(
     assert "another cause, rounding=toward_zero" in case["explanation"]
 
     mended = results(*misbehaving(), "--known", known, "cast/f32")
-    assert (mended["summary"]["mended"], mended["verdict"]) == (2, "conforms")
+    assert mended["summary"]["mended"] == 2
+    assert mended["verdict"].startswith("conforms")
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def assert_caught(result, rows):
         missed = [s for s in row.selectors if not any(selects(s, case) for case in failed)]
         assert not missed, row.name
     findings = [finding["cause"] for finding in result["findings"]]
-    assert sorted(findings) == sorted({row.cause for row in rows})
+    assert sorted(findings) == sorted({part for row in rows for part in row.cause.split(",")})
 
 
 @in_groups(FAULTS)

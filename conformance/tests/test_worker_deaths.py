@@ -129,6 +129,16 @@ def test_a_crash_does_not_hide_the_other_calls(results, backend, when):
     assert wrong["wrong"] > right["checked"] / 2 > 10_000
 
 
+def test_a_known_crash_does_not_excuse_wrong_values(dtcheck, backend, tmp_path):
+    def run(result, *flags):
+        source = CRASHES.format(when="a.size == 77", result=result)
+        return dtcheck("run", *backend(source), LAYOUT, *flags, status=None).returncode
+
+    run("a + b", "--write-known", tmp_path / "known.yaml")
+    assert run("a + b", "--known", tmp_path / "known.yaml") == 0
+    assert run("a * b", "--known", tmp_path / "known.yaml") == 1
+
+
 def test_each_kind_of_death_is_a_class(results, backend):
     source = "def add(a, b):\n    if a.size == 5: os.abort()\n    if a.size == 77: os._exit(3)\n"
     (case,) = results(*backend(source + "    return a + b\n"), LAYOUT, status=1)["cases"]

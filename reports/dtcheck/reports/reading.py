@@ -56,8 +56,11 @@ def read_run(path: Path) -> Results | Benchmarks:
 
 
 def parse(path: Path) -> Any:
+    data = bytearray()
     with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
+        # In pieces, because one read would reserve the whole limit even for a small file.
+        while len(data) <= MAX_BYTES and (piece := file.read(1 << 20)):
+            data += piece
     if len(data) > MAX_BYTES:
         raise CommandError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB; {HINT}")
     try:

@@ -48,7 +48,7 @@ FLAKY = fault("flaky", 10, worst_ulps=1, varies=True)
     [
         (case(TAIL), case(TAIL | {"wrong": 101}), "tail: 100 -> 101 wrong"),
         (case(TAIL), case(TAIL | {"wrong": 2, "worst_ulps": 4}), "3 -> 4 ulp at worst"),
-        (case(TAIL), case(TAIL | {"nans": 2}), "1 -> 2 with NaN on one side"),
+        (case(TAIL), case(TAIL | {"nans": 2}), "1 -> 2 with NaN or inf on one side"),
         (case(TAIL), case(TAIL | {"wrong": 101, "varies": True}), "100 -> 101 wrong"),
         (case(TAIL), case(TAIL | {"wrong": 5}, fault("body", 1)), "new class (body: 1 wrong)"),
         (case(TAIL), case(fault("body", 1)), "new class (body: 1 wrong)"),

@@ -60,7 +60,7 @@ def measure_changes(old: Fault, new: Fault) -> tuple[Phrases, Phrases]:
     figures = [(old.wrong, new.wrong, "calls" if new.unit == "calls" else "wrong")]
     if not varies:
         figures.append((old.worst_ulps, new.worst_ulps, "ulp at worst"))
-        figures.append((old.nans, new.nans, "with NaN on one side"))
+        figures.append((old.nans, new.nans, "with NaN or inf on one side"))
     texts = [f"{was:,} -> {now:,} {what}" for was, now, what in figures]
     worse = [at for at, (was, now, _) in enumerate(figures) if grew(was, now, varies)]
     better = [

@@ -14,12 +14,12 @@ def count(number: int, noun: str) -> str:
 
 
 def extent(fault: Fault) -> str:
-    """Such as "12 wrong, up to 3 ulp off, 2 with NaN on one side"."""
+    """Such as "12 wrong, up to 3 ulp off, 2 with NaN or inf on one side"."""
     parts = [
         fault.wrong
         and (count(fault.wrong, "call") if fault.unit == "calls" else f"{fault.wrong:,} wrong"),
         fault.worst_ulps and f"up to {fault.worst_ulps:,} ulp off",
-        fault.nans and f"{fault.nans:,} with NaN on one side",
+        fault.nans and f"{fault.nans:,} with NaN or inf on one side",
         fault.varies and "varying from call to call",
     ]
     return ", ".join(part for part in parts if part)

@@ -38,7 +38,7 @@ function classFacts(fault) {
   const extent = [
     fault.wrong && `${number(fault.wrong)} ${fault.unit === "calls" ? "of its calls" : "wrong"}`,
     fault.worst_ulps && `up to ${number(fault.worst_ulps)} ulp off`,
-    fault.nans && `${number(fault.nans)} with NaN on one side`,
+    fault.nans && `${number(fault.nans)} with NaN or inf on one side`,
     fault.varies && "varying from call to call",
   ];
   return [

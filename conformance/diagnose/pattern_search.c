@@ -364,8 +364,8 @@ void assign_patterns(mismatch_groups *groups, const base_rates *rates, bool expe
 
 const pattern *shared_values(const mismatch_groups *groups, const base_rates *rates,
                              const pattern *named) {
-    feature_set common =
-        named->feature & ~POSITION_FEATURES || !is_specific(named) ? 0 : UINT64_MAX;
+    bool says_values = named->feature & ~(POSITION_FEATURES | FEATURE_BIT(BLOCK_SCALE));
+    feature_set common = says_values || !is_specific(named) ? 0 : ~named->feature;
     int64_t count = 0;
     call_set calls = {{0}};
     for (size_t i = 0; i < groups->count; i++) {

@@ -18,15 +18,20 @@ static int64_t round_up(int64_t count, int64_t unit) {
 }
 
 /* The element keeps its lane, and the vector before its own. */
-static element_ref add_pointwise_excerpt(call_list *list, element_ref at, bool padded) {
+static element_ref add_pointwise_excerpt(call_list *list, element_ref at, int64_t before,
+                                         bool padded) {
     int64_t first = at.index < WIDEST_VECTOR ? 0 : (at.index / WIDEST_VECTOR - 1) * WIDEST_VECTOR;
     int64_t own = smaller(dt_view_count(&at.call->args.out[0]) - first, (int64_t)2 * WIDEST_VECTOR);
-    int64_t count = padded ? round_up(own, WIDEST_VECTOR) : own;
+    int64_t count = before + (padded ? round_up(own, WIDEST_VECTOR) : own);
     test_call *excerpt = add_like(list, at.call, 1, &count);
     for (int64_t i = 0; i < count; i++) {
-        copy_elements(excerpt, i, at.call, first + i % own, 1);
+        copy_elements(excerpt, i, at.call, first + (i < before ? i : i - before) % own, 1);
     }
-    return (element_ref){excerpt, 0, at.index - first};
+    return (element_ref){excerpt, 0, before + at.index - first};
+}
+
+element_ref add_later_excerpt(call_list *list, element_ref at) {
+    return add_pointwise_excerpt(list, at, WIDEST_VECTOR, false);
 }
 
 /* A part of a tensor, which may go on past its end. */
@@ -178,7 +183,7 @@ static bool can_be_cut(element_ref at) {
 
 element_ref add_padded_excerpt(call_list *list, element_ref at) {
     if (dt_op_is_pointwise(at.call->args.op)) {
-        return add_pointwise_excerpt(list, at, true);
+        return add_pointwise_excerpt(list, at, 0, true);
     }
     if (!can_be_cut(at)) {
         return (element_ref){0};
@@ -194,7 +199,7 @@ element_ref add_padded_excerpt(call_list *list, element_ref at) {
 
 element_ref add_short_excerpt(call_list *list, element_ref at, int64_t part_number) {
     if (dt_op_is_pointwise(at.call->args.op)) {
-        return part_number ? (element_ref){0} : add_pointwise_excerpt(list, at, false);
+        return part_number ? (element_ref){0} : add_pointwise_excerpt(list, at, 0, false);
     }
     if (!can_be_cut(at)) {
         return (element_ref){0};

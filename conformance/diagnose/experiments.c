@@ -193,7 +193,14 @@ bool is_wrong_in_any_place(const rerunner *rerun, const rule_config *config, ele
 
 static bool needs_tail(const experiment *test) {
     call_list again = {0};
-    return loses_error(run_moved(test, &again, add_padded_excerpt(&again, test->at)));
+    if (!loses_error(run_moved(test, &again, add_padded_excerpt(&again, test->at)))) {
+        return false;
+    }
+    /* A fault of one length alone goes away too, but does not come back in another tail. */
+    const test_call *call = test->at.call;
+    bool is_one_row = dt_op_is_pointwise(call->args.op) && call->args.out[0].rank == 1 &&
+                      !(call->views & ~VIEW_UNALIGNED);
+    return !is_one_row || run_moved(test, &again, add_later_excerpt(&again, test->at)) != RIGHT;
 }
 
 static bool needs_long_call(const experiment *test) {

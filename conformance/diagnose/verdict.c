@@ -7,6 +7,7 @@
 #include "mismatch_groups.h"
 #include "mismatch_stats.h"
 #include "observations.h"
+#include "protocol.h"
 #include "result_dtype.h"
 #include "value_faults.h"
 
@@ -118,13 +119,14 @@ static void count_checked(const call_list *list, outcome *result) {
             (call->views & VIEW_OVERLAP)) {
             continue;
         }
-        result->skipped_calls++;
         const char *message = call->message ? call->message : "";
+        bool is_declined = !strstr(message, OMITTED_CALL);
+        result->skipped_calls += is_declined;
         if (messages.count < MOST_REASONS && !words_have(&messages, message)) {
             words_add(&messages, message);
-            words_take(
-                &result->unchecked,
-                format("declined %s: %s", describe_call(&call->args, call->views).text, message));
+            words_take(&result->unchecked,
+                       format("%s%s: %s", is_declined ? "declined " : "",
+                              describe_call(&call->args, call->views).text, message));
         }
     }
     words_free(&messages);

@@ -158,6 +158,11 @@ def test_a_place_is_named_only_if_the_error_needs_it(failure):
     assert not {"tail", "long"} & set(causes(failure(values, "sum/i64/values")))
 
 
+def test_a_fault_of_one_length_is_no_tail(failure):
+    source = "def add(a, b):\n    return np.array(a + b) ^ np.int32(np.size(a) == 50)"
+    assert causes(failure(source, "add/i32/i32/layout")) == ["position"]
+
+
 def test_a_large_error_is_given_as_values_and_not_in_ulps(failure):
     case = failure("def sqrt(x):\n    return np.sqrt(x) * 1e9", "sqrt/f32/values")
     assert re.search(r"At worst it gives \S+ where \S+ is expected", case["explanation"])

@@ -75,15 +75,17 @@ def test_a_profile(results, stored, small_run):
     assert with_status(run, "declared") == WRONG - {"promote/i8/c64/values"}
 
 
-def test_a_known_list(results, stored, small_run):
-    run = results(*small_run[1:], *TRUNCATING, "--known", stored / "known.yaml")
+@pytest.mark.parametrize("name", ["known.yaml", "known-2.yaml"])
+def test_a_known_list(results, stored, small_run, name):
+    run = results(*small_run[1:], *TRUNCATING, "--known", stored / name)
     assert with_status(run, "known") == WRONG
 
 
-def test_results_are_merged(dtcheck, stored, tmp_path):
-    dtcheck("merge", "--json", tmp_path / "again.json", stored / "results.json", status=1)
+@pytest.mark.parametrize("name", ["results.json", "results-classes.json"])
+def test_results_are_merged(dtcheck, stored, tmp_path, name):
+    dtcheck("merge", "--json", tmp_path / "again.json", stored / name, status=1)
     again, first = (
-        json.loads(path.read_text()) for path in (tmp_path / "again.json", stored / "results.json")
+        json.loads(path.read_text()) for path in (tmp_path / "again.json", stored / name)
     )
     assert again["cases"] == first["cases"]
 

@@ -16,7 +16,9 @@ FILES = {
     ),
     "--known": (
         "known",
-        "known:\n  - select: cast/u8\n    cause: rounding=toward_zero\n    reason: slow\n",
+        "known:\n  - select: cast/u8\n    cause: rounding=toward_zero\n    reason: slow\n"
+        "    classes:\n      - cause: rounding=toward_zero\n        wrong: 114\n"
+        "        worst_ulps: 1\n        varies: false\n",
     ),
 }
 SAVED = {

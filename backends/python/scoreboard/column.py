@@ -33,8 +33,9 @@ class Column:
 
     def problems(self) -> Iterator[str]:
         """Each point on which the suite and the reproducers disagree."""
-        for case, cause, _ in (fault for fault, finding in self.faults if finding is None):
-            yield f"{self.title}: no finding covers {case['id']} ({cause}); confirm it and add one"
+        for fault in (fault for fault, finding in self.faults if finding is None):
+            uncovered = f"{fault.case['id']} ({fault.cause})"
+            yield f"{self.title}: no finding covers {uncovered}; confirm it and add one"
         for finding, (wrong, outcome) in self.outcomes.items():
             if finding in self.groups and not wrong:
                 yield f'{self.title}: a false alarm? The reproducer of "{finding.title}" {outcome}'

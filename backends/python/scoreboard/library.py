@@ -5,7 +5,8 @@ the `select`ors to run, and a table for each `finding`:
 
     title    one sentence, which also goes into the reasons in the known-failure list
     select   selectors of the cases
-    causes   globs of a class's cause, or of one in its `also`; any, if left out
+    causes   globs of a class's cause, or of one in its `also`. If left out, any wrong values that
+             repeat: a crash, an error or a flaky result must be named
     code     after the prelude, sets `got` from the library and `exact` from exact arithmetic
     ends     the signal or exception that stops the code, where that is the finding
     option   the backend's KEY=VALUE, where the cases show it only with that; they then run apart
@@ -26,6 +27,7 @@ from dtcheck.oracle.selection import matches
 
 FOLDER = Path(__file__).parent / "findings"
 Case = dict[str, Any]
+_UNSTEADY = ("not_repeatable", "stochastic_rounding", "threads")
 
 
 def departs(case: Case) -> bool:
@@ -39,11 +41,17 @@ class Fault(NamedTuple):
     case: Case
     cause: str
     also: Sequence[str] = ()
+    must_be_named: bool = False
 
 
-def faults_of(case: Case) -> list[Fault]:
+def _fault(case: Case, found: dict[str, Any]) -> Fault:
+    unsteady = found.get("varies", False) or found["cause"] in _UNSTEADY
+    return Fault(case, found["cause"], found.get("also", ()), unsteady or "unit" in found)
+
+
+def _faults_of(case: Case) -> list[Fault]:
     if classes := case.get("classes"):
-        return [Fault(case, each["cause"], each.get("also", ())) for each in classes]
+        return [_fault(case, each) for each in classes]
     declared = ",".join(f"{rule}={value}" for rule, value in case.get("departures", {}).items())
     return [Fault(case, case.get("cause", declared))]
 
@@ -53,7 +61,7 @@ class Finding:
     title: str
     select: Sequence[str]
     code: str
-    causes: Sequence[str] = ("*",)
+    causes: Sequence[str] = ()
     ends: str = ""
     option: str = ""
 
@@ -61,11 +69,17 @@ class Finding:
         """For each fault, whether it shows this finding."""
         selected = set[str]().union(*matches(self.select, (each.case["id"] for each in faults)))
         return [
-            case.get("option", "") == self.option
-            and case["id"] in selected
-            and any(fnmatchcase(name, glob) for name in (cause, *also) for glob in self.causes)
-            for case, cause, also in faults
+            fault.case.get("option", "") == self.option
+            and fault.case["id"] in selected
+            and self._has_cause(fault)
+            for fault in faults
         ]
+
+    def _has_cause(self, fault: Fault) -> bool:
+        if not self.causes:
+            return not fault.must_be_named
+        names = (fault.cause, *fault.also)
+        return any(fnmatchcase(name, glob) for name in names for glob in self.causes)
 
     def judge(self, status: int, output: str) -> tuple[bool, str]:
         """From how the reproducer ended: whether the library is wrong, and what happened."""
@@ -98,7 +112,7 @@ class Library:
 
     def attribute(self, cases: Sequence[Case]) -> list[tuple[Fault, Finding | None]]:
         """Each fault of each departing case, in order, with the first finding that covers it."""
-        faults = [fault for case in cases if departs(case) for fault in faults_of(case)]
+        faults = [fault for case in cases if departs(case) for fault in _faults_of(case)]
         covered = {finding: finding.covered(faults) for finding in self.findings}
         return [
             (fault, next((each for each in self.findings if covered[each][index]), None))

@@ -99,6 +99,21 @@ def test_each_class_goes_to_its_own_finding():
     assert known.render(found).endswith('reason: "Signs are lost; Halves are lost"\n')
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"cause": "crash:SIGSEGV", "unit": "calls"},
+        {"cause": "tail", "varies": True},
+        {"cause": "threads"},
+    ],
+)
+def test_a_crash_or_a_flaky_result_needs_a_finding_that_names_it(fault):
+    case = failed(CAST["id"], DOWN, fault)
+    (problem,) = column(case, findings=[replace(WRONG, causes=())]).problems()
+    assert f"no finding covers cast/f32/bf16/values ({fault['cause']})" in problem
+    assert list(column(case, findings=[replace(WRONG, causes=["*"])]).problems()) == []
+
+
 def test_the_list_pins_counts_and_names_only_what_failed():
     flaky = {"cause": "rounding=up", "wrong": 4, "nans": 3, "varies": True, "unit": "calls"}
     cases = [

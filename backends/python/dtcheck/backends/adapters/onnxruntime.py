@@ -135,7 +135,9 @@ def _evaluate(
     binding, buffers = session.io_binding(), [_dense(x, out) for x in inputs]
     for i, (x, buffer) in enumerate(zip(inputs, buffers, strict=True)):
         binding.bind_input(f"x{i}", "cpu", 0, types[i], x.shape, buffer.ctypes.data)
-    if out is not None and _is_dense(out):
+    if out is not None and out.size and _ROWS[out.dtype].bits >= 8:
+        # A copy keeps the poison, so that an unwritten element is the same on every run.
+        out = out if _is_dense(out) else out.copy(order="C")
         code = helper.np_dtype_to_tensor_dtype(out.dtype)
         binding.bind_output("y0", "cpu", 0, code, out.shape, out.ctypes.data)
         session.run_with_iobinding(binding)

@@ -16,7 +16,7 @@ HEAVY = ("torch", "jax", "mlx")
 # A case of every finding, in any version.
 SELECTIONS = {
     "numpy": "cast/f64/*/values cast/f32/f8e8m0 divide/c64 sum/f16 maximum/i4 matmul/bf16 "
-    "mean/f16/values isnan/f32/layout",
+    "mean/f16/values mean/i4/values isnan/f32/layout",
     "array_api": "divide/c64 promote/i8",
     "onnxruntime": "cast/f64/bf16/values cast/f32/*/values cast/i4/i4 cast/f8e5m2/bool/values "
     "saturate_cast/f8e5m2/*/values remainder/i64/*/values pow/i64/*/values sign/*/values "

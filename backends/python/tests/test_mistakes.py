@@ -47,8 +47,9 @@ def test_an_exception_in_supports_fails_the_case(run, dtcheck, backend):
 def test_only_a_deliberate_error_refuses_mixed_dtypes(run, statement, status):
     mixed = "np.asarray(a).dtype != np.asarray(b).dtype"
     source = f"def add(a, b):\n if {mixed}: {statement}\n return a + b"
-    (case,) = run(source, "promote/bf16/i8", status=status)[0].values()
-    assert case["status"] == ("failed" if status else "passed")
+    cases, _ = run(source, "promote/bf16/i8", "add/f32/f32/values", status=status)
+    case = cases["promote/bf16/i8/values"]
+    assert case["status"] == ("failed" if status else "skipped")
     assert ("NameError: name 'undefined'" in text_of(case)) == bool(status)
 
 

@@ -57,6 +57,11 @@ typedef uint64_t feature_set;
 #define VIEW_FEATURES (FEATURE_BIT(ZERO_D) - 1)
 #define POSITION_FEATURES (FEATURE_BIT(NAN_INPUT) - 1)
 
+/* Features that only a mismatch can have, and that it has by chance hardly ever. */
+#define KINDS_OF_ERROR                                                                             \
+    (FEATURE_BIT(ZERO_SIGN) | FEATURE_BIT(HIGH_BITS) | FEATURE_BIT(NAN_LOST) | FEATURE_BIT(TIE) |  \
+     FEATURE_BIT(BLOCK_SCALE))
+
 /* The lengths that `tail` and `long` go by. */
 enum { WIDEST_VECTOR = 64, LONG_CALL = 4096 };
 

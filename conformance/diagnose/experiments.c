@@ -150,11 +150,11 @@ static int keep_wrong_lanes(const experiment *test, bool lanes[TWO_VECTORS]) {
 }
 
 /* A few lanes may be wrong by chance, so those must be wrong twice. */
-static bool repeats_in_vector(const experiment *test) {
+static int count_wrong_lanes(const experiment *test) {
     bool lanes[TWO_VECTORS];
     memset(lanes, true, sizeof lanes);
     int count = keep_wrong_lanes(test, lanes);
-    return count > WIDEST_VECTOR || (count && keep_wrong_lanes(test, lanes));
+    return count == 0 || count > WIDEST_VECTOR ? count : keep_wrong_lanes(test, lanes);
 }
 
 typedef enum result_there { UNKNOWN, RIGHT, SAME_ERROR, OTHER_ERROR } result_there;
@@ -188,7 +188,7 @@ static bool is_right_alone(const experiment *test) {
 
 bool is_wrong_in_any_place(const rerunner *rerun, const rule_config *config, element_ref at) {
     const experiment test = {rerun, config, at};
-    return repeats_in_vector(&test) && !is_right_alone(&test);
+    return count_wrong_lanes(&test) > WIDEST_VECTOR && !is_right_alone(&test);
 }
 
 static bool needs_tail(const experiment *test) {
@@ -217,8 +217,9 @@ static bool needs_long_call(const experiment *test) {
 static feature_set test_place(const experiment *test, feature_set features) {
     feature_set confirmed = 0;
     if (dt_op_is_pointwise(test->at.call->args.op)) {
-        if (repeats_in_vector(test)) {
-            return is_right_alone(test) ? FEATURE_BIT(NEEDS_VECTOR) : 0;
+        int lanes = count_wrong_lanes(test);
+        if (lanes) {
+            return lanes <= WIDEST_VECTOR || is_right_alone(test) ? FEATURE_BIT(NEEDS_VECTOR) : 0;
         }
         confirmed = FEATURE_BIT(NEEDS_POSITION);
     }
@@ -245,6 +246,8 @@ void move_samples(const rerunner *rerun, const rule_config *config, mismatch_gro
             samples == 1 ? votes[0] : (votes[0] & votes[1]) | (votes[2] & (votes[0] | votes[1]));
         group->features |= most;
         group->ruled_out = lengths & ~most;
+        /* A NaN in a tail that is dropped is lost through that. */
+        group->ruled_out |= most & lengths ? KINDS_OF_ERROR : 0;
         if (rerun && !(group->features & FEATURE_BIT(NEEDS_VIEW))) {
             /* Dense operands of different shapes are still broadcast. */
             group->ruled_out |= VIEW_FEATURES & ~VIEW_BROADCAST;

@@ -7,10 +7,6 @@
 
 enum { MOST_ROWS = 48, MOST_IN_COVER = 4 };
 
-/* Features that only a mismatch can have, and that it has by chance hardly ever. */
-static const feature_set kinds_of_error = FEATURE_BIT(ZERO_SIGN) | FEATURE_BIT(HIGH_BITS) |
-                                          FEATURE_BIT(NAN_LOST) | FEATURE_BIT(TIE) |
-                                          FEATURE_BIT(BLOCK_SCALE);
 static const feature_set lengths = FEATURE_BIT(TAIL) | FEATURE_BIT(LONG);
 
 /* The groups that the experiments found to be alike, and the patterns that may explain them. Those
@@ -67,7 +63,7 @@ static void assign(const pool *left, const pattern *named, feature_set feature) 
 
 /* How many elements have the feature, wrong or right. */
 static double extent_of(const pool *left, feature_set feature) {
-    double share = feature & kinds_of_error ? 0 : share_of(left->rates, feature);
+    double share = feature & KINDS_OF_ERROR ? 0 : share_of(left->rates, feature);
     return fmax(share * (double)left->rates->elements, (double)count_with(left, feature, 0).count);
 }
 
@@ -171,7 +167,7 @@ static bool assign_cover(const pool *left) {
      * both, the kind of error decides. */
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < left->row_count; i++) {
-            if (search.best & left->rows[i]->feature & (pass ? UINT64_MAX : kinds_of_error)) {
+            if (search.best & left->rows[i]->feature & (pass ? UINT64_MAX : KINDS_OF_ERROR)) {
                 assign(left, left->rows[i], left->rows[i]->feature);
             }
         }
@@ -202,7 +198,7 @@ static bool stands_out(const pool *left, feature_set feature) {
     if (feature == FEATURE_BIT(TIE)) {
         return with >= TIMES * (double)count_with(left, FEATURE_BIT(SMALL_ERROR), feature).count;
     }
-    if (feature & (kinds_of_error | FEATURE_BIT(NEAR_TIE))) {
+    if (feature & (KINDS_OF_ERROR | FEATURE_BIT(NEAR_TIE))) {
         return with >= TIMES * others;
     }
     double extent = extent_of(left, feature), rest = (double)left->rates->elements - extent;
@@ -315,7 +311,7 @@ static void assign_unrepeatable(const pool *all) {
         near.count > count_with(all, unrepeatable, small).count) {
         assign(all, &stochastic, unrepeatable | small);
         /* Rounding has made each of these a few times in a row. */
-        if (count_with(all, small, kinds_of_error & ~FEATURE_BIT(TIE)).count * 100 <= near.count) {
+        if (count_with(all, small, KINDS_OF_ERROR & ~FEATURE_BIT(TIE)).count * 100 <= near.count) {
             for (size_t i = 0; i < all->count; i++) {
                 mismatch_group *group = all->groups[i];
                 if ((group->features & small) && !(group->features & FEATURE_BIT(ZERO_SIGN))) {
@@ -325,6 +321,15 @@ static void assign_unrepeatable(const pool *all) {
         }
     }
     assign(all, &not_repeatable, unrepeatable);
+}
+
+/* Unless other mismatches show that they may as well be wrong for their values. */
+static void assign_if_only(const pool *left, const pattern *named, feature_set features) {
+    int64_t with = count_with(left, features, 0).count;
+    double others = (double)(count_with(left, 0, 0).count - with);
+    if ((double)with > 2 * others * share_of(left->rates, FEATURE_BIT(ZERO_D))) {
+        assign(left, named, features);
+    }
 }
 
 void assign_patterns(mismatch_groups *groups, const base_rates *rates, bool experimented) {
@@ -353,7 +358,13 @@ void assign_patterns(mismatch_groups *groups, const base_rates *rates, bool expe
     add_rows(&places, position_patterns, UINT64_MAX);
     assign_pool(&places);
 
-    /* A 0-d operand stays 0-d when its element is repeated. */
+    /* A 0-d operand stays 0-d, and broadcast, when its element is repeated. */
+    for (size_t i = 0; i < places.count; i++) {
+        if (places.groups[i]->pattern->feature == VIEW_BROADCAST) {
+            assign_if_only(&all, places.groups[i]->pattern, FEATURE_BIT(ZERO_D) | VIEW_BROADCAST);
+            break;
+        }
+    }
     add_rows(&all, position_patterns,
              rates->pointwise && experimented ? FEATURE_BIT(ZERO_D) : UINT64_MAX);
     add_rows(&all, value_patterns, UINT64_MAX);

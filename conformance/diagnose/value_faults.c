@@ -70,7 +70,9 @@ static bool is_coincidence(const rule_fault *fault, const leftover *left) {
     for (size_t i = 0; i < left->groups.count; i++) {
         const mismatch_group *group = &left->groups.items[i];
         bool bounded = operation_of(group->samples[0].at.call)->accuracy.kind > DT_ACCURACY_ROUNDED;
-        only_widens = only_widens || (bounded && fault->rule != DT_RULE_SUBNORMALS);
+        /* Few sums are subnormal, so a fault that gives zeros may well hit them all. */
+        bool is_telling = fault->rule == DT_RULE_SUBNORMALS && !left->rates.many_terms;
+        only_widens = only_widens || (bounded && !is_telling);
         unexplained += is_specific(group->pattern) ? 0 : group->count;
         if (group->pattern->feature & fault->features &
             (only_widens ? UINT64_MAX : ~POSITION_FEATURES)) {

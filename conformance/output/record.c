@@ -92,7 +92,7 @@ static void write_summary(FILE *stream, const record *run) {
     for (int status = 0; status < CASE_STATUS_END; status++) {
         json_number_field(stream, case_status_names[status], counts.cases[status]);
     }
-    fprintf(stream, "}, \"unchecked\": {\"skipped\": %" PRId64, counts.cases[CASE_SKIPPED]);
+    fprintf(stream, "}, \"unchecked\": {\"skipped\": %" PRId64, counts.skipped);
     json_number_field(stream, "declined_calls", counts.declined_calls);
     json_number_field(stream, "sampled", counts.sampled);
     fputc('}', stream);

@@ -2,6 +2,7 @@
 
 #include "fatal.h"
 #include "summary.h"
+#include "unchecked.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static void append_count(char **text, const char *separator, int64_t count, cons
 /* NULL if everything was checked. */
 static char *describe_unchecked(const record *run, const totals *counts) {
     char *text = NULL;
-    append_count(&text, ", ", counts->cases[CASE_SKIPPED], "case", " skipped");
+    append_count(&text, ", ", counts->skipped, "case", " skipped");
     append_count(&text, ", ", counts->declined_calls, "call", " declined");
     append_count(&text, ", ", counts->sampled, "case", " sampled");
     append_count(&text, ", ", counts->cut_short, "case", " cut short");
@@ -66,6 +67,7 @@ totals count_totals(const record *run) {
     totals counts = {0};
     for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
         counts.cases[each->status]++;
+        counts.skipped += was_skipped(each);
         counts.mended += each->mended;
         counts.checked += each->checked;
         counts.declined_calls += each->skipped_calls;

@@ -8,6 +8,7 @@ typedef struct totals {
     int64_t cases[CASE_STATUS_END];
     int64_t mended;
     int64_t checked;
+    int64_t skipped; /* also those that --strict has failed */
     int64_t declined_calls;
     int64_t sampled;
     int64_t cut_short; /* cases that left a part unchecked for another reason */

@@ -28,6 +28,10 @@ void fail_if_unchecked(outcome *result) {
     }
 }
 
+bool was_skipped(const outcome *result) {
+    return result->status == CASE_SKIPPED || outcome_class(result, SKIPPED);
+}
+
 bool is_of_unchecked(const fault_class *fault) {
     return strcmp(fault->cause, SKIPPED) == 0 || strcmp(fault->cause, DECLINED) == 0;
 }
@@ -83,7 +87,7 @@ static char *describe_commonest(reasons *all) {
 char *describe_skips(const record *run) {
     reasons all = {0};
     for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
-        if (each->status == CASE_SKIPPED) {
+        if (was_skipped(each)) {
             count_reason(&all, each->reason ? each->reason : "", each->id);
         }
     }

@@ -7,6 +7,9 @@
 /* For --strict: fails a case that the backend skipped, or of which it declined a part. */
 void fail_if_unchecked(outcome *result);
 
+/* Whether or not --strict has then failed it. */
+bool was_skipped(const outcome *result);
+
 /* Whether --strict added the class. */
 bool is_of_unchecked(const fault_class *fault);
 

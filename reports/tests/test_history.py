@@ -93,8 +93,9 @@ def test_the_last_good_run_is_an_earlier_one_of_the_same_series(command, results
         results_file(BAD, 6),
     ]
     command("history", "add", "history.db", tonight, *others)
-    assert "no earlier good run" in command("compare", "history.db", tonight, status=2).err
-    first = command("compare", "history.db", tonight, "--allow-first").out
+    strict = command("compare", "history.db", tonight, "--strict", status=2)
+    assert "no earlier good run" in strict.err
+    first = command("compare", "history.db", tonight).out
     assert first.endswith("\nnothing was compared\n")
     command("history", "add", "history.db", results_file(GOOD, 2), results_file(BAD, 1))
     command("compare", "history.db", tonight, status=1)
@@ -135,8 +136,8 @@ def test_a_run_whose_clock_was_behind_can_be_accepted(command, results_file):
 def test_a_near_match_is_named(command, results_file, fields, said):
     command("history", "add", "history.db", results_file(GOOD))
     tonight = results_file(BAD, 1, **fields)
-    assert said in command("compare", "history.db", tonight, status=2).err
-    assert said in command("compare", "history.db", tonight, "--allow-first").out
+    assert said in command("compare", "history.db", tonight, "--strict", status=2).err
+    assert said in command("compare", "history.db", tonight).out
     assert said in command("history", "add", "history.db", tonight).out
 
 

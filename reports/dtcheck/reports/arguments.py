@@ -82,8 +82,8 @@ def add_compare(parsers: Any) -> None:
     parser.add_argument("--old-backend", metavar="B", help=build)
     threshold = "the least growth in a kernel's time that counts (default %(default)s)"
     parser.add_argument("--threshold", type=positive, default=15, metavar="PERCENT", help=threshold)
-    first = "give status 0, not 2, if the history has no earlier good run of the series"
-    parser.add_argument("--allow-first", action="store_true", help=first)
+    strict = "give status 2 if a new run has no old one, as the first of a series has not"
+    parser.add_argument("--strict", action="store_true", help=strict)
     parser.set_defaults(passed_on=[])
 
 

@@ -50,7 +50,7 @@ def compare(arguments: Namespace) -> int:
     elif arguments.old_backend or arguments.passed_on:
         raise CommandError("--old-backend and what follows -- are for reruns; add --confirm")
     threshold = arguments.threshold / 100
-    comparisons = compare(arguments.old, arguments.new, threshold, confirm, arguments.allow_first)
+    comparisons = compare(arguments.old, arguments.new, threshold, confirm, arguments.strict)
     sys.stdout.write(to_text(comparisons))
     return int(any(each.regressions for each in comparisons))
 

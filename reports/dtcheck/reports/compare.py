@@ -35,7 +35,7 @@ class Comparison:
 
 
 def compare(
-    old: Path, new: Path, threshold: float, confirm: Confirmation | None, allow_first: bool
+    old: Path, new: Path, threshold: float, confirm: Confirmation | None, strict: bool
 ) -> list[Comparison]:
     comparisons = pair(old, new)
     for each in comparisons:
@@ -45,11 +45,10 @@ def compare(
             compare_results(each, each.old, each.new)
         elif isinstance(each.old, Benchmarks) and isinstance(each.new, Benchmarks):
             compare_benchmarks(each, each.old, each.new, threshold, confirm)
-    if not allow_first and not any(each.old for each in comparisons):
-        first = comparisons[0]
+    if strict and (first := next((each for each in comparisons if not each.old), None)):
         raise CommandError(
             f"{old}: nothing was compared with the {name(first.new)}: {'; '.join(first.notes)}; "
-            "add --allow-first if this run starts a series"
+            "leave out --strict if this run starts a series"
         )
     return comparisons
 

@@ -30,20 +30,21 @@ typedef struct walk {
     int64_t start;
     placed_visitor *visit;
     void *context;
+    bool stopped;
 } walk;
 
 static bool place_mismatch(const mismatch *found, void *context) {
     walk *state = context;
     state->each.found = found;
     state->each.place = state->start + place_in_call(found->at);
-    state->visit(&state->each, state->context);
-    return true;
+    state->stopped = state->stopped || !state->visit(&state->each, state->context);
+    return !state->stopped;
 }
 
 void each_mismatch(const call_list *list, const rule_config *config, placed_visitor *visit,
                    void *context) {
     walk state = {.visit = visit, .context = context};
-    for (size_t i = 0; i < list->count; i++) {
+    for (size_t i = 0; i < list->count && !state.stopped; i++) {
         test_call *call = list->items[i];
         bool has_scales = operation_of(call)->form == DT_FORM_MX_QUANTIZE && call->status == DT_OK;
         state.each.call = i;
@@ -53,8 +54,9 @@ void each_mismatch(const call_list *list, const rule_config *config, placed_visi
     }
 }
 
-static void mark_place(const placed_mismatch *each, void *map) {
+static bool mark_place(const placed_mismatch *each, void *map) {
     ((uint8_t *)map)[each->place] = 1;
+    return true;
 }
 
 uint8_t *map_mismatches(const call_list *list, const rule_config *config) {

@@ -12,7 +12,8 @@ typedef struct placed_mismatch {
     const void *expected_scales;
 } placed_mismatch;
 
-typedef void placed_visitor(const placed_mismatch *each, void *context);
+/* Returns whether to go on. */
+typedef bool placed_visitor(const placed_mismatch *each, void *context);
 
 /* The output elements of a call, or of them all. A call that gave no values has none. */
 int64_t count_places_of_call(const test_call *call);

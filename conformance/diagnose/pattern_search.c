@@ -199,7 +199,7 @@ static bool stands_out(const pool *left, feature_set feature) {
         return with >= TIMES * (double)count_with(left, FEATURE_BIT(SMALL_ERROR), feature).count;
     }
     if (feature & (KINDS_OF_ERROR | FEATURE_BIT(NEAR_TIE))) {
-        return with >= TIMES * others;
+        return with >= TIMES * others && stands_alone(left, feature, 0);
     }
     double extent = extent_of(left, feature), rest = (double)left->rates->elements - extent;
     return with >= LEAST_COUNT && with / extent >= 0.2 && with * rest >= TIMES * others * extent &&

@@ -93,12 +93,18 @@ typedef struct baseline {
     int64_t count;
 } baseline;
 
-static void add_to_baseline(const placed_mismatch *each, void *context) {
+static bool add_to_baseline(const placed_mismatch *each, void *context) {
     baseline *before = context;
     before->group_at[each->place] =
         (uint16_t)(1 + add_to_group(&before->groups, each, features_of_mismatch(each)));
     before->count++;
+    return true;
 }
+
+/* The ends of the range, where kernels have code of their own. */
+static const feature_set edges = FEATURE_BIT(OVERFLOW) | FEATURE_BIT(SUBNORMAL) |
+                                 FEATURE_BIT(ZERO_RESULT) | FEATURE_BIT(ZERO_SIGN) |
+                                 FEATURE_BIT(NONFINITE_INPUT) | FEATURE_BIT(BLOCK_SCALE);
 
 /* What one more rule value does to them. */
 typedef struct trial {
@@ -107,16 +113,21 @@ typedef struct trial {
     mismatch_groups remaining, contrary; /* wrong before too; and right before */
     int64_t explained, contrary_count;
     int64_t explained_with[FEATURE_END];
+    bool is_refuted; /* by more results than it could explain, so the trial was not finished */
 } trial;
 
-static void add_to_trial(const placed_mismatch *each, void *context) {
+static bool add_to_trial(const placed_mismatch *each, void *context) {
     trial *tried = context;
     uint16_t group = tried->before->group_at[each->place];
-    add_to_group(group ? &tried->remaining : &tried->contrary, each, features_of_mismatch(each));
+    feature_set features = features_of_mismatch(each);
+    add_to_group(group ? &tried->remaining : &tried->contrary, each, features);
     tried->contrary_count += !group;
+    tried->is_refuted =
+        !group && !(features & edges) && tried->contrary_count > tried->before->count;
     if (group) {
         tried->still_wrong[group - 1]++;
     }
+    return !tried->is_refuted;
 }
 
 static trial run_trial(const call_list *list, const baseline *before, const rule_config *config) {
@@ -159,12 +170,10 @@ static int64_t count_with(const mismatch_groups *groups, feature_set feature) {
     return count;
 }
 
-/* A result may be right by the profile and wrong by the rule value at the ends of the range, where
- * kernels have code of their own; and where another fault is at work, and gave it by chance. */
+/* A result may be right by the profile and wrong by the rule value at the edges; and where another
+ * fault is at work, and gave it by chance. */
 static bool contradicts(const trial *tried) {
-    feature_set excused = FEATURE_BIT(OVERFLOW) | FEATURE_BIT(SUBNORMAL) |
-                          FEATURE_BIT(ZERO_RESULT) | FEATURE_BIT(ZERO_SIGN) |
-                          FEATURE_BIT(NONFINITE_INPUT) | FEATURE_BIT(BLOCK_SCALE);
+    feature_set excused = edges;
     const pattern *tables[] = {position_patterns, value_patterns};
     for (int i = 0; i < 2 && tried->contrary_count <= tried->explained / 4; i++) {
         for (const pattern *row = tables[i]; row->feature; row++) {
@@ -231,7 +240,8 @@ static void try_value(const call_list *list, const baseline *before, rule_config
     }
     trial tried = run_trial(list, before, &config);
     bool complete = tried.explained == before->count && !tried.contrary_count;
-    bool fits = (tried.explained > TOO_FEW || complete) && !contradicts(&tried) &&
+    bool fits = !tried.is_refuted && (tried.explained > TOO_FEW || complete) &&
+                !contradicts(&tried) &&
                 (tried.contrary_count <= tried.explained || rule == DT_RULE_ROUNDING) &&
                 holds_in_any_place(&tried, &config);
     if (fits && tried.explained == best->explained && tried.contrary_count == best->contrary) {

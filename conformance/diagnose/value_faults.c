@@ -26,13 +26,14 @@ static const rule_config *config_with(const rule_faults *rules, const rule_confi
     return rules->count ? &rules->items[rules->count - 1].config : config;
 }
 
-static void add_to_leftover(const placed_mismatch *each, void *context) {
+static bool add_to_leftover(const placed_mismatch *each, void *context) {
     leftover *left = context;
     if (left->places[each->place]) {
         feature_set features =
             features_of_mismatch(each) | features_of_repeats(left->places[each->place]);
         left->group_at[each->place] = (uint16_t)add_to_group(&left->groups, each, features);
     }
+    return true;
 }
 
 static leftover find_leftover(const rerunner *rerun, const call_list *list,
@@ -151,9 +152,10 @@ static int class_at(const split *classes, int64_t place) {
     return at;
 }
 
-static void tally_in_class(const placed_mismatch *each, void *context) {
+static bool tally_in_class(const placed_mismatch *each, void *context) {
     split *classes = context;
     add_to_tally(&classes->tallies[class_at(classes, each->place)], each);
+    return true;
 }
 
 /* A backend may follow a rule value in one kernel and not in the next. */

@@ -13,6 +13,7 @@
 typedef struct counter {
     mismatch_stats stats;
     const void *expected_scales;
+    int64_t enough;
 } counter;
 
 static bool count_mismatch(const mismatch *found, void *context) {
@@ -30,18 +31,23 @@ static bool count_mismatch(const mismatch *found, void *context) {
     if ((stats->count < 4 || power_of_two) && stats->sample_count < MOST_SAMPLES) {
         stats->samples[stats->sample_count++] = *found;
     }
-    return true;
+    return stats->count < work->enough;
 }
 
-mismatch_stats count_mismatches(const call_list *list, const rule_config *config) {
-    counter work = {.stats.common = UINT64_MAX};
-    for (size_t i = 0; i < list->count; i++) {
+static mismatch_stats count_up_to(const call_list *list, const rule_config *config,
+                                  int64_t enough) {
+    counter work = {.stats.common = UINT64_MAX, .enough = enough};
+    for (size_t i = 0; i < list->count && work.stats.count < enough; i++) {
         test_call *call = list->items[i];
         bool has_scales = operation_of(call)->form == DT_FORM_MX_QUANTIZE && call->status == DT_OK;
         work.expected_scales = has_scales ? expected_under(call, config).of[1] : NULL;
         work.stats.calls += !values_pass(call, config, count_mismatch, &work);
     }
     return work.stats;
+}
+
+mismatch_stats count_mismatches(const call_list *list, const rule_config *config) {
+    return count_up_to(list, config, INT64_MAX);
 }
 
 typedef struct mismatch_map {
@@ -98,7 +104,7 @@ dt_rule change_best_rule(const call_list *list, rule_config *config, rule_set ru
                 !count_passing_samples(&before, &tried)) {
                 continue;
             }
-            mismatch_stats after = count_mismatches(list, &tried);
+            mismatch_stats after = count_up_to(list, &tried, stats->count);
             if (after.count < stats->count) {
                 *stats = after;
                 *config = tried;

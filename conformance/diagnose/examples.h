@@ -14,7 +14,7 @@ typedef struct shown_mismatch {
 } shown_mismatch;
 
 shown_mismatch keep_mismatch(const placed_mismatch *each);
-example describe_mismatch(const shown_mismatch *shown);
+example describe_mismatch(const shown_mismatch *kept);
 
 /* The arguments of `eval` for the element; NULL unless its call is pointwise. */
 char *eval_arguments(element_ref at);

@@ -78,7 +78,8 @@ static source find_source(element_ref at) {
         find_position(&rest, at.index, from.position);
     } else if (form == DT_FORM_PACK) {
         *x = dt_dense_view(x->data, x->dtype, 1, &count);
-        from.position[0] = at.index * 8 / dt_format_of(x->dtype)->bits;
+        int bits = dt_format_of(x->dtype)->bits;
+        from.position[0] = bits ? at.index * 8 / bits : 0;
     } else {
         find_position(out, at.index, from.position);
         if (at.output) {

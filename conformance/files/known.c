@@ -61,7 +61,7 @@ static dt_status read_classes(known_entry *entry, const node *list, dt_error *er
     }
     dt_status status = DT_OK;
     entry->classes = count ? allocate(count, sizeof *entry->classes) : NULL;
-    while (status == DT_OK && entry->class_count < count) {
+    while (list && status == DT_OK && entry->class_count < count) {
         status =
             read_class(&entry->classes[entry->class_count], list->items[entry->class_count], error);
         entry->class_count++;

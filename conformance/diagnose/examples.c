@@ -87,7 +87,7 @@ static char *describe_context(const shown_mismatch *shown) {
     }
     if (has_many_terms(at.call->args.op)) {
         terms all = terms_of(at, 0);
-        char *text = format("the %" PRId64 " terms are ", all.count);
+        char *text = format("from %" PRId64 " term%s: ", all.count, all.count == 1 ? "" : "s");
         append_terms(&text, &all);
         return text;
     }

@@ -231,12 +231,12 @@ static feature_set test_place(const experiment *test, feature_set features) {
 void move_samples(const rerunner *rerun, const rule_config *config, mismatch_groups *groups) {
     enum { MANY_GROUPS = 300 };
     const feature_set lengths = FEATURE_BIT(TAIL) | FEATURE_BIT(LONG);
-    const feature_set explained = FEATURE_BIT(UNREPEATABLE) | FEATURE_BIT(NEEDS_THREADS);
     for (size_t i = 0; i < groups->count; i++) {
         mismatch_group *group = &groups->items[i];
         int samples = groups->count > MANY_GROUPS ? 1 : group->sample_count;
         feature_set votes[GROUP_SAMPLES] = {0};
-        for (int j = 0; rerun && !(group->features & explained) && j < samples; j++) {
+        for (int j = 0; rerun && !(group->features & FEATURE_BIT(UNREPEATABLE)) && j < samples;
+             j++) {
             votes[j] = j == 2 && votes[0] == votes[1]
                            ? votes[0]
                            : test_place(&(experiment){rerun, config, group->samples[j].at},
@@ -247,7 +247,7 @@ void move_samples(const rerunner *rerun, const rule_config *config, mismatch_gro
         group->features |= most;
         group->ruled_out = lengths & ~most;
         /* A NaN in a tail that is dropped is lost through that. */
-        group->ruled_out |= most & lengths ? KINDS_OF_ERROR : 0;
+        group->ruled_out |= most & FEATURE_BIT(TAIL) ? KINDS_OF_ERROR : 0;
         if (rerun && !(group->features & FEATURE_BIT(NEEDS_VIEW))) {
             /* Dense operands of different shapes are still broadcast. */
             group->ruled_out |= VIEW_FEATURES & ~VIEW_BROADCAST;

@@ -343,8 +343,9 @@ void assign_patterns(mismatch_groups *groups, const base_rates *rates, bool expe
     }
     assign_unrepeatable(&all);
     assign_unwritten(&all);
-    assign(&all, &with_threads, FEATURE_BIT(NEEDS_THREADS));
+    /* Splitting the work moves elements into and out of whole vectors. */
     assign(&all, &in_body, FEATURE_BIT(NEEDS_VECTOR));
+    assign(&all, &with_threads, FEATURE_BIT(NEEDS_THREADS));
 
     pool places = {.rates = rates,
                    .groups = allocate(groups->count, sizeof(mismatch_group *)),

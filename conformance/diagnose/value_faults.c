@@ -187,6 +187,16 @@ static void describe_partial_rule(const call_list *list, const rule_config *conf
     }
 }
 
+static bool changes_with_threads(const mismatch_groups *groups, const pattern *named) {
+    for (size_t i = 0; i < groups->count; i++) {
+        if (groups->items[i].pattern == named &&
+            (groups->items[i].features & FEATURE_BIT(NEEDS_THREADS))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static fault_class class_of_pattern(const call_list *list, const rule_config *config,
                                     const split *classes, int at) {
     const pattern *named = classes->patterns[at];
@@ -202,6 +212,10 @@ static fault_class class_of_pattern(const call_list *list, const rule_config *co
         describe_partial_rule(list, config_with(classes->rules, config), classes, at,
                               &fault.explanation);
         describe_worst(&classes->tallies[at], &fault.explanation);
+    }
+    if (named == &in_body && changes_with_threads(&classes->left->groups, named)) {
+        fault.varies = true;
+        append(&fault.explanation, " Which results those are changes with the thread count.");
     }
     return fault;
 }

@@ -38,7 +38,7 @@ def _run(name: str, python: str, resume: bool, *arguments: str) -> dict[str, Any
         print(f"running {name} in {python}", flush=True)
         path.parent.mkdir(parents=True, exist_ok=True)
         flags = ["--backend", name, "--profile", name, "--json", str(path)]
-        flags += ["--threads", "1", "--timeout", "600"]  # JAX compiles hundreds of times in a case
+        flags += ["--threads", "2", "--timeout", "600"]  # JAX compiles hundreds of times in a case
         done = subprocess.run(
             [BUILD / "bin/dtcheck", "run", *flags, *arguments],
             env={**os.environ, "DTCHECK_PYTHON": python},

@@ -21,7 +21,7 @@ def render(column: Column) -> str:
             entries[_details(case, titles[case["id"]])].append(case["id"])
     lines = [
         f"# {column.tested}",
-        f"# These are its failures under --profile {column.library.name} --threads 1.",
+        f"# These are its failures under --profile {column.library.name} --threads 2.",
         "# ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.",
         "format: dtcheck-known",
         "version: 2",

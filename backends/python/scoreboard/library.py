@@ -45,7 +45,7 @@ class Fault(NamedTuple):
 
 
 def _fault(case: Case, found: dict[str, Any]) -> Fault:
-    unsteady = found.get("varies", False) or found["cause"] in _UNSTEADY
+    unsteady = found["cause"] in _UNSTEADY
     return Fault(case, found["cause"], found.get("also", ()), unsteady or "unit" in found)
 
 

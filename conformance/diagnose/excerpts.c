@@ -198,9 +198,9 @@ element_ref add_padded_excerpt(call_list *list, element_ref at) {
     return add_window(list, &from, &part);
 }
 
-element_ref add_short_excerpt(call_list *list, element_ref at, int64_t part_number) {
+element_ref add_short_excerpt(call_list *list, element_ref at, int64_t first, int64_t terms) {
     if (dt_op_is_pointwise(at.call->args.op)) {
-        return part_number ? (element_ref){0} : add_pointwise_excerpt(list, at, 0, false);
+        return add_pointwise_excerpt(list, at, 0, false);
     }
     if (!can_be_cut(at)) {
         return (element_ref){0};
@@ -213,11 +213,9 @@ element_ref add_short_excerpt(call_list *list, element_ref at, int64_t part_numb
         int64_t unit = block ? block : 1;
         unit =
             from.terms_axis < 0 && axis == extent->rank - 1 ? round_up(WIDEST_VECTOR, unit) : unit;
-        unit = axis == from.terms_axis ? LONG_CALL / 2 : unit;
-        part.first[axis] =
-            (axis == from.terms_axis ? part_number : from.position[axis] / unit) * unit;
+        unit = axis == from.terms_axis ? terms : unit;
+        part.first[axis] = axis == from.terms_axis ? first : from.position[axis] / unit * unit;
         part.length[axis] = smaller(unit, extent->shape[axis] - part.first[axis]);
     }
-    bool exists = from.terms_axis < 0 ? part_number == 0 : part.length[from.terms_axis] > 0;
-    return exists ? add_window(list, &from, &part) : (element_ref){0};
+    return add_window(list, &from, &part);
 }

@@ -12,8 +12,8 @@ element_ref add_padded_excerpt(call_list *list, element_ref at);
 /* Of a pointwise call: with the same tail, after one more whole vector. */
 element_ref add_later_excerpt(call_list *list, element_ref at);
 
-/* With its nearest neighbours alone, in a call that is not long. The terms of a long sum do not fit
- * in one, so they are split into parts, from 0 on. */
-element_ref add_short_excerpt(call_list *list, element_ref at, int64_t part);
+/* With its nearest neighbours alone, in a call that is not long. Of a sum it takes up to `terms`
+ * terms, from `first` on. For other operations `first` is 0. */
+element_ref add_short_excerpt(call_list *list, element_ref at, int64_t first, int64_t terms);
 
 #endif

@@ -203,14 +203,32 @@ static bool needs_tail(const experiment *test) {
     return !is_one_row || run_moved(test, &again, add_later_excerpt(&again, test->at)) != RIGHT;
 }
 
-static bool needs_long_call(const experiment *test) {
-    for (int64_t part = 0;; part++) {
+static int64_t count_terms(element_ref at) {
+    return has_many_terms(at.call->args.op) ? terms_of(at, 0).count : 1;
+}
+
+/* Whether the terms from `first` to `end` are right in calls of `size` each, or else of a vector.
+ */
+static bool parts_lose_error(const experiment *test, int64_t first, int64_t end, int64_t size) {
+    for (; first < end; first += size) {
         call_list again = {0};
-        element_ref moved = add_short_excerpt(&again, test->at, part);
-        if (!loses_error(run_moved(test, &again, moved))) {
-            return !moved.call && part > 0;
+        int64_t part_end = first + size < end ? first + size : end;
+        bool can_split = size > WIDEST_VECTOR && part_end - first > WIDEST_VECTOR;
+        if (!loses_error(
+                run_moved(test, &again, add_short_excerpt(&again, test->at, first, size))) &&
+            !(can_split && parts_lose_error(test, first, part_end, WIDEST_VECTOR))) {
+            return false;
         }
     }
+    return true;
+}
+
+static bool needs_long_call(const experiment *test, feature_set features) {
+    int64_t count = count_terms(test->at);
+    if (features & FEATURE_BIT(LONG)) {
+        return parts_lose_error(test, 0, count, LONG_CALL / 2);
+    }
+    return count > TWO_VECTORS && parts_lose_error(test, 0, count, WIDEST_VECTOR);
 }
 
 /* Which of NEEDS_POSITION, NEEDS_VECTOR, TAIL and LONG the experiments confirm. */
@@ -224,7 +242,7 @@ static feature_set test_place(const experiment *test, feature_set features) {
         confirmed = FEATURE_BIT(NEEDS_POSITION);
     }
     confirmed |= (features & FEATURE_BIT(TAIL)) && needs_tail(test) ? FEATURE_BIT(TAIL) : 0;
-    confirmed |= (features & FEATURE_BIT(LONG)) && needs_long_call(test) ? FEATURE_BIT(LONG) : 0;
+    confirmed |= needs_long_call(test, features) ? FEATURE_BIT(LONG) : 0;
     return confirmed;
 }
 

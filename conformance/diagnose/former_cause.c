@@ -53,7 +53,7 @@ static bool passes_repeated(const pattern_search *search, int64_t count) {
 
 static bool passes_in_short_call(const pattern_search *search) {
     call_list again = {0};
-    add_short_excerpt(&again, search->stats->samples[0].at, 0);
+    add_short_excerpt(&again, search->stats->samples[0].at, 0, 0);
     return passes(search, &again);
 }
 

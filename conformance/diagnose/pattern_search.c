@@ -96,12 +96,22 @@ static const pattern *single_cover(const pool *left) {
     const pattern *values = first_cover(left, ~POSITION_FEATURES);
     bool by_place = place && (!values || left->rates->pointwise ||
                               is_rarer(left->rates, place->feature, values->feature));
-    return by_place ? place : values;
+    /* Only a long sum reaches a large value, and how large says more. */
+    const feature_set large = FEATURE_BIT(ABOVE_2_24) | FEATURE_BIT(ABOVE_2_31) |
+                              FEATURE_BIT(ABOVE_2_53) | FEATURE_BIT(OVERFLOW);
+    bool by_size =
+        place && values && place->feature == FEATURE_BIT(LONG) && (values->feature & large);
+    return by_place && !by_size ? place : values;
 }
 
 /* Whether the mismatches that only this feature explains are a fault, and no coincidence. */
 static bool stands_alone(const pool *left, feature_set feature, feature_set others) {
     const double most_chance = 0.01;
+    /* A long sum is likely to have a term of either kind. */
+    if (left->rates->many_terms &&
+        (feature & (FEATURE_BIT(ZERO_INPUT) | FEATURE_BIT(NEGATIVE_INPUT)))) {
+        return false;
+    }
     /* Short strided rows are all tail, so a length must matter on dense operands too. */
     tally own =
         count_with(left, feature, others | (feature & lengths ? FEATURE_BIT(NEEDS_VIEW) : 0));
@@ -231,6 +241,12 @@ static bool assign_by_size(const pool *left) {
     const feature_set small = FEATURE_BIT(SMALL_ERROR), large = FEATURE_BIT(LARGE_ERROR);
     if (left->by_position || !covers(left, small | large) || covers(left, small) ||
         covers(left, large)) {
+        return false;
+    }
+    /* A gross error next to the largest number gives inf, which is only one step on. */
+    enum { FEW = 8 };
+    if (count_with(left, small, 0).count < FEW &&
+        !count_with(left, small, FEATURE_BIT(OVERFLOW)).count) {
         return false;
     }
     pool half = *left;

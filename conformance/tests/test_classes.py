@@ -191,3 +191,12 @@ def abs(x):
     text = dtcheck("run", *flags, "negative/f32/values", "abs/f32/values", status=1).stdout
     headings = re.findall("^FAILED in .*", text, re.MULTILINE)
     assert headings == ["FAILED in 2 cases: nan_lost", "FAILED in 1 case: sign_of_zero"]
+
+
+def test_sums_that_are_right_in_parts_are_long(failure):
+    source = """
+def sum(x, axis):
+    terms = x.size if axis is None else x.shape[axis]
+    return x.sum(axis) + (terms > 300)
+"""
+    assert causes(failure(source, "sum/i64/layout")) == ["long"]

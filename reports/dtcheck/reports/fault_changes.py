@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from .changes import Change, Kind
 from .runs import Case, Fault
-from .wording import example_text, fault_text
+from .wording import MOST_ULPS, example_text, fault_text
 
 Phrases = list[str]
 
@@ -62,6 +62,8 @@ def measure_changes(old: Fault, new: Fault) -> tuple[Phrases, Phrases]:
         figures.append((old.worst_ulps, new.worst_ulps, "ulp at worst"))
         figures.append((old.nans, new.nans, "with NaN or inf on one side"))
     texts = [f"{was:,} -> {now:,} {what}" for was, now, what in figures]
+    if not varies and max(old.worst_ulps, new.worst_ulps) > MOST_ULPS:
+        texts[1] = f"a {'larger' if new.worst_ulps > old.worst_ulps else 'smaller'} worst error"
     worse = [at for at, (was, now, _) in enumerate(figures) if grew(was, now, varies)]
     better = [
         at for at, (was, now, _) in enumerate(figures) if grew(now, was, varies or new.varies)

@@ -8,9 +8,17 @@ from .runs import Example, Fault
 # Markup, with what GitHub turns into links, mentions, emoji and mathematics.
 MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#!$@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
 
+MOST_ULPS = 9999  # past this, a count of ulps says less than an example does
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def worst_error(fault: Fault) -> str:
+    if fault.worst_ulps > MOST_ULPS:
+        return "some far off"
+    return f"up to {fault.worst_ulps:,} ulp off" if fault.worst_ulps else ""
 
 
 def extent(fault: Fault) -> str:
@@ -18,7 +26,7 @@ def extent(fault: Fault) -> str:
     parts = [
         fault.wrong
         and (count(fault.wrong, "call") if fault.unit == "calls" else f"{fault.wrong:,} wrong"),
-        fault.worst_ulps and f"up to {fault.worst_ulps:,} ulp off",
+        worst_error(fault),
         fault.nans and f"{fault.nans:,} with NaN or inf on one side",
         fault.varies and "varying from call to call",
     ]

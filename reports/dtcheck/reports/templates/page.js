@@ -37,7 +37,9 @@ function exampleFacts(examples = []) {
 function classFacts(fault) {
   const extent = [
     fault.wrong && `${number(fault.wrong)} ${fault.unit === "calls" ? "of its calls" : "wrong"}`,
-    fault.worst_ulps && `up to ${number(fault.worst_ulps)} ulp off`,
+    fault.worst_ulps > 9999
+      ? "some far off"
+      : fault.worst_ulps && `up to ${number(fault.worst_ulps)} ulp off`,
     fault.nans && `${number(fault.nans)} with NaN or inf on one side`,
     fault.varies && "varying from call to call",
   ];

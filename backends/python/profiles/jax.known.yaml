@@ -1,129 +1,568 @@
 # jax 0.10.2, on cpu (AMD EPYC)
-# These are its failures under --profile jax.
+# These are its failures under --profile jax --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
-version: 1
+version: 2
 known:
-  - select: ["cast/i32/bf16/values", "cast/i32/f8e8m0/values", "cast/i64/bf16/values",
-      "cast/i64/f8e8m0/values", "cast/u32/bf16/values", "cast/u32/f8e8m0/values",
-      "cast/u64/bf16/values", "cast/u64/f8e8m0/values", "cast/f64/f16/values",
-      "cast/f64/bf16/values", "cast/c128/f16/values", "cast/c128/bf16/values"]
+  - select: ["cast/i32/bf16/values"]
     cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 1796, worst_ulps: 1}]
     reason: "A cast to a narrow float goes through f32, and so rounds twice"
-  - select: ["cast/bf16/f8e8m0/values", "cast/f32/f8e8m0/values", "cast/c64/f8e8m0/values"]
+  - select: ["cast/i32/f8e8m0/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 10, worst_ulps: 1}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/i64/bf16/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 10082, worst_ulps: 1}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/i64/f8e8m0/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 80, worst_ulps: 1}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/u32/bf16/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 1033, worst_ulps: 1}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/u32/f8e8m0/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 11, worst_ulps: 1}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/u64/bf16/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 5172, worst_ulps: 1}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/u64/f8e8m0/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 83, worst_ulps: 1}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/bf16/f8e8m0/values"]
     cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 31, worst_ulps: 1}]
     reason: "A cast to f8e8m0 rounds up everything between its two least values"
+  - select: ["cast/f32/f8e8m0/values", "cast/c64/f8e8m0/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 5, worst_ulps: 1}]
+    reason: "A cast to f8e8m0 rounds up everything between its two least values"
+  - select: ["cast/f64/f16/values", "cast/c128/f16/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 63942, worst_ulps: 1, nans: 2}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/f64/bf16/values", "cast/c128/bf16/values"]
+    cause: "cast_via=f32"
+    classes: [{cause: "cast_via=f32", wrong: 65459, worst_ulps: 1, nans: 2}]
+    reason: "A cast to a narrow float goes through f32, and so rounds twice"
   - select: ["cast/f64/f8e8m0/values", "cast/c128/f8e8m0/values"]
     cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 4, worst_ulps: 1}]
     reason: "A cast to f8e8m0 rounds up everything between its two least values"
-  - select: ["cast/f4e2m1/i4/values", "cast/f4e2m1/i8/values", "cast/f4e2m1/i16/values",
-      "cast/f4e2m1/i32/values", "cast/f4e2m1/i64/values", "cast/f4e2m1/u4/values",
-      "cast/f4e2m1/u8/values", "cast/f4e2m1/u16/values", "cast/f4e2m1/u32/values",
-      "cast/f4e2m1/u64/values", "isinf/f4e2m1/values"]
+  - select: ["cast/f4e2m1/i4/values"]
     cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 2}]
     reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
-  - select: ["equal/i4/scalar/values", "equal/i8/scalar/values", "equal/i16/scalar/values",
-      "equal/i32/scalar/values", "equal/u4/scalar/values", "equal/u8/scalar/values",
-      "equal/u16/scalar/values", "equal/u32/scalar/values", "equal/u64/scalar/values",
-      "not_equal/i4/scalar/values", "not_equal/i8/scalar/values", "not_equal/i16/scalar/values",
-      "not_equal/i32/scalar/values", "not_equal/u4/scalar/values", "not_equal/u8/scalar/values",
-      "not_equal/u16/scalar/values", "not_equal/u32/scalar/values", "not_equal/u64/scalar/values",
-      "less/i4/scalar/values", "less/i8/scalar/values", "less/i16/scalar/values",
-      "less/i32/scalar/values", "less/u4/scalar/values", "less/u8/scalar/values",
-      "less/u16/scalar/values", "less/u32/scalar/values", "less/u64/scalar/values",
-      "less_equal/i4/scalar/values", "less_equal/i8/scalar/values", "less_equal/i16/scalar/values",
-      "less_equal/i32/scalar/values", "less_equal/u4/scalar/values", "less_equal/u8/scalar/values",
-      "less_equal/u16/scalar/values", "less_equal/u32/scalar/values",
-      "less_equal/u64/scalar/values", "greater/i4/scalar/values", "greater/i8/scalar/values",
-      "greater/i16/scalar/values", "greater/i32/scalar/values", "greater/u4/scalar/values",
-      "greater/u8/scalar/values", "greater/u16/scalar/values", "greater/u32/scalar/values",
-      "greater/u64/scalar/values", "greater_equal/i4/scalar/values",
-      "greater_equal/i8/scalar/values", "greater_equal/i16/scalar/values",
-      "greater_equal/i32/scalar/values", "greater_equal/u4/scalar/values",
-      "greater_equal/u8/scalar/values", "greater_equal/u16/scalar/values",
-      "greater_equal/u32/scalar/values", "greater_equal/u64/scalar/values"]
-    cause: "scalar_range"
-    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
-  - select: ["divide/bool/scalar/values", "divide/i4/scalar/values", "divide/i8/scalar/values",
-      "divide/i16/scalar/values", "divide/i32/scalar/values", "divide/i64/scalar/values",
-      "divide/u4/scalar/values", "divide/u8/scalar/values", "divide/u16/scalar/values",
-      "divide/u32/scalar/values", "divide/u64/scalar/values", "divide/f16/scalar/values",
-      "divide/f32/scalar/values", "divide/f64/scalar/values"]
-    cause: "body"
-    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
-  - select: ["divide/f8e8m0/scalar/values"]
+  - select: ["cast/f4e2m1/i8/values"]
     cause: "wrong_values"
-    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
-  - select: ["floor_divide/f16/f16/values", "floor_divide/bf16",
-      "floor_divide/f8e4m3fn/f8e4m3fn/values", "floor_divide/f8e4m3fnuz/f8e4m3fnuz/values",
-      "floor_divide/f8e8m0"]
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 122}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["cast/f4e2m1/i16/values"]
     cause: "wrong_values"
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["floor_divide/f16/scalar/values", "floor_divide/f8e4m3fn/scalar/values",
-      "floor_divide/f8e5m2", "floor_divide/f8e4m3fnuz/scalar/values", "floor_divide/f8e5m2fnuz"]
-    cause: "off_by_one"
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["floor_divide/f32", "floor_divide/f64", "floor_divide/f4e2m1"]
-    cause: "sign_of_zero"
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["pow/i8", "pow/u8"]
-    cause: "zero_results"
-    reason: "Integer pow reads only the low 6 bits of the exponent"
-  - select: ["pow/i16/i16/values", "pow/i32/i32/values", "pow/i64/i64/values", "pow/u16/u16/values",
-      "pow/u32/u32/values", "pow/u64/u64/values"]
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 32762}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["cast/f4e2m1/i32/values"]
     cause: "wrong_values"
-    reason: "Integer pow reads only the low 6 bits of the exponent"
-  - select: ["pow/i16/scalar/values", "pow/i32/scalar/values", "pow/i64/scalar/values",
-      "pow/u16/scalar/values", "pow/u32/scalar/values", "pow/u64/scalar/values"]
-    cause: "scalar_first"
-    reason: "Integer pow reads only the low 6 bits of the exponent"
-  - select: ["logical_and/f8e8m0/scalar/values", "logical_xor/f8e8m0/scalar/values"]
-    cause: "zero_inputs"
-    reason: "A host scalar 0 is true beside an f8e8m0 tensor"
-  - select: ["add/f8e8m0/f8e8m0/values", "multiply/f8e8m0/f8e8m0/values",
-      "divide/f8e8m0/f8e8m0/values", "pow/f8e8m0", "minimum/f8e8m0/f8e8m0/values",
-      "maximum/f8e8m0/f8e8m0/values", "sqrt/f8e8m0/values"]
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 2147483642}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["cast/f4e2m1/i64/values"]
     cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 1000000000000000000}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["cast/f4e2m1/u4/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 7, worst_ulps: 9}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["cast/f4e2m1/u8/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 7, worst_ulps: 249}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["cast/f4e2m1/u16/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 7, worst_ulps: 65529}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["cast/f4e2m1/u32/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 7, worst_ulps: 4294967289}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["cast/f4e2m1/u64/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 7, worst_ulps: 1000000000000000000}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["add/f8e8m0/f8e8m0/values"]
+    cause: "off_by_one,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, nans: 2},
+      {cause: "off_by_one", wrong: 4, worst_ulps: 1}]
     reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
   - select: ["subtract/f8e8m0/f8e8m0/values"]
     cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 2, worst_ulps: 1}]
+    reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["subtract/c64/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 10, worst_ulps: 8388607, nans: 4}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["subtract/c128/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 10, worst_ulps: 4503599627370495, nans: 4}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["multiply/f8e8m0/f8e8m0/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 404, nans: 404}]
     reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
   - select: ["multiply/f8e8m0/scalar/values", "minimum/f8e8m0/scalar/values"]
     cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 2, nans: 2}]
     reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["divide/bool/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 1, nans: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/i4/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 8, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/i8/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 100, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/i16/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 35, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/i32/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 45, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/i64/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 52, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/u4/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 10, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/u8/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 210, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/u16/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 43, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/u32/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 42, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/u64/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 41, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/f16/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 199, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/f32/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 167, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/f64/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 172, worst_ulps: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/f8e8m0/f8e8m0/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 395, nans: 395}]
+    reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["divide/f8e8m0/scalar/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1, nans: 1}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["floor_divide/f16/f16/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 130, worst_ulps: 2},
+      {cause: "sign_of_zero", wrong: 632}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f16/scalar/values"]
+    cause: "sign_of_zero,off_by_one"
+    classes: [{cause: "off_by_one", wrong: 1, worst_ulps: 1},
+      {cause: "sign_of_zero", wrong: 90}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/bf16/bf16/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 158, worst_ulps: 2},
+      {cause: "sign_of_zero", wrong: 696}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/bf16/scalar/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 20, worst_ulps: 2},
+      {cause: "sign_of_zero", wrong: 87}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f32/f32/values"]
+    cause: "sign_of_zero"
+    classes: [{cause: "sign_of_zero", wrong: 728}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f32/scalar/values"]
+    cause: "sign_of_zero"
+    classes: [{cause: "sign_of_zero", wrong: 96}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f64/f64/values"]
+    cause: "sign_of_zero"
+    classes: [{cause: "sign_of_zero", wrong: 690}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f64/scalar/values"]
+    cause: "sign_of_zero"
+    classes: [{cause: "sign_of_zero", wrong: 87}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3fn/f8e4m3fn/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1571, worst_ulps: 2},
+      {cause: "sign_of_zero", wrong: 8362}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3fn/scalar/values"]
+    cause: "sign_of_zero,off_by_one"
+    classes: [{cause: "off_by_one", wrong: 50, worst_ulps: 1},
+      {cause: "sign_of_zero", wrong: 128}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e5m2/f8e5m2/values"]
+    cause: "sign_of_zero,off_by_one"
+    classes: [{cause: "off_by_one", wrong: 939, worst_ulps: 1},
+      {cause: "sign_of_zero", wrong: 7963}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e5m2/scalar/values"]
+    cause: "sign_of_zero,off_by_one"
+    classes: [{cause: "off_by_one", wrong: 39, worst_ulps: 1},
+      {cause: "sign_of_zero", wrong: 125}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3fnuz/f8e4m3fnuz/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1570, worst_ulps: 2}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3fnuz/scalar/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 47, worst_ulps: 1}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e5m2fnuz/f8e5m2fnuz/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 973, worst_ulps: 1}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e5m2fnuz/scalar/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 39, worst_ulps: 1}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e8m0/f8e8m0/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 24349, nans: 24349}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e8m0/scalar/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 252, nans: 252}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f4e2m1/f4e2m1/values"]
+    cause: "sign_of_zero"
+    classes: [{cause: "sign_of_zero", wrong: 70}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f4e2m1/scalar/values"]
+    cause: "sign_of_zero"
+    classes: [{cause: "sign_of_zero", wrong: 8}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["remainder/bf16/bf16/values"]
+    cause: "subnormal,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 272},
+      {cause: "subnormal", wrong: 189, worst_ulps: 127}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["remainder/bf16/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 12, worst_ulps: 127}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["remainder/f32/f32/values"]
+    cause: "subnormal,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1, worst_ulps: 30977478},
+      {cause: "subnormal", wrong: 211, worst_ulps: 8388607}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["remainder/f32/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 12, worst_ulps: 8388607}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["remainder/f64/f64/values"]
+    cause: "subnormal,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1, worst_ulps: 10340841496867918},
+      {cause: "subnormal", wrong: 192, worst_ulps: 4503599627370495}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["remainder/f64/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 12, worst_ulps: 4503599627370495}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["pow/i8/i8/values"]
+    cause: "zero_results"
+    classes: [{cause: "zero_results", wrong: 727, worst_ulps: 128}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/i8/scalar/values"]
+    cause: "zero_results"
+    classes: [{cause: "zero_results", wrong: 8, worst_ulps: 128}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/i16/i16/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 414, worst_ulps: 64256}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/i16/scalar/values"]
+    cause: "scalar_first"
+    classes: [{cause: "scalar_first", wrong: 48, worst_ulps: 56320}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/i32/i32/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 731, worst_ulps: 3999240704}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/i32/scalar/values"]
+    cause: "scalar_first"
+    classes: [{cause: "scalar_first", wrong: 72, worst_ulps: 3840600064}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/i64/i64/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1549, worst_ulps: 1000000000000000000}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/i64/scalar/values"]
+    cause: "scalar_first"
+    classes: [{cause: "scalar_first", wrong: 123, worst_ulps: 1000000000000000000}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/u8/u8/values"]
+    cause: "zero_results"
+    classes: [{cause: "zero_results", wrong: 2159, worst_ulps: 254}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/u8/scalar/values"]
+    cause: "zero_results"
+    classes: [{cause: "zero_results", wrong: 24, worst_ulps: 128}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/u16/u16/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 797, worst_ulps: 65534}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/u16/scalar/values"]
+    cause: "scalar_first"
+    classes: [{cause: "scalar_first", wrong: 96, worst_ulps: 64512}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/u32/u32/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1182, worst_ulps: 4294967294}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/u32/scalar/values"]
+    cause: "scalar_first"
+    classes: [{cause: "scalar_first", wrong: 152, worst_ulps: 4138831872}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/u64/u64/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1976, worst_ulps: 1000000000000000000}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/u64/scalar/values"]
+    cause: "scalar_first"
+    classes: [{cause: "scalar_first", wrong: 219, worst_ulps: 1000000000000000000}]
+    reason: "Integer pow reads only the low 6 bits of the exponent"
+  - select: ["pow/bf16/bf16/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 135, worst_ulps: 16256, nans: 123}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["pow/bf16/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 10, nans: 10}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["pow/f32/f32/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 134, worst_ulps: 1065353216, nans: 116}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["pow/f32/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 12, worst_ulps: 436207616, nans: 10}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["pow/f64/f64/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 133, worst_ulps: 1000000000000000000, nans: 115}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["pow/f64/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 12, worst_ulps: 1000000000000000000, nans: 10}]
+    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["pow/f8e8m0/f8e8m0/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 6, worst_ulps: 11, nans: 2}]
+    reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["pow/f8e8m0/scalar/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1, worst_ulps: 11}]
+    reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["minimum/f8e8m0/f8e8m0/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 538, nans: 538}]
+    reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["maximum/f8e8m0/f8e8m0/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, nans: 2}]
+    reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["sqrt/f8e8m0/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1, nans: 1}]
+    reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["isinf/f4e2m1/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 1}]
+    reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
+  - select: ["equal/i4/scalar/values", "equal/i8/scalar/values", "equal/i16/scalar/values",
+      "equal/i32/scalar/values", "equal/u4/scalar/values", "equal/u8/scalar/values",
+      "equal/u16/scalar/values", "equal/u32/scalar/values", "not_equal/i4/scalar/values",
+      "not_equal/i8/scalar/values", "not_equal/i16/scalar/values", "not_equal/i32/scalar/values",
+      "not_equal/u4/scalar/values", "not_equal/u8/scalar/values", "not_equal/u16/scalar/values",
+      "not_equal/u32/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 4, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["equal/u64/scalar/values", "not_equal/u64/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 2, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/i4/scalar/values", "less/u16/scalar/values", "less_equal/i4/scalar/values",
+      "less_equal/u16/scalar/values", "greater/i4/scalar/values", "greater/u16/scalar/values",
+      "greater_equal/i4/scalar/values", "greater_equal/u16/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 58, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/i8/scalar/values", "less_equal/i8/scalar/values", "greater/i8/scalar/values",
+      "greater_equal/i8/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 90, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/i16/scalar/values", "less_equal/i16/scalar/values", "greater/i16/scalar/values",
+      "greater_equal/i16/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 94, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/i32/scalar/values", "less_equal/i32/scalar/values", "greater/i32/scalar/values",
+      "greater_equal/i32/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 134, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/u4/scalar/values", "less_equal/u4/scalar/values", "greater/u4/scalar/values",
+      "greater_equal/u4/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 42, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/u8/scalar/values", "less_equal/u8/scalar/values", "greater/u8/scalar/values",
+      "greater_equal/u8/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 54, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/u32/scalar/values", "less_equal/u32/scalar/values", "greater/u32/scalar/values",
+      "greater_equal/u32/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 86, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/u64/scalar/values", "less_equal/u64/scalar/values", "greater/u64/scalar/values",
+      "greater_equal/u64/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 59, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["logical_and/f8e8m0/scalar/values", "logical_xor/f8e8m0/scalar/values"]
+    cause: "zero_inputs"
+    classes: [{cause: "zero_inputs", wrong: 512, worst_ulps: 1}]
+    reason: "A host scalar 0 is true beside an f8e8m0 tensor"
   - select: ["bitwise_right_shift/u4/u4/values"]
     cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 36, worst_ulps: 14}]
     reason: "A right shift of u4 copies the top bit"
   - select: ["bitwise_right_shift/u4/scalar/values"]
     cause: "scalar_second"
+    classes: [{cause: "scalar_second", wrong: 16, worst_ulps: 14}]
     reason: "A right shift of u4 copies the top bit"
-  - select: ["mean/f8e4m3fn/values", "mean/f8e4m3fnuz/values"]
-    cause: "wrong_values"
+  - select: ["mean/f8e4m3fn/values"]
+    cause: "accumulate=narrow,long"
+    classes: [{cause: "long", wrong: 28, nans: 28},
+      {cause: "accumulate=narrow", wrong: 168, worst_ulps: 23}]
     reason: "Sums of the small floats accumulate in their own dtype"
-  - select: ["mean/f8e5m2/values", "mean/f8e5m2fnuz/values", "mean/f4e2m1/values"]
+  - select: ["mean/f8e5m2/values"]
     cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 166, worst_ulps: 101}]
+    reason: "Sums of the small floats accumulate in their own dtype"
+  - select: ["mean/f8e4m3fnuz/values"]
+    cause: "accumulate=narrow,long"
+    classes: [{cause: "long", wrong: 28, nans: 28},
+      {cause: "accumulate=narrow", wrong: 140, worst_ulps: 32}]
+    reason: "Sums of the small floats accumulate in their own dtype"
+  - select: ["mean/f8e5m2fnuz/values"]
+    cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 167, worst_ulps: 106}]
+    reason: "Sums of the small floats accumulate in their own dtype"
+  - select: ["mean/f4e2m1/values"]
+    cause: "accumulate=narrow,zero_inputs"
+    classes: [{cause: "accumulate=narrow", wrong: 186, worst_ulps: 3},
+      {cause: "zero_inputs", wrong: 7, worst_ulps: 2}]
     reason: "Sums of the small floats accumulate in their own dtype"
   - select: ["max/f16/values", "min/f16/values"]
     cause: "nan_lost"
+    classes: [{cause: "nan_lost", wrong: 315, nans: 315}]
     reason: "max and min of a large array lose NaN"
-  - select: ["max/bf16/values", "max/f32/values", "max/f64/values", "min/bf16/values",
-      "min/f32/values", "min/f64/values"]
-    cause: "wrong_values"
-    reason: "max and min of a large array lose NaN"
+  - select: ["max/bf16/values"]
+    cause: "subnormals=keep,nan_lost"
+    classes: [{cause: "nan_lost", wrong: 327, nans: 327},
+      {cause: "subnormals=keep", wrong: 150, worst_ulps: 127}]
+    reason: "max and min of a large array lose NaN; max and min keep a subnormal that other
+      operations read as zero"
+  - select: ["max/f32/values"]
+    cause: "nan_lost,subnormal"
+    classes: [{cause: "nan_lost", wrong: 672, nans: 672},
+      {cause: "subnormal", wrong: 11, worst_ulps: 7221181}]
+    reason: "max and min of a large array lose NaN; max and min keep a subnormal that other
+      operations read as zero"
+  - select: ["max/f64/values"]
+    cause: "nan_lost,subnormal"
+    classes: [{cause: "nan_lost", wrong: 672, nans: 672},
+      {cause: "subnormal", wrong: 17, worst_ulps: 4503599627370495}]
+    reason: "max and min of a large array lose NaN; max and min keep a subnormal that other
+      operations read as zero"
+  - select: ["min/bf16/values"]
+    cause: "subnormals=keep,nan_lost"
+    classes: [{cause: "nan_lost", wrong: 327, nans: 327},
+      {cause: "subnormals=keep", wrong: 170, worst_ulps: 127}]
+    reason: "max and min of a large array lose NaN; max and min keep a subnormal that other
+      operations read as zero"
+  - select: ["min/f32/values"]
+    cause: "nan_lost,subnormal"
+    classes: [{cause: "nan_lost", wrong: 672, nans: 672},
+      {cause: "subnormal", wrong: 12, worst_ulps: 7221181}]
+    reason: "max and min of a large array lose NaN; max and min keep a subnormal that other
+      operations read as zero"
+  - select: ["min/f64/values"]
+    cause: "nan_lost,subnormal"
+    classes: [{cause: "nan_lost", wrong: 672, nans: 672},
+      {cause: "subnormal", wrong: 18, worst_ulps: 4503599627370495}]
+    reason: "max and min of a large array lose NaN; max and min keep a subnormal that other
+      operations read as zero"
   - select: ["matmul/f8e5m2/f8e5m2/values", "matmul/f8e5m2fnuz/f8e5m2fnuz/values"]
     cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 1, worst_ulps: 1}]
     reason: "matmul of 8-bit floats goes through f16, and so rounds twice"
   - select: ["matmul/f16/f32/values"]
     cause: "subnormals=flush_outputs"
+    classes: [{cause: "subnormals=flush_outputs", wrong: 6, worst_ulps: 956301312}]
     reason: "Subnormals of bf16, f32 and f64 are flushed to zero"
-  - select: ["subtract/c64/scalar/values", "subtract/c128/scalar/values",
-      "remainder/bf16/scalar/values", "remainder/f32/scalar/values", "remainder/f64/scalar/values",
-      "pow/bf16", "pow/f32", "pow/f64"]
-    cause: "subnormal"
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
-  - select: ["remainder/bf16/bf16/values", "remainder/f32/f32/values", "remainder/f64/f64/values"]
-    cause: "wrong_values"
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["promote/i8/i16/values", "promote/i8/i32/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 1},
+      {cause: "wrong_values", wrong: 7, worst_ulps: 64}]
+    reason: "pow with a 0-d integer exponent keeps the dtype of the base; Division by a host scalar
+      or a broadcast value multiplies by the reciprocal"
+  - select: ["promote/i8/i64/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 1},
+      {cause: "wrong_values", wrong: 7, worst_ulps: 64},
+      {cause: "body", wrong: 4, worst_ulps: 1}]
+    reason: "pow with a 0-d integer exponent keeps the dtype of the base; Division by a host scalar
+      or a broadcast value multiplies by the reciprocal"
   - select: ["promote/i64/u64/values"]
     cause: "above_2^53"
+    classes: [{cause: "above_2^53", wrong: 5, worst_ulps: 1}]
     reason: "i64 is compared with u64 in f64"

@@ -1,28 +1,192 @@
 # numpy 2.4.6 (ml_dtypes 0.7.0), on cpu (AMD EPYC)
-# These are its failures under --profile numpy.
+# These are its failures under --profile numpy --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
-version: 1
+version: 2
 known:
-  - select: ["divide/c64/c64/values", "divide/c128/c128/values"]
+  - select: ["divide/c64/c64/values"]
     cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 15, nans: 15}]
     reason: "Complex zero divided by a subnormal is NaN"
-  - select: ["divide/c64/c64/layout", "divide/c128/c128/layout"]
+  - select: ["divide/c64/c64/layout"]
     cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 1286, nans: 1286}]
     reason: "Complex zero divided by a subnormal is NaN"
-  - select: ["pow/i4/i4", "pow/u4/u4", "minimum/i4/i4", "minimum/u4/u4", "maximum/i4/i4",
-      "maximum/u4/u4", "negative/i4", "negative/u4", "abs/i4", "abs/u4", "sign/i4", "sign/u4",
-      "floor/i4", "floor/u4", "ceil/i4", "ceil/u4", "trunc/i4", "trunc/u4", "round/i4", "round/u4",
-      "bitwise_and/i4/i4", "bitwise_and/u4/u4", "bitwise_or/i4/i4", "bitwise_or/u4/u4",
-      "bitwise_xor/i4/i4", "bitwise_xor/u4/u4", "bitwise_invert/i4", "bitwise_invert/u4",
-      "bitwise_left_shift/i4/i4", "bitwise_left_shift/u4/u4", "bitwise_right_shift/i4/i4",
-      "bitwise_right_shift/u4/u4", "max/i4", "max/u4", "min/i4", "min/u4", "matmul/i4/i4",
-      "matmul/u4/u4"]
+  - select: ["divide/c128/c128/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 19, nans: 19}]
+    reason: "Complex zero divided by a subnormal is NaN"
+  - select: ["divide/c128/c128/layout"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 3075, nans: 3075}]
+    reason: "Complex zero divided by a subnormal is NaN"
+  - select: ["pow/i4/i4/values", "pow/u4/u4/values", "minimum/i4/i4/values", "minimum/u4/u4/values",
+      "maximum/i4/i4/values", "maximum/u4/u4/values", "negative/i4/values", "negative/u4/values",
+      "abs/i4/values", "abs/u4/values", "sign/i4/values", "sign/u4/values", "floor/i4/values",
+      "floor/u4/values", "ceil/i4/values", "ceil/u4/values", "trunc/i4/values", "trunc/u4/values",
+      "round/i4/values", "round/u4/values", "bitwise_and/i4/i4/values", "bitwise_and/u4/u4/values",
+      "bitwise_or/i4/i4/values", "bitwise_or/u4/u4/values", "bitwise_xor/i4/i4/values",
+      "bitwise_xor/u4/u4/values", "bitwise_invert/i4/values", "bitwise_invert/u4/values"]
     cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 1}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
-  - select: ["matmul/bf16/bf16", "matmul/f8e4m3fn/f8e4m3fn", "matmul/f8e5m2/f8e5m2",
-      "matmul/f8e4m3fnuz/f8e4m3fnuz", "matmul/f8e5m2fnuz/f8e5m2fnuz", "matmul/f6e2m3/f6e2m3",
-      "matmul/f6e3m2/f6e3m2", "matmul/f4e2m1/f4e2m1"]
+  - select: ["pow/i4/i4/layout"]
     cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 277}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["pow/u4/u4/layout", "bitwise_right_shift/i4/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 271}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["minimum/i4/i4/layout", "maximum/i4/i4/layout", "bitwise_or/i4/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 278}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["minimum/u4/u4/layout", "maximum/u4/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 268}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["negative/i4/layout", "bitwise_invert/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 187}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["negative/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 185}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["abs/i4/layout", "sign/i4/layout", "floor/i4/layout", "ceil/i4/layout",
+      "trunc/i4/layout", "round/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 186}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["abs/u4/layout", "sign/u4/layout", "floor/u4/layout", "ceil/u4/layout",
+      "trunc/u4/layout", "round/u4/layout", "bitwise_invert/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 184}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["isnan/f32/layout"]
+    cause: "strided_output"
+    classes: [{cause: "strided_output", wrong: 675, worst_ulps: 1}]
+    reason: "isnan and isinf leave most of a strided `out` unwritten"
+  - select: ["isnan/f64/layout"]
+    cause: "strided_output"
+    classes: [{cause: "strided_output", wrong: 787, worst_ulps: 1}]
+    reason: "isnan and isinf leave most of a strided `out` unwritten"
+  - select: ["isinf/f32/layout"]
+    cause: "not_written"
+    classes: [{cause: "not_written", wrong: 672, worst_ulps: 1}]
+    reason: "isnan and isinf leave most of a strided `out` unwritten"
+  - select: ["isinf/f64/layout"]
+    cause: "not_written"
+    classes: [{cause: "not_written", wrong: 784, worst_ulps: 1}]
+    reason: "isnan and isinf leave most of a strided `out` unwritten"
+  - select: ["bitwise_and/i4/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 279}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_and/u4/u4/layout", "bitwise_or/u4/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 269}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_xor/i4/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 283}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_xor/u4/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 270}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_left_shift/i4/i4/values", "bitwise_left_shift/u4/u4/values",
+      "bitwise_right_shift/i4/i4/values", "bitwise_right_shift/u4/u4/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 2}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_left_shift/i4/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 272}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_left_shift/u4/u4/layout", "bitwise_right_shift/u4/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 266}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["mean/i4/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 30, worst_ulps: 8}]
+    reason: "The mean of 4-bit integers adds them in 4 bits, and so wraps"
+  - select: ["mean/i4/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2414, worst_ulps: 5}]
+    reason: "The mean of 4-bit integers adds them in 4 bits, and so wraps"
+  - select: ["mean/u4/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 86, worst_ulps: 15}]
+    reason: "The mean of 4-bit integers adds them in 4 bits, and so wraps"
+  - select: ["mean/u4/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2106, worst_ulps: 6}]
+    reason: "The mean of 4-bit integers adds them in 4 bits, and so wraps"
+  - select: ["mean/f16/values"]
+    cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 2, nans: 2}]
+    reason: "The mean of f16 into `out` rounds the sum to f16 first, and so overflows"
+  - select: ["max/i4/values", "max/u4/values", "min/i4/values", "min/u4/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 8}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["max/i4/layout", "max/u4/layout", "min/i4/layout", "min/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 350}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["matmul/i4/i4/values", "matmul/u4/u4/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 10}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["matmul/i4/i4/layout", "matmul/u4/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 364}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["matmul/bf16/bf16/values", "matmul/f8e4m3fn/f8e4m3fn/values",
+      "matmul/f8e5m2/f8e5m2/values", "matmul/f8e4m3fnuz/f8e4m3fnuz/values",
+      "matmul/f8e5m2fnuz/f8e5m2fnuz/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 22}]
+    reason: "matmul of bf16 and the small floats gives f32"
+  - select: ["matmul/bf16/bf16/layout", "matmul/f6e2m3/f6e2m3/layout",
+      "matmul/f6e3m2/f6e3m2/layout", "matmul/f4e2m1/f4e2m1/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 366}]
+    reason: "matmul of bf16 and the small floats gives f32"
+  - select: ["matmul/f8e4m3fn/f8e4m3fn/layout", "matmul/f8e4m3fnuz/f8e4m3fnuz/layout",
+      "matmul/f8e5m2fnuz/f8e5m2fnuz/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 367}]
+    reason: "matmul of bf16 and the small floats gives f32"
+  - select: ["matmul/f8e5m2/f8e5m2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 368}]
+    reason: "matmul of bf16 and the small floats gives f32"
+  - select: ["matmul/f6e2m3/f6e2m3/values", "matmul/f6e3m2/f6e3m2/values",
+      "matmul/f4e2m1/f4e2m1/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 21}]
     reason: "matmul of bf16 and the small floats gives f32"

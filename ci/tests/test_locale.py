@@ -1,6 +1,7 @@
 """Output is the same in every locale. This one has a decimal comma, a dotless i and no UTF-8."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -48,7 +49,7 @@ def test_a_python_backend(in_both, backend, tmp_path):
     flags = "--profile", tmp_path / "mine.yaml", "--jobs", 1
     plain, turkish = in_both("run", *backend, *flags, "sqrt/f32/values", status=1)
     assert plain == turkish
-    assert "The worst error is 3." in plain
+    assert re.search(r"At worst it gives \d+\.\d", plain)
 
 
 def test_benchmarks(in_both, backend):

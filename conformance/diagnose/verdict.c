@@ -27,8 +27,8 @@ static char *dtype_rule(const rule_faults *exact) {
 /* A rule value that changes both dtypes and values is one fault, which counts its results. */
 static void merge_dtype_class(outcome *result, const char *cause) {
     fault_class *of_calls = cause ? outcome_class(result, cause) : NULL;
-    for (fault_class *each = result->classes;
-         of_calls && each < result->classes + result->class_count; each++) {
+    for (size_t i = 0; of_calls && i < result->class_count; i++) {
+        fault_class *each = &result->classes[i];
         if (each > of_calls && strcmp(each->cause, cause) == 0) {
             char *explanation = each->explanation;
             each->explanation = of_calls->explanation;

@@ -66,8 +66,8 @@ static char *compare_class(const fault_class *listed, const fault_class *fault) 
 static const fault_class *listed_class(const known_entry *entry, const outcome *result,
                                        const fault_class *fault) {
     const fault_class *found = NULL;
-    for (const fault_class *each = entry->classes; each < entry->classes + entry->class_count;
-         each++) {
+    for (size_t i = 0; i < entry->class_count; i++) {
+        const fault_class *each = &entry->classes[i];
         if (same_name(each->cause, fault->cause)) {
             return each;
         }
@@ -79,8 +79,8 @@ static const fault_class *listed_class(const known_entry *entry, const outcome *
 
 static char *compare_by_classes(const known_entry *entry, const outcome *result) {
     bool is_mended_in_part = result->class_count < entry->class_count;
-    for (const fault_class *fault = result->classes; fault < result->classes + result->class_count;
-         fault++) {
+    for (size_t i = 0; i < result->class_count; i++) {
+        const fault_class *fault = &result->classes[i];
         const fault_class *listed = listed_class(entry, result, fault);
         char *worse = listed ? compare_class(listed, fault)
                              : format("The known-failure list gives another cause, %s, and not %s, "

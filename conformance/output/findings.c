@@ -24,7 +24,8 @@ static void add_member(members *all, const outcome *owner, fault_class fault) {
 
 static members list_members(const record *run, grouping how) {
     members all = {0};
-    for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
+    for (size_t n = 0; n < run->count; n++) {
+        const outcome *each = &run->cases[n];
         size_t classes = how == BY_CLASS ? each->class_count : 0;
         if (each->status == CASE_FAILED && classes == 0) {
             add_member(&all, each,
@@ -49,7 +50,8 @@ static const char *commonest_cause(const members *all) {
     words seen = {0};
     const char *best = NULL;
     size_t most = 0;
-    for (const member *each = all->items; each < all->items + all->count; each++) {
+    for (size_t i = 0; i < all->count; i++) {
+        const member *each = &all->items[i];
         for (size_t j = 0; !each->grouped && j <= each->fault.also.count; j++) {
             const char *cause = j ? each->fault.also.items[j - 1] : each->fault.cause;
             size_t count = 0;
@@ -69,7 +71,8 @@ static const char *commonest_cause(const members *all) {
 
 static finding take_group(members *all, const char *cause) {
     finding group = {.cause = cause};
-    for (member *each = all->items; each < all->items + all->count; each++) {
+    for (size_t i = 0; i < all->count; i++) {
+        member *each = &all->items[i];
         if (can_join(each, cause)) {
             each->grouped = true;
             words_add_once(&group.ids, each->owner->id);

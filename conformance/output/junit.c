@@ -73,8 +73,8 @@ static void write_property(FILE *stream, const char *name, const char *value) {
 
 static void write_failure(FILE *stream, const outcome *result) {
     char *text = format("%s\n", result->explanation);
-    for (const fault_class *fault = result->classes; fault < result->classes + result->class_count;
-         fault++) {
+    for (size_t i = 0; i < result->class_count; i++) {
+        const fault_class *fault = &result->classes[i];
         append(&text, "%s: %" PRId64 " %s\n", fault->cause, fault->wrong, class_unit(fault));
         append_examples(&text, &fault->examples);
     }

@@ -55,8 +55,8 @@ static void print_failure(const outcome *result) {
     }
     print_examples("  ", &result->examples);
     fputs(result->class_count ? "  classes:\n" : "", stdout);
-    for (const fault_class *fault = result->classes; fault < result->classes + result->class_count;
-         fault++) {
+    for (size_t i = 0; i < result->class_count; i++) {
+        const fault_class *fault = &result->classes[i];
         print_text("    - ", "cause", fault->cause);
         printf("      wrong: %" PRId64 "\n", fault->wrong);
         print_text("      ", "unit", fault->counts_calls ? "calls" : NULL);

@@ -30,7 +30,8 @@ static char *describe_unchecked(const record *run, const totals *counts) {
 
 static size_t count_departures(const record *run) {
     words departures = {0};
-    for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
+    for (size_t n = 0; n < run->count; n++) {
+        const outcome *each = &run->cases[n];
         for (size_t i = 0; i < each->departures.count; i++) {
             words_add_once(&departures, each->departures.items[i]);
         }
@@ -65,7 +66,8 @@ static void write_verdict(const record *run, totals *counts) {
 
 totals count_totals(const record *run) {
     totals counts = {0};
-    for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
+    for (size_t i = 0; i < run->count; i++) {
+        const outcome *each = &run->cases[i];
         counts.cases[each->status]++;
         counts.skipped += was_skipped(each);
         counts.mended += each->mended;

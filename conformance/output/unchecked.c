@@ -65,7 +65,8 @@ static char *describe_commonest(reasons *all) {
     char *text = NULL;
     for (size_t listed = 0; listed < all->count && listed < MOST_LISTED; listed++) {
         reason *most = all->items;
-        for (reason *each = all->items; each < all->items + all->count; each++) {
+        for (size_t i = 0; i < all->count; i++) {
+            reason *each = &all->items[i];
             most = each->cases > most->cases ? each : most;
         }
         size_t length = strcspn(most->text, "\n");
@@ -86,7 +87,8 @@ static char *describe_commonest(reasons *all) {
 
 char *describe_skips(const record *run) {
     reasons all = {0};
-    for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
+    for (size_t i = 0; i < run->count; i++) {
+        const outcome *each = &run->cases[i];
         if (was_skipped(each)) {
             count_reason(&all, each->reason ? each->reason : "", each->id);
         }
@@ -96,7 +98,8 @@ char *describe_skips(const record *run) {
 
 char *describe_partly_checked(const record *run) {
     reasons all = {0};
-    for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
+    for (size_t n = 0; n < run->count; n++) {
+        const outcome *each = &run->cases[n];
         for (size_t i = 0; i < each->unchecked.count; i++) {
             count_reason(&all, each->unchecked.items[i], each->id);
         }

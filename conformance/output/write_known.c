@@ -29,8 +29,8 @@ static void write_entry(FILE *stream, const outcome *result) {
     fputs("\n    cause: ", stream);
     json_string(stream, result->cause);
     fputs("\n    classes:\n", stream);
-    for (const fault_class *fault = result->classes; fault < result->classes + result->class_count;
-         fault++) {
+    for (size_t i = 0; i < result->class_count; i++) {
+        const fault_class *fault = &result->classes[i];
         if (!is_of_unchecked(fault)) {
             write_class(stream, fault);
         }
@@ -47,7 +47,8 @@ static void write_entry(FILE *stream, const outcome *result) {
 
 void write_known(FILE *stream, const record *run) {
     write_draft_head(stream, run, KNOWN_FORMAT, KNOWN_VERSION, "known");
-    for (const outcome *each = run->cases; each < run->cases + run->count; each++) {
+    for (size_t i = 0; i < run->count; i++) {
+        const outcome *each = &run->cases[i];
         if (outcome_is_wrong(each) && each->class_count && !is_of_unchecked(&each->classes[0])) {
             write_entry(stream, each);
         }

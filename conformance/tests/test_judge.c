@@ -5,6 +5,7 @@
 #include "verdict.h"
 
 #include <dtcheck/compute.h>
+#include <math.h>
 #include <setjmp.h>
 #include <string.h>
 
@@ -56,10 +57,16 @@ TEST(a_departure_fails_until_it_is_declared) {
     assert_outcome(call, with_rule(none, DT_RULE_ROUNDING, DT_ROUND_UP), CASE_DECLARED, "");
 }
 
-TEST(a_pattern_is_named_without_running_the_backend_again) {
+TEST(a_tail_is_not_named_without_running_the_backend_again) {
     dt_call call = computed(DT_OP_ADD, DT_F32, DT_RULE_ROUNDING, DT_NEAREST_EVEN);
     memcpy((float *)actual + COUNT - 30, b, 30 * sizeof *b);
-    assert_outcome(call, none, CASE_FAILED, "tail");
+    assert_outcome(call, none, CASE_FAILED, "wrong_values");
+}
+
+TEST(a_kind_of_value_is_named_without_it) {
+    dt_call call = computed(DT_OP_ADD, DT_F32, DT_RULE_ROUNDING, DT_NEAREST_EVEN);
+    a[7] = NAN;
+    assert_outcome(call, none, CASE_FAILED, "nan_lost");
 }
 
 TEST(the_bound_of_a_function_is_that_of_its_row) {

@@ -7,7 +7,7 @@ import json
 import signal
 
 import pytest
-from scoreboard.library import Finding
+from scoreboard.library import Fault, Finding
 
 from dtcheck.oracle.__main__ import main as oracle_main
 from dtcheck.oracle.errors import SelectorError
@@ -68,7 +68,9 @@ def cases_in(path):
 
 
 def finding_covers(selector, ids):
-    covered = Finding("", [selector], "").covered([{"id": case_id} for case_id in ids])
+    covered = Finding("", [selector], "").covered(
+        [Fault({"id": case_id}, "tail") for case_id in ids]
+    )
     return [case_id for case_id, yes in zip(ids, covered, strict=True) if yes]
 
 

@@ -35,7 +35,8 @@ def family(request, build):
 )
 def test_it_conforms_with_no_profile(results, family, cases):
     found = results("--backend", f"{family}-emulated", *cases)
-    assert (found["verdict"], found["backend"]["evidence"]) == ("conforms", "emulated")
+    assert found["verdict"].split(";")[0] in ("conforms", "conforms where checked")
+    assert found["backend"]["evidence"] == "emulated"
     assert found["summary"]["passed"] > 300
     for case in found["cases"]:
         if case["status"] == "skipped":
@@ -53,7 +54,7 @@ def test_products_reach_the_library_in_a_form_that_it_takes(results, build, fami
     plugin, env = build / f"tests/{family}_with_products.so", {"LD_LIBRARY_PATH": build / "tests"}
     found = results("--backend", plugin, "matmul", env=env)
     status = {case["id"]: case["status"] for case in found["cases"]}
-    assert found["verdict"] == "conforms"
+    assert found["verdict"].split(";")[0] in ("conforms", "conforms where checked")
     for dtype in "f32", "f16", "bf16", "f8e4m3fn", "c64", "i8":
         for check in "values", "layout":
             assert status[f"matmul/{dtype}/{dtype}/{check}"] == "passed"

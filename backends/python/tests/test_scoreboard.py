@@ -103,7 +103,7 @@ def test_each_class_goes_to_its_own_finding():
     "fault",
     [
         {"cause": "crash:SIGSEGV", "unit": "calls"},
-        {"cause": "tail", "varies": True},
+        {"cause": "not_repeatable", "varies": True},
         {"cause": "threads"},
     ],
 )

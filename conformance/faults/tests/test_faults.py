@@ -121,11 +121,22 @@ def assert_caught(result, rows):
         missed = [s for s in row.selectors if not any(selects(s, case) for case in failed)]
         assert not missed, row.name
     findings = [finding["cause"] for finding in result["findings"]]
-    assert sorted(findings) == sorted({part for row in rows for part in row.cause.split(",")})
+    planted = {part for row in rows for part in row.cause.split(",")}
+    # A comparison in the wrong dtype gives wrong values too.
+    consequences = {"wrong_values"} if "result_dtype" in planted else set()
+    assert len(findings) == len(set(findings))
+    assert planted <= set(findings) <= planted | consequences
 
 
 @in_groups(FAULTS)
 def test_a_fault_is_caught_with_its_cause(run, rows):
+    assert_caught(run_rows(run, rows, status=1), rows)
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("name", ["drops_low_bits", "tail_truncates", "ignores_direction"])
+def test_the_experiments_under_the_sanitizers(run, name):
+    rows = [row for row in FAULTS if row.name == name]
     assert_caught(run_rows(run, rows, status=1), rows)
 
 

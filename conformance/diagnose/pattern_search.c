@@ -211,6 +211,12 @@ static bool stands_out(const pool *left, feature_set feature) {
     if (feature & (KINDS_OF_ERROR | FEATURE_BIT(NEAR_TIE))) {
         return with >= TIMES * others && stands_alone(left, feature, 0);
     }
+    /* No experiment changes these shapes, and their few calls have values of their own. */
+    const feature_set shapes =
+        FEATURE_BIT(ZERO_D) | FEATURE_BIT(HIGH_RANK) | FEATURE_BIT(OUTER_AXIS);
+    if (!left->by_position && !left->rates->pointwise && (feature & shapes)) {
+        return false;
+    }
     double extent = extent_of(left, feature), rest = (double)left->rates->elements - extent;
     return with >= LEAST_COUNT && with / extent >= 0.2 && with * rest >= TIMES * others * extent &&
            rest > 0 && stands_alone(left, feature, 0);

@@ -108,7 +108,8 @@ TEST(every_rule_has_room_for_its_values) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_departure_fails_until_it_is_declared),
-        cmocka_unit_test(a_pattern_is_named_without_running_the_backend_again),
+        cmocka_unit_test(a_tail_is_not_named_without_running_the_backend_again),
+        cmocka_unit_test(a_kind_of_value_is_named_without_it),
         cmocka_unit_test(the_bound_of_a_function_is_that_of_its_row),
         cmocka_unit_test(a_bound_in_ulps_is_in_those_of_the_actual_dtype),
         cmocka_unit_test(every_rule_has_room_for_its_values),

@@ -1,10 +1,10 @@
 #include "huge_calls.h"
 
+#include "cast_view.h"
 #include "fatal.h"
 #include "layout_calls.h"
 #include "random_values.h"
 
-#include <dtcheck/compute.h>
 #include <stdlib.h>
 
 /* The rows repeat with these periods. They are prime, so an index that wraps at a power of two
@@ -30,12 +30,9 @@ static void add_sparse_call(call_list *small, dt_call args) {
     const int64_t count = SPARSE_COUNT;
     double values[SPARSE_COUNT] = {1, 2, 4, 8, dt_is(args.in[0].dtype, DT_FLOATS) ? -16 : 16, 200};
     uint64_t elements[2 * SPARSE_COUNT];
-    dt_call cast = dt_call_of(DT_OP_CAST);
-    cast.dtype = args.in[0].dtype;
-    cast.in[0] = dt_dense_view(values, DT_F64, 1, &count);
-    cast.out[0] = args.in[0] = dt_dense_view(elements, cast.dtype, 1, &count);
+    args.in[0] = dt_dense_view(elements, args.in[0].dtype, 1, &count);
     dt_error error;
-    if (dt_compute(&cast, NULL, &error) != DT_OK) {
+    if (cast_view(dt_dense_view(values, DT_F64, 1, &count), args.in[0], NULL, &error) != DT_OK) {
         fatal("%s", error.message);
     }
     args.axis = DT_NO_AXIS;

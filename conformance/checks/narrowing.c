@@ -1,5 +1,6 @@
 #include "narrowing.h"
 
+#include "cast_view.h"
 #include "element.h"
 #include "fatal.h"
 
@@ -27,14 +28,6 @@ static bool add_narrows(const call_list *list, const dt_call *like, int zero_d) 
     return false;
 }
 
-static dt_status cast_into(dt_view to, dt_view from, const dt_rules *rules) {
-    dt_call cast = dt_call_of(DT_OP_CAST);
-    cast.dtype = to.dtype;
-    cast.in[0] = from;
-    cast.out[0] = to;
-    return dt_compute(&cast, rules, NULL);
-}
-
 /* Allows the elements that equal those in `recomputed`. The call's own marks stay, since there the
  * mark would allow an error too. */
 static void allow_recomputed(test_call *call) {
@@ -57,7 +50,7 @@ static void allow_operand_narrowed(test_call *call, int zero_d, const dt_rules *
     dt_call args = call->args;
     args.in[zero_d] = dt_dense_view(narrowed, args.in[!zero_d].dtype, 0, NULL);
     args.out[0].data = call->recomputed[0];
-    if (cast_into(args.in[zero_d], call->args.in[zero_d], rules) == DT_OK &&
+    if (cast_view(call->args.in[zero_d], args.in[zero_d], rules, NULL) == DT_OK &&
         dt_compute(&args, rules, NULL) == DT_OK) {
         allow_recomputed(call);
     }
@@ -68,7 +61,7 @@ static void allow_result_narrowed(test_call *call, const dt_rules *rules) {
     wide.dtype = call->expected[0].dtype;
     wide.data = call->expected[0].values;
     narrow.data = call->recomputed[0];
-    if (cast_into(narrow, wide, rules) == DT_OK) {
+    if (cast_view(wide, narrow, rules, NULL) == DT_OK) {
         allow_recomputed(call);
     }
 }

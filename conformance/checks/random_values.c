@@ -1,9 +1,9 @@
 #include "random_values.h"
 
+#include "cast_view.h"
 #include "fatal.h"
 #include "test_call.h"
 
-#include <dtcheck/compute.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,17 +23,14 @@ static double *random_doubles(int64_t count) {
 
 /* Frees `wide`, which has `count` parts. */
 static void *narrowed(double *wide, dt_dtype dtype, int64_t count) {
-    dt_call cast = dt_call_of(DT_OP_CAST);
-    cast.dtype = dt_format_of(dtype)->part;
-    cast.in[0] = dt_dense_view(wide, DT_F64, 1, &count);
-    cast.out[0] = dt_dense_view(NULL, cast.dtype, 1, &count);
-    cast.out[0].data = reallocate(NULL, bytes_of(&cast.out[0]), 1);
+    dt_view to = dt_dense_view(NULL, dt_format_of(dtype)->part, 1, &count);
+    to.data = reallocate(NULL, bytes_of(&to), 1);
     dt_error error;
-    if (dt_compute(&cast, NULL, &error) != DT_OK) {
+    if (cast_view(dt_dense_view(wide, DT_F64, 1, &count), to, NULL, &error) != DT_OK) {
         fatal("%s", error.message);
     }
     free(wide);
-    return cast.out[0].data;
+    return to.data;
 }
 
 void *random_values(dt_dtype dtype, int64_t count) {

@@ -2,12 +2,12 @@
 
 #include "accumulators.h"
 #include "bounds.h"
+#include "cast_view.h"
 #include "element.h"
 #include "expected_values.h"
 #include "result_dtype.h"
 #include "single_element.h"
 
-#include <dtcheck/compute.h>
 #include <math.h>
 
 static double distance(dt_dtype dtype, const void *element, double real, double imaginary) {
@@ -21,11 +21,8 @@ static bool overflows_within(element_ref at, double far, const rule_config *conf
         return false;
     }
     uint64_t result[2];
-    dt_call cast = dt_call_of(DT_OP_CAST);
-    cast.dtype = dtype;
-    cast.in[0] = dt_dense_view(&far, DT_F64, 0, NULL);
-    cast.out[0] = dt_dense_view(result, dtype, 0, NULL);
-    return dt_compute(&cast, &config->rules, NULL) == DT_OK &&
+    dt_view from = dt_dense_view(&far, DT_F64, 0, NULL), to = dt_dense_view(result, dtype, 0, NULL);
+    return cast_view(from, to, &config->rules, NULL) == DT_OK &&
            same_element(dtype, actual_at(at), result, false);
 }
 

@@ -1,16 +1,9 @@
 #include "expected_values.h"
 
+#include "cast_view.h"
 #include "operands.h"
 
 #include <dtcheck/compute.h>
-
-static dt_status cast_view(dt_view from, dt_view to, const dt_rules *rules) {
-    dt_call cast = dt_call_of(DT_OP_CAST);
-    cast.dtype = to.dtype;
-    cast.in[0] = from;
-    cast.out[0] = to;
-    return dt_compute(&cast, rules, NULL);
-}
 
 /* One element of a pointwise call, worked out in f64 or c128 and cast to the backend's dtype. */
 static dt_status cast_wide_result(element_ref at, const dt_rules *rules) {
@@ -25,7 +18,7 @@ static dt_status cast_wide_result(element_ref at, const dt_rules *rules) {
     void *result = element_at(at.call->recomputed[0], dtype_at(at), at.index);
     dt_status status = dt_compute(&alone, rules, NULL);
     return status == DT_OK
-               ? cast_view(alone.out[0], dt_dense_view(result, dtype_at(at), 0, NULL), rules)
+               ? cast_view(alone.out[0], dt_dense_view(result, dtype_at(at), 0, NULL), rules, NULL)
                : status;
 }
 
@@ -36,7 +29,7 @@ static dt_status cast_reference_result(const test_call *call, const dt_rules *ru
     from.data = call->expected[0].values;
     to.data = call->recomputed[0];
     if (from.data) {
-        return cast_view(from, to, rules);
+        return cast_view(from, to, rules, NULL);
     }
     dt_status status = dt_op_is_pointwise(call->args.op) ? DT_OK : DT_UNSUPPORTED;
     for (int64_t i = 0, count = dt_view_count(&to); status == DT_OK && i < count; i++) {

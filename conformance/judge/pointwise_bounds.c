@@ -1,5 +1,6 @@
 #include "bounds.h"
 
+#include "cast_view.h"
 #include "element.h"
 #include "operands.h"
 
@@ -11,11 +12,7 @@
 typedef double batch[2 * MOST_BOUNDS_AT_ONCE];
 
 static dt_status cast(dt_view from, dt_dtype dtype, batch to, const dt_rules *rules) {
-    dt_call call = dt_call_of(DT_OP_CAST);
-    call.dtype = dtype;
-    call.in[0] = from;
-    call.out[0] = dt_dense_view(to, dtype, from.rank, from.shape);
-    return dt_compute(&call, rules, NULL);
+    return cast_view(from, dt_dense_view(to, dtype, from.rank, from.shape), rules, NULL);
 }
 
 /* The dtype that an operand is cast to before the operation. */

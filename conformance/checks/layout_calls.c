@@ -160,9 +160,9 @@ static void add_shapes(call_list *list, test_call *pool) {
     for (int64_t row = 0; row < rows[0]; row++) {
         copy_elements(repeated, row * rows[1], pool, MOST_KINDS, rows[1]);
     }
-    arrange(repeated, (arrangement){PLACE_REPEATED, 0, 0});
+    arrange(repeated, (arrangement){PLACE_REPEATED_ON(0), 0, 0});
     arrange(add_repeat(list, (element_ref){pool, 0, POOL - 1}, VECTOR_AND_TAIL),
-            (arrangement){PLACE_REPEATED, PLACE_REPEATED, 0});
+            (arrangement){PLACE_REPEATED_ON(0), PLACE_REPEATED_ON(0), 0});
 }
 
 static void add_shared_memory(call_list *list, test_call *pool) {

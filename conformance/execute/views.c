@@ -18,9 +18,6 @@ dt_view with_placement(const dt_view *dense, unsigned placement) {
         stride *= view.shape[axis] > 0 ? view.shape[axis] : 1;
         stride += placement & PLACE_PADDED && i == 0 ? 5 : 0;
     }
-    if (placement & PLACE_REPEATED) {
-        view.strides[0] = 0;
-    }
     return view;
 }
 

@@ -43,13 +43,12 @@ enum {
     PLACE_PADDED = 1 << 4, /* gaps between rows */
     PLACE_REVERSED = 1 << 5,
     PLACE_TRANSPOSED = 1 << 6,
-    PLACE_REPEATED = 1 << 7,      /* an input that is constant along axis 0, which gets stride 0 */
-    PLACE_EXPANDED = 1 << 8,      /* an input that is already broadcast, with strides of 0 */
-    PLACE_SHARED = 1 << 9,        /* an input in the memory of the output */
-    PLACE_FLIPPED = 1 << 10,      /* axis 0 alone is reversed */
-    PLACE_SWAPPED = 1 << 11,      /* the last two axes alone are transposed */
-    PLACE_FIRST_OUTPUT = 1 << 12, /* in `place_out`: the other output is dense and aligned */
-    PLACE_SECOND_OUTPUT = 1 << 13
+    PLACE_EXPANDED = 1 << 7,      /* an input that is already broadcast, with strides of 0 */
+    PLACE_SHARED = 1 << 8,        /* an input in the memory of the output */
+    PLACE_FLIPPED = 1 << 9,       /* axis 0 alone is reversed */
+    PLACE_SWAPPED = 1 << 10,      /* the last two axes alone are transposed */
+    PLACE_FIRST_OUTPUT = 1 << 11, /* in `place_out`: the other output is dense and aligned */
+    PLACE_SECOND_OUTPUT = 1 << 12
 };
 
 /* An input that is constant along the axis, which gets stride 0. */

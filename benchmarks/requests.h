@@ -50,8 +50,4 @@ typedef struct bench_reply {
 /* The worker sends this before MESSAGE_READY, with a letter for each hook that the backend has. */
 enum { MESSAGE_HOOKS = 'K', HOOK_DEVICE_MEMORY = 'm', HOOK_COPY = 'c' };
 
-/* Set where the user has no OMP_WAIT_POLICY. A worker is given a passive one, which suits a pool
- * that shares the cores, but would slow a backend that is being timed. */
-#define KEEP_WAIT_POLICY_UNSET "DTCHECK_NO_WAIT_POLICY"
-
 #endif

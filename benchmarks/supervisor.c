@@ -144,9 +144,6 @@ static void start_worker(supervisor *self) {
 
 void supervisor_start(supervisor *self, const bench_plan *plan) {
     *self = (supervisor){.plan = plan};
-    if (!getenv("OMP_WAIT_POLICY")) {
-        setenv(KEEP_WAIT_POLICY_UNSET, "1", 1);
-    }
     adopt_orphans();
     atexit(kill_descendants);
     const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};

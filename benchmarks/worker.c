@@ -20,13 +20,6 @@ typedef struct worker {
     int job_count;
 } worker;
 
-/* This library loads before the backend, and so before its OpenMP reads the variable. */
-__attribute__((constructor)) static void restore_wait_policy(void) {
-    if (getenv(KEEP_WAIT_POLICY_UNSET)) {
-        unsetenv("OMP_WAIT_POLICY");
-    }
-}
-
 /* A refusal that passes leaves nothing to time. */
 static dt_status ask_result_dtype(const dt_backend *backend, const dt_call *call,
                                   const rule_config *config, dt_dtype *result, dt_error *error) {

@@ -39,8 +39,6 @@ static _Noreturn void become_worker(const words *command, int channel, int print
     dup2(state, WORKER_STATE);
     fcntl(WORKER_CHANNEL, F_SETFD, 0);
     fcntl(WORKER_STATE, F_SETFD, 0);
-    /* Workers share the cores, so a backend's idle threads must not spin. */
-    setenv("OMP_WAIT_POLICY", "passive", 0);
     become(command);
 }
 

@@ -333,6 +333,8 @@ bool run_pool(const pool_plan *plan, const pool_listener *listener) {
     for (int i = 0; i < plan->jobs; i++) {
         work.slots[i].running = IDLE;
     }
+    /* Workers share the cores, so a backend's idle threads must not spin. */
+    setenv("OMP_WAIT_POLICY", "passive", 0);
     running_pool = &work;
     adopt_orphans();
     atexit(kill_workers);

@@ -2,7 +2,7 @@
 
 #include "element.h"
 #include "expected_values.h"
-#include "fatal.h"
+#include "mismatch_groups.h"
 #include "result_dtype.h"
 #include "rule_search.h"
 #include "single_element.h"
@@ -50,36 +50,20 @@ mismatch_stats count_mismatches(const call_list *list, const rule_config *config
     return count_up_to(list, config, INT64_MAX);
 }
 
-typedef struct mismatch_map {
-    uint8_t *times_seen[DT_MAX_OUTPUTS];
-    int64_t seen_twice;
-} mismatch_map;
-
-static bool map_mismatch(const mismatch *found, void *context) {
-    mismatch_map *map = context;
-    map->seen_twice += map->times_seen[found->at.output][found->at.index]++;
-    return true;
-}
-
 int64_t count_common_mismatches(const call_list *list, const rule_config *one,
                                 const rule_config *other) {
-    mismatch_map map = {0};
-    for (size_t i = 0; i < list->count; i++) {
-        test_call *call = list->items[i];
-        for (int output = 0; output < DT_MAX_OUTPUTS; output++) {
-            map.times_seen[output] = allocate((size_t)dt_view_count(&call->args.out[output]), 1);
-        }
-        if (!values_pass(call, one, map_mismatch, &map)) {
-            values_pass(call, other, map_mismatch, &map);
-        }
-        for (int output = 0; output < DT_MAX_OUTPUTS; output++) {
-            free(map.times_seen[output]);
-        }
+    uint8_t *first = map_mismatches(list, one), *second = map_mismatches(list, other);
+    int64_t common = 0;
+    for (int64_t i = 0, count = count_places(list); i < count; i++) {
+        common += first[i] & second[i];
     }
-    return map.seen_twice;
+    free(first);
+    free(second);
+    return common;
 }
 
-int count_passing_samples(const mismatch_stats *stats, const rule_config *config) {
+/* How many of the samples pass under another config. All, where they cannot be judged alone. */
+static int count_passing_samples(const mismatch_stats *stats, const rule_config *config) {
     int passing = 0;
     for (int i = 0; i < stats->sample_count; i++) {
         element_ref at = stats->samples[i].at;

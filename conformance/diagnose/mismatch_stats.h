@@ -21,9 +21,6 @@ mismatch_stats count_mismatches(const call_list *list, const rule_config *config
 int64_t count_common_mismatches(const call_list *list, const rule_config *one,
                                 const rule_config *other);
 
-/* How many of the samples pass under another config. All, where they cannot be judged alone. */
-int count_passing_samples(const mismatch_stats *stats, const rule_config *config);
-
 typedef bool value_filter(const call_list *list, dt_rule rule, int value);
 
 /* Changes at most one value of one of `rules` in `*config`, to leave the fewest mismatches, and

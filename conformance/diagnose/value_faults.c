@@ -44,8 +44,8 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
     if (!memchr(left.places, TO_TEST, count)) {
         return left;
     }
-    uint8_t *wrong = map_mismatches(list, config);
-    for (size_t i = 0; i < count; i++) {
+    uint8_t *wrong = rules->count ? map_mismatches(list, config) : NULL;
+    for (size_t i = 0; wrong && i < count; i++) {
         left.places[i] &= wrong[i];
     }
     free(wrong);

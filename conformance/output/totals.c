@@ -80,11 +80,11 @@ totals count_totals(const record *run) {
     counts.nothing_ran = counts.cases[CASE_SKIPPED] == (int64_t)run->count;
     write_verdict(run, &counts);
     /* --strict has failed what the backend left out. What remains is not the backend's fault. */
-    counts.falls_short =
+    bool falls_short =
         run->strict && (counts.cases[CASE_SKIPPED] || counts.sampled || run->lacks_cases);
     counts.exit_status = !run->complete || counts.nothing_ran ? EXIT_COULD_NOT_RUN
                          : counts.cases[CASE_FAILED]          ? EXIT_FAILED
-                         : counts.falls_short                 ? EXIT_COULD_NOT_RUN
+                         : falls_short                        ? EXIT_COULD_NOT_RUN
                                                               : EXIT_PASSED;
     return counts;
 }

@@ -14,7 +14,6 @@ typedef struct totals {
     int64_t cut_short; /* cases that left a part unchecked for another reason */
     int64_t unpinned;
     bool nothing_ran;
-    bool falls_short; /* of --strict, through the machine or the pack */
     char verdict[320];
     int exit_status;
 } totals;

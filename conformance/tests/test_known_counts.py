@@ -1,9 +1,9 @@
 """A known failure pins what is known: anything worse fails."""
 
 import json
+import re
 
 import pytest
-import yaml
 
 BACKEND = """
 import numpy as np
@@ -80,8 +80,8 @@ def test_compare_agrees(dtcheck, flags, known, tmp_path):
 
 
 def test_the_list_names_only_what_failed(known):
-    entries = yaml.safe_load(known("add/f32/f32", below=4).read_text())["known"]
-    assert [entry["select"] for entry in entries] == [VALUES, LAYOUT]
+    selects = re.findall("select:(.*)", known("add/f32/f32", below=4).read_text())
+    assert [json.loads(each) for each in selects] == [VALUES, LAYOUT]
 
 
 def test_a_list_without_counts_works_and_says_how_to_pin_them(dtcheck, flags, written, tmp_path):

@@ -1,5 +1,6 @@
 /* The reference as a backend. Its options are RULE=VALUE, so it can stand in for any library that
  * the rules describe. */
+#include <dtcheck/accumulator.h>
 #include <dtcheck/compute.h>
 #include <dtcheck/plugin.h>
 #include <dtcheck/promotion.h>
@@ -27,6 +28,9 @@ static dt_status set_rule(const char *option, dt_error *error) {
         return dt_fail(error, DT_ERROR_VALUE,
                        "unknown option \"%s\"; the reference takes RULE=VALUE, such as rounding=up",
                        option);
+    }
+    if (rule == DT_RULE_ACCUMULATOR) {
+        return dt_parse_accumulator(option + length + 1, &rules, error);
     }
     int value = dt_find_rule_value(rule, option + length + 1);
     if (value < 0) {

@@ -10,21 +10,20 @@ static const char *op_name(const dt_call *call) {
     return dt_operation_of(call->op)->name;
 }
 
-/* The one dtype that an input must have, if it is not a value. */
-static dt_dtype fixed_dtype(int form, int role) {
+static bool takes_input(dt_op op, int role, dt_dtype dtype) {
     switch (role) {
+    case DT_ROLE_VALUE:
+        return dt_op_takes(op, dtype);
     case DT_ROLE_CONDITION:
-        return DT_BOOL;
+        return dtype == DT_BOOL;
     case DT_ROLE_SCALE:
-        return form == DT_FORM_MX_DEQUANTIZE ? DT_F8E8M0
-               : form == DT_FORM_NVFP4       ? DT_F8E4M3FN
-                                             : DT_F32;
+        return dt_op_takes_scale(op, dtype);
     case DT_ROLE_ZERO_POINT:
-        return DT_I32;
+        return dtype == DT_I32;
     case DT_ROLE_TENSOR_SCALE:
-        return DT_F32;
+        return dtype == DT_F32;
     default:
-        return DT_NO_DTYPE;
+        return false;
     }
 }
 
@@ -39,16 +38,13 @@ dt_status dt_support_takes(const dt_call *call, dt_error *error) {
     }
     for (int input = 0; input < operation->inputs; input++) {
         dt_dtype dtype = dt_call_input(call, input)->dtype;
-        int role = (unsigned char)operation->roles[input];
-        if (role == DT_ROLE_VALUE ? !dt_op_takes(call->op, dtype)
-                                  : dtype != fixed_dtype(operation->form, role)) {
+        if (!takes_input(call->op, dt_role_of(call->op, input), dtype)) {
             return dt_fail(error, DT_UNSUPPORTED, "%s does not take %s as input %d; cast it first",
                            operation->name, dt_name(dtype), input);
         }
     }
     bool has_dtype = operation->gives == DT_GIVES_REQUESTED || operation->form == DT_FORM_QPARAMS;
-    if (has_dtype && !(operation->form == DT_FORM_CAST ? dt_is(call->dtype, DT_UNQUANTIZED)
-                                                       : dt_op_has_codes(call->op, call->dtype))) {
+    if (has_dtype && !dt_op_takes_target(call->op, call->dtype)) {
         return dt_fail(error, DT_UNSUPPORTED, "%s does not give %s; ask for another dtype",
                        operation->name, dt_name(call->dtype));
     }
@@ -188,6 +184,9 @@ static bool shapes_fit(const dt_call *call) {
         return fits_reduction(call);
     case DT_FORM_MATMUL:
         return fits_matmul(x, &call->in[1], y);
+    case DT_FORM_SCALED_MATMUL:
+        return x->rank == 2 && call->in[1].rank == 2 && y->rank == 2 &&
+               fits_matmul(x, &call->in[1], y);
     case DT_FORM_QPARAMS:
         return y->rank == 0 && call->out[1].rank == 0;
     case DT_FORM_PACK:
@@ -220,6 +219,24 @@ static dt_status check_axis(const dt_call *call, dt_error *error) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "%s: bad axis; give one from 0 and below the rank, %d", op_name(call),
                        call->in[0].rank);
+    }
+    return DT_OK;
+}
+
+static dt_status check_product_scales(const dt_call *call, dt_error *error) {
+    for (int operand = 0; call->op == DT_OP_SCALED_MATMUL && operand < 2; operand++) {
+        const int64_t *lengths = call->in[operand].shape;
+        const dt_view *scale = &call->in[2 + operand];
+        bool divides = scale->rank == 0 || scale->rank == 2;
+        for (int axis = 0; divides && axis < scale->rank; axis++) {
+            divides = scale->shape[axis] ? lengths[axis] % scale->shape[axis] == 0 : !lengths[axis];
+        }
+        if (!divides) {
+            return dt_fail(error, DT_ERROR_SHAPE,
+                           "scaled_matmul: the shape of %c_scale does not divide [%lld, %lld]; "
+                           "give a 0-d scale, or a 2-d one whose extents divide those",
+                           "ab"[operand], (long long)lengths[0], (long long)lengths[1]);
+        }
     }
     return DT_OK;
 }
@@ -287,6 +304,7 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
                        "%s: the shapes do not fit together; see the forms in dtcheck/plugin.h",
                        operation->name);
     }
+    status = status == DT_OK ? check_product_scales(call, error) : status;
     return status == DT_OK ? check_collisions(call, &bytes, error) : status;
 }
 

@@ -57,7 +57,7 @@ static dt_call with_new_inputs(dt_call call, int64_t count) {
 static const node *checksums_for(const node *sets, const rule_config *config) {
     const node *at = node_get(sets, "reference");
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-        char *setting = setting_text(rule, config->rules.value[rule]);
+        char *setting = setting_in(&config->rules, rule);
         at = node_get(sets, setting) ? node_get(sets, setting) : at;
         free(setting);
     }

@@ -17,10 +17,10 @@ static words eval_command_line(const arguments *given) {
     }
     for (size_t i = 0; i < rules.count; i++) {
         dt_rule rule;
-        int value;
+        dt_rules set = {0};
         dt_error error;
-        require(read_setting(rules.items[i], &rule, &value, &error), &error);
-        words_take(&options, setting_text(rule, value));
+        require(read_setting(rules.items[i], &rule, &set, &error), &error);
+        words_take(&options, setting_in(&set, rule));
     }
     words line = hosted_command("worker", backend ? backend : "reference", &options);
     words_free(&rules);
@@ -29,7 +29,8 @@ static words eval_command_line(const arguments *given) {
 }
 
 static int eval(const arguments *given) {
-    static const char *const passed[] = {"--to", "--scale", "--zero-point", "--tensor-scale"};
+    static const char *const passed[] = {"--to", "--scale", "--zero-point", "--tensor-scale",
+                                         "--b-scale"};
     if (given->operands.count < 2) {
         fatal("eval needs an operation and its operands, such as: eval add f16:1 f16:0x3c01");
     }
@@ -64,18 +65,22 @@ const command eval_command = {
     "compute one result and show its bits",
     "OP DTYPE:VALUE...",
     (const flag[]){BACKEND_FLAGS(" (default: reference)"),
-                   {"--to", "DTYPE", "the target of a cast, or the dtype of codes"},
+                   {"--to", "DTYPE", "the dtype of a cast, of codes, or of a scaled_matmul"},
                    {"--scale", "S", "the scale, of the tensor or of each block (default: 1)"},
                    {"--zero-point", "Z", "the zero point (default: 0)"},
                    {"--tensor-scale", "S", "the second scale of NVFP4 (default: 1)"},
+                   {"--b-scale", "S", "in scaled_matmul, the scale of b; --scale is that of a"},
                    {"--symmetric", NULL, "the symmetric form of choose_qparams"},
                    {"--rule", "NAME=VALUE", "a rule value for the reference; may be repeated"},
                    {0}},
     "A value is a number or 0x bits, and a complex one is re,im. scalar:VALUE is a host scalar.\n"
-    "For a reduction or quantization the operands are one vector, and for matmul two.\n\n"
+    "For a reduction or quantization the operands are one vector, and for a product two.\n"
+    "A scale of scaled_matmul is [DTYPE:]S,S,... with one S for each block, f32 by default.\n\n"
     "examples:\n"
     "  dtcheck eval cast f64:0x3ff0100000001000 --to bf16\n"
     "  dtcheck eval cast f32:1000 --to f8e4m3fn --rule f8_overflow=saturate\n"
     "  dtcheck eval divide f16:169 scalar:13.0 --backend cpu\n"
-    "  dtcheck eval quantize f32:0.25 f32:0.75 --to qint8 --scale 0.5\n",
+    "  dtcheck eval quantize f32:0.25 f32:0.75 --to qint8 --scale 0.5\n"
+    "  dtcheck eval scaled_matmul f8e5m2:4 f8e5m2:0.001 f8e5m2:4 f8e5m2:1 --to f32 \\\n"
+    "      --rule accumulator=h100\n",
     eval};

@@ -100,7 +100,7 @@ static const pattern *find_pattern(const rerunner *rerun, const call_list *list,
 
 /* Whether the release had the rule value, and applied it to the operation. */
 static bool is_released(const call_list *list, dt_rule rule, int value) {
-    return !(rule == DT_RULE_CAST_VIA && value > DT_VIA_F64) &&
+    return rule < DT_RULE_MATMUL_RESULT && !(rule == DT_RULE_CAST_VIA && value > DT_VIA_F64) &&
            !(rule == DT_RULE_ROUNDING && list->items[0]->args.op == DT_OP_ROUND);
 }
 

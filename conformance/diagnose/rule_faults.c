@@ -14,7 +14,7 @@ words settings_of(rule_set rules, const rule_config *config) {
     words settings = {0};
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
         if (rules & rule_bit(rule)) {
-            words_take(&settings, setting_text(rule, config->rules.value[rule]));
+            words_take(&settings, setting_in(&config->rules, rule));
         }
     }
     return settings;
@@ -261,7 +261,8 @@ static void try_value(const call_list *list, const baseline *before, rule_config
 rule_faults find_partial_rules(const rerunner *rerun, const call_list *list,
                                const rule_config *config, rule_set banned) {
     rule_faults found = {0};
-    rule_set rules = candidate_rules(list, config) & ~DT_BY(PROMOTION) & ~banned;
+    rule_set rules =
+        candidate_rules(list, config) & ~DT_BY(PROMOTION) & ~DT_BY(MATMUL_RESULT) & ~banned;
     for (bool more = true; more && found.count < MOST_RULE_FAULTS;) {
         baseline before = {.rerun = rerun,
                            .config = config,

@@ -17,7 +17,8 @@
 /* A rule value that gives a wrong dtype, or NULL. */
 static char *dtype_rule(const rule_faults *exact) {
     for (int i = 0; i < exact->count; i++) {
-        if (rule_bit(exact->items[i].rule) & (DT_BY(PROMOTION) | DT_BY(INT_MATMUL))) {
+        if (rule_bit(exact->items[i].rule) &
+            (DT_BY(PROMOTION) | DT_BY(INT_MATMUL) | DT_BY(MATMUL_RESULT))) {
             return cause_of_settings(rule_bit(exact->items[i].rule), &exact->items[i].config);
         }
     }

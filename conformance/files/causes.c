@@ -26,6 +26,10 @@ static const struct {
     {"quantize=zero_point_first", "it adds the zero point before it rounds"},
     {"accumulate=narrow", "the error matches an accumulator of the operands' narrow dtype"},
     {"accumulate=tf32", "the error matches TF32 inputs"},
+    {"matmul_result=f32", "its float products give f32"},
+    {"matmul_result=f16", "its float products give f16"},
+    {"matmul_result=bf16", "its float products give bf16"},
+    {"matmul_operands=narrowed", "it first rounds one operand to the other's dtype"},
 };
 
 static void append_phrase(char **sentence, const char *setting, dt_rule rule, int value) {
@@ -48,9 +52,9 @@ char *explain_rules(const char *cause) {
     char *sentence = NULL;
     for (size_t i = 0; i < parts.count; i++) {
         dt_rule rule;
-        int value;
-        if (read_setting(parts.items[i], &rule, &value, NULL) == DT_OK) {
-            append_phrase(&sentence, parts.items[i], rule, value);
+        dt_rules set = {0};
+        if (read_setting(parts.items[i], &rule, &set, NULL) == DT_OK) {
+            append_phrase(&sentence, parts.items[i], rule, set.value[rule]);
         }
     }
     if (sentence) {
@@ -66,14 +70,16 @@ char *profile_line_for(const char *cause, const char *id) {
     char *line = NULL;
     for (size_t i = 0; i < parts.count; i++) {
         dt_rule rule;
-        int value;
-        if (read_setting(parts.items[i], &rule, &value, NULL) != DT_OK) {
+        dt_rules set = {0};
+        if (read_setting(parts.items[i], &rule, &set, NULL) != DT_OK) {
             continue;
         }
         if (!line) {
             line = format("- {select: %.*s", (int)(strrchr(id, '/') - id), id);
         }
-        append(&line, ", %s: %s", dt_rule_of(rule)->name, dt_rule_of(rule)->values[value]);
+        append(&line, ", %s: %s", dt_rule_of(rule)->name,
+               rule == DT_RULE_ACCUMULATOR ? dt_accumulator_yaml(&set).text
+                                           : dt_rule_of(rule)->values[set.value[rule]]);
     }
     if (line) {
         append(&line, "}");

@@ -15,6 +15,30 @@ static profile_entry *add_entry(profile *loaded) {
     return &loaded->entries[loaded->count++];
 }
 
+/* Hands the keys of an accumulator to the one parser of them. */
+static dt_status read_accumulator_map(const node *map, dt_rules *rules, dt_error *error) {
+    char *text = copy_text("{");
+    dt_status status = DT_OK;
+    for (size_t i = 0; status == DT_OK && i < map->count; i++) {
+        const char *word = map->items[i]->text;
+        if (!*word || word[strcspn(word, "{}:=,/ \t\r\n")]) {
+            status = dt_fail(error, DT_ERROR_VALUE,
+                             "each key of an accumulator takes one value, after a colon and a "
+                             "space: {block: 32, fraction_bits: 13}");
+        }
+        append(&text, " %s", word);
+    }
+    status = status == DT_OK ? dt_parse_accumulator(text, rules, error) : status;
+    free(text);
+    return status;
+}
+
+static dt_status read_value(dt_rule rule, const node *given, dt_rules *rules, dt_error *error) {
+    return rule == DT_RULE_ACCUMULATOR && given->kind == NODE_MAP
+               ? read_accumulator_map(given, rules, error)
+               : read_into_rules(rule, given->text, rules, error);
+}
+
 /* `other_keys` are those allowed beside the rules. */
 static dt_status read_entry(profile_entry *entry, const node *map, const char *other_keys,
                             size_t *selectors, dt_error *error) {
@@ -27,13 +51,13 @@ static dt_status read_entry(profile_entry *entry, const node *map, const char *o
     entry->line = map->line;
     for (dt_rule rule = 0; rule < DT_RULE_END && status == DT_OK; rule++) {
         const node *given = node_get(map, dt_rule_of(rule)->name);
-        int value;
+        dt_rules set = {0};
         dt_error cause;
-        if (given && read_rule_value(rule, given->text, &value, &cause) != DT_OK) {
+        if (given && read_value(rule, given, &set, &cause) != DT_OK) {
             status = fail_at(given, error, "%s", cause.message);
         } else if (given) {
             entry->line = node_get(map, "select") ? map->line : given->line;
-            entry->declares = with_rule(entry->declares, rule, value);
+            entry->declares = with_rule_of(entry->declares, rule, &set);
         }
     }
     return status == DT_OK ? read_selectors(map, &entry->selectors, selectors, error) : status;
@@ -112,7 +136,7 @@ rule_config profile_rules(const profile *loaded, const char *id) {
         }
         for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
             if (declares->declared & rule_bit(rule)) {
-                config = with_rule(config, rule, declares->rules.value[rule]);
+                config = with_rule_of(config, rule, &declares->rules);
             }
         }
         config.optional |= leaves_round_optional(&loaded->entries[i], id) ? DT_BY(ROUNDING) : 0;

@@ -12,7 +12,9 @@ static void use_as_profile(const document *read) {
     if (accepted(profile_read(&declared, read, &error), &error)) {
         rule_config config = profile_rules(&declared, ID);
         for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-            CHECK(config.rules.value[rule] < dt_rule_of(rule)->value_count);
+            CHECK(
+                config.rules.value[rule] < dt_rule_of(rule)->value_count ||
+                (rule == DT_RULE_ACCUMULATOR && config.rules.value[rule] == DT_ACCUMULATOR_CUSTOM));
             CHECK(config.rules.value[rule] == 0 || config.declared & rule_bit(rule));
         }
     }

@@ -12,15 +12,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     dt_dtype dtype;
     dt_op op;
     dt_rule rule;
-    int value;
+    dt_rules set = {0}, again = {0};
     if (accepted(read_dtype(text, &dtype, &error), &error)) {
         CHECK(dt_find_dtype(dt_name(dtype)) == dtype);
     }
     if (accepted(read_operation(text, &op, &error), &error)) {
         CHECK(dt_find_op(dt_operation_of(op)->name) == op);
     }
-    if (accepted(read_setting(text, &rule, &value, &error), &error)) {
-        CHECK(value < dt_rule_of(rule)->value_count);
+    if (accepted(read_setting(text, &rule, &set, &error), &error)) {
+        char *written = setting_in(&set, rule);
+        CHECK(read_setting(written, &rule, &again, NULL) == DT_OK);
+        CHECK(memcmp(&set, &again, sizeof set) == 0);
+        free(written);
     }
     signature parsed;
     if (signature_parse(text, &parsed)) {

@@ -55,7 +55,7 @@ typedef struct signed_terms {
 /* TF32 rounds each factor, and a narrow accumulator may round their product. */
 static void sort_terms(element_ref at, const number_grid *grid, bool rounds_factors,
                        signed_terms by_sign[2]) {
-    int inputs = operation_of(at.call)->inputs;
+    int inputs = dt_value_count(at.call->args.op);
     terms factors[DT_MAX_INPUTS] = {0};
     for (int i = 0; i < inputs; i++) {
         factors[i] = terms_of(at, i);
@@ -65,7 +65,7 @@ static void sort_terms(element_ref at, const number_grid *grid, bool rounds_fact
         double product = 1;
         interval size = {1, 1};
         for (int i = 0; i < inputs && product != 0; i++) {
-            double factor = part_value(factors[i].dtype, term_at(&factors[i], k), 0);
+            double factor = term_value(&factors[i], k, 0);
             bool may_change = rounds_factors || fabs(factor) < grid->least_normal;
             interval each = may_change ? neighbours(grid, fabs(factor))
                                        : (interval){fabs(factor), fabs(factor)};

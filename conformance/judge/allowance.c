@@ -1,5 +1,6 @@
 #include "allowance.h"
 
+#include "accumulator_loss.h"
 #include "accumulators.h"
 #include "bounds.h"
 #include "cast_view.h"
@@ -84,6 +85,48 @@ static bool is_from_declared_accumulator(element_ref at, const void *expected, m
            accumulator_can_give(at, config);
 }
 
+/* The stored bound has an ulp of the reference's result dtype, and the operands as they stand. */
+static bool has_own_terms(element_ref at, const rule_config *config) {
+    const dt_call *args = &at.call->args;
+    return (args->op == DT_OP_MATMUL && config->rules.value[DT_RULE_MATMUL_RESULT] &&
+            dtype_at(at) != at.call->expected[0].dtype) ||
+           dt_narrowed_operand(args, &config->rules, 0) ||
+           dt_narrowed_operand(args, &config->rules, 1);
+}
+
+/* A matrix unit that keeps 23 fraction bits needs no declaration. It truncates where f32 rounds,
+ * and cuts twice for a term, so it loses a few times the stored bound at most. */
+static bool is_from_full_matrix_unit(element_ref at, mark_set marks, const rule_config *config) {
+    enum { MOST_BOUNDS = 16 };
+    static const dt_accumulator least_exact = {.block = 1, .fraction_bits = 23};
+    const expectation *stored = &at.call->expected[0];
+    if (!dt_op_is_product(at.call->args.op) || dtype_at(at) == DT_F64) {
+        return false;
+    }
+    bool may_be = has_own_terms(at, config) ||
+                  ((marks & MARK_BOUNDED) && stored->exact && stored->bounds[DT_ACCUMULATE_WIDE] &&
+                   parts_of(stored->dtype) == 1 &&
+                   is_near(at, stored->exact + at.index, 1,
+                           MOST_BOUNDS * stored->bounds[DT_ACCUMULATE_WIDE][at.index], config));
+    return may_be && is_within_loss_of(&least_exact, at, config);
+}
+
+static bool is_from_declared_model(element_ref at, const rule_config *config) {
+    dt_accumulator model;
+    return config->rules.value[DT_RULE_ACCUMULATOR] &&
+           dt_accumulator_of(&at.call->args, &config->rules, &model, NULL) == DT_OK &&
+           model.block && is_within_loss_of(&model, at, config);
+}
+
+static bool is_within_wide_bound(element_ref at, const void *expected, mark_set marks,
+                                 const rule_config *config) {
+    if (has_own_terms(at, config)) {
+        return is_within_loss_of(&(dt_accumulator){0}, at, config);
+    }
+    return (marks & MARK_BOUNDED) &&
+           is_within_stored_bound(at, expected, DT_ACCUMULATE_WIDE, config);
+}
+
 /* An element of under 8 bits whose high bits are set, as in unwritten memory, has no value that
  * could be within a bound. */
 static bool has_stray_bits(element_ref at) {
@@ -145,8 +188,8 @@ bool difference_is_allowed(element_ref at, const void *expected, const rule_conf
         return false;
     }
     return is_other_allowed_zero(at, expected, marks, config) ||
-           ((marks & MARK_BOUNDED) &&
-            is_within_stored_bound(at, expected, DT_ACCUMULATE_WIDE, config)) ||
+           is_within_wide_bound(at, expected, marks, config) ||
+           is_from_full_matrix_unit(at, marks, config) || is_from_declared_model(at, config) ||
            is_from_declared_accumulator(at, expected, marks, config) ||
            is_within_ulps_of_own_dtype(at, config) ||
            is_flushed_before_rounding(at, expected, config);

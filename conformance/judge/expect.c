@@ -90,7 +90,7 @@ static dt_status expect_sum_bounds(test_call *call, const dt_accuracy *accuracy,
     dt_call wide = call->args;
     wide.out[0].dtype = parts > 1 ? DT_C128 : DT_F64;
     wide.out[0].data = expected->exact;
-    dt_status status = dt_compute(&wide, NULL, error);
+    dt_status status = dt_compute_wide(&wide, error);
     for (element_ref at = {call, 0, 0}; status == DT_OK && at.index < dt_view_count(&wide.out[0]);
          at.index++) {
         const double *exact = expected->exact + at.index * parts;

@@ -39,9 +39,10 @@ static dt_status cast_reference_result(const test_call *call, const dt_rules *ru
 }
 
 expected_values expected_under(const test_call *call, const rule_config *config) {
-    /* `accumulate` only widens a bound, and `int_matmul` only picks a dtype. */
+    /* `accumulate` and `accumulator` only widen a bound, and `int_matmul` only picks a dtype. */
     dt_rules rules = config->rules;
     rules.value[DT_RULE_ACCUMULATE] = DT_ACCUMULATE_WIDE;
+    rules.value[DT_RULE_ACCUMULATOR] = DT_ACCUMULATOR_EXACT;
     rules.value[DT_RULE_INT_MATMUL] = DT_MATMUL_I32;
 
     bool same_dtype = call->args.out[0].dtype == call->expected[0].dtype, same_rules = true;

@@ -2,7 +2,7 @@
 
 bool has_many_terms(dt_op op) {
     int form = dt_operation_of(op)->form;
-    return form == DT_FORM_REDUCE || form == DT_FORM_MATMUL || form == DT_FORM_QPARAMS;
+    return form == DT_FORM_REDUCE || form == DT_FORM_QPARAMS || dt_op_is_product(op);
 }
 
 int64_t scale_index(element_ref at) {
@@ -24,36 +24,62 @@ const void *input_of(element_ref at, int input) {
         return dt_view_at(in, &args->out[at.output], at.index);
     }
     bool scaled = dt_input_with_role(args->op, DT_ROLE_SCALE) >= 0 || dt_call_block_size(args);
-    if (!scaled || at.output) {
+    if (!scaled || at.output || dt_op_is_product(args->op)) {
         return NULL;
     }
     bool is_value = dt_role_of(args->op, input) == DT_ROLE_VALUE;
     return element_at(in->data, in->dtype, is_value ? at.index : scale_index(at));
 }
 
+/* The scales along the row of `a` (0) or the column of `b` (1) that an element comes from. */
+static terms scales_of(element_ref at, int operand) {
+    const dt_call *args = &at.call->args;
+    const dt_view *scale = &args->in[2 + operand];
+    terms found = {.first = scale->data, .dtype = scale->dtype, .count = 1};
+    if (scale->rank > 0) {
+        int64_t columns = args->out[0].shape[1],
+                line = operand ? at.index % columns : at.index / columns;
+        int64_t place = line / dt_scale_span(args, operand, operand) * scale->strides[operand];
+        found.count = scale->shape[1 - operand];
+        found.stride = scale->strides[1 - operand];
+        found.first = found.count ? element_at(scale->data, scale->dtype, place) : NULL;
+    }
+    return found;
+}
+
 static terms factors_of(element_ref at, int input) {
     dt_view line = at.call->args.in[input];
     int inner = line.rank - 1 - input;
-    terms found = {NULL, line.dtype, line.shape[inner], line.strides[inner]};
+    terms found = {.dtype = line.dtype, .count = line.shape[inner], .stride = line.strides[inner]};
     line.shape[inner] = 1;
     found.first = dt_view_at(&line, &at.call->args.out[0], at.index);
+    if (at.call->args.op == DT_OP_SCALED_MATMUL) {
+        terms scales = scales_of(at, input);
+        found.scales = scales.first;
+        found.scale_dtype = scales.dtype;
+        found.scale_stride = scales.stride;
+        found.scale_span = dt_scale_span(&at.call->args, input, 1 - input);
+    }
     return found;
 }
 
 terms terms_of(element_ref at, int input) {
     const dt_call *args = &at.call->args;
     const dt_view *x = &args->in[input];
-    if (operation_of(at.call)->form == DT_FORM_MATMUL) {
-        return factors_of(at, input);
+    if (dt_op_is_product(args->op)) {
+        return input < 2 ? factors_of(at, input) : scales_of(at, input - 2);
     }
     if (!has_many_terms(args->op)) {
         const void *one = input_of(at, input);
-        return (terms){one, x->dtype, one != NULL, 1};
+        return (terms){.first = one, .dtype = x->dtype, .count = one != NULL, .stride = 1};
     }
     if (args->axis == DT_NO_AXIS) {
-        return (terms){x->data, x->dtype, dt_view_count(x), 1};
+        return (terms){.first = x->data, .dtype = x->dtype, .count = dt_view_count(x), .stride = 1};
     }
     int64_t inner = x->strides[args->axis], length = x->shape[args->axis];
     int64_t first = at.index / inner * inner * length + at.index % inner;
-    return (terms){element_at(x->data, x->dtype, first), x->dtype, length, inner};
+    return (terms){.first = element_at(x->data, x->dtype, first),
+                   .dtype = x->dtype,
+                   .count = length,
+                   .stride = inner};
 }

@@ -2,6 +2,7 @@
 #ifndef DTCHECK_OPERANDS_H
 #define DTCHECK_OPERANDS_H
 
+#include "element.h"
 #include "test_call.h"
 
 /* Whether a whole row of the input goes into each element of the output. */
@@ -19,12 +20,29 @@ typedef struct terms {
     dt_dtype dtype;
     int64_t count;
     int64_t stride;
+    const void *scales; /* of an operand of `scaled_matmul`; else NULL */
+    dt_dtype scale_dtype;
+    int64_t scale_stride;
+    int64_t scale_span; /* the count of terms that share one */
 } terms;
 
 terms terms_of(element_ref at, int input);
 
 static inline const void *term_at(const terms *all, int64_t index) {
     return element_at(all->first, all->dtype, index * all->stride);
+}
+
+static inline double term_scale(const terms *all, int64_t index) {
+    if (!all->scales) {
+        return 1;
+    }
+    int64_t place = index / all->scale_span * all->scale_stride;
+    return part_value(all->scale_dtype, element_at(all->scales, all->scale_dtype, place), 0);
+}
+
+/* The real (0) or imaginary (1) part of an element, times its scale, which is exact. */
+static inline double term_value(const terms *all, int64_t index, int part) {
+    return part_value(all->dtype, term_at(all, index), part) * term_scale(all, index);
 }
 
 #endif

@@ -49,7 +49,10 @@ bool dtype_passes(const test_call *call, const rule_config *config, dt_dtype *ex
         (call->status != DT_OK && (!call->refused || error_is_allowed(call, config)))) {
         return true;
     }
-    if ((config->declared & DT_BY(PROMOTION)) && !call->may_refuse) {
+    bool is_declared_product = call->args.op == DT_OP_MATMUL &&
+                               config->rules.value[DT_RULE_MATMUL_RESULT] &&
+                               dt_is(call->expected[0].dtype, DT_FLOATS);
+    if (((config->declared & DT_BY(PROMOTION)) || is_declared_product) && !call->may_refuse) {
         dt_status status = dt_result_dtype(&call->args, &config->rules, expected, NULL);
         if (status != DT_UNSUPPORTED) {
             *expected = status == DT_OK ? *expected : DT_NO_DTYPE;

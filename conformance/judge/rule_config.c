@@ -1,5 +1,12 @@
 #include "rule_config.h"
 
+rule_config with_rule_of(rule_config config, dt_rule rule, const dt_rules *from) {
+    if (rule == DT_RULE_ACCUMULATOR) {
+        dt_copy_accumulator(&config.rules, from);
+    }
+    return with_rule(config, rule, from->value[rule]);
+}
+
 rule_set rules_that_are(int answer) {
     rule_set rules = 0;
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
@@ -27,6 +34,11 @@ bool mixes_tensors(const dt_call *call) {
            a->dtype != b->dtype && !((a->flags | b->flags) & DT_HOST_SCALAR);
 }
 
+static bool has_narrowable_operand(const dt_call *call) {
+    static const dt_rules narrowing = {.value[DT_RULE_MATMUL_OPERANDS] = DT_OPERANDS_NARROWED};
+    return dt_narrowed_operand(call, &narrowing, 0) || dt_narrowed_operand(call, &narrowing, 1);
+}
+
 rule_set rules_of_call(const dt_call *call) {
     const dt_operation *operation = dt_operation_of(call->op);
     bool pointwise = dt_op_is_pointwise(call->op);
@@ -39,6 +51,9 @@ rule_set rules_of_call(const dt_call *call) {
         rules |= mixed && operation->gives == DT_GIVES_COMPARISON ? DT_BY(PROMOTION) : 0;
     }
     rules |= mixes_tensors(call) ? DT_BY(MIXED_OPERANDS) : 0;
+    rules &=
+        dt_is(call->out[0].dtype, DT_FLOATS) ? rules : ~(DT_BY(MATMUL_RESULT) | DT_BY(ACCUMULATOR));
+    rules &= has_narrowable_operand(call) ? rules : ~DT_BY(MATMUL_OPERANDS);
     if (!dt_is(call->out[0].dtype, DT_INTEGERS)) {
         return rules & ~DT_BY(INT_MATMUL);
     }

@@ -2,7 +2,7 @@
 #ifndef DTCHECK_RULE_CONFIG_H
 #define DTCHECK_RULE_CONFIG_H
 
-#include <dtcheck/rules.h>
+#include <dtcheck/accumulator.h>
 
 /* Bit N is rule N. */
 typedef uint64_t rule_set;
@@ -25,6 +25,9 @@ static inline rule_config with_rule(rule_config config, dt_rule rule, int value)
     config.optional &= ~rule_bit(rule);
     return config;
 }
+
+/* The same with the value that `from` has, which may be a custom accumulator. */
+rule_config with_rule_of(rule_config config, dt_rule rule, const dt_rules *from);
 
 /* The rules whose answer is DT_PINNED, DT_CHOICE or DT_OPEN. */
 rule_set rules_that_are(int answer);

@@ -99,8 +99,10 @@ rule_set departures_in_effect(rule_search *search, const rule_config *resolved) 
 }
 
 rule_set candidate_rules(const call_list *list, const rule_config *config) {
-    rule_set rules = rules_of_calls(list) & ~DT_BY(PROMOTION);
-    rules |= dtypes_pass(list, config) ? 0 : DT_BY(PROMOTION);
+    /* A short accumulator's bound would cover any small error, so only a probe may name one. */
+    rule_set of_dtypes = DT_BY(PROMOTION) | (rules_of_calls(list) & DT_BY(MATMUL_RESULT));
+    rule_set rules = rules_of_calls(list) & ~of_dtypes & ~DT_BY(ACCUMULATOR);
+    rules |= dtypes_pass(list, config) ? 0 : of_dtypes;
     return rules & (rules_that_are(DT_PINNED) | config->declared);
 }
 

@@ -8,7 +8,7 @@
 #include <float.h>
 #include <math.h>
 
-/* What the bound needs to know of the terms of one sum. A term has one factor for each input. */
+/* What the bound needs to know of the terms of one sum. A term has one factor for each value. */
 typedef struct sum_stats {
     dt_dtype dtype; /* of the result */
     double count;
@@ -38,8 +38,8 @@ static void add_terms(sum_stats *sum, const terms *factors, int inputs) {
     for (int64_t k = 0; k < factors[0].count; k++) {
         double term = 1, tf32_term = 1;
         for (int i = 0; i < inputs; i++) {
-            double real = part_value(factors[i].dtype, term_at(&factors[i], k), 0);
-            double imaginary = part_value(factors[i].dtype, term_at(&factors[i], k), 1);
+            double real = term_value(&factors[i], k, 0);
+            double imaginary = term_value(&factors[i], k, 1);
             double size = fabs(real) + fabs(imaginary), normal = size > 0 ? fmax(size, FLT_MIN) : 0;
             double bit = fmin(lowest_bit(real), lowest_bit(imaginary));
             term *= size;
@@ -71,14 +71,14 @@ static double bound_in(const sum_stats *sum, dt_dtype accumulator) {
 }
 
 /* Adds the bounds of the other accumulators. Returns whether one of them may miss an exact sum. */
-static bool widen(const sum_stats *sum, int inputs, double *bounds) {
+static bool widen(const sum_stats *sum, dt_op op, double *bounds) {
     dt_dtype dtype = sum->dtype;
     if (dt_size(dtype) < dt_size(DT_F32)) {
         bounds[DT_ACCUMULATE_NARROW] =
             sum->peak > largest_value(dtype) ? INFINITY : bound_in(sum, dtype);
         return !is_exact_in(sum, dtype);
     }
-    if (dtype == DT_F32 && inputs == 2) {
+    if (dtype == DT_F32 && op == DT_OP_MATMUL) {
         bounds[DT_ACCUMULATE_TF32] =
             bounds[DT_ACCUMULATE_WIDE] + 2.01 * ldexp(sum->tf32_total, 1 - TF32_PRECISION);
         return !sum->fits_in_tf32;
@@ -87,7 +87,7 @@ static bool widen(const sum_stats *sum, int inputs, double *bounds) {
 }
 
 void bound_sum(element_ref at, dt_dtype dtype, const dt_accuracy *accuracy, element_bound *found) {
-    int inputs = operation_of(at.call)->inputs;
+    int inputs = dt_value_count(at.call->args.op);
     terms factors[DT_MAX_INPUTS] = {0};
     for (int i = 0; i < inputs; i++) {
         factors[i] = terms_of(at, i);
@@ -111,7 +111,7 @@ void bound_sum(element_ref at, dt_dtype dtype, const dt_accuracy *accuracy, elem
 
     dt_dtype accumulator = part->dtype == DT_F64 ? DT_F64 : DT_F32;
     found->bounds[DT_ACCUMULATE_WIDE] = bound_in(&sum, accumulator);
-    bool may_be_missed = widen(&sum, inputs, found->bounds);
+    bool may_be_missed = widen(&sum, at.call->args.op, found->bounds);
     found->marks = !is_exact_in(&sum, accumulator) ? MARK_BOUNDED
                    : may_be_missed                 ? DT_BY(ACCUMULATE)
                                                    : 0;

@@ -115,7 +115,17 @@ dt_status read_rule_value(dt_rule rule, const char *typed, int *value, dt_error 
     return fail_and_free(error, what, typed, &names, NULL);
 }
 
-dt_status read_setting(const char *typed, dt_rule *rule, int *value, dt_error *error) {
+dt_status read_into_rules(dt_rule rule, const char *typed, dt_rules *rules, dt_error *error) {
+    if (rule == DT_RULE_ACCUMULATOR) {
+        return dt_parse_accumulator(typed, rules, error);
+    }
+    int value;
+    dt_status status = read_rule_value(rule, typed, &value, error);
+    rules->value[rule] = status == DT_OK ? (uint8_t)value : rules->value[rule];
+    return status;
+}
+
+dt_status read_setting(const char *typed, dt_rule *rule, dt_rules *rules, dt_error *error) {
     const char *equals = strchr(typed, '=');
     if (!equals) {
         return dt_fail(error, DT_ERROR_VALUE,
@@ -125,7 +135,13 @@ dt_status read_setting(const char *typed, dt_rule *rule, int *value, dt_error *e
     char *name = format("%.*s", (int)(equals - typed), typed);
     dt_status status = read_rule(name, rule, error);
     free(name);
-    return status == DT_OK ? read_rule_value(*rule, equals + 1, value, error) : status;
+    return status == DT_OK ? read_into_rules(*rule, equals + 1, rules, error) : status;
+}
+
+char *setting_in(const dt_rules *rules, dt_rule rule) {
+    return rule == DT_RULE_ACCUMULATOR
+               ? format("%s=%s", dt_rule_of(rule)->name, dt_accumulator_word(rules).text)
+               : setting_text(rule, rules->value[rule]);
 }
 
 char *setting_text(dt_rule rule, int value) {

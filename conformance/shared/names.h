@@ -5,7 +5,7 @@
 
 #include "words.h"
 
-#include <dtcheck/rules.h>
+#include <dtcheck/accumulator.h>
 
 /* Writes `unknown WHAT "TYPED"; did you mean "NAME"?`. Where no name is near, it ends with
  * `otherwise` or, if that is NULL, with all the names. */
@@ -20,8 +20,13 @@ dt_status read_operation(const char *typed, dt_op *op, dt_error *error);
 dt_status read_rule(const char *typed, dt_rule *rule, dt_error *error);
 dt_status read_rule_value(dt_rule rule, const char *typed, int *value, dt_error *error);
 
-/* "rounding=toward_zero", both ways. The caller frees the text. */
-dt_status read_setting(const char *typed, dt_rule *rule, int *value, dt_error *error);
+/* Sets one rule from the text of its value, which may be a custom accumulator. */
+dt_status read_into_rules(dt_rule rule, const char *typed, dt_rules *rules, dt_error *error);
+
+/* "rounding=toward_zero", both ways. Reading sets that one rule in `*rules`. setting_text is for
+ * values with a name, and setting_in for any. The caller frees the text. */
+dt_status read_setting(const char *typed, dt_rule *rule, dt_rules *rules, dt_error *error);
 char *setting_text(dt_rule rule, int value);
+char *setting_in(const dt_rules *rules, dt_rule rule);
 
 #endif

@@ -1,6 +1,6 @@
 /* `dtcheck eval`: one call, from text. Its arguments are
  *
- *   TO SCALE ZERO_POINT TENSOR_SCALE SYMMETRIC OP OPERAND...
+ *   TO SCALE ZERO_POINT TENSOR_SCALE B_SCALE SYMMETRIC OP OPERAND...
  *
  * with "" for each flag that was not given. */
 #include "evaluate.h"
@@ -17,7 +17,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { TO, SCALE, ZERO_POINT, TENSOR_SCALE, SYMMETRIC, OP, OPERANDS };
+enum { TO, SCALE, ZERO_POINT, TENSOR_SCALE, B_SCALE, SYMMETRIC, OP, OPERANDS };
 
 static dt_error failure;
 
@@ -107,9 +107,30 @@ static void read_pointwise(dt_call *call, char **operands, int64_t count) {
     }
 }
 
-static void read_dot_product(dt_call *call, char **operands, int64_t count) {
+/* "f8e8m0:1,4" is two scales along the inner axis of operand 0 or 1. One alone is 0-d. */
+static dt_view read_product_scale(const char *text, int operand) {
+    dt_dtype dtype = strchr(text, ':') ? take_dtype(&text) : DT_F32;
+    words each = words_split(*text ? text : "1", ',');
+    int64_t shape[] = {1, 1};
+    shape[1 - operand] = (int64_t)each.count;
+    dt_view view = new_view(dtype, each.count == 1 ? 0 : 2, shape);
+    for (size_t i = 0; i < each.count; i++) {
+        require(dt_parse_element(dtype, each.items[i], element_at(view.data, dtype, (int64_t)i),
+                                 &failure));
+    }
+    words_free(&each);
+    return view;
+}
+
+static void read_dot_product(dt_call *call, char **argv, int64_t count) {
+    char **operands = argv + OPERANDS;
     if (count % 2) {
-        fatal("matmul takes two vectors of one length, one after the other");
+        fatal("%s takes two vectors of one length, one after the other",
+              dt_operation_of(call->op)->name);
+    }
+    if (call->op == DT_OP_SCALED_MATMUL) {
+        call->in[2] = read_product_scale(argv[SCALE], 0);
+        call->in[3] = read_product_scale(argv[B_SCALE], 1);
     }
     call->in[0] = read_operands(operands, 2, (int64_t[]){1, count / 2});
     call->in[1] = read_operands(operands + count / 2, 2, (int64_t[]){count / 2, 1});
@@ -151,8 +172,9 @@ static void read_flags(dt_call *call, char **argv) {
     bool affine = form == DT_FORM_QUANTIZE || form == DT_FORM_DEQUANTIZE;
     bool requested = operation->gives == DT_GIVES_REQUESTED || form == DT_FORM_QPARAMS;
     refuse_unless(requested, argv[TO], "--to", operation->name);
-    refuse_unless(affine || form == DT_FORM_MX_DEQUANTIZE || form == DT_FORM_NVFP4, argv[SCALE],
-                  "--scale", operation->name);
+    refuse_unless(dt_input_with_role(call->op, DT_ROLE_SCALE) >= 0, argv[SCALE], "--scale",
+                  operation->name);
+    refuse_unless(form == DT_FORM_SCALED_MATMUL, argv[B_SCALE], "--b-scale", operation->name);
     refuse_unless(affine, argv[ZERO_POINT], "--zero-point", operation->name);
     refuse_unless(form == DT_FORM_NVFP4, argv[TENSOR_SCALE], "--tensor-scale", operation->name);
     refuse_unless(form == DT_FORM_QPARAMS, argv[SYMMETRIC], "--symmetric", operation->name);
@@ -201,8 +223,8 @@ int evaluate(const dt_backend *backend, char **argv) {
     }
     if (dt_op_is_pointwise(op)) {
         read_pointwise(&call, argv + OPERANDS, count);
-    } else if (op == DT_OP_MATMUL) {
-        read_dot_product(&call, argv + OPERANDS, count);
+    } else if (dt_op_is_product(op)) {
+        read_dot_product(&call, argv, count);
     } else {
         read_vector(&call, argv, count);
     }

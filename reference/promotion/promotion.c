@@ -219,10 +219,24 @@ static dt_status join_down_to_two(dt_question *question, dt_view *values, int co
     return DT_OK;
 }
 
+/* The result that `matmul_result` gives a product of real floats; DT_NO_DTYPE if it gives none. */
+static dt_dtype declared_product(const dt_question *question, const dt_rules *rules) {
+    static const dt_dtype dtypes[] = {
+        [DT_RESULT_F32] = DT_F32, [DT_RESULT_F16] = DT_F16, [DT_RESULT_BF16] = DT_BF16};
+    size_t value = rules->value[DT_RULE_MATMUL_RESULT];
+    bool applies = question->gives == DT_GIVES_PRODUCT && dt_is(question->a->dtype, DT_FLOATS) &&
+                   dt_is(question->b->dtype, DT_FLOATS) && value < sizeof dtypes / sizeof *dtypes;
+    return applies ? dtypes[value] : DT_NO_DTYPE;
+}
+
 static dt_status answer(const dt_question *question, const dt_rules *rules, dt_dtype *result,
                         dt_error *error) {
     const dt_view *a = question->a, *b = question->b;
-    dt_dtype dtype;
+    dt_dtype dtype = declared_product(question, rules);
+    if (dtype != DT_NO_DTYPE) {
+        *result = dtype;
+        return DT_OK;
+    }
     dt_status status = find_common(question, rules, &dtype, error);
     if (status != DT_OK) {
         return status;

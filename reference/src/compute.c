@@ -1,5 +1,6 @@
 /* Checks a call, makes its outputs safe to write, and hands it to the arithmetic of its operation.
  */
+#include "accumulator.h"
 #include "chunk.h"
 #include "forms.h"
 #include "kernel.h"
@@ -31,6 +32,7 @@ static dt_form_function *const functions[DT_OP_END] = {
     [DT_OP_NVFP4_DEQUANTIZE] = dt_compute_nvfp4_dequantize,
     [DT_OP_PACK] = dt_compute_pack,
     [DT_OP_UNPACK] = dt_compute_unpack,
+    [DT_OP_SCALED_MATMUL] = dt_compute_scaled_matmul,
 };
 
 /* NULL if the reference has no arithmetic for the operation, in any dtype. */
@@ -51,7 +53,13 @@ static dt_status refuse_operation(const dt_call *call, dt_error *error) {
 
 static dt_status check_rules(const dt_rules *rules, dt_error *error) {
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-        if (rules->value[rule] != 0 && rules->value[rule] >= dt_rule_of(rule)->value_count) {
+        if (rule == DT_RULE_ACCUMULATOR && rules->value[rule] == DT_ACCUMULATOR_CUSTOM) {
+            dt_accumulator model = dt_stored_accumulator(rules);
+            dt_status status = dt_check_accumulator(&model, error);
+            if (status != DT_OK) {
+                return status;
+            }
+        } else if (rules->value[rule] != 0 && rules->value[rule] >= dt_rule_of(rule)->value_count) {
             return dt_fail(error, DT_ERROR_VALUE, "rule %s has no value %d; they run from 0 to %d",
                            dt_rule_of(rule)->name, rules->value[rule],
                            dt_rule_of(rule)->value_count - 1);
@@ -234,7 +242,7 @@ static dt_status compute_from_copies(dt_form_function *function, const dt_call *
     return status;
 }
 
-dt_status dt_compute(const dt_call *call, const dt_rules *rules, dt_error *error) {
+static dt_status check_all(const dt_call *call, const dt_rules *rules, dt_error *error) {
     dt_status status = rules ? check_rules(rules, error) : DT_OK;
     if (status == DT_OK) {
         status = dt_check_size_and_op(call, error);
@@ -242,14 +250,42 @@ dt_status dt_compute(const dt_call *call, const dt_rules *rules, dt_error *error
     if (status != DT_OK) {
         return status;
     }
-    dt_form_function *function = function_of(call->op);
-    if (!function) {
-        return refuse_operation(call, error);
-    }
-    status = check_call(call, error);
+    return function_of(call->op) ? check_call(call, error) : refuse_operation(call, error);
+}
+
+dt_status dt_multiply_add(const dt_call *call, const dt_view *addend, const dt_rules *rules,
+                          dt_error *error) {
+    dt_accumulator model;
+    dt_status status = check_all(call, rules, error);
+    status = status == DT_OK ? dt_accumulator_of(call, rules, &model, error) : status;
     if (status != DT_OK) {
         return status;
     }
+    if (call->op != DT_OP_MATMUL || !model.block || !dt_is(addend->dtype, DT_FLOATS)) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "an addend needs a matmul of real floats and an accumulator, such as h100");
+    }
+    const dt_view *out = &call->out[0], *read[] = {&call->in[0], &call->in[1], addend};
+    dt_outline outline = {DT_NO_DTYPE, out->rank, {0}};
+    memcpy(outline.shape, out->shape, sizeof outline.shape);
+    status = dt_outline_check_size(call, addend->rank, addend->shape, addend->dtype, error);
+    status = status == DT_OK ? dt_outline_match(call, "addend", addend, &outline, error) : status;
+    status = status == DT_OK ? check_memory(call, addend, false, error) : status;
+    for (int i = 0; status == DT_OK && i < 3; i++) {
+        if (dt_view_count(read[i]) > 0 && is_at_risk(call, read[i])) {
+            return dt_fail(error, DT_ERROR_VALUE,
+                           "matmul: the output overlaps an operand; use a separate output");
+        }
+    }
+    return status == DT_OK ? dt_compute_real_product(call, addend, rules, error) : status;
+}
+
+dt_status dt_compute(const dt_call *call, const dt_rules *rules, dt_error *error) {
+    dt_status status = check_all(call, rules, error);
+    if (status != DT_OK) {
+        return status;
+    }
+    dt_form_function *function = function_of(call->op);
     rules = rules ? rules : &dt_plain_rules;
     for (int i = 0; i < dt_operation_of(call->op)->inputs; i++) {
         if (is_at_risk(call, dt_call_input(call, i))) {
@@ -257,6 +293,20 @@ dt_status dt_compute(const dt_call *call, const dt_rules *rules, dt_error *error
         }
     }
     return function(call, rules, error);
+}
+
+dt_status dt_compute_wide(const dt_call *call, dt_error *error) {
+    if (dt_check_size_and_op(call, NULL) != DT_OK || call->op != DT_OP_SCALED_MATMUL ||
+        call->out[0].dtype != DT_F64) {
+        return dt_compute(call, NULL, error);
+    }
+    dt_call checked = dt_call_copy(call);
+    checked.out[0].dtype = checked.dtype = DT_F32;
+    dt_status status = check_call(&checked, error);
+    status = status == DT_OK ? check_memory(call, &call->out[0], true, error) : status;
+    return status == DT_OK
+               ? compute_from_copies(dt_compute_scaled_matmul, call, &dt_plain_rules, error)
+               : status;
 }
 
 double dt_to_double(dt_dtype dtype, const void *element) {

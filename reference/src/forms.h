@@ -13,6 +13,7 @@ dt_form_function dt_compute_cast;
 dt_form_function dt_compute_elementwise;
 dt_form_function dt_compute_reduction;
 dt_form_function dt_compute_matmul;
+dt_form_function dt_compute_scaled_matmul;
 dt_form_function dt_compute_quantize;
 dt_form_function dt_compute_dequantize;
 dt_form_function dt_compute_qparams;
@@ -21,6 +22,11 @@ dt_form_function dt_compute_mx_dequantize;
 dt_form_function dt_compute_nvfp4_dequantize;
 dt_form_function dt_compute_pack;
 dt_form_function dt_compute_unpack;
+
+/* A product into real floats, with its operands as they stand, or as `matmul_operands` and the
+ * accumulator have them. `addend` may be NULL. */
+dt_status dt_compute_real_product(const dt_call *call, const dt_view *addend, const dt_rules *rules,
+                                  dt_error *error);
 
 /* DT_UNSUPPORTED if no kernel serves an elementwise call. It reads dtypes and flags alone. */
 dt_status dt_check_elementwise(const dt_call *call, const dt_rules *rules, dt_error *error);

@@ -147,8 +147,18 @@ static void plan_product(product *job, const dt_call *call, const dt_rules *rule
     }
 }
 
+/* Whether a rule spares the operands their cast to the result's dtype. */
+static bool keeps_operands(const dt_call *call, const dt_rules *rules) {
+    return (rules->value[DT_RULE_MATMUL_RESULT] || rules->value[DT_RULE_MATMUL_OPERANDS] ||
+            rules->value[DT_RULE_ACCUMULATOR]) &&
+           dt_is(call->in[0].dtype, DT_FLOATS) && dt_is(call->in[1].dtype, DT_FLOATS) &&
+           dt_is(call->out[0].dtype, DT_FLOATS);
+}
+
 dt_status dt_compute_matmul(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    (void)error;
+    if (keeps_operands(call, rules)) {
+        return dt_compute_real_product(call, NULL, rules, error);
+    }
     if (dt_view_count(&call->out[0]) == 0) {
         return DT_OK;
     }

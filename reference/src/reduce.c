@@ -1,9 +1,11 @@
 /* sum, mean, max and min. */
+#include "accumulator_sum.h"
 #include "cast.h"
 #include "cursor.h"
 #include "forms.h"
 #include "total.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct reduction {
@@ -16,6 +18,8 @@ typedef struct reduction {
     dt_converter converter;
     dt_decoder source;
     dt_codec target;
+    dt_adder adder;
+    dt_factor *factors; /* under an accumulator model: room for the terms of one result */
 } reduction;
 
 /* Each of these leaves its result in the first element of the chunk. */
@@ -58,6 +62,20 @@ static void add_exactly(reduction *job, dt_chunk *chunk) {
     for (int p = 0; p < parts; p++) {
         chunk->part[p][0] = dt_round(dt_total_value(&totals[p], divisor), &job->target);
     }
+}
+
+static void add_by_model(reduction *job, dt_chunk *chunk) {
+    dt_factor *next = job->factors;
+    for (int count; (count = next_terms(job, chunk)) > 0;) {
+        for (int i = 0; i < count; i++) {
+            *next++ = dt_factor_of(dt_decode_word(chunk->part[0][i], &job->source), &job->source);
+        }
+    }
+    dt_exact sum = dt_add_up(&job->adder, &(dt_terms){.a = job->factors, .count = job->length});
+    if (job->op == DT_OP_MEAN) {
+        sum = dt_exact_divide(sum, dt_exact_of(false, (uint64_t)job->length, 0));
+    }
+    chunk->part[0][0] = dt_round(sum, &job->target);
 }
 
 static void find_extreme(reduction *job, dt_chunk *chunk) {
@@ -103,7 +121,6 @@ static void split(const dt_view *x, int axis, dt_view *terms, dt_view *firsts) {
 }
 
 dt_status dt_compute_reduction(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    (void)error;
     dt_view terms, firsts;
     split(&call->in[0], call->axis, &terms, &firsts);
     reduction job = {.op = call->op,
@@ -111,6 +128,16 @@ dt_status dt_compute_reduction(const dt_call *call, const dt_rules *rules, dt_er
                      .rules = rules,
                      .length = dt_view_count(&terms)};
     reducer *reduce = plan_reduction(&job, terms.dtype);
+    dt_status status = dt_adder_start(&job.adder, call, rules, error);
+    if (status != DT_OK) {
+        return status;
+    }
+    if (job.adder.model.block) {
+        reduce = add_by_model;
+        if (!(job.factors = calloc((size_t)job.length + 1, sizeof *job.factors))) {
+            return dt_fail(error, DT_ERROR_MEMORY, "no memory for the terms of one sum");
+        }
+    }
     dt_cursor_start(&job.terms, 1, (const dt_view *[]){&terms});
 
     dt_cursor results;
@@ -123,5 +150,6 @@ dt_status dt_compute_reduction(const dt_call *call, const dt_rules *rules, dt_er
             dt_chunk_store(&chunk, dt_line_from(results.lines[0], i), 1);
         }
     }
+    free(job.factors);
     return DT_OK;
 }

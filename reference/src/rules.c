@@ -33,6 +33,12 @@ static const dt_rule_info rows[DT_RULE_END] = {
                            VALUES("reference", "numpy", "array_api", "torch", "jax", "maidenx",
                                   "torsh", "volta", "mxnet")},
     [DT_RULE_MIXED_OPERANDS] = {"mixed_operands", DT_CHOICE, VALUES("cast", "exact", "wide")},
+    [DT_RULE_MATMUL_RESULT] = {"matmul_result", DT_PINNED,
+                               VALUES("promoted", "f32", "f16", "bf16")},
+    [DT_RULE_MATMUL_OPERANDS] = {"matmul_operands", DT_PINNED, VALUES("exact", "narrowed")},
+    [DT_RULE_ACCUMULATOR] = {"accumulator", DT_PINNED,
+                             VALUES("exact", "v100", "a100", "ada", "h100", "b200", "h100_mma",
+                                    "b200_mma")},
 };
 
 const dt_rule_info *dt_rule_of(dt_rule rule) {

@@ -95,11 +95,12 @@ static dt_status check_requested_dtype(const dt_call *call, dt_error *error) {
         return dt_fail(error, DT_ERROR_DTYPE, "%s needs a target dtype, and id %d is not one",
                        operation->name, call->dtype);
     }
-    bool cast = operation->form == DT_FORM_CAST;
-    if (cast ? !dt_is(call->dtype, DT_UNQUANTIZED) : !dt_op_has_codes(call->op, call->dtype)) {
+    if (!dt_op_takes_target(call->op, call->dtype)) {
         return dt_fail(error, DT_ERROR_DTYPE, "%s cannot target %s; %s", operation->name,
                        dt_name(call->dtype),
-                       cast ? "use quantize" : "docs/quantization.md lists the code dtypes");
+                       operation->form == DT_FORM_CAST ? "use quantize"
+                       : dt_op_is_product(call->op)    ? "use f32, bf16 or f16"
+                                                    : "docs/quantization.md lists the code dtypes");
     }
     return DT_OK;
 }
@@ -169,6 +170,40 @@ static dt_status outline_matmul(const dt_call *call, dt_outline *result, dt_erro
     result->shape[result->rank - 2] = a->shape[a->rank - 2];
     result->shape[result->rank - 1] = b->shape[b->rank - 1];
     return status;
+}
+
+static dt_status check_product_scale(const dt_call *call, int operand, dt_error *error) {
+    const dt_view *x = &call->in[operand], *scale = &call->in[2 + operand];
+    const char name = "ab"[operand];
+    if (!dt_op_takes_scale(call->op, scale->dtype)) {
+        return dt_fail(error, DT_ERROR_DTYPE,
+                       "scaled_matmul: %c_scale is %s; use f32, f16, bf16, f8e8m0 or f8e4m3fn",
+                       name, dt_name(scale->dtype));
+    }
+    bool divides = scale->rank == 0 || scale->rank == 2;
+    for (int axis = 0; divides && axis < scale->rank; axis++) {
+        divides = scale->shape[axis] ? x->shape[axis] % scale->shape[axis] == 0 : !x->shape[axis];
+    }
+    if (!divides) {
+        return dt_fail(error, DT_ERROR_SHAPE,
+                       "scaled_matmul: %c_scale has shape %s, which does not divide %c's shape %s; "
+                       "give a 0-d scale, or a 2-d one whose extents divide those",
+                       name, text_of(scale->rank, scale->shape).text, name,
+                       text_of(x->rank, x->shape).text);
+    }
+    return DT_OK;
+}
+
+static dt_status outline_scaled_matmul(const dt_call *call, dt_outline *result, dt_error *error) {
+    const dt_view *a = &call->in[0], *b = &call->in[1];
+    if (a->rank != 2 || b->rank != 2 || a->shape[1] != b->shape[0]) {
+        return dt_fail(error, DT_ERROR_SHAPE,
+                       "scaled_matmul: shapes %s and %s do not fit [m, k] and [k, n]",
+                       text_of(a->rank, a->shape).text, text_of(b->rank, b->shape).text);
+    }
+    *result = (dt_outline){call->dtype, 2, {a->shape[0], b->shape[1]}};
+    dt_status status = check_product_scale(call, 0, error);
+    return status == DT_OK ? check_product_scale(call, 1, error) : status;
 }
 
 /* The scales that go with the first input: one, one for each position of the axis, or one a block.
@@ -249,6 +284,8 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
         return outline_reduction(call, outputs, error);
     case DT_FORM_MATMUL:
         return outline_matmul(call, outputs, error);
+    case DT_FORM_SCALED_MATMUL:
+        return outline_scaled_matmul(call, outputs, error);
     case DT_FORM_QUANTIZE:
         outputs[0] = outline_like(x, call->dtype);
         return check_scales(call, DT_F32, error);

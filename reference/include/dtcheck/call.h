@@ -173,6 +173,14 @@ static inline int64_t dt_call_block_size(const dt_call *call) {
     }
 }
 
+/* How many elements of operand 0 or 1 of a `scaled_matmul` share a scale along an axis; 1 or more.
+ */
+static inline int64_t dt_scale_span(const dt_call *call, int operand, int axis) {
+    const dt_view *scale = &call->in[2 + operand];
+    int64_t length = call->in[operand].shape[axis];
+    return length == 0 ? 1 : scale->rank == 0 ? length : length / scale->shape[axis];
+}
+
 /* A row-major view. `rank` is at most DT_MAX_RANK, and the count of elements fits in 63 bits. */
 static inline dt_view dt_dense_view(void *data, dt_dtype dtype, int rank, const int64_t *shape) {
     dt_view view = {data, dtype, rank, 0, 0, {0}, {0}};

@@ -2,6 +2,7 @@
 #ifndef DTCHECK_DTCHECK_H
 #define DTCHECK_DTCHECK_H
 
+#include <dtcheck/accumulator.h>
 #include <dtcheck/autograd.h>
 #include <dtcheck/compute.h>
 #include <dtcheck/operations.h>

@@ -19,8 +19,10 @@
  *   NVFP4           elements, scales, tensor scale  y                 axis
  *   PACK            x, of a sub-byte dtype          bytes (1-d u8)
  *   UNPACK          bytes (1-d u8)                  y (1-d)           dtype, count
+ *   SCALED_MATMUL   a [m, k], b [k, n], two scales  y [m, n]          dtype
  *
- * A scale is f32 and a zero point i32. Both are 0-d per tensor and 1-d per axis. Per block they,
+ * A scale of SCALED_MATMUL is 0-d, or 2-d with extents that divide those of its operand. Any other
+ * scale is f32 and a zero point i32. Both are 0-d per tensor and 1-d per axis. Per block they,
  * like MX and NVFP4 scales, have the shape of x with the axis cut to its number of blocks. */
 enum {
     DT_FORM_CAST = 1,
@@ -34,7 +36,8 @@ enum {
     DT_FORM_MX_DEQUANTIZE,
     DT_FORM_NVFP4,
     DT_FORM_PACK,
-    DT_FORM_UNPACK
+    DT_FORM_UNPACK,
+    DT_FORM_SCALED_MATMUL
 };
 
 /* Where the dtype of the first output comes from. */
@@ -63,7 +66,8 @@ enum {
     DT_TAKES_ORDERED = DT_REALS & ~DT_KIND_SCALE,
     DT_TAKES_FACTORS = DT_TAKES_SUMMABLE & ~DT_KIND_BOOL,
     DT_TAKES_WIDE_FLOATS = DT_KIND_FLOAT,
-    DT_TAKES_CODES = DT_KIND_QUANTIZED | DT_INTEGERS | DT_KIND_SMALL_FLOAT
+    DT_TAKES_CODES = DT_KIND_QUANTIZED | DT_INTEGERS | DT_KIND_SMALL_FLOAT,
+    DT_TAKES_NARROW = DT_INTEGERS | DT_KIND_FLOAT | DT_KIND_SMALL_FLOAT
 };
 
 /* What an input is to its operation. A row has one letter for each input. */
@@ -106,6 +110,9 @@ enum {
     DT_RULE_ACCUMULATE,
     DT_RULE_PROMOTION,
     DT_RULE_MIXED_OPERANDS,
+    DT_RULE_MATMUL_RESULT,
+    DT_RULE_MATMUL_OPERANDS,
+    DT_RULE_ACCUMULATOR,
     DT_RULE_END
 };
 #define DT_BY(rule) (UINT64_C(1) << DT_RULE_##rule)
@@ -153,11 +160,11 @@ enum {
     X(BITWISE_INVERT,      bitwise_invert,      ELEMENTWISE,   1, 1, BITS,        COMMON)     Y("x",   EXACT,     0, 0, 0) \
     X(BITWISE_LEFT_SHIFT,  bitwise_left_shift,  ELEMENTWISE,   2, 1, INTEGERS,    COMMON)     Y("xx",  EXACT,     0, 0, DT_BY(WIDE_SHIFT)) \
     X(BITWISE_RIGHT_SHIFT, bitwise_right_shift, ELEMENTWISE,   2, 1, INTEGERS,    COMMON)     Y("xx",  EXACT,     0, 0, DT_BY(WIDE_SHIFT)) \
-    X(SUM,                 sum,                 REDUCE,        1, 1, SUMMABLE,    SUM)        Y("x",   SUM,       0, 0, DT_BY(ACCUMULATE) | DT_BY(ZERO_SIGN)) \
-    X(MEAN,                mean,                REDUCE,        1, 1, SUMMABLE,    FLOAT)      Y("x",   MEAN,      0, 0, DT_BY(ACCUMULATE) | DT_BY(ZERO_SIGN)) \
+    X(SUM,                 sum,                 REDUCE,        1, 1, SUMMABLE,    SUM)        Y("x",   SUM,       0, 0, DT_BY(ACCUMULATE) | DT_BY(ACCUMULATOR) | DT_BY(ZERO_SIGN)) \
+    X(MEAN,                mean,                REDUCE,        1, 1, SUMMABLE,    FLOAT)      Y("x",   MEAN,      0, 0, DT_BY(ACCUMULATE) | DT_BY(ACCUMULATOR) | DT_BY(ZERO_SIGN)) \
     X(MAX,                 max,                 REDUCE,        1, 1, ORDERED,     COMMON)     Y("x",   EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
     X(MIN,                 min,                 REDUCE,        1, 1, ORDERED,     COMMON)     Y("x",   EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
-    X(MATMUL,              matmul,              MATMUL,        2, 1, FACTORS,     PRODUCT)    Y("xx",  SUM,       0, 0, DT_BY(ACCUMULATE) | DT_BY(ZERO_SIGN) | DT_BY(INT_MATMUL)) \
+    X(MATMUL,              matmul,              MATMUL,        2, 1, FACTORS,     PRODUCT)    Y("xx",  SUM,       0, 0, DT_BY(ACCUMULATE) | DT_BY(ACCUMULATOR) | DT_BY(ZERO_SIGN) | DT_BY(INT_MATMUL) | DT_BY(MATMUL_RESULT) | DT_BY(MATMUL_OPERANDS)) \
     X(QUANTIZE,            quantize,            QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  Y("xsz", ROUNDED,   0, 0, DT_BY(QUANTIZE)) \
     X(DEQUANTIZE,          dequantize,          DEQUANTIZE,    3, 1, CODES,       F32)        Y("xsz", ROUNDED,   0, 0, 0) \
     X(QUANTIZE_BLOCKED,    quantize_blocked,    QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  Y("xsz", ROUNDED,   0, 0, DT_BY(QUANTIZE)) \
@@ -167,7 +174,8 @@ enum {
     X(MX_DEQUANTIZE,       mx_dequantize,       MX_DEQUANTIZE, 2, 1, CODES,       F32)        Y("xs",  ROUNDED,   0, 0, 0) \
     X(NVFP4_DEQUANTIZE,    nvfp4_dequantize,    NVFP4,         3, 1, CODES,       F32)        Y("xst", ROUNDED,   0, 0, 0) \
     X(PACK,                pack,                PACK,          1, 1, CODES,       BYTES)      Y("x",   EXACT,     0, 0, 0) \
-    X(UNPACK,              unpack,              UNPACK,        1, 1, INTEGERS,    REQUESTED)  Y("x",   EXACT,     0, 0, 0)
+    X(UNPACK,              unpack,              UNPACK,        1, 1, INTEGERS,    REQUESTED)  Y("x",   EXACT,     0, 0, 0) \
+    X(SCALED_MATMUL,       scaled_matmul,       SCALED_MATMUL, 4, 1, NARROW,      REQUESTED)  Y("xxss", SUM,      0, 0, DT_BY(ACCUMULATE) | DT_BY(ACCUMULATOR) | DT_BY(ZERO_SIGN) | DT_BY(MATMUL_OPERANDS))
 /* clang-format on */
 
 /* The first seven columns alone. */
@@ -247,6 +255,12 @@ static inline bool dt_op_is_pointwise(dt_op op) {
     return form == DT_FORM_CAST || form == DT_FORM_ELEMENTWISE;
 }
 
+/* Whether it is `matmul` or `scaled_matmul`. */
+static inline bool dt_op_is_product(dt_op op) {
+    int form = dt_operation_of(op)->form;
+    return form == DT_FORM_MATMUL || form == DT_FORM_SCALED_MATMUL;
+}
+
 /* Whether `dtype` can be the codes that an operation reads or writes: the elements of a
  * quantized, block-scaled or packed tensor. */
 static inline bool dt_op_has_codes(dt_op op, dt_dtype dtype) {
@@ -281,8 +295,38 @@ static inline bool dt_op_takes(dt_op op, dt_dtype dtype) {
         return dt_op_has_codes(op, dtype);
     case DT_TAKES_WIDE_FLOATS:
         return dt_is(dtype, DT_KIND_FLOAT) && dt_size(dtype) <= 4;
+    case DT_TAKES_NARROW:
+        return dt_is(dtype, DT_TAKES_NARROW) &&
+               dt_size(dtype) <= (dt_is(dtype, DT_INTEGERS) ? 1 : 2);
     default:
         return op == DT_OP_UNPACK ? dtype == DT_U8 : dt_is(dtype, operation->takes);
+    }
+}
+
+/* Whether a scale of the operation may have `dtype`. */
+static inline bool dt_op_takes_scale(dt_op op, dt_dtype dtype) {
+    switch (dt_operation_of(op)->form) {
+    case DT_FORM_MX_DEQUANTIZE:
+        return dtype == DT_F8E8M0;
+    case DT_FORM_NVFP4:
+        return dtype == DT_F8E4M3FN;
+    case DT_FORM_SCALED_MATMUL:
+        return dtype == DT_F32 || dtype == DT_F16 || dtype == DT_BF16 || dtype == DT_F8E8M0 ||
+               dtype == DT_F8E4M3FN;
+    default:
+        return dtype == DT_F32;
+    }
+}
+
+/* Whether `dtype` may be asked of an operation whose call has one. */
+static inline bool dt_op_takes_target(dt_op op, dt_dtype dtype) {
+    switch (dt_operation_of(op)->form) {
+    case DT_FORM_CAST:
+        return dt_is(dtype, DT_UNQUANTIZED);
+    case DT_FORM_SCALED_MATMUL:
+        return dtype == DT_F32 || dtype == DT_F16 || dtype == DT_BF16;
+    default:
+        return dt_op_has_codes(op, dtype);
     }
 }
 

@@ -36,10 +36,23 @@ enum {
     DT_PROMOTION_MXNET
 };
 enum { DT_MIXED_CAST, DT_MIXED_EXACT, DT_MIXED_WIDE };
+enum { DT_RESULT_PROMOTED, DT_RESULT_F32, DT_RESULT_F16, DT_RESULT_BF16 };
+enum { DT_OPERANDS_EXACT, DT_OPERANDS_NARROWED };
+enum {
+    DT_ACCUMULATOR_EXACT,
+    DT_ACCUMULATOR_V100,
+    DT_ACCUMULATOR_A100,
+    DT_ACCUMULATOR_ADA,
+    DT_ACCUMULATOR_H100,
+    DT_ACCUMULATOR_B200,
+    DT_ACCUMULATOR_H100_MMA,
+    DT_ACCUMULATOR_B200_MMA,
+    DT_ACCUMULATOR_CUSTOM = 255 /* set by dt_set_accumulator; it has no name in the rule's row */
+};
 
 /* All zeros is the reference. So is NULL, wherever a function takes a pointer to rules. */
 typedef struct dt_rules {
-    uint8_t value[60];      /* by rule; the spare room keeps the size fixed as rules are added */
+    uint8_t value[60];      /* by rule, then spare room; the last 16 hold a custom accumulator */
     dt_dtype default_float; /* what bool and integers give for a float; DT_NO_DTYPE means f32 */
 } dt_rules;
 

@@ -82,6 +82,7 @@ def test_a_host_scalar_is_a_python_number(scalar):
         ("nvfp4_dequantize", "x x x 1"),
         ("pack", "x"),
         ("unpack", "x int8 7"),
+        ("scaled_matmul", "x x x x int8"),
     ],
 )
 def test_the_order_of_arguments(op, expected):
@@ -90,6 +91,27 @@ def test_the_order_of_arguments(op, expected):
     functions = {op: lambda *arguments: seen.extend(arguments)}
     invoke("run", functions, op, [X] * abi.OPS[op].inputs, [X.copy()], **parameters)
     assert " ".join("x" if isinstance(a, np.ndarray) else str(a) for a in seen) == expected
+
+
+def test_a_scaled_product_gets_its_scales_and_its_result_dtype():
+    a, b = np.ones((2, 4), ml_dtypes.float8_e5m2), np.ones((4, 3), ml_dtypes.int4)
+    inputs = [a, b, np.array(0.5, np.float32), np.ones((2, 3), ml_dtypes.float8_e8m0fnu)]
+    output, asked, seen = np.zeros((2, 3), ml_dtypes.bfloat16), [], []
+
+    def scaled_matmul(a, b, a_scale, b_scale, dtype):
+        seen.extend([a_scale, b_scale])
+        return np.full((2, 3), 4 * a_scale, dtype)
+
+    functions = {"scaled_matmul": scaled_matmul, "supports": lambda _, dtypes: asked.extend(dtypes)}
+    call = (functions, "scaled_matmul", inputs, [output])
+    assert invoke("supports", *call, dtype=IDS["bfloat16"]).status == abi.UNSUPPORTED
+    assert asked == [x.dtype for x in (*inputs, output)]
+    assert invoke("run", *call, dtype=IDS["bfloat16"]).status == abi.OK
+    assert [(type(scale), scale.shape) for scale in seen] == [
+        (np.ndarray, ()),
+        (np.ndarray, (2, 3)),
+    ]
+    assert (output == 2).all()
 
 
 def test_both_outputs_are_stored():
@@ -289,6 +311,7 @@ def warnings_of(source):
     [
         ("substract", "subtract"),
         ("MatMul", "matmul"),
+        ("scaled_mm", "scaled_matmul"),
         ("mul", "multiply"),
         ("sqtr", "sqrt"),
         ("is_nan", "isnan"),

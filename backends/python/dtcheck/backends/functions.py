@@ -37,6 +37,7 @@ ARGUMENTS: dict[str, Callable[[abi.Operation, list[Any], views.Parameters], list
     "NVFP4": lambda _, x, p: [*x, p.axis],
     "PACK": None,
     "UNPACK": lambda _, x, p: [*x, p.dtype, p.length],
+    "SCALED_MATMUL": lambda _, x, p: [*x, p.dtype],
 }
 
 

@@ -47,6 +47,7 @@ _OTHER_NAMES = {
     "max": "reduce_max amax",
     "min": "reduce_min amin",
     "matmul": "mm gemm dot matrix_multiply",
+    "scaled_matmul": "scaled_mm scaled_gemm scaled_dot matmul_scaled",
     "quantize": "quant",
     "dequantize": "dequant",
     "supports": "supported is_supported",

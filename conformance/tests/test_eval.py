@@ -40,6 +40,26 @@ def test_rules_apply(dtcheck):
     assert dtcheck(*cast, *both).stdout.startswith("bf16:0x3f81 ")
 
 
+@pytest.mark.parametrize(
+    ("flags", "printed"),
+    [
+        ("--scale 0.75", "12.000732421875"),
+        ("--b-scale f8e8m0:1,2", "16.001953125"),
+        ("--rule accumulator=H100", "16.0"),
+        ("--rule accumulator=b200", "16.0009765625"),
+        ("--rule accumulator={block:32,fraction_bits:14}", "16.0009765625"),
+    ],
+)
+def test_a_scaled_product(dtcheck, flags, printed):
+    operands = ("f8e5m2:4", "f8e5m2:0.001", "f8e5m2:4", "f8e5m2:1", "--to", "f32")
+    assert dtcheck("eval", "scaled_matmul", *operands, *flags.split()).stdout.split()[1] == printed
+
+
+def test_scales_must_divide_the_operand(refusal):
+    line = refusal("eval", "scaled_matmul", *["i8:1"] * 8, "--to", "f32", "--b-scale", "1,2,3")
+    assert "b_scale has shape [3, 1], which does not divide b's shape [4, 1]" in line
+
+
 def test_a_crash_is_a_failure(dtcheck, misbehaving):
     done = dtcheck("eval", *misbehaving("aborts")[:4], "cast", "f32:1", "--to", "bf16", status=1)
     assert "died of SIGABRT" in done.stderr

@@ -82,7 +82,7 @@ static dt_status remember(dt_tensor *result, const dt_call *call, const dt_opera
         return dt_carry_quantization(result, call, inputs, error);
     }
     if (!dt_op_is_pointwise(call->op) && operation->form != DT_FORM_REDUCE &&
-        operation->form != DT_FORM_MATMUL) {
+        !dt_op_is_product(call->op)) {
         return DT_OK;
     }
     dt_origin origin = {.op = call->op, .axis = call->axis};

@@ -1,5 +1,6 @@
 #include "example.h"
 
+#include <dtcheck/accumulator.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,6 +70,8 @@ static void read_setting(char *key) {
         current.call.symmetric = (int32_t)number;
     } else if (strcmp(key, "dtype") == 0) {
         current.call.dtype = dt_find_dtype(value);
+    } else if (strcmp(key, "accumulator") == 0) {
+        assert_int_equal(dt_parse_accumulator(value, &current.rules, NULL), DT_OK);
     } else {
         int choice = dt_find_rule_value(dt_find_rule(key), value);
         assert_true(choice >= 0);

@@ -11,8 +11,10 @@ if(CMAKE_C_COMPILER_ID MATCHES Clang)
 endif()
 target_link_libraries(cpu_settings INTERFACE dt_support m)
 
-add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c matmul.c pack.c
-            pointwise.c program.c reduce.c scaled.c stage.c threads.c)
+set(products by_vector.c general.c packed.c panels.c parts.c plan.c)
+list(TRANSFORM products PREPEND products/)
+add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
+            program.c reduce.c scaled.c stage.c threads.c ${products})
 target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix)
 
 # cpu_add_kernels(NAME ISA FLAGS ... SOURCES ...): compiles the sources for an instruction set.
@@ -30,6 +32,7 @@ set(portable complex.c float_casts.c float_math.c integer_casts.c integer_math.c
     sums.c table.c)
 list(TRANSFORM portable PREPEND portable/)
 cpu_add_kernels(baseline baseline SOURCES ${portable})
+set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c)
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND isas avx2 avx512)
@@ -40,14 +43,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     # The linter has seen these files as the baseline.
     set_target_properties(cpu_portable_${isa} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
-  cpu_add_kernels(avx2 avx2 FLAGS ${avx2} SOURCES vector/fused.c vector/dot.c avx2/wide_integers.c)
-  cpu_add_kernels(avx512 avx512 FLAGS ${avx512} SOURCES vector/fused.c)
+  cpu_add_kernels(avx2 avx2 FLAGS ${avx2} SOURCES ${vector} vector/dot.c avx2/wide_integers.c)
+  cpu_add_kernels(avx512 avx512 FLAGS ${avx512} SOURCES ${vector})
   cpu_add_kernels(vnni avx512 FLAGS ${avx512} -mavx512vnni SOURCES vector/dot.c)
+  cpu_add_kernels(bf16 avx512 FLAGS ${avx512} -mavx512bf16 SOURCES avx512/bf16_tiles.c)
   cpu_add_kernels(vbmi avx512 FLAGS ${avx512} -mavx512vbmi SOURCES avx512/f8_tables.c
                   avx512/look_up.c)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND isas neon)
-  cpu_add_kernels(neon neon SOURCES vector/fused.c)
+  cpu_add_kernels(neon neon SOURCES ${vector})
   cpu_add_kernels(dotprod neon FLAGS -march=armv8.2-a+dotprod SOURCES vector/dot.c)
 endif()
 
@@ -57,13 +61,13 @@ if(OpenMP_C_FOUND)
 endif()
 
 if(APPLE)
-  set_source_files_properties(matmul.c PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(products/general.c PROPERTIES COMPILE_DEFINITIONS
                               "CPU_HAS_CBLAS;ACCELERATE_NEW_LAPACK")
   target_link_libraries(dt_cpu PRIVATE "-framework Accelerate")
 elseif(PKG_CONFIG_FOUND AND NOT CMAKE_CROSSCOMPILING)
   pkg_search_module(cblas QUIET IMPORTED_TARGET openblas cblas)
   if(cblas_FOUND)
-    set_source_files_properties(matmul.c PROPERTIES COMPILE_DEFINITIONS CPU_HAS_CBLAS)
+    set_source_files_properties(products/general.c PROPERTIES COMPILE_DEFINITIONS CPU_HAS_CBLAS)
     target_link_libraries(dt_cpu PRIVATE PkgConfig::cblas)
   endif()
 endif()

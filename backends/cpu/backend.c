@@ -16,7 +16,7 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
     return status;
 }
 
-/* Elementwise operations work in any output's dtype; these two forms only in the promoted one. */
+/* Elementwise operations work in any output's dtype; these forms only in the promoted one. */
 static dt_status check_promoted(const dt_call *call, dt_error *error) {
     dt_dtype promoted = DT_NO_DTYPE;
     dt_status status = dt_support_result_dtype(call, &promoted, error);
@@ -59,6 +59,7 @@ static const struct {
     [DT_OP_MAX] = {.run = reduce},
     [DT_OP_MIN] = {.run = reduce},
     [DT_OP_MATMUL] = {.run = multiply},
+    [DT_OP_SCALED_MATMUL] = {.run = multiply},
     [DT_OP_QUANTIZE] = {.run_with_codes = cpu_quantize},
     [DT_OP_DEQUANTIZE] = {.run_with_codes = cpu_dequantize},
     [DT_OP_QUANTIZE_BLOCKED] = {.run_with_codes = cpu_quantize},

@@ -17,11 +17,16 @@ void cpu_fill_portable_baseline(cpu_kernels *table);
 
 void cpu_fill_portable_avx2(cpu_kernels *table);
 void cpu_fill_vector_avx2(cpu_kernels *table);
+void cpu_fill_f32_tiles_avx2(cpu_kernels *table);
+void cpu_fill_by_floats_avx2(cpu_kernels *table);
 void cpu_fill_wide_integers_avx2(cpu_kernels *table);
 void cpu_fill_dot_avx2(cpu_kernels *table);
 void cpu_fill_portable_avx512(cpu_kernels *table);
 void cpu_fill_vector_avx512(cpu_kernels *table);
+void cpu_fill_f32_tiles_avx512(cpu_kernels *table);
+void cpu_fill_by_floats_avx512(cpu_kernels *table);
 void cpu_fill_dot_avx512(cpu_kernels *table);
+void cpu_fill_bf16_tiles_avx512(cpu_kernels *table);
 void cpu_fill_f8_tables_avx512(cpu_kernels *table);
 void cpu_fill_look_up_avx512(cpu_kernels *table);
 
@@ -33,6 +38,8 @@ static bool fill_avx2(cpu_kernels *table) {
     }
     cpu_fill_portable_avx2(table);
     cpu_fill_vector_avx2(table);
+    cpu_fill_f32_tiles_avx2(table);
+    cpu_fill_by_floats_avx2(table);
     cpu_fill_wide_integers_avx2(table);
     cpu_fill_dot_avx2(table);
     return true;
@@ -45,7 +52,12 @@ static bool fill_avx512(cpu_kernels *table) {
     }
     cpu_fill_portable_avx512(table);
     cpu_fill_vector_avx512(table);
+    cpu_fill_f32_tiles_avx512(table);
+    cpu_fill_by_floats_avx512(table);
     (__builtin_cpu_supports("avx512vnni") ? cpu_fill_dot_avx512 : cpu_fill_dot_avx2)(table);
+    if (__builtin_cpu_supports("avx512bf16")) {
+        cpu_fill_bf16_tiles_avx512(table);
+    }
     if (__builtin_cpu_supports("avx512vbmi")) {
         cpu_fill_f8_tables_avx512(table);
         cpu_fill_look_up_avx512(table);
@@ -58,6 +70,8 @@ static bool fill_avx512(cpu_kernels *table) {
 #elif defined(__aarch64__)
 
 void cpu_fill_vector_neon(cpu_kernels *table);
+void cpu_fill_f32_tiles_neon(cpu_kernels *table);
+void cpu_fill_by_floats_neon(cpu_kernels *table);
 void cpu_fill_dot_neon(cpu_kernels *table);
 
 static bool has_dot_product(void) {
@@ -74,6 +88,8 @@ static bool has_dot_product(void) {
 static bool fill_neon(cpu_kernels *table) {
     cpu_fill_portable_baseline(table);
     cpu_fill_vector_neon(table);
+    cpu_fill_f32_tiles_neon(table);
+    cpu_fill_by_floats_neon(table);
     if (has_dot_product()) {
         cpu_fill_dot_neon(table);
     }

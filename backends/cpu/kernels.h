@@ -3,6 +3,7 @@
 #define DTCHECK_CPU_KERNELS_H
 
 #include "formats.h"
+#include "products/product_kernels.h"
 
 /* Every array that a kernel gets holds a whole number of granules, with zeros after the inputs'
  * last element. So a vector loop needs no scalar tail, and never leaves its buffer. */
@@ -14,6 +15,10 @@ static inline int64_t cpu_padded(int64_t count) {
 
 static inline int64_t cpu_min(int64_t a, int64_t b) {
     return a < b ? a : b;
+}
+
+static inline int64_t cpu_round_up(int64_t value, int64_t unit) {
+    return (value + unit - 1) / unit * unit;
 }
 
 /* `out` may be the very array of an input. A fold updates the single value at `out`. */
@@ -33,21 +38,6 @@ typedef struct cpu_rows {
     int64_t length, stride;
     int64_t rows, row_stride;
 } cpu_rows;
-
-/* c += a b, on row-major tiles whose rows are `*_pitch` elements apart. */
-typedef struct cpu_tile {
-    void *a, *b, *c;
-    int64_t m, n, k;
-    int64_t a_pitch, b_pitch, c_pitch;
-    bool a_signed, b_signed; /* of 8-bit factors */
-} cpu_tile;
-
-/* The tiles of `multiply_bytes` are padded with zeros to multiples of these, and are its to
- * change. */
-enum { CPU_DOT_ROWS = 4, CPU_DOT_COLUMNS = 64, CPU_DOT_DEPTH = 4 };
-
-/* The most that a tile has. */
-enum { CPU_TILE_ROWS = 512, CPU_TILE_COLUMNS = 512, CPU_TILE_DEPTH = 256 };
 
 /* An entry is NULL where the work takes several kernels. Arrays are indexed by the dtype of the
  * (first) input, or by the size of an element in bytes. */
@@ -75,7 +65,9 @@ typedef struct cpu_kernels {
     void (*stream)(void *to, const void *from, int64_t bytes);
 
     void (*multiply[DT_DTYPE_END])(const cpu_tile *tile);
-    void (*multiply_bytes)(const cpu_tile *tile);
+    const cpu_packed_kernels *packed_f32, *packed_bf16, *packed_bytes;
+    cpu_vector_kernels by_floats[DT_DTYPE_END]; /* by the dtype of the matrix */
+    cpu_vector_kernels by_bytes;
 } cpu_kernels;
 
 extern cpu_kernels cpu;

@@ -20,7 +20,8 @@ void cpu_mx_dequantize(const dt_call *call); /* NVFP4 too */
 void cpu_pack(const dt_call *call);
 void cpu_unpack(const dt_call *call);
 
-/* Fails with DT_ERROR_MEMORY, and may then have written part of the output. */
+/* With scales or without. Fails with DT_ERROR_MEMORY, and may then have written part of the output.
+ */
 dt_status cpu_matmul(const dt_call *call, dt_error *error);
 void cpu_open_matmul(void);
 

@@ -17,6 +17,14 @@ void cpu_in_default_mode(cpu_task task, void *context, int64_t begin, int64_t en
     _mm_setcsr(mode);
 }
 
+bool cpu_take_range_flags(void) {
+    const unsigned flags = _MM_EXCEPT_OVERFLOW | _MM_EXCEPT_UNDERFLOW, mode = _mm_getcsr();
+    if (mode & flags) {
+        _mm_setcsr(mode & ~flags);
+    }
+    return (mode & flags) != 0;
+}
+
 #else
 #include <fenv.h>
 
@@ -26,6 +34,12 @@ void cpu_in_default_mode(cpu_task task, void *context, int64_t begin, int64_t en
     fesetenv(FE_DFL_ENV);
     task(context, begin, end);
     fesetenv(&mode);
+}
+
+bool cpu_take_range_flags(void) {
+    bool raised = fetestexcept(FE_OVERFLOW | FE_UNDERFLOW) != 0;
+    feclearexcept(FE_OVERFLOW | FE_UNDERFLOW);
+    return raised;
 }
 
 #endif

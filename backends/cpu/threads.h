@@ -2,6 +2,7 @@
 #ifndef DTCHECK_CPU_THREADS_H
 #define DTCHECK_CPU_THREADS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* docs/cpu.md says how these were measured. */
@@ -19,6 +20,10 @@ void cpu_parallel(cpu_task task, void *context, int64_t count, int64_t unit, dou
 /* Runs `task` here, rounding to nearest even, keeping subnormals and trapping nothing. Then puts
  * back this thread's own mode and flags. */
 void cpu_in_default_mode(cpu_task task, void *context, int64_t begin, int64_t end);
+
+/* Whether arithmetic on this thread has overflowed, or lost bits to underflow, since the last
+ * call. */
+bool cpu_take_range_flags(void);
 
 /* A count below 1 gives the choice back to OpenMP. */
 void cpu_set_threads(int32_t count);

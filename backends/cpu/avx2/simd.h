@@ -7,7 +7,7 @@
 
 #include <immintrin.h>
 
-enum { CAN_STREAM = true, DOT_IS_SIGNED = false, DOT_VECTORS = 2 };
+enum { CAN_STREAM = true, DOT_IS_SIGNED = false, TILE_ROWS = 4, TILE_VECTORS = 2 };
 
 INLINE vf32 load_halves(const u16 *from) {
     return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)from));
@@ -114,6 +114,61 @@ INLINE vf32 limit_magnitude(vf32 values, vf32 limit) {
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return _mm256_fmadd_ps(a, b, c);
+}
+
+INLINE f32 sum_f32_lanes(vf32 values) {
+    __m128 sums = _mm256_castps256_ps128(values) + _mm256_extractf128_ps(values, 1);
+    sums += _mm_movehl_ps(sums, sums);
+    return sums[0] + sums[1];
+}
+
+INLINE u32 sum_u32_lanes(vu32 values) {
+    __m128i sums = _mm_add_epi32(_mm256_castsi256_si128((__m256i)values),
+                                 _mm256_extracti128_si256((__m256i)values, 1));
+    sums = _mm_add_epi32(sums, _mm_unpackhi_epi64(sums, sums));
+    return (u32)_mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_srli_epi64(sums, 32)));
+}
+
+/* Unpacking works within each 128 bits, so each row is first dealt out among those. */
+INLINE void zip_u16(const vu8 rows[2], vu32 lanes[2]) {
+    __m256i first = (__m256i)two_in_order(rows[0]), second = (__m256i)two_in_order(rows[1]);
+    lanes[0] = (vu32)_mm256_unpacklo_epi16(first, second);
+    lanes[1] = (vu32)_mm256_unpackhi_epi16(first, second);
+}
+
+INLINE void zip_u8(const vu8 rows[4], vu32 lanes[4]) {
+    const vu32 order = {0, 2, 4, 6, 1, 3, 5, 7};
+    __m256i low[2], high[2];
+    UNROLLED(i, 2) {
+        __m256i first = _mm256_permutevar8x32_epi32((__m256i)rows[2 * i], (__m256i)order);
+        __m256i second = _mm256_permutevar8x32_epi32((__m256i)rows[2 * i + 1], (__m256i)order);
+        low[i] = _mm256_unpacklo_epi8(first, second);
+        high[i] = _mm256_unpackhi_epi8(first, second);
+    }
+    lanes[0] = (vu32)_mm256_unpacklo_epi16(low[0], low[1]);
+    lanes[1] = (vu32)_mm256_unpackhi_epi16(low[0], low[1]);
+    lanes[2] = (vu32)_mm256_unpacklo_epi16(high[0], high[1]);
+    lanes[3] = (vu32)_mm256_unpackhi_epi16(high[0], high[1]);
+}
+
+/* Transposes each 4 by 4 square of lanes, and then the 2 by 2 arrangement of those. */
+INLINE void transpose_lanes(vu32 square[LANES]) {
+    __m256i parts[2][4];
+    UNROLLED(i, 2) {
+        const vu32 *rows = square + 4 * i;
+        __m256i a = _mm256_unpacklo_epi32((__m256i)rows[0], (__m256i)rows[1]);
+        __m256i b = _mm256_unpacklo_epi32((__m256i)rows[2], (__m256i)rows[3]);
+        __m256i c = _mm256_unpackhi_epi32((__m256i)rows[0], (__m256i)rows[1]);
+        __m256i d = _mm256_unpackhi_epi32((__m256i)rows[2], (__m256i)rows[3]);
+        parts[i][0] = _mm256_unpacklo_epi64(a, b);
+        parts[i][1] = _mm256_unpackhi_epi64(a, b);
+        parts[i][2] = _mm256_unpacklo_epi64(c, d);
+        parts[i][3] = _mm256_unpackhi_epi64(c, d);
+    }
+    UNROLLED(i, 4) {
+        square[i] = (vu32)_mm256_permute2x128_si256(parts[0][i], parts[1][i], 0x20);
+        square[i + 4] = (vu32)_mm256_permute2x128_si256(parts[0][i], parts[1][i], 0x31);
+    }
 }
 
 INLINE bool any(vi8 mask) {

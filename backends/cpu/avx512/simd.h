@@ -7,7 +7,7 @@
 
 #include <immintrin.h>
 
-enum { CAN_STREAM = true, DOT_IS_SIGNED = false, DOT_VECTORS = 4 };
+enum { CAN_STREAM = true, DOT_IS_SIGNED = false, TILE_ROWS = 8, TILE_VECTORS = 2 };
 
 INLINE vf32 load_halves(const u16 *from) {
     return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)from));
@@ -118,6 +118,68 @@ INLINE vf32 limit_magnitude(vf32 values, vf32 limit) {
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return _mm512_fmadd_ps(a, b, c);
+}
+
+INLINE f32 sum_f32_lanes(vf32 values) {
+    return _mm512_reduce_add_ps(values);
+}
+
+/* The intrinsic for this adds signed integers in C, which may overflow. */
+INLINE u32 sum_u32_lanes(vu32 values) {
+    __m256i half = _mm256_add_epi32(_mm512_castsi512_si256((__m512i)values),
+                                    _mm512_extracti64x4_epi64((__m512i)values, 1));
+    __m128i sums = _mm_add_epi32(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
+    sums = _mm_add_epi32(sums, _mm_unpackhi_epi64(sums, sums));
+    return (u32)_mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_srli_epi64(sums, 32)));
+}
+
+/* Unpacking works within each 128 bits, so each row is first dealt out among those. */
+INLINE void zip_u16(const vu8 rows[2], vu32 lanes[2]) {
+    const vu64 order = {0, 4, 1, 5, 2, 6, 3, 7};
+    __m512i first = _mm512_permutexvar_epi64((__m512i)order, (__m512i)rows[0]);
+    __m512i second = _mm512_permutexvar_epi64((__m512i)order, (__m512i)rows[1]);
+    lanes[0] = (vu32)_mm512_unpacklo_epi16(first, second);
+    lanes[1] = (vu32)_mm512_unpackhi_epi16(first, second);
+}
+
+INLINE void zip_u8(const vu8 rows[4], vu32 lanes[4]) {
+    __m512i low[2], high[2];
+    UNROLLED(i, 2) {
+        __m512i first = (__m512i)in_order(rows[2 * i]), second = (__m512i)in_order(rows[2 * i + 1]);
+        low[i] = _mm512_unpacklo_epi8(first, second);
+        high[i] = _mm512_unpackhi_epi8(first, second);
+    }
+    lanes[0] = (vu32)_mm512_unpacklo_epi16(low[0], low[1]);
+    lanes[1] = (vu32)_mm512_unpackhi_epi16(low[0], low[1]);
+    lanes[2] = (vu32)_mm512_unpacklo_epi16(high[0], high[1]);
+    lanes[3] = (vu32)_mm512_unpackhi_epi16(high[0], high[1]);
+}
+
+/* Transposes each 4 by 4 square of lanes, and then the 4 by 4 arrangement of those. */
+INLINE void transpose_lanes(vu32 square[LANES]) {
+    __m512i parts[LANES];
+    UNROLLED(i, 4) {
+        const vu32 *rows = square + 4 * i;
+        __m512i a = _mm512_unpacklo_epi32((__m512i)rows[0], (__m512i)rows[1]);
+        __m512i b = _mm512_unpacklo_epi32((__m512i)rows[2], (__m512i)rows[3]);
+        __m512i c = _mm512_unpackhi_epi32((__m512i)rows[0], (__m512i)rows[1]);
+        __m512i d = _mm512_unpackhi_epi32((__m512i)rows[2], (__m512i)rows[3]);
+        parts[i] = _mm512_unpacklo_epi64(a, b);
+        parts[i + 4] = _mm512_unpackhi_epi64(a, b);
+        parts[i + 8] = _mm512_unpacklo_epi64(c, d);
+        parts[i + 12] = _mm512_unpackhi_epi64(c, d);
+    }
+    UNROLLED(i, 4) {
+        const __m512i *rows = parts + 4 * i;
+        __m512i a = _mm512_shuffle_i32x4(rows[0], rows[1], _MM_SHUFFLE(1, 0, 1, 0));
+        __m512i b = _mm512_shuffle_i32x4(rows[2], rows[3], _MM_SHUFFLE(1, 0, 1, 0));
+        __m512i c = _mm512_shuffle_i32x4(rows[0], rows[1], _MM_SHUFFLE(3, 2, 3, 2));
+        __m512i d = _mm512_shuffle_i32x4(rows[2], rows[3], _MM_SHUFFLE(3, 2, 3, 2));
+        square[i] = (vu32)_mm512_shuffle_i32x4(a, b, _MM_SHUFFLE(2, 0, 2, 0));
+        square[i + 4] = (vu32)_mm512_shuffle_i32x4(a, b, _MM_SHUFFLE(3, 1, 3, 1));
+        square[i + 8] = (vu32)_mm512_shuffle_i32x4(c, d, _MM_SHUFFLE(2, 0, 2, 0));
+        square[i + 12] = (vu32)_mm512_shuffle_i32x4(c, d, _MM_SHUFFLE(3, 1, 3, 1));
+    }
 }
 
 INLINE bool any(vi8 mask) {

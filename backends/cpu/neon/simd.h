@@ -7,7 +7,7 @@
 
 #include <arm_neon.h>
 
-enum { CAN_STREAM = false, DOT_IS_SIGNED = true, DOT_VECTORS = 4 };
+enum { CAN_STREAM = false, DOT_IS_SIGNED = true, TILE_ROWS = 4, TILE_VECTORS = 4 };
 
 INLINE vf32 load_halves(const u16 *from) {
     return (vf32)vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));
@@ -114,6 +114,36 @@ INLINE vf32 limit_magnitude(vf32 values, vf32 limit) {
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return (vf32)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
+}
+
+INLINE f32 sum_f32_lanes(vf32 values) {
+    return vaddvq_f32((float32x4_t)values);
+}
+
+INLINE u32 sum_u32_lanes(vu32 values) {
+    return vaddvq_u32((uint32x4_t)values);
+}
+
+INLINE void zip_u16(const vu8 rows[2], vu32 lanes[2]) {
+    lanes[0] = (vu32)vzip1q_u16((uint16x8_t)rows[0], (uint16x8_t)rows[1]);
+    lanes[1] = (vu32)vzip2q_u16((uint16x8_t)rows[0], (uint16x8_t)rows[1]);
+}
+
+INLINE void zip_u8(const vu8 rows[4], vu32 lanes[4]) {
+    uint8x16x2_t first = vzipq_u8((uint8x16_t)rows[0], (uint8x16_t)rows[1]);
+    uint8x16x2_t second = vzipq_u8((uint8x16_t)rows[2], (uint8x16_t)rows[3]);
+    UNROLLED(i, 2) {
+        zip_u16((const vu8[]){(vu8)first.val[i], (vu8)second.val[i]}, lanes + 2 * i);
+    }
+}
+
+INLINE void transpose_lanes(vu32 square[LANES]) {
+    uint32x4x2_t even = vzipq_u32((uint32x4_t)square[0], (uint32x4_t)square[2]);
+    uint32x4x2_t odd = vzipq_u32((uint32x4_t)square[1], (uint32x4_t)square[3]);
+    UNROLLED(i, 2) {
+        square[2 * i] = (vu32)vzip1q_u32(even.val[i], odd.val[i]);
+        square[2 * i + 1] = (vu32)vzip2q_u32(even.val[i], odd.val[i]);
+    }
 }
 
 INLINE bool any(vi8 mask) {

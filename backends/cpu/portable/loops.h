@@ -56,7 +56,8 @@ typedef double f64;
     }
 
 /* A short loop, written out so that the arrays which it indexes stay in registers. */
-#define UNROLLED(index, count) _Pragma("GCC unroll 8") for (int index = 0; index < (count); index++)
+#define UNROLLED(index, count)                                                                     \
+    _Pragma("GCC unroll 16") for (int index = 0; index < (count); index++)
 
 #define LOAD(type, name, input) const type name = ((const type *)in[input])[i]
 

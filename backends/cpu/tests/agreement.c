@@ -2,7 +2,7 @@
  * It needs libc alone, so that it can be cross-built and run under an emulator.
  *
  *   cpu_agreement [OPERATION...]      DTCHECK_CPU_ISA picks the instruction set */
-#include "sample_call.h"
+#include "sample_product.h"
 
 #include <dtcheck/compute.h>
 #include <dtcheck/text.h>
@@ -228,6 +228,12 @@ static void check_dtype(dt_op op, dt_dtype dtype) {
         break;
     case DT_FORM_MATMUL:
         check_matmul(dtype);
+        if (dt_op_takes(DT_OP_SCALED_MATMUL, dtype)) {
+            check_narrow_products(op, dtype, check);
+        }
+        break;
+    case DT_FORM_SCALED_MATMUL:
+        check_narrow_products(op, dtype, check);
         break;
     default:
         EACH_DTYPE(codes) {

@@ -16,7 +16,7 @@ const dt_backend *backend(void) {
     return dt_backend_entry(DT_ABI_VERSION);
 }
 
-static uint64_t random_bits(void) {
+uint64_t random_bits(void) {
     static uint64_t state = 1;
     state ^= state << 13;
     state ^= state >> 7;
@@ -41,7 +41,7 @@ static uint64_t hard_bits(const dt_format *format) {
     return bits & UINT64_MAX >> (64 - format->bits);
 }
 
-static uint64_t bits_of(dt_dtype dtype, double value) {
+uint64_t bits_of(dt_dtype dtype, double value) {
     uint64_t bits = 0;
     dt_call call = dt_call_of(DT_OP_SATURATE_CAST);
     call.dtype = dtype;
@@ -57,8 +57,10 @@ static void fill(char *memory, int64_t bytes, dt_dtype dtype, filling filling) {
     const dt_format *part = dt_format_of(dt_format_of(dtype)->part);
     uint64_t few[8];
     for (int i = 0; i < 8; i++) {
-        const double values[ZEROS + 1] = {
-            [SMALL_INTEGERS] = i - 3, [SMALL_NATURALS] = i, [SCALES] = exp(i - 4)};
+        const double values[ZEROS + 1] = {[SMALL_INTEGERS] = i - 3,
+                                          [SMALL_NATURALS] = i,
+                                          [SCALES] = exp(i - 4),
+                                          [SHORT_SCALES] = ldexp(2 + i % 2, i / 3 - 2)};
         few[i] = bits_of(part->dtype, values[filling]);
     }
     for (int64_t at = 0; at < bytes; at += part->size) {
@@ -90,13 +92,18 @@ sample_call begin_sample(dt_op op, layout layout) {
     return (sample_call){.call = dt_call_of(op), .layout = layout};
 }
 
-dt_view *add_input(sample_call *sample, dt_dtype dtype, filling filling, int rank,
-                   const int64_t *shape) {
+dt_view *add_input_in(sample_call *sample, layout layout, dt_dtype dtype, filling filling, int rank,
+                      const int64_t *shape) {
     dt_view *view = &sample->call.in[sample->inputs++];
     *view = dt_dense_view(NULL, dtype, rank, shape);
-    place(sample, view,
-          sample->layout == DENSE ? DENSE : (sample->layout + sample->inputs) % LAYOUTS, filling);
+    place(sample, view, layout, filling);
     return view;
+}
+
+dt_view *add_input(sample_call *sample, dt_dtype dtype, filling filling, int rank,
+                   const int64_t *shape) {
+    layout next = sample->layout == DENSE ? DENSE : (sample->layout + sample->inputs + 1) % LAYOUTS;
+    return add_input_in(sample, next, dtype, filling, rank, shape);
 }
 
 bool add_outputs(sample_call *sample) {

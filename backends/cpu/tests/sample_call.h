@@ -9,6 +9,7 @@ typedef enum filling {
     SMALL_INTEGERS, /* whose sums and products are exact in any order */
     SMALL_NATURALS,
     SCALES,
+    SHORT_SCALES, /* of two bits */
     ZEROS
 } filling;
 
@@ -28,10 +29,15 @@ typedef struct sample_call {
 #define SHAPE(...) (int)(sizeof LENGTHS(__VA_ARGS__) / sizeof(int64_t)), LENGTHS(__VA_ARGS__)
 
 const dt_backend *backend(void);
+uint64_t random_bits(void);
+uint64_t bits_of(dt_dtype dtype, double value); /* saturated */
 
 sample_call begin_sample(dt_op op, layout layout);
 dt_view *add_input(sample_call *sample, dt_dtype dtype, filling filling, int rank,
                    const int64_t *shape);
+
+dt_view *add_input_in(sample_call *sample, layout layout, dt_dtype dtype, filling filling, int rank,
+                      const int64_t *shape);
 
 /* Gives the call its outputs, or returns false if the reference refuses its dtypes. */
 bool add_outputs(sample_call *sample);

@@ -1,92 +1,183 @@
-/* Products of 8-bit matrices, with the instruction that adds four products to a lane.
+/* Products of integers of up to 8 bits, with the instruction that adds four products to a lane.
  *
- * That instruction fixes the signs of its operands. Flipping a byte's top bit changes its type and
- * moves its value by 128, so let a = a' + p and b = b' + q, where the primed ones suit it. Then
+ * That instruction fixes the signs of its operands. Flipping a code's top bit changes its sign and
+ * moves its value, so let a = a' + p and b = b' + q, where the primed ones suit it. Then
  * sum(a b) = sum(a' b') + p sum(b') + q sum(a), all modulo 2^32. */
 #include "simd.h"
 
-enum { WIDTH = DOT_VECTORS * LANES };
+enum { ELEMENT_SIZE = 1, ONES = 0x01010101, ROWS = 4 };
 
-static_assert(CPU_DOT_COLUMNS % WIDTH == 0, "tiles are whole panels");
-
-/* WIDTH columns of b', with each four values down a column side by side in a lane. */
-typedef struct panel {
-    vu32 lanes[CPU_TILE_DEPTH / CPU_DOT_DEPTH][DOT_VECTORS];
-    vu32 corrections[DOT_VECTORS]; /* p sum(b') */
-} panel;
-
-static int offset(bool is_signed, bool wanted_signed) {
-    return is_signed == wanted_signed ? 0 : is_signed ? -128 : 128;
+INLINE vu32 add_products(vu32 sums, vu32 a, vu32 b) {
+    return (vu32)add_dot_products((vi32)sums, (vu8)a, (vi8)b);
 }
 
-/* Turns a into a', and gives q sum(a). */
-static u32 prepare_row(u8 *row, const cpu_tile *tile) {
-    const u8 to_unsigned = tile->a_signed ? 0x80 : 0,
-             flip = tile->a_signed != DOT_IS_SIGNED ? 0x80 : 0;
-    const int64_t k = tile->k;
-    u32 sum = 0;
-    for (int64_t i = 0; i < k; i++) {
-        sum += (u8)(row[i] ^ to_unsigned);
-        row[i] ^= flip;
+#include "tiles.h"
+
+/* A value is its code, with `flip` flipped in each byte, plus `offset`. */
+typedef struct recoding {
+    u32 flip, offset;
+} recoding;
+
+static recoding recoding_of(dt_dtype dtype, bool is_b) {
+    if (dtype == DT_I4) {
+        return (recoding){8u * ONES, -8};
     }
-    return (sum - to_unsigned * (u32)k) * (u32)offset(tile->b_signed, true);
+    if (dtype == DT_U4 || (dtype == DT_I8) == (is_b || DOT_IS_SIGNED)) {
+        return (recoding){0, 0};
+    }
+    return (recoding){0x80u * ONES, dtype == DT_I8 ? -128 : 128};
 }
 
-static void fill_panel(panel *panel, const cpu_tile *tile, int64_t column) {
-    const int64_t pitch = tile->b_pitch;
-    const u32 flip = tile->b_signed ? 0 : 0x80808080;
-    vi32 sums[DOT_VECTORS] = {0};
-    for (int64_t group = 0; group < tile->k / CPU_DOT_DEPTH; group++) {
-        const u8 *b = (const u8 *)tile->b + group * CPU_DOT_DEPTH * pitch + column;
-        for (int v = 0; v < DOT_VECTORS; v++, b += LANES) {
-            vu32 lanes = load_u8_lanes(b) | load_u8_lanes(b + pitch) << 8 |
-                         load_u8_lanes(b + 2 * pitch) << 16 | load_u8_lanes(b + 3 * pitch) << 24;
-            panel->lanes[group][v] = lanes ^ flip;
-            sums[v] = add_dot_products(sums[v], (vu8)splat(0x01010101), (vi8)(lanes ^ flip));
+INLINE void recode_side(cpu_panel panel, bool is_b, recoding own, recoding other) {
+    vu32 sums[STRIPS] = {0};
+    for (int64_t step = 0; step < panel.steps && (own.flip || other.offset); step++) {
+        UNROLLED(strip, STRIPS) {
+            vu32 codes = strip_of(&panel, strip)[step] ^= own.flip;
+            sums[strip] = is_b ? add_products(sums[strip], splat(ONES), codes)
+                               : add_products(sums[strip], codes, splat(ONES));
         }
     }
-    for (int v = 0; v < DOT_VECTORS; v++) {
-        panel->corrections[v] = (vu32)sums[v] * (u32)offset(tile->a_signed, DOT_IS_SIGNED);
+    const u32 moved = is_b ? 0 : own.offset * (u32)(panel.steps * STEP_ELEMENTS);
+    UNROLLED(strip, STRIPS) {
+        store_vector(panel.offsets + strip * LANES, (vu8)((sums[strip] + moved) * other.offset));
     }
 }
 
-static void multiply_rows(const cpu_tile *tile, const panel *panel, int64_t row, int64_t column,
-                          const u32 *corrections) {
-    const u8 *a = (const u8 *)tile->a + row * tile->a_pitch;
-    vi32 sums[CPU_DOT_ROWS][DOT_VECTORS] = {0};
-    for (int64_t group = 0; group < tile->k / CPU_DOT_DEPTH; group++, a += CPU_DOT_DEPTH) {
-        UNROLLED(r, CPU_DOT_ROWS) {
-            u32 four;
-            memcpy(&four, a + r * tile->a_pitch, sizeof four);
-            UNROLLED(v, DOT_VECTORS) {
-                sums[r][v] =
-                    add_dot_products(sums[r][v], (vu8)splat(four), (vi8)panel->lanes[group][v]);
+static void recode(const cpu_panel *panel, bool is_b, dt_dtype dtype, dt_dtype other) {
+    if (is_b) {
+        recode_side(*panel, true, recoding_of(dtype, true), recoding_of(other, false));
+    } else {
+        recode_side(*panel, false, recoding_of(dtype, false), recoding_of(other, true));
+    }
+}
+
+/* In the products by a vector, the matrix is a and the vector b. Here a' is summed rather than a,
+ * so that sum(a b) = sum(a' b') + q sum(a') + p sum(b). */
+
+INLINE vu32 load_codes(const char *from, int64_t count, u32 flip) {
+    if (count >= VECTOR_BYTES) {
+        return (vu32)load_vector(from) ^ flip;
+    }
+    char padded[VECTOR_BYTES] = {0};
+    memcpy(padded, from, count);
+    return (vu32)load_vector(padded) ^ flip;
+}
+
+static u32 sum_of_vector(const cpu_by_vector *work, int64_t count) {
+    const u8 *codes = work->vector, flip = work->vector_is_signed ? 0x80 : 0;
+    u32 sum = 0;
+    for (int64_t i = 0; i < count; i++) {
+        sum += (u8)(codes[i] ^ flip);
+    }
+    return sum - flip * (u32)count;
+}
+
+INLINE void dot_step(const char *const rows[ROWS], const char *vector, int64_t at, int64_t count,
+                     u32 flip, bool is_signed, vu32 sums[2][ROWS]) {
+    const vu32 factors = (vu32)load_vector(vector + at) ^ (is_signed ? 0 : 0x80u * ONES);
+    UNROLLED(r, ROWS) {
+        vu32 codes = load_codes(rows[r] + at, count, flip);
+        sums[0][r] = add_products(sums[0][r], codes, factors);
+        sums[1][r] = is_signed ? sums[1][r] : add_products(sums[1][r], codes, splat(ONES));
+    }
+}
+
+/* The rows of one pass are far apart, so that each continues its own run of memory in the next. */
+INLINE void dot_rows(cpu_by_vector work, bool is_signed) {
+    const recoding matrix = recoding_of(work.format->row.dtype, false);
+    const u32 moved = matrix.offset * sum_of_vector(&work, work.length);
+    const int64_t passes = (work.rows + ROWS - 1) / ROWS;
+    for (int64_t pass = 0; pass < passes; pass++) {
+        const char *rows[ROWS];
+        UNROLLED(r, ROWS) {
+            rows[r] = work.matrix + cpu_min(pass + r * passes, work.rows - 1) * work.pitch;
+        }
+        vu32 sums[2][ROWS] = {0};
+        int64_t at = 0;
+        for (; at + VECTOR_BYTES <= work.length; at += VECTOR_BYTES) {
+            dot_step(rows, work.vector, at, VECTOR_BYTES, matrix.flip, is_signed, sums);
+        }
+        if (at < work.length) {
+            dot_step(rows, work.vector, at, work.length - at, matrix.flip, is_signed, sums);
+        }
+        UNROLLED(r, ROWS) {
+            if (pass + r * passes < work.rows) {
+                ((u32 *)work.sums)[pass + r * passes] +=
+                    sum_u32_lanes(sums[0][r] + 128 * sums[1][r]) + moved;
             }
         }
     }
-    UNROLLED(r, CPU_DOT_ROWS) {
-        UNROLLED(v, DOT_VECTORS) {
-            u32 *c = (u32 *)tile->c + (row + r) * tile->c_pitch + column + v * LANES;
-            vu32 sum = (vu32)sums[r][v] + panel->corrections[v] + corrections[row + r];
-            store_vector(c, (vu8)((vu32)load_vector(c) + sum));
-        }
+}
+
+static void dot(const cpu_by_vector *work) {
+    if (work->vector_is_signed) {
+        dot_rows(*work, true);
+    } else {
+        dot_rows(*work, false);
     }
 }
 
-static void multiply_bytes(const cpu_tile *tile) {
-    u32 corrections[CPU_TILE_ROWS];
-    for (int64_t row = 0; row < tile->m; row++) {
-        corrections[row] = prepare_row((u8 *)tile->a + row * tile->a_pitch, tile);
-    }
-    panel panel;
-    for (int64_t column = 0; column < tile->n; column += WIDTH) {
-        fill_panel(&panel, tile, column);
-        for (int64_t row = 0; row < tile->m; row += CPU_DOT_ROWS) {
-            multiply_rows(tile, &panel, row, column, corrections);
+enum { COMBINED_STEPS = 2, COMBINED_ROWS = COMBINED_STEPS * STEP_ELEMENTS };
+
+INLINE void combine_step(const char *const rows[COMBINED_ROWS], const u32 *factors, int64_t at,
+                         int64_t count, u32 flip, bool is_signed, u32 *sums) {
+    vu32 *totals = (vu32 *)(sums + at), parts[4] = {totals[0], totals[1], totals[2], totals[3]};
+    UNROLLED(step, COMBINED_STEPS) {
+        vu8 codes[4];
+        vu32 lanes[4];
+        UNROLLED(i, 4) {
+            codes[i] = (vu8)load_codes(rows[4 * step + i] + at, count, flip);
         }
+        zip_u8(codes, lanes);
+        UNROLLED(i, 4) {
+            parts[i] = add_products(parts[i], lanes[i],
+                                    splat(factors[step] ^ (is_signed ? 0 : 0x80u * ONES)));
+            parts[i] += is_signed ? splat(0) : 128 * add_products(splat(0), lanes[i], splat(ONES));
+        }
+    }
+    UNROLLED(i, 4) {
+        totals[i] = parts[i];
+    }
+}
+
+/* Past the last row the vector is zero, so that row serves again. */
+INLINE void combine_rows(cpu_by_vector work, bool is_signed) {
+    const recoding matrix = recoding_of(work.format->row.dtype, false);
+    for (int64_t first = 0; first < work.rows; first += COMBINED_ROWS) {
+        const char *rows[COMBINED_ROWS];
+        UNROLLED(r, COMBINED_ROWS) {
+            rows[r] = work.matrix + cpu_min(first + r, work.rows - 1) * work.pitch;
+        }
+        u32 factors[COMBINED_STEPS];
+        memcpy(factors, (const u8 *)work.vector + first, sizeof factors);
+        int64_t at = 0;
+        for (; at + VECTOR_BYTES <= work.length; at += VECTOR_BYTES) {
+            combine_step(rows, factors, at, VECTOR_BYTES, matrix.flip, is_signed, work.sums);
+        }
+        if (at < work.length) {
+            combine_step(rows, factors, at, work.length - at, matrix.flip, is_signed, work.sums);
+        }
+    }
+    const u32 moved = matrix.offset * sum_of_vector(&work, work.rows);
+    for (int64_t i = 0; i < work.length; i++) {
+        ((u32 *)work.sums)[i] += moved;
+    }
+}
+
+static void combine(const cpu_by_vector *work) {
+    if (work->vector_is_signed) {
+        combine_rows(*work, true);
+    } else {
+        combine_rows(*work, false);
     }
 }
 
 void CPU_PER_ISA(cpu_fill_dot)(cpu_kernels *table) {
-    table->multiply_bytes = multiply_bytes;
+    static const cpu_packed_kernels kernels = {.element_size = ELEMENT_SIZE,
+                                               .transpose = transpose,
+                                               .interleave = interleave,
+                                               .recode = recode,
+                                               .multiply = multiply};
+    table->packed_bytes = &kernels;
+    table->by_bytes = (cpu_vector_kernels){dot, combine};
 }

@@ -80,6 +80,16 @@ INLINE vf32 limit_magnitude(vf32 values, vf32 limit); /* min(|values|, limit) */
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c);
 
+/* The sum of a vector's lanes. */
+INLINE f32 sum_f32_lanes(vf32 values);
+INLINE u32 sum_u32_lanes(vu32 values);
+
+/* Lane i of the results, taken in order, gets element i of each input, the first lowest. */
+INLINE void zip_u16(const vu8 rows[2], vu32 lanes[2]);
+INLINE void zip_u8(const vu8 rows[4], vu32 lanes[4]);
+
+INLINE void transpose_lanes(vu32 square[LANES]);
+
 INLINE bool any(vi8 mask); /* of the result of a comparison */
 INLINE bool any_zero(vu32 values);
 INLINE bool any_nan(vf32 a, vf32 b, vf32 c, vf32 d);
@@ -89,6 +99,8 @@ INLINE void stream_vector(void *to, vu8 vector);
 
 /* add_dot_products(sums, a, b) may need an extension, for which dot.c alone is compiled. It adds to
  * each lane the four products of its bytes in `a` and in `b`. Those of `b` are signed, and those of
- * `a` if DOT_IS_SIGNED. The registers hold DOT_VECTORS such sums for each row. */
+ * `a` if DOT_IS_SIGNED. */
+
+/* The registers hold a tile of sums, of TILE_ROWS by TILE_VECTORS, beside its factors. */
 
 #endif

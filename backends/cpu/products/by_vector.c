@@ -1,0 +1,221 @@
+/* Products of a narrow matrix and a vector. The matrix, which is made `a`, is read once where it
+ * lies, and decoded in registers. A job is a run of its lines. */
+#include "execute.h"
+#include "product.h"
+#include "threads.h"
+
+#include <string.h>
+
+enum {
+    STRETCH = 4096,        /* the depth at a time; its sums of bytes fit in i32 */
+    DOT_LINES = 1024,      /* of a job, where each line is dense */
+    COMBINED_LINES = 4096, /* of a job, where the lines lie side by side */
+    SCALED_LINES = 32,     /* whose scales are read at a time */
+};
+
+enum { VECTOR, SUMS, WORDS, SCALES }; /* the buffers */
+
+typedef struct by_vector {
+    const cpu_product *product;
+    const cpu_vector_kernels *kernels;
+    bool in_bytes;
+    bool dots;               /* whether each line is dense */
+    bool scales_vary;        /* those of the matrix, in depth */
+    int64_t job_lines, jobs; /* for each matrix of the batch */
+    int64_t scale_pitch;
+    dt_dtype vector_dtype;
+    cpu_program widen; /* to that */
+} by_vector;
+
+/* Adding zero keeps a negative scale from turning a sum of +0 into -0. */
+static bool apply_scales(const cpu_factor *factor, cpu_place first, int axis, int64_t count,
+                         float *values, float *scales) {
+    bool finite = cpu_element_scales(factor, first, axis, count, scales);
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = values[i] * scales[i] + 0;
+    }
+    return finite;
+}
+
+/* A vector of floats takes its scales here. */
+static bool load_vector(const by_vector *v, cpu_place first, int64_t stretch, cpu_scratch scratch) {
+    const cpu_product *p = v->product;
+    const int size = dt_size(v->vector_dtype);
+    char *memory = scratch.buffers[VECTOR];
+    dt_view part = cpu_part(p, &p->b.values, first, 1, stretch);
+    dt_view dense = dt_dense_view(memory, v->vector_dtype, 2, part.shape);
+    cpu_execute_here(&v->widen, (const dt_view *[]){&dense, &part});
+    memset(memory + stretch * size, 0, (cpu_padded(stretch) - stretch) * size);
+    return !p->scaled || v->in_bytes ||
+           apply_scales(&p->b, first, CPU_DEPTH, stretch, (float *)memory, scratch.buffers[SCALES]);
+}
+
+static bool dot_with_scales(const by_vector *v, cpu_place first, cpu_by_vector work,
+                            float *scales) {
+    const cpu_factor *matrix = &v->product->a;
+    const int64_t runs = matrix->group[CPU_DEPTH] / CPU_SCALED_RUN;
+    uint16_t groups[STRETCH / CPU_SCALED_RUN];
+    int64_t group = 0, left = runs - first.at[CPU_DEPTH] / CPU_SCALED_RUN % runs;
+    for (int64_t run = 0; run < cpu_padded(work.length) / CPU_SCALED_RUN; run++, left--) {
+        if (left == 0 && run * CPU_SCALED_RUN < work.length) {
+            group++;
+            left = runs;
+        }
+        groups[run] = (uint16_t)group;
+    }
+    cpu_by_vector part = work;
+    part.groups = groups;
+    part.scales = scales;
+    /* Many lines that share their scales need only one row of them. */
+    const int64_t sharing = matrix->group[CPU_LINES], start = first.at[CPU_LINES];
+    part.scale_pitch = sharing >= SCALED_LINES ? 0 : v->scale_pitch;
+    for (int64_t done = 0; done < work.rows; done += part.rows) {
+        part.rows = cpu_min(work.rows - done,
+                            part.scale_pitch ? SCALED_LINES : sharing - (start + done) % sharing);
+        for (int64_t row = 0; row < (part.scale_pitch ? part.rows : 1); row++) {
+            first.at[CPU_LINES] = start + done + row;
+            if (!cpu_group_scales(matrix, first, CPU_DEPTH, work.length,
+                                  scales + row * part.scale_pitch)) {
+                return false;
+            }
+        }
+        part.matrix = work.matrix + done * work.pitch;
+        part.sums = (float *)work.sums + done;
+        v->kernels->dot(&part);
+    }
+    return true;
+}
+
+static bool combine_with_scales(const by_vector *v, cpu_place first, cpu_by_vector work,
+                                float *scales) {
+    const cpu_factor *matrix = &v->product->a;
+    const int64_t group = matrix->group[CPU_DEPTH], start = first.at[CPU_DEPTH];
+    cpu_by_vector part = work;
+    part.scales = scales;
+    for (int64_t done = 0; done < work.rows; done += part.rows) {
+        first.at[CPU_DEPTH] = start + done;
+        if (!cpu_element_scales(matrix, first, CPU_LINES, work.length, scales)) {
+            return false;
+        }
+        memset(scales + work.length, 0, (cpu_padded(work.length) - work.length) * sizeof *scales);
+        part.rows = cpu_min(work.rows - done, group - (start + done) % group);
+        part.matrix = work.matrix + done * work.pitch;
+        part.vector = (const float *)work.vector + done;
+        v->kernels->combine(&part);
+    }
+    return true;
+}
+
+static bool add_stretch(const by_vector *v, cpu_place first, int64_t lines, int64_t stretch,
+                        void *sums, cpu_scratch scratch) {
+    const cpu_product *p = v->product;
+    const dt_view part = cpu_part(p, &p->a.values, first, lines, stretch);
+    const int across = v->dots ? CPU_LINES : CPU_DEPTH;
+    cpu_by_vector work = {.matrix = part.data,
+                          .format = cpu_format_of(part.dtype),
+                          .rows = part.shape[across],
+                          .length = part.shape[!across],
+                          .pitch = part.strides[across] * dt_size(part.dtype),
+                          .vector = scratch.buffers[VECTOR],
+                          .vector_is_signed = v->vector_dtype == DT_I8,
+                          .sums = sums};
+    if (v->scales_vary) {
+        return (v->dots ? dot_with_scales : combine_with_scales)(v, first, work,
+                                                                 scratch.buffers[SCALES]);
+    }
+    (v->dots ? v->kernels->dot : v->kernels->combine)(&work);
+    return true;
+}
+
+/* Applies the scales that the kernels have not, and checks that f32 had room for all. */
+static bool scale_sums(const by_vector *v, cpu_place first, int64_t lines, cpu_scratch scratch) {
+    const cpu_product *p = v->product;
+    float *sums = scratch.buffers[SUMS], *scales = scratch.buffers[SCALES];
+    if (!v->scales_vary && !apply_scales(&p->a, first, CPU_LINES, lines, sums, scales)) {
+        return false;
+    }
+    if (v->in_bytes) {
+        if (!cpu_group_scales(&p->b, (cpu_place){0}, CPU_LINES, 1, scales)) {
+            return false;
+        }
+        const float scale = scales[0];
+        for (int64_t i = 0; i < lines; i++) {
+            sums[i] = sums[i] * scale + 0;
+        }
+    }
+    return !cpu_take_range_flags();
+}
+
+static bool compute_lines(const void *plan, int64_t index, cpu_scratch scratch) {
+    const by_vector *v = plan;
+    const cpu_product *p = v->product;
+    const cpu_place first = {index / v->jobs, {index % v->jobs * v->job_lines, 0}};
+    const int64_t lines = cpu_min(v->job_lines, p->m - first.at[CPU_LINES]);
+    const bool converts = v->in_bytes && p->scaled;
+    float *sums = scratch.buffers[SUMS];
+    int32_t *words = scratch.buffers[WORDS];
+    memset(sums, 0, cpu_padded(lines) * sizeof *sums);
+    for (int64_t depth = 0; depth < p->k; depth += STRETCH) {
+        const int64_t stretch = cpu_min(STRETCH, p->k - depth);
+        if (converts) {
+            memset(words, 0, cpu_padded(lines) * sizeof *words);
+        }
+        if (!load_vector(v, (cpu_place){first.batch, {0, depth}}, stretch, scratch) ||
+            !add_stretch(v, (cpu_place){first.batch, {first.at[CPU_LINES], depth}}, lines, stretch,
+                         converts ? (void *)words : sums, scratch)) {
+            return false;
+        }
+        for (int64_t i = 0; converts && i < lines; i++) {
+            sums[i] += (float)words[i];
+        }
+    }
+    if (p->scaled && !scale_sums(v, first, lines, scratch)) {
+        return false;
+    }
+    dt_view y = cpu_part(p, &p->y, first, lines, 1);
+    cpu_store_sums(p, &y, sums, 1);
+    return true;
+}
+
+/* Returns false if no kernel serves. */
+static bool choose_kernels(by_vector *v, const cpu_product *p) {
+    const int64_t *strides = p->a.values.strides;
+    v->dots = strides[CPU_DEPTH] == 1 && (p->k >= p->m || strides[CPU_LINES] != 1);
+    v->scales_vary = cpu_scales_vary_in_depth(p, &p->a);
+    v->in_bytes = cpu.by_bytes.dot && cpu_has_integer_factors(p) && !v->scales_vary &&
+                  !cpu_scales_vary_in_depth(p, &p->b) && (p->scaled || p->sum_dtype == DT_U32);
+    v->kernels = v->in_bytes ? &cpu.by_bytes : &cpu.by_floats[p->a.values.dtype];
+    if (!v->kernels->dot || (!v->in_bytes && p->sum_dtype != DT_F32)) {
+        return false;
+    }
+    return v->dots ? !v->scales_vary || p->a.group[CPU_DEPTH] % CPU_SCALED_RUN == 0
+                   : strides[CPU_LINES] == 1;
+}
+
+cpu_outcome cpu_multiply_by_vector(cpu_product *p) {
+    if (p->m == 1 && p->n > 1) {
+        cpu_exchange_factors(p);
+    }
+    by_vector v;
+    if (p->n > 1 || !choose_kernels(&v, p)) {
+        return CPU_DECLINED;
+    }
+    v.product = p;
+    v.job_lines = cpu_min(p->m, v.dots ? DOT_LINES : COMBINED_LINES);
+    v.jobs = (p->m + v.job_lines - 1) / v.job_lines;
+    v.vector_dtype = v.in_bytes ? cpu_working_dtype(p->b.values.dtype) : DT_F32;
+    cpu_cast_program(&v.widen, p->b.values.dtype, v.vector_dtype);
+    cpu_plan_store(p, p->sum_dtype);
+    const int64_t stretch = cpu_padded(cpu_min(p->k, STRETCH)), lines = cpu_padded(v.job_lines);
+    /* A stretch may start and end within a group. */
+    v.scale_pitch =
+        v.dots && v.scales_vary ? cpu_round_up(stretch / p->a.group[CPU_DEPTH] + 2, 16) : 0;
+    const int64_t scales = SCALED_LINES * v.scale_pitch + stretch + lines + CPU_GRANULE;
+    return cpu_run_jobs(p, &(cpu_jobs){.run = compute_lines,
+                                       .plan = &v,
+                                       .count = p->batches * v.jobs,
+                                       .bytes = {[VECTOR] = stretch * dt_size(v.vector_dtype),
+                                                 [SUMS] = lines * 4,
+                                                 [WORDS] = v.in_bytes && p->scaled ? lines * 4 : 0,
+                                                 [SCALES] = p->scaled ? scales * 4 : 0}});
+}

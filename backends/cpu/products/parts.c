@@ -1,0 +1,114 @@
+/* Finds parts of a product's operands, reads their scales, and writes parts of its result. */
+#include "execute.h"
+#include "product.h"
+#include "threads.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SCALE_RUN = 4 * CPU_GRANULE }; /* the scales that are gathered at a time */
+
+dt_view cpu_part(const cpu_product *p, const cpu_matrix *matrix, cpu_place first, int64_t rows,
+                 int64_t columns) {
+    const dt_view *view = matrix->view, *whole = p->y.view;
+    int64_t offset = first.at[0] * matrix->strides[0] + first.at[1] * matrix->strides[1];
+    for (int axis = view->rank - 3, outer = whole->rank - 3; axis >= 0; axis--, outer--) {
+        int64_t index = view->shape[axis] > 1 ? first.batch % whole->shape[outer] : 0;
+        offset += index * view->strides[axis];
+        first.batch /= whole->shape[outer];
+    }
+    return (dt_view){.data = (char *)view->data + offset * dt_size(view->dtype),
+                     .dtype = view->dtype,
+                     .rank = 2,
+                     .shape = {rows, columns},
+                     .strides = {matrix->strides[0], matrix->strides[1]}};
+}
+
+dt_view cpu_transposed(dt_view part) {
+    return (dt_view){.data = part.data,
+                     .dtype = part.dtype,
+                     .rank = 2,
+                     .shape = {part.shape[1], part.shape[0]},
+                     .strides = {part.strides[1], part.strides[0]}};
+}
+
+/* A library's last multiplication, by a complex 1, may turn a sum of +0 into -0. */
+void cpu_plan_store(cpu_product *p, dt_dtype sums) {
+    cpu_program *store = &p->store;
+    cpu_begin(store, 1);
+    cpu_operand(store, p->y.dtype, 1);
+    cpu_value value = cpu_operand(store, sums, 1);
+    if (dt_is(sums, DT_KIND_COMPLEX)) {
+        dt_dtype part = dt_format_of(sums)->part;
+        value = cpu_as(cpu_unary(store, cpu.plus_zero[part], part, cpu_as(value, part)), sums);
+    }
+    cpu_store(store, 0, cpu_cast(store, value, p->y.dtype));
+    p->stored_dtype = sums;
+}
+
+void cpu_store_sums(const cpu_product *p, const dt_view *part, void *sums, int64_t pitch) {
+    dt_view from = dt_dense_view(sums, p->stored_dtype, 2, part->shape);
+    from.strides[0] = pitch;
+    cpu_execute_here(&p->store, (const dt_view *[]){part, &from});
+    cpu_take_range_flags();
+}
+
+static int64_t groups_touched(int64_t first, int64_t count, int64_t group) {
+    return (first + count - 1) / group - first / group + 1;
+}
+
+static bool has_infinity(const float *scales, int64_t count) {
+    int found = 0;
+    for (int64_t i = 0; i < count; i++) {
+        found |= fabsf(scales[i]) == INFINITY;
+    }
+    return found;
+}
+
+bool cpu_group_scales(const cpu_factor *factor, cpu_place first, int axis, int64_t count,
+                      float *scales) {
+    const cpu_matrix *matrix = &factor->scales;
+    const cpu_format *format = cpu_format_of(matrix->dtype);
+    const int size = format->row.size;
+    const int64_t stride = matrix->strides[axis];
+    int64_t start = first.at[0] / factor->group[0] * matrix->strides[0] +
+                    first.at[1] / factor->group[1] * matrix->strides[1];
+    int64_t groups = groups_touched(first.at[axis], count, factor->group[axis]);
+    for (int64_t done = 0; done < groups; done += SCALE_RUN) {
+        cpu_rows run = {.data = (char *)matrix->view->data + (start + done * stride) * size,
+                        .length = cpu_min(SCALE_RUN, groups - done),
+                        .stride = stride,
+                        .rows = 1};
+        if (matrix->dtype == DT_F32) {
+            cpu.gather[size](scales + done, &run);
+            continue;
+        }
+        _Alignas(CPU_LINE) char gathered[SCALE_RUN * 2];
+        const char *codes = run.data;
+        if (stride != 1 || run.length % CPU_GRANULE != 0) {
+            memset(gathered + (cpu_padded(run.length) - CPU_GRANULE) * size, 0, CPU_GRANULE * size);
+            cpu.gather[size](gathered, &run);
+            codes = gathered;
+        }
+        cpu.cast[matrix->dtype][DT_F32](
+            &(cpu_work){scales + done, {codes}, format, cpu_format_of(DT_F32), run.length});
+    }
+    return format->row.specials != DT_IEEE || !has_infinity(scales, groups);
+}
+
+/* The groups' scales are spread out in place, the last first. */
+bool cpu_element_scales(const cpu_factor *factor, cpu_place first, int axis, int64_t count,
+                        float *scales) {
+    bool finite = cpu_group_scales(factor, first, axis, count, scales);
+    const int64_t group = factor->group[axis], skipped = first.at[axis] % group;
+    int64_t end = count;
+    for (int64_t i = groups_touched(first.at[axis], count, group) - 1; i >= 0 && group > 1; i--) {
+        const float scale = scales[i];
+        const int64_t begin = i > 0 ? i * group - skipped : 0;
+        for (int64_t element = begin; element < end; element++) {
+            scales[element] = scale;
+        }
+        end = begin;
+    }
+    return finite;
+}

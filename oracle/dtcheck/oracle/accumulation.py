@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Terms:
     axes: tuple[int, ...]  # the one of each operand that is summed
     contract: Callable[..., Array]  # gives the sums, for arrays of any dtype
     divisor: int = 1
+    allows_tf32: bool = True  # whether `accumulate: tf32` may cut the factors of an f32 product
 
     @property
     def count(self) -> int:
@@ -33,6 +35,35 @@ class Terms:
         """The product, over the operands, of a reduction of the factors that an output uses."""
         pairs = zip(arrays, self.axes, strict=True)
         return self.contract(*(reduce(x, axis, keepdims=True, initial=start) for x, axis in pairs))
+
+    # These do not depend on the result dtype, so calls that differ only in that can share them.
+
+    @cached_property
+    def finite(self) -> list[Array]:
+        return [np.where(np.isfinite(x), x, 0) for x in self.operands]
+
+    @cached_property
+    def specials(self) -> Array:
+        return _specials(self)
+
+    @cached_property
+    def sums(self) -> list[tuple[Array, int]]:
+        return _real_sums(self, self.finite)
+
+    @cached_property
+    def mass(self) -> Array:
+        """The total of the terms' magnitudes."""
+        return _rounded(_exact(self, list(map(_size, self.finite))), 1, F64, "nearest_even")
+
+    @cached_property
+    def unit(self) -> Array:
+        """Every term is a multiple of it."""
+        return self.per_output(np.min, [lowest_bit(x) for x in self.finite], 2.0**500)
+
+
+def _size(values: Array) -> Array:
+    is_complex = values.dtype.kind == "c"
+    return np.asarray(np.abs(values.real) + np.abs(values.imag) if is_complex else np.abs(values))
 
 
 def lowest_bit(values: Array) -> Array:
@@ -51,8 +82,11 @@ def _as_integers(values: Array) -> tuple[Array, int]:
     scaled = np.ldexp(values, -exponent)
     if np.abs(scaled).max(initial=0) < 2.0**62:
         return scaled.astype(np.int64), exponent
-    unit = Fraction(2) ** exponent
-    numbers = [int(Fraction(value) / unit) for value in values.ravel().tolist()]
+    if np.isfinite(scaled).all():
+        numbers = list(map(int, scaled.ravel().tolist()))
+    else:
+        unit = Fraction(2) ** exponent
+        numbers = [int(Fraction(value) / unit) for value in values.ravel().tolist()]
     return np.array(numbers, object).reshape(values.shape), exponent
 
 
@@ -69,13 +103,23 @@ def _exact(terms: Terms, operands: list[Array]) -> tuple[Array, int]:
     return terms.contract(*integers), sum(exponents)
 
 
+def _to_odd(number: int) -> float:
+    spare = max(number.bit_length() - F64.precision, 0)
+    return math.ldexp(number >> spare | (number & (1 << spare) - 1 != 0), spare)
+
+
 def _rounded(sums: tuple[Array, int], divisor: int, dtype: Dtype, rounding: str) -> Array:
     """Ready for `encode`."""
     integers, exponent = sums
-    if _greatest(integers) < 2**53 and abs(exponent) < 900:
+    greatest = _greatest(integers)
+    if greatest < 2**53 and abs(exponent) < 900:
         values = np.ldexp(integers.astype(np.float64), exponent)
         if divisor.bit_count() == 1 or (dtype is F64 and rounding == "nearest_even"):
             return np.asarray(values / divisor)
+    is_normal = greatest < 2**500 and abs(exponent) < 520
+    if is_normal and divisor == 1 and (dtype is not F64 or rounding == "nearest_even"):
+        numbers = map(float if dtype is F64 else _to_odd, integers.ravel().tolist())
+        return np.ldexp(np.array(list(numbers)).reshape(integers.shape), exponent)
     unit = Fraction(2) ** exponent / divisor
     rounded = [from_fraction(n * unit, dtype, rounding) for n in integers.ravel().tolist()]
     return np.array(rounded).reshape(integers.shape)
@@ -104,9 +148,8 @@ def _specials(terms: Terms) -> Array:
 
 def accumulate(terms: Terms, dtype: Dtype, rules: Rules) -> Answer:
     """Complex operands are finite."""
-    part, specials = dtype.part, _specials(terms)
-    finite = [np.where(np.isfinite(x), x, 0) for x in terms.operands]
-    sums, ordinary = _real_sums(terms, finite), np.isfinite(specials)
+    part, specials = dtype.part, terms.specials
+    sums, ordinary = terms.sums, np.isfinite(specials)
     values = [_rounded(s, terms.divisor, part, rules.rounding) for s in sums]
     answers = [encode(np.where(ordinary, v, specials), part, rules) for v in values]
     if dtype.kind is Kind.COMPLEX:
@@ -119,18 +162,13 @@ def accumulate(terms: Terms, dtype: Dtype, rules: Rules) -> Answer:
             exact = np.clip(exact, -dtype.largest, dtype.largest)
     if dtype.has_negative_zero:
         answer.mark("zero_sign", ordinary & np.any([total == 0 for total, _ in sums], axis=0))
-    return _judged(answer, terms, finite, ordinary, exact)
+    return _judged(answer, terms, ordinary, exact)
 
 
-def _judged(
-    answer: Answer, terms: Terms, finite: list[Array], where: Array, exact: Array
-) -> Answer:
+def _judged(answer: Answer, terms: Terms, where: Array, exact: Array) -> Answer:
     dtype = answer.tensor.dtype
     wide = F64 if dtype.part is F64 else F32
-    sizes = [np.abs(x.real) + np.abs(x.imag) for x in finite]
-    bits = [lowest_bit(x) for x in finite]
-    mass = _rounded(_exact(terms, sizes), 1, F64, "nearest_even")
-    unit = terms.per_output(np.min, bits, 2.0**500)
+    mass, unit, finite = terms.mass, terms.unit, terms.finite
     # No partial sum passes the total of the terms of one sign.
     is_real = dtype.kind is not Kind.COMPLEX and dtype.specials is not Specials.FINITE
     peak = (mass + np.abs(exact) * terms.divisor) / 2 if is_real else mass
@@ -151,7 +189,8 @@ def _judged(
     if dtype.part.bits < 32:
         bounds["bound_narrow"] = np.where(peak > dtype.largest, np.inf, bound_in(dtype))
         missable = ~is_exact_in(dtype)
-    elif dtype is F32 and len(finite) == 2:
+    elif dtype is F32 and len(finite) == 2 and terms.allows_tf32:
+        sizes, bits = list(map(_size, finite)), list(map(lowest_bit, finite))
         # Cutting bits off a subnormal costs as much as cutting them off the least normal number.
         raised = [np.where(x > 0, np.maximum(x, F32.least_normal), 0) for x in sizes]
         reach = _rounded(_exact(terms, raised), 1, F64, "nearest_even")

@@ -22,6 +22,7 @@ _FORMS: dict[str, Callable[[Call, Rules], Answer | tuple[Answer, ...]]] = {
     "elementwise": elementwise,
     "reduce": reductions.reduce,
     "matmul": reductions.matmul,
+    "scaled_matmul": reductions.scaled_matmul,
     "quantize": quantization.quantize,
     "dequantize": quantization.dequantize,
     "qparams": quantization.choose_qparams,

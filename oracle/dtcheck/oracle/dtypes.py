@@ -153,7 +153,7 @@ DTYPES = {row.name: row for row in _ROWS}
 
 BOOL, I8, I32, I64, U8, U64 = (DTYPES[name] for name in ("bool", "i8", "i32", "i64", "u8", "u64"))
 F16, F32, F64, C64, C128 = (DTYPES[name] for name in ("f16", "f32", "f64", "c64", "c128"))
-E8M0, E4M3, E2M1 = (DTYPES[name] for name in ("f8e8m0", "f8e4m3fn", "f4e2m1"))
+BF16, E8M0, E4M3, E2M1 = (DTYPES[name] for name in ("bf16", "f8e8m0", "f8e4m3fn", "f4e2m1"))
 
 
 def of_kind(kinds: Kind) -> list[Dtype]:

@@ -65,6 +65,7 @@ _ALL, _REALS = of_kind(Kind.UNQUANTIZED), of_kind(Kind.REALS)
 _NUMBERS, _BITS = of_kind(Kind.INTEGERS | Kind.FLOATS), of_kind(Kind.WHOLE)
 _SUMMABLE = of_kind(Kind.UNQUANTIZED & ~Kind.SCALE)
 _FACTORS = of_kind(Kind.UNQUANTIZED & ~Kind.SCALE & ~Kind.BOOL)
+_NARROW = [d for d in _FACTORS if d.bits <= (16 if d.is_a(Kind.FLOATS) else 8)]
 _SOURCES = [d for d in of_kind(Kind.FLOAT) if d.bits <= 32]
 _INTEGERS, _ORDERED = of_kind(Kind.INTEGERS), of_kind(Kind.REALS & ~Kind.SCALE)
 _EXACT, _ROUNDED = Accuracy("exact"), Accuracy("rounded")
@@ -108,6 +109,7 @@ _ROWS = (
     ("nvfp4_dequantize", "nvfp4", "xst", [E2M1], Gives.F32, _ROUNDED),
     ("pack", "pack", "x", SUB_BYTE, Gives.BYTES, _EXACT),
     ("unpack", "unpack", "x", [U8], Gives.REQUESTED, _EXACT),
+    ("scaled_matmul", "scaled_matmul", "xxss", _NARROW, Gives.REQUESTED, Accuracy("sum")),
 )
 OPS = {name: Op(name, *row[1:]) for row in _ROWS for name in row[0].split()}
 

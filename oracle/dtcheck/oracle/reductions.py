@@ -1,4 +1,6 @@
-"""`sum`, `mean`, `max`, `min` and `matmul`."""
+"""`sum`, `mean`, `max`, `min`, `matmul` and `scaled_matmul`."""
+
+from functools import lru_cache
 
 import numpy as np
 
@@ -51,3 +53,25 @@ def matmul(call: Call, rules: Rules) -> Answer:
         answer = Answer(wrapped(dtype, a.view(np.uint64) @ b.view(np.uint64)))
         return answer.mark("int_matmul", all(x.dtype.bits == 8 for x in call.inputs))
     return accumulate(Terms((a, b), (-1, -2), np.matmul), dtype, rules)
+
+
+def _scaled(x: Tensor, scale: Tensor, rules: Rules) -> Array:
+    """Exact, since the two have at most 11 and 24 bits."""
+    values, scales = numbers(x, rules), np.atleast_2d(numbers(scale, rules))
+    if not values.size:
+        return np.zeros(x.shape)
+    rows, columns = scales.shape
+    blocks = values.reshape(rows, x.shape[0] // rows, columns, -1)
+    return np.asarray((blocks * scales[:, None, :, None]).reshape(x.shape))
+
+
+@lru_cache(maxsize=128)  # the cases of one pair of dtypes have the same inputs for each result
+def _scaled_terms(inputs: tuple[Tensor, ...], rules: Rules) -> Terms:
+    a, b, a_scale, b_scale = inputs
+    factors = _scaled(a, a_scale, rules), _scaled(b, b_scale, rules)
+    return Terms(factors, (-1, -2), np.matmul, allows_tf32=False)
+
+
+def scaled_matmul(call: Call, rules: Rules) -> Answer:
+    assert call.dtype
+    return accumulate(_scaled_terms(call.inputs, rules), call.dtype, rules)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..sweeps import SWEEPS, Sweep
-from . import blocks, casts, elementwise, matmul, promotion, quantization, reductions
+from . import blocks, casts, elementwise, matmul, promotion, quantization, reductions, scaled_matmul
 from .case import Case
 
-FAMILIES = (casts, elementwise, reductions, matmul, quantization, blocks, promotion)
+FAMILIES = (casts, elementwise, reductions, matmul, quantization, blocks, promotion, scaled_matmul)
 
 
 def all_cases() -> list[Case]:

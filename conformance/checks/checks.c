@@ -57,6 +57,19 @@ bool backend_has(check_context *context, dt_call *call, outcome *result) {
     return false;
 }
 
+bool backend_has_case(check_context *context, const call_list *values, outcome *result) {
+    dt_call asked = values->items[0]->args;
+    /* The calls of a `scaled_matmul` differ in their scales, and a backend may take only some. */
+    for (size_t i = 0; asked.op == DT_OP_SCALED_MATMUL && i < values->count; i++) {
+        dt_call other = values->items[i]->args;
+        dt_error error;
+        if (ask_backend(context->exec.backend, &other, &error) == DT_OK) {
+            return true;
+        }
+    }
+    return backend_has(context, &asked, result);
+}
+
 static void run_again(void *exec, const call_list *calls) {
     execute_calls(exec, calls);
 }

@@ -38,6 +38,9 @@ test_call *pointwise_source(check_context *context, const call_list *values);
 /* Asks the backend about a call. If it lacks it, skips the case and returns false. */
 bool backend_has(check_context *context, dt_call *call, outcome *result);
 
+/* The same for a whole case, given its `values` calls. */
+bool backend_has_case(check_context *context, const call_list *values, outcome *result);
+
 /* Decides the case from calls that have run, and updates `*config` as decide_case does. */
 void decide(check_context *context, const call_list *list, rule_config *config, outcome *result);
 

@@ -48,8 +48,7 @@ static void add_layout_calls(check_context *context, const char *id, const call_
 void check_layout(check_context *context, outcome *result) {
     call_list values = {0}, list = {0};
     load_values(context, result->id, &values);
-    dt_call first = values.items[0]->args;
-    if (backend_has(context, &first, result)) {
+    if (backend_has_case(context, &values, result)) {
         add_layout_calls(context, result->id, &values, &list);
         rule_config config = run_and_decide(context, &list, result);
         result->varies_with_threads = varies_with_threads(&list, &config);

@@ -1,6 +1,7 @@
 #include "layout_calls.h"
 
 #include "element.h"
+#include "operands.h"
 
 enum {
     POOL = 251, /* a prime, so that as it repeats each value moves through the lanes */
@@ -13,6 +14,9 @@ enum {
 call_path path_of(const dt_call *call) {
     if (dt_operation_of(call->op)->form == DT_FORM_MATMUL) {
         return call->out[0].rank > 2 ? PATH_OUTER_AXIS : PATH_WHOLE;
+    }
+    if (call->op == DT_OP_SCALED_MATMUL) {
+        return scales_vary_along_k(call) ? PATH_LAST_AXIS : PATH_WHOLE;
     }
     return call->axis == DT_NO_AXIS             ? PATH_WHOLE
            : call->axis == call->in[0].rank - 1 ? PATH_LAST_AXIS

@@ -13,7 +13,7 @@ typedef struct call_range {
 /* Calls of one operation that a backend is likely to give to different kernels. */
 typedef enum call_path { PATH_WHOLE, PATH_LAST_AXIS, PATH_OUTER_AXIS, PATH_END } call_path;
 
-/* The batches of a matmul count as an outer axis. */
+/* The batches of a matmul count as an outer axis, and scales that vary along K as the last. */
 call_path path_of(const dt_call *call);
 
 /* The elements of all inputs. */

@@ -50,6 +50,6 @@ void check_support(check_context *context, outcome *result) {
     }
     call_list values = {0};
     load_values(context, result->id, &values);
-    backend_has(context, &values.items[0]->args, result);
+    backend_has_case(context, &values, result);
     call_list_free(&values);
 }

@@ -46,6 +46,64 @@ static char *describe_product(element_ref at) {
     return text;
 }
 
+/* Such as "per row" or "per 128x128 block". */
+static void append_granularity(char **text, const dt_call *call, int operand) {
+    const dt_view *scale = &call->in[2 + operand];
+    if (dt_view_count(scale) == 1) {
+        append(text, "per tensor");
+    } else if (scale->shape[1 - operand] == 1 && dt_scale_span(call, operand, operand) == 1) {
+        append(text, "per %s", operand ? "column" : "row");
+    } else {
+        append(text, "per %" PRId64 "x%" PRId64 " block", dt_scale_span(call, operand, 0),
+               dt_scale_span(call, operand, 1));
+    }
+}
+
+static bool is_zero_term(const terms factors[2], int64_t k) {
+    return part_value(factors[0].dtype, term_at(&factors[0], k), 0) *
+               part_value(factors[1].dtype, term_at(&factors[1], k), 0) ==
+           0;
+}
+
+/* Leaves out the terms that are zero, which are most of those of a sum that is to be exact. */
+static void append_products(char **text, const terms factors[2]) {
+    int64_t count = 0, shown = 0;
+    for (int64_t k = 0; k < factors[0].count; k++) {
+        count += !is_zero_term(factors, k);
+    }
+    append(text, "%" PRId64 " of %" PRId64 " terms %s not zero", count, factors[0].count,
+           count == 1 ? "is" : "are");
+    for (int64_t k = 0, seen = 0, next = 0; k < factors[0].count; k++) {
+        if (is_zero_term(factors, k)) {
+            continue;
+        }
+        bool is_finite = isfinite(term_value(&factors[0], k, 0) * term_value(&factors[1], k, 0));
+        if (seen < MOST_TERMS / 2 || seen == count - 1 || (!is_finite && shown < MOST_TERMS)) {
+            append(text, "%s%s[%" PRId64 "] %s * %s", shown++ ? ", " : ": ",
+                   seen > next ? "..., " : "", k,
+                   dt_value_text(factors[0].dtype, term_at(&factors[0], k)).text,
+                   dt_value_text(factors[1].dtype, term_at(&factors[1], k)).text);
+            next = seen + 1;
+        }
+        seen++;
+    }
+}
+
+static char *describe_scaled_product(element_ref at) {
+    int64_t columns = at.call->args.out[0].shape[1];
+    char *text = format("row %" PRId64 " times column %" PRId64 ", where ", at.index / columns,
+                        at.index % columns);
+    append_products(&text, (terms[]){terms_of(at, 0), terms_of(at, 1)});
+    for (int operand = 0; operand < 2; operand++) {
+        terms scales = terms_of(at, 2 + operand);
+        append(&text, "; %c_scale ", "ab"[operand]);
+        append_terms(&text, &scales);
+        append(&text, " ");
+        append_granularity(&text, &at.call->args, operand);
+    }
+    return text;
+}
+
 static double greatest_in_block(element_ref at) {
     const dt_call *call = &at.call->args;
     const dt_view *x = &call->in[0];
@@ -82,6 +140,9 @@ static char *describe_context(const shown_mismatch *shown) {
     if (form == DT_FORM_MATMUL) {
         return describe_product(at);
     }
+    if (form == DT_FORM_SCALED_MATMUL) {
+        return describe_scaled_product(at);
+    }
     if (form == DT_FORM_MX_QUANTIZE) {
         return describe_block(shown);
     }
@@ -117,8 +178,35 @@ example describe_mismatch(const shown_mismatch *kept) {
     return shown;
 }
 
+/* The element's row and column as a call of their own; NULL if they are too long for a command. */
+static char *eval_of_scaled_product(element_ref at) {
+    enum { LONGEST = 32 };
+    int64_t length = terms_of(at, 0).count;
+    char *text = length && length <= LONGEST ? copy_text(operation_of(at.call)->name) : NULL;
+    for (int input = 0; text && input < 4; input++) {
+        terms all = terms_of(at, input);
+        bool is_scale = input >= 2;
+        append(&text, "%s", !is_scale ? "" : input == 2 ? " --scale" : " --b-scale");
+        for (int64_t k = 0; k < all.count; k++) {
+            if (is_scale && k) {
+                append(&text, ",");
+            } else {
+                append(&text, " %s:", dt_name(all.dtype));
+            }
+            append(&text, "%s", dt_bits_text(all.dtype, term_at(&all, k)).text);
+        }
+    }
+    if (text) {
+        append(&text, " --to %s", dt_name(at.call->args.dtype));
+    }
+    return text;
+}
+
 char *eval_arguments(element_ref at) {
     const dt_call *call = &at.call->args;
+    if (call->op == DT_OP_SCALED_MATMUL) {
+        return eval_of_scaled_product(at);
+    }
     if (!dt_op_is_pointwise(call->op)) {
         return NULL;
     }

@@ -16,7 +16,8 @@ typedef struct shown_mismatch {
 shown_mismatch keep_mismatch(const placed_mismatch *each);
 example describe_mismatch(const shown_mismatch *kept);
 
-/* The arguments of `eval` for the element; NULL unless its call is pointwise. */
+/* The arguments of `eval` for the element; NULL unless its call is pointwise, or a short
+ * `scaled_matmul`. */
 char *eval_arguments(element_ref at);
 
 /* For a check that names the cause itself. Gives the outcome its count of mismatches, its examples,

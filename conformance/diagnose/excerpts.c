@@ -61,7 +61,7 @@ static source find_source(element_ref at) {
     int form = operation_of(at.call)->form;
     int64_t count = dt_view_count(x);
     *x = x->rank ? *x : dt_dense_view(x->data, x->dtype, 1, &count);
-    if (form == DT_FORM_MATMUL) {
+    if (dt_op_is_product(from.args.op)) {
         terms row = terms_of(at, 0), column = terms_of(at, 1);
         int64_t m = out->shape[out->rank - 2], n = out->shape[out->rank - 1], k = row.count;
         from.position[0] = at.index / n % m;
@@ -94,6 +94,29 @@ static const dt_view *extent_of(const source *from) {
     return from->args.op == DT_OP_UNPACK ? &from->args.out[0] : &from->args.in[0];
 }
 
+/* The blocks that a part of operand 0 or 1 of a `scaled_matmul` lies in. */
+static window window_of_scale(const dt_call *args, window part, int operand) {
+    for (int axis = 0; axis < 2; axis++) {
+        int64_t span = dt_scale_span(args, operand, axis);
+        bool varies = args->in[2 + operand].shape[axis] > 1;
+        part.first[axis] = varies ? part.first[axis] / span : 0;
+        part.length[axis] = varies ? (part.length[axis] + span - 1) / span : 1;
+    }
+    return part;
+}
+
+/* Scales that vary along K must do so in the excerpt too, in the same blocks. */
+static bool keeps_blocks(const dt_call *args, const window *part) {
+    for (int operand = 0; args->op == DT_OP_SCALED_MATMUL && operand < 2; operand++) {
+        int64_t span = dt_scale_span(args, operand, 1 - operand);
+        if (span < args->in[0].shape[1] &&
+            (part->first[1] % span || part->length[1] % span || part->length[1] == span)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* The part of an input that goes with a window. */
 static window window_of_input(const source *from, window part, int input) {
     const dt_call *args = &from->args;
@@ -105,8 +128,9 @@ static window window_of_input(const source *from, window part, int input) {
     if (input == 0 || args->in[input].rank == 0) {
         return part;
     }
-    if (dt_operation_of(args->op)->form == DT_FORM_MATMUL) {
-        return (window){{part.first[1], 0}, {part.length[1], args->in[1].shape[1]}};
+    if (dt_op_is_product(args->op)) {
+        window of_b = {{part.first[1], 0}, {part.length[1], args->in[1].shape[1]}};
+        return input == 1 ? of_b : window_of_scale(args, input == 2 ? part : of_b, input - 2);
     }
     if (!block) {
         return (window){{part.first[args->axis]}, {part.length[args->axis]}};
@@ -152,15 +176,18 @@ static int64_t index_in_window(const source *from, const window *part, const dt_
                     (from->position[axis] - part->first[axis]) / unit;
         }
     }
-    int64_t columns = form == DT_FORM_MATMUL ? made->in[1].shape[1] : 1;
+    int64_t columns = dt_op_is_product(made->op) ? made->in[1].shape[1] : 1;
     return index * columns + from->at.index % columns;
 }
 
 static element_ref add_window(call_list *list, const source *from, const window *part) {
+    if (!keeps_blocks(&from->args, part)) {
+        return (element_ref){0};
+    }
     test_call *made = add_call(list);
     const dt_operation *operation = dt_operation_of(from->args.op);
     /* A zero leaves a sum or a block's scale as it is, but may change a maximum. */
-    bool zeros_are_neutral = !has_many_terms(from->args.op) || operation->form == DT_FORM_MATMUL ||
+    bool zeros_are_neutral = !has_many_terms(from->args.op) || dt_op_is_product(from->args.op) ||
                              from->args.op == DT_OP_SUM || from->args.op == DT_OP_MEAN;
     made->args = from->args;
     made->args.count = made->args.op == DT_OP_UNPACK ? part->length[0] : made->args.count;

@@ -171,6 +171,19 @@ static void execute(executor *exec, test_call *call) {
     collect_outputs(exec, &placed, call);
 }
 
+/* Matrix units read `b` along K, so a kernel may take it only in column-major order. */
+static void retry_column_major(executor *exec, test_call *call) {
+    if (call->args.op == DT_OP_SCALED_MATMUL && call->status == DT_UNSUPPORTED &&
+        !call->violation && !call->views && !call->place_in[1]) {
+        free(call->args.out[0].data);
+        free(call->recomputed[0]);
+        free(call->message);
+        call->args.out[0].data = call->recomputed[0] = call->message = NULL;
+        call->place_in[1] = PLACE_TRANSPOSED;
+        execute(exec, call);
+    }
+}
+
 static void use_threads(executor *exec, int count) {
     if (count != exec->threads && exec->backend->set_threads) {
         exec->backend->set_threads(count);
@@ -201,6 +214,7 @@ void execute_calls(executor *exec, const call_list *list) {
         if (answer == DT_OK) {
             use_threads(exec, call->threads ? call->threads : exec->usual_threads);
             execute(exec, call);
+            retry_column_major(exec, call);
         } else {
             record_error(call, answer, &error);
             call->refused = answer == DT_ERROR_DTYPE;

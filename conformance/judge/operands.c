@@ -5,6 +5,11 @@ bool has_many_terms(dt_op op) {
     return form == DT_FORM_REDUCE || form == DT_FORM_QPARAMS || dt_op_is_product(op);
 }
 
+bool scales_vary_along_k(const dt_call *call) {
+    const dt_view *of_a = &call->in[2], *of_b = &call->in[3];
+    return (of_a->rank && of_a->shape[1] > 1) || (of_b->rank && of_b->shape[0] > 1);
+}
+
 int64_t scale_index(element_ref at) {
     const dt_call *args = &at.call->args;
     const dt_view *x = &args->in[0];

@@ -8,6 +8,9 @@
 /* Whether a whole row of the input goes into each element of the output. */
 bool has_many_terms(dt_op op);
 
+/* Whether the terms of one element of a `scaled_matmul` have several scales. */
+bool scales_vary_along_k(const dt_call *call);
+
 /* The index of an element's scale or zero point, in a call that has an axis. */
 int64_t scale_index(element_ref at);
 

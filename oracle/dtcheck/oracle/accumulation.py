@@ -112,11 +112,11 @@ def _rounded(sums: tuple[Array, int], divisor: int, dtype: Dtype, rounding: str)
     """Ready for `encode`."""
     integers, exponent = sums
     greatest = _greatest(integers)
-    if greatest < 2**53 and abs(exponent) < 900:
+    if greatest < 2**53 and (abs(exponent) < 900 or not greatest):
         values = np.ldexp(integers.astype(np.float64), exponent)
         if divisor.bit_count() == 1 or (dtype is F64 and rounding == "nearest_even"):
             return np.asarray(values / divisor)
-    is_normal = greatest < 2**500 and abs(exponent) < 520
+    is_normal = greatest < 2**500 and abs(exponent) < 500
     if is_normal and divisor == 1 and (dtype is not F64 or rounding == "nearest_even"):
         numbers = map(float if dtype is F64 else _to_odd, integers.ravel().tolist())
         return np.ldexp(np.array(list(numbers)).reshape(integers.shape), exponent)

@@ -52,7 +52,9 @@ class ExactTerms:
 
     def _signed(self, rows: Array, columns: Array, signs: Array) -> Factors:
         """Gives the sign of each term to an operand that can hold it."""
-        return Factors(rows * signs, columns) if self._signed_rows else Factors(rows, columns * signs)
+        return (
+            Factors(rows * signs, columns) if self._signed_rows else Factors(rows, columns * signs)
+        )
 
     def _digits(self, numbers: Array) -> tuple[Array, Array]:
         """Which terms add up to each number, and the power of each. The greatest one repeats."""

@@ -22,9 +22,9 @@ def _round_up(count: int, unit: int) -> int:
 
 
 def _resized(lines: Array, count: int, length: int) -> Array:
-    """Further lines repeat the first ones, and further terms are zeros."""
-    resized = np.zeros((count, length))
-    resized[:, : lines.shape[1]] = lines[np.arange(count) % max(len(lines), 1)]
+    """Further lines repeat the first ones. Zeros go on both sides, so the terms span two blocks."""
+    resized, first = np.zeros((count, length)), (length - lines.shape[1]) // 2
+    resized[:, first : first + lines.shape[1]] = lines[np.arange(count) % max(len(lines), 1)]
     return resized
 
 
@@ -50,18 +50,24 @@ class Product:
         return self.granularity.a, self.granularity.b
 
     def shape(self, m: int, k: int, n: int, blocks: int = 1) -> tuple[int, int, int]:
-        """The least that fits, with so many blocks along each axis on which the scales vary."""
+        """The least that fits, with so many blocks along M and N.
+
+        K has two or more, or a backend could not tell the scales from those of whole rows.
+        """
         rows, inner, columns = self.granularity.multiples
         a, b = self.sides
         return (
             _round_up(max(m, blocks * a.outer) if m else 0, rows),
-            _round_up(max(k, blocks * a.inner, blocks * b.inner) if k else 0, inner),
+            _round_up(max(k, 2 * a.inner, 2 * b.inner) if k else 0, inner),
             _round_up(max(n, blocks * b.outer) if n else 0, columns),
         )
 
     def inputs(self, factors: Factors, scales: Scales) -> Inputs:
         m, k, n = self.shape(*factors.rows.shape, len(factors.columns))
-        a, b = _held(self.a, _resized(factors.rows, m, k)), _held(self.b, _resized(factors.columns, n, k))
+        a, b = (
+            _held(self.a, _resized(factors.rows, m, k)),
+            _held(self.b, _resized(factors.columns, n, k)),
+        )
         made = []
         for side, (blocks, outer) in enumerate(zip(self.sides, (m, n), strict=True)):
             shape = blocks.counts(outer, k)
@@ -91,7 +97,10 @@ def within(dtype: Dtype, exponent: int) -> int:
 
 def small_integers(dtype: Dtype, random: Random, shape: tuple[int, int]) -> Array:
     """Every dtype holds these as normal numbers."""
-    return random.choice([1.0, 2, 3] if dtype.lowest == 0 and dtype.is_a(Kind.INTEGERS) else [1.0, -1, 2, -2, 3, -3], shape)
+    return random.choice(
+        [1.0, 2, 3] if dtype.lowest == 0 and dtype.is_a(Kind.INTEGERS) else [1.0, -1, 2, -2, 3, -3],
+        shape,
+    )
 
 
 def short_scales(random: Random, exponents: tuple[int, int] = (0, 0)) -> Scales:

@@ -31,7 +31,7 @@ PAIRS = [
 ]
 
 # Rows, inner length and columns. The usual granularities round these up to whole blocks.
-USUAL_SIZES = ((3, 64, 32), (1, 96, 48))
+USUAL_SIZES = ((3, 64, 16), (1, 96, 48))
 ANY_SIZES = ((1, 1, 1), (1, 67, 1), (35, 9, 1), (2, 131, 3), (3, 2, 67), (17, 33, 7))
 EMPTY_SIZES = ((0, 32, 16), (3, 0, 16), (3, 32, 0))
 
@@ -70,5 +70,8 @@ def _layout_call(product: Product, size: tuple[int, int, int]) -> Inputs:
     # Every third column has one term, so that even a narrow accumulator is exact there.
     column, term = np.indices((n, k))
     kept = (column % 3 != 1) | (term == k - 1 - column // 3 % max(k, 1))
-    rows, columns = small_integers(product.a, random, (m, k)), small_integers(product.b, random, (n, k))
+    rows, columns = (
+        small_integers(product.a, random, (m, k)),
+        small_integers(product.b, random, (n, k)),
+    )
     return product.inputs(Factors(rows, columns * kept), short_scales(random))

@@ -82,11 +82,16 @@ def _scales(product: Product) -> Iterator[Inputs]:
         # One term in each column is exact in any dtype, so the pack holds no bounds for it.
         factors = _small(product, 1, blocks=2)
         n, k = factors.columns.shape
-        yield product.inputs(Factors(factors.rows, np.eye(n, k)[_random().order(n)]), short_scales(_random()))
+        yield product.inputs(
+            Factors(factors.rows, np.eye(n, k)[_random().order(n)]), short_scales(_random())
+        )
         return
     # Where M is N, a kernel can take one operand's scales for the other's.
     is_square = product.granularity == granularities.PER_ROW
-    yield product.inputs(_small(product, 16 if is_square else 2 if b.outer > 1 else 4, blocks=2), short_scales(_random()))
+    yield product.inputs(
+        _small(product, 16 if is_square else 2 if b.outer > 1 else 4, blocks=2),
+        short_scales(_random()),
+    )
     (m, k, n), random = product.shape(1 if b.outer > 1 else 3, 32, 16, blocks=2), _random("full")
     factors = Factors(_full(product.a, random, (m, k)), _full(product.b, random, (n, k)))
     yield product.inputs(factors, _full_scales(product, random))
@@ -108,7 +113,9 @@ def _special_scales(product: Product) -> Iterator[Inputs]:
     for sides in ((0,), (1,)) if is_per_tensor else ((0, 1),):
         yield product.inputs(factors, _with_last(short_scales(_random()), math.nan, sides))
     if b.dtype.kind is not Kind.SCALE:
-        yield product.inputs(factors, _with_last(short_scales(_random()), 0, (1,) if is_per_tensor else (0, 1)))
+        yield product.inputs(
+            factors, _with_last(short_scales(_random()), 0, (1,) if is_per_tensor else (0, 1))
+        )
     if b.dtype.bits > 8:  # matrix units read no sign from a narrower scale
 
         def signed(side: int, dtype: Dtype, shape: tuple[int, ...]) -> Array:
@@ -142,7 +149,9 @@ def _codes(dtype: Dtype) -> Array:
     random = _random("codes")
     exponents = np.linspace(dtype.emin, min(dtype.emax, 100), 7).round().astype(int)[:, None]
     subnormals = random.integers(1, 2**dtype.mantissa_bits - 1, (1, 16)) * dtype.least
-    return np.vstack([subnormals * random.signs(16), np.ldexp(random.scattered(0, 0, (7, 16)), exponents)])
+    return np.vstack(
+        [subnormals * random.signs(16), np.ldexp(random.scattered(0, 0, (7, 16)), exponents)]
+    )
 
 
 def _extremes(dtype: Dtype) -> Array:
@@ -177,7 +186,9 @@ def _last_rounding(product: Product, terms: ExactTerms) -> Iterator[Inputs]:
     # The greater sums have more bits below the result's last.
     powers = {12, min(TOP - 1, max(terms.span + 4, 12))}
     halves = [(power, 2 ** (power - d.precision)) for power in sorted(powers) for d in (BF16, F16)]
-    midpoints = [tie for power, half in halves for tie in (2**power + half, 2 ** (power + 1) - half)]
+    midpoints = [
+        tie for power, half in halves for tie in (2**power + half, 2 ** (power + 1) - half)
+    ]
     factors = terms.sums(np.array(midpoints) - 8, offsets)
     yield product.shifted(factors, UNIT - terms.unit_exponent)
 
@@ -223,7 +234,10 @@ def _ladder_of_scales(product: Product) -> Inputs:
 def _long_sums(product: Product) -> Inputs:
     """Small terms of either sign, and great ones whose unscaled sum passes f16's range and 2^24."""
     a, b = product.a, product.b
-    rows, columns = small_integers(a, _random("rows"), (2, LONG)), small_integers(b, _random("columns"), (16, LONG))
+    rows, columns = (
+        small_integers(a, _random("rows"), (2, LONG)),
+        small_integers(b, _random("columns"), (16, LONG)),
+    )
     tops = [d.highest if d.is_a(Kind.INTEGERS) else min(d.largest, 384) for d in (a, b)]
     rows[1], columns[::4], columns[1::4] = tops[0], tops[1], np.abs(columns[1::4])
     exponent = min(12 - math.ceil(math.log2(LONG * tops[0] * tops[1])), 0)

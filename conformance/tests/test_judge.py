@@ -6,9 +6,15 @@ import sys
 
 import pytest
 
+# Each takes about a second, so only the nightly run has the rest.
+SCALED_SAMPLE = ("f8e5m2/f8e4m3fn/f32", "u8/i8/bf16", "bf16/f4e2m1/f16")
 
-def test_the_judge_and_the_oracle_give_the_same_bounds(dtcheck, build, pack):
-    cases = [id for id in dtcheck("list", "*/values").stdout.split() if "promote/" not in id]
+
+@pytest.mark.parametrize("scaled", [SCALED_SAMPLE, pytest.param(["*"], marks=pytest.mark.nightly)])
+def test_the_judge_and_the_oracle_give_the_same_bounds(dtcheck, build, pack, scaled):
+    every = dtcheck("list", "*/values").stdout.split()
+    cases = [id for id in every if not id.startswith(("promote/", "scaled_matmul/"))]
+    cases += dtcheck("list", *(f"scaled_matmul/{stem}/values" for stem in scaled)).stdout.split()
     done = subprocess.run(
         [build / "tests/bounds_agreement", pack, *cases], capture_output=True, text=True
     )

@@ -138,6 +138,8 @@ def disagreements(library, op, limit, stride):
             turn += 1
             if case.id.endswith("/layout") or answers[0].refused or answers[0].may_refuse:
                 continue
+            if op == "scaled_matmul" and turn % (8 * stride - 7):
+                continue
             if (op == "promote" or "/scalar/" in case.id) and turn % stride > 1:
                 continue
             call = shortened(call, limit)

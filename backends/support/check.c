@@ -304,8 +304,8 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
                        "%s: the shapes do not fit together; see the forms in dtcheck/plugin.h",
                        operation->name);
     }
-    status = status == DT_OK ? check_product_scales(call, error) : status;
-    return status == DT_OK ? check_collisions(call, &bytes, error) : status;
+    status = status == DT_OK ? check_collisions(call, &bytes, error) : status;
+    return status == DT_OK ? check_product_scales(call, error) : status;
 }
 
 /* Whether every 32-bit word of a view, read as a signed integer, is within a range. */

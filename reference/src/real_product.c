@@ -206,7 +206,7 @@ dt_status dt_compute_real_product(const dt_call *call, const dt_view *addend, co
             *(i ? &job.columns[i - 1] : &job.row) =
                 (line){exacts + i * length, exacts + (lines + i) * length, factors + i * length};
         }
-        for (int64_t batch = 0; batch < dt_view_count(out) / rows / columns; batch++) {
+        for (int64_t batch = 0; batch * rows * columns < dt_view_count(out); batch++) {
             multiply_matrices(&job, addend, batch);
         }
     } else {

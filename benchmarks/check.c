@@ -125,9 +125,12 @@ static bench_verdict call_in_turn(const bench_check *check, const occasion *call
 /* The bound of a long sum in a narrow accumulator admits almost any number. */
 static bool needs_exact_sums(const bench_check *check) {
     const dt_view *terms = &check->call->in[0];
-    return check->config->rules.value[DT_RULE_ACCUMULATE] != DT_ACCUMULATE_WIDE &&
-           terms->rank == 2 && dt_is(terms->dtype, DT_FLOATS) &&
-           !dt_is(terms->dtype, DT_KIND_SCALE);
+    const dt_rules *rules = &check->config->rules;
+    bool adds_floats =
+        check->call->op == DT_OP_SCALED_MATMUL ||
+        (terms->rank == 2 && dt_is(terms->dtype, DT_FLOATS) && !dt_is(terms->dtype, DT_KIND_SCALE));
+    return adds_floats && (rules->value[DT_RULE_ACCUMULATE] != DT_ACCUMULATE_WIDE ||
+                           rules->value[DT_RULE_ACCUMULATOR] != DT_ACCUMULATOR_EXACT);
 }
 
 #define SECOND_CALL ", in a second call with other values at the same addresses"

@@ -1,6 +1,6 @@
 #include "data.h"
 
-#include "kernels.h"
+#include "products.h"
 
 #include <dtcheck/compute.h>
 
@@ -70,6 +70,16 @@ static recipe quantization_parameter(dt_dtype codes, int index) {
     return index == 1 ? (recipe){scale, scale / 4, true} : (recipe){zero_point, 0, false};
 }
 
+/* The scale that brings an operand of a product to the usual floats. Its reach spans more than a
+ * factor of two, so that scales of f8e8m0 differ too. */
+static recipe product_scale(const dt_call *call, int operand) {
+    if (operand == 0 && bench_is_weight_only(call)) {
+        return (recipe){1, 0, true};
+    }
+    double scale = float_reach / usual(call->in[operand].dtype).reach;
+    return (recipe){scale, 0.75 * scale, true};
+}
+
 static recipe recipe_for(const dt_call *call, int index) {
     dt_dtype dtype = call->in[index].dtype;
     recipe result = usual(dtype);
@@ -80,6 +90,8 @@ static recipe recipe_for(const dt_call *call, int index) {
         return index > 0 ? quantization_parameter(call->dtype, index) : result;
     case DT_FORM_DEQUANTIZE:
         return index > 0 ? quantization_parameter(call->in[0].dtype, index) : result;
+    case DT_FORM_SCALED_MATMUL:
+        return index > 1 ? product_scale(call, index - 2) : result;
     case DT_FORM_NVFP4:
         result.positive = index > 0;
         return result;
@@ -148,9 +160,13 @@ static void generate(dt_dtype dtype, recipe wanted, uint64_t seed, void *element
     }
 }
 
-/* How far apart the ones of BENCH_EXACT_DATA must be. */
+/* How far apart the ones of BENCH_EXACT_DATA must be. The sums also fit the fraction bits of any
+ * matrix unit, and two scales multiply them by up to 4. */
 static int64_t spacing_of_ones(const dt_call *call, int index) {
-    int64_t most = INT64_C(1) << dt_format_of(part_of(call->in[0].dtype))->mantissa_bits;
+    enum { MOST_BITS = 10 };
+    bool scaled = call->op == DT_OP_SCALED_MATMUL;
+    int bits = dt_format_of(scaled ? call->dtype : part_of(call->in[0].dtype))->mantissa_bits;
+    int64_t most = (INT64_C(1) << (bits < MOST_BITS ? bits : MOST_BITS)) / (scaled ? 4 : 1);
     return index > 0 ? 1 : call->in[0].shape[1] / most + 1;
 }
 
@@ -159,6 +175,15 @@ static void generate_ones(dt_dtype dtype, int64_t spacing, uint64_t seed, void *
     static double values[BENCH_PERIOD];
     for (int64_t i = 0; i < BENCH_PERIOD; i++) {
         values[i] = i % spacing == 0 && bell(&seed) > 0;
+    }
+    saturate(values, BENCH_PERIOD, dtype, elements);
+}
+
+/* Ones and twos, but for a scale that never varies. */
+static void generate_exact_scales(dt_dtype dtype, bool varies, uint64_t seed, void *elements) {
+    static double values[BENCH_PERIOD];
+    for (int64_t i = 0; i < BENCH_PERIOD; i++) {
+        values[i] = 1 + (varies && (i == 0 || bell(&seed) > 0));
     }
     saturate(values, BENCH_PERIOD, dtype, elements);
 }
@@ -180,7 +205,11 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
     int seed = 1 + index + DT_MAX_INPUTS * (int)set;
     if (set == BENCH_EXACT_DATA) {
         static uint64_t ones[BENCH_PERIOD];
-        generate_ones(dtype, spacing_of_ones(call, index), seed, ones);
+        if (index > 1) {
+            generate_exact_scales(dtype, wanted.reach > 0, seed, ones);
+        } else {
+            generate_ones(dtype, spacing_of_ones(call, index), seed, ones);
+        }
         return ones;
     }
     for (struct remembered *slot = slots; slot < slots + REMEMBERED; slot++) {
@@ -206,12 +235,24 @@ static int64_t filled_bytes(const dt_view *input) {
     return input->flags & DT_HOST_SCALAR ? 0 : bench_view_bytes(input);
 }
 
+/* Whether it is the second operand of a product, or its scale, and is stored row by row. */
+static bool repeats_within_rows(const dt_view *input, int index) {
+    return input->rank == 2 && index % 2 == 1 && input->strides[1] == 1;
+}
+
+static int64_t elements_per_period(const dt_view *input, int index) {
+    if (input->rank < 2) {
+        return BENCH_PERIOD;
+    }
+    if (repeats_within_rows(input, index)) {
+        return dt_view_count(input);
+    }
+    return index % 2 ? BENCH_COLUMN_PERIOD * input->shape[0] : BENCH_ROW_PERIOD * input->shape[1];
+}
+
 int64_t bench_period_bytes(const dt_call *call, int index) {
     const dt_view *input = &call->in[index];
-    int64_t elements = input->rank < 2 ? BENCH_PERIOD
-                       : index == 0    ? BENCH_ROW_PERIOD * input->shape[1]
-                                       : dt_view_count(input);
-    return least(elements * dt_size(input->dtype), filled_bytes(input));
+    return least(elements_per_period(input, index) * dt_size(input->dtype), filled_bytes(input));
 }
 
 /* Bytes of an input that are a copy of some of its values. */
@@ -224,12 +265,12 @@ typedef struct run {
 static run run_at(const dt_call *call, int index, int64_t at, int64_t end) {
     const dt_view *input = &call->in[index];
     int64_t size = dt_size(input->dtype), values = BENCH_PERIOD * size;
-    if (index > 0 && input->rank == 2) {
+    if (repeats_within_rows(input, index)) {
         int64_t row = input->shape[1] * size, columns = BENCH_COLUMN_PERIOD * size;
         return (run){at / row * columns % (values - columns),
                      least(least(columns, row - at % row), end - at)};
     }
-    int64_t period = input->rank == 2 ? BENCH_ROW_PERIOD * input->shape[1] * size : values;
+    int64_t period = elements_per_period(input, index) * size;
     return (run){0, least(least(values, period - at % period), end - at)};
 }
 

@@ -21,11 +21,11 @@ enum { BENCH_POISON = 0x5a, BENCH_OTHER_POISON = 0xff };
 
 /* BENCH_PERIOD elements for the call's input `index`: seeded, bell-shaped, finite, not zero, and
  * within the range that the operation and its result can take. BENCH_EXACT_DATA is for
- * the floats of a reduction or `matmul` alone. The memory is static, and holds
+ * the floats of a reduction, and for a product, alone. The memory is static, and holds
  * them until the next call of this function. */
 const void *bench_values(const dt_call *call, int index, bench_data set);
 
-/* The functions below take dense views in host memory, and leave host scalars out. */
+/* The functions below take views without gaps in host memory, and leave host scalars out. */
 
 /* The bytes after which an input repeats, or all of them if it is shorter. */
 int64_t bench_period_bytes(const dt_call *call, int index);

@@ -1,6 +1,7 @@
 #include "jobs.h"
 
 #include "fatal.h"
+#include "products.h"
 #include "shim.h"
 
 #include <inttypes.h>
@@ -8,7 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The cost of `matmul` grows faster than its elements, so its large size is 1,024 squared. */
+/* The cost of a square product grows faster than its elements, so its large size is 1,024 squared.
+ */
 enum { IN_CACHE = 1 << 16, OUT_OF_CACHE = 1 << 25, LARGE_MATMUL = 1 << 20 };
 
 /* Past this many seconds a call, an optional job is left out. */
@@ -37,6 +39,7 @@ static bench_job *add(bench_jobs *run, const char *id, bench_action action, int6
                        .run = run};
     job->request.threads = run->backend->plan->threads;
     snprintf(job->request.kernel.id, sizeof job->request.kernel.id, "%s", id);
+    snprintf(job->name, sizeof job->name, "%s", id);
     return job;
 }
 
@@ -46,7 +49,7 @@ static bench_reply take_step(bench_job *job, bench_step step) {
     request->step = step;
     request->stage_bytes = job->run->stage_bytes;
     request->known_wrong = job->verdict == BENCH_WRONG;
-    bench_reply reply = supervisor_ask(job->run->backend, request, request->kernel.id);
+    bench_reply reply = supervisor_ask(job->run->backend, request, job->name);
     if (reply.verdict > job->verdict) {
         job->verdict = reply.verdict;
         snprintf(job->note, sizeof job->note, "%s", reply.note);
@@ -71,9 +74,23 @@ static rule_config declared_for(const bench_jobs *run, const bench_kernel *kerne
     return config;
 }
 
+/* Appends the shape and the scales that are not the usual ones, each after its prefix. */
+static void append_variant(char **name, const bench_kernel *kernel, const char *shape_prefix,
+                           const char *scales_prefix) {
+    if (kernel->shape != BENCH_SQUARE) {
+        append(name, "%s%s", shape_prefix, bench_shape_name(kernel->shape));
+    }
+    if (kernel->scales != BENCH_TENSOR) {
+        append(name, "%s%s", scales_prefix, bench_scales_name(kernel->scales));
+    }
+}
+
 void bench_add_kernel(bench_jobs *run, const bench_kernel *kernel) {
     const bench_plan *plan = run->backend->plan;
-    const int64_t usual[] = {IN_CACHE, kernel->op == DT_OP_MATMUL ? LARGE_MATMUL : OUT_OF_CACHE};
+    bool is_square = dt_op_is_product(kernel->op) && !bench_is_by_vector(kernel);
+    const int64_t usual[] = {IN_CACHE, is_square ? LARGE_MATMUL : OUT_OF_CACHE};
+    char *name = copy_text(kernel->id);
+    append_variant(&name, kernel, " ", " ");
     int count = plan->size_count > 0 ? plan->size_count : 2, first = run->count;
     for (int i = 0; i < count; i++) {
         int64_t size = plan->size_count > 0 ? plan->sizes[i] : usual[i];
@@ -85,7 +102,7 @@ void bench_add_kernel(bench_jobs *run, const bench_kernel *kernel) {
         if (is_added(run, first, &call)) {
             continue;
         }
-        bench_job *job = add(run, kernel->id, BENCH_KERNEL, size);
+        bench_job *job = add(run, name, BENCH_KERNEL, size);
         job->request.kernel = *kernel;
         job->request.config = declared_for(run, kernel);
         job->optional = plan->size_count == 0 && i > 0;
@@ -97,6 +114,7 @@ void bench_add_kernel(bench_jobs *run, const bench_kernel *kernel) {
             break;
         }
     }
+    free(name);
 }
 
 static bool is_timed(const bench_job *job) {
@@ -210,6 +228,7 @@ static void register_benchmark(bench_job *job) {
     bool is_kernel = bench_is_kernel(job);
     char *name = format("%s/%s:%" PRId64, job->request.kernel.id, is_kernel ? "elements" : "bytes",
                         is_kernel ? bench_elements(&job->call) : job->bytes);
+    append_variant(&name, &job->request.kernel, "/shape:", "/scales:");
     int64_t items = is_kernel ? bench_items(&job->call) : job->bytes;
     shim_add(&(shim_benchmark){name, items, job->bytes, job, time_job, summarise, label_job});
     free(name);

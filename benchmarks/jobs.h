@@ -7,6 +7,7 @@
 
 typedef struct bench_job {
     bench_request request; /* of a copy or a transfer, the kernel has nothing but an id */
+    char name[96];         /* the id, and then the shape and scales that are not the usual ones */
     dt_call call;          /* of a kernel */
     int64_t bytes;         /* read and written, or transferred */
     bench_verdict verdict;

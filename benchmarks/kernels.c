@@ -1,8 +1,9 @@
 #include "kernels.h"
 
+#include "products.h"
+
 #include <dtcheck/compute.h>
 
-#include <math.h>
 #include <string.h>
 
 /* A reduction's row is as long as a wide layer's. Over a whole large tensor, narrow sums would
@@ -40,13 +41,37 @@ static const char *const defaults[] = {
     "matmul/u8/i8",
 };
 
-bool bench_is_default(const bench_kernel *kernel) {
+static const struct {
+    const char *id;
+    int shape;
+    int scales;
+} default_variants[] = {
+    {"matmul/bf16/bf16", BENCH_VECTOR_NK, BENCH_TENSOR},
+    {"scaled_matmul/f8e4m3fn/f8e4m3fn/bf16", BENCH_SQUARE_NK, BENCH_ROW},
+    {"scaled_matmul/bf16/i4/bf16", BENCH_VECTOR_NK, BENCH_GROUP},
+};
+
+static bool is_listed(const bench_kernel *kernel, bool in_any_variant) {
     for (size_t i = 0; i < sizeof defaults / sizeof *defaults; i++) {
         if (strcmp(defaults[i], kernel->id) == 0) {
-            return true;
+            return in_any_variant || kernel->shape == BENCH_SQUARE;
+        }
+    }
+    for (size_t i = 0; i < sizeof default_variants / sizeof *default_variants; i++) {
+        if (strcmp(default_variants[i].id, kernel->id) == 0) {
+            return in_any_variant || (kernel->shape == default_variants[i].shape &&
+                                      kernel->scales == default_variants[i].scales);
         }
     }
     return false;
+}
+
+bool bench_is_default(const bench_kernel *kernel) {
+    return is_listed(kernel, true);
+}
+
+bool bench_is_default_variant(const bench_kernel *kernel) {
+    return is_listed(kernel, false);
 }
 
 static bool is_byte_integer(dt_dtype dtype) {
@@ -61,6 +86,7 @@ static bool is_named(dt_op op, dt_dtype first, dt_dtype second) {
     }
     switch (operation->form) {
     case DT_FORM_CAST:
+    case DT_FORM_SCALED_MATMUL:
         return dt_op_takes(op, second);
     case DT_FORM_ELEMENTWISE:
         return operation->inputs == 2 ? second == first || second == BENCH_SCALAR
@@ -76,8 +102,14 @@ static bool is_named(dt_op op, dt_dtype first, dt_dtype second) {
     }
 }
 
-/* Steps to the next (op, first, second). */
+_Static_assert(DT_F16 + 1 == DT_BF16 && DT_BF16 + 1 == DT_F32, "the results of scaled_matmul");
+
+/* Steps to the next (op, first, second, result). */
 static bool advance(bench_kernel *kernel) {
+    if (kernel->result == DT_F16 || kernel->result == DT_BF16) {
+        kernel->result++;
+        return true;
+    }
     if (++kernel->second == DT_DTYPE_END) {
         kernel->second = BENCH_SCALAR;
         if (++kernel->first == DT_DTYPE_END) {
@@ -85,6 +117,7 @@ static bool advance(bench_kernel *kernel) {
             kernel->op++;
         }
     }
+    kernel->result = kernel->op == DT_OP_SCALED_MATMUL ? DT_F16 : DT_NO_DTYPE;
     return kernel->op < DT_OP_END;
 }
 
@@ -94,8 +127,10 @@ bool bench_next_kernel(bench_kernel *kernel) {
             bool single = kernel->second == DT_NO_DTYPE;
             const char *second =
                 kernel->second == BENCH_SCALAR ? "scalar" : dt_name(kernel->second);
-            snprintf(kernel->id, sizeof kernel->id, "%s/%s%s%s", dt_operation_of(kernel->op)->name,
-                     dt_name(kernel->first), single ? "" : "/", single ? "" : second);
+            snprintf(kernel->id, sizeof kernel->id, "%s/%s%s%s%s%s",
+                     dt_operation_of(kernel->op)->name, dt_name(kernel->first), single ? "" : "/",
+                     single ? "" : second, kernel->result ? "/" : "",
+                     kernel->result ? dt_name(kernel->result) : "");
             return true;
         }
     }
@@ -169,7 +204,6 @@ static void describe_scales(int64_t elements, dt_call *call) {
 dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *call,
                          dt_error *error) {
     int64_t row = elements < ROW ? elements : ROW;
-    int64_t side = (int64_t)sqrt((double)elements);
     *call = dt_call_of(kernel->op);
     call->in[0] = vector(kernel->first, elements);
     switch (dt_operation_of(kernel->op)->form) {
@@ -181,8 +215,8 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
         call->axis = 1;
         break;
     case DT_FORM_MATMUL:
-        call->in[0] = matrix(kernel->first, side, side);
-        call->in[1] = matrix(kernel->second, side, side);
+    case DT_FORM_SCALED_MATMUL:
+        bench_describe_product(kernel, elements, call);
         break;
     case DT_FORM_QUANTIZE:
     case DT_FORM_DEQUANTIZE:
@@ -214,11 +248,12 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
 }
 
 int64_t bench_elements(const dt_call *call) {
-    return call->op == DT_OP_UNPACK ? call->count : dt_view_count(&call->in[0]);
+    return call->op == DT_OP_UNPACK ? call->count
+                                    : dt_view_count(&call->in[dt_op_is_product(call->op)]);
 }
 
 int64_t bench_items(const dt_call *call) {
-    return bench_elements(call) * (call->op == DT_OP_MATMUL ? call->in[1].shape[1] : 1);
+    return bench_elements(call) * (dt_op_is_product(call->op) ? call->in[0].shape[0] : 1);
 }
 
 static int64_t bytes_of(const dt_view *views, int count) {

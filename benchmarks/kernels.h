@@ -12,16 +12,20 @@ typedef struct bench_kernel {
     dt_op op;
     dt_dtype first;
     dt_dtype second; /* DT_NO_DTYPE where the id names one dtype */
+    dt_dtype result; /* of `scaled_matmul` alone */
+    int shape;       /* of a product; see products.h */
+    int scales;
 } bench_kernel;
 
 /* Steps through every kernel in the order of the tables. Start from a zeroed one; false ends. */
 bool bench_next_kernel(bench_kernel *kernel);
 
-/* Whether the kernel is timed when no selector is given. */
+/* Whether the kernel is timed when no selector is given, and whether in its shape and scales. */
 bool bench_is_default(const bench_kernel *kernel);
+bool bench_is_default_variant(const bench_kernel *kernel);
 
-/* The kernel's call on about `elements` elements, with dense views that have no data yet. A
- * reduction works along rows of 4,096, and `matmul` on two square matrices; both round down.
+/* The kernel's call on about `elements` elements, with views that have no gaps and no data yet. A
+ * reduction works along rows of 4,096, and a product on a square matrix; both round down.
  * Fails as dt_prepare does. */
 dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *call,
                          dt_error *error);
@@ -29,10 +33,10 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
 /* Whether the input is a host scalar that has been written to since the last bench_describe. */
 bool bench_scalar_has_changed(const dt_view *input);
 
-/* The elements of the call's main operand. */
+/* The elements of the call's main operand, which in a product is the second. */
 int64_t bench_elements(const dt_call *call);
 
-/* Its work: elements, or the multiply-adds of `matmul`. */
+/* Its work: elements, or the multiply-adds of a product. */
 int64_t bench_items(const dt_call *call);
 
 /* The bytes that it reads and writes, leaving out 0-d operands. */

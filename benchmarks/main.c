@@ -3,7 +3,9 @@
 #include "fatal.h"
 #include "jobs.h"
 #include "json.h"
+#include "names.h"
 #include "output_file.h"
+#include "products.h"
 #include "provenance.h"
 #include "selector.h"
 #include "shim.h"
@@ -37,6 +39,54 @@ static void require_a_match(const char *selector) {
         }
     }
     fatal("\"%s\" matches no benchmark; `dtcheck bench --list '*'` lists them all", selector);
+}
+
+/* The names that a flag gave, as a bit for each place in `name_of`. */
+static unsigned read_names(const words *given, const char *what, const char *(*name_of)(int)) {
+    words names = {0};
+    unsigned chosen = 0;
+    while (name_of((int)names.count)) {
+        words_add(&names, name_of((int)names.count));
+    }
+    for (size_t i = 0; i < given->count; i++) {
+        size_t place = 0;
+        while (place < names.count && !same_name(names.items[place], given->items[i])) {
+            place++;
+        }
+        if (place == names.count) {
+            dt_error error;
+            fail_unknown(&error, what, given->items[i], &names, NULL);
+            fatal("%s", error.message);
+        }
+        chosen |= 1u << place;
+    }
+    words_free(&names);
+    return chosen;
+}
+
+/* What to time. With no bits set, the shapes are the square alone, and the scales per tensor. */
+typedef struct selection {
+    words selectors;
+    unsigned shapes;
+    unsigned scales;
+} selection;
+
+static bool has_selected_variant(const selection *chosen, const bench_kernel *kernel) {
+    if (chosen->selectors.count == 0 && !chosen->shapes && !chosen->scales) {
+        return bench_is_default_variant(kernel);
+    }
+    unsigned shapes = dt_op_is_product(kernel->op) ? chosen->shapes : 0;
+    unsigned scales = kernel->op == DT_OP_SCALED_MATMUL ? chosen->scales : 0;
+    return (shapes ? shapes >> kernel->shape & 1 : kernel->shape == BENCH_SQUARE) &&
+           (scales ? scales >> kernel->scales & 1 : kernel->scales == BENCH_TENSOR);
+}
+
+static void add_variants(bench_jobs *run, const selection *chosen, bench_kernel kernel) {
+    do {
+        if (has_selected_variant(chosen, &kernel)) {
+            bench_add_kernel(run, &kernel);
+        }
+    } while (bench_next_variant(&kernel));
 }
 
 /* Says what is being timed, in the JSON's context and at the head of the table. */
@@ -86,7 +136,7 @@ static bool has_verdict(const bench_jobs *run, bench_verdict best, bench_verdict
     return false;
 }
 
-static int benchmark(const bench_plan *plan, const words *selectors) {
+static int benchmark(const bench_plan *plan, const selection *chosen) {
     output_check(plan->json);
     profile declared;
     dt_error error;
@@ -97,8 +147,8 @@ static int benchmark(const bench_plan *plan, const words *selectors) {
     supervisor_start(&backend, plan);
     bench_jobs run = {.backend = &backend, .declared = &declared};
     for (bench_kernel kernel = {0}; bench_next_kernel(&kernel);) {
-        if (is_selected(selectors, &kernel)) {
-            bench_add_kernel(&run, &kernel);
+        if (is_selected(&chosen->selectors, &kernel)) {
+            add_variants(&run, chosen, kernel);
         }
     }
     bench_verify_jobs(&run);
@@ -139,12 +189,14 @@ int dt_bench_main(const bench_plan *plan) {
     for (size_t i = 0; i < selectors.count; i++) {
         require_a_match(selectors.items[i]);
     }
+    selection chosen = {selectors, read_names(&plan->shapes, "shape", bench_shape_name),
+                        read_names(&plan->scales, "kind of scales", bench_scales_name)};
     for (bench_kernel kernel = {0}; plan->list && bench_next_kernel(&kernel);) {
         if (is_selected(&selectors, &kernel)) {
             puts(kernel.id);
         }
     }
-    int status = plan->list ? EXIT_PASSED : benchmark(plan, &selectors);
+    int status = plan->list ? EXIT_PASSED : benchmark(plan, &chosen);
     flush_standard_output();
     words_free(&selectors);
     return status;

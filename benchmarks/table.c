@@ -44,7 +44,7 @@ static void print_figures(const bench_jobs *run, const bench_job *job) {
 }
 
 static void print_job(const bench_jobs *run, const bench_job *job, int width) {
-    printf("%-*s %11" PRId64, width, job->request.kernel.id,
+    printf("%-*s %11" PRId64, width, job->name,
            bench_is_kernel(job) ? bench_elements(&job->call) : job->bytes);
     if (job->seconds > 0 && job->verdict != BENCH_FAILED) {
         print_figures(run, job);
@@ -59,7 +59,7 @@ static void print_job(const bench_jobs *run, const bench_job *job, int width) {
 void bench_print_table(const char *heading, const bench_jobs *run) {
     int width = (int)strlen("download"), counts[BENCH_VERDICTS] = {0};
     for (int i = 0; i < run->count; i++) {
-        int length = (int)strlen(run->jobs[i].request.kernel.id);
+        int length = (int)strlen(run->jobs[i].name);
         width = length > width ? length : width;
     }
     print_plainly(heading);

@@ -54,7 +54,7 @@ static void cut(const dt_call *call, dt_view *view, int64_t first, int64_t rows)
     }
 }
 
-/* A part of the output. Only that of `matmul` has more than one column. */
+/* A part of the output. Only that of a product has more than one column. */
 typedef struct region {
     int64_t row;
     int64_t rows;
@@ -63,27 +63,42 @@ typedef struct region {
 } region;
 
 static int64_t column_count(const dt_call *call) {
-    return call->op == DT_OP_MATMUL ? call->in[1].shape[1] : 1;
+    return dt_op_is_product(call->op) ? call->in[1].shape[1] : 1;
 }
 
-static void cut_columns(dt_view *matrix, region part) {
-    matrix->data = (char *)matrix->data + part.column * dt_size(matrix->dtype);
-    matrix->shape[1] = part.columns;
+/* The columns of the second operand of a product that share a scale, where they have several. */
+static int64_t columns_per_block(const dt_call *call) {
+    const dt_view *scale = &call->in[3];
+    bool has_blocks = call->op == DT_OP_SCALED_MATMUL && scale->rank == 2;
+    return has_blocks ? column_count(call) / scale->shape[1] : 1;
+}
+
+/* Each column of the matrix stands for `block` columns of the output. */
+static void cut_columns(dt_view *matrix, region part, int64_t block) {
+    if (matrix->rank == 2) {
+        int64_t skipped = part.column / block * matrix->strides[1];
+        matrix->data = (char *)matrix->data + skipped * dt_size(matrix->dtype);
+        matrix->shape[1] = part.columns / block;
+    }
 }
 
 /* The call that computes that part alone. */
 static dt_call window_at(const dt_call *call, region part) {
     const dt_operation *operation = dt_operation_of(call->op);
     dt_call window = *call;
-    for (int i = 0; i < (call->op == DT_OP_MATMUL ? 1 : operation->inputs); i++) {
-        cut(call, &window.in[i], part.row, part.rows);
+    bool is_product = dt_op_is_product(call->op);
+    for (int i = 0; i < operation->inputs; i++) {
+        if (is_product && i % 2 == 1) {
+            cut_columns(&window.in[i], part, i == 1 ? 1 : columns_per_block(call));
+        } else {
+            cut(call, &window.in[i], part.row, part.rows);
+        }
     }
     for (int i = 0; i < operation->outputs; i++) {
         cut(call, &window.out[i], part.row, part.rows);
     }
-    if (call->op == DT_OP_MATMUL) {
-        cut_columns(&window.in[1], part);
-        cut_columns(&window.out[0], part);
+    if (is_product) {
+        cut_columns(&window.out[0], part, 1);
     }
     window.count = call->op == DT_OP_UNPACK ? part.rows : 0;
     return window;
@@ -205,8 +220,8 @@ static int64_t least(int64_t a, int64_t b) {
 dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error *error) {
     rule_config resolved = config ? *config : (rule_config){0};
     int64_t rest = row_count(call) % rows_per_block(call), rows = row_count(call) - rest;
-    int64_t columns = column_count(call);
-    region first = {0, least(rows_per_period(call), rows), 0, least(BENCH_COLUMN_PERIOD, columns)};
+    int64_t columns = column_count(call), period = BENCH_COLUMN_PERIOD * columns_per_block(call);
+    region first = {0, least(rows_per_period(call), rows), 0, least(period, columns)};
     region last_block = {rows, rest, 0, columns};
     windows taken = {0};
     dt_status status = add_window(&taken, call, first, &resolved, error);

@@ -58,7 +58,10 @@ def _give_memory(view: abi.View) -> Array:
 
 
 class _Kernel(ctypes.Structure):
-    _fields_ = (("id", c_char * 64), ("op", c_int32), ("first", c_int32), ("second", c_int32))
+    _fields_ = (
+        ("id", c_char * 64),
+        *((name, c_int32) for name in ("op", "first", "second", "result", "shape", "scales")),
+    )
 
 
 @dataclass

@@ -1,6 +1,6 @@
 #include "copy.h"
 #include "data.h"
-#include "kernels.h"
+#include "products.h"
 #include "verify.h"
 
 #include <dtcheck/compute.h>
@@ -21,8 +21,7 @@ static bench_kernel named(const char *id) {
 }
 
 /* Each operand has a block of its own, so that a sanitizer sees a window that strays. */
-static dt_call computed(const char *id, int64_t elements, const dt_rules *rules) {
-    bench_kernel kernel = named(id);
+static dt_call computed_by(bench_kernel kernel, int64_t elements, const dt_rules *rules) {
     dt_call call;
     assert_int_equal(bench_describe(&kernel, elements, &call, NULL), DT_OK);
     for (int i = 0; i < DT_MAX_INPUTS + DT_MAX_OUTPUTS; i++) {
@@ -35,6 +34,10 @@ static dt_call computed(const char *id, int64_t elements, const dt_rules *rules)
     bench_fill(&call);
     assert_int_equal(dt_compute(&call, rules, NULL), DT_OK);
     return call;
+}
+
+static dt_call computed(const char *id, int64_t elements, const dt_rules *rules) {
+    return computed_by(named(id), elements, rules);
 }
 
 /* Verifies the call, and frees it. */
@@ -78,7 +81,7 @@ static void every_kernel_has_a_valid_call(void **state) {
         assert_true(kernels[op] > 0);
     }
     assert_int_equal(kernels[DT_OP_CAST], 625);
-    assert_int_equal(defaults, 28);
+    assert_int_equal(defaults, 31);
 }
 
 static void data_is_varied_finite_and_never_zero(void **state) {
@@ -151,6 +154,29 @@ static void a_wrong_element_shows_anywhere_in_every_form(void **state) {
     expect_each_flip_to_show("nvfp4_dequantize/f4e2m1", 1100001);
 }
 
+/* The last scale of each operand is changed while the product is computed. */
+static void every_shape_and_scale_of_a_product_is_verified(void **state) {
+    (void)state;
+    bench_kernel kernel = named("scaled_matmul/i8/f4e2m1/f32");
+    int variants = 0;
+    do {
+        int64_t side = bench_is_by_vector(&kernel) ? 260 : 70;
+        dt_call call = computed_by(kernel, side * side, NULL);
+        assert_int_equal(bench_verify(&call, NULL, NULL), DT_OK);
+        for (int i = 2; i < 4; i++) {
+            assert_int_equal(bench_find_change(&call, i, BENCH_TIMED_DATA), -1);
+            char *last = (char *)call.in[i].data + bench_view_bytes(&call.in[i]) - 1;
+            *last ^= 8;
+            assert_int_equal(dt_compute(&call, NULL, NULL), DT_OK);
+            *last ^= 8;
+            assert_int_equal(bench_verify(&call, NULL, NULL), DT_ERROR_VALUE);
+        }
+        verdict(call);
+        variants++;
+    } while (bench_next_variant(&kernel));
+    assert_int_equal(variants, BENCH_SHAPES * BENCH_SCALES);
+}
+
 static void a_changed_input_is_found(void **state) {
     (void)state;
     static const char *const ids[] = {"add/i16/i16", "matmul/u8/i8"};
@@ -220,6 +246,7 @@ int main(void) {
         cmocka_unit_test(data_is_varied_finite_and_never_zero),
         cmocka_unit_test(casts_meet_no_open_input),
         cmocka_unit_test(a_wrong_element_shows_anywhere_in_every_form),
+        cmocka_unit_test(every_shape_and_scale_of_a_product_is_verified),
         cmocka_unit_test(a_changed_input_is_found),
         cmocka_unit_test(choices_pass_and_departures_do_not),
         cmocka_unit_test(bounds_admit_small_errors_alone),

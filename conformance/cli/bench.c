@@ -38,6 +38,8 @@ static int bench(const arguments *given) {
                        .min_seconds = flag_seconds(given, "--min-time", 0.001),
                        .timeout = flag_seconds(given, "--timeout", CALL_TIMEOUT),
                        .load_timeout = flag_seconds(given, "--timeout", LOAD_TIMEOUT),
+                       .shapes = flag_values(given, "--shape"),
+                       .scales = flag_values(given, "--scales"),
                        .json = flag_value(given, "--json"),
                        .profile = declared ? declared : "",
                        .list = flag_value(given, "--list")};
@@ -47,6 +49,8 @@ static int bench(const arguments *given) {
     words_take(&plan.command, format("%d", plan.threads));
     int status = run_plan(&plan);
     words_free(&plan.command);
+    words_free(&plan.shapes);
+    words_free(&plan.scales);
     free(plan.profile_source);
     free(plan.sizes);
     return status;
@@ -61,6 +65,8 @@ const command bench_command = {
         {"--profile", "P", "the departures that it declares, as for `run`"},
         {"--threads", "N", "threads for the backend and the copy"},
         {"--elements", "N", "a size to measure; may be repeated (default: in and out of cache)"},
+        {"--shape", "S", "of products: square, square_nk, vector or vector_nk; may be repeated"},
+        {"--scales", "S", "of scaled_matmul: tensor, row, group, block, mx or nvfp4; likewise"},
         {"--repetitions", "N", "how many times to measure each"},
         {"--min-time", "S", "the least seconds for one repetition"},
         {"--timeout", "S", "allow S seconds for one call (default: 60), or the backend to load"},
@@ -72,5 +78,6 @@ const command bench_command = {
     "examples:\n"
     "  dtcheck bench\n"
     "  dtcheck bench --threads 1 --elements 65536 'cast/f32/*'\n"
+    "  dtcheck bench --shape vector_nk --scales group scaled_matmul/bf16/i4/bf16\n"
     "  dtcheck bench --backend ./mine.so --json speed.json\n",
     bench};

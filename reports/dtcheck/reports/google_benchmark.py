@@ -119,7 +119,7 @@ def to_benchmarks(document: Document) -> Benchmarks:
         commit=context.dtcheck_commit,
         threads=context.dtcheck_threads,
         # Interleaving shuffles the file; sorting gives every run one order.
-        kernels=sorted(kept, key=lambda kernel: (kernel.selector, kernel.elements)),
+        kernels=sorted(kept, key=lambda kernel: (kernel.selector, kernel.variant, kernel.elements)),
         copies=dict(sorted(copies.items())),
         transfers=dict(sorted(transfers.items())),
     )

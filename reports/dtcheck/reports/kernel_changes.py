@@ -11,10 +11,10 @@ def kernel_changes(old: Benchmarks, new: Benchmarks) -> list[Change]:
         if found := state_change(before.pop(kernel.id, None), kernel):
             changes.append(Change(found[0], kernel.id, found[1]))
     # `dtcheck bench` leaves out a large size when calls are slow, as they are on a busy night.
-    timed = {kernel.selector for kernel in new.timed_kernels}
+    timed = {(kernel.selector, kernel.variant) for kernel in new.timed_kernels}
     for kernel in before.values():
         if kernel.state != "declined":
-            kind = Kind.LEFT_OUT if kernel.selector in timed else Kind.MISSING
+            kind = Kind.LEFT_OUT if (kernel.selector, kernel.variant) in timed else Kind.MISSING
             detail = "is no longer timed" if kernel.timed else f"was {kernel.state}"
             changes.append(Change(kind, kernel.id, detail))
     return changes

@@ -39,13 +39,14 @@ class Confirmation:
         flags = ["--backend", backend, "--repetitions", str(REPETITIONS), *self.arguments]
         flags += ["--threads", like.threads] if like.threads else []
         timed: Timings = {}
-        for elements in sorted({kernel.elements for kernel in kernels}):
-            selectors = [kernel.selector for kernel in kernels if kernel.elements == elements]
+        selectors: dict[tuple[str, ...], list[str]] = {}
+        for kernel in sorted(kernels, key=lambda kernel: kernel.elements):
+            size = ("--elements", str(kernel.elements), *kernel.variant)
+            selectors.setdefault(size, []).append(kernel.selector)
+        for size, selected in selectors.items():
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "rerun.json")
-                program.call(
-                    "bench", *flags, "--elements", str(elements), "--json", path, *selectors
-                )
+                program.call("bench", *flags, *size, "--json", path, *selected)
                 run = read_run(path)
             if not isinstance(run, Benchmarks) or run.backend.name != like.backend.name:
                 raise CommandError(

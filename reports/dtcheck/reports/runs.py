@@ -252,6 +252,13 @@ class Kernel(Struct, gc=False):
         return int(digits) if digits.isdecimal() else 0
 
     @property
+    def variant(self) -> tuple[str, ...]:
+        """The flags of `dtcheck bench` that give a product its shape and its scales."""
+        parts = (part.partition(":") for part in self.id.partition("/elements:")[2].split("/"))
+        flags = [(f"--{key}", value) for key, _, value in parts if key in ("shape", "scales")]
+        return tuple(word for flag in flags for word in flag)
+
+    @property
     def rate(self) -> float:
         return median(self.rates)
 

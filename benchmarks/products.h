@@ -1,0 +1,28 @@
+/* The shapes of a product's operands and scales, which its id does not give. */
+#ifndef DTCHECK_BENCH_PRODUCTS_H
+#define DTCHECK_BENCH_PRODUCTS_H
+
+#include "kernels.h"
+
+/* In the NK shapes, `b` and its scale are stored N by K, as a linear layer stores its weights. */
+enum { BENCH_SQUARE, BENCH_SQUARE_NK, BENCH_VECTOR, BENCH_VECTOR_NK, BENCH_SHAPES };
+enum { BENCH_TENSOR, BENCH_ROW, BENCH_GROUP, BENCH_BLOCK, BENCH_MX, BENCH_NVFP4, BENCH_SCALES };
+
+/* NULL past the last. */
+const char *bench_shape_name(int shape);
+const char *bench_scales_name(int scales);
+
+/* Steps through the shapes and scales of a kernel of bench_next_kernel; false ends. */
+bool bench_next_variant(bench_kernel *kernel);
+
+static inline bool bench_is_by_vector(const bench_kernel *kernel) {
+    return kernel->shape == BENCH_VECTOR || kernel->shape == BENCH_VECTOR_NK;
+}
+
+/* Gives the call its inputs. `b` is square, and has at most so many elements. */
+void bench_describe_product(const bench_kernel *kernel, int64_t elements, dt_call *call);
+
+/* Whether `a` is a 16-bit float and `b` is narrower. The scale of `a` is then 1. */
+bool bench_is_weight_only(const dt_call *call);
+
+#endif

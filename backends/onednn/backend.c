@@ -5,11 +5,16 @@
 #include <dtcheck/plugin.h>
 #include <oneapi/dnnl/dnnl_debug.h>
 
+#include <stdlib.h>
 #include <string.h>
 
 #if defined(_OPENMP) && DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP
 #include <omp.h>
-#define SET_THREADS omp_set_num_threads
+static void set_threads(int32_t count) {
+    dt_dnnl_forget();
+    omp_set_num_threads(count);
+}
+#define SET_THREADS set_threads
 #else
 #define SET_THREADS NULL
 #endif
@@ -17,6 +22,16 @@
 static const dnnl_data_type_t types[DT_DTYPE_END] = {
     [DT_F32] = dnnl_f32, [DT_BF16] = dnnl_bf16, [DT_F16] = dnnl_f16,
     [DT_I32] = dnnl_s32, [DT_I8] = dnnl_s8,     [DT_U8] = dnnl_u8,
+};
+
+/* These serve in scaled products alone. */
+static const dnnl_data_type_t narrow_types[DT_DTYPE_END] = {
+    [DT_NO_DTYPE] = dnnl_data_type_undef,
+#if DT_DNNL_HAS_NARROW_PRODUCTS
+    [DT_F8E4M3FN] = dnnl_f8_e4m3,
+    [DT_F8E5M2] = dnnl_f8_e5m2,
+    [DT_F8E8M0] = dnnl_e8m0,
+#endif
 };
 
 static const struct {
@@ -39,6 +54,7 @@ static const struct {
     [DT_OP_MAX] = {dnnl_reduction, dnnl_reduction_max},
     [DT_OP_MIN] = {dnnl_reduction, dnnl_reduction_min},
     [DT_OP_MATMUL] = {dnnl_matmul, dnnl_alg_kind_undef},
+    [DT_OP_SCALED_MATMUL] = {dnnl_matmul, dnnl_alg_kind_undef},
 };
 
 static const struct {
@@ -56,11 +72,18 @@ static const struct {
 enum { ISA_COUNT = sizeof isas / sizeof *isas };
 
 static dnnl_data_type_t type_of(dt_dtype dtype) {
-    return types[dt_format_of(dtype)->dtype];
+    dtype = dt_format_of(dtype)->dtype;
+    return types[dtype] ? types[dtype] : narrow_types[dtype];
 }
 
 static bool means_the_same(const dt_call *call) {
     dt_dtype a = call->in[0].dtype, b = call->in[dt_operation_of(call->op)->inputs - 1].dtype;
+    if (call->op == DT_OP_SCALED_MATMUL) {
+        return dt_op_takes(call->op, a) && dt_op_takes(call->op, call->in[1].dtype);
+    }
+    if (narrow_types[a] || narrow_types[b]) {
+        return false;
+    }
     if (call->op == DT_OP_CAST) {
         return type_of(call->dtype) && dt_is(call->dtype, DT_KIND_FLOAT);
     }
@@ -117,6 +140,39 @@ static bool overlap_is_allowed(const dt_call *call, int input) {
            (in->data != call->out->data || (elementwise && input == 0));
 }
 
+/* oneDNN's fast products take no scale for each row, so its users multiply an f32 result by them.
+ */
+static dnnl_status_t scale_rows_after(const dt_dnnl_job *job) {
+    static float *sums;
+    static int64_t room;
+    const dt_dnnl_tensor *out = &job->tensors[0];
+    int64_t rows = out->dims[0], columns = out->dims[1];
+    if (rows * columns > room) {
+        free(sums);
+        sums = malloc((size_t)(rows * columns) * sizeof *sums);
+        room = sums ? rows * columns : 0;
+    }
+    dt_dnnl_tensor wide = {sums, dnnl_f32, 2, {rows, columns}, {columns, 1}};
+    dt_dnnl_job product = *job;
+    product.tensors[0] = wide;
+    product.count--;
+    bool narrows = out->type != dnnl_f32; /* only a slow binary primitive changes the dtype */
+    dt_dnnl_job cast = {dnnl_reorder, dnnl_alg_kind_undef, 2, {*out, wide}};
+    dt_dnnl_job multiply = {dnnl_binary,
+                            dnnl_binary_mul,
+                            3,
+                            {narrows ? wide : *out, wide, job->tensors[DT_DNNL_A_SCALE]}};
+    dnnl_status_t status = sums ? dt_dnnl_execute(&product) : dnnl_out_of_memory;
+    status = status ? status : dt_dnnl_execute(&multiply);
+    return status || !narrows ? status : dt_dnnl_execute(&cast);
+}
+
+static dnnl_status_t execute(const dt_dnnl_job *job) {
+    const dnnl_dim_t *scales = job->tensors[DT_DNNL_A_SCALE].dims;
+    bool by_row = scales[0] > 1 && scales[0] == job->tensors[0].dims[0] && scales[1] == 1;
+    return by_row ? scale_rows_after(job) : dt_dnnl_execute(job);
+}
+
 static dt_status run(const dt_call *call, dt_error *error) {
     dt_status supported = supports(call, error);
     if (supported != DT_OK) {
@@ -133,10 +189,12 @@ static dt_status run(const dt_call *call, dt_error *error) {
     bool fits = rank <= DNNL_MAX_NDIMS &&
                 describe(call->out, rank, reduces ? call->axis : DT_NO_AXIS, &job.tensors[0]);
     for (int i = 0; fits && i < operation->inputs; i++) {
+        static const int places[DT_MAX_INPUTS] = {1, 2, DT_DNNL_A_SCALE, DT_DNNL_B_SCALE};
         fits = overlap_is_allowed(call, i) &&
-               describe(&call->in[i], rank, DT_NO_AXIS, &job.tensors[1 + i]);
+               describe(&call->in[i], rank, DT_NO_AXIS, &job.tensors[places[i]]) &&
+               (places[i] < DT_DNNL_B_SCALE || dt_view_is_dense(&call->in[i]));
     }
-    dnnl_status_t status = fits ? dt_dnnl_execute(&job) : dnnl_unimplemented;
+    dnnl_status_t status = fits ? execute(&job) : dnnl_unimplemented;
     if (status == dnnl_unimplemented) {
         return dt_fail(error, DT_UNSUPPORTED, "oneDNN has no %s of these views", operation->name);
     }

@@ -4,7 +4,14 @@
 
 #include <oneapi/dnnl/dnnl.h>
 
-enum { DT_DNNL_MAX_TENSORS = 3 };
+/* Whether matmul takes f8, integer weights beside floats, and scales in groups. */
+#define DT_DNNL_HAS_NARROW_PRODUCTS (DNNL_VERSION_MAJOR * 100 + DNNL_VERSION_MINOR >= 307)
+
+enum { DT_DNNL_MAX_TENSORS = 5 };
+
+/* The places of a scaled matmul's scales among the tensors. They are dense matrices, and the
+ * last may be left out. */
+enum { DT_DNNL_B_SCALE = 3, DT_DNNL_A_SCALE };
 
 typedef struct dt_dnnl_tensor {
     void *data;
@@ -24,8 +31,12 @@ typedef struct dt_dnnl_job {
 /* Makes the CPU engine and its stream, which last as long as the process. */
 dnnl_status_t dt_dnnl_start(void);
 
-/* Runs the job to its end. It borrows the data. Gives dnnl_unimplemented for whatever oneDNN
+/* Runs the job to its end. It borrows the data. The primitive is kept, and serves the next job if
+ * that differs in its data alone. Gives dnnl_unimplemented for whatever oneDNN
  * declines to describe, and any other failure as it is. */
 dnnl_status_t dt_dnnl_execute(const dt_dnnl_job *job);
+
+/* Drops the kept primitives, which were made for one count of threads. */
+void dt_dnnl_forget(void);
 
 #endif

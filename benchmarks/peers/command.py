@@ -10,7 +10,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import NoReturn
 
-from peers import scaling, sweeps, throughput
+from peers import products, scaling, sweeps, throughput
 from peers.goals import MISSED, Section, table
 from peers.session import Session, Sizes
 from peers.workloads import CannotRun
@@ -21,6 +21,7 @@ ON_HOST: Sections = {
     "arithmetic": throughput.arithmetic,
     "memory": throughput.memory,
     "slowest": throughput.slowest,
+    "products": products.products,
     "scaling": scaling.scaling,
     "sweeps": sweeps.sweeps,
 }
@@ -44,6 +45,8 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("sections", nargs="*", type=str.lower, metavar="SECTION", help=names)
     add("--backend", default="cpu", help="a built-in name or a shared library (default: cpu)")
     add("--option", action="append", default=[], metavar="KEY=VALUE", help="for the backend")
+    add("--only", action="append", default=[], metavar="GLOB", help="these rows of products alone")
+    add("--onednn", type=Path, metavar="FILE", help="the onednn backend of another build")
     add("--rounds", type=int, default=9, help="timings behind each median (default: 9)")
     add("--build", type=Path, default=build, help="the build folder (default: build)")
     options = parser.parse_intermixed_args(arguments)
@@ -73,7 +76,15 @@ def _report(session: Session, sections: Sequence[Section]) -> str:
 
 
 def _run(options: argparse.Namespace, sizes: Sizes) -> int:
-    session = Session(options.build, options.backend, options.option, options.rounds, sizes)
+    session = Session(
+        options.build,
+        options.backend,
+        options.option,
+        options.rounds,
+        sizes,
+        options.only,
+        options.onednn,
+    )
     known = ON_DEVICE if session.ours.on_device else ON_HOST
     for name in options.sections:
         if name not in known:

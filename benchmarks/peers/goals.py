@@ -46,7 +46,8 @@ def figure(amount: float, result: Result | None) -> str:
     """Billions of `amount` a second."""
     if result is None:
         return "-"
-    return f"{amount / result.seconds / 1e9:.3g}" + (" (wrong)" if result.wrong else "")
+    note = " (wrong)" if result.wrong else " (inexact)" if result.inexact else ""
+    return f"{amount / result.seconds / 1e9:.3g}{note}"
 
 
 def faults(rows: Iterable[Row], ours: str) -> str:

@@ -33,6 +33,7 @@ class Plugin:
     def __init__(self, path: Path, options: list[str]) -> None:
         self.table = table = _read_table(path)
         self.name: str = table.name.decode()
+        self.version: str = (table.version or b"").decode()
         self.on_device = bool(table.allocate)
         if table.evidence != abi.NATIVE:
             raise CannotRun(

@@ -18,12 +18,15 @@ class Contender:
     name: str
     timer: Timer
     produce: Callable[[], object] | None = None
+    form: str = ""  # which of a library's ways it is
 
 
 @dataclass
 class Result:
     seconds: float
     wrong: bool = False
+    inexact: bool = False  # outside the bound, by no more than a narrow intermediate explains
+    form: str = ""
 
 
 def wall_clock(repeat: Callable[[int], object]) -> Timer:

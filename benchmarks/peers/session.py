@@ -1,5 +1,6 @@
 """What every section shares: the backend, its peers, and the sizes of the run."""
 
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import import_module
@@ -27,6 +28,9 @@ class Sizes:
     on_device: int = 2**28
     scaling: tuple[int, ...] = tuple(2**power for power in range(23, 28))
     round_seconds: float = 0.002
+    square_side: int = 1024
+    vector_side: int = 4096
+    trial_side: int = 256
 
 
 @dataclass
@@ -41,10 +45,17 @@ class Row:
 
 class Session:
     def __init__(
-        self, build: Path, backend: str, options: list[str], rounds: int, sizes: Sizes
+        self,
+        build: Path,
+        backend: str,
+        options: list[str],
+        rounds: int,
+        sizes: Sizes,
+        only: Sequence[str] = (),
+        onednn: Path | None = None,
     ) -> None:
         self.build, self.backend, self.options = build, backend, options
-        self.rounds, self.sizes = rounds, sizes
+        self.rounds, self.sizes, self.only = rounds, sizes, only
         self.workloads = Workloads(build)
         self.torch: ModuleType | None = None
         if find_spec("torch"):
@@ -52,15 +63,20 @@ class Session:
         path = Path(backend) if Path(backend).suffix else builtin_path(build, backend)
         self.ours = Plugin(path, options)
         self._plugins = [self.ours]
-        onednn = builtin_path(build, "onednn")
-        if onednn.exists() and self.ours.name != "onednn" and not self.ours.on_device:
+        if onednn is None and builtin_path(build, "onednn").exists():
+            onednn = builtin_path(build, "onednn")
+        if onednn and self.ours.name != "onednn" and not self.ours.on_device:
             self._plugins.append(Plugin(onednn, []))
 
     def libraries(self) -> str:
         names = [f"numpy {np.__version__}", f"ml_dtypes {ml_dtypes.__version__}"]
         names += [f"PyTorch {self.torch.version()}"] if self.torch else []
-        names += [f"{plugin.name} ({plugin.device})" for plugin in self._plugins[1:]]
+        names += [f"{peer.name} {peer.version} ({peer.device})" for peer in self._plugins[1:]]
         return ", ".join(names)
+
+    def absent_peers(self) -> list[str]:
+        has_onednn = any(plugin.name == "onednn" for plugin in self._plugins)
+        return ["PyTorch"] * (not self.torch) + ["oneDNN"] * (not has_onednn)
 
     def set_threads(self, count: int) -> None:
         for plugin in self._plugins:
@@ -77,12 +93,22 @@ class Session:
             found += self.torch.contenders(workload, "cuda" if self.ours.on_device else "cpu")
         return found
 
+    def product_peers(
+        self, workload: Workload, cleanup: ExitStack, left_out: Collection[tuple[str, str]] = ()
+    ) -> list[Contender]:
+        """`left_out` has the name and the form of each contender that is not to be called."""
+        plugins = [plugin for plugin in self._plugins[1:] if (plugin.name, "") not in left_out]
+        found = [each for plugin in plugins if (each := plugin.contender(workload, cleanup))]
+        if self.torch:
+            found += import_module("peers.torch_products").contenders(workload)
+        return [each for each in found if (each.name, each.form) not in left_out]
+
     def _copy(self, size: int, threads: int, cleanup: ExitStack) -> Contender:
         if self.ours.on_device:
             return Contender(COPY, self.ours.device_copy(size, cleanup))
         return Contender(COPY, self.workloads.copier(size, threads))
 
-    def _is_wrong(self, workload: Workload, contender: Contender) -> bool:
+    def is_wrong(self, workload: Workload, contender: Contender) -> bool:
         if not contender.produce:
             return False
         self.workloads.reset(workload)
@@ -105,7 +131,7 @@ class Session:
         with ExitStack() as cleanup, np.errstate(all="ignore"):
             field = self._contenders(workload, peers, cleanup)
             field += [self._copy(workload.bytes, threads, cleanup)] if copy else []
-            wrong = [self._is_wrong(workload, contender) for contender in field]
+            wrong = [self.is_wrong(workload, contender) for contender in field]
             timers = (contender.timer for contender in field)
             seconds = race(timers, self.rounds, self.sizes.round_seconds / brevity)
         results: dict[str, Result] = {}
@@ -121,7 +147,7 @@ class Session:
         rows = [Row(id, workload.elements, workload.bytes, {}) for workload in workloads]
         with ExitStack() as cleanup:
             field = [
-                (row, contender.timer, self._is_wrong(workload, contender))
+                (row, contender.timer, self.is_wrong(workload, contender))
                 for row, workload in zip(rows, workloads, strict=True)
                 if (contender := self.ours.contender(workload, cleanup))
             ]

@@ -17,7 +17,7 @@ NAME = "PyTorch"
 Form = Callable[[], Any]
 
 
-def _tensor(array: Array, device: str) -> Any:
+def as_tensor(array: Array, device: str) -> Any:
     raw = torch.from_numpy(array.reshape(-1).view(np.uint8))
     return raw.view(getattr(torch, array.dtype.name)).reshape(array.shape).to(device)
 
@@ -42,8 +42,8 @@ def _dequantize_forms(codes: Any, scale: float, zero: int, out: Any) -> Iterator
 def _forms(workload: Workload, device: str) -> Iterator[Form]:
     """Every way to do the work. The quantized kernels have no form that takes an output, so they
     run beside plain operations that do, and the faster counts."""
-    x, *rest = (_tensor(array, device) for array in workload.inputs)
-    out = _tensor(workload.output, device)
+    x, *rest = (as_tensor(array, device) for array in workload.inputs)
+    out = as_tensor(workload.output, device)
     match workload.op:
         case "cast":
             yield partial(out.copy_, x)
@@ -57,7 +57,7 @@ def _forms(workload: Workload, device: str) -> Iterator[Form]:
             yield partial(getattr(torch, op), x, *rest, out=out)
 
 
-def _produce(form: Form, output: Array) -> None:
+def produce(form: Form, output: Array) -> None:
     result = form()
     raw = (result.int_repr() if result.is_quantized else result).view(torch.uint8)
     np.copyto(output.view(np.uint8), raw.cpu().numpy())
@@ -93,7 +93,7 @@ def contenders(workload: Workload, device: str = "cpu") -> list[Contender]:
         Contender(
             NAME,
             _event_clock(form) if device == "cuda" else wall_clock(repeated(form)),
-            partial(_produce, form, workload.output),
+            partial(produce, form, workload.output),
         )
         for form in forms
     ]

@@ -1,9 +1,10 @@
 """The kernels, data, check and memory copy of `dtcheck bench`, borrowed from its C code."""
 
 import ctypes
+import itertools
 import math
 from collections.abc import Callable
-from ctypes import byref, c_bool, c_char, c_double, c_int32, c_int64, c_void_p
+from ctypes import byref, c_bool, c_char, c_char_p, c_double, c_int32, c_int64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,9 +53,15 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
 def _give_memory(view: abi.View) -> Array:
     dtype = numpy_dtype(abi.DTYPE_BY_ID[view.dtype].name)
     shape = view.shape[: view.rank]
-    array = allocate(math.prod(shape) * dtype.itemsize).view(dtype).reshape(shape)
+    array = allocate(math.prod(shape) * dtype.itemsize).view(dtype)
+    transposed = view.rank == 2 and view.strides[1] != 1
+    array = array.reshape(shape[::-1]).T if transposed else array.reshape(shape)
     view.data = array.ctypes.data
     return array
+
+
+def _place_of(name: str, name_at: Callable[[int], bytes | None]) -> int:
+    return list(itertools.takewhile(bool, map(name_at, itertools.count()))).index(name.encode())
 
 
 class _Kernel(ctypes.Structure):
@@ -92,6 +99,7 @@ class Workloads:
     def __init__(self, build: Path) -> None:
         self._c = load_library(build / "lib/dtcheck/workloads.so", "build dtcheck, or give --build")
         self._c.bench_next_kernel.restype = self._c.bench_is_default.restype = c_bool
+        self._c.bench_shape_name.restype = self._c.bench_scales_name.restype = c_char_p
         self._kernels: dict[str, _Kernel] = {}
         kernel = _Kernel()
         while self._c.bench_next_kernel(byref(kernel)):
@@ -103,9 +111,13 @@ class Workloads:
     def default_ids(self, *ops: str) -> list[str]:
         return [id for id in self.ids(*ops) if self._c.bench_is_default(byref(self._kernels[id]))]
 
-    def make(self, id: str, elements: int) -> Workload:
-        call = abi.Call()
-        checked(self._c.bench_describe, byref(self._kernels[id]), c_int64(elements), byref(call))
+    def make(
+        self, id: str, elements: int, shape: str = "square", scales: str = "tensor"
+    ) -> Workload:
+        call, kernel = abi.Call(), _Kernel.from_buffer_copy(self._kernels[id])
+        kernel.shape = _place_of(shape, self._c.bench_shape_name)
+        kernel.scales = _place_of(scales, self._c.bench_scales_name)
+        checked(self._c.bench_describe, byref(kernel), c_int64(elements), byref(call))
         inputs = [_give_memory(view) for view in call.inputs[: abi.OP_BY_ID[call.op].inputs]]
         workload = Workload(id, call, inputs, _give_memory(call.outputs[0]))
         self.reset(workload)

@@ -5,12 +5,20 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from peers import goals, numpy_peer, race, sweeps
+from peers import goals, numpy_peer, products, race, sweeps
 from peers.command import main
-from peers.race import Result
+from peers.race import Contender, Result
 from peers.session import Row, Session, Sizes
 
-SMALL = Sizes(in_cache=64, in_memory=256, on_device=128, scaling=(64, 256), round_seconds=1e-5)
+SMALL = Sizes(
+    in_cache=64,
+    in_memory=256,
+    on_device=128,
+    scaling=(64, 256),
+    round_seconds=1e-5,
+    square_side=32,
+    vector_side=128,
+)
 
 
 @pytest.fixture
@@ -91,6 +99,50 @@ def test_the_report_has_each_goal_and_marks_a_wrong_backend(peers):
     assert "(wrong)" not in next(line for line in lines if line.startswith("| `cast/bf16/f32`"))
     assert report.count("\n### ") == len(sections)
     assert "extra memory is constant" in report
+
+
+def test_products_are_picked_by_name_and_checked(peers):
+    only = "--only", "*/i4/bf16 group *_nk", "--only", "matmul/i8/i8 vector"
+    status, report, _ = peers("products", *only, "--option", "fault=last")
+    rows = [line.split("`")[1] for line in report.splitlines() if line.startswith("| `")]
+    assert rows == [
+        "matmul/i8/i8 vector",
+        "scaled_matmul/bf16/i4/bf16 group square_nk",
+        "scaled_matmul/bf16/i4/bf16 group vector_nk",
+    ]
+    assert (status, "wrong or unsupported | **missed**" in report) == (1, True)
+    status, _, errors = peers("products", "--only", "i4")
+    assert (status, '--only "i4" matches no row' in errors) == (2, True)
+
+
+def test_a_peers_product_is_right_inexact_or_wrong_and_the_fastest_counts(build, mock, monkeypatch):
+    def field(workload, cleanup, left_out=()):
+        def peer(name, form, seconds, factor):
+            def produce():
+                session.ours.contender(workload, cleanup)
+                workload.output *= factor
+
+            return Contender(name, lambda calls: calls * seconds, produce, form)
+
+        every = [peer("PyTorch", "exact", 2, 1), peer("PyTorch", "narrow", 1, 1.005)]
+        every += [peer("onednn", "", 3, 1.1), peer("other", "", 31, 1)]
+        return [each for each in every if (each.name, each.form) not in left_out]
+
+    session = Session(build, mock, [], 1, SMALL)
+    monkeypatch.setattr(session, "product_peers", field)
+    product = products.Product("scaled_matmul/u8/i8/f32", "row", "vector_nk")
+    found, work, slow = products._measure(session, product)
+    assert found.results["PyTorch"] == Result(1, inexact=True, form="narrow")
+    assert found.results["onednn"] == Result(3, wrong=True)
+    assert (work, slow, "other" in found.results) == (128 * 128, {"other"}, False)
+
+
+@pytest.mark.nightly
+def test_the_real_peers_compute_the_same_products(build, capsys):
+    pytest.importorskip("torch")
+    sizes = Sizes(square_side=128, vector_side=256, round_seconds=1e-5)
+    assert main(["--build", str(build), "--rounds", "1", "products"], sizes) != 2
+    assert "wrong" not in capsys.readouterr().out
 
 
 @pytest.mark.nightly

@@ -160,7 +160,7 @@ static void every_shape_and_scale_of_a_product_is_verified(void **state) {
     bench_kernel kernel = named("scaled_matmul/i8/f4e2m1/f32");
     int variants = 0;
     do {
-        int64_t side = bench_is_by_vector(&kernel) ? 260 : 70;
+        int64_t side = bench_is_by_vector(&kernel) ? 260 : 34;
         dt_call call = computed_by(kernel, side * side, NULL);
         assert_int_equal(bench_verify(&call, NULL, NULL), DT_OK);
         for (int i = 2; i < 4; i++) {

@@ -3,6 +3,7 @@
 #define DTCHECK_CPU_SIMD_H
 
 #define VECTOR_BYTES 32
+#define VECTOR_REGISTER "x"
 #include "vector/types.h"
 
 #include <immintrin.h>

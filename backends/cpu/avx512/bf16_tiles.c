@@ -4,8 +4,10 @@
 
 enum { ELEMENT_SIZE = 2 };
 
-INLINE vu32 add_products(vu32 sums, vu32 a, vu32 b) {
-    return (vu32)_mm512_dpbf16_ps((vf32)sums, (__m512bh)a, (__m512bh)b);
+typedef vf32 lane_sums;
+
+INLINE lane_sums add_products(lane_sums sums, vu32 a, vu32 b) {
+    return _mm512_dpbf16_ps(sums, (__m512bh)a, (__m512bh)b);
 }
 
 #include "vector/tiles.h"

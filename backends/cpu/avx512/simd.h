@@ -3,6 +3,7 @@
 #define DTCHECK_CPU_SIMD_H
 
 #define VECTOR_BYTES 64
+#define VECTOR_REGISTER "v"
 #include "vector/types.h"
 
 #include <immintrin.h>

@@ -3,6 +3,7 @@
 #define DTCHECK_CPU_SIMD_H
 
 #define VECTOR_BYTES 16
+#define VECTOR_REGISTER "w"
 #include "vector/types.h"
 
 #include <arm_neon.h>

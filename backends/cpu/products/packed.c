@@ -65,6 +65,7 @@ static void plan_packing(cpu_packing *packing, const cpu_product *p,
     packing->scales_elements = scales_elements(p, factor, size);
     packing->segment = packing->scales_elements ? p->k : factor->group[CPU_DEPTH];
     packing->dtype = size == 4 ? DT_F32 : size == 2 ? DT_BF16 : factor->values.dtype;
+    packing->flip = kernels->flip_for ? kernels->flip_for(packing->dtype, is_b) : 0;
     cpu_cast_program(&packing->widen, factor->values.dtype, packing->dtype);
 }
 
@@ -85,63 +86,98 @@ static int64_t stretch_at(const tiling *t, int64_t depth) {
                    segment > t->depth ? segment - depth % segment : t->product->k - depth);
 }
 
-/* Adds the product of two panels, at `first` in y, to their sums. The last goes on to y. */
+/* Where a job has got to. */
+typedef struct position {
+    int64_t batch, row, column, depth, stretch;
+    void *sums;
+    cpu_prefetch prefetch;
+} position;
+
+/* Adds the product of two panels to their sums. The last goes on to y. */
 static bool multiply_panels(const tiling *t, const cpu_packed *a, const cpu_packed *b,
-                            cpu_place first, int64_t depth, int64_t stretch, void *sums) {
+                            position *at) {
     const cpu_product *p = t->product;
     if (t->a.finds_exponents && !stays_normal(a->exponents, b->exponents)) {
         return false;
     }
-    const bool is_last = depth + stretch == p->k;
+    const bool is_last = at->depth + at->stretch == p->k;
     const bool direct = t->sums_in_y && a->panel.lines == LINES && b->panel.lines == LINES;
-    const dt_view y = cpu_part(p, &p->y, first, a->panel.lines, b->panel.lines);
-    for (int64_t index = 0, done = 0; done < stretch; index++, done += t->a.segment) {
-        bool to_y = direct && is_last && done + t->a.segment >= stretch;
+    const dt_view y = cpu_part(p, &p->y, (cpu_place){at->batch, {at->row, at->column}},
+                               a->panel.lines, b->panel.lines);
+    for (int64_t index = 0, done = 0; done < at->stretch; index++, done += t->a.segment) {
+        bool to_y = direct && is_last && done + t->a.segment >= at->stretch;
         t->a.kernels->multiply(&(cpu_block){.a = cpu_segment_of(&t->a, &a->panel, index),
                                             .b = cpu_segment_of(&t->b, &b->panel, index),
-                                            .from = depth + done > 0 ? sums : NULL,
-                                            .to = to_y ? y.data : sums,
-                                            .to_pitch = to_y ? y.strides[0] : LINES});
+                                            .from = at->depth + done > 0 ? at->sums : NULL,
+                                            .to = to_y ? y.data : at->sums,
+                                            .to_pitch = to_y ? y.strides[0] : LINES,
+                                            .to_bf16 = to_y && y.dtype == DT_BF16,
+                                            .prefetch = &at->prefetch});
     }
     if (p->scaled && cpu_take_range_flags()) {
         return false;
     }
     if (is_last && !direct) {
-        cpu_store_sums(p, &y, sums, LINES);
+        cpu_store_sums(p, &y, at->sums, LINES);
+    }
+    return true;
+}
+
+/* The panel of a factor that starts at `line`. */
+static bool pack(const cpu_packing *packing, const position *at, int64_t line, void *memory,
+                 void *staging, cpu_packed *packed) {
+    const int64_t lines = packing->is_b ? packing->product->n : packing->product->m;
+    return cpu_pack_panel(packing, (cpu_place){at->batch, {line, at->depth}},
+                          cpu_min(LINES, lines - line), at->stretch, memory, staging, packed);
+}
+
+static void prefetch(const cpu_packing *packing, position *at, int64_t line, int64_t end) {
+    if (line < end) {
+        at->prefetch = cpu_panel_source(packing, (cpu_place){at->batch, {line, at->depth}},
+                                        cpu_min(LINES, end - line), at->stretch);
+    }
+}
+
+static bool add_stretch(const tiling *t, position at, cpu_scratch scratch) {
+    const cpu_product *p = t->product;
+    const int64_t top = at.row, bottom = cpu_min(top + ROWS, p->m);
+    const int64_t left = at.column, right = cpu_min(left + COLUMNS, p->n);
+    void *staging = scratch.buffers[STAGING];
+    cpu_packed a[ROWS / LINES], b;
+    for (; at.column < right; at.column += LINES) {
+        if (!pack(&t->b, &at, at.column, scratch.buffers[B_PANEL], staging, &b)) {
+            return false;
+        }
+        prefetch(&t->b, &at, at.column + LINES, right);
+        for (at.row = top; at.row < bottom; at.row += LINES) {
+            const int64_t i = (at.row - top) / LINES;
+            if (at.column == left) {
+                char *memory = (char *)scratch.buffers[A_PANELS] + i * t->a_bytes;
+                if (!pack(&t->a, &at, at.row, memory, staging, &a[i])) {
+                    return false;
+                }
+                prefetch(&t->b, &at, at.column + LINES, right);
+                prefetch(&t->a, &at, at.row + LINES, bottom);
+            }
+            if (!multiply_panels(t, &a[i], &b, &at)) {
+                return false;
+            }
+            at.sums = (char *)at.sums + (at.stretch < p->k ? BLOCK_BYTES : 0);
+        }
     }
     return true;
 }
 
 static bool compute_tile(const void *plan, int64_t index, cpu_scratch scratch) {
     const tiling *t = plan;
-    const cpu_product *p = t->product;
-    const int64_t left = index % t->column_tiles * COLUMNS, right = cpu_min(left + COLUMNS, p->n);
-    const int64_t top = index / t->column_tiles % t->row_tiles * ROWS;
-    const int64_t batch = index / t->column_tiles / t->row_tiles;
-    const int64_t panels = (cpu_min(ROWS, p->m - top) + LINES - 1) / LINES;
-    cpu_packed a[ROWS / LINES], b;
-    for (int64_t depth = 0, stretch; depth < p->k; depth += stretch) {
-        stretch = stretch_at(t, depth);
-        char *sums = scratch.buffers[SUMS];
-        for (int64_t column = left; column < right; column += LINES) {
-            if (!cpu_pack_panel(&t->b, (cpu_place){batch, {column, depth}},
-                                cpu_min(LINES, right - column), stretch, scratch.buffers[B_PANEL],
-                                scratch.buffers[STAGING], &b)) {
-                return false;
-            }
-            for (int64_t i = 0, row = top; i < panels; i++, row += LINES) {
-                char *memory = (char *)scratch.buffers[A_PANELS] + i * t->a_bytes;
-                if (column == left && !cpu_pack_panel(&t->a, (cpu_place){batch, {row, depth}},
-                                                      cpu_min(LINES, p->m - row), stretch, memory,
-                                                      scratch.buffers[STAGING], &a[i])) {
-                    return false;
-                }
-                if (!multiply_panels(t, &a[i], &b, (cpu_place){batch, {row, column}}, depth,
-                                     stretch, sums)) {
-                    return false;
-                }
-                sums += stretch < p->k ? BLOCK_BYTES : 0;
-            }
+    position at = {.batch = index / t->column_tiles / t->row_tiles,
+                   .row = index / t->column_tiles % t->row_tiles * ROWS,
+                   .column = index % t->column_tiles * COLUMNS,
+                   .sums = scratch.buffers[SUMS]};
+    for (; at.depth < t->product->k; at.depth += at.stretch) {
+        at.stretch = stretch_at(t, at.depth);
+        if (!add_stretch(t, at, scratch)) {
+            return false;
         }
     }
     return true;
@@ -182,7 +218,7 @@ cpu_outcome cpu_multiply_packed(cpu_product *p, const cpu_packed_kernels *kernel
     t.row_tiles = (p->m + ROWS - 1) / ROWS;
     t.column_tiles = (p->n + COLUMNS - 1) / COLUMNS;
     t.a_bytes = cpu_panel_bytes(&t.a, t.depth);
-    t.sums_in_y = dt_size(p->y.dtype) == 4 && p->y.strides[1] == 1;
+    t.sums_in_y = (dt_size(p->y.dtype) == 4 || p->y.dtype == DT_BF16) && p->y.strides[1] == 1;
     cpu_plan_store(p, p->sum_dtype);
     const int64_t rows = (cpu_min(p->m, ROWS) + LINES - 1) / LINES;
     const int64_t columns = (cpu_min(p->n, COLUMNS) + LINES - 1) / LINES;

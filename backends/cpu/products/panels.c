@@ -1,7 +1,5 @@
 #include "panels.h"
 
-#include "execute.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,11 +56,24 @@ static void arrange(const cpu_packing *packing, const cpu_panel *panel, dt_view 
         }
         dt_view staged = dt_dense_view(staging, packing->dtype, 2, part.shape);
         staged.strides[0] = length;
-        cpu_execute_here(&packing->widen, (const dt_view *[]){&staged, &part});
+        cpu_cast_part(&packing->widen, &staged, &part);
         part = staged;
     }
     (by_lines ? packing->kernels->transpose : packing->kernels->interleave)(panel, part.data,
                                                                             part.strides[0] * size);
+}
+
+cpu_prefetch cpu_panel_source(const cpu_packing *packing, cpu_place first, int64_t lines,
+                              int64_t depth) {
+    dt_view part = cpu_part(packing->product, &factor_of(packing)->values, first, lines, depth);
+    const int dense = part.strides[CPU_DEPTH] == 1 ? CPU_DEPTH : CPU_LINES;
+    const int size = dt_size(part.dtype);
+    /* A row that starts within a cache line also ends within one more. */
+    const int64_t spare = (uintptr_t)part.data % CPU_LINE != 0;
+    return (cpu_prefetch){.row = part.data,
+                          .rows = part.strides[dense] == 1 ? part.shape[!dense] : 0,
+                          .row_bytes = part.shape[dense] * size + spare,
+                          .pitch = part.strides[!dense] * size};
 }
 
 /* Those of a panel's lines at one depth, and then zeros. */
@@ -98,8 +109,9 @@ static bool scale_elements(const cpu_packing *packing, const cpu_panel *panel, c
 static bool fill_segment(const cpu_packing *packing, const cpu_panel *segment, cpu_place first) {
     const cpu_product *p = packing->product;
     const cpu_factor *factor = factor_of(packing), *other = packing->is_b ? &p->a : &p->b;
-    if (packing->kernels->recode) {
-        packing->kernels->recode(segment, packing->is_b, factor->values.dtype, other->values.dtype);
+    if (packing->kernels->set_offsets) {
+        packing->kernels->set_offsets(segment, packing->is_b, factor->values.dtype,
+                                      other->values.dtype);
     }
     if (!segment->scales) {
         return true;
@@ -124,6 +136,7 @@ bool cpu_pack_panel(const cpu_packing *packing, cpu_place first, int64_t lines, 
                          .steps = steps_in(packing, depth),
                          .lines = lines,
                          .scales = p->scaled ? scales : NULL,
+                         .flip = packing->flip,
                          .offsets = (uint32_t *)(scales + segments * LINES)};
     arrange(packing, panel, cpu_part(p, &factor_of(packing)->values, first, lines, depth), staging);
     if (packing->scales_elements && !scale_elements(packing, panel, first, depth)) {

@@ -11,9 +11,10 @@ typedef struct cpu_packing {
     bool is_b;
     bool scales_elements; /* rather than the sums */
     bool finds_exponents;
-    int64_t segment;   /* the depth over which the scales of the sums stay the same */
-    dt_dtype dtype;    /* of the packed elements */
-    cpu_program widen; /* to that */
+    int64_t segment; /* the depth over which the scales of the sums stay the same */
+    dt_dtype dtype;  /* of the packed elements */
+    uint32_t flip;
+    cpu_program widen;
 } cpu_packing;
 
 /* A panel, with a row of scales and of offsets for each of its segments. */
@@ -30,6 +31,10 @@ int64_t cpu_staging_bytes(const cpu_packing *packing, int64_t depth);
  * be applied as planned. */
 bool cpu_pack_panel(const cpu_packing *packing, cpu_place first, int64_t lines, int64_t depth,
                     void *memory, void *staging, cpu_packed *packed);
+
+/* The memory that such a panel is packed from; none if its rows are not dense. */
+cpu_prefetch cpu_panel_source(const cpu_packing *packing, cpu_place first, int64_t lines,
+                              int64_t depth);
 
 /* The segment of a panel that has this index. */
 cpu_panel cpu_segment_of(const cpu_packing *packing, const cpu_panel *panel, int64_t index);

@@ -46,10 +46,31 @@ void cpu_plan_store(cpu_product *p, dt_dtype sums) {
     p->stored_dtype = sums;
 }
 
+/* Rows of a panel are short, so where one kernel can take them as they lie, it is called on each.
+ */
+void cpu_cast_part(const cpu_program *cast, const dt_view *to, const dt_view *from) {
+    if (cast->steps > 1 || to->strides[1] != 1 || from->strides[1] != 1 ||
+        to->shape[1] % CPU_GRANULE != 0) {
+        cpu_execute_here(cast, (const dt_view *[]){to, from});
+        return;
+    }
+    const cpu_step *step = cast->step;
+    const int64_t to_pitch = to->strides[0] * cast->sizes[0];
+    const int64_t from_pitch = from->strides[0] * cast->sizes[1];
+    cpu_work work = {.from = cpu_format_of(step->in[0].dtype),
+                     .to = step->to,
+                     .count = to->shape[1] * step->in[0].lanes};
+    for (int64_t row = 0; row < to->shape[0]; row++) {
+        work.out = (char *)to->data + row * to_pitch;
+        work.in[0] = (const char *)from->data + row * from_pitch;
+        step->kernel(&work);
+    }
+}
+
 void cpu_store_sums(const cpu_product *p, const dt_view *part, void *sums, int64_t pitch) {
     dt_view from = dt_dense_view(sums, p->stored_dtype, 2, part->shape);
     from.strides[0] = pitch;
-    cpu_execute_here(&p->store, (const dt_view *[]){part, &from});
+    cpu_cast_part(&p->store, part, &from);
     cpu_take_range_flags();
 }
 

@@ -83,6 +83,9 @@ dt_view cpu_part(const cpu_product *p, const cpu_matrix *matrix, cpu_place first
                  int64_t columns);
 dt_view cpu_transposed(dt_view part);
 
+/* Runs a program of cpu_cast_program on two views of rank 2. */
+void cpu_cast_part(const cpu_program *cast, const dt_view *to, const dt_view *from);
+
 /* Casts sums, whose rows are `pitch` elements apart, into a part of y. It leaves the range flags
  * clear. The plan comes first, and gives the dtype of the sums. */
 void cpu_plan_store(cpu_product *p, dt_dtype sums);

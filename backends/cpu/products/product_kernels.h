@@ -27,8 +27,16 @@ typedef struct cpu_panel {
     int64_t first, steps;
     int64_t lines;     /* those after them are zeros */
     float *scales;     /* for each line; NULL in a product without scales */
+    uint32_t flip;     /* of bytes: the bits of each lane that packing inverts */
     uint32_t *offsets; /* of bytes: what each line adds to its sums */
 } cpu_panel;
+
+/* Memory that will soon be packed, for a kernel to prefetch a little at a time while it works. */
+typedef struct cpu_prefetch {
+    const char *row;
+    int64_t rows, row_bytes, pitch;
+    int64_t done; /* the bytes of this row */
+} cpu_prefetch;
 
 /* to = from + the product of two panels, times their scales. Sums of bytes are u32 if there are no
  * scales, and all others are f32. Lines after a panel's last may be written too. */
@@ -37,6 +45,8 @@ typedef struct cpu_block {
     const void *from; /* with a pitch of CPU_PANEL_LINES; NULL for zeros */
     void *to;
     int64_t to_pitch;
+    bool to_bf16;           /* rounds the results */
+    cpu_prefetch *prefetch; /* moves on by what was fetched */
 } cpu_block;
 
 /* The least and the greatest exponent field of some bf16, zeros left out. */
@@ -58,9 +68,10 @@ typedef struct cpu_packed_kernels {
     /* bf16 */
     cpu_exponents (*exponents)(const cpu_panel *panel);
 
-    /* Bytes: gives codes of `dtype` the sign that the instruction needs, and sets the offsets that
-     * make up for it in a product with `other`. */
-    void (*recode)(const cpu_panel *panel, bool is_b, dt_dtype dtype, dt_dtype other);
+    /* Bytes: the flip that gives codes of `dtype` the sign that the instruction needs, and the
+     * offsets that make up for it in a product with `other`. */
+    uint32_t (*flip_for)(dt_dtype dtype, bool is_b);
+    void (*set_offsets)(const cpu_panel *panel, bool is_b, dt_dtype dtype, dt_dtype other);
 
     void (*multiply)(const cpu_block *block);
 } cpu_packed_kernels;

@@ -7,8 +7,10 @@
 
 enum { ELEMENT_SIZE = 1, ONES = 0x01010101, ROWS = 4 };
 
-INLINE vu32 add_products(vu32 sums, vu32 a, vu32 b) {
-    return (vu32)add_dot_products((vi32)sums, (vu8)a, (vi8)b);
+typedef vi32 lane_sums;
+
+INLINE lane_sums add_products(lane_sums sums, vu32 a, vu32 b) {
+    return add_dot_products(sums, (vu8)a, (vi8)b);
 }
 
 #include "tiles.h"
@@ -28,26 +30,31 @@ static recoding recoding_of(dt_dtype dtype, bool is_b) {
     return (recoding){0x80u * ONES, dtype == DT_I8 ? -128 : 128};
 }
 
-INLINE void recode_side(cpu_panel panel, bool is_b, recoding own, recoding other) {
-    vu32 sums[STRIPS] = {0};
-    for (int64_t step = 0; step < panel.steps && (own.flip || other.offset); step++) {
+INLINE void offsets_of_side(cpu_panel panel, bool is_b, recoding own, recoding other) {
+    lane_sums sums[STRIPS] = {0};
+    for (int64_t step = 0; step < panel.steps && other.offset; step++) {
         UNROLLED(strip, STRIPS) {
-            vu32 codes = strip_of(&panel, strip)[step] ^= own.flip;
+            vu32 codes = strip_of(&panel, strip)[step];
             sums[strip] = is_b ? add_products(sums[strip], splat(ONES), codes)
                                : add_products(sums[strip], codes, splat(ONES));
         }
     }
     const u32 moved = is_b ? 0 : own.offset * (u32)(panel.steps * STEP_ELEMENTS);
     UNROLLED(strip, STRIPS) {
-        store_vector(panel.offsets + strip * LANES, (vu8)((sums[strip] + moved) * other.offset));
+        store_vector(panel.offsets + strip * LANES,
+                     (vu8)(((vu32)sums[strip] + moved) * other.offset));
     }
 }
 
-static void recode(const cpu_panel *panel, bool is_b, dt_dtype dtype, dt_dtype other) {
+static uint32_t flip_for(dt_dtype dtype, bool is_b) {
+    return recoding_of(dtype, is_b).flip;
+}
+
+static void set_offsets(const cpu_panel *panel, bool is_b, dt_dtype dtype, dt_dtype other) {
     if (is_b) {
-        recode_side(*panel, true, recoding_of(dtype, true), recoding_of(other, false));
+        offsets_of_side(*panel, true, recoding_of(dtype, true), recoding_of(other, false));
     } else {
-        recode_side(*panel, false, recoding_of(dtype, false), recoding_of(other, true));
+        offsets_of_side(*panel, false, recoding_of(dtype, false), recoding_of(other, true));
     }
 }
 
@@ -73,7 +80,7 @@ static u32 sum_of_vector(const cpu_by_vector *work, int64_t count) {
 }
 
 INLINE void dot_step(const char *const rows[ROWS], const char *vector, int64_t at, int64_t count,
-                     u32 flip, bool is_signed, vu32 sums[2][ROWS]) {
+                     u32 flip, bool is_signed, lane_sums sums[2][ROWS]) {
     const vu32 factors = (vu32)load_vector(vector + at) ^ (is_signed ? 0 : 0x80u * ONES);
     UNROLLED(r, ROWS) {
         vu32 codes = load_codes(rows[r] + at, count, flip);
@@ -92,7 +99,7 @@ INLINE void dot_rows(cpu_by_vector work, bool is_signed) {
         UNROLLED(r, ROWS) {
             rows[r] = work.matrix + cpu_min(pass + r * passes, work.rows - 1) * work.pitch;
         }
-        vu32 sums[2][ROWS] = {0};
+        lane_sums sums[2][ROWS] = {0};
         int64_t at = 0;
         for (; at + VECTOR_BYTES <= work.length; at += VECTOR_BYTES) {
             dot_step(rows, work.vector, at, VECTOR_BYTES, matrix.flip, is_signed, sums);
@@ -103,7 +110,7 @@ INLINE void dot_rows(cpu_by_vector work, bool is_signed) {
         UNROLLED(r, ROWS) {
             if (pass + r * passes < work.rows) {
                 ((u32 *)work.sums)[pass + r * passes] +=
-                    sum_u32_lanes(sums[0][r] + 128 * sums[1][r]) + moved;
+                    sum_u32_lanes((vu32)sums[0][r] + 128 * (vu32)sums[1][r]) + moved;
             }
         }
     }
@@ -121,7 +128,7 @@ enum { COMBINED_STEPS = 2, COMBINED_ROWS = COMBINED_STEPS * STEP_ELEMENTS };
 
 INLINE void combine_step(const char *const rows[COMBINED_ROWS], const u32 *factors, int64_t at,
                          int64_t count, u32 flip, bool is_signed, u32 *sums) {
-    vu32 *totals = (vu32 *)(sums + at), parts[4] = {totals[0], totals[1], totals[2], totals[3]};
+    lane_sums parts[2][4] = {0};
     UNROLLED(step, COMBINED_STEPS) {
         vu8 codes[4];
         vu32 lanes[4];
@@ -130,13 +137,14 @@ INLINE void combine_step(const char *const rows[COMBINED_ROWS], const u32 *facto
         }
         zip_u8(codes, lanes);
         UNROLLED(i, 4) {
-            parts[i] = add_products(parts[i], lanes[i],
-                                    splat(factors[step] ^ (is_signed ? 0 : 0x80u * ONES)));
-            parts[i] += is_signed ? splat(0) : 128 * add_products(splat(0), lanes[i], splat(ONES));
+            parts[0][i] = add_products(parts[0][i], lanes[i],
+                                       splat(factors[step] ^ (is_signed ? 0 : 0x80u * ONES)));
+            parts[1][i] =
+                is_signed ? parts[1][i] : add_products(parts[1][i], lanes[i], splat(ONES));
         }
     }
     UNROLLED(i, 4) {
-        totals[i] = parts[i];
+        ((vu32 *)(sums + at))[i] += (vu32)parts[0][i] + 128 * (vu32)parts[1][i];
     }
 }
 
@@ -176,7 +184,8 @@ void CPU_PER_ISA(cpu_fill_dot)(cpu_kernels *table) {
     static const cpu_packed_kernels kernels = {.element_size = ELEMENT_SIZE,
                                                .transpose = transpose,
                                                .interleave = interleave,
-                                               .recode = recode,
+                                               .flip_for = flip_for,
+                                               .set_offsets = set_offsets,
                                                .multiply = multiply};
     table->packed_bytes = &kernels;
     table->by_bytes = (cpu_vector_kernels){dot, combine};

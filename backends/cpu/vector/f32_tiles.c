@@ -3,8 +3,10 @@
 
 enum { ELEMENT_SIZE = 4 };
 
-INLINE vu32 add_products(vu32 sums, vu32 a, vu32 b) {
-    return (vu32)multiply_add((vf32)a, (vf32)b, (vf32)sums);
+typedef vf32 lane_sums;
+
+INLINE lane_sums add_products(lane_sums sums, vu32 a, vu32 b) {
+    return multiply_add((vf32)a, (vf32)b, sums);
 }
 
 #include "tiles.h"

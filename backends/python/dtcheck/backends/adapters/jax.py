@@ -12,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting
+from dtcheck.backends.adapters import adapting, scales
 from dtcheck.backends.adapters.adapting import Function
 
 name = "jax"
@@ -53,9 +53,7 @@ def _jit(function: Function, constants: tuple[int, ...], _spelling: str) -> Any:
     return jax.jit(lambda *operands: function(*operands), static_argnums=constants)
 
 
-def _adapt(op: abi.Operation) -> Function:
-    function = getattr(jnp, "astype" if op.name == "cast" else op.name)
-
+def _on_arrays(function: Function) -> Function:
     def call(*arguments: Any) -> Any:
         operands = [jax.device_put(x) if adapting.is_tensor(x) else x for x in arguments]
         if not _compiled:
@@ -66,4 +64,34 @@ def _adapt(op: abi.Operation) -> Function:
     return adapting.skipping(call, _LACKS)
 
 
+def _adapt(op: abi.Operation) -> Function:
+    return _on_arrays(getattr(jnp, "astype" if op.name == "cast" else op.name))
+
+
 __getattr__ = adapting.operations(_adapt)
+
+
+def _dot_then_scale(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: Any) -> Any:
+    integers = all(jnp.issubdtype(x.dtype, jnp.integer) for x in (a, b))
+    sums = jax.lax.dot(a, b, preferred_element_type=jnp.int32 if integers else jnp.float32)
+    sums, a_scale, b_scale = (x.astype(jnp.float32) for x in (sums, a_scale, b_scale))
+    return (sums * a_scale * b_scale).astype(dtype)
+
+
+def _scaled_dot(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: Any) -> Any:
+    return jax.lax.scaled_dot(
+        a, b, lhs_scale=a_scale, rhs_scale=b_scale, preferred_element_type=dtype
+    )
+
+
+def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
+    if scales.are_outer(a, b, a_scale, b_scale):
+        return _on_arrays(_dot_then_scale)(a, b, a_scale, b_scale, dtype)
+    (m, k), n = a.shape, b.shape[1]
+    scales.require(hasattr(jax.lax, "scaled_dot"), "this JAX has no lax.scaled_dot")
+    scales.require(dtype != np.float16, "lax.scaled_dot gives bf16 or f32")
+    a_scale = None if scales.is_one(a_scale) else a_scale
+    for by_line, lines in ((a_scale, m), (b_scale.T, n)):
+        fits = by_line is None or (by_line.shape[:1] == (lines,) and 0 < 2 * by_line.shape[1] <= k)
+        scales.require(fits, "lax.scaled_dot has no scales of this shape")
+    return _on_arrays(_scaled_dot)(a, b, a_scale, b_scale, dtype)

@@ -6,7 +6,7 @@ import mlx.core as mx
 import numpy as np
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting, memory
+from dtcheck.backends.adapters import adapting, memory, scales
 from dtcheck.backends.adapters.adapting import Function
 
 name = "mlx"
@@ -26,6 +26,14 @@ _NAMES = {
     "bitwise_left_shift": "left_shift",
     "bitwise_right_shift": "right_shift",
 }
+# By the dtypes of the weights and of their scales: the mode of quantized_matmul, and its groups.
+_MODES = {
+    ("uint4", "float16"): ("affine", (32, 64, 128)),
+    ("uint4", "bfloat16"): ("affine", (32, 64, 128)),
+    ("float4_e2m1fn", "float8_e8m0fnu"): ("mxfp4", (32,)),
+    ("float8_e4m3fn", "float8_e8m0fnu"): ("mxfp8", (32,)),
+    ("float4_e2m1fn", "float8_e4m3fn"): ("nvfp4", (16,)),
+}
 
 
 def configure(device: str = "cpu") -> None:
@@ -38,6 +46,8 @@ def configure(device: str = "cpu") -> None:
 
 
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
+    if op == "scaled_matmul":
+        return dtypes[0] == dtypes[-1] and any(dtypes[1].name == name for name, _ in _MODES)
     return all(dtype in _TO_MLX for dtype in dtypes)
 
 
@@ -63,3 +73,19 @@ def _adapt(op: abi.Operation) -> Function:
 
 
 __getattr__ = adapting.operations(_adapt)
+
+
+def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
+    mode, sizes = _MODES.get((b.dtype.name, b_scale.dtype.name), ("", ()))
+    is_affine = mode == "affine"
+    known = mode and (not is_affine or b_scale.dtype == dtype)
+    scales.require(known, f"quantized_matmul has no scales of {b_scale.dtype} for {b.dtype}")
+    group = scales.weight_group("quantized_matmul", b, a_scale, b_scale, sizes)
+    bits = 8 if mode == "mxfp8" else 4
+    weights = mx.array(np.ascontiguousarray(scales.packed_rows(b.T, bits)).view(np.uint32))
+    by_row = _argument(b_scale.T if is_affine else b_scale.T.view(np.uint8))
+    biases = mx.zeros_like(by_row) if is_affine else None
+    product = mx.quantized_matmul(
+        _argument(a), weights, by_row, biases, group_size=group, bits=bits, mode=mode
+    )
+    return _array(product)

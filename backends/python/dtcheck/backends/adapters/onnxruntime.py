@@ -13,14 +13,15 @@ import onnxruntime as ort
 from onnx import TensorProto, defs, helper, numpy_helper
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting, memory
+from dtcheck.backends.adapters import adapting, memory, scales
 from dtcheck.backends.adapters.adapting import Function
 
 name = "onnxruntime"
 version = ort.__version__
 device = "CPUExecutionProvider"
 
-_OPSET = helper.make_opsetid("", 24)
+_OPSETS = [helper.make_opsetid("", 24), helper.make_opsetid("com.microsoft", 1)]
+_IR_VERSION = helper.find_min_ir_version_for(_OPSETS[:1])
 _ROWS = {np.dtype(row.numpy_name): row for row in reversed(abi.DTYPES.values())}
 _LACKS = (
     "NOT_IMPLEMENTED|Type Error|not currently registered|fallback to CPU EP"
@@ -48,6 +49,8 @@ _OPERATORS: dict[str, tuple[str, dict[str, Any]]] = {
     "bitwise_left_shift": ("BitShift", {"direction": "LEFT"}),
     "bitwise_right_shift": ("BitShift", {"direction": "RIGHT"}),
 }
+# The weights of MatMulNBits are unsigned codes, less these zero points.
+_WEIGHTS = {"i4": 8, "u4": 0, "i8": 128, "u8": 0}
 
 _options = ort.SessionOptions()
 _options.log_severity_level = 4
@@ -85,6 +88,9 @@ def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
             return first.kind in ("SIGNED", "UNSIGNED")
         case "sum":
             return first.kind == "FLOAT" or first.bits == 64
+        case "scaled_matmul":
+            integers = {first.name, rows[1].name} <= {"i8", "u8"}
+            return integers or (first.name == last.name == "f16" and rows[1].name in _WEIGHTS)
         case "choose_qparams":
             return last.name == "u8"
     return True
@@ -100,9 +106,10 @@ def _session(operator: str, types: tuple[int, ...], outputs: int, attributes: An
     inputs = [helper.make_tensor_value_info(f"x{i}", code, None) for i, code in enumerate(types)]
     results = [helper.make_empty_tensor_value_info(f"y{i}") for i in range(outputs)]
     names = [[value.name for value in values] for values in (inputs, results)]
-    node = helper.make_node(operator, *names, **dict(attributes))
+    domain, _, name = operator.rpartition(".")
+    node = helper.make_node(name, *names, domain=domain, **dict(attributes))
     graph = helper.make_graph([node], operator, inputs, results)
-    model = helper.make_model_gen_version(graph, opset_imports=[_OPSET])
+    model = helper.make_model(graph, opset_imports=_OPSETS, ir_version=_IR_VERSION)
     return ort.InferenceSession(model.SerializeToString(), _options, providers=[device])
 
 
@@ -193,6 +200,36 @@ def saturate_cast(x: Any, dtype: np.dtype[Any], out: Any = None) -> Any:
 def matmul(a: Any, b: Any, out: Any = None) -> Any:
     operator = "MatMulInteger" if a.dtype.kind in "iu" and a.itemsize == 1 else "MatMul"
     return _node(operator, a, b, out=out)
+
+
+def _integer_product(a: Any, b: Any, a_scale: Any, b_scale: Any) -> Any:
+    """In f32. ONNX Runtime's optimizer makes the fused operator of the others, where it can."""
+    scales.require(
+        scales.are_outer(a, b, a_scale, b_scale), "MatMulInteger has no scales in blocks"
+    )
+    if a_scale.size == 1 and a_scale.dtype == b_scale.dtype == np.float32:
+        inputs = a, b, a_scale.reshape(()), b_scale.reshape(-1)
+        return _node("com.microsoft.MatMulIntegerToFloat", *inputs, out=None)
+    product, *factors = (cast(x, np.dtype(np.float32)) for x in (matmul(a, b), a_scale, b_scale))
+    return _node("Mul", product, _node("Mul", *factors, out=None), out=None)
+
+
+def _weight_only_product(a: Any, b: Any, a_scale: Any, b_scale: Any) -> Any:
+    scales.require(b_scale.dtype == a.dtype, "the scales of MatMulNBits have the dtype of a")
+    group = scales.weight_group("MatMulNBits", b, a_scale, b_scale, (16, 32, 64, 128, 256))
+    (k, n), row = b.shape, _ROWS[b.dtype]
+    codes = (b.T.astype(np.int16) + _WEIGHTS[row.name]).astype(np.uint8)
+    inputs = [a, scales.packed_rows(codes, row.bits).reshape(n, k // group, -1), b_scale.T]
+    if not _WEIGHTS[row.name]:  # the others are the defaults
+        inputs.append(np.zeros((n, (k // group * row.bits + 7) // 8), np.uint8))
+    sizes = {"K": k, "N": n, "bits": row.bits, "block_size": group}
+    return _node("com.microsoft.MatMulNBits", *inputs, out=None, **sizes)
+
+
+def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
+    multiply = _weight_only_product if a.dtype == np.float16 else _integer_product
+    product = multiply(a, b, a_scale, b_scale)
+    return product if product.dtype == dtype else cast(product, dtype)
 
 
 def quantize(

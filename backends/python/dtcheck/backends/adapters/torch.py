@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting, memory
+from dtcheck.backends.adapters import adapting, memory, torch_products
 from dtcheck.backends.adapters.adapting import Function
 
 name = "torch"
@@ -87,6 +87,8 @@ def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
         return dtypes[0] == np.float32 and dtypes[-1] in _QUANTIZED and not _compiled
     if op == "dequantize":
         return dtypes[0] in _QUANTIZED and not _compiled
+    if op == "scaled_matmul":
+        return all(x in _TO_TORCH or x.name == "int4" for x in dtypes) and not _compiled
     if op == "matmul" and dtypes[0] != dtypes[1]:
         return False
     return all(dtype in _TO_TORCH for dtype in dtypes)
@@ -212,6 +214,11 @@ def _adapt(op: abi.Operation) -> Function:
 
 
 __getattr__ = adapting.operations(_adapt)
+
+
+def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
+    product = torch_products.Product(_tensor, (a, b, a_scale, b_scale), dtype)
+    return _array(adapting.skipping(product.compute, f"{_LACKS}|{torch_products.LACKS}")())
 
 
 def quantize(x: Any, dtype: np.dtype[Any], scale: Any, zero_point: Any, axis: int | None) -> Any:

@@ -18,6 +18,9 @@ rules:
       cast/c128/c64]
     subnormals: flush_outputs
     reason: these casts are floating-point instructions
+  - select: scaled_matmul
+    subnormals: keep
+    reason: the narrower operands are widened first, and their subnormals are normal in f32
   - select: "sum/f[48]e*"
     accumulate: narrow
     reason: only f16 and bf16 are widened for a sum

@@ -209,8 +209,13 @@ def _integer_product(a: Any, b: Any, a_scale: Any, b_scale: Any) -> Any:
     )
     if a_scale.size == 1 and a_scale.dtype == b_scale.dtype == np.float32:
         inputs = a, b, a_scale.reshape(()), b_scale.reshape(-1)
-        return _node("com.microsoft.MatMulIntegerToFloat", *inputs, out=None)
-    product, *factors = (cast(x, np.dtype(np.float32)) for x in (matmul(a, b), a_scale, b_scale))
+        return _node(
+            "com.microsoft.MatMulIntegerToFloat",
+            *inputs,
+            out=scales.poisoned_product(a, b, np.float32),
+        )
+    sums = matmul(a, b, scales.poisoned_product(a, b, np.int32))
+    product, *factors = (cast(x, np.dtype(np.float32)) for x in (sums, a_scale, b_scale))
     return _node("Mul", product, _node("Mul", *factors, out=None), out=None)
 
 

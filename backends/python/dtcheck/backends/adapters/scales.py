@@ -31,6 +31,11 @@ def weight_group(kernel: str, b: Any, a_scale: Any, b_scale: Any, sizes: Collect
     return group
 
 
+def poisoned_product(a: Any, b: Any, dtype: Any) -> Any:
+    """An output for a kernel, so that an element that it leaves unwritten is the same each time."""
+    return np.full((a.shape[0], b.shape[1]), 0x5A5A5A, dtype)
+
+
 def packed_rows(codes: Any, bits: int) -> Any:
     """Bytes that hold each row's codes of 4 or 8 bits, with the first in the low bits."""
     codes = np.ascontiguousarray(codes).view(np.uint8)

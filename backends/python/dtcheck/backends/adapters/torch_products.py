@@ -85,7 +85,8 @@ class Product:
             fits = m > 16 and k and n and k % 8 == n % 8 == 0
             require(fits, "on a GPU, _int_mm takes M over 16, and K and N in multiples of 8")
             a, b = a.contiguous(), _column_major(b)
-        return self._scaled(torch._int_mm(a, b))
+        sums = self._tensor(scales.poisoned_product(a, b, np.int32))
+        return self._scaled(torch._int_mm(a, b, out=sums))
 
     def _halves(self) -> Any:
         require(self._is_outer, "mm has no scales in blocks")

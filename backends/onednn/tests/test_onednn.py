@@ -15,6 +15,12 @@ def test_each_kind_of_primitive_passes(results):
     assert [case["status"] for case in found["cases"]] == ["passed"] * 10
 
 
+def test_scaled_products_pass_with_the_scales_that_onednn_has(results):
+    found = results("--backend", "onednn", "--threads", 1, "scaled_matmul/u8/i8/f32")
+    assert [case["status"] for case in found["cases"]] == ["passed"] * 2
+    assert all(case["skipped_calls"] for case in found["cases"])
+
+
 def test_what_means_something_else_is_skipped(results):
     found = results("--backend", "onednn", "cast/f32/i8", "add/i8", "cast/u8/f32/values")
     assert [case["id"] for case in found["cases"] if case["status"] != "skipped"] == [

@@ -64,6 +64,23 @@ def test_data_crosses_bit_for_bit_in_every_layout(run, name):
     assert list(statuses.values()) == ["passed"] * 5
 
 
+# A product through each of an adapter's kernels that is right.
+SCALED = {
+    "onnxruntime": "u8/i8/f32 i8/i8/bf16 f16/i4/f16 f16/u4/f16 f16/i8/f16",
+    "torch": "f8e4m3fn/f8e5m2/bf16 i8/i8/f32 f16/f16/f16 bf16/i8/bf16 f16/i4/f16",
+    "jax": "f8e4m3fn/f8e4m3fn/f16",
+    "mlx": "f16/u4/f16 bf16/f4e2m1/bf16",
+}
+
+
+@pytest.mark.parametrize("name", adapters(*SCALED))
+def test_a_scaled_product_runs_where_the_library_has_its_scales(run, name):
+    ids = [f"scaled_matmul/{dtypes}/values" for dtypes in SCALED[name].split()]
+    cases = run(name, *ids)["cases"]
+    assert [case["status"] for case in cases] == ["passed"] * len(ids)
+    assert all(case["skipped_calls"] for case in cases)
+
+
 def test_the_profile_is_opt_in(run):
     (bare,) = run("numpy", "sum/f16/values", status=1)["cases"]
     (declared,) = run("numpy", "--profile", "numpy", "sum/f16/values")["cases"]

@@ -1,6 +1,7 @@
 /* `layout` cases: known answers, at many lengths and in many kinds of view. */
 #include "checks.h"
 
+#include "enlarged_calls.h"
 #include "layout_calls.h"
 #include "operand_views.h"
 #include "result_dtype.h"
@@ -40,6 +41,7 @@ static void add_layout_calls(check_context *context, const char *id, const call_
     if (context->exec.backend->set_threads) {
         add_thread_counts(list, pointwise ? drawn : packed, context->exec.usual_threads);
     }
+    add_enlargements(list, values, true);
     for (size_t i = released; i < list->count; i++) {
         list->items[i]->added_later = true;
     }

@@ -1,6 +1,7 @@
 /* `values` cases: the calls of the pack, on dense operands. */
 #include "checks.h"
 
+#include "enlarged_calls.h"
 #include "narrowing.h"
 #include "observations.h"
 
@@ -39,6 +40,7 @@ void check_values(check_context *context, outcome *result) {
     if (is_promotion(result)) {
         check_promotion(context, &list, result);
     } else {
+        add_enlargements(&list, &list, false);
         run_and_decide(context, &list, result);
     }
     call_list_free(&list);

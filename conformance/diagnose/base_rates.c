@@ -1,5 +1,6 @@
 #include "base_rates.h"
 
+#include "expected_values.h"
 #include "operands.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@ static void count_call(base_rates *rates, test_call *call, int64_t most_samples)
     const dt_view *out = &call->args.out[0];
     const expectation *stored = &call->expected[0];
     const void *expected = stored->dtype == out->dtype ? stored->values : out->data;
+    if (call->enlargement && stored->dtype == out->dtype) {
+        expected = expected_under(call, &(rule_config){0}).of[0];
+    }
     int64_t count = dt_view_count(out);
     int64_t samples = count < most_samples ? count : most_samples;
     feature_set some = 0, every = UINT64_MAX;

@@ -17,6 +17,9 @@ void add_to_tally(class_tally *tally, const placed_mismatch *each) {
     if (tally->count == 0 || ulps > error_of(&tally->worst.found)) {
         tally->worst = keep_mismatch(each);
     }
+    if (each->found->at.call->enlargement && tally->enlarged_count++ == 0) {
+        tally->first_enlarged = each->found->at;
+    }
     tally->nans += !isfinite(ulps);
     tally->count++;
 }
@@ -37,7 +40,8 @@ bool samples_pass(const class_tally *tally, const rule_config *config) {
     const shown_mismatch *chosen[MAX_EXAMPLES];
     for (int i = 0, count = choose_examples(tally, chosen); i < count; i++) {
         single_element alone;
-        if (!values_pass(isolate_element(&alone, chosen[i]->found.at), config, NULL, NULL)) {
+        if (dt_op_is_pointwise(chosen[i]->found.at.call->args.op) &&
+            !values_pass(isolate_element(&alone, chosen[i]->found.at), config, NULL, NULL)) {
             return false;
         }
     }

@@ -12,11 +12,13 @@ typedef struct class_tally {
     shown_mismatch first[MAX_EXAMPLES];
     shown_mismatch worst;    /* the first NaN or inf, or else the largest error */
     shown_mismatch farthest; /* the one with `worst_ulps` */
+    int64_t enlarged_count;  /* of those in enlarged calls */
+    element_ref first_enlarged;
 } class_tally;
 
 void add_to_tally(class_tally *tally, const placed_mismatch *each);
 
-/* Whether those that it keeps, of a pointwise call, pass under another config. */
+/* Whether those that it keeps pass under another config; true where they cannot be judged alone. */
 bool samples_pass(const class_tally *tally, const rule_config *config);
 
 /* With its counts and examples, and no explanation. */

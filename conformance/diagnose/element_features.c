@@ -1,6 +1,7 @@
 #include "element_features.h"
 
 #include "element.h"
+#include "enlargement.h"
 #include "operands.h"
 
 #include <dtcheck/compute.h>
@@ -15,6 +16,15 @@ static feature_set when(bool holds, feature which) {
 
 /* Leaves out conditions, scales and zero points. */
 static unsigned classify_inputs(element_ref at) {
+    if (at.call->enlargement) {
+        element_ref source = source_element(at);
+        source_result *known = &at.call->enlargement->results[source.index];
+        if (!known->has_input_classes) {
+            known->input_classes = classify_inputs(source);
+            known->has_input_classes = true;
+        }
+        return known->input_classes;
+    }
     unsigned classes = 0;
     for (int i = 0; i < operation_of(at.call)->inputs; i++) {
         terms all = dt_role_of(at.call->args.op, i) == DT_ROLE_VALUE ? terms_of(at, i) : (terms){0};
@@ -68,6 +78,7 @@ static feature_set features_of_position(element_ref at) {
                     when(dt_view_count(in) >= LONG_CALL, FEATURE_LONG);
     }
     return features | when(in_tail(at), FEATURE_TAIL) |
+           when(at.call->enlargement, FEATURE_ENLARGED) |
            when(in_short_block(at), FEATURE_SHORT_BLOCK) |
            when(call->axis != DT_NO_AXIS && call->axis < call->in[0].rank - 1, FEATURE_OUTER_AXIS);
 }

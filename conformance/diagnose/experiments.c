@@ -5,6 +5,7 @@
 #include "excerpts.h"
 #include "fatal.h"
 #include "operands.h"
+#include "size_limits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -231,8 +232,29 @@ static bool needs_long_call(const experiment *test, feature_set features) {
     return count > TWO_VECTORS && parts_lose_error(test, 0, count, WIDEST_VECTOR);
 }
 
-/* Which of NEEDS_POSITION, NEEDS_VECTOR, TAIL and LONG the experiments confirm. */
+static feature_set test_place(const experiment *test, feature_set features);
+
+/* What is wrong at any size is tested in the small product, where that is quick. */
+static feature_set test_enlarged(const experiment *test, feature_set features) {
+    if (features & (FEATURE_BIT(NEEDS_VIEW) | FEATURE_BIT(NEEDS_THREADS))) {
+        return 0;
+    }
+    feature_set confirmed = test_sizes(test->rerun, test->config, test->at);
+    call_list again = {0};
+    experiment small = {test->rerun, test->config, add_source_sized(&again, test->at)};
+    if (!confirmed && run_like(test->rerun, &again, test->at.call)) {
+        feature_set lengths = features_of_inputs(small.at, actual_at(small.at));
+        confirmed = test_place(&small, lengths & ~FEATURE_BIT(ENLARGED));
+    }
+    call_list_free(&again);
+    return confirmed;
+}
+
+/* Which of NEEDS_POSITION, NEEDS_VECTOR, NEEDS_SIZE, TAIL and LONG the experiments confirm. */
 static feature_set test_place(const experiment *test, feature_set features) {
+    if (features & FEATURE_BIT(ENLARGED)) {
+        return test_enlarged(test, features);
+    }
     feature_set confirmed = 0;
     if (dt_op_is_pointwise(test->at.call->args.op)) {
         int lanes = count_wrong_lanes(test);

@@ -368,6 +368,7 @@ void assign_patterns(mismatch_groups *groups, const base_rates *rates, bool expe
     /* Splitting the work moves elements into and out of whole vectors. */
     assign(&all, &in_body, FEATURE_BIT(NEEDS_VECTOR));
     assign(&all, &with_threads, FEATURE_BIT(NEEDS_THREADS));
+    assign(&all, &at_size, FEATURE_BIT(NEEDS_SIZE));
 
     pool places = {.rates = rates,
                    .groups = allocate(groups->count, sizeof(mismatch_group *)),

@@ -57,6 +57,8 @@ const pattern not_written = {0, "not_written", "Some of the output is never writ
 const pattern in_body = {
     0, "body", "The same input is wrong in a whole vector, and right in a call of one element."};
 const pattern by_position = {0, "position", "The same input is right in another place."};
+const pattern at_size = {0, "size",
+                         "The same rows and columns are right in a product of another size."};
 const pattern with_threads = {0, "threads", "The same call is right on one thread."};
 const pattern not_repeatable = {
     0, "not_repeatable",

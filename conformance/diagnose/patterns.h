@@ -14,6 +14,7 @@ typedef struct pattern {
 extern const pattern position_patterns[], value_patterns[];
 
 extern const pattern not_written, in_body, by_position, with_threads, not_repeatable, stochastic;
+extern const pattern at_size;
 
 /* These say how far off the results are, and not which are wrong. */
 extern const pattern off_by_one, wrong_values;

@@ -7,6 +7,7 @@
 #include "mismatch_stats.h"
 #include "names.h"
 #include "pattern_search.h"
+#include "size_limits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,8 +125,9 @@ static void add_pattern(split *classes, const pattern *named) {
 
 static void list_patterns(split *classes) {
     const pattern *const tables[] = {position_patterns, value_patterns};
-    const pattern *const others[] = {&not_written,    &in_body,    &by_position, &with_threads,
-                                     &not_repeatable, &stochastic, &off_by_one,  &wrong_values};
+    const pattern *const others[] = {&not_written,  &in_body,    &by_position,
+                                     &with_threads, &at_size,    &not_repeatable,
+                                     &stochastic,   &off_by_one, &wrong_values};
     classes->count = classes->rules->count;
     for (int i = 0; i < 2; i++) {
         for (const pattern *row = tables[i]; row->feature; row++) {
@@ -163,8 +165,8 @@ static void describe_partial_rule(const call_list *list, const rule_config *conf
                                   const split *classes, int at, char **explanation) {
     enum { TOO_FEW = 8 }; /* some rounding explains any one error of an ulp */
     const class_tally *tally = &classes->tallies[at];
-    rule_set rules =
-        classes->left->rates.pointwise && tally->count > TOO_FEW ? rules_of_calls(list) : 0;
+    bool has_own_kernel = classes->left->rates.pointwise || tally->enlarged_count == tally->count;
+    rule_set rules = has_own_kernel && tally->count > TOO_FEW ? rules_of_calls(list) : 0;
     rules &= ~DT_BY(PROMOTION);
     int64_t count = count_places(list);
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
@@ -267,6 +269,12 @@ char *add_value_classes(const rerunner *rerun, const call_list *list, const rule
         int at = (int)(order[i] - classes->tallies);
         fault_class fault = at < rules->count ? class_of_rule(&rules->items[at], order[i])
                                               : class_of_pattern(list, config, classes, at);
+        bool by_size = order[i]->enlarged_count == order[i]->count ||
+                       (at >= rules->count && classes->patterns[at]->feature == FEATURE_BIT(LONG));
+        if (rerun && by_size && order[i]->enlarged_count && !fault.varies) {
+            describe_sizes(rerun, at < rules->count ? config : config_with(rules, config),
+                           order[i]->first_enlarged, &fault.explanation);
+        }
         outcome_add_class(result, &fault);
     }
     add_case_examples(order, count, result);

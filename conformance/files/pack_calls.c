@@ -1,10 +1,12 @@
 /* A pack may be damaged, so nothing in it is trusted. */
 #include "pack_calls.h"
 
+#include "enlarged_calls.h"
 #include "fatal.h"
 
 #include <dtcheck/compute.h>
 #include <dtcheck/text.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,6 +127,33 @@ static bool shapes_agree(const test_call *made) {
     return agree;
 }
 
+/* An absent or senseless number is one that can_enlarge refuses. */
+static int64_t extent_of(const node *map, const char *key, int64_t if_absent) {
+    const node *number = node_get(map, key);
+    int64_t extent = number ? node_number(number, -1) : if_absent;
+    return extent > MAX_ELEMENTS ? -1 : extent;
+}
+
+static dt_status load_sizes(const pack *source, const node *list, test_call *made,
+                            dt_error *error) {
+    made->size_count = node_count(list, NODE_LIST);
+    made->sizes = made->size_count ? allocate(made->size_count, sizeof *made->sizes) : NULL;
+    for (size_t i = 0; i < made->size_count; i++) {
+        const node *map = list->items[i];
+        made->sizes[i] = (product_size){
+            .lines = {extent_of(map, "m", 0), extent_of(map, "n", 0)},
+            .terms = extent_of(map, "k", 0),
+            .batches = {extent_of(map, "a_batch", 0), extent_of(map, "b_batch", 0)},
+            .block = extent_of(map, "block", 0),
+            .transposed = {node_is_true(map, "a_transposed"), node_is_true(map, "b_transposed")}};
+        if (!can_enlarge(made, &made->sizes[i])) {
+            return pack_damaged(&source->calls, "a call cannot be enlarged to one of its sizes",
+                                error);
+        }
+    }
+    return DT_OK;
+}
+
 static dt_status load_call(const pack *source, const node *map, test_call *made, dt_error *error) {
     const char *name = node_text(map, "op");
     dt_call *call = &made->args;
@@ -154,16 +183,23 @@ static dt_status load_call(const pack *source, const node *map, test_call *made,
     if (status == DT_OK && !shapes_agree(made)) {
         return pack_damaged(&source->calls, "the operands of a call do not fit together", error);
     }
-    return status;
+    return status == DT_OK ? load_sizes(source, node_get(map, "enlarge_to"), made, error) : status;
 }
 
-static int64_t count_elements(const test_call *made) {
-    int64_t count = 0;
+/* With those of its enlargements, whose products may pass the range of an integer. */
+static double count_elements(const test_call *made) {
+    double count = 0;
+    for (size_t i = 0; i < made->size_count; i++) {
+        const product_size *size = &made->sizes[i];
+        double m = (double)size->lines[0], n = (double)size->lines[1];
+        double batch = fmax(fmax((double)size->batches[0], (double)size->batches[1]), 1);
+        count += (double)count_turns(made, size) * batch * ((m + n) * (double)size->terms + m * n);
+    }
     for (int i = 0; i < operation_of(made)->inputs; i++) {
-        count += dt_view_count(&made->args.in[i]);
+        count += (double)dt_view_count(&made->args.in[i]);
     }
     for (int i = 0; i < operation_of(made)->outputs; i++) {
-        count += dt_view_count(&made->args.out[i]);
+        count += (double)dt_view_count(&made->args.out[i]);
     }
     return count;
 }
@@ -172,7 +208,7 @@ dt_status load_calls(call_list *list, const pack *source, const char *id, dt_err
     document line;
     dt_status status = pack_read_case(source, id, &line, error);
     const node *calls = node_get(line.root, "calls");
-    int64_t elements = 0;
+    double elements = 0;
     for (size_t i = 0; status == DT_OK && i < node_count(calls, NODE_LIST); i++) {
         test_call *made = add_call(list);
         status = load_call(source, calls->items[i], made, error);

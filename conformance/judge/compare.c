@@ -2,46 +2,74 @@
 
 #include "allowance.h"
 #include "element.h"
+#include "enlargement.h"
 #include "expected_values.h"
 
 #include <string.h>
 
-static bool output_passes(element_ref at, const char *all_expected, const rule_config *config,
-                          mismatch_visitor *visit, void *context) {
+typedef struct comparison {
+    const rule_config *config;
+    mismatch_visitor *visit;
+    void *context;
+    bool passes;
+} comparison;
+
+/* Compares `count` elements from `at` on. Returns whether to go on. */
+static bool compare_elements(comparison *work, element_ref at, const char *expected,
+                             int64_t count) {
     enum { RUN = 64 }; /* elements that are first compared as bytes */
-    const dt_view *out = &at.call->args.out[at.output];
-    int64_t count = dt_view_count(out), size = dt_size(out->dtype);
-    bool passes = true;
-    for (; at.index < count; at.index++) {
-        const char *actual = (const char *)out->data + at.index * size;
-        const char *expected = all_expected + at.index * size;
-        int64_t run = count - at.index < RUN ? count - at.index : RUN;
-        if (at.index % RUN == 0 && memcmp(actual, expected, (size_t)(run * size)) == 0) {
-            at.index += run - 1;
-        } else if (!same_element(out->dtype, actual, expected, false) &&
-                   !difference_is_allowed(at, expected, config)) {
+    dt_dtype dtype = dtype_at(at);
+    int64_t size = dt_size(dtype);
+    const char *actual = count ? actual_at(at) : NULL;
+    for (int64_t i = 0, first = at.index; i < count; i++) {
+        const char *one = expected + i * size;
+        int64_t run = count - i < RUN ? count - i : RUN;
+        at.index = first + i;
+        if (i % RUN == 0 && memcmp(actual + i * size, one, (size_t)(run * size)) == 0) {
+            i += run - 1;
+        } else if (!same_element(dtype, actual + i * size, one, false) &&
+                   !(at.call->enlargement ? enlarged_difference_is_allowed
+                                          : difference_is_allowed)(at, one, work->config)) {
             mismatch found = {.at = at};
-            memcpy(found.expected, expected, (size_t)size);
-            passes = false;
-            if (!visit || !visit(&found, context)) {
-                break;
+            memcpy(found.expected, one, (size_t)size);
+            work->passes = false;
+            if (!work->visit || !work->visit(&found, work->context)) {
+                return false;
             }
         }
     }
-    return passes;
+    return true;
+}
+
+/* A row at a time, so that the expected values of a huge output are never held at once. */
+static void compare_enlarged(comparison *work, test_call *call, const void *small) {
+    int64_t count = dt_view_count(&call->args.out[0]), columns = call->enlargement->size.lines[1];
+    void *expected = call->enlargement->row;
+    forget_differences(call);
+    for (int64_t first = 0; first < count; first += columns) {
+        gather_output_row(call, first / columns, small, expected);
+        if (!compare_elements(work, (element_ref){call, 0, first}, expected, columns)) {
+            return;
+        }
+    }
 }
 
 static bool outputs_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
                          void *context) {
-    expected_values expected = expected_under(call, config);
+    expected_values expected = expected_under(call->enlargement ? source_call(call) : call, config);
     if (!expected.of[0]) {
         return false;
     }
-    bool passes = true;
-    for (int i = 0; i < operation_of(call)->outputs && (passes || visit); i++) {
-        passes &= output_passes((element_ref){call, i, 0}, expected.of[i], config, visit, context);
+    comparison work = {config, visit, context, true};
+    if (call->enlargement) {
+        compare_enlarged(&work, call, expected.of[0]);
+        return work.passes;
     }
-    return passes;
+    for (int i = 0; i < operation_of(call)->outputs && (work.passes || visit); i++) {
+        compare_elements(&work, (element_ref){call, i, 0}, expected.of[i],
+                         dt_view_count(&call->args.out[i]));
+    }
+    return work.passes;
 }
 
 static bool passes_without_optional_rules(test_call *call, const rule_config *config) {

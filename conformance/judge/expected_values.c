@@ -1,6 +1,7 @@
 #include "expected_values.h"
 
 #include "cast_view.h"
+#include "enlargement.h"
 #include "operands.h"
 
 #include <dtcheck/compute.h>
@@ -38,7 +39,21 @@ static dt_status cast_reference_result(const test_call *call, const dt_rules *ru
     return status;
 }
 
+static expected_values expected_of_enlarged(const test_call *call, const rule_config *config) {
+    const dt_view *out = &call->args.out[0];
+    const void *small = expected_under(source_call(call), config).of[0];
+    int64_t columns = out->shape[out->rank - 1];
+    for (int64_t first = 0; small && first < dt_view_count(out); first += columns) {
+        gather_output_row(call, first / columns, small,
+                          element_at(call->recomputed[0], out->dtype, first));
+    }
+    return (expected_values){{small ? call->recomputed[0] : NULL}};
+}
+
 expected_values expected_under(const test_call *call, const rule_config *config) {
+    if (call->enlargement) {
+        return expected_of_enlarged(call, config);
+    }
     /* `accumulate` and `accumulator` only widen a bound, and `int_matmul` only picks a dtype. */
     dt_rules rules = config->rules;
     rules.value[DT_RULE_ACCUMULATE] = DT_ACCUMULATE_WIDE;

@@ -1,5 +1,17 @@
 #include "single_element.h"
 
+expectation expectation_at(element_ref at) {
+    const expectation *all = &at.call->expected[0];
+    expectation one = {.dtype = all->dtype};
+    one.values = all->values ? element_at(all->values, all->dtype, at.index) : NULL;
+    one.marks = all->marks ? all->marks + at.index : NULL;
+    one.exact = all->exact ? all->exact + at.index * parts_of(all->dtype) : NULL;
+    for (int i = 0; i < MAX_RULE_VALUES; i++) {
+        one.bounds[i] = all->bounds[i] ? all->bounds[i] + at.index : NULL;
+    }
+    return one;
+}
+
 test_call *isolate_element(single_element *room, element_ref at) {
     const int64_t one = 1;
     const dt_call *whole = &at.call->args;
@@ -16,16 +28,7 @@ test_call *isolate_element(single_element *room, element_ref at) {
         }
     }
     call->args.out[0] = dt_dense_view((void *)actual_at(at), dtype_at(at), 1, &one);
-
-    const expectation *all = &at.call->expected[0];
-    expectation *expected = &call->expected[0];
-    expected->dtype = all->dtype;
-    expected->values = all->values ? element_at(all->values, all->dtype, at.index) : NULL;
-    expected->marks = all->marks ? all->marks + at.index : NULL;
-    expected->exact = all->exact ? all->exact + at.index * parts_of(all->dtype) : NULL;
-    for (int i = 0; i < MAX_RULE_VALUES; i++) {
-        expected->bounds[i] = all->bounds[i] ? all->bounds[i] + at.index : NULL;
-    }
-    call->marks = expected->marks ? *expected->marks : 0;
+    call->expected[0] = expectation_at(at);
+    call->marks = call->expected[0].marks ? *call->expected[0].marks : 0;
     return call;
 }

@@ -10,6 +10,9 @@ typedef struct single_element {
     uint64_t recomputed[2];
 } single_element;
 
+/* What is expected of the first output, from this element on. It borrows from `at.call`. */
+expectation expectation_at(element_ref at);
+
 /* Fills `room` and returns its call, which borrows the element's values from `at.call`. */
 test_call *isolate_element(single_element *room, element_ref at);
 

@@ -1,6 +1,7 @@
 #include "test_call.h"
 
 #include "dense_copy.h"
+#include "enlargement.h"
 
 #include <stdlib.h>
 
@@ -71,6 +72,10 @@ void test_call_free(test_call *call) {
         if (!call->borrows_expected) {
             free_expectation(&call->expected[i]);
         }
+    }
+    if (!call->borrows_expected) {
+        free(call->sizes);
+        enlargement_free(call->enlargement);
     }
     free(call->initial);
     free(call->message);

@@ -67,6 +67,16 @@ enum {
     VIEW_BITS = 8
 };
 
+/* A size that a small product is enlarged to. Each pair is for `a` and `b`. */
+typedef struct product_size {
+    int64_t lines[2]; /* the rows of `a` and the columns of `b` */
+    int64_t terms;
+    int64_t batches[2]; /* 0 for a single matrix, of rank 2 */
+    int64_t block;      /* the lines that share a scale, where some of the small product's do */
+    int64_t turn;       /* of the calls that have fewer lines than the small product */
+    bool transposed[2];
+} product_size;
+
 typedef struct test_call {
     dt_call args; /* the outputs hold the actual values, in the dtype that the backend chose */
     expectation expected[DT_MAX_OUTPUTS];
@@ -77,8 +87,11 @@ typedef struct test_call {
     bool borrows_expected;
     unsigned place_in[DT_MAX_INPUTS];
     unsigned place_out;
-    int threads;      /* the count to run it with; 0 for the usual one */
-    bool added_later; /* release 0.1.0 did not make this call, so `former_cause` leaves it out */
+    int threads;         /* the count to run it with; 0 for the usual one */
+    bool added_later;    /* release 0.1.0 did not make this call, so `former_cause` leaves it out */
+    product_size *sizes; /* to enlarge it to; owned as `expected` is */
+    size_t size_count;
+    struct enlargement *enlargement; /* if set, `expected` has only a dtype; owned as that is */
 
     unsigned views;
     void *initial; /* what the first output held before the call; NULL if that was POISON */

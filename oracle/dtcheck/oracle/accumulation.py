@@ -82,12 +82,10 @@ def _as_integers(values: Array) -> tuple[Array, int]:
     scaled = np.ldexp(values, -exponent)
     if np.abs(scaled).max(initial=0) < 2.0**62:
         return scaled.astype(np.int64), exponent
-    if np.isfinite(scaled).all():
-        numbers = list(map(int, scaled.ravel().tolist()))
-    else:
-        unit = Fraction(2) ** exponent
-        numbers = [int(Fraction(value) / unit) for value in values.ravel().tolist()]
-    return np.array(numbers, object).reshape(values.shape), exponent
+    bits = np.where(values == 0, least, lowest_bit(values))
+    odd, shifts = (values / bits).astype(np.int64), np.frexp(bits)[1] - 1 - exponent
+    numbers = np.asarray(odd).astype(object) << np.asarray(shifts).astype(object)
+    return np.asarray(numbers, object), exponent
 
 
 def _greatest(integers: Array) -> int:

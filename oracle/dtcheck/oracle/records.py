@@ -7,7 +7,7 @@ import numpy as np
 from .cases.case import Check
 from .dtypes import BOOL, C128, F64
 from .manifest import Json
-from .tensor import Answer, Tensor
+from .tensor import Answer, Size, Tensor
 
 # Stores an array that has this role in its call, such as "in0" or "out0.open", and says where.
 Store = Callable[[str, Tensor], bytes | str]
@@ -26,8 +26,13 @@ def call_record(check: Check, store: Store) -> Json:
         "outputs": [_output(f"out{n}", answer, store) for n, answer in enumerate(answers)],
         "may_refuse": any(answer.may_refuse for answer in answers) or None,
         "added_later": call.added_later or None,
+        "enlarge_to": [_size(size) for size in call.enlarge_to] or None,
     }
     return {name: value for name, value in record.items() if value is not None}
+
+
+def _size(size: Size) -> Json:
+    return {name: value for name, value in vars(size).items() if value}
 
 
 def _tensor(role: str, x: Tensor, store: Store) -> Json:

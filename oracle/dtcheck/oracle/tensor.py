@@ -83,6 +83,20 @@ def joined(*tensors: Tensor) -> Tensor:
 
 
 @dataclass(frozen=True)
+class Size:
+    """What the runner enlarges a product to. docs/formats.md explains the fields."""
+
+    m: int
+    k: int
+    n: int
+    a_batch: int = 0
+    b_batch: int = 0
+    a_transposed: bool = False
+    b_transposed: bool = False
+    block: int = 0
+
+
+@dataclass(frozen=True)
 class Call:
     op: str
     inputs: tuple[Tensor, ...]
@@ -92,6 +106,7 @@ class Call:
     count: int | None = None
     symmetric: bool | None = None
     added_later: bool = False  # release 0.1.0 did not have this call in its case
+    enlarge_to: tuple[Size, ...] = ()
 
 
 @dataclass

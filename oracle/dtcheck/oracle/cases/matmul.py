@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..dtypes import F16, F32, I8, U8, Dtype, Kind, Specials
+from ..dtypes import DTYPES, F16, F32, I8, U8, Dtype, Kind, Specials
 from ..ops import OPS
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
-from . import samples, shapes
+from . import samples, shapes, sizes
 from .addends import ceiling, drawn, held, on_grid, pairing, spare_digits, sparse_rows
 from .case import Case, Check, added_later, answered, case
 
@@ -26,20 +26,35 @@ BATCHES = (
 )
 # Rows, inner length and columns: vectors, squares, and more than one tile of a blocked kernel.
 SIZES = ((1, 1, 1), (1, 67, 1), (67, 9, 1), (1, 9, 67), (8, 8, 8), (131, 2, 3), (67, 520, 37))
+MIXED = [(U8, I8), (F16, F32), (F32, F16), (DTYPES["bf16"], F32), (F32, DTYPES["bf16"])]
 
 
 def cases() -> Iterator[Case]:
-    for a, b in [(dtype, dtype) for dtype in OPS["matmul"].takes] + [(U8, I8), (F16, F32)]:
+    for a, b in [(dtype, dtype) for dtype in OPS["matmul"].takes] + MIXED:
         values = _integer_values if a.is_a(Kind.INTEGERS) else _float_values
         for check, factors in (("values", values), ("layout", _layout)):
             yield case(("matmul", a, b, check), _checks, factors, a, b)
 
 
+def _factors(make: Callable[..., Factors], a: Dtype, b: Dtype) -> Factors:
+    """`make` takes the narrower dtype first."""
+    random = Random("matmul", a.kind.name)
+    if a.bits <= b.bits:
+        return make(a, b, random)
+    return ((_transposed(right), _transposed(left)) for left, right in make(b, a, random))
+
+
+def _transposed(x: Tensor) -> Tensor:
+    return Tensor(x.dtype, x.data.swapaxes(-1, -2).copy())
+
+
 def _checks(factors: Callable[..., Factors], a: Dtype, b: Dtype) -> Iterator[Check]:
-    for pair in factors(a, b, Random("matmul", a.kind.name)):
+    for pair in _factors(factors, a, b):
         yield answered(Call("matmul", pair))
-    if b.is_a(Kind.FLOATS) and b.bits < 32:
+    if b.is_a(Kind.FLOATS) and a is b and b.bits < 32:
         yield from added_later([_sparse_product(b, 1031 if factors is _layout else 4096)])
+    if factors is not _layout:
+        yield from added_later(map(answered, sizes.matmul_calls(a, b)))
 
 
 def _sparse_product(dtype: Dtype, k: int) -> Check:
@@ -122,9 +137,9 @@ def _edges(a: Dtype, b: Dtype) -> Factors:
 def _layout(a: Dtype, b: Dtype, random: Random) -> Factors:
     inner = shapes.lengths(a if a is b else U8)
     # The inner axis and the columns each take every length, in different orders.
-    sizes = [(2, k, n) for k, n in zip(inner, [1, *inner[:0:-1]], strict=True)]
-    sizes += [(3, 2, 0), *SIZES]
-    for left, right in [((m, k), (k, n)) for m, k, n in sizes] + list(BATCHES):
+    extents = [(2, k, n) for k, n in zip(inner, [1, *inner[:0:-1]], strict=True)]
+    extents += [(3, 2, 0), *SIZES]
+    for left, right in [((m, k), (k, n)) for m, k, n in extents] + list(BATCHES):
         if a.is_a(Kind.INTEGERS):
             yield wrapped(a, random.words(left)), wrapped(b, random.words(right))
             continue

@@ -1,0 +1,116 @@
+#include "enlargement.h"
+
+#include "allowance.h"
+#include "operands.h"
+#include "single_element.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void enlargement_free(enlargement *made) {
+    if (made) {
+        free(made->source.recomputed[0]);
+        free(made->lines[0]);
+        free(made->lines[1]);
+        free(made->results);
+        free(made->row);
+        free(made);
+    }
+}
+
+const uint8_t *lines_of_matrix(const enlargement *made, int side, int64_t matrix) {
+    return made->lines[side] + (made->size.batches[side] > 1 ? matrix * made->size.lines[side] : 0);
+}
+
+/* The first element of the source's row. */
+static int64_t source_row(const enlargement *made, int64_t row) {
+    int64_t rows = made->size.lines[0];
+    return lines_of_matrix(made, 0, row / rows)[row % rows] * made->source.args.out[0].shape[1];
+}
+
+element_ref source_element(element_ref at) {
+    enlargement *made = at.call->enlargement;
+    int64_t columns = made->size.lines[1], row = at.index / columns;
+    int64_t column = lines_of_matrix(made, 1, row / made->size.lines[0])[at.index % columns];
+    return (element_ref){&made->source, 0, source_row(made, row) + column};
+}
+
+const test_call *source_call(const test_call *call) {
+    test_call *source = &call->enlargement->source;
+    source->args.out[0].dtype = call->args.out[0].dtype;
+    return source;
+}
+
+static inline void gather_sized(char *to, int64_t step, const char *from, const uint8_t *places,
+                                int64_t count, int64_t size) {
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(to + i * step * size, from + places[i] * size, (size_t)size);
+    }
+}
+
+void gather_line(void *to, int64_t step, const void *from, const uint8_t *places, int64_t count,
+                 int size) {
+    /* Constant sizes compile to single moves. */
+    switch (size) {
+    case 1:
+        gather_sized(to, step, from, places, count, 1);
+        break;
+    case 2:
+        gather_sized(to, step, from, places, count, 2);
+        break;
+    case 4:
+        gather_sized(to, step, from, places, count, 4);
+        break;
+    case 8:
+        gather_sized(to, step, from, places, count, 8);
+        break;
+    default:
+        gather_sized(to, step, from, places, count, 16);
+    }
+}
+
+void gather_output_row(const test_call *call, int64_t row, const void *small, void *to) {
+    const enlargement *made = call->enlargement;
+    dt_dtype dtype = call->args.out[0].dtype;
+    gather_line(to, 1, element_at(small, dtype, source_row(made, row)),
+                lines_of_matrix(made, 1, row / made->size.lines[0]), made->size.lines[1],
+                dt_size(dtype));
+}
+
+static bool judge_alone(element_ref at, element_ref source, const void *expected,
+                        const rule_config *config) {
+    /* The zeros between the terms of a longer sum matter only to a model, whose steps they part. */
+    element_ref summed = config->rules.value[DT_RULE_ACCUMULATOR] ? at : source;
+    test_call alone = {.args = summed.call->args, .expected = {expectation_at(source)}};
+    for (int i = 0; i < operation_of(at.call)->inputs; i++) {
+        terms line = terms_of(summed, i);
+        int along = 1 - i % 2;
+        dt_view *in = &alone.args.in[i];
+        *in = dt_dense_view((void *)line.first, line.dtype, 2, (const int64_t[]){1, 1});
+        in->shape[along] = line.count;
+        in->strides[along] = line.stride;
+    }
+    alone.args.out[0] =
+        dt_dense_view((void *)actual_at(at), dtype_at(at), 2, (const int64_t[]){1, 1});
+    return difference_is_allowed((element_ref){&alone, 0, 0}, expected, config);
+}
+
+bool enlarged_difference_is_allowed(element_ref at, const void *expected,
+                                    const rule_config *config) {
+    element_ref source = source_element(at);
+    source_result *known = &at.call->enlargement->results[source.index];
+    size_t size = (size_t)dt_size(dtype_at(at));
+    if (!known->is_judged || memcmp(known->actual, actual_at(at), size) != 0) {
+        memcpy(known->actual, actual_at(at), size);
+        known->is_judged = true;
+        known->is_allowed = judge_alone(at, source, expected, config);
+    }
+    return known->is_allowed;
+}
+
+void forget_differences(const test_call *call) {
+    const enlargement *made = call->enlargement;
+    for (int64_t i = 0, count = dt_view_count(&made->source.args.out[0]); i < count; i++) {
+        made->results[i].is_judged = false;
+    }
+}

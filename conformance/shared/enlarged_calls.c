@@ -1,0 +1,261 @@
+#include "enlarged_calls.h"
+
+#include "enlargement.h"
+#include "fatal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_ELEMENT = 16 };
+
+static int64_t larger(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static int64_t source_lines(const test_call *source, int side) {
+    return source->args.in[side].shape[side];
+}
+
+static int64_t source_terms(const test_call *source) {
+    return source->args.in[0].shape[1];
+}
+
+/* The count of scales of `a` (side 0) or `b` along one axis. Without any, all have the same. */
+static int64_t scales_along(const test_call *source, int side, int axis) {
+    const dt_view *scale = &source->args.in[2 + side];
+    return operation_of(source)->inputs > 2 && scale->rank ? scale->shape[axis] : 1;
+}
+
+/* The source's lines that share a scale; 1 where any lines may be neighbours. */
+static int64_t lines_in_group(const test_call *source, int side) {
+    int64_t scales = scales_along(source, side, side);
+    return scales > 1 ? source_lines(source, side) / scales : 1;
+}
+
+product_size size_of_source(const test_call *source, const product_size *like) {
+    product_size size = {.lines = {source_lines(source, 0), source_lines(source, 1)},
+                         .terms = source_terms(source),
+                         .block = like->block};
+    for (int side = 0; side < 2; side++) {
+        if (lines_in_group(source, side) > 1) {
+            size.lines[side] = scales_along(source, side, side) * like->block;
+        }
+    }
+    return size;
+}
+
+int64_t line_multiple(const test_call *source, const product_size *size, int side) {
+    return lines_in_group(source, side) > 1 ? size->block : 1;
+}
+
+int64_t term_multiple(const test_call *source) {
+    int64_t spans[2];
+    for (int side = 0; side < 2; side++) {
+        int64_t scales = scales_along(source, side, 1 - side);
+        spans[side] = scales > 1 ? source_terms(source) / scales : 1;
+    }
+    int64_t multiple = spans[0];
+    while (multiple % spans[1]) {
+        multiple += spans[0];
+    }
+    return multiple;
+}
+
+bool can_enlarge(const test_call *source, const product_size *size) {
+    bool fits = dt_op_is_product(source->args.op) && source->args.out[0].rank == 2 &&
+                source->expected[0].values && source_terms(source) > 0;
+    for (int side = 0; fits && side < 2; side++) {
+        int64_t lines = source_lines(source, side), multiple = line_multiple(source, size, side);
+        fits = lines > 0 && lines <= MOST_SOURCE_LINES && size->lines[side] > 0 && multiple > 0 &&
+               size->lines[side] % multiple == 0 && size->batches[side] >= 0 &&
+               (size->batches[side] == 0 || source->args.op == DT_OP_MATMUL);
+    }
+    const int64_t *batches = size->batches;
+    return fits && size->terms >= source_terms(source) &&
+           size->terms % term_multiple(source) == 0 &&
+           (batches[0] <= 1 || batches[1] <= 1 || batches[0] == batches[1]);
+}
+
+/* Each of `options` in turn, and from there on any but the one before, with no period. */
+static int64_t next_choice(int64_t last, int64_t position, int64_t options, uint64_t *random) {
+    *random = *random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    bool in_turn = position < options || options == 1;
+    return (last + 1 + (in_turn ? 0 : (int64_t)(*random >> 33) % (options - 1))) % options;
+}
+
+/* The lines of a block of scales all come from one group of the source. */
+static uint8_t *choose_lines(const test_call *source, const product_size *size, int side) {
+    int64_t count = larger(size->batches[side], 1) * size->lines[side];
+    int64_t group = lines_in_group(source, side), groups = source_lines(source, side) / group;
+    int64_t block = line_multiple(source, size, side);
+    uint8_t *lines = reallocate(NULL, (size_t)count, 1);
+    uint64_t random = (uint64_t)side;
+    int64_t chosen = size->turn * count / block - 1, member = -1;
+    for (int64_t i = 0; i < count; i++) {
+        chosen = i % block ? chosen : next_choice(chosen, i / block, groups, &random);
+        member = next_choice(member, i % block, group, &random);
+        lines[i] = (uint8_t)(chosen * group + member);
+    }
+    return lines;
+}
+
+static dt_view matrices(dt_dtype dtype, int64_t batch, int64_t rows, int64_t columns) {
+    const int64_t shape[] = {batch, rows, columns};
+    return dt_dense_view(NULL, dtype, batch ? 3 : 2, shape + !batch);
+}
+
+static dt_view scale_shape(const test_call *source, const product_size *size, int side) {
+    dt_view scale = source->args.in[2 + side];
+    int64_t shape[2] = {1, 1}, along = scales_along(source, side, 1 - side);
+    if (scales_along(source, side, side) > 1) {
+        shape[side] = size->lines[side] / line_multiple(source, size, side);
+    }
+    shape[1 - side] = along > 1 ? size->terms * along / source_terms(source) : 1;
+    return dt_dense_view(NULL, scale.dtype, scale.rank, shape);
+}
+
+test_call *add_enlarged_shapes(call_list *list, const test_call *source, const product_size *size) {
+    size_t results = (size_t)dt_view_count(&source->args.out[0]);
+    enlargement *made = allocate(1, sizeof *made);
+    *made = (enlargement){
+        .source = {.args = source->args,
+                   .expected = {source->expected[0]},
+                   .recomputed = {allocate(results, LARGEST_ELEMENT)}},
+        .size = *size,
+        .lines = {choose_lines(source, size, 0), choose_lines(source, size, 1)},
+        .results = allocate(results, sizeof *made->results),
+        .row = allocate((size_t)size->lines[1], LARGEST_ELEMENT),
+    };
+    test_call *call = add_call(list);
+    *call = (test_call){.args = source->args,
+                        .expected = {{.dtype = source->expected[0].dtype}},
+                        .added_later = true,
+                        .enlargement = made};
+    dt_view *in = call->args.in;
+    in[0] = matrices(in[0].dtype, size->batches[0], size->lines[0], size->terms);
+    in[1] = matrices(in[1].dtype, size->batches[1], size->terms, size->lines[1]);
+    for (int i = 2; i < operation_of(call)->inputs; i++) {
+        in[i] = scale_shape(source, size, i - 2);
+    }
+    call->args.out[0] =
+        matrices(call->expected[0].dtype, larger(size->batches[0], size->batches[1]),
+                 size->lines[0], size->lines[1]);
+    for (int side = 0; side < 2; side++) {
+        call->place_in[side] = size->transposed[side] ? PLACE_SWAPPED : 0;
+    }
+    return call;
+}
+
+/* Where one term of the large product comes from. */
+typedef struct term_source {
+    int64_t term;
+    int zero_side; /* the operand that has a zero in its place; -1 for one of the source's terms */
+} term_source;
+
+/* The source's terms are spread evenly from the first place to the last, in runs that share their
+ * scales. Between them, `a` and `b` take turns to be zero. */
+static term_source *spread_terms(const test_call *source, int64_t terms) {
+    int64_t run = term_multiple(source), given = source_terms(source) / run, all = terms / run;
+    term_source *from = reallocate(NULL, (size_t)terms, sizeof *from);
+    for (int64_t at = 0, next = 0; at < all; at++) {
+        bool is_given = next < given && at * (given - 1) >= next * (all - 1);
+        int64_t first = (is_given ? next++ : at % given) * run;
+        for (int64_t i = 0; i < run; i++) {
+            from[at * run + i] = (term_source){first + i, is_given ? -1 : (int)(at % 2)};
+        }
+    }
+    return from;
+}
+
+/* The source's operand by terms: the factors of all its lines, and last a row of zeros. */
+static char *factors_by_term(const test_call *source, int side) {
+    const dt_view *in = &source->args.in[side];
+    int64_t lines = source_lines(source, side), terms = source_terms(source);
+    char *factors = allocate((size_t)((terms + 1) * lines), (size_t)dt_size(in->dtype));
+    for (int64_t k = 0; k < terms; k++) {
+        for (int64_t line = 0; line < lines; line++) {
+            int64_t place = line * in->strides[side] + k * in->strides[1 - side];
+            memcpy(element_at(factors, in->dtype, k * lines + line),
+                   element_at(in->data, in->dtype, place), (size_t)dt_size(in->dtype));
+        }
+    }
+    return factors;
+}
+
+static void fill_operand(const test_call *call, int side, const term_source *from) {
+    const enlargement *made = call->enlargement;
+    const dt_view *in = &call->args.in[side];
+    const int64_t *strides = in->strides + in->rank - 2;
+    int64_t lines = source_lines(&made->source, side), zeros = source_terms(&made->source);
+    char *factors = factors_by_term(&made->source, side);
+    for (int64_t matrix = 0; matrix < larger(made->size.batches[side], 1); matrix++) {
+        for (int64_t k = 0; k < made->size.terms; k++) {
+            int64_t term = from[k].zero_side == side ? zeros : from[k].term;
+            int64_t first = matrix * in->strides[0] + k * strides[1 - side];
+            gather_line(element_at(in->data, in->dtype, first), strides[side],
+                        element_at(factors, in->dtype, term * lines),
+                        lines_of_matrix(made, side, matrix), made->size.lines[side],
+                        dt_size(in->dtype));
+        }
+    }
+    free(factors);
+}
+
+static void fill_scales(const test_call *call, int side, const term_source *from) {
+    const enlargement *made = call->enlargement;
+    const test_call *source = &made->source;
+    const dt_view *to = &call->args.in[2 + side], *given = &source->args.in[2 + side];
+    int64_t across = scales_along(call, side, side), along = scales_along(call, side, 1 - side);
+    int64_t lines_each = source_lines(source, side) / scales_along(source, side, side);
+    int64_t terms_each = source_terms(source) / scales_along(source, side, 1 - side);
+    for (int64_t i = 0; i < across; i++) {
+        int64_t line = made->lines[side][i * (made->size.lines[side] / across)] / lines_each;
+        for (int64_t j = 0; j < along; j++) {
+            int64_t term = from[j * (made->size.terms / along)].term / terms_each;
+            memcpy(
+                element_at(to->data, to->dtype, i * to->strides[side] + j * to->strides[1 - side]),
+                element_at(given->data, to->dtype,
+                           line * given->strides[side] + term * given->strides[1 - side]),
+                (size_t)dt_size(to->dtype));
+        }
+    }
+}
+
+void fill_enlarged(const test_call *call) {
+    term_source *from = spread_terms(&call->enlargement->source, call->enlargement->size.terms);
+    for (int i = 0; i < operation_of(call)->inputs; i++) {
+        (i < 2 ? fill_operand : fill_scales)(call, i % 2, from);
+    }
+    free(from);
+}
+
+test_call *add_enlarged(call_list *list, const test_call *source, const product_size *size) {
+    test_call *call = add_enlarged_shapes(list, source, size);
+    for (int i = 0; i < operation_of(call)->inputs; i++) {
+        call->args.in[i].data = reallocate(NULL, bytes_of(&call->args.in[i]), 1);
+    }
+    fill_enlarged(call);
+    return call;
+}
+
+int64_t count_turns(const test_call *source, const product_size *size) {
+    int64_t turns = 1;
+    for (int side = 0; side < 2; side++) {
+        int64_t lines = larger(size->batches[side], 1) * size->lines[side];
+        turns = larger(turns, (source_lines(source, side) + lines - 1) / lines);
+    }
+    return turns;
+}
+
+void add_enlargements(call_list *list, const call_list *sources, bool transposed) {
+    for (size_t i = 0, count = sources->count; i < count; i++) {
+        const test_call *source = sources->items[i];
+        for (size_t j = 0; j < source->size_count; j++) {
+            product_size size = source->sizes[j];
+            bool is_wanted = (size.transposed[0] || size.transposed[1]) == transposed;
+            for (; is_wanted && size.turn < count_turns(source, &size); size.turn++) {
+                add_enlarged(list, source, &size);
+            }
+        }
+    }
+}

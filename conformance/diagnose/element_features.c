@@ -20,7 +20,8 @@ static unsigned classify_inputs(element_ref at) {
         element_ref source = source_element(at);
         source_result *known = &at.call->enlargement->results[source.index];
         if (!known->has_input_classes) {
-            known->input_classes = classify_inputs(source);
+            /* Nearly all of these sums have both, so they would tell nothing. */
+            known->input_classes = classify_inputs(source) & ~(IS_ZERO | IS_NEGATIVE);
             known->has_input_classes = true;
         }
         return known->input_classes;

@@ -66,9 +66,13 @@ static void leftover_free(leftover *left) {
 
 /* Whether the mismatches that a rule value explains may just as well belong to a pattern that has
  * to be named anyway. Within a bound, a value explains any error that is small enough. */
-static bool is_coincidence(const rule_fault *fault, const leftover *left) {
+static bool is_coincidence(const rule_fault *fault, bool is_only_rule, const leftover *left) {
     int64_t unexplained = 0;
     bool only_widens = fault->rule == DT_RULE_ACCUMULATE;
+    /* The kernel of some sizes has one fault, whose smaller errors fit the bound. */
+    if (only_widens && (fault->features & FEATURE_BIT(ENLARGED))) {
+        return !is_only_rule || left->groups.count;
+    }
     for (size_t i = 0; i < left->groups.count; i++) {
         const mismatch_group *group = &left->groups.items[i];
         bool bounded = operation_of(group->samples[0].at.call)->accuracy.kind > DT_ACCURACY_ROUNDED;
@@ -92,7 +96,7 @@ static leftover find_rules_and_leftover(const rerunner *rerun, const call_list *
         rule_set doubtful = 0;
         for (int i = 0; i < rules->count; i++) {
             doubtful |=
-                is_coincidence(&rules->items[i], &left) ? rule_bit(rules->items[i].rule) : 0;
+                is_coincidence(&rules->items[i], rules->count == 1, &left) ? rule_bit(rules->items[i].rule) : 0;
         }
         if (!doubtful) {
             return left;

@@ -1,6 +1,7 @@
 /* matmul, a small tile of results at a time, so that an operand is decoded once for several. */
 #include "cast.h"
 #include "cursor.h"
+#include "fixed_product.h"
 #include "forms.h"
 #include "total.h"
 
@@ -159,7 +160,7 @@ dt_status dt_compute_matmul(const dt_call *call, const dt_rules *rules, dt_error
     if (keeps_operands(call, rules)) {
         return dt_compute_real_product(call, NULL, rules, error);
     }
-    if (dt_view_count(&call->out[0]) == 0) {
+    if (dt_view_count(&call->out[0]) == 0 || dt_compute_fixed_product(call, rules)) {
         return DT_OK;
     }
     product job;

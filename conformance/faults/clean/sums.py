@@ -5,6 +5,8 @@ import numpy as np
 from .casts import Casts
 from .dtypes import I32, I64, U64, Array, Dtype, is_integer, limits
 
+ROWS_AT_ONCE = 16  # of a product, so that its terms stay in the cache
+
 
 class Sums(Casts):
     def rows(self, x: Array, axis: int | None) -> Array:
@@ -35,6 +37,9 @@ class Sums(Casts):
         return I32 if is_integer(a) and limits(a).bits == 8 else np.result_type(a, b)
 
     def multiply_and_add(self, a: Array, b: Array, dtype: Dtype) -> Array:
+        if a.shape[-2] > ROWS_AT_ONCE:
+            parts = np.array_split(a, 2, -2)
+            return np.concatenate([Sums.multiply_and_add(self, x, b, dtype) for x in parts], -2)
         return self.add_up(a[..., :, None, :] * b.swapaxes(-1, -2)[..., None, :, :], dtype)
 
     def matmul(self, a: Array, b: Array) -> Array:

@@ -80,6 +80,28 @@ def sparse_rows(dtype: Dtype, length: int) -> Array:
     return rows * unit
 
 
+def cancelling_rows(dtype: Dtype, random: Random, length: int, unit: float) -> Array:
+    """Three units among terms that rise for half of the row, and cancel in the other half.
+
+    In each row of the first kind those add up to a power of two, so that it needs one more bit of
+    an accumulator than the row before. Those of the second kind have many terms of one size.
+    """
+    part, half = dtype.part, length // 2 - 2
+    span = part.emax - int(math.log2(unit))
+    bits = spare_digits(dtype, 1) + (1 if dtype.kind is Kind.COMPLEX else 2)
+    rising = []
+    for power in range(bits - 15, bits + 1):
+        if (count := 2 ** max(power - span, 0)) <= half:
+            rising.append(np.where(np.arange(half) < count, 2.0**power / count, 0))
+    for power in range(2, min(span, bits - length.bit_length()) + 1):
+        sizes = finite(random.integers(3 << power - 2, 1 << power, half) * unit, part).floats()
+        rising.append(np.where(np.arange(half) % 8 == 7, 1, sizes / unit))
+    first, ones = np.array(rising or np.ones((1, half))), np.ones((max(len(rising), 1), 1))
+    second = -first[:, ::-1]
+    pieces = first[:, :1], ones, first[:, 1:], ones, 0 * ones, second[:, :-1], ones, second[:, -1:]
+    return np.asarray(np.concatenate(pieces, axis=1) * unit)
+
+
 def small_unit(dtype: Dtype, length: int) -> float:
     """1, 2 and 3 times this are numbers of the dtype, and `length` of them do not overflow."""
     if dtype.is_a(Kind.WHOLE):

@@ -176,7 +176,7 @@ class Lines:
     def large(self, side: int) -> Array:
         value, span = self._significand(side)
         low, high = exponents(self.dtypes[side])
-        top = min(high, self.result.part.emax - 1, self.wide.emax * 2 // 3)
+        top = min(high, self.result.part.emax - 1, self.wide.emax // 3)
         return self._sparse(side, [value], max(top - span, low))
 
     def small(self, side: int) -> Array:

@@ -6,13 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from ..dtypes import BOOL, F16, Dtype, Kind, Specials
+from ..dtypes import BOOL, F16, F32, Dtype, Kind, Specials
 from ..ops import of_form
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
 from . import samples, shapes
 from .addends import (
     cancelling,
+    cancelling_rows,
     ceiling,
     drawn,
     held,
@@ -54,6 +55,19 @@ def _values(op: str, dtype: Dtype) -> Iterator[Check]:
     if dtype is BOOL:
         yield answered(Call(op, (samples.STRAY_BOOLS,)))
     yield from added_later(_sparse_sums(op, dtype, (1000, LONG)))
+    if op in ("sum", "mean") and not dtype.is_a(Kind.WHOLE):
+        yield from added_later(_cancelling_sums(op, dtype))
+
+
+def _cancelling_sums(op: str, dtype: Dtype) -> Iterator[Check]:
+    """Exact with 23 fraction bits. With fewer they are wrong, even in a narrow result."""
+    part = dtype.part
+    for length in (128, 1024) if part.bits <= 16 or dtype is F32 else (128,):
+        unit = max(part.least_normal, part.least * length if op == "mean" else 0, 2.0**-16)
+        if unit <= part.largest:
+            rows = held(dtype, cancelling_rows(dtype, Random("cancelling sums"), length, unit))
+            yield from _along(op, rows, both_axes=length == 128)
+            yield answered(Call(op, (rows[min(15, len(rows.data) - 1)],)))
 
 
 def _sparse_sums(op: str, dtype: Dtype, lengths: tuple[int, ...]) -> Iterator[Check]:

@@ -95,8 +95,9 @@ static leftover find_rules_and_leftover(const rerunner *rerun, const call_list *
         leftover left = find_leftover(rerun, list, config, rules);
         rule_set doubtful = 0;
         for (int i = 0; i < rules->count; i++) {
-            doubtful |=
-                is_coincidence(&rules->items[i], rules->count == 1, &left) ? rule_bit(rules->items[i].rule) : 0;
+            doubtful |= is_coincidence(&rules->items[i], rules->count == 1, &left)
+                            ? rule_bit(rules->items[i].rule)
+                            : 0;
         }
         if (!doubtful) {
             return left;

@@ -220,7 +220,9 @@ dt_status dt_compute_real_product(const dt_call *call, const dt_view *addend, co
 }
 
 dt_status dt_compute_scaled_matmul(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    return dt_compute_fixed_product(call, rules) ? DT_OK : dt_compute_real_product(call, NULL, rules, error);
+    return dt_compute_fixed_product(call, rules)
+               ? DT_OK
+               : dt_compute_real_product(call, NULL, rules, error);
 }
 
 dt_dtype dt_narrowed_operand(const dt_call *call, const dt_rules *rules, int operand) {

@@ -7,6 +7,7 @@ sums are large, and the result is a few small terms that the least loss on the w
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -49,7 +50,10 @@ class Lines:
     result: Dtype
     length: int
     random: Random
-    scale_bits: int = 0  # how many bits of the accumulator the scales take
+    scale_bits: int = 0  # how many bits scales may add to the sum of a dense line
+
+    # The places in every_kind of the rows, and of the columns, that stay exact under an odd scale.
+    SPARE_BITS: ClassVar = ([4, 6, 13], [9, 11, 13])
 
     @property
     def wide(self) -> Dtype:
@@ -61,15 +65,20 @@ class Lines:
         counts_both_signs = (
             self.result.kind is Kind.COMPLEX or self.result.specials is Specials.FINITE
         )
-        return self.wide.mantissa_bits - self.scale_bits - counts_both_signs
+        return self.wide.mantissa_bits - counts_both_signs
 
     @cached_property
     def _places(self) -> tuple[Array, Array, Array]:
         """The terms that do not cancel: of sparse rows, of sparse columns, and of the rest."""
         half = self.length // 2
-        chosen = np.array([1, half - 1, 2, half // 2 + 1, 3, half - 2])
+        chosen = np.array([1, half - 1, 2, half // 2 + 1, 3, half // 2 + 2])
         mirrored = np.stack([chosen, self.length - 1 - chosen], axis=1)
         return mirrored[2:4].ravel(), mirrored[4:].ravel(), mirrored[:2].ravel()
+
+    @property
+    def sparse_places(self) -> Array:
+        """The terms that must all have the same scale. The first and the last are those of a step."""
+        return np.concatenate([*self._places[:2], [0, self.length - 1]])
 
     @cached_property
     def _signs(self) -> tuple[Array, Array]:
@@ -133,7 +142,7 @@ class Lines:
         return self._cancelling(side, self._magnitudes(side, span), span, rest)
 
     def highest_hill(self, side: int) -> Array:
-        spare = self.fraction_bits - 1 - (self.length // 2 - 1).bit_length()
+        spare = self.fraction_bits - self.scale_bits - 1 - (self.length // 2 - 1).bit_length()
         of_rows = self._span(ROWS, max(spare // 2, spare - self._span(COLUMNS, spare)))
         return self.hill(side, spare - of_rows if side else of_rows)
 
@@ -152,7 +161,8 @@ class Lines:
     def digits(self, side: int) -> Array:
         """As many as stay exact beside a hill of span 1. A result of 16 bits has to round."""
         span = min(
-            precision(self.dtypes[side]) - 1, self.fraction_bits - 2 - self.length.bit_length()
+            precision(self.dtypes[side]) - 1,
+            self.fraction_bits - self.scale_bits - 2 - self.length.bit_length(),
         )
         span = self._span(side, span)
         signs = self._signs[1 - side] if self.result.bits > 8 else self.random.signs(self.length)

@@ -9,7 +9,7 @@ import numpy as np
 from ..dtypes import BF16, DTYPES, F16, F32, Dtype
 from ..random_bits import Random
 from ..tensor import Call
-from . import granularities, scaled_values
+from . import granularities, scaled_sizes, scaled_values
 from .case import Case, Check, answered, case
 from .exact_terms import Factors
 from .scaled_calls import Inputs, Product, short_scales, small_integers
@@ -48,6 +48,8 @@ def _checks(
 ) -> Iterator[Check]:
     for each in inputs(a, b, result):
         yield answered(Call("scaled_matmul", each, dtype=result))
+    if inputs is not _layout:
+        yield from map(answered, scaled_sizes.scaled_matmul_calls(a, b, result))
 
 
 def _layout(a: Dtype, b: Dtype, _result: Dtype) -> list[Inputs]:

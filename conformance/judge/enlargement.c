@@ -12,20 +12,24 @@ void enlargement_free(enlargement *made) {
         free(made->source.recomputed[0]);
         free(made->lines[0]);
         free(made->lines[1]);
+        for (int i = 0; i < DT_MAX_INPUTS; i++) {
+            free(made->inputs[i]);
+        }
         free(made->results);
         free(made->row);
         free(made);
     }
 }
 
-const uint8_t *lines_of_matrix(const enlargement *made, int side, int64_t matrix) {
+const int32_t *lines_of_matrix(const enlargement *made, int side, int64_t matrix) {
     return made->lines[side] + (made->size.batches[side] > 1 ? matrix * made->size.lines[side] : 0);
 }
 
 /* The first element of the source's row. */
 static int64_t source_row(const enlargement *made, int64_t row) {
     int64_t rows = made->size.lines[0];
-    return lines_of_matrix(made, 0, row / rows)[row % rows] * made->source.args.out[0].shape[1];
+    return (int64_t)lines_of_matrix(made, 0, row / rows)[row % rows] *
+           made->source.args.out[0].shape[1];
 }
 
 element_ref source_element(element_ref at) {
@@ -41,38 +45,37 @@ const test_call *source_call(const test_call *call) {
     return source;
 }
 
-static inline void gather_sized(char *to, int64_t step, const char *from, const uint8_t *places,
-                                int64_t count, int64_t size) {
+static inline void gather_sized(char *to, const char *from, const int32_t *places, int64_t count,
+                                int64_t size) {
     for (int64_t i = 0; i < count; i++) {
-        memcpy(to + i * step * size, from + places[i] * size, (size_t)size);
+        memcpy(to + i * size, from + (int64_t)places[i] * size, (size_t)size);
     }
 }
 
-void gather_line(void *to, int64_t step, const void *from, const uint8_t *places, int64_t count,
-                 int size) {
+void gather_line(void *to, const void *from, const int32_t *places, int64_t count, int size) {
     /* Constant sizes compile to single moves. */
     switch (size) {
     case 1:
-        gather_sized(to, step, from, places, count, 1);
+        gather_sized(to, from, places, count, 1);
         break;
     case 2:
-        gather_sized(to, step, from, places, count, 2);
+        gather_sized(to, from, places, count, 2);
         break;
     case 4:
-        gather_sized(to, step, from, places, count, 4);
+        gather_sized(to, from, places, count, 4);
         break;
     case 8:
-        gather_sized(to, step, from, places, count, 8);
+        gather_sized(to, from, places, count, 8);
         break;
     default:
-        gather_sized(to, step, from, places, count, 16);
+        gather_sized(to, from, places, count, 16);
     }
 }
 
 void gather_output_row(const test_call *call, int64_t row, const void *small, void *to) {
     const enlargement *made = call->enlargement;
     dt_dtype dtype = call->args.out[0].dtype;
-    gather_line(to, 1, element_at(small, dtype, source_row(made, row)),
+    gather_line(to, element_at(small, dtype, source_row(made, row)),
                 lines_of_matrix(made, 1, row / made->size.lines[0]), made->size.lines[1],
                 dt_size(dtype));
 }

@@ -5,9 +5,6 @@
 
 #include "test_call.h"
 
-/* A line is a row of `a` or a column of `b`. One byte names it. */
-enum { MOST_SOURCE_LINES = 256 };
-
 /* What has been worked out for one result of the small product. */
 typedef struct source_result {
     uint64_t actual[2]; /* the last that differed from the expected value, in this comparison */
@@ -16,19 +13,21 @@ typedef struct source_result {
     unsigned input_classes;
 } source_result;
 
-/* It owns its arrays, and the `recomputed` of `source`. */
+/* It owns its arrays, and the `recomputed` of `source`. A line is a row of `a` or a column of `b`.
+ */
 typedef struct enlargement {
     test_call source; /* borrows its inputs and expectation, and is never run */
     product_size size;
-    uint8_t *lines[2];      /* for `a` and `b`: the source of each line of each matrix */
-    source_result *results; /* by element of the source */
-    void *row;              /* room for one row of the output, in any dtype */
+    int32_t *lines[2];           /* for `a` and `b`: the source of each line of each matrix */
+    void *inputs[DT_MAX_INPUTS]; /* of the large call; NULL for one that it borrows */
+    source_result *results;      /* by element of the source */
+    void *row;                   /* room for one row of the output, in any dtype */
 } enlargement;
 
 void enlargement_free(enlargement *made);
 
 /* The sources of the rows (side 0) or columns (side 1) of one matrix of the output. */
-const uint8_t *lines_of_matrix(const enlargement *made, int side, int64_t matrix);
+const int32_t *lines_of_matrix(const enlargement *made, int side, int64_t matrix);
 
 /* The element of the small product that is the same sum. It has no actual value. */
 element_ref source_element(element_ref at);
@@ -36,9 +35,8 @@ element_ref source_element(element_ref at);
 /* The source, with the result dtype that the backend chose for the large call. */
 const test_call *source_call(const test_call *call);
 
-/* Copies element `places[i]` of `from` to element `i * step` of `to`, for each i below `count`. */
-void gather_line(void *to, int64_t step, const void *from, const uint8_t *places, int64_t count,
-                 int size);
+/* Copies element `places[i]` of `from` to element `i` of `to`, for each i below `count`. */
+void gather_line(void *to, const void *from, const int32_t *places, int64_t count, int size);
 
 /* Gives one row of the large output, counted through all its matrices, from a small output. */
 void gather_output_row(const test_call *call, int64_t row, const void *small, void *to);

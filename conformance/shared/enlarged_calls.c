@@ -1,5 +1,6 @@
 #include "enlarged_calls.h"
 
+#include "dense_copy.h"
 #include "enlargement.h"
 #include "fatal.h"
 
@@ -66,7 +67,7 @@ bool can_enlarge(const test_call *source, const product_size *size) {
                 source->expected[0].values && source_terms(source) > 0;
     for (int side = 0; fits && side < 2; side++) {
         int64_t lines = source_lines(source, side), multiple = line_multiple(source, size, side);
-        fits = lines > 0 && lines <= MOST_SOURCE_LINES && size->lines[side] > 0 && multiple > 0 &&
+        fits = lines > 0 && size->lines[side] > 0 && multiple > 0 &&
                size->lines[side] % multiple == 0 && size->batches[side] >= 0 &&
                (size->batches[side] == 0 || source->args.op == DT_OP_MATMUL);
     }
@@ -83,18 +84,28 @@ static int64_t next_choice(int64_t last, int64_t position, int64_t options, uint
     return (last + 1 + (in_turn ? 0 : (int64_t)(*random >> 33) % (options - 1))) % options;
 }
 
+static int64_t count_lines(const product_size *size, int side) {
+    return larger(size->batches[side], 1) * size->lines[side];
+}
+
+/* Whether one call has too few lines for those of the source. */
+static bool takes_turns(const test_call *source, const product_size *size, int side) {
+    return count_lines(size, side) < source_lines(source, side);
+}
+
 /* The lines of a block of scales all come from one group of the source. */
-static uint8_t *choose_lines(const test_call *source, const product_size *size, int side) {
-    int64_t count = larger(size->batches[side], 1) * size->lines[side];
+static int32_t *choose_lines(const test_call *source, const product_size *size, int side) {
+    int64_t count = count_lines(size, side);
     int64_t group = lines_in_group(source, side), groups = source_lines(source, side) / group;
     int64_t block = line_multiple(source, size, side);
-    uint8_t *lines = reallocate(NULL, (size_t)count, 1);
+    int32_t *lines = reallocate(NULL, (size_t)count, sizeof *lines);
     uint64_t random = (uint64_t)side;
-    int64_t chosen = size->turn * count / block - 1, member = -1;
+    int64_t chosen = (takes_turns(source, size, side) ? size->turn * count / block : 0) - 1,
+            member = -1;
     for (int64_t i = 0; i < count; i++) {
         chosen = i % block ? chosen : next_choice(chosen, i / block, groups, &random);
         member = next_choice(member, i % block, group, &random);
-        lines[i] = (uint8_t)(chosen * group + member);
+        lines[i] = (int32_t)(chosen * group + member);
     }
     return lines;
 }
@@ -129,6 +140,7 @@ test_call *add_enlarged_shapes(call_list *list, const test_call *source, const p
     test_call *call = add_call(list);
     *call = (test_call){.args = source->args,
                         .expected = {{.dtype = source->expected[0].dtype}},
+                        .borrows_inputs = true,
                         .added_later = true,
                         .enlargement = made};
     dt_view *in = call->args.in;
@@ -146,62 +158,66 @@ test_call *add_enlarged_shapes(call_list *list, const test_call *source, const p
     return call;
 }
 
-/* Where one term of the large product comes from. */
-typedef struct term_source {
-    int64_t term;
-    int zero_side; /* the operand that has a zero in its place; -1 for one of the source's terms */
-} term_source;
-
 /* The source's terms are spread evenly from the first place to the last, in runs that share their
- * scales. Between them, `a` and `b` take turns to be zero. */
-static term_source *spread_terms(const test_call *source, int64_t terms) {
+ * scales. Between them the terms come again, and `a` and `b` take turns to have zeros instead.
+ * Gives the source of each term of an input, which for a zero is one past the last. */
+static int32_t *spread_terms(const test_call *source, int64_t terms, int input) {
     int64_t run = term_multiple(source), given = source_terms(source) / run, all = terms / run;
-    term_source *from = reallocate(NULL, (size_t)terms, sizeof *from);
-    for (int64_t at = 0, next = 0; at < all; at++) {
+    int32_t *from = reallocate(NULL, (size_t)terms, sizeof *from);
+    for (int64_t at = 0, next = 0, again = 0; at < all; at++) {
         bool is_given = next < given && at * (given - 1) >= next * (all - 1);
-        int64_t first = (is_given ? next++ : at % given) * run;
+        bool is_zero = !is_given && at % 2 == input;
+        int64_t first = (is_given ? next++ : again) * run;
+        again = again + 1 < given ? again + 1 : 0;
         for (int64_t i = 0; i < run; i++) {
-            from[at * run + i] = (term_source){first + i, is_given ? -1 : (int)(at % 2)};
+            from[at * run + i] = (int32_t)(is_zero ? given * run : first + i);
         }
     }
     return from;
 }
 
-/* The source's operand by terms: the factors of all its lines, and last a row of zeros. */
-static char *factors_by_term(const test_call *source, int side) {
+/* A dense copy of the source's operand, transposed if `inner` is 0, with one more term of zeros. */
+static dt_view padded_operand(const test_call *source, int side, int inner) {
     const dt_view *in = &source->args.in[side];
-    int64_t lines = source_lines(source, side), terms = source_terms(source);
-    char *factors = allocate((size_t)((terms + 1) * lines), (size_t)dt_size(in->dtype));
-    for (int64_t k = 0; k < terms; k++) {
-        for (int64_t line = 0; line < lines; line++) {
-            int64_t place = line * in->strides[side] + k * in->strides[1 - side];
-            memcpy(element_at(factors, in->dtype, k * lines + line),
-                   element_at(in->data, in->dtype, place), (size_t)dt_size(in->dtype));
-        }
-    }
-    return factors;
+    int64_t shape[2] = {in->shape[0] + side, in->shape[1] + !side};
+    dt_view padded = dt_dense_view(NULL, in->dtype, 2, shape), part = *in;
+    padded.data = part.data = allocate((size_t)dt_view_count(&padded), (size_t)dt_size(in->dtype));
+    padded.strides[inner] = part.strides[inner] = 1;
+    padded.strides[!inner] = part.strides[!inner] = shape[inner];
+    scatter(&part, in->data);
+    return padded;
 }
 
-static void fill_operand(const test_call *call, int side, const term_source *from) {
+/* Along the axis that lies in order in memory. A stretch that has come before is copied whole. */
+static void fill_operand(const test_call *call, int side, const int32_t *terms) {
     const enlargement *made = call->enlargement;
     const dt_view *in = &call->args.in[side];
-    const int64_t *strides = in->strides + in->rank - 2;
-    int64_t lines = source_lines(&made->source, side), zeros = source_terms(&made->source);
-    char *factors = factors_by_term(&made->source, side);
+    const int64_t *shape = in->shape + in->rank - 2, *strides = in->strides + in->rank - 2;
+    int inner = shape[1] > 1 && strides[1] == 1, size = dt_size(in->dtype);
+    dt_view from = padded_operand(&made->source, side, inner);
+    void **earlier = allocate((size_t)from.shape[!inner], sizeof *earlier);
     for (int64_t matrix = 0; matrix < larger(made->size.batches[side], 1); matrix++) {
-        for (int64_t k = 0; k < made->size.terms; k++) {
-            int64_t term = from[k].zero_side == side ? zeros : from[k].term;
-            int64_t first = matrix * in->strides[0] + k * strides[1 - side];
-            gather_line(element_at(in->data, in->dtype, first), strides[side],
-                        element_at(factors, in->dtype, term * lines),
-                        lines_of_matrix(made, side, matrix), made->size.lines[side],
-                        dt_size(in->dtype));
+        const int32_t *places[2] = {terms, terms};
+        places[side] = lines_of_matrix(made, side, matrix);
+        memset(earlier, 0, (size_t)from.shape[!inner] * sizeof *earlier);
+        for (int64_t i = 0; i < shape[!inner]; i++) {
+            int64_t place = places[!inner][i];
+            void *to =
+                element_at(in->data, in->dtype, matrix * in->strides[0] + i * strides[!inner]);
+            if (earlier[place]) {
+                memcpy(to, earlier[place], (size_t)(shape[inner] * size));
+            } else {
+                gather_line(earlier[place] = to,
+                            element_at(from.data, from.dtype, place * from.strides[!inner]),
+                            places[inner], shape[inner], size);
+            }
         }
     }
-    free(factors);
+    free(earlier);
+    free(from.data);
 }
 
-static void fill_scales(const test_call *call, int side, const term_source *from) {
+static void fill_scales(const test_call *call, int side, const int32_t *terms) {
     const enlargement *made = call->enlargement;
     const test_call *source = &made->source;
     const dt_view *to = &call->args.in[2 + side], *given = &source->args.in[2 + side];
@@ -211,7 +227,7 @@ static void fill_scales(const test_call *call, int side, const term_source *from
     for (int64_t i = 0; i < across; i++) {
         int64_t line = made->lines[side][i * (made->size.lines[side] / across)] / lines_each;
         for (int64_t j = 0; j < along; j++) {
-            int64_t term = from[j * (made->size.terms / along)].term / terms_each;
+            int64_t term = terms[j * (made->size.terms / along)] / terms_each;
             memcpy(
                 element_at(to->data, to->dtype, i * to->strides[side] + j * to->strides[1 - side]),
                 element_at(given->data, to->dtype,
@@ -221,27 +237,37 @@ static void fill_scales(const test_call *call, int side, const term_source *from
     }
 }
 
-void fill_enlarged(const test_call *call) {
-    term_source *from = spread_terms(&call->enlargement->source, call->enlargement->size.terms);
+void fill_enlarged(const test_call *call, int input) {
+    int32_t *terms = spread_terms(&call->enlargement->source, call->enlargement->size.terms, input);
+    (input < 2 ? fill_operand : fill_scales)(call, input % 2, terms);
+    free(terms);
+}
+
+/* `before` is the call of the last turn, or NULL. An operand that takes no turns stays as it was.
+ */
+static test_call *add_turn(call_list *list, const test_call *source, const product_size *size,
+                           const test_call *before) {
+    test_call *call = add_enlarged_shapes(list, source, size);
     for (int i = 0; i < operation_of(call)->inputs; i++) {
-        (i < 2 ? fill_operand : fill_scales)(call, i % 2, from);
+        dt_view *in = &call->args.in[i];
+        if (before && !takes_turns(source, size, i % 2)) {
+            in->data = before->args.in[i].data;
+        } else {
+            in->data = call->enlargement->inputs[i] = reallocate(NULL, bytes_of(in), 1);
+            fill_enlarged(call, i);
+        }
     }
-    free(from);
+    return call;
 }
 
 test_call *add_enlarged(call_list *list, const test_call *source, const product_size *size) {
-    test_call *call = add_enlarged_shapes(list, source, size);
-    for (int i = 0; i < operation_of(call)->inputs; i++) {
-        call->args.in[i].data = reallocate(NULL, bytes_of(&call->args.in[i]), 1);
-    }
-    fill_enlarged(call);
-    return call;
+    return add_turn(list, source, size, NULL);
 }
 
 int64_t count_turns(const test_call *source, const product_size *size) {
     int64_t turns = 1;
     for (int side = 0; side < 2; side++) {
-        int64_t lines = larger(size->batches[side], 1) * size->lines[side];
+        int64_t lines = count_lines(size, side);
         turns = larger(turns, (source_lines(source, side) + lines - 1) / lines);
     }
     return turns;
@@ -253,8 +279,9 @@ void add_enlargements(call_list *list, const call_list *sources, bool transposed
         for (size_t j = 0; j < source->size_count; j++) {
             product_size size = source->sizes[j];
             bool is_wanted = (size.transposed[0] || size.transposed[1]) == transposed;
+            const test_call *before = NULL;
             for (; is_wanted && size.turn < count_turns(source, &size); size.turn++) {
-                add_enlarged(list, source, &size);
+                before = add_turn(list, source, &size, before);
             }
         }
     }

@@ -18,9 +18,9 @@ bool can_enlarge(const test_call *source, const product_size *size);
 test_call *add_enlarged(call_list *list, const test_call *source, const product_size *size);
 
 /* The same in two steps. The first leaves the inputs without memory. The caller gives them that,
- * and may change the strides of `a` and `b`. */
+ * and may transpose the matrices of `a` and `b`, or pad their rows. */
 test_call *add_enlarged_shapes(call_list *list, const test_call *source, const product_size *size);
-void fill_enlarged(const test_call *call);
+void fill_enlarged(const test_call *call, int input);
 
 /* How many calls of the size it takes for each line of the source to be in one. */
 int64_t count_turns(const test_call *source, const product_size *size);

@@ -77,7 +77,7 @@ class Lines:
 
     @property
     def sparse_places(self) -> Array:
-        """The terms that must all have the same scale. The first and the last are those of a step."""
+        """The terms that must all have one scale. The first and the last are those of a step."""
         return np.concatenate([*self._places[:2], [0, self.length - 1]])
 
     @cached_property

@@ -11,6 +11,8 @@ enum { LEAST_LINES = 8, MOST_LINE_BITS = 62, MOST_SUM_BITS = 126 };
 /* A row of `a` or a column of `b`. Each value is its integer times 2^exponent. */
 typedef struct fixed_line {
     int64_t *integers; /* the real parts, and then any imaginary ones */
+    int64_t *places;   /* of the terms that are not zero */
+    int64_t place_count;
     int exponent;
     int bits; /* of the greatest magnitude */
 } fixed_line;
@@ -104,13 +106,24 @@ static bool load_line(const product *job, int side, char *matrix, int64_t index,
     if (job->call->op == DT_OP_SCALED_MATMUL) {
         apply_scales(job, side, index);
     }
-    return !job->is_float || fix_values(job->values, job->parts * job->depth, to);
+    if (job->is_float && !fix_values(job->values, job->parts * job->depth, to)) {
+        return false;
+    }
+    const int64_t *last_part = to->integers + (job->parts - 1) * job->depth;
+    int64_t count = 0;
+    for (int64_t k = 0; k < job->depth; k++) {
+        to->places[count] = k;
+        count += (to->integers[k] | last_part[k]) != 0;
+    }
+    to->place_count = count;
+    return true;
 }
 
 /* In two's complement. Only a sum of integers can wrap, and only its low bits count. */
-static dt_uint128 dot(const int64_t *a, const int64_t *b, int64_t count) {
+static dt_uint128 dot(const int64_t *a, const int64_t *b, const fixed_line *sparser) {
     dt_uint128 sum = 0;
-    for (int64_t k = 0; k < count; k++) {
+    for (int64_t i = 0; i < sparser->place_count; i++) {
+        int64_t k = sparser->places[i];
         sum += (dt_uint128)((dt_int128)a[k] * b[k]);
     }
     return sum;
@@ -122,10 +135,11 @@ static bool store_result(const product *job, const fixed_line *column, dt_line e
     if (job->is_float && job->row.bits + column->bits + count_bits > MOST_SUM_BITS) {
         return false;
     }
-    dt_uint128 sums[2] = {dot(a, b, depth), 0};
+    const fixed_line *sparser = column->place_count < job->row.place_count ? column : &job->row;
+    dt_uint128 sums[2] = {dot(a, b, sparser), 0};
     if (job->parts == 2) {
-        sums[0] -= dot(a + depth, b + depth, depth);
-        sums[1] = dot(a, b + depth, depth) + dot(a + depth, b, depth);
+        sums[0] -= dot(a + depth, b + depth, sparser);
+        sums[1] = dot(a, b + depth, sparser) + dot(a + depth, b, sparser);
     }
     dt_chunk words;
     words.part[0][0] = (uint64_t)sums[0];
@@ -192,10 +206,12 @@ bool dt_compute_fixed_product(const dt_call *call, const dt_rules *rules) {
     size_t columns = (size_t)out->shape[out->rank - 1], length = (size_t)job.depth * job.parts;
     job.values = calloc(length, sizeof *job.values);
     job.columns = calloc(columns, sizeof *job.columns);
-    int64_t *integers = job.values ? calloc(columns + 1, length * sizeof *integers) : NULL;
+    int64_t *integers = job.values ? calloc(columns + 1, 2 * length * sizeof *integers) : NULL;
     bool done = job.columns && integers;
     for (size_t j = 0; done && j <= columns; j++) {
-        (j ? &job.columns[j - 1] : &job.row)->integers = integers + j * length;
+        int64_t *own = integers + 2 * j * length;
+        *(j ? &job.columns[j - 1] : &job.row) =
+            (fixed_line){.integers = own, .places = own + length};
     }
     done = done && multiply_batches(&job);
     free(integers);

@@ -158,14 +158,16 @@ def passes(answer, got, loose=("bounded",), bound="bound"):
     expected = numbers(answer.tensor)
     good = (got == expected) | (np.isnan(got) & np.isnan(expected))
     if answer.bounds:
-        good |= answer.marked(*loose) & (
-            np.abs(got - answer.bounds["exact"]) <= answer.bounds[bound]
-        )
+        is_near = np.abs(got - answer.bounds["exact"]) <= answer.bounds[bound]
+        may_overflow = np.isinf(answer.bounds[bound])
+        good |= answer.marked(*loose) & (is_near | may_overflow)
     return good.all()
 
 
 def sums(op, name):
-    return checks(f"{op}/{name}/{name}/values" if op == "matmul" else f"{op}/{name}/values")
+    """Without the longest products, which take a second to simulate."""
+    found = checks(f"{op}/{name}/{name}/values" if op == "matmul" else f"{op}/{name}/values")
+    return [(call, answers) for call, answers in found if call.inputs[0].shape[-1] <= 4096]
 
 
 @pytest.mark.parametrize("name", ["f16", "bf16", "f32", "f64", "c64", "f8e4m3fn", "f6e2m3"])

@@ -221,6 +221,14 @@ class Lines:
             left -= terms[-1]
         return self._sparse(side, terms, min(max(-span // 2, low), high - span))
 
+    def _tie_and_hill(self, side: int) -> tuple[Array, Array]:
+        """A row and a column. Both ties are positive, so that one shows a bias of either sign."""
+        rounds_up, bits = side == COLUMNS, self.result.part.precision
+        side = side if self._span(side, bits) >= self._span(1 - side, bits) else 1 - side
+        hill = self.hill(1 - side, 1)
+        tie = self.tie(side, rounds_up) * np.sign(hill)
+        return (hill, tie) if side else (tie, hill)
+
     def operands(self, rows: list[Array], columns: list[Array]) -> tuple[Tensor, Tensor]:
         made = [np.array(rows), np.array(columns)]
         if self.result.kind is Kind.COMPLEX:
@@ -249,10 +257,11 @@ class Lines:
                 (self.large(side), self.signs(other)),
                 (self.small(side), self.hill(other, 0)),
                 (self.subnormal(side), self.signs(other)),
-                (self.tie(side, rounds_up=side == COLUMNS), self.hill(other, 1)),
             ]
             pairs += [(y, x) if side else (x, y) for x, y in own]
+            pairs.append(self._tie_and_hill(side))
         pairs.append((self.inexact(ROWS), self.inexact(COLUMNS)))
+        pairs.append((self.small(ROWS), self.small(COLUMNS)))  # zero, for any constant to show
         return [row for row, _ in pairs], [column for _, column in pairs]
 
     def graded_steps(self) -> tuple[list[Array], list[Array]]:

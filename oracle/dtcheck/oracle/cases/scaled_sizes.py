@@ -68,7 +68,7 @@ def _call(
         dtypes, result, length, Random("hard lines", length), 2 * granularity.varies_along_k
     )
     rows, columns = lines.every_kind()
-    columns += [lines.hill(COLUMNS, 2), lines.signs(COLUMNS)]  # kernels take 16 at a time
+    columns.append(lines.signs(COLUMNS))  # kernels take 16 at a time
     sides = granularity.a, granularity.b
     # Lines that share a scale come twice, with another scale.
     both = [

@@ -18,7 +18,7 @@ static feature_set when(bool holds, feature which) {
 static unsigned classify_inputs(element_ref at) {
     if (at.call->enlargement) {
         element_ref source = source_element(at);
-        source_result *known = &at.call->enlargement->results[source.index];
+        source_result *known = &at.call->enlargement->source->results[source.index];
         if (!known->has_input_classes) {
             /* Nearly all of these sums have both, so they would tell nothing. */
             known->input_classes = classify_inputs(source) & ~(IS_ZERO | IS_NEGATIVE);

@@ -250,10 +250,14 @@ static void try_value(const call_list *list, const baseline *before, rule_config
                (tried.explained > best->explained ||
                 (tried.explained == best->explained && tried.contrary_count < best->contrary))) {
         words_free(&best->fault.also);
-        *best = (best_value){
-            {rule, config, common_features(&tried, 0.9), tried.contrary_count > 0, {0}},
-            tried.explained,
-            tried.contrary_count};
+        *best = (best_value){{rule,
+                              config,
+                              common_features(&tried, 0.9),
+                              tried.contrary_count > 0,
+                              tried.explained_with[FEATURE_ENLARGED] == tried.explained,
+                              {0}},
+                             tried.explained,
+                             tried.contrary_count};
     }
     trial_free(&tried);
 }

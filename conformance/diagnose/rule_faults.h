@@ -14,6 +14,7 @@ typedef struct rule_fault {
     rule_config config;   /* with this value, and those before it */
     feature_set features; /* that nearly all the mismatches which it explains have */
     bool has_exceptions;  /* some results are not what this value gives */
+    bool needs_size;      /* all that it explains are in enlarged calls */
     words also;           /* settings that do as well */
 } rule_fault;
 

@@ -11,8 +11,8 @@ enum { ROWS, COLUMNS, TERMS, AXES };
 
 element_ref add_source_sized(call_list *list, element_ref at) {
     const enlargement *made = at.call->enlargement;
-    product_size size = size_of_source(&made->source, &made->size);
-    element_ref same = {add_enlarged(list, &made->source, &size), 0, 0};
+    product_size size = size_of_source(&made->source->call, &made->size);
+    element_ref same = {add_enlarged(list, &made->source->call, &size), 0, 0};
     for (int64_t wanted = source_element(at).index; source_element(same).index != wanted;) {
         same.index++;
     }
@@ -35,7 +35,7 @@ static bool find_sum(const mismatch *found, void *context) {
 
 /* Whether the same sum is wrong anywhere in a call of that size. */
 static bool is_wrong_at(size_search *search, product_size size) {
-    const test_call *model = search->at.call, *source = &model->enlargement->source;
+    test_call *model = search->at.call, *source = &model->enlargement->source->call;
     search->is_wrong = false;
     for (size.turn = 0; size.turn < count_turns(source, &size) && !search->is_wrong; size.turn++) {
         call_list again = {0};
@@ -62,7 +62,7 @@ static bool is_wrong_with(size_search *search, product_size size, int axis, int6
 feature_set test_sizes(const rerunner *rerun, const rule_config *config, element_ref at) {
     const enlargement *made = at.call->enlargement;
     size_search search = {rerun, config, at, source_element(at).index, false};
-    product_size small = size_of_source(&made->source, &made->size);
+    product_size small = size_of_source(&made->source->call, &made->size);
     int64_t terms = made->size.terms, padded = terms;
     if (is_wrong_at(&search, small)) {
         return 0;
@@ -71,7 +71,7 @@ feature_set test_sizes(const rerunner *rerun, const rule_config *config, element
         return FEATURE_BIT(NEEDS_SIZE);
     }
     while (padded % WIDEST_VECTOR) {
-        padded += term_multiple(&made->source);
+        padded += term_multiple(&made->source->call);
     }
     bool is_tail = padded > terms && !is_wrong_with(&search, small, TERMS, padded);
     return is_tail ? FEATURE_BIT(TAIL) : FEATURE_BIT(LONG);
@@ -81,7 +81,7 @@ feature_set test_sizes(const rerunner *rerun, const rule_config *config, element
  * if that axis does not matter. */
 static char *shrink_axis(size_search *search, product_size *size, product_size small, int axis) {
     static const char *const units[] = {"row", "column", "term"};
-    const test_call *source = &search->at.call->enlargement->source;
+    const test_call *source = &search->at.call->enlargement->source->call;
     int64_t step = axis == TERMS ? term_multiple(source) : line_multiple(source, size, axis);
     int64_t right = *extent_of(&small, axis), *wrong = extent_of(size, axis);
     if (*wrong == right || is_wrong_with(search, *size, axis, right)) {
@@ -106,7 +106,7 @@ void describe_sizes(const rerunner *rerun, const rule_config *config, element_re
                     char **explanation) {
     const enlargement *made = at.call->enlargement;
     size_search search = {rerun, config, at, source_element(at).index, false};
-    product_size size = made->size, small = size_of_source(&made->source, &size);
+    product_size size = made->size, small = size_of_source(&made->source->call, &size);
     small.transposed[0] = size.transposed[0];
     small.transposed[1] = size.transposed[1];
     if (is_wrong_at(&search, small) || !is_wrong_at(&search, size)) {

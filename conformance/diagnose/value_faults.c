@@ -69,12 +69,15 @@ static void leftover_free(leftover *left) {
 static bool is_coincidence(const rule_fault *fault, bool is_only_rule, const leftover *left) {
     int64_t unexplained = 0;
     bool only_widens = fault->rule == DT_RULE_ACCUMULATE;
-    /* The kernel of some sizes has one fault, whose smaller errors fit the bound. */
-    if (only_widens && (fault->features & FEATURE_BIT(ENLARGED))) {
-        return !is_only_rule || left->groups.count;
+    /* The kernel of some sizes more likely has one fault, some of whose errors fit a rule value. */
+    if (fault->needs_size && only_widens && !is_only_rule) {
+        return true;
     }
     for (size_t i = 0; i < left->groups.count; i++) {
         const mismatch_group *group = &left->groups.items[i];
+        if (fault->needs_size && (group->features & FEATURE_BIT(ENLARGED))) {
+            return true;
+        }
         bool bounded = operation_of(group->samples[0].at.call)->accuracy.kind > DT_ACCURACY_ROUNDED;
         /* Few sums are subnormal, so a fault that gives zeros may well hit them all. */
         bool is_telling = fault->rule == DT_RULE_SUBNORMALS && !left->rates.many_terms;

@@ -28,8 +28,8 @@ static bool compare_elements(comparison *work, element_ref at, const char *expec
         if (i % RUN == 0 && memcmp(actual + i * size, one, (size_t)(run * size)) == 0) {
             i += run - 1;
         } else if (!same_element(dtype, actual + i * size, one, false) &&
-                   !(at.call->enlargement ? enlarged_difference_is_allowed
-                                          : difference_is_allowed)(at, one, work->config)) {
+                   !(at.call->enlargement ? enlarged_difference_is_allowed(at, one)
+                                          : difference_is_allowed(at, one, work->config))) {
             mismatch found = {.at = at};
             memcpy(found.expected, one, (size_t)size);
             work->passes = false;
@@ -45,7 +45,6 @@ static bool compare_elements(comparison *work, element_ref at, const char *expec
 static void compare_enlarged(comparison *work, test_call *call, const void *small) {
     int64_t count = dt_view_count(&call->args.out[0]), columns = call->enlargement->size.lines[1];
     void *expected = call->enlargement->row;
-    forget_differences(call);
     for (int64_t first = 0; first < count; first += columns) {
         gather_output_row(call, first / columns, small, expected);
         if (!compare_elements(work, (element_ref){call, 0, first}, expected, columns)) {
@@ -56,7 +55,9 @@ static void compare_enlarged(comparison *work, test_call *call, const void *smal
 
 static bool outputs_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
                          void *context) {
-    expected_values expected = expected_under(call->enlargement ? source_call(call) : call, config);
+    expected_values expected = call->enlargement
+                                   ? (expected_values){{expected_of_source(call, config)}}
+                                   : expected_under(call, config);
     if (!expected.of[0]) {
         return false;
     }

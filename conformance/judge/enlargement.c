@@ -1,21 +1,28 @@
 #include "enlargement.h"
 
 #include "allowance.h"
+#include "expected_values.h"
 #include "operands.h"
 #include "single_element.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+void source_product_free(source_product *source) {
+    if (source) {
+        free(source->call.recomputed[0]);
+        free(source->results);
+        free(source);
+    }
+}
+
 void enlargement_free(enlargement *made) {
     if (made) {
-        free(made->source.recomputed[0]);
         free(made->lines[0]);
         free(made->lines[1]);
         for (int i = 0; i < DT_MAX_INPUTS; i++) {
             free(made->inputs[i]);
         }
-        free(made->results);
         free(made->row);
         free(made);
     }
@@ -29,20 +36,35 @@ const int32_t *lines_of_matrix(const enlargement *made, int side, int64_t matrix
 static int64_t source_row(const enlargement *made, int64_t row) {
     int64_t rows = made->size.lines[0];
     return (int64_t)lines_of_matrix(made, 0, row / rows)[row % rows] *
-           made->source.args.out[0].shape[1];
+           made->source->call.args.out[0].shape[1];
 }
 
 element_ref source_element(element_ref at) {
     enlargement *made = at.call->enlargement;
     int64_t columns = made->size.lines[1], row = at.index / columns;
     int64_t column = lines_of_matrix(made, 1, row / made->size.lines[0])[at.index % columns];
-    return (element_ref){&made->source, 0, source_row(made, row) + column};
+    return (element_ref){&made->source->call, 0, source_row(made, row) + column};
 }
 
-const test_call *source_call(const test_call *call) {
-    test_call *source = &call->enlargement->source;
-    source->args.out[0].dtype = call->args.out[0].dtype;
-    return source;
+static bool same_config(const rule_config *a, const rule_config *b) {
+    return memcmp(a->rules.value, b->rules.value, sizeof a->rules.value) == 0 &&
+           a->rules.default_float == b->rules.default_float && a->declared == b->declared &&
+           a->optional == b->optional;
+}
+
+const void *expected_of_source(const test_call *call, const rule_config *config) {
+    source_product *source = call->enlargement->source;
+    dt_view *out = &source->call.args.out[0];
+    if (!source->expected || out->dtype != call->args.out[0].dtype ||
+        !same_config(&source->config, config)) {
+        out->dtype = call->args.out[0].dtype;
+        source->config = *config;
+        source->expected = expected_under(&source->call, config).of[0];
+        for (int64_t i = 0, count = dt_view_count(out); i < count; i++) {
+            source->results[i].terms = 0;
+        }
+    }
+    return source->expected;
 }
 
 static inline void gather_sized(char *to, const char *from, const int32_t *places, int64_t count,
@@ -80,11 +102,10 @@ void gather_output_row(const test_call *call, int64_t row, const void *small, vo
                 dt_size(dtype));
 }
 
-static bool judge_alone(element_ref at, element_ref source, const void *expected,
+/* Judges the actual value of `at` by the terms of `summed`, which is either it or its source. */
+static bool judge_alone(element_ref at, element_ref summed, const void *expected,
                         const rule_config *config) {
-    /* The zeros between the terms of a longer sum matter only to a model, whose steps they part. */
-    element_ref summed = config->rules.value[DT_RULE_ACCUMULATOR] ? at : source;
-    test_call alone = {.args = summed.call->args, .expected = {expectation_at(source)}};
+    test_call alone = {.args = summed.call->args, .expected = {expectation_at(source_element(at))}};
     for (int i = 0; i < operation_of(at.call)->inputs; i++) {
         terms line = terms_of(summed, i);
         int along = 1 - i % 2;
@@ -98,22 +119,18 @@ static bool judge_alone(element_ref at, element_ref source, const void *expected
     return difference_is_allowed((element_ref){&alone, 0, 0}, expected, config);
 }
 
-bool enlarged_difference_is_allowed(element_ref at, const void *expected,
-                                    const rule_config *config) {
-    element_ref source = source_element(at);
-    source_result *known = &at.call->enlargement->results[source.index];
+bool enlarged_difference_is_allowed(element_ref at, const void *expected) {
+    const source_product *source = at.call->enlargement->source;
+    element_ref small = source_element(at);
+    /* The zeros between the terms of a longer sum matter only to a model, whose steps they part. */
+    element_ref summed = source->config.rules.value[DT_RULE_ACCUMULATOR] ? at : small;
+    const dt_view *a = &summed.call->args.in[0];
+    source_result *known = &source->results[small.index];
     size_t size = (size_t)dt_size(dtype_at(at));
-    if (!known->is_judged || memcmp(known->actual, actual_at(at), size) != 0) {
+    if (known->terms != a->shape[a->rank - 1] || memcmp(known->actual, actual_at(at), size) != 0) {
         memcpy(known->actual, actual_at(at), size);
-        known->is_judged = true;
-        known->is_allowed = judge_alone(at, source, expected, config);
+        known->terms = a->shape[a->rank - 1];
+        known->is_allowed = judge_alone(at, summed, expected, &source->config);
     }
     return known->is_allowed;
-}
-
-void forget_differences(const test_call *call) {
-    const enlargement *made = call->enlargement;
-    for (int64_t i = 0, count = dt_view_count(&made->source.args.out[0]); i < count; i++) {
-        made->results[i].is_judged = false;
-    }
 }

@@ -41,7 +41,7 @@ static dt_status cast_reference_result(const test_call *call, const dt_rules *ru
 
 static expected_values expected_of_enlarged(const test_call *call, const rule_config *config) {
     const dt_view *out = &call->args.out[0];
-    const void *small = expected_under(source_call(call), config).of[0];
+    const void *small = expected_of_source(call, config);
     int64_t columns = out->shape[out->rank - 1];
     for (int64_t first = 0; small && first < dt_view_count(out); first += columns) {
         gather_output_row(call, first / columns, small,

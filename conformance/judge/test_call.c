@@ -75,6 +75,7 @@ void test_call_free(test_call *call) {
     }
     if (!call->borrows_expected) {
         free(call->sizes);
+        source_product_free(call->as_source);
         enlargement_free(call->enlargement);
     }
     free(call->initial);

@@ -91,7 +91,8 @@ typedef struct test_call {
     bool added_later;    /* release 0.1.0 did not make this call, so `former_cause` leaves it out */
     product_size *sizes; /* to enlarge it to; owned as `expected` is */
     size_t size_count;
-    struct enlargement *enlargement; /* if set, `expected` has only a dtype; owned as that is */
+    struct source_product *as_source; /* once it has been enlarged; owned likewise */
+    struct enlargement *enlargement;  /* if set, `expected` has only a dtype; owned as that is */
 
     unsigned views;
     void *initial; /* what the first output held before the call; NULL if that was POISON */

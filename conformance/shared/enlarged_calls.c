@@ -125,16 +125,25 @@ static dt_view scale_shape(const test_call *source, const product_size *size, in
     return dt_dense_view(NULL, scale.dtype, scale.rank, shape);
 }
 
-test_call *add_enlarged_shapes(call_list *list, const test_call *source, const product_size *size) {
-    size_t results = (size_t)dt_view_count(&source->args.out[0]);
+static source_product *as_source(test_call *call) {
+    if (!call->as_source) {
+        size_t results = (size_t)dt_view_count(&call->args.out[0]);
+        call->as_source = allocate(1, sizeof *call->as_source);
+        call->as_source->call = (test_call){.args = call->args,
+                                            .expected = {call->expected[0]},
+                                            .recomputed = {allocate(results, LARGEST_ELEMENT)},
+                                            .as_source = call->as_source};
+        call->as_source->results = allocate(results, sizeof(source_result));
+    }
+    return call->as_source;
+}
+
+test_call *add_enlarged_shapes(call_list *list, test_call *source, const product_size *size) {
     enlargement *made = allocate(1, sizeof *made);
     *made = (enlargement){
-        .source = {.args = source->args,
-                   .expected = {source->expected[0]},
-                   .recomputed = {allocate(results, LARGEST_ELEMENT)}},
+        .source = as_source(source),
         .size = *size,
         .lines = {choose_lines(source, size, 0), choose_lines(source, size, 1)},
-        .results = allocate(results, sizeof *made->results),
         .row = allocate((size_t)size->lines[1], LARGEST_ELEMENT),
     };
     test_call *call = add_call(list);
@@ -194,7 +203,7 @@ static void fill_operand(const test_call *call, int side, const int32_t *terms) 
     const dt_view *in = &call->args.in[side];
     const int64_t *shape = in->shape + in->rank - 2, *strides = in->strides + in->rank - 2;
     int inner = shape[1] > 1 && strides[1] == 1, size = dt_size(in->dtype);
-    dt_view from = padded_operand(&made->source, side, inner);
+    dt_view from = padded_operand(&made->source->call, side, inner);
     void **earlier = allocate((size_t)from.shape[!inner], sizeof *earlier);
     for (int64_t matrix = 0; matrix < larger(made->size.batches[side], 1); matrix++) {
         const int32_t *places[2] = {terms, terms};
@@ -219,7 +228,7 @@ static void fill_operand(const test_call *call, int side, const int32_t *terms) 
 
 static void fill_scales(const test_call *call, int side, const int32_t *terms) {
     const enlargement *made = call->enlargement;
-    const test_call *source = &made->source;
+    const test_call *source = &made->source->call;
     const dt_view *to = &call->args.in[2 + side], *given = &source->args.in[2 + side];
     int64_t across = scales_along(call, side, side), along = scales_along(call, side, 1 - side);
     int64_t lines_each = source_lines(source, side) / scales_along(source, side, side);
@@ -238,14 +247,15 @@ static void fill_scales(const test_call *call, int side, const int32_t *terms) {
 }
 
 void fill_enlarged(const test_call *call, int input) {
-    int32_t *terms = spread_terms(&call->enlargement->source, call->enlargement->size.terms, input);
+    int32_t *terms =
+        spread_terms(&call->enlargement->source->call, call->enlargement->size.terms, input);
     (input < 2 ? fill_operand : fill_scales)(call, input % 2, terms);
     free(terms);
 }
 
 /* `before` is the call of the last turn, or NULL. An operand that takes no turns stays as it was.
  */
-static test_call *add_turn(call_list *list, const test_call *source, const product_size *size,
+static test_call *add_turn(call_list *list, test_call *source, const product_size *size,
                            const test_call *before) {
     test_call *call = add_enlarged_shapes(list, source, size);
     for (int i = 0; i < operation_of(call)->inputs; i++) {
@@ -260,7 +270,7 @@ static test_call *add_turn(call_list *list, const test_call *source, const produ
     return call;
 }
 
-test_call *add_enlarged(call_list *list, const test_call *source, const product_size *size) {
+test_call *add_enlarged(call_list *list, test_call *source, const product_size *size) {
     return add_turn(list, source, size, NULL);
 }
 
@@ -275,7 +285,7 @@ int64_t count_turns(const test_call *source, const product_size *size) {
 
 void add_enlargements(call_list *list, const call_list *sources, bool transposed) {
     for (size_t i = 0, count = sources->count; i < count; i++) {
-        const test_call *source = sources->items[i];
+        test_call *source = sources->items[i];
         for (size_t j = 0; j < source->size_count; j++) {
             product_size size = source->sizes[j];
             bool is_wanted = (size.transposed[0] || size.transposed[1]) == transposed;

@@ -15,11 +15,11 @@ int64_t term_multiple(const test_call *source);
 bool can_enlarge(const test_call *source, const product_size *size);
 
 /* Adds a call of that size, which borrows from `source`. */
-test_call *add_enlarged(call_list *list, const test_call *source, const product_size *size);
+test_call *add_enlarged(call_list *list, test_call *source, const product_size *size);
 
 /* The same in two steps. The first leaves the inputs without memory. The caller gives them that,
  * and may transpose the matrices of `a` and `b`, or pad their rows. */
-test_call *add_enlarged_shapes(call_list *list, const test_call *source, const product_size *size);
+test_call *add_enlarged_shapes(call_list *list, test_call *source, const product_size *size);
 void fill_enlarged(const test_call *call, int input);
 
 /* How many calls of the size it takes for each line of the source to be in one. */

@@ -98,7 +98,7 @@ def test_each_fault_changes_a_pinned_result_of_the_diagonal(stem):
                 assert shows(add(diagonal_terms(call), dtype)), (name, call.inputs[0].shape)
         for side, operand in enumerate(call.inputs[:2]):
             for fault in OPERAND_FAULTS[: 1 if operand.dtype.is_a(Kind.INTEGERS) else None]:
-                if fault is of_less_range and operand.dtype.emax > dtype.emax:
+                if fault is not narrowed and operand.dtype.emax > dtype.emax:
                     continue
 
                 def change(at, x, side=side, fault=fault, operand=operand):

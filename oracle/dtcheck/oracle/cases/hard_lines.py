@@ -150,7 +150,7 @@ class Lines:
         """2^span, three ones, and -2^span. Two of these need the sum of their spans as F."""
         span = self._span(side, span)
         magnitudes = np.where(np.arange(self.length) == 0, 2.0**span, 0)
-        return self._cancelling(side, magnitudes, span, np.array([1, 1, 1, 0]))
+        return self._cancelling(side, magnitudes, span, np.array([1, 0, 1, 1]))
 
     def step_spans(self, fraction_bits: int) -> tuple[int, int]:
         """Of a row and a column, which together need so many bits, if the dtypes can."""

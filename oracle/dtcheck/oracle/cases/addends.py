@@ -80,26 +80,34 @@ def sparse_rows(dtype: Dtype, length: int) -> Array:
     return rows * unit
 
 
-def cancelling_rows(dtype: Dtype, random: Random, length: int, unit: float) -> Array:
-    """Three units among terms that rise for half of the row, and cancel in the other half.
+def _up_and_down(rising: Array, falling: Array) -> Array:
+    """A row of four more terms, whose sum is 3. The ones meet the large partial sums."""
+    return np.concatenate([rising[:1], [1], rising[1:], [1, 0], -falling[:0:-1], [1], -falling[:1]])
 
-    In each row of the first kind those add up to a power of two, so that it needs one more bit of
-    an accumulator than the row before. Those of the second kind have many terms of one size.
-    """
-    part, half = dtype.part, length // 2 - 2
-    span = part.emax - int(math.log2(unit))
-    bits = spare_digits(dtype, 1) + (1 if dtype.kind is Kind.COMPLEX else 2)
-    rising = []
+
+def peak_rows(length: int, span: int, bits: int) -> list[Array]:
+    """Terms of up to 2^span rise to a power of two, and cancel. Each row needs one more fraction
+    bit of an accumulator than the row before, and the last needs `bits` if the length allows."""
+    half, rows = length // 2 - 2, []
     for power in range(bits - 15, bits + 1):
         if (count := 2 ** max(power - span, 0)) <= half:
-            rising.append(np.where(np.arange(half) < count, 2.0**power / count, 0))
-    for power in range(2, min(span, bits - length.bit_length()) + 1):
-        sizes = finite(random.integers(3 << power - 2, 1 << power, half) * unit, part).floats()
-        rising.append(np.where(np.arange(half) % 8 == 7, 1, sizes / unit))
-    first, ones = np.array(rising or np.ones((1, half))), np.ones((max(len(rising), 1), 1))
-    second = -first[:, ::-1]
-    pieces = first[:, :1], ones, first[:, 1:], ones, 0 * ones, second[:, :-1], ones, second[:, -1:]
-    return np.asarray(np.concatenate(pieces, axis=1) * unit)
+            rising = np.where(np.arange(half) < count, 2.0**power / count, 0)
+            rows.append(_up_and_down(rising, rising))
+    return rows
+
+
+def level_rows(dtype: Dtype, random: Random, length: int, span: int) -> list[Array]:
+    """For each power of two from 8 to 2^(span + 1), many terms just below it. They overrun an
+    accumulator that promotes less often than it says. Only rising terms are odd, so that what it
+    loses does not cancel."""
+    half, rows = length // 2 - 2, []
+    odd = random.order(half)[: half // 16 * 2]
+    for power in range(3, span + 2):
+        level = 2.0**power - 2.0 ** max(power - dtype.part.precision, 1)
+        rising, falling = np.full((2, half), level)
+        rising[odd], falling[odd] = 1, np.arange(odd.size) % 2 * 2
+        rows.append(_up_and_down(rising, falling))
+    return rows
 
 
 def small_unit(dtype: Dtype, length: int) -> float:

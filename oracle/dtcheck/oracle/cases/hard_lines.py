@@ -14,7 +14,7 @@ import numpy as np
 from ..dtypes import F32, F64, Dtype, Kind, Specials
 from ..random_bits import Random
 from ..tensor import Array, Tensor
-from .addends import held
+from .addends import held, level_rows
 
 ROWS, COLUMNS = 0, 1
 LEAST_LENGTH = 16
@@ -100,15 +100,18 @@ class Lines:
         low, high = exponents(self.dtypes[side])
         return min(span, high - low)
 
+    def _exponent(self, side: int, span: int) -> int:
+        """Of the unit of a line, so that the product of two units does not underflow the result."""
+        low, high = exponents(self.dtypes[side])
+        return min(max(-span, -(-self.result.part.emin // 2), low), high - span)
+
     def _dense(self, side: int, integers: Array, span: int, rest: Array | None = None) -> Array:
         """From integers below 2^(span + 1). Any sparse line of the other side passes through it."""
-        low, high = exponents(self.dtypes[side])
-        exponent = min(max(-span, -(-self.result.part.emin // 2), low), high - span)
         line = integers * 1.0
         line[self._places[side]], line[self._places[1 - side]] = 0, 1
         if rest is not None:
             line[self._places[2]] = rest
-        return np.asarray(np.ldexp(line, exponent) * self.random.signs(1))
+        return np.asarray(np.ldexp(line, self._exponent(side, span)) * self.random.signs(1))
 
     def _sparse(self, side: int, integers: list[int], exponent: int) -> Array:
         line = np.zeros(self.length)
@@ -271,7 +274,9 @@ class Lines:
         spans = {*range(of_columns, max(of_columns - 4, -1), -1), *range(of_columns, 0, -4)}
         return rows, [self.step(COLUMNS, span) for span in sorted(spans)]
 
-    def graded_hills(self) -> tuple[list[Array], list[Array]]:
-        """Terms of each size to 2^12, for an accumulator that promotes less often than it says."""
-        rows = [self.hill(ROWS, span) for span in (1, 4, 7)]
-        return rows, [self.hill(COLUMNS, span) for span in (1, 2, 3)]
+    def graded_levels(self) -> tuple[list[Array], list[Array]]:
+        """For an accumulator that promotes less often than it says. The dtypes are signed."""
+        span = self._span(ROWS, 12)
+        rows = level_rows(self.dtypes[ROWS], self.random, self.length, span)
+        columns = np.array([[1], [3]]) * np.ones(self.length)
+        return list(np.ldexp(rows, self._exponent(ROWS, span))), list(columns)

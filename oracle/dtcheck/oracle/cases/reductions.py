@@ -6,18 +6,19 @@ from functools import cache
 
 import numpy as np
 
-from ..dtypes import BOOL, F16, F32, Dtype, Kind, Specials
+from ..dtypes import BOOL, F16, F32, F64, Dtype, Kind, Specials
 from ..ops import of_form
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
 from . import samples, shapes
 from .addends import (
     cancelling,
-    cancelling_rows,
     ceiling,
     drawn,
     held,
+    level_rows,
     on_grid,
+    peak_rows,
     small_unit,
     spare_digits,
     sparse_rows,
@@ -62,12 +63,18 @@ def _values(op: str, dtype: Dtype) -> Iterator[Check]:
 def _cancelling_sums(op: str, dtype: Dtype) -> Iterator[Check]:
     """Exact with 23 fraction bits. With fewer they are wrong, even in a narrow result."""
     part = dtype.part
+    bits = (F64 if part is F64 else F32).mantissa_bits - (dtype.kind is Kind.COMPLEX)
     for length in (128, 1024) if part.bits <= 16 or dtype is F32 else (128,):
-        unit = max(part.least_normal, part.least * length if op == "mean" else 0, 2.0**-16)
-        if unit <= part.largest:
-            rows = held(dtype, cancelling_rows(dtype, Random("cancelling sums"), length, unit))
+        least = part.least * length if op == "mean" else part.least_normal / 2
+        unit = max(least, 2.0**-14 if part.bits > 8 else part.least_normal / 2)
+        span = part.emax - round(math.log2(unit))
+        values = peak_rows(length, span, bits)
+        if length > 128:
+            values += level_rows(dtype, Random("level rows"), length, min(span, 12))
+        if values and span >= 1:
+            rows = held(dtype, np.array(values) * unit)
             yield from _along(op, rows, both_axes=length == 128)
-            yield answered(Call(op, (rows[min(15, len(rows.data) - 1)],)))
+            yield answered(Call(op, (rows[len(peak_rows(length, span, bits)) - 1],)))
 
 
 def _sparse_sums(op: str, dtype: Dtype, lengths: tuple[int, ...]) -> Iterator[Check]:

@@ -74,7 +74,7 @@ def _float_calls(
     yield Call("matmul", made.operands(*made.graded_steps()))
     if made.result.bits <= 32:
         made = lines(1024)
-        yield Call("matmul", made.operands(*made.graded_hills()))
+        yield Call("matmul", made.operands(*made.graded_levels()))
     made = lines(LONGEST)
     yield Call("matmul", made.operands([made.highest_hill(ROWS)], [made.highest_hill(COLUMNS)]))
 
@@ -84,6 +84,7 @@ def _integer_lines(dtype: Dtype, random: Random, length: int) -> Tensor:
     ends = [dtype.highest, dtype.lowest, dtype.highest, dtype.lowest or dtype.highest]
     words = samples.from_integers(dtype, ends).integers().view(np.uint64)[:, None]
     inward = np.zeros((4, length), np.int64)
+    inward[1, length // 2 :] = -(dtype.lowest // 2)
     inward[2, 1] = -1
     inward[3] = random.integers(0, 1, length) * (1 if dtype.lowest else -1)
     return wrapped(

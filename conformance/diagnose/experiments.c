@@ -273,7 +273,8 @@ void move_samples(const rerunner *rerun, const rule_config *config, mismatch_gro
     const feature_set lengths = FEATURE_BIT(TAIL) | FEATURE_BIT(LONG);
     for (size_t i = 0; i < groups->count; i++) {
         mismatch_group *group = &groups->items[i];
-        int samples = groups->count > MANY_GROUPS ? 1 : group->sample_count;
+        bool is_costly = groups->count > MANY_GROUPS || (group->features & FEATURE_BIT(ENLARGED));
+        int samples = is_costly ? 1 : group->sample_count;
         feature_set votes[GROUP_SAMPLES] = {0};
         for (int j = 0; rerun && !(group->features & FEATURE_BIT(UNREPEATABLE)) && j < samples;
              j++) {

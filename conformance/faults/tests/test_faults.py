@@ -14,6 +14,10 @@ FOLDER = Path(__file__).parents[1]
 TABLE = list(csv.DictReader((FOLDER / "tests" / "faults.csv").read_text().splitlines()))
 # Each needs billions of elements, with the fault or without it.
 SLOW = {"count_in_32_bits"}
+# Each takes seconds of large products in numpy.
+SLOW |= {"large_f64_in_f32", "splits_round_to_result", "aligned_tiles_are_biased", "batches_flush"}
+SLOW |= {"vector_adds_constant", "one_row_saturates_pairs", "large_integers_in_f32"}
+SLOW |= {"keeps_fourteen_bits"}
 # The binary operations of the clean backend.
 IN_PROMOTE_CASES = {
     *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "pow", "minimum"),
@@ -66,7 +70,8 @@ LEGAL = rows_of("legal", "numpy")
 
 
 def can_share_a_run(a, b):
-    return a.language == b.language == "numpy" and not a.operations & b.operations
+    same_speed = (a.name in SLOW) == (b.name in SLOW)
+    return a.language == b.language == "numpy" and same_speed and not a.operations & b.operations
 
 
 def in_groups(rows):
@@ -147,7 +152,7 @@ def test_the_default_run_has_the_cases_that_catch_them(dtcheck):
 
 @pytest.mark.parametrize(
     ("language", "slow"),
-    [("numpy", False), ("C", False), pytest.param("C", True, marks=pytest.mark.nightly)],
+    [("numpy", False), ("C", False), *(pytest.param(x, True, marks=pytest.mark.nightly) for x in ("numpy", "C"))],
 )
 def test_the_clean_backend_passes_the_same_cases(run, language, slow):
     selectors = {

@@ -47,8 +47,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   cpu_add_kernels(avx512 avx512 FLAGS ${avx512} SOURCES ${vector})
   cpu_add_kernels(vnni avx512 FLAGS ${avx512} -mavx512vnni SOURCES vector/dot.c)
   cpu_add_kernels(bf16 avx512 FLAGS ${avx512} -mavx512bf16 SOURCES avx512/bf16_tiles.c)
-  cpu_add_kernels(vbmi avx512 FLAGS ${avx512} -mavx512vbmi SOURCES avx512/f8_tables.c
-                  avx512/look_up.c)
+  cpu_add_kernels(bf16_vbmi avx512 FLAGS ${avx512} -mavx512bf16 -mavx512vbmi
+                  SOURCES avx512/by_pairs.c)
+  cpu_add_kernels(vbmi avx512 FLAGS ${avx512} -mavx512vbmi SOURCES avx512/by_table.c
+                  avx512/f8_tables.c avx512/look_up.c)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND isas neon)
   cpu_add_kernels(neon neon SOURCES ${vector})

@@ -29,6 +29,8 @@ void cpu_fill_dot_avx512(cpu_kernels *table);
 void cpu_fill_bf16_tiles_avx512(cpu_kernels *table);
 void cpu_fill_f8_tables_avx512(cpu_kernels *table);
 void cpu_fill_look_up_avx512(cpu_kernels *table);
+void cpu_fill_by_table_avx512(cpu_kernels *table);
+void cpu_fill_by_pairs_avx512(cpu_kernels *table);
 
 static bool fill_avx2(cpu_kernels *table) {
     unsigned eax, ebx, ecx, edx; /* not every compiler's builtin knows F16C */
@@ -61,6 +63,10 @@ static bool fill_avx512(cpu_kernels *table) {
     if (__builtin_cpu_supports("avx512vbmi")) {
         cpu_fill_f8_tables_avx512(table);
         cpu_fill_look_up_avx512(table);
+        cpu_fill_by_table_avx512(table);
+        if (table->packed_bf16) {
+            cpu_fill_by_pairs_avx512(table);
+        }
     }
     return true;
 }

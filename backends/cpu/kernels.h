@@ -67,7 +67,7 @@ typedef struct cpu_kernels {
     void (*multiply[DT_DTYPE_END])(const cpu_tile *tile);
     const cpu_packed_kernels *packed_f32, *packed_bf16, *packed_bytes;
     cpu_vector_kernels by_floats[DT_DTYPE_END]; /* by the dtype of the matrix */
-    cpu_vector_kernels by_bytes;
+    cpu_vector_kernels by_bytes, by_pairs;      /* the second of 4-bit codes by bf16 */
 } cpu_kernels;
 
 extern cpu_kernels cpu;

@@ -7,13 +7,13 @@
 
 const cpu_lookup *cpu_lookups[2][DT_DTYPE_END][DT_DTYPE_END];
 
-/* Casts among integers, and from them to wider floats, are as fast without a table. Saturation
+/* Casts among integers, and from them to f16, f32 and f64, are as fast without a table. Saturation
  * sends inf to the largest f32, which takes all four bytes. */
 static bool has_table(dt_dtype from, dt_dtype to, bool saturates) {
     const unsigned small = DT_KIND_SMALL_FLOAT | DT_KIND_SCALE;
     return dt_is(from, DT_REALS) && dt_is(to, DT_REALS) && dt_size(from) == 1 &&
            (dt_is(from, small) ? dt_size(to) <= 2 || (to == DT_F32 && !saturates)
-                               : dt_is(to, small));
+                               : dt_is(to, small) || to == DT_BF16);
 }
 
 static const cpu_lookup *tabulate(cpu_lookup *table, dt_dtype from, dt_dtype to, bool saturates) {

@@ -10,7 +10,7 @@ enum {
     STRETCH = 4096,        /* the depth at a time; its sums of bytes fit in i32 */
     DOT_LINES = 1024,      /* of a job, where each line is dense */
     COMBINED_LINES = 4096, /* of a job, where the lines lie side by side */
-    SCALED_LINES = 32,     /* whose scales are read at a time */
+    SCALED_LINES = 128,    /* whose scales are read at a time */
 };
 
 enum { VECTOR, SUMS, WORDS, SCALES }; /* the buffers */
@@ -18,11 +18,9 @@ enum { VECTOR, SUMS, WORDS, SCALES }; /* the buffers */
 typedef struct by_vector {
     const cpu_product *product;
     const cpu_vector_kernels *kernels;
-    bool in_bytes;
     bool dots;               /* whether each line is dense */
     bool scales_vary;        /* those of the matrix, in depth */
     int64_t job_lines, jobs; /* for each matrix of the batch */
-    int64_t scale_pitch;
     dt_dtype vector_dtype;
     cpu_program widen; /* to that */
 } by_vector;
@@ -37,7 +35,19 @@ static bool apply_scales(const cpu_factor *factor, cpu_place first, int axis, in
     return finite;
 }
 
-/* A vector of floats takes its scales here. */
+/* The bf16 instruction flushes subnormals, and raises no flag. With these exponents, no product
+ * with a 4-bit code, and no sum of a stretch of them, is subnormal or overflows. */
+static bool stays_normal(const uint16_t *vector, int64_t count) {
+    enum { LEAST = (127 - 110) << 7, GREATEST = (127 + 110) << 7 };
+    int16_t outside = 0;
+    for (int64_t i = 0; i < count; i++) {
+        int16_t magnitude = (int16_t)(vector[i] & 0x7fff);
+        outside |= (magnitude != 0) & ((magnitude < LEAST) | (magnitude > GREATEST));
+    }
+    return !outside;
+}
+
+/* A vector of f32 takes its scales here. */
 static bool load_vector(const by_vector *v, cpu_place first, int64_t stretch, cpu_scratch scratch) {
     const cpu_product *p = v->product;
     const int size = dt_size(v->vector_dtype);
@@ -46,7 +56,10 @@ static bool load_vector(const by_vector *v, cpu_place first, int64_t stretch, cp
     dt_view dense = dt_dense_view(memory, v->vector_dtype, 2, part.shape);
     cpu_execute_here(&v->widen, (const dt_view *[]){&dense, &part});
     memset(memory + stretch * size, 0, (cpu_padded(stretch) - stretch) * size);
-    return !p->scaled || v->in_bytes ||
+    if (v->vector_dtype == DT_BF16) {
+        return stays_normal((const uint16_t *)memory, stretch);
+    }
+    return !p->scaled || v->vector_dtype != DT_F32 ||
            apply_scales(&p->b, first, CPU_DEPTH, stretch, (float *)memory, scratch.buffers[SCALES]);
 }
 
@@ -66,18 +79,15 @@ static bool dot_with_scales(const by_vector *v, cpu_place first, cpu_by_vector w
     cpu_by_vector part = work;
     part.groups = groups;
     part.scales = scales;
-    /* Many lines that share their scales need only one row of them. */
+    part.group = matrix->group[CPU_DEPTH];
     const int64_t sharing = matrix->group[CPU_LINES], start = first.at[CPU_LINES];
-    part.scale_pitch = sharing >= SCALED_LINES ? 0 : v->scale_pitch;
+    part.scale_pitch = sharing == 1 ? group + 1 : 0;
     for (int64_t done = 0; done < work.rows; done += part.rows) {
+        first.at[CPU_LINES] = start + done;
         part.rows = cpu_min(work.rows - done,
-                            part.scale_pitch ? SCALED_LINES : sharing - (start + done) % sharing);
-        for (int64_t row = 0; row < (part.scale_pitch ? part.rows : 1); row++) {
-            first.at[CPU_LINES] = start + done + row;
-            if (!cpu_group_scales(matrix, first, CPU_DEPTH, work.length,
-                                  scales + row * part.scale_pitch)) {
-                return false;
-            }
+                            sharing == 1 ? SCALED_LINES : sharing - (start + done) % sharing);
+        if (!cpu_block_scales(matrix, first, part.rows, work.length, scales)) {
+            return false;
         }
         part.matrix = work.matrix + done * work.pitch;
         part.sums = (float *)work.sums + done;
@@ -100,7 +110,8 @@ static bool combine_with_scales(const by_vector *v, cpu_place first, cpu_by_vect
         memset(scales + work.length, 0, (cpu_padded(work.length) - work.length) * sizeof *scales);
         part.rows = cpu_min(work.rows - done, group - (start + done) % group);
         part.matrix = work.matrix + done * work.pitch;
-        part.vector = (const float *)work.vector + done;
+        part.rows_after = work.rows - done - part.rows;
+        part.vector = (const char *)work.vector + done * dt_size(v->vector_dtype);
         v->kernels->combine(&part);
     }
     return true;
@@ -134,7 +145,7 @@ static bool scale_sums(const by_vector *v, cpu_place first, int64_t lines, cpu_s
     if (!v->scales_vary && !apply_scales(&p->a, first, CPU_LINES, lines, sums, scales)) {
         return false;
     }
-    if (v->in_bytes) {
+    if (v->vector_dtype != DT_F32) {
         if (!cpu_group_scales(&p->b, (cpu_place){0}, CPU_LINES, 1, scales)) {
             return false;
         }
@@ -151,7 +162,7 @@ static bool compute_lines(const void *plan, int64_t index, cpu_scratch scratch) 
     const cpu_product *p = v->product;
     const cpu_place first = {index / v->jobs, {index % v->jobs * v->job_lines, 0}};
     const int64_t lines = cpu_min(v->job_lines, p->m - first.at[CPU_LINES]);
-    const bool converts = v->in_bytes && p->scaled;
+    const bool converts = dt_size(v->vector_dtype) == 1 && p->scaled;
     float *sums = scratch.buffers[SUMS];
     int32_t *words = scratch.buffers[WORDS];
     memset(sums, 0, cpu_padded(lines) * sizeof *sums);
@@ -177,45 +188,64 @@ static bool compute_lines(const void *plan, int64_t index, cpu_scratch scratch) 
     return true;
 }
 
-/* Returns false if no kernel serves. */
-static bool choose_kernels(by_vector *v, const cpu_product *p) {
-    const int64_t *strides = p->a.values.strides;
-    v->dots = strides[CPU_DEPTH] == 1 && (p->k >= p->m || strides[CPU_LINES] != 1);
-    v->scales_vary = cpu_scales_vary_in_depth(p, &p->a);
-    v->in_bytes = cpu.by_bytes.dot && cpu_has_integer_factors(p) && !v->scales_vary &&
-                  !cpu_scales_vary_in_depth(p, &p->b) && (p->scaled || p->sum_dtype == DT_U32);
-    v->kernels = v->in_bytes ? &cpu.by_bytes : &cpu.by_floats[p->a.values.dtype];
-    if (!v->kernels->dot || (!v->in_bytes && p->sum_dtype != DT_F32)) {
-        return false;
+/* The kernels for a vector of this dtype; NULL if none serve. */
+static const cpu_vector_kernels *kernels_for(const by_vector *v, const cpu_product *p) {
+    const dt_dtype matrix = p->a.values.dtype;
+    const bool one_vector_scale = !cpu_scales_vary_in_depth(p, &p->b);
+    const int64_t group = v->scales_vary ? p->a.group[CPU_DEPTH] : 0;
+    if (dt_size(v->vector_dtype) == 1) {
+        bool serves = cpu_has_integer_factors(p) && !v->scales_vary && one_vector_scale &&
+                      (p->scaled || p->sum_dtype == DT_U32);
+        return serves ? &cpu.by_bytes : NULL;
     }
-    return v->dots ? !v->scales_vary || p->a.group[CPU_DEPTH] % CPU_SCALED_RUN == 0
-                   : strides[CPU_LINES] == 1;
+    if (p->sum_dtype != DT_F32) {
+        return NULL;
+    }
+    if (v->vector_dtype == DT_BF16) {
+        bool serves = dt_format_of(matrix)->bits == 4 && p->b.values.dtype != DT_F16 &&
+                      one_vector_scale && group % (v->dots ? 2 * CPU_SCALED_RUN : 2) == 0;
+        return serves ? &cpu.by_pairs : NULL;
+    }
+    return !v->dots || group % CPU_SCALED_RUN == 0 ? &cpu.by_floats[matrix] : NULL;
+}
+
+static cpu_outcome multiply_as(cpu_product *p, dt_dtype vector_dtype) {
+    const int64_t *strides = p->a.values.strides;
+    by_vector v;
+    v.dots = strides[CPU_DEPTH] == 1 && (p->k >= p->m || strides[CPU_LINES] != 1);
+    v.scales_vary = cpu_scales_vary_in_depth(p, &p->a);
+    v.vector_dtype = vector_dtype;
+    v.kernels = kernels_for(&v, p);
+    if (!v.kernels || !v.kernels->dot || (!v.dots && strides[CPU_LINES] != 1)) {
+        return CPU_DECLINED;
+    }
+    v.product = p;
+    v.job_lines = cpu_min(p->m, v.dots ? DOT_LINES : COMBINED_LINES);
+    v.jobs = (p->m + v.job_lines - 1) / v.job_lines;
+    cpu_cast_program(&v.widen, p->b.values.dtype, v.vector_dtype);
+    cpu_plan_store(p, p->sum_dtype);
+    const int64_t stretch = cpu_padded(cpu_min(p->k, STRETCH)), lines = cpu_padded(v.job_lines);
+    /* A stretch may start and end within a group. */
+    const int64_t groups = v.dots && v.scales_vary ? stretch / p->a.group[CPU_DEPTH] + 2 : 0;
+    const int64_t scales = cpu_min(p->m, SCALED_LINES) * groups + stretch + lines + CPU_GRANULE;
+    return cpu_run_jobs(p, &(cpu_jobs){.run = compute_lines,
+                                       .plan = &v,
+                                       .count = p->batches * v.jobs,
+                                       .bytes = {[VECTOR] = stretch * dt_size(v.vector_dtype),
+                                                 [SUMS] = lines * 4,
+                                                 [WORDS] = p->scaled ? lines * 4 : 0,
+                                                 [SCALES] = p->scaled ? scales * 4 : 0}});
 }
 
 cpu_outcome cpu_multiply_by_vector(cpu_product *p) {
     if (p->m == 1 && p->n > 1) {
         cpu_exchange_factors(p);
     }
-    by_vector v;
-    if (p->n > 1 || !choose_kernels(&v, p)) {
-        return CPU_DECLINED;
+    const dt_dtype byte = cpu_format_of(p->b.values.dtype)->least < 0 ? DT_I8 : DT_U8;
+    const dt_dtype fastest_first[] = {byte, DT_BF16, DT_F32};
+    cpu_outcome outcome = CPU_DECLINED;
+    for (int i = 0; i < 3 && p->n == 1 && outcome == CPU_DECLINED; i++) {
+        outcome = multiply_as(p, fastest_first[i]);
     }
-    v.product = p;
-    v.job_lines = cpu_min(p->m, v.dots ? DOT_LINES : COMBINED_LINES);
-    v.jobs = (p->m + v.job_lines - 1) / v.job_lines;
-    v.vector_dtype = v.in_bytes ? cpu_working_dtype(p->b.values.dtype) : DT_F32;
-    cpu_cast_program(&v.widen, p->b.values.dtype, v.vector_dtype);
-    cpu_plan_store(p, p->sum_dtype);
-    const int64_t stretch = cpu_padded(cpu_min(p->k, STRETCH)), lines = cpu_padded(v.job_lines);
-    /* A stretch may start and end within a group. */
-    v.scale_pitch =
-        v.dots && v.scales_vary ? cpu_round_up(stretch / p->a.group[CPU_DEPTH] + 2, 16) : 0;
-    const int64_t scales = SCALED_LINES * v.scale_pitch + stretch + lines + CPU_GRANULE;
-    return cpu_run_jobs(p, &(cpu_jobs){.run = compute_lines,
-                                       .plan = &v,
-                                       .count = p->batches * v.jobs,
-                                       .bytes = {[VECTOR] = stretch * dt_size(v.vector_dtype),
-                                                 [SUMS] = lines * 4,
-                                                 [WORDS] = v.in_bytes && p->scaled ? lines * 4 : 0,
-                                                 [SCALES] = p->scaled ? scales * 4 : 0}});
+    return outcome;
 }

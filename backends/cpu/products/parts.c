@@ -78,12 +78,35 @@ static int64_t groups_touched(int64_t first, int64_t count, int64_t group) {
     return (first + count - 1) / group - first / group + 1;
 }
 
-static bool has_infinity(const float *scales, int64_t count) {
+static char *first_scale(const cpu_factor *factor, cpu_place first) {
+    const cpu_matrix *matrix = &factor->scales;
+    int64_t offset = first.at[0] / factor->group[0] * matrix->strides[0] +
+                     first.at[1] / factor->group[1] * matrix->strides[1];
+    return (char *)matrix->view->data + offset * dt_size(matrix->dtype);
+}
+
+static bool has_infinity(dt_dtype dtype, const float *scales, int64_t count) {
+    if (dt_format_of(dtype)->specials != DT_IEEE) {
+        return false;
+    }
     int found = 0;
     for (int64_t i = 0; i < count; i++) {
         found |= fabsf(scales[i]) == INFINITY;
     }
     return found;
+}
+
+bool cpu_block_scales(const cpu_factor *factor, cpu_place first, int64_t lines, int64_t depth,
+                      float *scales) {
+    const int64_t shape[] = {groups_touched(first.at[0], lines, factor->group[0]),
+                             groups_touched(first.at[1], depth, factor->group[1])};
+    dt_view from = dt_dense_view(first_scale(factor, first), factor->scales.dtype, 2, shape);
+    dt_view to = dt_dense_view(scales, DT_F32, 2, shape);
+    memcpy(from.strides, factor->scales.strides, sizeof factor->scales.strides);
+    cpu_program cast;
+    cpu_cast_program(&cast, from.dtype, DT_F32);
+    cpu_execute_here(&cast, (const dt_view *[]){&to, &from});
+    return !has_infinity(from.dtype, scales, shape[0] * shape[1]);
 }
 
 bool cpu_group_scales(const cpu_factor *factor, cpu_place first, int axis, int64_t count,
@@ -92,11 +115,10 @@ bool cpu_group_scales(const cpu_factor *factor, cpu_place first, int axis, int64
     const cpu_format *format = cpu_format_of(matrix->dtype);
     const int size = format->row.size;
     const int64_t stride = matrix->strides[axis];
-    int64_t start = first.at[0] / factor->group[0] * matrix->strides[0] +
-                    first.at[1] / factor->group[1] * matrix->strides[1];
+    char *start = first_scale(factor, first);
     int64_t groups = groups_touched(first.at[axis], count, factor->group[axis]);
     for (int64_t done = 0; done < groups; done += SCALE_RUN) {
-        cpu_rows run = {.data = (char *)matrix->view->data + (start + done * stride) * size,
+        cpu_rows run = {.data = start + done * stride * size,
                         .length = cpu_min(SCALE_RUN, groups - done),
                         .stride = stride,
                         .rows = 1};
@@ -114,7 +136,7 @@ bool cpu_group_scales(const cpu_factor *factor, cpu_place first, int axis, int64
         cpu.cast[matrix->dtype][DT_F32](
             &(cpu_work){scales + done, {codes}, format, cpu_format_of(DT_F32), run.length});
     }
-    return format->row.specials != DT_IEEE || !has_infinity(scales, groups);
+    return !has_infinity(matrix->dtype, scales, groups);
 }
 
 /* The groups' scales are spread out in place, the last first. */

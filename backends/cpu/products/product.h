@@ -99,4 +99,8 @@ bool cpu_group_scales(const cpu_factor *factor, cpu_place first, int axis, int64
 bool cpu_element_scales(const cpu_factor *factor, cpu_place first, int axis, int64_t count,
                         float *scales);
 
+/* The same for each group that a block of elements touches, in row-major order. */
+bool cpu_block_scales(const cpu_factor *factor, cpu_place first, int64_t lines, int64_t depth,
+                      float *scales);
+
 #endif

@@ -82,6 +82,7 @@ typedef struct cpu_by_vector {
     const char *matrix;
     const cpu_format *format;
     int64_t rows, length, pitch; /* the pitch is in bytes */
+    int64_t rows_after;          /* that the matrix has, and that may be prefetched */
     const void *vector;
     bool vector_is_signed; /* of bytes */
     void *sums;
@@ -89,13 +90,13 @@ typedef struct cpu_by_vector {
     /* Floats; NULL for none. `dot` has a row of scales for each row, and `groups` says which serves
      * each CPU_SCALED_RUN elements. `combine` has one scale for each sum. */
     const float *scales;
-    int64_t scale_pitch;
+    int64_t scale_pitch, group; /* the elements of a row that share a scale */
     const uint16_t *groups;
 } cpu_by_vector;
 
 enum { CPU_SCALED_RUN = 16 };
 
-/* The vector and the sums are f32; or they are bytes and u32. */
+/* The vector is f32 or bf16, and the sums f32; or they are bytes and u32. */
 typedef struct cpu_vector_kernels {
     void (*dot)(const cpu_by_vector *work);     /* sums[row] += that row times the vector */
     void (*combine)(const cpu_by_vector *work); /* sums += each row times vector[row] */

@@ -78,7 +78,7 @@ static sample_call sample_of_codes(dt_op op, dt_dtype dtype, int64_t n, layout l
     enum { ROWS = 256, DEPTH = 70 };
     const dt_dtype scale = op == DT_OP_SCALED_MATMUL ? DT_F8E8M0 : DT_NO_DTYPE;
     sample_call t = begin_product((sample_product){.a = {dtype, scale, .layout = layout},
-                                                   .b = {dtype, scale},
+                                                   .b = {.dtype = dtype, .scale_dtype = scale},
                                                    .m = ROWS,
                                                    .k = DEPTH,
                                                    .n = n,
@@ -132,11 +132,46 @@ static void check_odd_scales(dt_dtype dtype, const int64_t mkn[3], void (*check)
     }
 }
 
+/* Each granularity of the weights' scales, in both orders, by a vector and by a few rows. */
+static void check_weights(dt_dtype dtype, void (*check)(sample_call *)) {
+    static const int64_t groups[][2] = {{1, 0}, {1, 16}, {1, 32}, {1, 64}, {5, 96}, {1, 3}};
+    static const dt_dtype scales[] = {DT_BF16, DT_F8E8M0, DT_F32, DT_F8E4M3FN};
+    for (int i = 0; i < 6 * COUNT(groups); i++) {
+        const int64_t *group = groups[i / 6];
+        sample_call t = begin_product(
+            (sample_product){.a = {.dtype = i % 3 == 1 ? DT_F16 : DT_BF16, .scale_dtype = DT_F32},
+                             .b = {dtype, scales[random_bits() % COUNT(scales)], group[0], group[1],
+                                   i % 2 ? TRANSPOSED : DENSE},
+                             .m = i % 3 == 2 ? 2 : 1,
+                             .k = group[1] == 64 ? 128 : 96,
+                             .n = 70,
+                             .result = DT_F32});
+        check(&t);
+    }
+}
+
+/* Subnormal and nearly infinite activations, whose scale brings them back. */
+static void check_activation_ranges(dt_dtype dtype, void (*check)(sample_call *)) {
+    static const int shifts[][2] = {{-130, 100}, {-126, 100}, {124, -100}};
+    for (int i = 0; i < 2 * COUNT(shifts); i++) {
+        sample_call t =
+            begin_product((sample_product){.a = {.dtype = DT_BF16, .scale_dtype = DT_F32},
+                                           .b = {.dtype = dtype, .scale_dtype = DT_F32},
+                                           .m = 1 + i % 2,
+                                           .k = 96,
+                                           .n = 70,
+                                           .result = DT_F32});
+        shift_exponents(&t.call.in[0], shifts[i / 2][0]);
+        shift_exponents(&t.call.in[2], shifts[i / 2][1]);
+        check(&t);
+    }
+}
+
 void check_narrow_products(dt_op op, dt_dtype dtype, void (*check)(sample_call *sample)) {
     /* m, k and n of plain loops, of panels, and by a vector on either side. */
     static const int64_t small[][3] = {{3, 6, 4}, {9, 96, 10}, {33, 160, 1}, {1, 96, 70}};
     /* Whole panels; several stretches of depth; several jobs; a tail on each axis; nothing. */
-    static const int64_t large[][3] = {{64, 64, 66}, {7, 2112, 8}, {516, 5, 3},  {3, 5, 516},
+    static const int64_t large[][3] = {{64, 32, 66}, {7, 2112, 8}, {516, 5, 3},  {3, 5, 516},
                                        {5, 4224, 1}, {1, 4224, 6}, {1, 1, 4200}, {1029, 16, 1},
                                        {66, 67, 5},  {1, 67, 131}, {131, 67, 1}, {1, 4101, 1},
                                        {2, 0, 3},    {0, 4, 3}};
@@ -149,6 +184,10 @@ void check_narrow_products(dt_op op, dt_dtype dtype, void (*check)(sample_call *
     for (int i = 0; i < COUNT(large); i++) {
         sample_call t = begin_product(any_product(op, dtype, dtype, large[i]));
         check(&t);
+    }
+    if (op == DT_OP_SCALED_MATMUL) {
+        check_weights(dtype, check);
+        check_activation_ranges(dtype, check);
     }
     for (int i = 0; i < 4; i++) {
         sample_call t = sample_of_codes(op, dtype, 1 + i / 2, i % 2 ? TRANSPOSED : DENSE);

@@ -1,4 +1,5 @@
 /* The paths that only large calls take: threads, streaming stores, strips and long rows. */
+#include "sample_product.h"
 #include "suite.h"
 #include "threads.h"
 
@@ -101,6 +102,99 @@ TEST(products_of_several_tiles_on_threads) {
     }
 }
 
+TEST(scaled_products_on_threads) {
+    const sample_product products[] = {
+        /* MX; blocks of 128; integers by row; weights in groups, in either order */
+        {{DT_F8E4M3FN, DT_F8E8M0, 1, 32, DENSE},
+         {DT_F4E2M1, DT_F8E8M0, 1, 32, DENSE},
+         520,
+         64,
+         65,
+         DT_BF16,
+         DENSE},
+        {{DT_F8E5M2, DT_F32, 1, 128, DENSE},
+         {DT_F8E5M2, DT_F32, 128, 128, DENSE},
+         64,
+         640,
+         128,
+         DT_BF16,
+         DENSE},
+        {{DT_U8, DT_F32, 1, 0, DENSE},
+         {DT_I8, DT_F32, 1, 0, DENSE},
+         65,
+         64,
+         520,
+         DT_F32,
+         TRANSPOSED},
+        {{DT_BF16, DT_F32, 0, 0, DENSE},
+         {DT_I4, DT_BF16, 1, 128, TRANSPOSED},
+         1,
+         1024,
+         2100,
+         DT_BF16,
+         DENSE},
+        {{DT_F16, DT_F32, 0, 0, DENSE},
+         {DT_I8, DT_F16, 1, 32, DENSE},
+         1,
+         512,
+         4200,
+         DT_F16,
+         DENSE}};
+    for (size_t i = 0; i < sizeof products / sizeof *products; i++) {
+        check(begin_product(products[i]));
+    }
+}
+
+/* Only the last job meets the subnormal, after the others have written their tiles. */
+TEST(a_product_that_changes_its_method_late) {
+    sample_call t = begin_product(
+        (sample_product){.a.dtype = DT_BF16, .b.dtype = DT_BF16, .m = 1100, .k = 32, .n = 64});
+    uint16_t *last_row = (uint16_t *)t.call.in[0].data + 1099 * 32;
+    memset(last_row, 0, 32 * sizeof *last_row);
+    last_row[5] = 3;
+    check(t);
+}
+
+/* The sum of these integers is past 2^31. */
+TEST(a_long_scaled_product_of_the_least_integers) {
+    enum { K = 140000 };
+    for (int64_t side = 1; side <= 7; side += 6) {
+        sample_call t = begin_product((sample_product){{DT_I8, DT_F8E8M0, 0, 0, DENSE},
+                                                       {DT_I8, DT_F8E8M0, 0, 0, DENSE},
+                                                       side,
+                                                       K,
+                                                       side,
+                                                       DT_F32,
+                                                       DENSE});
+        memset(t.call.in[0].data, 0x80, side * K);
+        memset(t.call.in[1].data, 0x80, side * K);
+        check(t);
+    }
+}
+
+TEST(a_product_is_the_same_on_any_number_of_threads) {
+    enum { M = 1100, K = 2048, N = 8 };
+    for (int64_t n = 1; n <= N; n += N - 1) {
+        sample_call t = begin_sample(DT_OP_SCALED_MATMUL, DENSE);
+        t.call.dtype = DT_F32;
+        add_input(&t, DT_BF16, SCALES, SHAPE(M, K));
+        add_input(&t, DT_F8E4M3FN, SCALES, SHAPE(K, n));
+        add_input(&t, DT_F32, SCALES, SHAPE(M, K / 128));
+        add_input(&t, DT_F32, SCALES, 0, NULL);
+        assert_true(add_outputs(&t));
+        static float results[3][M * N];
+        for (int threads = 1; threads <= 3; threads++) {
+            backend()->set_threads(threads);
+            t.call.out[0].data = results[threads - 1];
+            assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
+        }
+        assert_true(results[0][M * n - 1] > 0);
+        assert_memory_equal(results[0], results[1], sizeof *results);
+        assert_memory_equal(results[0], results[2], sizeof *results);
+        end_sample(&t);
+    }
+}
+
 TEST(block_formats_and_packing_on_threads) {
     for (int32_t axis = 0; axis < 2; axis++) {
         sample_call t =
@@ -176,6 +270,10 @@ int main(void) {
         cmocka_unit_test(a_long_sum_of_the_greatest_integers),
         cmocka_unit_test(a_sum_is_the_same_on_any_number_of_threads),
         cmocka_unit_test(products_of_several_tiles_on_threads),
+        cmocka_unit_test(scaled_products_on_threads),
+        cmocka_unit_test(a_product_that_changes_its_method_late),
+        cmocka_unit_test(a_long_scaled_product_of_the_least_integers),
+        cmocka_unit_test(a_product_is_the_same_on_any_number_of_threads),
         cmocka_unit_test(block_formats_and_packing_on_threads),
         cmocka_unit_test(blocks_where_no_axis_is_spare),
         cmocka_unit_test(the_callers_mode_is_neither_used_nor_lost),

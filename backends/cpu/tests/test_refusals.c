@@ -37,6 +37,15 @@ TEST(shapes_that_do_not_fit) {
     assert_refused(t, DT_ERROR_SHAPE, "do not fit");
 }
 
+TEST(scales_that_do_not_divide_their_factor) {
+    for (int input = 2; input < 4; input++) {
+        sample_call t =
+            ready(sample_of(DT_OP_SCALED_MATMUL, DENSE, DT_F16, DT_F32, SCALES, SHAPE(4, 4)));
+        t.call.in[input].shape[1] = 3;
+        assert_refused(t, DT_ERROR_SHAPE, "does not divide [4, 4]");
+    }
+}
+
 TEST(views_that_cannot_be) {
     sample_call t = square(DT_OP_SQRT);
     t.call.in[0].shape[0] = t.call.out[0].shape[0] = INT64_MAX / 2;
@@ -96,6 +105,7 @@ TEST(dtypes_and_operations_that_it_lacks) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_that_do_not_fit),
+        cmocka_unit_test(scales_that_do_not_divide_their_factor),
         cmocka_unit_test(views_that_cannot_be),
         cmocka_unit_test(a_bad_axis_or_block_size),
         cmocka_unit_test(bad_scales_and_zero_points),

@@ -58,6 +58,7 @@ TEST(small_calls_cost_nothing) {
             }
         }
     }
+    assert_free(sample_of(DT_OP_SCALED_MATMUL, DENSE, DT_BF16, DT_F32, SCALES, SHAPE(4, 4)));
     sample_call mx = sample_of(DT_OP_MX_QUANTIZE, DENSE, DT_F32, DT_F4E2M1, SCALES, SHAPE(16));
     mx.call.axis = 0;
     assert_free(mx);

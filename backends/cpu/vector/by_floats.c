@@ -1,9 +1,14 @@
-/* A narrow matrix times a vector of f32. The matrix is decoded in registers, a quad at a time. */
+/* The decoders of narrow matrices that multiply a vector of f32. */
 #include "codecs.h"
 
-enum { DOT_ROWS = 4, COMBINED_ROWS = 8 };
+typedef enum codec { F16, BF16, SMALL, E5M2_FNUZ, I8, INTEGER } codec;
 
-typedef enum codec { F16, BF16, SMALL, E5M2_FNUZ, INTEGER } codec;
+/* A copy, so that no store seems to change it. */
+typedef cpu_format decoder;
+
+INLINE decoder decoder_for(const cpu_format *format) {
+    return *format;
+}
 
 /* Its top exponent holds numbers, so as an f16 a code would be twice its value, or else inf or NaN.
  * To halve a magnitude is to lower its exponent, or near zero to shift it: whichever leaves more.
@@ -25,7 +30,7 @@ INLINE int size_of(codec codec) {
     return codec == F16 || codec == BF16 ? 2 : 1;
 }
 
-INLINE quad load_whole(codec codec, const void *from, const cpu_format *format) {
+INLINE quad decode(codec codec, const decoder *format, const void *from) {
     if (codec == F16) {
         return load_f16(from, format);
     }
@@ -43,118 +48,21 @@ INLINE quad load_whole(codec codec, const void *from, const cpu_format *format) 
     }
     quad x;
     EACH_PART(k) {
-        x.part[k] = load_integers((const u8 *)from + k * LANES, format);
+        const u8 *codes = (const u8 *)from + k * LANES;
+        x.part[k] = codec == I8 ? __builtin_convertvector(load_i8_lanes(codes), vf32)
+                                : load_integers(codes, format);
     }
     return x;
 }
 
-/* `count` elements of a row from `at`, and then zeros. */
-INLINE quad load(codec codec, const char *row, int64_t at, int64_t count,
-                 const cpu_format *format) {
-    if (count >= QUAD) {
-        return load_whole(codec, row + at * size_of(codec), format);
-    }
-    u16 padded[QUAD] = {0};
-    memcpy(padded, row + at * size_of(codec), count * size_of(codec));
-    return load_whole(codec, padded, format);
-}
-
-INLINE void dot_step(codec codec, bool scaled, const cpu_by_vector *work,
-                     const int64_t rows[DOT_ROWS], int64_t at, int64_t count,
-                     vf32 sums[DOT_ROWS][2]) {
-    const quad factors = load_f32((const f32 *)work->vector + at, NULL);
-    UNROLLED(r, DOT_ROWS) {
-        quad x = load(codec, work->matrix + rows[r] * work->pitch, at, count, work->format);
-        EACH_PART(k) {
-            if (scaled) {
-                int group = work->groups[(u64)at / CPU_SCALED_RUN + k * LANES / CPU_SCALED_RUN];
-                x.part[k] *= (work->scales + rows[r] * work->scale_pitch)[group];
-            }
-            sums[r][k % 2] = multiply_add(x.part[k], factors.part[k], sums[r][k % 2]);
-        }
-    }
-}
-
-/* The rows of one pass are far apart, so that each continues its own run of memory in the next. */
-INLINE void dot_rows(codec codec, bool scaled, const cpu_by_vector *work) {
-    const int64_t passes = (work->rows + DOT_ROWS - 1) / DOT_ROWS;
-    for (int64_t pass = 0; pass < passes; pass++) {
-        int64_t rows[DOT_ROWS], at = 0;
-        UNROLLED(r, DOT_ROWS) {
-            rows[r] = cpu_min(pass + r * passes, work->rows - 1);
-        }
-        vf32 sums[DOT_ROWS][2] = {0};
-        for (; at + QUAD <= work->length; at += QUAD) {
-            dot_step(codec, scaled, work, rows, at, QUAD, sums);
-        }
-        if (at < work->length) {
-            dot_step(codec, scaled, work, rows, at, work->length - at, sums);
-        }
-        UNROLLED(r, DOT_ROWS) {
-            if (pass + r * passes < work->rows) {
-                ((f32 *)work->sums)[rows[r]] += sum_f32_lanes(sums[r][0] + sums[r][1]);
-            }
-        }
-    }
-}
-
-INLINE void combine_step(codec codec, const cpu_by_vector *work, int64_t first, int64_t rows,
-                         int64_t at, int64_t count) {
-    quad sums = {0};
-    for (int64_t row = first; row < first + rows; row++) {
-        const vf32 factor = (vf32)splat(((const u32 *)work->vector)[row]);
-        quad x = load(codec, work->matrix + row * work->pitch, at, count, work->format);
-        EACH_PART(k) {
-            sums.part[k] = multiply_add(x.part[k], factor, sums.part[k]);
-        }
-    }
-    vf32 *totals = (vf32 *)((f32 *)work->sums + at);
-    EACH_PART(k) {
-        totals[k] = work->scales
-                        ? multiply_add(sums.part[k],
-                                       (vf32)load_vector(work->scales + at + k * LANES), totals[k])
-                        : sums.part[k] + totals[k];
-    }
-}
-
-INLINE void combine_rows(codec codec, const cpu_by_vector *work) {
-    for (int64_t first = 0; first < work->rows; first += COMBINED_ROWS) {
-        int64_t rows = cpu_min(COMBINED_ROWS, work->rows - first), at = 0;
-        for (; at + QUAD <= work->length; at += QUAD) {
-            combine_step(codec, work, first, rows, at, QUAD);
-        }
-        if (at < work->length) {
-            combine_step(codec, work, first, rows, at, work->length - at);
-        }
-    }
-}
-
-/* The work and its format are copied, so that no store seems to change them. */
-#define DEFINE_KERNELS(codec)                                                                      \
-    static void dot_##codec(const cpu_by_vector *given) {                                          \
-        const cpu_format format = *given->format;                                                  \
-        cpu_by_vector work = *given;                                                               \
-        work.format = &format;                                                                     \
-        if (work.scales) {                                                                         \
-            dot_rows(codec, true, &work);                                                          \
-        } else {                                                                                   \
-            dot_rows(codec, false, &work);                                                         \
-        }                                                                                          \
-    }                                                                                              \
-    static void combine_##codec(const cpu_by_vector *given) {                                      \
-        const cpu_format format = *given->format;                                                  \
-        cpu_by_vector work = *given;                                                               \
-        work.format = &format;                                                                     \
-        combine_rows(codec, &work);                                                                \
-    }
+#include "float_rows.h"
 
 DEFINE_KERNELS(F16)
 DEFINE_KERNELS(BF16)
 DEFINE_KERNELS(SMALL)
 DEFINE_KERNELS(E5M2_FNUZ)
+DEFINE_KERNELS(I8)
 DEFINE_KERNELS(INTEGER)
-
-#define KERNELS(codec) ((cpu_vector_kernels){dot_##codec, combine_##codec})
 
 void CPU_PER_ISA(cpu_fill_by_floats)(cpu_kernels *table) {
     for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
@@ -164,6 +72,7 @@ void CPU_PER_ISA(cpu_fill_by_floats)(cpu_kernels *table) {
             table->by_floats[dtype] = KERNELS(INTEGER);
         }
     }
+    table->by_floats[DT_I8] = KERNELS(I8);
     table->by_floats[DT_F16] = KERNELS(F16);
     table->by_floats[DT_BF16] = KERNELS(BF16);
     table->by_floats[DT_F8E5M2FNUZ] = KERNELS(E5M2_FNUZ);

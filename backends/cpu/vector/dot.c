@@ -126,13 +126,14 @@ static void dot(const cpu_by_vector *work) {
 
 enum { COMBINED_STEPS = 2, COMBINED_ROWS = COMBINED_STEPS * STEP_ELEMENTS };
 
-INLINE void combine_step(const char *const rows[COMBINED_ROWS], const u32 *factors, int64_t at,
-                         int64_t count, u32 flip, bool is_signed, u32 *sums) {
+INLINE void combine_step(const char *const rows[COMBINED_ROWS], const u32 *factors, int64_t ahead,
+                         int64_t at, int64_t count, u32 flip, bool is_signed, u32 *sums) {
     lane_sums parts[2][4] = {0};
     UNROLLED(step, COMBINED_STEPS) {
         vu8 codes[4];
         vu32 lanes[4];
         UNROLLED(i, 4) {
+            __builtin_prefetch(rows[4 * step + i] + ahead + at, 0, 2);
             codes[i] = (vu8)load_codes(rows[4 * step + i] + at, count, flip);
         }
         zip_u8(codes, lanes);
@@ -156,14 +157,17 @@ INLINE void combine_rows(cpu_by_vector work, bool is_signed) {
         UNROLLED(r, COMBINED_ROWS) {
             rows[r] = work.matrix + cpu_min(first + r, work.rows - 1) * work.pitch;
         }
+        const int64_t ahead =
+            first + 2 * COMBINED_ROWS <= work.rows ? COMBINED_ROWS * work.pitch : 0;
         u32 factors[COMBINED_STEPS];
         memcpy(factors, (const u8 *)work.vector + first, sizeof factors);
         int64_t at = 0;
         for (; at + VECTOR_BYTES <= work.length; at += VECTOR_BYTES) {
-            combine_step(rows, factors, at, VECTOR_BYTES, matrix.flip, is_signed, work.sums);
+            combine_step(rows, factors, ahead, at, VECTOR_BYTES, matrix.flip, is_signed, work.sums);
         }
         if (at < work.length) {
-            combine_step(rows, factors, at, work.length - at, matrix.flip, is_signed, work.sums);
+            combine_step(rows, factors, ahead, at, work.length - at, matrix.flip, is_signed,
+                         work.sums);
         }
     }
     const u32 moved = matrix.offset * sum_of_vector(&work, work.rows);

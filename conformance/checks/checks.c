@@ -2,6 +2,7 @@
 
 #include "backend_query.h"
 #include "pack_calls.h"
+#include "probing.h"
 #include "verdict.h"
 
 #include <stdlib.h>
@@ -75,8 +76,9 @@ static void run_again(void *exec, const call_list *calls) {
 }
 
 void decide(check_context *context, const call_list *list, rule_config *config, outcome *result) {
-    decide_case(&(rerunner){run_again, &context->exec, context->exec.backend->set_threads}, list,
-                config, result);
+    decide_case(&(rerunner){run_again, &context->exec, context->exec.backend->set_threads,
+                            prober_of(context)},
+                list, config, result);
 }
 
 rule_config run_and_decide(check_context *context, const call_list *list, outcome *result) {

@@ -6,12 +6,17 @@
 #include "execute.h"
 #include "outcome.h"
 #include "pack.h"
+#include "prober.h"
 #include "profile.h"
 
 typedef struct check_context {
     executor exec;
     pack source;
     profile declared;
+    prober probes;
+    bool probes_all;              /* each product and sum is probed, and not only those that fail */
+    bool probe_died;              /* in this case, so nothing is probed */
+    void (*report_probing)(void); /* before each call of a probe */
     void (*report_progress)(int64_t done, int64_t total); /* of a long case */
     void (*abort_run)(const char *message) __attribute__((noreturn));
 } check_context;

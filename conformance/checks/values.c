@@ -4,6 +4,7 @@
 #include "enlarged_calls.h"
 #include "narrowing.h"
 #include "observations.h"
+#include "probing.h"
 
 static bool is_promotion(const outcome *result) {
     return starts_with(result->id, "promote/");
@@ -41,7 +42,10 @@ void check_values(check_context *context, outcome *result) {
         check_promotion(context, &list, result);
     } else {
         add_enlargements(&list, &list, false);
-        run_and_decide(context, &list, result);
+        rule_config config = run_and_decide(context, &list, result);
+        if (context->probes_all && ends_with(result->id, "/values")) {
+            probe_case(context, &list, config, result);
+        }
     }
     call_list_free(&list);
 }

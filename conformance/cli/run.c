@@ -51,6 +51,7 @@ const command run_cases_command = {
         {"--write-known", "F", "write the failures as a known-failure list"},
         {"--summary", NULL, "print the summary alone, as on a terminal, and no TAP"},
         {"--strict", NULL, "fail a case that is skipped, or of which a call is declined"},
+        {"--probe", NULL, "also find how it adds up products and sums, for --json and the report"},
         {0}},
     "A selector is a case id, a prefix of one that ends at a /, or a glob.\n"
     "Exit status: 0 all passed, 1 something failed, 2 it could not run or nothing ran.\n\n"

@@ -264,7 +264,8 @@ record run_cases(const arguments *given, run_mode mode) {
     if (mode != LIST_CASES) {
         plan.command = backend_command(given, "worker", "cpu");
     }
-    words_add(&plan.command, mode == LIST_SUPPORTED ? "list" : "run");
+    bool probes = mode == RUN_WITH_PROBES || flag_value(given, "--probe");
+    words_add(&plan.command, mode == LIST_SUPPORTED ? "list" : probes ? "probe" : "run");
     choose_cases(&work, mode);
     warn_of_unused_entries(&work.declared, work.run.texts[RECORD_PROFILE], &work.source,
                            &work.run.warnings);
@@ -281,7 +282,7 @@ record run_cases(const arguments *given, run_mode mode) {
         work.run.complete = true;
     } else {
         check_pack_without_checksums(&work);
-        bool watched = mode == RUN_QUIETLY && isatty(STDERR_FILENO);
+        bool watched = (mode == RUN_QUIETLY || mode == RUN_WITH_PROBES) && isatty(STDERR_FILENO);
         double started = seconds_now();
         work.run.complete =
             run_pool(&plan, &(pool_listener){&work, on_ready, on_outcome, on_warning,

@@ -25,6 +25,7 @@ typedef enum run_mode {
     LIST_CASES,     /* every selected case passes, and no backend is loaded */
     LIST_SUPPORTED, /* those that the backend lacks are skipped */
     RUN_QUIETLY,
+    RUN_WITH_PROBES, /* quietly, and as if --probe were given */
     RUN_WITH_TAP
 } run_mode;
 

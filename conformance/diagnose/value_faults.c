@@ -231,7 +231,7 @@ static fault_class class_of_pattern(const call_list *list, const rule_config *co
 }
 
 static fault_class class_of_rule(const rule_fault *followed, const class_tally *tally) {
-    char *setting = setting_text(followed->rule, followed->config.rules.value[followed->rule]);
+    char *setting = setting_in(&followed->config.rules, followed->rule);
     fault_class fault = class_of_tally(tally, setting);
     fault.explanation = explain_rules(setting);
     if (followed->has_exceptions) {

@@ -1,5 +1,6 @@
 #include "verdict.h"
 
+#include "accumulator_fault.h"
 #include "call_faults.h"
 #include "call_text.h"
 #include "causes.h"
@@ -86,18 +87,23 @@ static void diagnose(const rerunner *rerun, rule_search *search, bool rest_passe
     const rule_config given = *config;
     bool has_errors = result->class_count;
     rule_faults rules = {0};
-    char *value_cause = NULL;
+    char *value_cause = NULL, *note = NULL;
     if (!rest_passes) {
         rules = find_exact_rules(search, config);
         if (!rules.count) {
             fit_choices(list, config);
         }
+        note = add_accumulator_fault(rerun, list, config, &rules);
         char *of_dtypes = dtype_rule(&rules);
         add_dtype_classes(list, config, of_dtypes, result);
         value_cause = add_value_classes(rerun, list, config, &rules, result);
         merge_dtype_class(result, of_dtypes);
         free(of_dtypes);
     }
+    if (note && result->class_count) {
+        append(&result->classes[result->class_count - 1].explanation, " %s", note);
+    }
+    free(note);
     if (result->class_count) {
         name_case(result, has_errors, &rules, value_cause);
     } else {

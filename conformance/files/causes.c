@@ -1,7 +1,9 @@
 #include "causes.h"
 
+#include "accumulator_words.h"
 #include "names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -32,8 +34,22 @@ static const struct {
     {"matmul_operands=narrowed", "it first rounds one operand to the other's dtype"},
 };
 
-static void append_phrase(char **sentence, const char *setting, dt_rule rule, int value) {
+static void append_accumulator(char **sentence, const dt_rules *set) {
+    dt_call sum = dt_call_of(DT_OP_SUM);
+    sum.in[0].dtype = sum.out[0].dtype = DT_F32;
+    dt_accumulator model;
+    dt_accumulator_of(&sum, set, &model, NULL);
+    char *phrase = describe_accumulator(&model, DT_NO_DTYPE, false);
+    append(sentence, "it %s", phrase);
+    free(phrase);
+}
+
+static void append_phrase(char **sentence, const char *setting, dt_rule rule, const dt_rules *set) {
     append(sentence, "%s", *sentence ? ", and " : "");
+    if (rule == DT_RULE_ACCUMULATOR && set->value[rule] == DT_ACCUMULATOR_CUSTOM) {
+        append_accumulator(sentence, set);
+        return;
+    }
     for (size_t i = 0; i < sizeof phrases / sizeof *phrases; i++) {
         if (strcmp(phrases[i].setting, setting) == 0) {
             append(sentence, "%s", phrases[i].phrase);
@@ -41,7 +57,8 @@ static void append_phrase(char **sentence, const char *setting, dt_rule rule, in
         }
     }
     if (rule == DT_RULE_PROMOTION) {
-        append(sentence, "it gives the result dtypes of %s", dt_rule_of(rule)->values[value]);
+        append(sentence, "it gives the result dtypes of %s",
+               dt_rule_of(rule)->values[set->value[rule]]);
     } else {
         append(sentence, "it follows %s, not the value that the profile declares", setting);
     }
@@ -54,7 +71,7 @@ char *explain_rules(const char *cause) {
         dt_rule rule;
         dt_rules set = {0};
         if (read_setting(parts.items[i], &rule, &set, NULL) == DT_OK) {
-            append_phrase(&sentence, parts.items[i], rule, set.value[rule]);
+            append_phrase(&sentence, parts.items[i], rule, &set);
         }
     }
     if (sentence) {

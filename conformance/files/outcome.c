@@ -74,6 +74,7 @@ void outcome_write(FILE *stream, const outcome *result) {
     json_text_field(stream, "status", case_status_names[result->status]);
     write_fields(stream, fields, result);
     examples_write(stream, &result->examples);
+    accumulations_write(stream, &result->accumulation);
     for (size_t i = 0; i < result->class_count; i++) {
         fputs(i ? ", " : ", \"classes\": [", stream);
         class_write(stream, &result->classes[i]);
@@ -94,6 +95,7 @@ dt_status outcome_read(const node *map, outcome *result, dt_error *error) {
     }
     read_fields(map, fields, result);
     examples_read(map, &result->examples);
+    accumulations_read(map, &result->accumulation);
     bool too_many = result->checked > MAX_COUNT || result->skipped_calls > MAX_COUNT;
     const node *classes = node_get(map, "classes");
     for (size_t i = 0; i < node_count(classes, NODE_LIST); i++) {
@@ -114,6 +116,7 @@ void outcome_free(outcome *result) {
     free(result->id);
     free_fields(fields, result);
     examples_free(&result->examples);
+    accumulations_free(&result->accumulation);
     for (size_t i = 0; i < result->class_count; i++) {
         class_free(&result->classes[i]);
     }

@@ -3,6 +3,7 @@
 #ifndef DTCHECK_OUTCOME_H
 #define DTCHECK_OUTCOME_H
 
+#include "accumulation.h"
 #include "fault_class.h"
 
 typedef enum case_status {
@@ -47,6 +48,7 @@ typedef struct outcome {
     bool machine_limit;       /* it was skipped for what the machine lacks, not the backend */
     bool varies_with_threads; /* its results are allowed, but change with the thread count */
     words dtypes;
+    accumulations accumulation;
 } outcome;
 
 /* Fails the case for a fault in one whole call, such as a crash. That becomes its cause and its

@@ -29,6 +29,7 @@ enum { NO_CALL = -1 };
 typedef struct worker_request {
     char id[SELECTOR_MAX_LENGTH + 1];
     bool use_reference; /* in place of the backend, to tell whose fault a death was */
+    bool probe_died;    /* so the case runs with no probe */
     int omission_count;
     int64_t omitted[MAX_OMISSIONS];
 } worker_request;
@@ -43,6 +44,7 @@ typedef struct worker_state {
     volatile bool in_backend;     /* in any of its hooks */
     volatile bool backend_thread; /* a thread that the backend started has crashed */
     volatile bool gave_results;   /* in this case */
+    volatile bool has_probed;     /* in this case */
     volatile bool lost_channel;
 } worker_state;
 

@@ -134,7 +134,7 @@ static void add_cuts(const sum *all, const dt_accumulator *model, const dt_rules
     if (all->unit >= running_grid && all->tf32_error == 0) {
         return;
     }
-    for (int64_t k = 0; model->cuts == DT_CUTS_TERMS && k < all->length; k++) {
+    for (int64_t k = 0; model->cuts != DT_CUTS_SUM && k < all->length; k++) {
         term each = term_of(all, k, rules);
         if (each.value != 0 && (each.unit < grid || each.is_cut_to_tf32)) {
             bool is_known = truncates && !all->has_odd_scale && !each.is_cut_to_tf32;

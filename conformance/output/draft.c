@@ -1,6 +1,7 @@
 #include "draft.h"
 
 #include "entries.h"
+#include "names.h"
 #include "summary.h"
 
 #include <stdlib.h>
@@ -13,6 +14,20 @@ void write_draft_head(FILE *stream, const record *run, const char *format_name, 
     print_line_of(stream, about);
     fprintf(stream, "\nformat: %s\nversion: %d\n%s:\n", format_name, version, key);
     free(about);
+}
+
+void write_settings(FILE *stream, const char *cause) {
+    words settings = words_split(cause, ',');
+    for (size_t i = 0; i < settings.count; i++) {
+        dt_rule rule;
+        dt_rules set = {0};
+        if (read_setting(settings.items[i], &rule, &set, NULL) == DT_OK) {
+            fprintf(stream, "    %s: %s\n", dt_rule_of(rule)->name,
+                    rule == DT_RULE_ACCUMULATOR ? dt_accumulator_yaml(&set).text
+                                                : dt_rule_of(rule)->values[set.value[rule]]);
+        }
+    }
+    words_free(&settings);
 }
 
 bool write_selectors_for(FILE *stream, const record *run, const words *ids) {

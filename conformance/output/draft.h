@@ -14,6 +14,9 @@ void write_known(FILE *stream, const record *run);
 void write_draft_head(FILE *stream, const record *run, const char *format_name, int version,
                       const char *key);
 
+/* The lines of an entry for settings that are joined by commas. */
+void write_settings(FILE *stream, const char *cause);
+
 /* Starts an entry, unless `ids` is empty. Its selectors match no other case that ran. */
 bool write_selectors_for(FILE *stream, const record *run, const words *ids);
 

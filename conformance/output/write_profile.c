@@ -1,5 +1,6 @@
 #include "draft.h"
 
+#include "accumulator_entries.h"
 #include "entries.h"
 #include "findings.h"
 #include "names.h"
@@ -8,16 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-static void write_settings(FILE *stream, const char *cause) {
-    words settings = words_split(cause, ',');
-    for (size_t i = 0; i < settings.count; i++) {
-        char *equals = strchr(settings.items[i], '=');
-        fprintf(stream, "    %.*s: %s\n", (int)(equals - settings.items[i]), settings.items[i],
-                equals + 1);
-    }
-    words_free(&settings);
-}
 
 /* A choice, or what an open input gives. It is pinned only where every case that showed the rule
  * showed this value, or under selectors that tell them apart. */
@@ -60,7 +51,8 @@ void write_profile(FILE *stream, const record *run) {
             write_observed(stream, run, rule, value);
         }
     }
-    findings found = group_findings(run, BY_CASE);
+    record remaining = write_accumulator_entries(stream, run);
+    findings found = group_findings(&remaining, BY_CASE);
     for (size_t i = 0; i < found.count; i++) {
         const finding *group = &found.items[i];
         if (group->first->profile_line && write_selectors_for(stream, run, &group->ids)) {
@@ -72,4 +64,5 @@ void write_profile(FILE *stream, const record *run) {
         }
     }
     findings_free(&found);
+    free_remaining(&remaining);
 }

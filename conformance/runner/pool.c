@@ -145,6 +145,11 @@ static bool plan_rerun(worker_request *request, const death *died) {
 
 static void record_death(pool *work, worker_slot *slot, const death *died) {
     worker_request *request = &slot->request;
+    if (died->end.state.has_probed && !request->probe_died) {
+        request->probe_died = true;
+        slot->sent = false;
+        return;
+    }
     require_no_outside_cause(died, request->id);
     bool was_control = request->use_reference;
     if (was_control && !died_in_backend(died)) {

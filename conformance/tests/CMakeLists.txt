@@ -4,6 +4,7 @@ target_link_libraries(misbehaving PRIVATE dt_posix)
 dt_add_test(selectors SOURCES test_selectors.c LIBRARIES dt_shared)
 dt_add_test(elements SOURCES test_elements.c LIBRARIES dt_checks)
 dt_add_test(accumulator_loss SOURCES test_accumulator_loss.c LIBRARIES dt_diagnose)
+dt_add_test(probe SOURCES test_probe.c LIBRARIES dt_probe)
 dt_add_test(judge SOURCES test_judge.c LIBRARIES dt_diagnose)
 
 foreach(program bounds_agreement gross_faults)

@@ -1,8 +1,9 @@
 /* The worker: a hosted program that runs the cases that it is sent.
  *
- *   run  PACK PROFILE THREADS    checks each case; THREADS is 0 for the default
- *   list PACK PROFILE THREADS    only asks whether the backend has each
- *   eval ...                     see evaluate.c */
+ *   run   PACK PROFILE THREADS    checks each case; THREADS is 0 for the default
+ *   probe PACK PROFILE THREADS    also probes each product and sum
+ *   list  PACK PROFILE THREADS    only asks whether the backend has each
+ *   eval  ...                     see evaluate.c */
 #include "channel.h"
 #include "checks.h"
 #include "crash_report.h"
@@ -16,6 +17,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Each call of a probe has the whole timeout, and a death from here on is not the case's. */
+static void report_probing(void) {
+    shared_state->has_probed = true;
+    send_progress(0, 1);
+}
+
 int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     exit_if_forked();
     backend = watch_backend(backend);
@@ -28,8 +35,11 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     }
     /* A library linked with -ffast-math changes the mode as it loads. */
     const char *changed_on_load = restore_fp_mode();
-    static check_context context = {.report_progress = send_progress, .abort_run = send_fatal};
+    static check_context context = {.report_probing = report_probing,
+                                    .report_progress = send_progress,
+                                    .abort_run = send_fatal};
     context.exec.backend = backend;
+    context.probes_all = strcmp(argv[0], "probe") == 0;
     dt_error error;
     if (pack_open(&context.source, argv[1], &error) != DT_OK ||
         profile_load(&context.declared, argv[2], &error) != DT_OK) {
@@ -41,6 +51,7 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
 
     for (worker_request request; receive_request(&request);) {
         context.exec.backend = backend_for(&request);
+        context.probe_died = request.probe_died || request.use_reference;
         outcome result = {.id = copy_text(request.id)};
         (strcmp(argv[0], "list") == 0 ? check_support : check_case)(&context, &result);
         if (changed_on_load && result.status != CASE_SKIPPED && result.status != CASE_FAILED) {

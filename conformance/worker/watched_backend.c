@@ -178,6 +178,6 @@ const dt_backend *backend_for(const worker_request *request) {
     current.request = *request;
     current.calls = 0;
     current.kind_count = 0;
-    shared_state->gave_results = false;
+    shared_state->gave_results = shared_state->has_probed = false;
     return request->use_reference ? &reference : &watched;
 }

@@ -26,11 +26,14 @@ static const char *fault_of(const dt_accumulator *model) {
     if (model->promote_every && model->promote_every < model->block) {
         return "cannot promote within a block; give a promote_every of at least the block";
     }
+    if (model->order == DT_ORDER_ODD_FIRST && model->block != 1) {
+        return "needs a block of 1 for the order odd_first";
+    }
     if (model->f8_as_f16 && model->block % 2) {
         return "needs an even block for f8_as_f16";
     }
-    bool named = model->rounding <= DT_CUT_NEAREST_EVEN && model->cuts <= DT_CUTS_SUM &&
-                 model->order <= DT_ORDER_PAIRWISE && model->join <= DT_JOIN_SEQUENTIAL &&
+    bool named = model->rounding <= DT_CUT_NEAREST_EVEN && model->cuts <= DT_CUTS_PRODUCTS &&
+                 model->order <= DT_ORDER_ODD_FIRST && model->join <= DT_JOIN_SEQUENTIAL &&
                  model->f8_as_f16 <= 1;
     return named ? NULL : "has an unknown rounding, cuts, order, join or f8_as_f16";
 }

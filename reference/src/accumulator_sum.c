@@ -15,6 +15,7 @@ dt_status dt_adder_start(dt_adder *adder, const dt_call *call, const dt_rules *r
     }
     dt_rules to_nearest = *rules;
     to_nearest.value[DT_RULE_ROUNDING] = DT_NEAREST_EVEN;
+    to_nearest.value[DT_RULE_SUBNORMALS] &= DT_FLUSH_OUTPUTS; /* a running sum is no input */
     dt_dtype result = call->out[0].dtype;
     adder->narrow = rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW && dt_size(result) < 4;
     adder->wide = dt_codec_of(result == DT_F64 ? DT_F64 : DT_F32, &to_nearest, false);
@@ -65,6 +66,9 @@ static dt_exact kept(const dt_adder *adder, dt_exact sum) {
         int bits = adder->model.fraction_bits, most = adder->wide.mantissa_bits;
         int unit = stored_exponent(sum, &adder->wide) - (bits < most ? bits : most);
         sum = from_units(in_units(sum, unit, &adder->model), unit);
+        if (sum.exponent > adder->wide.min_exponent && sum.exponent < -adder->wide.min_exponent) {
+            return sum; /* which the wide dtype holds */
+        }
     }
     return dt_rounded(sum, &adder->running);
 }
@@ -76,9 +80,45 @@ static dt_exact add_exactly(const stretch *part, int64_t block, dt_exact running
     dt_factor each[2];
     for (int place = 0; place < part->adder->model.block && term_in(part, block, place, each);
          place++) {
-        dt_total_add_products(&total, &each[0].value, &each[1].value, 1, false);
+        if (part->adder->model.cuts == DT_CUTS_PRODUCTS) {
+            dt_exact term = kept(part->adder, dt_exact_multiply(each[0].value, each[1].value));
+            dt_total_add(&total, &term, 1);
+        } else {
+            dt_total_add_products(&total, &each[0].value, &each[1].value, 1, false);
+        }
     }
     return dt_total_value(&total, 1);
+}
+
+/* The same sum, quickly, where one word of 128 bits spans all its terms. Returns false if not. */
+static bool add_in_one_word(const stretch *part, int64_t block, dt_exact running, dt_exact *sum) {
+    enum { ROOM = 113 }; /* which leaves a sign, and the carries of the longest block */
+    dt_factor each[2] = {{running, 0}, one};
+    dt_int128 units = 0;
+    int unit = DT_FAR_EXPONENT, top = -DT_FAR_EXPONENT, place = 0;
+    do {
+        dt_exact a = each[0].value, b = each[1].value;
+        if (!dt_exact_is_number(a) || !dt_exact_is_number(b)) {
+            return false;
+        }
+        if (a.kind == DT_EXACT_ZERO || b.kind == DT_EXACT_ZERO) {
+            continue;
+        }
+        int a_zeros = __builtin_ctzll(a.significand), b_zeros = __builtin_ctzll(b.significand);
+        int own_top = a.exponent + b.exponent + 2, own_unit = own_top - 128 + a_zeros + b_zeros;
+        int lowest = own_unit < unit ? own_unit : unit;
+        top = own_top > top ? own_top : top;
+        if (top - lowest > ROOM) {
+            return false;
+        }
+        dt_uint128 product = (dt_uint128)(a.significand >> a_zeros) * (b.significand >> b_zeros);
+        dt_int128 term = (dt_int128)(product << (own_unit - lowest));
+        units = units ? (dt_int128)((dt_uint128)units << (unit - lowest)) : 0;
+        units += a.negative != b.negative ? -term : term;
+        unit = lowest;
+    } while (place < part->adder->model.block && term_in(part, block, place++, each));
+    *sum = from_units(units, unit);
+    return true;
 }
 
 static dt_exact add_aligned(const stretch *part, int64_t block, dt_exact running) {
@@ -110,8 +150,12 @@ static dt_exact add_aligned(const stretch *part, int64_t block, dt_exact running
 }
 
 static dt_exact step(const stretch *part, int64_t block, dt_exact running) {
-    bool aligns = part->adder->model.cuts == DT_CUTS_TERMS;
-    return kept(part->adder, (aligns ? add_aligned : add_exactly)(part, block, running));
+    int cuts = part->adder->model.cuts;
+    dt_exact sum;
+    if (cuts != DT_CUTS_SUM || !add_in_one_word(part, block, running, &sum)) {
+        sum = (cuts == DT_CUTS_TERMS ? add_aligned : add_exactly)(part, block, running);
+    }
+    return kept(part->adder, sum);
 }
 
 /* Two running sums meet in a step of their own. */
@@ -145,7 +189,8 @@ static dt_exact sum_of_blocks(const stretch *part, int64_t first, int64_t count,
             sum_of_blocks(part, first + half * lanes_of(part), count - half, dt_exact_zero(false)));
     }
     for (int64_t i = 0; i < count; i++) {
-        running = step(part, first + i * lanes_of(part), running);
+        bool swaps = model->order == DT_ORDER_ODD_FIRST && (i ^ 1) < count;
+        running = step(part, first + (swaps ? i ^ 1 : i) * lanes_of(part), running);
     }
     return running;
 }

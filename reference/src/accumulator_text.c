@@ -29,10 +29,10 @@ static const struct key {
     [FRACTION_BITS] = {"fraction_bits", 1, DT_MAX_FRACTION_BITS, {0}},
     [PROMOTE_EVERY] = {"promote_every", 0, 1 << 30, {0}},
     [ROUNDING] = {"rounding", 0, 1, {"toward_zero", "nearest_even"}},
-    [CUTS] = {"cuts", 0, 1, {"terms", "sum"}},
+    [CUTS] = {"cuts", 0, 2, {"terms", "sum", "products"}},
     [LANES] = {"lanes", 1, DT_MAX_LANES, {0}},
     [JOIN] = {"join", 0, 2, {"neighbours", "halves", "sequential"}},
-    [ORDER] = {"order", 0, 1, {"sequential", "pairwise"}},
+    [ORDER] = {"order", 0, 2, {"sequential", "pairwise", "odd_first"}},
     [LEAST_EXPONENT] = {"least_exponent", -1074, 0, {0}},
     [F8_AS_F16] = {"f8_as_f16", 0, 1, {"false", "true"}},
 };

@@ -19,6 +19,29 @@ class NarrowDownColumns(CleanBackend):
         return (CleanBackend() if axis in (None, x.ndim - 1) else NarrowAccumulator()).sum(x, axis)
 
 
+def truncated(x: Array, unit_exponent: Array) -> Array:
+    return np.where(
+        np.isfinite(x), np.ldexp(np.trunc(np.ldexp(x, -unit_exponent)), unit_exponent), x
+    )
+
+
+class ShortAccumulator(CleanBackend):
+    """Adds each block exactly, and then truncates the running sum."""
+
+    def add_up(self, rows: Array, dtype: Dtype) -> Array:
+        total = np.zeros(rows.shape[:-1])
+        for start in range(0, rows.shape[-1], 48):
+            total = total + rows[..., start : start + 48].sum(-1)
+            total = truncated(total, exponent(total) - 14)
+        return total
+
+
+class ShortInLargeProducts(CleanBackend):
+    def matmul(self, a: Array, b: Array) -> Array:
+        large = a.ndim > 1 and a.shape[-2] > 16
+        return (ShortAccumulator() if large else CleanBackend()).matmul(a, b)
+
+
 class Tf32(CleanBackend):
     def multiply_and_add(self, a: Array, b: Array, dtype: Dtype) -> Array:
         def cut(x: Array) -> Array:

@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 enum { DT_CUT_TOWARD_ZERO, DT_CUT_NEAREST_EVEN };
-enum { DT_CUTS_TERMS, DT_CUTS_SUM };
-enum { DT_ORDER_SEQUENTIAL, DT_ORDER_PAIRWISE };
+enum { DT_CUTS_TERMS, DT_CUTS_SUM, DT_CUTS_PRODUCTS };
+enum { DT_ORDER_SEQUENTIAL, DT_ORDER_PAIRWISE, DT_ORDER_ODD_FIRST };
 enum { DT_JOIN_NEIGHBOURS, DT_JOIN_HALVES, DT_JOIN_SEQUENTIAL };
 enum { DT_MAX_BLOCK = 4096, DT_MAX_LANES = 4096, DT_MAX_FRACTION_BITS = 52 };
 
@@ -23,7 +23,7 @@ typedef struct dt_accumulator {
     int16_t least_exponent; /* to which terms are aligned; 0 for no limit */
     uint8_t fraction_bits;
     uint8_t rounding;  /* DT_CUT_... */
-    uint8_t cuts;      /* DT_CUTS_...: each aligned term and then their sum, or the sum alone */
+    uint8_t cuts;      /* DT_CUTS_...: what is cut beside the sum, if anything */
     uint8_t order;     /* DT_ORDER_...: of the promoted sums if there are any, else of the blocks */
     uint8_t join;      /* DT_JOIN_...: of the lanes */
     uint8_t f8_as_f16; /* 1: f8 is widened, and pairs of terms go to two blocks in turn */

@@ -11,7 +11,7 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from . import charts, findings, matrices, throughput, wording
+from . import accumulation, charts, findings, matrices, throughput, wording
 from .history import open_history
 from .reading import read_runs
 from .runs import Benchmarks, Case, Results, Run, count_statuses, operation
@@ -61,7 +61,8 @@ def labels(runs: Sequence[Run]) -> list[str]:
 
 def with_few_examples(case: Case) -> Case:
     classes = [replace(fault, examples=fault.examples[:MAX_EXAMPLES]) for fault in case.classes]
-    return replace(case, classes=classes, examples=[] if classes else case.examples[:MAX_EXAMPLES])
+    examples = [] if classes else case.examples[:MAX_EXAMPLES]
+    return replace(case, classes=classes, examples=examples, accumulation=[])
 
 
 def page_data(results: list[Results]) -> Markup:
@@ -99,6 +100,7 @@ def render(template: str, report: Report, **options: Any) -> str:
         "report": report,
         "labels": labels(report.results),
         "timed_labels": labels([each.run for each in report.timed]),
+        "accumulation": accumulation,
         "charts": charts,
         "findings": findings,
         "matrices": matrices,

@@ -82,6 +82,17 @@ class Fault(Struct, omit_defaults=True, gc=False):
     examples: list[Example] = []
 
 
+class Accumulation(Struct, omit_defaults=True, gc=False):
+    """What a probe found at one size of call."""
+
+    calls: str = ""
+    fit: str = ""
+    model: str = ""
+    fraction_bits: Count = 0
+    summary: str = ""
+    explanation: str = ""
+
+
 class Case(Struct, omit_defaults=True, gc=False):
     id: str
     status: Status
@@ -108,6 +119,7 @@ class Case(Struct, omit_defaults=True, gc=False):
     unchecked: list[str] = []
     machine_limit: bool = False
     varies_with_threads: bool = False
+    accumulation: list[Accumulation] = []
 
     @property
     def faults(self) -> list[Fault]:

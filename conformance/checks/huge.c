@@ -1,15 +1,15 @@
 /* `huge` cases: counts and offsets that do not fit in 32 bits. A small call runs first. The huge
  * one has the same rows, repeated or far apart, so each part of it is judged as the small one is.
- */
+ * A product may have further calls, which huge_products.c makes. */
 #include "checks.h"
 
-#include "backend_query.h"
 #include "call_text.h"
 #include "dense_copy.h"
 #include "examples.h"
 #include "fatal.h"
 #include "huge_calls.h"
-#include "huge_memory.h"
+#include "huge_products.h"
+#include "huge_run.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,13 +22,6 @@ typedef struct huge_call {
     rule_config config;
     dt_call args;
 } huge_call;
-
-static void skip(outcome *result, bool machine_limit, char *reason) {
-    result->status = CASE_SKIPPED;
-    result->checked = 0;
-    result->machine_limit = machine_limit;
-    result->reason = reason;
-}
 
 /* Changes the operands that grow with the rows. The period is prime or the whole count, so no other
  * operand seems to. */
@@ -55,20 +48,6 @@ static dt_call lay_out(const huge_call *huge) {
         }
     }
     return call;
-}
-
-/* With room for one more copy of the outputs, which a Python backend makes. A device also holds the
- * gaps of a view. */
-static double bytes_needed(dt_call *call, bool device) {
-    double bytes = 0;
-    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
-        const dt_view *view = view_in_slot(call, slot);
-        if (slot_is_used(call, slot)) {
-            double size = device ? 1.5 * (double)dt_view_span(view).end : (double)bytes_of(view);
-            bytes += slot < DT_MAX_INPUTS ? size : 2 * size;
-        }
-    }
-    return bytes;
 }
 
 /* The part of a huge operand that is repeat number `turn` of the small one. The last is shorter. */
@@ -101,35 +80,6 @@ static void fill_operand(const huge_call *huge, const dt_view *view, int slot) {
         scatter(&part, slot < DT_MAX_INPUTS ? small->data : poison);
     }
     free(poison);
-}
-
-static bool map_operands(huge_call *huge) {
-    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
-        dt_view *view = view_in_slot(&huge->args, slot);
-        if (slot_is_used(&huge->args, slot)) {
-            if (!map_view(view)) {
-                return false;
-            }
-            fill_operand(huge, view, slot);
-        }
-    }
-    return true;
-}
-
-/* Whether it ran. If not, the outcome says why. */
-static bool run_huge(check_context *context, const dt_call *call, outcome *result) {
-    dt_error error;
-    context->report_progress(1, 3);
-    dt_status status = execute_unguarded(&context->exec, call, &error);
-    context->report_progress(2, 3);
-    if (status == DT_ERROR_MEMORY || status == DT_UNSUPPORTED) {
-        skip(result, status == DT_ERROR_MEMORY, copy_text(error.message));
-    } else if (status != DT_OK) {
-        outcome_fail(
-            result, cause_of_bug(status) ? cause_of_bug(status) : "error",
-            format("It gave an error in %s.\n%s", describe_call(call, 0).text, error.message));
-    }
-    return status == DT_OK;
 }
 
 /* Copies a part of the huge outputs over the small call's. Returns whether that changed them. */
@@ -184,33 +134,80 @@ static void judge_parts(const huge_call *huge, outcome *result) {
 
 static void check_huge_call(check_context *context, huge_call *huge, outcome *result) {
     huge->args = lay_out(huge);
-    double needed = bytes_needed(&huge->args, context->exec.backend->allocate);
-    if (needed > bytes_available()) {
-        skip(result, true, format("it needs %.1f GiB of free memory", needed / GIB));
-    } else if (!map_operands(huge)) {
-        skip(result, true, copy_text("the system refuses to map this much memory"));
-    } else if (run_huge(context, &huge->args, result)) {
-        judge_parts(huge, result);
+    if (map_operands(context, &huge->args, result)) {
+        for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
+            if (slot_is_used(&huge->args, slot)) {
+                fill_operand(huge, view_in_slot(&huge->args, slot), slot);
+            }
+        }
+        if (run_huge(context, &huge->args, result)) {
+            judge_parts(huge, result);
+        }
     }
-    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
-        unmap_view(view_in_slot(&huge->args, slot));
+    unmap_operands(&huge->args);
+}
+
+static void check_rows(check_context *context, const huge_case *plan, const call_list *values,
+                       outcome *result) {
+    call_list small = {0};
+    huge_call huge = {.plan = plan, .small = &small};
+    huge.period = add_small_call(context, plan, values, &small);
+    if (small_call_passes(context, &small, &huge.config, result)) {
+        check_huge_call(context, &huge, result);
     }
+    call_list_free(&small);
+}
+
+/* Joins the outcome of a later call to that of the case, and frees it. The case is skipped only if
+ * every call is. */
+static void join_outcome(outcome *result, outcome *part) {
+    if (outcome_is_wrong(part) || (outcome_passes(part) && result->status == CASE_SKIPPED) ||
+        (part->status == CASE_DECLARED && result->status == CASE_PASSED)) {
+        outcome earlier = *result;
+        *result = *part;
+        *part = earlier;
+    }
+    bool had_skips = result->status == CASE_SKIPPED || result->skipped_calls;
+    if (part->status == CASE_SKIPPED || part->skipped_calls) {
+        result->machine_limit = part->machine_limit && (result->machine_limit || !had_skips);
+    }
+    result->checked += part->checked;
+    result->skipped_calls += part->skipped_calls + (part->status == CASE_SKIPPED);
+    if (part->status == CASE_SKIPPED) {
+        char *reason = format("a huge call did not run: %s", part->reason);
+        words_add_once(&result->unchecked, reason);
+        free(reason);
+    }
+    for (size_t i = 0; i < part->unchecked.count; i++) {
+        words_add_once(&result->unchecked, part->unchecked.items[i]);
+    }
+    outcome_free(part);
 }
 
 void check_huge(check_context *context, outcome *result) {
-    call_list values = {0}, small = {0};
+    const huge_case *plan = find_huge_case(result->id);
+    call_list values = {0};
     load_values(context, result->id, &values);
-    huge_call huge = {.plan = find_huge_case(result->id), .small = &small};
-    huge.period = add_small_call(context, huge.plan, &values, &small);
-    huge.config = run_and_decide(context, &small, result);
-    const test_call *ran = small.items[0];
-    if (outcome_passes(result) && ran->status != DT_OK) {
-        skip(result, false, copy_text(ran->message));
-    } else if (outcome_passes(result)) {
-        check_huge_call(context, &huge, result);
-    } else if (outcome_is_wrong(result)) {
-        words_add(&result->unchecked, "the huge call did not run, because a small one is wrong");
+    bool is_first = plan->count == 0;
+    if (plan->count) {
+        check_rows(context, plan, &values, result);
     }
-    call_list_free(&small);
+    for (huge_product which = 0; which < HUGE_PRODUCT_END && !outcome_is_wrong(result); which++) {
+        if (!(plan->products >> which & 1)) {
+            continue;
+        }
+        if (is_first) {
+            check_huge_product(context, &values, which, result);
+        } else {
+            outcome part = {.id = copy_text(result->id), .index = result->index};
+            check_huge_product(context, &values, which, &part);
+            join_outcome(result, &part);
+        }
+        is_first = false;
+    }
+    if (result->status == CASE_SKIPPED) {
+        result->skipped_calls = 0;
+        words_free(&result->unchecked);
+    }
     call_list_free(&values);
 }

@@ -8,31 +8,42 @@
 #define PAST(power) ((INT64_C(1) << (power)) + 4099)
 
 /* Rows of `row` elements, with more than 2^31 elements in all. */
-#define DENSE(row) (PAST(31) / (row) + 1), 1, (row)
+#define DENSE(each) .count = PAST(31) / (each) + 1, .stride = 1, .row = (each)
 
 /* A few rows, the last of which starts past element 2^32. They need almost no memory on the host.
  */
-#define FAR_APART(row) 6, PAST(30), (row)
+#define FAR_APART(each) .count = 6, .stride = PAST(30), .row = (each)
+
+#define VECTOR(power) .count = PAST(power), .stride = 1, .row = 1
+
+#define AND_VECTORS(product) (1U << (product) | 1U << VECTOR_BY_MATRIX | 1U << MATRIX_BY_VECTOR)
+#define PAST_2_32 (1U << BATCH_PAST_2_32 | 1U << MATRIX_PAST_2_32)
 
 /* The narrowest dtypes, to need the least memory. */
 static const huge_case huge_cases[] = {
     {"cast/f16/f16/huge", FAR_APART(1)},
-    {"cast/f16/bf16/huge", PAST(31), 1, 1},
-    {"cast/u8/i8/huge", PAST(32), 1, 1},
-    {"add/u8/u8/huge", PAST(31), 1, 1},
-    {"negative/i8/huge", PAST(32), 1, 1},
-    {"sum/u8/huge", PAST(32), 1, 1},
-    {"max/u8/huge", PAST(32), 1, 1},
+    {"cast/f16/bf16/huge", VECTOR(31)},
+    {"cast/u8/i8/huge", VECTOR(32)},
+    {"add/u8/u8/huge", VECTOR(31)},
+    {"negative/i8/huge", VECTOR(32)},
+    {"sum/u8/huge", VECTOR(32)},
+    {"max/u8/huge", VECTOR(32)},
     {"add/f16/f16/huge", FAR_APART(1)},
     {"max/f16/huge", FAR_APART(64)},
-    {"matmul/i8/i8/huge", DENSE(64)},
-    {"matmul/f16/f16/huge", PAST(31) / 64 + 1, 1, 2}, /* whose output has 64 columns */
-    {"matmul/bf16/bf16/huge", FAR_APART(16)},
+    {"matmul/i8/i8/huge", DENSE(64), .products = AND_VECTORS(SPLIT_K_TRANSPOSED)},
+    /* Its rows give an output of 64 columns. */
+    {"matmul/f16/f16/huge", PAST(31) / 64 + 1, 1, 2,
+     AND_VECTORS(SPLIT_K_TRANSPOSED) | 1U << BATCH_PAST_2_32},
+    {"matmul/bf16/bf16/huge", FAR_APART(16), .products = AND_VECTORS(SPLIT_K) | PAST_2_32},
+    {"matmul/f32/f32/huge", .products = AND_VECTORS(SPLIT_K) | PAST_2_32},
+    {"matmul/f8e4m3fn/f8e4m3fn/huge", .products = PAST_2_32},
+    {"scaled_matmul/f8e4m3fn/f8e4m3fn/bf16/huge",
+     .products = 1U << SPLIT_K_TRANSPOSED | 1U << VECTOR_BY_MATRIX | 1U << MATRIX_PAST_2_32},
     {"quantize/f16/qint8/huge", DENSE(64)},
     {"quantize_blocked/f16/qint8/huge", FAR_APART(64)},
     {"dequantize/qint8/huge", DENSE(64)},
     {"dequantize_blocked/qint8/huge", FAR_APART(64)},
-    {"choose_qparams/f16/qint8/huge", PAST(32), 1, 1},
+    {"choose_qparams/f16/qint8/huge", VECTOR(32)},
     {"choose_qparams/f16/quint8/huge", FAR_APART(64)},
     {"mx_quantize/bf16/f8e4m3fn/huge", DENSE(64)},
     {"mx_quantize/bf16/f4e2m1/huge", FAR_APART(64)},

@@ -5,11 +5,23 @@
 #include "pack.h"
 #include "words.h"
 
+/* The products that are enlarged from a small one of the pack. huge_products.c has their sizes. */
+typedef enum huge_product {
+    VECTOR_BY_MATRIX,
+    MATRIX_BY_VECTOR,
+    SPLIT_K,
+    SPLIT_K_TRANSPOSED,
+    BATCH_PAST_2_32,
+    MATRIX_PAST_2_32,
+    HUGE_PRODUCT_END
+} huge_product;
+
 typedef struct huge_case {
     const char *id;
-    int64_t count;  /* of rows in the first input */
-    int64_t stride; /* from one row to the next, in elements; 1 where they are dense */
-    int64_t row;    /* the elements in each */
+    int64_t count;     /* of rows in the first input; 0 where the case has products alone */
+    int64_t stride;    /* from one row to the next, in elements; 1 where they are dense */
+    int64_t row;       /* the elements in each */
+    unsigned products; /* a bit for each huge_product */
 } huge_case;
 
 /* NULL for any other id. */

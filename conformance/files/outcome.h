@@ -45,7 +45,7 @@ typedef struct outcome {
     char *eval;
     bool mended; /* an unexpected pass */
     bool sampled;
-    bool machine_limit;       /* it was skipped for what the machine lacks, not the backend */
+    bool machine_limit;       /* what was skipped is what the machine lacks, not the backend */
     bool varies_with_threads; /* its results are allowed, but change with the thread count */
     words dtypes;
     accumulations accumulation;

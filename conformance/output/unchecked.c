@@ -14,7 +14,7 @@ void fail_if_unchecked(outcome *result) {
         outcome_fail(result, SKIPPED,
                      format("With --strict, no case may be skipped.\n%s",
                             result->reason ? result->reason : ""));
-    } else if (result->skipped_calls) {
+    } else if (result->skipped_calls && !result->machine_limit) {
         char *reasons = words_join(&result->unchecked, "\n");
         char *explanation = format("With --strict, no call may be declined.\n%s", reasons);
         outcome_add_class(result, &(fault_class){.cause = copy_text(DECLINED),

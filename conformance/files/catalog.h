@@ -7,10 +7,10 @@
 
 /* The products that are enlarged from a small one of the pack. huge_products.c has their sizes. */
 typedef enum huge_product {
-    VECTOR_BY_MATRIX,
-    MATRIX_BY_VECTOR,
     SPLIT_K,
     SPLIT_K_TRANSPOSED,
+    VECTOR_BY_MATRIX,
+    MATRIX_BY_VECTOR,
     BATCH_PAST_2_32,
     MATRIX_PAST_2_32,
     HUGE_PRODUCT_END

@@ -4,6 +4,8 @@
  *   wraps=N           keeps 31 bits of the offsets along axis 0 of operand N, inputs first
  *   shares=summed     sums a vector of f32 in one part for each thread, which is allowed
  *   shares=dropped    the same, without the terms that do not divide among the threads
+ *   splits=N          gives NaN in a product of N by N results or more, with 3 N terms or more
+ *   wraps_batches=N   writes a batch of products at offsets that keep N bits
  *   declines=N        declines calls whose first input has N elements or more
  *   exhausts=N        has no memory for those */
 #include <dtcheck/compute.h>
@@ -15,6 +17,7 @@
 
 static FILE *log_file;
 static long long wrapped = -1, declined = INT64_MAX, exhausting = INT64_MAX;
+static long long split_from = INT64_MAX, batch_bits = 0;
 static const char *shares = "";
 static int32_t threads = 1;
 
@@ -30,6 +33,10 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
             shares = strcmp(value, "dropped") == 0 ? "dropped" : "summed";
         } else if ((value = value_of(*options, "wraps="))) {
             wrapped = strtoll(value, NULL, 10);
+        } else if ((value = value_of(*options, "splits="))) {
+            split_from = strtoll(value, NULL, 10);
+        } else if ((value = value_of(*options, "wraps_batches="))) {
+            batch_bits = strtoll(value, NULL, 10);
         } else if ((value = value_of(*options, "declines="))) {
             declined = strtoll(value, NULL, 10);
         } else if ((value = value_of(*options, "exhausts="))) {
@@ -89,6 +96,22 @@ static dt_status sum_in_shares(dt_call part_call, dt_error *error) {
     return DT_OK;
 }
 
+static dt_status multiply_with_short_offsets(const dt_call *call, dt_error *error) {
+    dt_status status = DT_OK;
+    for (int64_t batch = 0; status == DT_OK && batch < call->out[0].shape[0]; batch++) {
+        dt_call one = *call;
+        for (int i = 0; i < 3; i++) {
+            dt_view *view = operand(&one, i);
+            int64_t offset = batch * view->strides[0];
+            offset %= i == 2 ? INT64_C(1) << batch_bits : INT64_MAX;
+            view->data = (char *)view->data + offset * dt_size(view->dtype);
+            view->shape[0] = 1;
+        }
+        status = dt_compute(&one, NULL, error);
+    }
+    return status;
+}
+
 static dt_status run(const dt_call *given, dt_error *error) {
     dt_call call = dt_call_copy(given);
     int64_t count = dt_view_count(&call.in[0]);
@@ -101,6 +124,15 @@ static dt_status run(const dt_call *given, dt_error *error) {
     dt_view *view = wrapped >= 0 ? operand(&call, (int)wrapped) : NULL;
     if (view && view->rank && (view->shape[0] - 1) * view->strides[0] > INT32_MAX) {
         view->strides[0] = INT32_MAX / view->shape[0];
+    }
+    const dt_view *out = &call.out[0];
+    if (dt_op_is_product(call.op) && out->rank == 2 && out->shape[0] >= split_from &&
+        out->shape[1] >= split_from && call.in[0].shape[1] / 3 >= split_from) {
+        memset(out->data, 0xff, (size_t)(dt_view_count(out) * dt_size(out->dtype)));
+        return DT_OK;
+    }
+    if (batch_bits && call.op == DT_OP_MATMUL && call.in[0].rank == 3 && call.in[1].rank == 3) {
+        return multiply_with_short_offsets(&call, error);
     }
     bool shared = *shares && call.op == DT_OP_SUM && call.in[0].dtype == DT_F32 &&
                   call.in[0].rank == 1 && count > 1 << 15;

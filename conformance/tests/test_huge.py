@@ -18,7 +18,7 @@ FAR_APART = {
     "pack/f4e2m1/huge": (0, 1),
     "unpack/f4e2m1/huge": (0, 1),
 }
-NO_ROOM = {"DTCHECK_MEMORY_GIB": "1"}
+NO_ROOM = {"DTCHECK_MEMORY_GIB": "0.01"}
 
 
 def test_every_form_of_operation_has_a_case_of_each_size(results, root, pack):
@@ -68,3 +68,40 @@ def test_a_short_offset_in_a_dense_output_is_caught(results, altered):
     if case.get("machine_limit"):
         pytest.skip(case["reason"])
     assert (case["cause"], len(case["unchecked"])) == ("huge", 1)
+
+
+SPLIT_K = "matmul/bf16/bf16", "matmul/f16/f16", "matmul/f32/f32"
+SPLIT_K += ("scaled_matmul/f8e4m3fn/f8e4m3fn/bf16",)
+
+
+def test_a_fault_at_the_sizes_of_split_k_is_caught(results, altered):
+    ids = [f"{stem}/huge" for stem in SPLIT_K]
+    run = results(*altered(splits=2048), *ids, env={"DTCHECK_MEMORY_GIB": "1"}, status=1)
+    assert [case["cause"] for case in run["cases"]] == ["huge"] * len(ids)
+    assert all("[2048,12288]" in case["explanation"] for case in run["cases"])
+
+
+def test_a_product_that_lacks_memory_leaves_its_case_partly_checked(results):
+    flags = "--backend", "cpu", "--strict", "matmul/bf16/bf16/huge"
+    run = results(*flags, env=NO_ROOM)
+    (case,) = run["cases"]
+    assert (case["status"], case["machine_limit"], case["skipped_calls"]) == ("passed", True, 5)
+    assert "a huge call did not run: it needs 17.0 GiB of free memory" in case["unchecked"]
+    assert run["verdict"].startswith("conforms where checked")
+
+
+@pytest.mark.nightly
+def test_the_products_of_under_a_gibibyte_pass_on_cpu(results):
+    ids = [f"{stem}/huge" for stem in (*SPLIT_K, "matmul/i8/i8")]
+    cases = results("--backend", "cpu", *ids, env={"DTCHECK_MEMORY_GIB": "1"})["cases"]
+    assert all(case["checked"] > 2048 * 2048 for case in cases)
+
+
+@pytest.mark.nightly
+def test_a_batch_index_that_wraps_at_32_bits_is_caught(results, altered):
+    selectors = "matmul/f8e4m3fn/f8e4m3fn/huge", "pack/u4/values"
+    _, case = results(*altered(wraps_batches=32), *selectors, status=None)["cases"]
+    if case.get("machine_limit"):
+        pytest.skip(case["reason"])
+    assert case["cause"] == "huge"
+    assert "[65537,256,16]" in case["explanation"]

@@ -1,6 +1,8 @@
 /* Reductions and matmul. */
 #include "example.h"
 
+#include <math.h>
+
 /* Shapes past a tile and a chunk, with a transposed operand, on numbers that add up exactly. */
 static void matmul_agrees_with_three_loops(void **state) {
     (void)state;
@@ -21,6 +23,32 @@ static void matmul_agrees_with_three_loops(void **state) {
             sum += a[cell / N][k] * b[cell % N][k];
         }
         assert_true(product[cell / N][cell % N] == sum);
+    }
+}
+
+/* Many rows at once go through fixed point, unless one is not finite or spans too many bits. */
+static void a_product_is_that_of_each_row_alone(void **state) {
+    (void)state;
+    enum { M = 9, K = 40, N = 8 };
+    const double last_terms[] = {0, 0x1p-9, 0x1p40, 1e-300, INFINITY, NAN};
+    static double a[M][K], b[K][N], whole[M][N], alone[N];
+    uint64_t seed = 2;
+    for (int k = 0; k < K; k++) {
+        for (int line = 0; line < M + N; line++) {
+            *(line < M ? &a[line][k] : &b[k][line - M]) =
+                (double)((int64_t)next_random(&seed) / 2048) * 0x1p-52;
+        }
+    }
+    dt_view columns = dt_dense_view(b, DT_F64, 2, (int64_t[]){K, N});
+    for (size_t i = 0; i < sizeof last_terms / sizeof *last_terms; i++) {
+        a[M - 1][K - 1] = last_terms[i];
+        compute(DT_OP_MATMUL, NULL, dt_dense_view(whole, DT_F64, 2, (int64_t[]){M, N}),
+                dt_dense_view(a, DT_F64, 2, (int64_t[]){M, K}), columns);
+        for (int row = 0; row < M; row++) {
+            compute(DT_OP_MATMUL, NULL, dt_dense_view(alone, DT_F64, 2, (int64_t[]){1, N}),
+                    dt_dense_view(a[row], DT_F64, 2, (int64_t[]){1, K}), columns);
+            assert_memory_equal(whole[row], alone, sizeof alone);
+        }
     }
 }
 
@@ -115,6 +143,7 @@ static void rule_accumulate(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matmul_agrees_with_three_loops),
+        cmocka_unit_test(a_product_is_that_of_each_row_alone),
         cmocka_unit_test(sums_are_rounded_once),
         cmocka_unit_test(integers_add_in_64_bits),
         cmocka_unit_test(means_are_rounded_once),

@@ -63,7 +63,7 @@ static term term_of(const sum *all, int64_t k, const dt_rules *rules) {
         found.value *= value;
         found.stored *= stored;
         found.unit *= unit;
-        found.is_cut_to_tf32 |= each->cut_to_tf32 && stored >= ldexp(unit, TF32_PRECISION);
+        found.is_cut_to_tf32 |= each->cut_to_tf32 && stored >= unit * (1 << TF32_PRECISION);
         found.has_odd_scale |= scale != 1 && lowest_bit(scale) != fabs(scale);
     }
     return found;

@@ -7,6 +7,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* What the bound needs to know of the terms of one sum. A term has one factor for each value. */
 typedef struct sum_stats {
@@ -25,9 +26,13 @@ double lowest_bit(double value) {
     if (value == 0 || !isfinite(value)) {
         return INFINITY;
     }
-    int exponent;
-    uint64_t digits = (uint64_t)ldexp(fabs(frexp(value, &exponent)), DBL_MANT_DIG);
-    return ldexp((double)(digits & -digits), exponent - DBL_MANT_DIG);
+    /* Clearing the lowest set bit of the fraction takes away just that much. */
+    double size = fabs(value), rest;
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    bits = bits << (65 - DBL_MANT_DIG) ? bits & (bits - 1) : 0;
+    memcpy(&rest, &bits, sizeof rest);
+    return size - rest;
 }
 
 static void add_terms(sum_stats *sum, const terms *factors, int inputs) {

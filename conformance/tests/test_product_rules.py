@@ -44,7 +44,7 @@ def test_a_declared_accumulator_allows_itself_and_no_worse(judged, model, declar
 
 def test_a_departure_names_its_model(judged):
     case = judged("accumulator=h100", "accumulator: {block: 32, fraction_bits: 13}", F8)
-    assert case["departures"] == ["accumulator=block:32/fraction_bits:13"]
+    assert case["departures"] == {"accumulator": "block:32/fraction_bits:13"}
 
 
 @pytest.mark.parametrize(

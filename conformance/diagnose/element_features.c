@@ -96,8 +96,31 @@ static bool is_outside_range(const dt_view *scalar, dt_dtype dtype) {
     return (negative && !is_signed) || (digits < 64 && (negative ? ~bits : bits) >> digits);
 }
 
+feature_set granularity_of(const dt_call *call) {
+    const dt_view *of_a = &call->in[2], *of_b = &call->in[3];
+    return of_b->dtype == DT_F8E8M0                         ? FEATURE_BIT(MX_SCALES)
+           : scales_vary_along_k(call)                      ? FEATURE_BIT(BLOCK_SCALES)
+           : dt_view_count(of_a) * dt_view_count(of_b) == 1 ? FEATURE_BIT(TENSOR_SCALES)
+                                                            : FEATURE_BIT(ROW_SCALES);
+}
+
+static bool has_nan_scale(element_ref at) {
+    for (int input = 2; input < 4; input++) {
+        terms scales = terms_of(at, input);
+        for (int64_t i = 0; i < scales.count; i++) {
+            if (classify(scales.dtype, term_at(&scales, i)) & IS_NAN) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static feature_set features_of_parameters(element_ref at) {
     const dt_call *call = &at.call->args;
+    if (call->op == DT_OP_SCALED_MATMUL) {
+        return granularity_of(call) | when(has_nan_scale(at), FEATURE_NAN_SCALE);
+    }
     int zero_point = dt_input_with_role(call->op, DT_ROLE_ZERO_POINT);
     if (zero_point >= 0) {
         return when(!(classify(DT_I32, input_of(at, zero_point)) & IS_ZERO), FEATURE_ZERO_POINT);
@@ -165,6 +188,14 @@ static bool is_unwritten(element_ref at) {
 static double unrounded(element_ref at) {
     const dt_call *call = &at.call->args;
     int form = operation_of(at.call)->form;
+    if (form == DT_FORM_SCALED_MATMUL) {
+        terms row = terms_of(at, 0), column = terms_of(at, 1);
+        double sum = 0;
+        for (int64_t k = 0; k < row.count; k++) {
+            sum += term_value(&row, k, 0) * term_value(&column, k, 0);
+        }
+        return sum;
+    }
     if (form == DT_FORM_MX_QUANTIZE && at.output == 0) {
         double scale =
             dt_to_double(DT_F8E8M0, element_at(call->out[1].data, DT_F8E8M0, block_of(at)));
@@ -203,6 +234,10 @@ static feature_set features_of_rounding(element_ref at, const void *expected) {
     }
     double distance = fabs(x - midpoint(call->out[0].dtype, actual_at(at), expected, &gap));
     bool is_exact = !(classify_inputs(at) & IS_ABOVE_2_53); /* or x is itself rounded */
+    /* A sum that is far off may happen to lie halfway between the two results. */
+    if (has_many_terms(call->op) && ulp_distance(dtype_at(at), actual_at(at), expected) > 1) {
+        return 0;
+    }
     return when(distance == 0 && gap > 0 && is_exact, FEATURE_TIE) |
            when(distance < gap / 4, FEATURE_NEAR_TIE);
 }

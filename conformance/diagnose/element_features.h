@@ -32,6 +32,11 @@ typedef enum feature {
     FEATURE_TINY_SCALE,
     FEATURE_NEGATIVE_ZERO_RESULT,
     FEATURE_NAN_RESULT,
+    FEATURE_TENSOR_SCALES, /* a `scaled_matmul` has one of these four */
+    FEATURE_ROW_SCALES,
+    FEATURE_BLOCK_SCALES,
+    FEATURE_MX_SCALES,
+    FEATURE_NAN_SCALE,
 
     FEATURE_UNWRITTEN,
     FEATURE_ZERO_SIGN,
@@ -40,6 +45,7 @@ typedef enum feature {
     FEATURE_TIE,
     FEATURE_NEAR_TIE,
     FEATURE_BLOCK_SCALE,
+    FEATURE_MISREAD_SCALE,
     FEATURE_SMALL_ERROR, /* one ulp at most */
     FEATURE_LARGE_ERROR, /* over 16 */
 
@@ -73,6 +79,9 @@ feature_set features_of_inputs(element_ref at, const void *expected);
 /* Those of a mismatch alone. `expected_scales` are those of an `mx_quantize`, and NULL for other
  * operations. */
 feature_set features_of_error(const mismatch *found, const void *expected_scales);
+
+/* The feature that says how a `scaled_matmul` is scaled. */
+feature_set granularity_of(const dt_call *call);
 
 /* The block of an element, or of a scale in the second output. */
 int64_t block_of(element_ref at);

@@ -276,7 +276,8 @@ void move_samples(const rerunner *rerun, const rule_config *config, mismatch_gro
         bool is_costly = groups->count > MANY_GROUPS || (group->features & FEATURE_BIT(ENLARGED));
         int samples = is_costly ? 1 : group->sample_count;
         feature_set votes[GROUP_SAMPLES] = {0};
-        for (int j = 0; rerun && !(group->features & FEATURE_BIT(UNREPEATABLE)) && j < samples;
+        for (int j = 0; rerun && !group->pattern &&
+                        !(group->features & FEATURE_BIT(UNREPEATABLE)) && j < samples;
              j++) {
             votes[j] = j == 2 && votes[0] == votes[1]
                            ? votes[0]

@@ -151,6 +151,9 @@ static char *cause_without_rules(const rerunner *rerun, const call_list *list, r
 }
 
 words find_former_causes(const rerunner *rerun, const call_list *list, rule_config config) {
+    if (list->items[0]->args.op >= DT_OP_SCALED_MATMUL) { /* the release had no such case */
+        return (words){0};
+    }
     call_list released = {allocate(list->count, sizeof(test_call *)), 0};
     cause_list found = {.list = &released};
     for (size_t i = 0; i < list->count; i++) {

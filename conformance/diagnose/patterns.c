@@ -27,6 +27,7 @@ const pattern value_patterns[] = {
     {FEATURE_BIT(TIE), "ties", "Wrong only on exact ties, which it breaks the other way."},
     {FEATURE_BIT(NAN_LOST), "nan_lost", "Wrong only where it gives a number and NaN is expected."},
     {FEATURE_BIT(NAN_INPUT), "nan_inputs", "Wrong only where an input is NaN."},
+    {FEATURE_BIT(NAN_SCALE), "nan_scales", "Wrong only where a scale is NaN."},
     {FEATURE_BIT(NONFINITE_INPUT), "nonfinite_inputs", "Wrong only where an input is inf or NaN."},
     {FEATURE_BIT(TINY_SCALE), "tiny_scale",
      "Wrong only in blocks whose scale is the least, 2^-127."},
@@ -42,6 +43,10 @@ const pattern value_patterns[] = {
     {FEATURE_BIT(ABOVE_2_31), "above_2^31", "Wrong only on integers from 2^31 up in magnitude."},
     {FEATURE_BIT(ABOVE_2_24), "above_2^24",
      "Wrong only on integers above 2^24, which f32 does not hold."},
+    {FEATURE_BIT(TENSOR_SCALES), "per_tensor", "Wrong only with one scale for each operand."},
+    {FEATURE_BIT(ROW_SCALES), "per_row", "Wrong only with scales per row or per column."},
+    {FEATURE_BIT(BLOCK_SCALES), "per_block", "Wrong only with scales per block along K."},
+    {FEATURE_BIT(MX_SCALES), "mx_scales", "Wrong only with scales in f8e8m0."},
     {FEATURE_BIT(ZERO_INPUT), "zero_inputs", "Wrong only where an input is zero."},
     {FEATURE_BIT(ZERO_RESULT), "zero_results", "Wrong only where zero is expected."},
     {FEATURE_BIT(NEGATIVE_INPUT), "negative_inputs", "Wrong only where an input is negative."},
@@ -50,6 +55,23 @@ const pattern value_patterns[] = {
      "Wrong only when the host scalar is the first operand."},
     {FEATURE_BIT(SCALAR_SECOND), "scalar_second",
      "Wrong only when the host scalar is the second operand."},
+    {0},
+};
+
+const pattern scale_patterns[] = {
+    [SCALES_IGNORED] = {FEATURE_BIT(MISREAD_SCALE), "scales_ignored", "It ignores a scale."},
+    [SCALES_INVERTED] = {FEATURE_BIT(MISREAD_SCALE), "scales_inverted", "It divides by a scale."},
+    [SCALES_APPLIED_TWICE] = {FEATURE_BIT(MISREAD_SCALE), "scales_applied_twice",
+                              "It multiplies by the square of a scale."},
+    [SCALES_UNSIGNED] = {FEATURE_BIT(MISREAD_SCALE), "scales_unsigned",
+                         "It drops the sign of a scale."},
+    [SCALES_FIRST_ONLY] = {FEATURE_BIT(MISREAD_SCALE), "scales_first_only",
+                           "It uses one scale in place of several."},
+    [SCALES_TRANSPOSED] = {FEATURE_BIT(MISREAD_SCALE), "scales_transposed",
+                           "It gives scales to the wrong blocks."},
+    [SCALES_SWAPPED] = {FEATURE_BIT(MISREAD_SCALE), "scales_swapped",
+                        "It gives scales to the wrong operand."},
+    [SCALES_ROUNDED] = {FEATURE_BIT(MISREAD_SCALE), "scales_rounded", "It rounds a scale."},
     {0},
 };
 

@@ -5,13 +5,26 @@
 #include "element_features.h"
 
 typedef struct pattern {
-    feature_set feature; /* that all of its mismatches have; 0 outside the two tables */
+    feature_set feature; /* that all of its mismatches have; 0 outside the tables */
     const char *cause;
     const char *sentence;
 } pattern;
 
 /* Each ends with a row of zeros. The first row that fits is named, so the narrower come first. */
 extern const pattern position_patterns[], value_patterns[];
+
+/* What scale_faults.c finds. It ends with a row of zeros too. */
+enum {
+    SCALES_IGNORED,
+    SCALES_INVERTED,
+    SCALES_APPLIED_TWICE,
+    SCALES_UNSIGNED,
+    SCALES_FIRST_ONLY,
+    SCALES_TRANSPOSED,
+    SCALES_SWAPPED,
+    SCALES_ROUNDED
+};
+extern const pattern scale_patterns[];
 
 extern const pattern not_written, in_body, by_position, with_threads, not_repeatable, stochastic;
 extern const pattern at_size;

@@ -7,6 +7,7 @@
 #include "mismatch_stats.h"
 #include "names.h"
 #include "pattern_search.h"
+#include "scale_faults.h"
 #include "size_limits.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ typedef struct leftover {
     uint16_t *group_at;
     mismatch_groups groups;
     base_rates rates;
+    scale_fault of_scales;
 } leftover;
 
 static const rule_config *config_with(const rule_faults *rules, const rule_config *config) {
@@ -32,6 +34,9 @@ static bool add_to_leftover(const placed_mismatch *each, void *context) {
     if (left->places[each->place]) {
         feature_set features =
             features_of_mismatch(each) | features_of_repeats(left->places[each->place]);
+        if (left->of_scales.named && left->of_scales.in_call[each->call]) {
+            features = FEATURE_BIT(MISREAD_SCALE);
+        }
         left->group_at[each->place] = (uint16_t)add_to_group(&left->groups, each, features);
     }
     return true;
@@ -41,7 +46,8 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
                               const rule_config *config, const rule_faults *rules) {
     size_t count = (size_t)count_places(list);
     const rule_config *followed = config_with(rules, config);
-    leftover left = {map_mismatches(list, followed), allocate(count, sizeof(uint16_t)), {0}, {0}};
+    leftover left = {.places = map_mismatches(list, followed),
+                     .group_at = allocate(count, sizeof(uint16_t))};
     if (!memchr(left.places, TO_TEST, count)) {
         return left;
     }
@@ -50,8 +56,13 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
         left.places[i] &= wrong[i];
     }
     free(wrong);
+    left.of_scales = find_scale_fault(list, followed, left.places);
     repeat_calls(rerun, list, followed, left.places);
     each_mismatch(list, followed, add_to_leftover, &left);
+    for (size_t i = 0; i < left.groups.count; i++) {
+        mismatch_group *group = &left.groups.items[i];
+        group->pattern = group->features & FEATURE_BIT(MISREAD_SCALE) ? left.of_scales.named : NULL;
+    }
     move_samples(rerun, followed, &left.groups);
     left.rates = measure_base_rates(list, SAMPLES_OF_A_CALL);
     assign_patterns(&left.groups, &left.rates, rerun);
@@ -62,6 +73,7 @@ static void leftover_free(leftover *left) {
     free(left->places);
     free(left->group_at);
     groups_free(&left->groups);
+    scale_fault_free(&left->of_scales);
 }
 
 /* Whether the mismatches that a rule value explains may just as well belong to a pattern that has
@@ -132,12 +144,12 @@ static void add_pattern(split *classes, const pattern *named) {
 }
 
 static void list_patterns(split *classes) {
-    const pattern *const tables[] = {position_patterns, value_patterns};
+    const pattern *const tables[] = {scale_patterns, position_patterns, value_patterns};
     const pattern *const others[] = {&not_written,  &in_body,    &by_position,
                                      &with_threads, &at_size,    &not_repeatable,
                                      &stochastic,   &off_by_one, &wrong_values};
     classes->count = classes->rules->count;
-    for (int i = 0; i < 2; i++) {
+    for (size_t i = 0; i < sizeof tables / sizeof(pattern *); i++) {
         for (const pattern *row = tables[i]; row->feature; row++) {
             add_pattern(classes, row);
         }
@@ -214,6 +226,9 @@ static fault_class class_of_pattern(const call_list *list, const rule_config *co
     fault_class fault = class_of_tally(&classes->tallies[at], named->cause);
     fault.explanation =
         format("%s%s%s", named->sentence, values ? " " : "", values ? values->sentence : "");
+    if (named == classes->left->of_scales.named) {
+        append(&fault.explanation, " %s", classes->left->of_scales.explanation);
+    }
     fault.varies = named == &not_repeatable || named == &stochastic;
     if (named == &stochastic) {
         words_add(&fault.also, not_repeatable.cause);

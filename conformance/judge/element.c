@@ -104,10 +104,33 @@ bool same_element(dt_dtype dtype, const void *a, const void *b, bool any_zero) {
     return true;
 }
 
+/* Bounds read every term of every sum, so the usual elements are spared a call of the library. */
+static double real_value(const dt_format *format, const void *element) {
+    uint64_t bits = bits_of(format, element) & all_ones(format->bits);
+    if (format->bits <= 32 && (format->kind & DT_INTEGERS)) {
+        uint64_t sign = format->kind == DT_KIND_SIGNED ? UINT64_C(1) << (format->bits - 1) : 0;
+        return (double)((int64_t)(bits ^ sign) - (int64_t)sign);
+    }
+    if (format->bits > 32 || !(format->kind & DT_FLOATS)) {
+        return dt_to_double(format->dtype, element);
+    }
+    unsigned classes = classify_float(format, bits);
+    if (classes & (IS_NAN | IS_INF | IS_SUBNORMAL)) {
+        return dt_to_double(format->dtype, element);
+    }
+    const int fraction = DBL_MANT_DIG - 1;
+    uint64_t wide = (bits & all_ones(magnitude_bits(format))) << (fraction - format->mantissa_bits);
+    wide += classes & IS_ZERO ? 0 : (uint64_t)(DBL_MAX_EXP - 1 - format->bias) << fraction;
+    double size;
+    memcpy(&size, &wide, sizeof size);
+    return classes & IS_NEGATIVE ? -size : size;
+}
+
 double part_value(dt_dtype dtype, const void *element, int part) {
-    dt_dtype real = dt_format_of(dtype)->part;
-    return part && real == dtype ? 0
-                                 : dt_to_double(real, (const char *)element + part * dt_size(real));
+    const dt_format *real = dt_format_of(dt_format_of(dtype)->part);
+    return part && real->dtype == dtype
+               ? 0
+               : real_value(real, (const char *)element + (ptrdiff_t)part * real->size);
 }
 
 static const dt_format *part_format(dt_dtype dtype) {

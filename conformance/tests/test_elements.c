@@ -26,6 +26,18 @@ static void every_narrow_float_is_classed_by_its_value(void **state) {
     }
 }
 
+static void every_narrow_element_has_the_value_that_the_library_gives(void **state) {
+    (void)state;
+    for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
+        int size = (int)dt_size(dtype);
+        for (uint64_t code = 0; size <= 4 && code >> (size == 1 ? 8 : 16) == 0; code++) {
+            uint64_t bits = size == 4 ? code * 0x10001 : code;
+            double ours = part_value(dtype, &bits, 0), theirs = dt_to_double(dtype, &bits);
+            assert_memory_equal(&ours, &theirs, sizeof ours);
+        }
+    }
+}
+
 static void only_nans_and_chosen_zeros_are_alike(void **state) {
     (void)state;
     const uint16_t nan = 0x7e00, other_nan = 0xfc01, inf = 0x7c00, zero = 0, minus_zero = 0x8000;
@@ -74,6 +86,7 @@ static void the_checksum_sees_signs_and_order_but_no_payload(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_narrow_float_is_classed_by_its_value),
+        cmocka_unit_test(every_narrow_element_has_the_value_that_the_library_gives),
         cmocka_unit_test(only_nans_and_chosen_zeros_are_alike),
         cmocka_unit_test(steps_count_across_zero),
         cmocka_unit_test(the_checksum_sees_signs_and_order_but_no_payload),

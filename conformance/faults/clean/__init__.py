@@ -4,9 +4,10 @@ It shares no code with the reference or the oracle. It has the operations that s
 """
 
 from .arithmetic import Arithmetic
+from .scaled_products import ScaledProducts
 from .scaling import Scaling
 from .sums import Sums
 
 
-class CleanBackend(Arithmetic, Sums, Scaling):
+class CleanBackend(Arithmetic, Sums, Scaling, ScaledProducts):
     pass

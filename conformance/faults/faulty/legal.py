@@ -113,3 +113,19 @@ class ZeroSignByPosition(CleanBackend):
 class BoolBytesAreNumbers(CleanBackend):
     def read_bool(self, x: Array) -> Array:
         return x.view(U8).astype(I64)
+
+
+class DequantizesToF32(CleanBackend):
+    def scaled_sums(self, a: Array, b: Array, a_scale: Array, b_scale: Array) -> Array:
+        left, right = (a * a_scale).astype(F32), (b * b_scale).astype(F32)
+        return self.read(np.einsum("ik,kj->ij", left, right))
+
+
+class ScalesPartialSums(CleanBackend):
+    def scaled_sums(self, a: Array, b: Array, a_scale: Array, b_scale: Array) -> Array:
+        a, b, a_scale, b_scale = (x.astype(F32) for x in (a, b, a_scale, b_scale))
+        changes = np.any(np.diff(a_scale, axis=1), 0) | np.any(np.diff(b_scale, axis=0), 1)
+        total = np.zeros((len(a), b.shape[1]), F32)
+        for ks in np.split(np.arange(len(b)), np.flatnonzero(changes) + 1) if len(b) else ():
+            total += np.einsum("ik,kj->ij", a[:, ks], b[ks]) * a_scale[:, ks[:1]] * b_scale[ks[:1]]
+        return self.read(total)

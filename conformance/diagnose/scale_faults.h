@@ -1,0 +1,21 @@
+/* Finding what a `scaled_matmul` does to its scales. The reference computes parts of the calls
+ * again with scales that are ignored, rounded or misread, and the results are compared. */
+#ifndef DTCHECK_SCALE_FAULTS_H
+#define DTCHECK_SCALE_FAULTS_H
+
+#include "patterns.h"
+
+typedef struct scale_fault {
+    const pattern *named; /* NULL where none was found */
+    char *explanation;
+    bool *in_call; /* for each call of the list, whether it explains that one's mismatches */
+} scale_fault;
+
+/* The fault that explains the most calls. `wrong` has a byte for each place of the list, which is
+ * not 0 at a mismatch. */
+scale_fault find_scale_fault(const call_list *list, const rule_config *config,
+                             const uint8_t *wrong);
+
+void scale_fault_free(scale_fault *fault);
+
+#endif

@@ -7,6 +7,7 @@
 #include "scale_misreadings.h"
 #include "words.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,9 +49,11 @@ static sample sample_of(const test_call *call, const uint8_t *wrong) {
     return made;
 }
 
+enum { CHANGED = 1, OUT_OF_RANGE = 2 };
+
 /* Gives `args` the sample's part of an operand, with f32 scales that the caller frees. Returns
- * whether the hypothesis changes any of them. */
-static bool take_operand(dt_call *args, const sample *part, hypothesis tried, int operand) {
+ * what the hypothesis does to any of them. */
+static unsigned take_operand(dt_call *args, const sample *part, hypothesis tried, int operand) {
     scale_ref at = {&part->call->args, operand, 0, 0};
     dt_view *values = &args->in[operand], *scales = &args->in[2 + operand];
     values->data =
@@ -62,27 +65,35 @@ static bool take_operand(dt_call *args, const sample *part, hypothesis tried, in
     shape[1 - operand] = count_blocks(at);
     float *read = allocate((size_t)(shape[0] * shape[1]), sizeof *read);
     *scales = dt_dense_view(read, DT_F32, 2, shape);
-    bool changes = false;
+    unsigned effects = 0;
     for (int64_t i = 0; i < shape[0] * shape[1]; i++) {
         at.line = part->first[operand] + (operand ? i % shape[1] : i / shape[1]);
         at.block = operand ? i / shape[1] : i % shape[1];
-        float scale = (float)given_scale(at);
-        read[i] = tried.operands >> operand & 1 ? (float)tried.how->read(at) : scale;
-        changes = changes || (read[i] != scale && !(isnan(read[i]) && isnan(scale)));
+        double scale = given_scale(at),
+               taken = tried.operands >> operand & 1 ? tried.how->read(at) : scale;
+        bool changed = taken != scale && !(isnan(taken) && isnan(scale));
+        bool fits = !(fabs(taken) > FLT_MAX || (taken != 0 && fabs(taken) < FLT_MIN));
+        read[i] = (float)(fits ? taken : scale);
+        effects |= !changed ? 0 : fits ? CHANGED : OUT_OF_RANGE;
     }
-    return changes;
+    return effects;
 }
 
-typedef enum evidence { NO_EVIDENCE, FOR, AGAINST } evidence;
+/* A scale that leaves the range of f32 may give any result. */
+typedef enum evidence { NO_EVIDENCE, ANY_RESULT, FOR, AGAINST } evidence;
 
 static evidence test_on(const sample *part, hypothesis tried, const rule_config *config) {
     dt_call args = part->call->args;
     const dt_view actual = args.out[0];
     memset(args.out, 0, sizeof args.out);
-    bool changes = take_operand(&args, part, tried, 0);
-    changes = take_operand(&args, part, tried, 1) || changes;
-    evidence found = NO_EVIDENCE;
-    if (changes) {
+    unsigned effects = take_operand(&args, part, tried, 0);
+    effects |= take_operand(&args, part, tried, 1);
+    evidence found = (effects & OUT_OF_RANGE) && part->fails ? ANY_RESULT : NO_EVIDENCE;
+    /* A fault of the last rounding looks like a rounded scale, but needs no such scale. */
+    if (!effects && part->fails && tried.how->named == &scale_patterns[SCALES_ROUNDED]) {
+        found = AGAINST;
+    }
+    if (effects == CHANGED) {
         call_list again = {0};
         test_call *made = add_from_reference(&again, &args);
         if (allocate_outputs(made, NULL) != DT_OK) {
@@ -110,14 +121,14 @@ static int explain_granularity(const sample *samples, size_t count, feature_set 
         if (samples[i].granularity == granularity) {
             evidence found = test_on(&samples[i], tried, config);
             votes[found]++;
-            in_call[i] = found == FOR;
+            in_call[i] = found == FOR || found == ANY_RESULT;
         }
     }
     bool holds = votes[FOR] > 2 * votes[AGAINST];
     for (size_t i = 0; i < count; i++) {
         in_call[i] = in_call[i] && (holds || samples[i].granularity != granularity);
     }
-    return holds ? votes[FOR] : 0;
+    return holds ? votes[FOR] + votes[ANY_RESULT] : 0;
 }
 
 /* Names the granularities of the fault, if the backend gets another right that it would show in. */
@@ -159,9 +170,11 @@ scale_fault find_scale_fault(const call_list *list, const rule_config *config,
     }
     sample *samples = allocate(list->count, sizeof *samples);
     feature_set failing = 0;
+    int failures = 0;
     for (size_t i = 0; i < list->count; wrong += count_places_of_call(list->items[i++])) {
         samples[i] = sample_of(list->items[i], wrong);
         failing |= samples[i].fails ? samples[i].granularity : 0;
+        failures += samples[i].fails;
     }
     scale_fault fault = {0};
     hypothesis best = {0};
@@ -182,6 +195,7 @@ scale_fault find_scale_fault(const call_list *list, const rule_config *config,
         }
     }
     if (most) {
+        fault.explains_most = 3 * most > 2 * failures;
         fault.named = best.how->named;
         fault.explanation = explain(best, samples, list->count, fault.in_call, config);
     }
@@ -193,4 +207,23 @@ void scale_fault_free(scale_fault *fault) {
     free(fault->explanation);
     free(fault->in_call);
     *fault = (scale_fault){0};
+}
+
+static bool is_one_ulp_off(const placed_mismatch *each, void *all_are) {
+    return *(bool *)all_are = error_of(each->found) <= 1;
+}
+
+rule_set unlikely_rules(const call_list *list, const rule_config *config) {
+    if (list->items[0]->args.op != DT_OP_SCALED_MATMUL) {
+        return 0;
+    }
+    uint8_t *wrong = map_mismatches(list, config);
+    scale_fault fault = find_scale_fault(list, config, wrong);
+    bool all_are_near = true, misreads = fault.explains_most;
+    each_mismatch(list, config, is_one_ulp_off, &all_are_near);
+    scale_fault_free(&fault);
+    free(wrong);
+    return misreads       ? DT_BY(ACCUMULATE) | DT_BY(ROUNDING) | DT_BY(MATMUL_OPERANDS)
+           : all_are_near ? DT_BY(ACCUMULATE)
+                          : 0;
 }

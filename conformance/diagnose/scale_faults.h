@@ -8,7 +8,8 @@
 typedef struct scale_fault {
     const pattern *named; /* NULL where none was found */
     char *explanation;
-    bool *in_call; /* for each call of the list, whether it explains that one's mismatches */
+    bool *in_call;      /* for each call of the list, whether it explains that one's mismatches */
+    bool explains_most; /* of the calls that fail */
 } scale_fault;
 
 /* The fault that explains the most calls. `wrong` has a byte for each place of the list, which is
@@ -17,5 +18,10 @@ scale_fault find_scale_fault(const call_list *list, const rule_config *config,
                              const uint8_t *wrong);
 
 void scale_fault_free(scale_fault *fault);
+
+/* The rules that would explain mismatches of a `scaled_matmul` only by chance. Some value of each
+ * fits a part of what a misread scale gives. And the bound of a narrow accumulator takes in any
+ * error of one ulp, though such an accumulator would give far greater ones in these calls. */
+rule_set unlikely_rules(const call_list *list, const rule_config *config);
 
 #endif

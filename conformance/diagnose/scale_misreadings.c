@@ -63,13 +63,16 @@ static double in_other_order(scale_ref at) {
     return value_at(at, index_of(at, true));
 }
 
-/* Where the other operand has no such scale, no kernel could have read it. */
+/* A kernel can take one for the other only if they have the same extents. */
 static double of_other_operand(scale_ref at) {
-    scale_ref other = {at.call, 1 - at.operand, at.line, at.block};
-    bool exists = at.line < at.call->out[0].shape[other.operand] &&
-                  count_blocks(other) == count_blocks(at) &&
-                  dt_view_count(scales_in(other)) == dt_view_count(scales_in(at));
-    return given_scale(exists ? other : at);
+    scale_ref other = {at.call, 1 - at.operand, 0, at.block};
+    const dt_view *own = scales_in(at), *others = scales_in(other);
+    if (count_blocks(other) != count_blocks(at) || dt_view_count(others) != dt_view_count(own)) {
+        return given_scale(at);
+    }
+    other.line = at.line / dt_scale_span(at.call, at.operand, at.operand) *
+                 dt_scale_span(at.call, other.operand, other.operand);
+    return given_scale(other);
 }
 
 static double with_precision(scale_ref at, int precision, double (*to_integer)(double)) {

@@ -105,7 +105,7 @@ static bool is_coincidence(const rule_fault *fault, bool is_only_rule, const lef
 
 static leftover find_rules_and_leftover(const rerunner *rerun, const call_list *list,
                                         const rule_config *config, rule_faults *rules) {
-    for (rule_set banned = 0;;) {
+    for (rule_set banned = unlikely_rules(list, config);;) {
         *rules = find_partial_rules(rerun, list, config, banned);
         leftover left = find_leftover(rerun, list, config, rules);
         rule_set doubtful = 0;

@@ -10,6 +10,7 @@
 #include "observations.h"
 #include "protocol.h"
 #include "result_dtype.h"
+#include "scale_faults.h"
 #include "value_faults.h"
 
 #include <stdlib.h>
@@ -90,6 +91,10 @@ static void diagnose(const rerunner *rerun, rule_search *search, bool rest_passe
     char *value_cause = NULL, *note = NULL;
     if (!rest_passes) {
         rules = find_exact_rules(search, config);
+        if (rules.count == 1 && rules.items[0].rule == DT_RULE_ACCUMULATE &&
+            (unlikely_rules(list, config) & DT_BY(ACCUMULATE))) {
+            rule_faults_free(&rules);
+        }
         if (!rules.count) {
             fit_choices(list, config);
         }

@@ -211,21 +211,21 @@ def _accumulator(product: Product, terms: ExactTerms) -> Iterator[Inputs]:
     yield product.shifted(terms.runs(512), exponent)
     if 512 << terms.span < 2**TOP:
         yield product.shifted(terms.runs(2048), exponent)
-    if terms.span < TOP and product.granularity == granularities.MX:
+    if terms.span < TOP and product.granularity.varies_along_k:
         yield _ladder_of_scales(product)
     yield _long_sums(product)
 
 
 def _ladder_of_scales(product: Product) -> Inputs:
     """As ExactTerms.ladder, for dtypes of little range. The first and last blocks are scaled up."""
-    rows, columns = np.ones((TOP, LADDER_LENGTH)), np.zeros((16, LADDER_LENGTH))
+    rungs = np.arange(14)  # what f8e4m3fn scales of `a` can span; those of `b` give the rest
+    rows, columns = np.ones((len(rungs), LADDER_LENGTH)), np.zeros((16, LADDER_LENGTH))
     columns[:, [0, -1]] = 1, -1
     columns[np.arange(16), 32 + 12 * np.arange(16)] = 1
 
     def draw(side: int, _dtype: Dtype, shape: tuple[int, ...]) -> Array:
         exponents = np.full(shape, UNIT // 2)
-        if side == 0:
-            exponents[:, [0, -1]] += np.arange(1, TOP + 1)[:, None]
+        exponents[:, [0, -1]] += TOP - rungs[-1] if side else rungs[:, None]
         return np.ldexp(1.0, exponents)
 
     return product.inputs(Factors(rows, columns), draw)

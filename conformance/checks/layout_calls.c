@@ -208,8 +208,16 @@ void add_rearrangements(call_list *list, size_t first) {
         if (dt_op_is_pointwise(source->args.op)) {
             arrange(add_variant(list, source), (arrangement){PLACE_EXPANDED, PLACE_EXPANDED, 0});
         }
+        if (source->args.op == DT_OP_SCALED_MATMUL) { /* as a layer's weights lie */
+            arrange(add_variant(list, source), all(PLACE_AT_END))->place_in[1] |= PLACE_TRANSPOSED;
+            test_call *padded = add_variant(list, source);
+            padded->place_in[0] = padded->place_out = PLACE_PADDED;
+            padded->place_in[1] = PLACE_PADDED | PLACE_TRANSPOSED;
+        }
         /* Matrices get every arrangement. Other calls get two, in rotation. */
         bool every = in->rank > 1 && in->shape[0] > 1 && dt_view_count(in) <= SMALL_CALL;
+        every = every && (source->args.op != DT_OP_SCALED_MATMUL ||
+                          input_elements(&source->args) <= 2 * (int64_t)SMALL_CALL);
         for (int turn = 0; turn < (every ? ARRANGEMENTS : 2); turn++) {
             arrange(add_variant(list, source),
                     arrangements[turn ? 1 + next++ % (ARRANGEMENTS - 1) : 0]);

@@ -178,11 +178,14 @@ example describe_mismatch(const shown_mismatch *kept) {
     return shown;
 }
 
-/* The element's row and column as a call of their own; NULL if they are too long for a command. */
+/* The element's row and column as a call of their own; NULL if they are too long for a command, or
+ * if their scales would then be per tensor and are not so here. */
 static char *eval_of_scaled_product(element_ref at) {
     enum { LONGEST = 32 };
     int64_t length = terms_of(at, 0).count;
-    char *text = length && length <= LONGEST ? copy_text(operation_of(at.call)->name) : NULL;
+    bool fits =
+        length && length <= LONGEST && granularity_of(&at.call->args) != FEATURE_BIT(ROW_SCALES);
+    char *text = fits ? copy_text(operation_of(at.call)->name) : NULL;
     for (int input = 0; text && input < 4; input++) {
         terms all = terms_of(at, input);
         bool is_scale = input >= 2;

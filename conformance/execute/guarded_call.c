@@ -173,15 +173,19 @@ static void execute(executor *exec, test_call *call) {
 
 /* Matrix units read `b` along K, so a kernel may take it only in column-major order. */
 static void retry_column_major(executor *exec, test_call *call) {
-    if (call->args.op == DT_OP_SCALED_MATMUL && call->status == DT_UNSUPPORTED &&
-        !call->violation && !call->views && !call->place_in[1]) {
-        free(call->args.out[0].data);
-        free(call->recomputed[0]);
-        free(call->message);
-        call->args.out[0].data = call->recomputed[0] = call->message = NULL;
-        call->place_in[1] = PLACE_TRANSPOSED;
-        execute(exec, call);
+    const unsigned views = call->views, placement = call->place_in[1];
+    if (call->args.op != DT_OP_SCALED_MATMUL || call->status != DT_UNSUPPORTED || call->violation ||
+        (views & VIEW_STRIDED)) {
+        return;
     }
+    free(call->args.out[0].data);
+    free(call->recomputed[0]);
+    free(call->message);
+    call->args.out[0].data = call->recomputed[0] = call->message = NULL;
+    call->place_in[1] |= PLACE_TRANSPOSED;
+    execute(exec, call);
+    call->place_in[1] = placement;
+    call->views = call->status == DT_UNSUPPORTED ? views : call->views;
 }
 
 static void use_threads(executor *exec, int count) {

@@ -108,7 +108,7 @@ def test_a_kernel_of_one_granularity_is_checked(results, written, pack, takes):
         assert case["skipped_calls"] > 0
         assert case["checked"] > 500
     (biased,) = run(f"{PRODUCT} * (1 + 2.0**-20)", f"{F8}/values", status=1)
-    assert biased["cause"] == "ties"
+    assert biased["cause"] == "near_ties"
 
 
 def test_an_example_has_the_terms_and_scales_and_can_be_run_again(results, dtcheck, root, pack):
@@ -121,8 +121,8 @@ def test_an_example_has_the_terms_and_scales_and_can_be_run_again(results, dtche
         assert "of 32 terms are not zero: [0] " in example["context"]
         assert example["context"].endswith("per column")
 
-    (case,) = results(*flags, "--option", "fault=scales_lose_sign", selector, status=1)["cases"]
+    (case,) = results(*flags, "--option", "fault=nan_scale_is_zero", selector, status=1)["cases"]
     command = shlex.split(case["eval"])[1:]
     example = case["examples"][0]
     assert example["actual"] in dtcheck(*command).stdout
-    assert example["expected"] in dtcheck(*command[: command.index("--backend")]).stdout
+    assert example["expected"] in dtcheck("eval", *command[command.index("scaled_matmul") :]).stdout

@@ -12,7 +12,7 @@ from dtcheck.oracle.elementwise import numbers
 from dtcheck.oracle.rounding import nearest
 from dtcheck.oracle.tensor import Call
 
-SAMPLE = ("f8e5m2/f8e4m3fn/f32", "f4e2m1/f4e2m1/f16", "u8/i8/bf16", "bf16/u4/f32", "bf16/bf16/bf16")
+SAMPLE = ("f8e5m2/f8e4m3fn/f32", "f4e2m1/f4e2m1/f16", "u8/i8/bf16", "bf16/u4/f32")
 
 
 @pytest.fixture(

@@ -63,7 +63,11 @@ def _layout_of_any_result(a: Dtype, b: Dtype) -> list[Inputs]:
     calls += zip((usual[-1], usual[-1], usual[1]), EMPTY_SIZES, strict=True)
     calls += zip(cycle(granularities.UNALIGNED), ANY_SIZES)
     calls += [(each, (6, 21, 10)) for each in granularities.IRREGULAR]
-    return [_layout_call(Product(a, b, granularity), size) for granularity, size in calls]
+    exact = [_layout_call(Product(a, b, granularity), size) for granularity, size in calls]
+    return [
+        *exact,
+        scaled_values.full_precision(Product(a, b, granularities.UNALIGNED[1]), (3, 5, 7)),
+    ]
 
 
 def _layout_call(product: Product, size: tuple[int, int, int]) -> Inputs:

@@ -92,9 +92,13 @@ def _scales(product: Product) -> Iterator[Inputs]:
         _small(product, 16 if is_square else 2 if b.outer > 1 else 4, blocks=2),
         short_scales(_random()),
     )
-    (m, k, n), random = product.shape(1 if b.outer > 1 else 3, 32, 16, blocks=2), _random("full")
+    yield full_precision(product, (1 if b.outer > 1 else 3, 32, 16))
+
+
+def full_precision(product: Product, size: tuple[int, int, int]) -> Inputs:
+    (m, k, n), random = product.shape(*size, blocks=2), _random("full")
     factors = Factors(_full(product.a, random, (m, k)), _full(product.b, random, (n, k)))
-    yield product.inputs(factors, _full_scales(product, random))
+    return product.inputs(factors, _full_scales(product, random))
 
 
 def _with_last(scales: Scales, value: float, sides: tuple[int, ...]) -> Scales:

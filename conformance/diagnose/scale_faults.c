@@ -118,7 +118,7 @@ static int explain_granularity(const sample *samples, size_t count, feature_set 
                                hypothesis tried, const rule_config *config, bool *in_call) {
     int votes[AGAINST + 1] = {0};
     for (size_t i = 0; i < count && 2 * votes[AGAINST] <= votes[FOR] + 2; i++) {
-        if (samples[i].granularity == granularity) {
+        if (samples[i].call && samples[i].granularity == granularity) {
             evidence found = test_on(&samples[i], tried, config);
             votes[found]++;
             in_call[i] = found == FOR || found == ANY_RESULT;

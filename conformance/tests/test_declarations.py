@@ -14,6 +14,8 @@ def gross_faults(dtcheck, build, pack):
 
     def run(selectors, stride, *profiles):
         ids = dtcheck("list", *selectors).stdout.split()
+        if stride > 1:  # these have long sums, so the quick runs take one pair of operands
+            ids = [id for id in ids if not id.startswith("scaled_") or "/f16/i4/" in id]
         done = subprocess.run(
             [build / "tests/gross_faults", pack, str(stride), *profiles],
             input="\n".join(id for id in ids if id.endswith(("/values", "/layout"))),

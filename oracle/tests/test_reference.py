@@ -17,6 +17,9 @@ from dtcheck.oracle.rules import REFERENCE, VALUES, Rules
 from dtcheck.oracle.tensor import Tensor
 
 DEPARTURES = [{rule: value} for rule, values in VALUES.items() for value in values[1:]]
+SCALED_SAMPLE = [
+    f"scaled_matmul/{stem}" for stem in ("f8e5m2/f8e4m3fn/f32", "f4e2m1/f4e2m1/f16", "f16/u4/bf16")
+]
 
 
 class RuleInfo(ctypes.Structure):
@@ -130,15 +133,14 @@ def shortened(call, limit):
 def disagreements(library, op, limit, stride):
     """Under a rule value that leaves the reference's result alone, checks each `stride`th call."""
     turn = 0
-    for case in select([op]):
+    is_sample = op == "scaled_matmul" and stride > 1
+    for case in select(SCALED_SAMPLE if is_sample else [op]):
         for call, answers in case.checks():
             reference = Reference(library, call)
             if problem := disagreement(call, answers, reference.results({})):
                 yield f"{case.id}: {problem}"
             turn += 1
             if case.id.endswith("/layout") or answers[0].refused or answers[0].may_refuse:
-                continue
-            if op == "scaled_matmul" and turn % (8 * stride - 7):
                 continue
             if (op == "promote" or "/scalar/" in case.id) and turn % stride > 1:
                 continue

@@ -117,7 +117,7 @@ def _rounded(sums: tuple[Array, int], divisor: int, dtype: Dtype, rounding: str)
     is_normal = greatest < 2**500 and abs(exponent) < 500
     if is_normal and divisor == 1 and (dtype is not F64 or rounding == "nearest_even"):
         numbers = map(float if dtype is F64 else _to_odd, integers.ravel().tolist())
-        return np.ldexp(np.array(list(numbers)).reshape(integers.shape), exponent)
+        return np.asarray(np.ldexp(list(numbers), exponent)).reshape(integers.shape)
     unit = Fraction(2) ** exponent / divisor
     rounded = [from_fraction(n * unit, dtype, rounding) for n in integers.ravel().tolist()]
     return np.array(rounded).reshape(integers.shape)

@@ -91,7 +91,7 @@ class ExactTerms:
         free = [k for k in range(5, LADDER_LENGTH) if k not in places]
         for row, power in enumerate(powers):
             ends = [free[row], free[-1 - row]] if is_low[row] else [0, LADDER_LENGTH - 1]
-            rows[row, ends], columns[:, ends] = self._split(power)
+            rows[row, ends], columns[:, ends] = self._split(np.asarray(power))
             signs[ends[1]] = -1
         return self._signed(rows, columns, signs)
 

@@ -63,7 +63,7 @@ class Product:
         )
 
     def inputs(self, factors: Factors, scales: Scales) -> Inputs:
-        m, k, n = self.shape(*factors.rows.shape, len(factors.columns))
+        m, k, n = self.shape(len(factors.rows), factors.rows.shape[1], len(factors.columns))
         a, b = (
             _held(self.a, _resized(factors.rows, m, k)),
             _held(self.b, _resized(factors.columns, n, k)),

@@ -230,7 +230,7 @@ def _ladder_of_scales(product: Product) -> Inputs:
     def draw(side: int, _dtype: Dtype, shape: tuple[int, ...]) -> Array:
         exponents = np.full(shape, UNIT // 2)
         exponents[:, [0, -1]] += TOP - rungs[-1] if side else rungs[:, None]
-        return np.ldexp(1.0, exponents)
+        return np.asarray(np.ldexp(1.0, exponents))
 
     return product.inputs(Factors(rows, columns), draw)
 

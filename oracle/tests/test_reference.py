@@ -171,6 +171,7 @@ def test_the_rule_tables_agree(library):
     while row := library.dt_rule_of(len(table)):
         values = row.contents.values[: row.contents.value_count]
         table[row.contents.name.decode()] = tuple(value.decode() for value in values)
-    del table["promotion"]
+    for rule in ("promotion", "matmul_result", "matmul_operands", "accumulator"):
+        del table[rule]  # the oracle knows only the reference's value
     assert table == VALUES
     assert Rules(**{rule: values[0] for rule, values in table.items()}) == REFERENCE

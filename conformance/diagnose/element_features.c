@@ -184,17 +184,29 @@ static bool is_unwritten(element_ref at) {
     return actual[0] == POISON && memcmp(actual, actual + 1, size - 1) == 0;
 }
 
+/* Exact where the result is pinned. */
+static double scaled_sum(element_ref at) {
+    if (at.call->enlargement) {
+        element_ref source = source_element(at);
+        source_result *known = &at.call->enlargement->source->results[source.index];
+        known->sum = known->has_sum ? known->sum : scaled_sum(source);
+        known->has_sum = true;
+        return known->sum;
+    }
+    terms row = terms_of(at, 0), column = terms_of(at, 1);
+    double sum = 0;
+    for (int64_t k = 0; k < row.count; k++) {
+        sum += term_value(&row, k, 0) * term_value(&column, k, 0);
+    }
+    return sum;
+}
+
 /* The number that an operation rounds, where it has just one; else NaN. */
 static double unrounded(element_ref at) {
     const dt_call *call = &at.call->args;
     int form = operation_of(at.call)->form;
     if (form == DT_FORM_SCALED_MATMUL) {
-        terms row = terms_of(at, 0), column = terms_of(at, 1);
-        double sum = 0;
-        for (int64_t k = 0; k < row.count; k++) {
-            sum += term_value(&row, k, 0) * term_value(&column, k, 0);
-        }
-        return sum;
+        return scaled_sum(at);
     }
     if (form == DT_FORM_MX_QUANTIZE && at.output == 0) {
         double scale =
@@ -228,16 +240,16 @@ static double midpoint(dt_dtype dtype, const void *a, const void *b, double *gap
 
 static feature_set features_of_rounding(element_ref at, const void *expected) {
     const dt_call *call = &at.call->args;
+    /* A sum that is far off may happen to lie halfway between the two results. */
+    if (has_many_terms(call->op) && ulp_distance(dtype_at(at), actual_at(at), expected) > 1) {
+        return 0;
+    }
     double x = unrounded(at), gap = 0;
     if (!isfinite(x)) {
         return 0;
     }
     double distance = fabs(x - midpoint(call->out[0].dtype, actual_at(at), expected, &gap));
     bool is_exact = !(classify_inputs(at) & IS_ABOVE_2_53); /* or x is itself rounded */
-    /* A sum that is far off may happen to lie halfway between the two results. */
-    if (has_many_terms(call->op) && ulp_distance(dtype_at(at), actual_at(at), expected) > 1) {
-        return 0;
-    }
     return when(distance == 0 && gap > 0 && is_exact, FEATURE_TIE) |
            when(distance < gap / 4, FEATURE_NEAR_TIE);
 }

@@ -223,7 +223,5 @@ rule_set unlikely_rules(const call_list *list, const rule_config *config) {
     each_mismatch(list, config, is_one_ulp_off, &all_are_near);
     scale_fault_free(&fault);
     free(wrong);
-    return misreads       ? DT_BY(ACCUMULATE) | DT_BY(ROUNDING) | DT_BY(MATMUL_OPERANDS)
-           : all_are_near ? DT_BY(ACCUMULATE)
-                          : 0;
+    return misreads ? rules_of_calls(list) : all_are_near ? DT_BY(ACCUMULATE) : 0;
 }

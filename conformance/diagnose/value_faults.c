@@ -32,11 +32,10 @@ static const rule_config *config_with(const rule_faults *rules, const rule_confi
 static bool add_to_leftover(const placed_mismatch *each, void *context) {
     leftover *left = context;
     if (left->places[each->place]) {
+        bool misreads = left->of_scales.named && left->of_scales.in_call[each->call];
         feature_set features =
-            features_of_mismatch(each) | features_of_repeats(left->places[each->place]);
-        if (left->of_scales.named && left->of_scales.in_call[each->call]) {
-            features = FEATURE_BIT(MISREAD_SCALE);
-        }
+            misreads ? FEATURE_BIT(MISREAD_SCALE)
+                     : features_of_mismatch(each) | features_of_repeats(left->places[each->place]);
         left->group_at[each->place] = (uint16_t)add_to_group(&left->groups, each, features);
     }
     return true;

@@ -11,7 +11,9 @@ typedef struct source_result {
     int64_t terms;      /* of the sum for which that was judged; 0 if none was */
     bool is_allowed;
     bool has_input_classes;
+    bool has_sum;
     unsigned input_classes;
+    double sum;
 } source_result;
 
 /* A small product, and what all its enlargements have found under the latest config. */

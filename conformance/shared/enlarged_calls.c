@@ -80,8 +80,11 @@ bool can_enlarge(const test_call *source, const product_size *size) {
 /* Each of `options` in turn, and from there on any but the one before, with no period. */
 static int64_t next_choice(int64_t last, int64_t position, int64_t options, uint64_t *random) {
     *random = *random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    bool in_turn = position < options || options == 1;
-    return (last + 1 + (in_turn ? 0 : (int64_t)(*random >> 33) % (options - 1))) % options;
+    if (options < 2) {
+        return 0;
+    }
+    int64_t skipped = position < options ? 0 : (int64_t)(*random >> 33) % (options - 1);
+    return (last + 1 + skipped) % options;
 }
 
 static int64_t count_lines(const product_size *size, int side) {

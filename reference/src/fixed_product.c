@@ -204,8 +204,8 @@ bool dt_compute_fixed_product(const dt_call *call, const dt_rules *rules) {
         job.decoders[i] = dt_decoder_of(call->in[i].dtype, rules);
     }
     size_t columns = (size_t)out->shape[out->rank - 1], length = (size_t)job.depth * job.parts;
-    job.values = calloc(length, sizeof *job.values);
-    job.columns = calloc(columns, sizeof *job.columns);
+    dt_exact *values = job.values = calloc(length, sizeof *values);
+    fixed_line *lines = job.columns = calloc(columns, sizeof *lines);
     int64_t *integers = job.values ? calloc(columns + 1, 2 * length * sizeof *integers) : NULL;
     bool done = job.columns && integers;
     for (size_t j = 0; done && j <= columns; j++) {
@@ -215,7 +215,7 @@ bool dt_compute_fixed_product(const dt_call *call, const dt_rules *rules) {
     }
     done = done && multiply_batches(&job);
     free(integers);
-    free(job.columns);
-    free(job.values);
+    free(lines);
+    free(values);
     return done;
 }

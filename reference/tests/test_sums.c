@@ -36,7 +36,7 @@ static void a_product_is_that_of_each_row_alone(void **state) {
     for (int k = 0; k < K; k++) {
         for (int line = 0; line < M + N; line++) {
             *(line < M ? &a[line][k] : &b[k][line - M]) =
-                (double)((int64_t)next_random(&seed) / 2048) * 0x1p-52;
+                (double)(next_random(&seed) >> 11) * 0x1p-52 - 1;
         }
     }
     dt_view columns = dt_dense_view(b, DT_F64, 2, (int64_t[]){K, N});

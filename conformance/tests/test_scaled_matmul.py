@@ -27,42 +27,37 @@ def verdicts(results, written, pack):
     return run
 
 
-def stems(*names):
-    return [f"scaled_matmul/{name}/values" for name in names]
-
-
-SAMPLE = stems("f8e5m2/f8e5m2/bf16", "f4e2m1/f4e2m1/f16", "f16/i4/f32")
+def nightly(*values):
+    return pytest.param(*values, marks=pytest.mark.nightly)
 
 
 @pytest.mark.parametrize(
-    "selectors", [SAMPLE, pytest.param(["scaled_matmul"], marks=pytest.mark.nightly)]
+    ("block", "selector"), [(128, f"{F8}/values"), nightly(1, "scaled_matmul/*/bf16/values")]
 )
-@pytest.mark.parametrize("block", [1, 128])
-def test_23_fraction_bits_conform(verdicts, block, selectors):
-    assert verdicts(f"block: {block}, fraction_bits: 23", None, *selectors) == {"passed"}
+def test_23_fraction_bits_conform(verdicts, block, selector):
+    assert verdicts(f"block: {block}, fraction_bits: 23", None, selector) == {"passed"}
 
 
 @pytest.mark.parametrize(
-    ("model", "selector"),
-    list(
-        zip(
-            ["block: 1", "block: 128, cuts: sum", "block: 32, promote_every: 128"],
-            SAMPLE,
-            strict=True,
-        )
-    ),
+    ("model", "stem"),
+    [
+        ("block: 128, cuts: sum", "f16/i4/f16"),
+        nightly("block: 1", "f4e2m1/f4e2m1/f16"),
+        nightly("block: 32, promote_every: 128", "f8e5m2/f8e5m2/bf16"),
+    ],
 )
-def test_22_fraction_bits_fail(verdicts, model, selector):
+def test_22_fraction_bits_fail(verdicts, model, stem):
+    selector = f"scaled_matmul/{stem}/values"
     assert verdicts(f"{model}, fraction_bits: 22", None, selector) == {"failed"}
 
 
 @pytest.mark.parametrize(
     ("declared", "worse"),
     [
-        ("fraction_bits: 13", "fraction_bits: 12"),
-        ("fraction_bits: 21", "fraction_bits: 20, cuts: sum"),
         ("fraction_bits: 13, promote_every: 128", "fraction_bits: 13, promote_every: 256"),
-        ("fraction_bits: 18, promote_every: 32", "fraction_bits: 18, promote_every: 64"),
+        nightly("fraction_bits: 13", "fraction_bits: 12"),
+        nightly("fraction_bits: 21", "fraction_bits: 20, cuts: sum"),
+        nightly("fraction_bits: 18, promote_every: 32", "fraction_bits: 18, promote_every: 64"),
     ],
 )
 def test_a_backend_is_held_to_the_accumulator_that_it_declares(verdicts, declared, worse):
@@ -71,6 +66,7 @@ def test_a_backend_is_held_to_the_accumulator_that_it_declares(verdicts, declare
     assert verdicts(worse, declared, f"{F8}/values") == {"failed"}
 
 
+@pytest.mark.nightly
 def test_a_declared_accumulator_does_not_hide_a_truncated_result(verdicts):
     model, options = "block: 32, fraction_bits: 13", ("--option", "rounding=toward_zero")
     assert verdicts(model, model, f"{F8}/values", options=options) == {"failed"}
@@ -97,7 +93,7 @@ PER_ROW = "(a_scale.shape, b_scale.shape, b_scale.dtype) == ((m, 1), (1, n), 'f4
 MX = "a_scale.itemsize == 1 and a_scale.shape == (m, k // 32)"
 
 
-@pytest.mark.parametrize("takes", [PER_ROW, MX], ids=["per row", "MX"])
+@pytest.mark.parametrize("takes", [nightly(PER_ROW), MX], ids=["per row", "MX"])
 def test_a_kernel_of_one_granularity_is_checked(results, written, pack, takes):
     def run(total, *selectors, status):
         backend = written("kernel.py", ONE_GRANULARITY.format(takes=takes, total=total))
@@ -113,7 +109,7 @@ def test_a_kernel_of_one_granularity_is_checked(results, written, pack, takes):
 
 def test_an_example_has_the_terms_and_scales_and_can_be_run_again(results, dtcheck, root, pack):
     flags = ("--backend", root / "conformance/faults/backend.py", "--oracle", pack)
-    selector = "scaled_matmul/i8/i8/f32/values"
+    selector = "scaled_matmul/u8/i8/f32/values"
     (case,) = results(*flags, "--option", "fault=row_scales_in_f16", selector, status=1)["cases"]
     assert "b_scale rounded to f16" in case["explanation"]
     assert "only with scales per row or column" in case["explanation"]

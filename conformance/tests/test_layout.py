@@ -71,7 +71,12 @@ def test_every_operand_of_every_operation_alone_gets_every_kind_of_view(dtcheck,
             if not any(kinds[:index] + kinds[index + 1 :]):
                 seen[operand] |= kinds[index]
     assert set(inputs) == set(cases)
-    assert min(ranks[op, 0] for op in cases if op != "unpack") == ranks["matmul", 1] == 3
+    assert (
+        min(ranks[op, 0] for op in cases.keys() - {"unpack", "scaled_matmul"})
+        == ranks["matmul", 1]
+        == 3
+    )
+    assert [ranks["scaled_matmul", index] for index in range(5)] == [2] * 5
     missing = {}
     for (op, index), rank in ranks.items():
         due = KINDS_BY_RANK[rank] | (REPEATS_BY_RANK[rank] if index < inputs[op] else set())

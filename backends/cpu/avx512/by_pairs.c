@@ -16,23 +16,12 @@ INLINE vf32 add_pairs(vf32 sums, __m512i table, __m512i codes, vu32 factors) {
                             (__m512bh)factors);
 }
 
-/* The codes of a row from `at`, with zeros after its last. */
-INLINE __m512i load_codes(const char *row, int64_t at, int64_t count) {
-    return count >= CPU_GRANULE ? _mm512_loadu_si512(row + at)
-                                : _mm512_maskz_loadu_epi8(((u64)1 << count) - 1, row + at);
-}
-
 /* `sharing` is how many halves of a granule have one scale. */
-INLINE void dot_step(const cpu_by_vector *work, __m512i table, int sharing, pass *pass, int64_t at,
-                     int64_t count) {
+INLINE void dot_step(const cpu_by_vector *work, __m512i table, int sharing, pass *pass,
+                     int64_t at) {
     UNROLLED(r, DOT_ROWS) {
         __builtin_prefetch(pass->rows[r] + pass->ahead + at);
-        u8 padded[CPU_GRANULE];
         const u8 *from = (const u8 *)pass->rows[r] + at;
-        if (count < CPU_GRANULE) {
-            _mm512_storeu_si512(padded, load_codes(pass->rows[r], at, count));
-            from = padded;
-        }
         vf32 *sums = pass->sums[r], group = {0};
         UNROLLED(half, 2) {
             __m512i codes = (__m512i)load_u8_half_lanes(from + half * PAIRS);
@@ -54,12 +43,8 @@ INLINE void dot_rows(cpu_by_vector work, int sharing) {
     const __m512i table = table_for(work.format);
     for (int64_t index = 0; index < passes_of(&work); index++) {
         pass pass = begin_pass(&work, index, sharing != UNSCALED);
-        int64_t at = 0;
-        for (; at + CPU_GRANULE <= work.length; at += CPU_GRANULE) {
-            dot_step(&work, table, sharing, &pass, at, CPU_GRANULE);
-        }
-        if (at < work.length) {
-            dot_step(&work, table, sharing, &pass, at, work.length - at);
+        for (int64_t at = 0; at < work.length; at += CPU_GRANULE) {
+            dot_step(&work, table, sharing, &pass, at);
         }
         end_pass(&work, index, &pass);
     }
@@ -77,7 +62,7 @@ static void dot(const cpu_by_vector *work) {
 
 /* Past the last row the vector is zero, so that row serves again. */
 INLINE void combine_step(const cpu_by_vector *work, __m512i table, int64_t first, int64_t rows,
-                         int64_t at, int64_t count) {
+                         int64_t at) {
     /* Lane i takes byte i of the first row, and byte i of the second, whose bytes count from 64. */
     const vu32 lane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const vu32 places = lane * 0x10001 + (64 << 16);
@@ -88,7 +73,7 @@ INLINE void combine_step(const cpu_by_vector *work, __m512i table, int64_t first
         const char *odd = row + 1 < work->rows ? even + work->pitch : even;
         __builtin_prefetch(even + ahead + at);
         __builtin_prefetch(odd + ahead + at);
-        __m512i evens = load_codes(even, at, count), odds = load_codes(odd, at, count);
+        __m512i evens = _mm512_loadu_si512(even + at), odds = _mm512_loadu_si512(odd + at);
         u32 factors;
         memcpy(&factors, (const u16 *)work->vector + row, sizeof factors);
         UNROLLED(k, 4) {
@@ -104,12 +89,9 @@ static void combine(const cpu_by_vector *given) {
     const cpu_by_vector work = *given;
     const __m512i table = table_for(work.format);
     for (int64_t first = 0; first < work.rows; first += COMBINED_ROWS) {
-        int64_t rows = cpu_min(COMBINED_ROWS, work.rows - first), at = 0;
-        for (; at + CPU_GRANULE <= work.length; at += CPU_GRANULE) {
-            combine_step(&work, table, first, rows, at, CPU_GRANULE);
-        }
-        if (at < work.length) {
-            combine_step(&work, table, first, rows, at, work.length - at);
+        int64_t rows = cpu_min(COMBINED_ROWS, work.rows - first);
+        for (int64_t at = 0; at < work.length; at += CPU_GRANULE) {
+            combine_step(&work, table, first, rows, at);
         }
     }
 }

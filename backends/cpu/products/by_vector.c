@@ -11,6 +11,7 @@ enum {
     DOT_LINES = 1024,      /* of a job, where each line is dense */
     COMBINED_LINES = 4096, /* of a job, where the lines lie side by side */
     SCALED_LINES = 128,    /* whose scales are read at a time */
+    TAIL_ROWS = 64,        /* whose last elements are padded at a time */
 };
 
 enum { VECTOR, SUMS, WORDS, SCALES }; /* the buffers */
@@ -63,6 +64,43 @@ static bool load_vector(const by_vector *v, cpu_place first, int64_t stretch, cp
            apply_scales(&p->b, first, CPU_DEPTH, stretch, (float *)memory, scratch.buffers[SCALES]);
 }
 
+/* The last few elements of each row go through a padded buffer. */
+static void run_kernel(const by_vector *v, const cpu_by_vector *work) {
+    void (*kernel)(const cpu_by_vector *) = v->dots ? v->kernels->dot : v->kernels->combine;
+    const int64_t whole = work->length / CPU_GRANULE * CPU_GRANULE;
+    cpu_by_vector part = *work;
+    part.length = whole;
+    if (whole > 0) {
+        kernel(&part);
+    }
+    if (whole == work->length) {
+        return;
+    }
+    const int size = work->format->row.size;
+    _Alignas(CPU_LINE) char padded[TAIL_ROWS * CPU_GRANULE * sizeof(uint16_t)];
+    part.matrix = padded;
+    part.length = CPU_GRANULE;
+    part.pitch = CPU_GRANULE * size;
+    part.rows_after = 0;
+    part.groups = work->groups ? work->groups + whole / CPU_SCALED_RUN : NULL;
+    memset(padded, 0, cpu_min(TAIL_ROWS, work->rows) * part.pitch);
+    for (int64_t first = 0; first < work->rows; first += TAIL_ROWS) {
+        part.rows = cpu_min(TAIL_ROWS, work->rows - first);
+        for (int64_t row = 0; row < part.rows; row++) {
+            memcpy(padded + row * part.pitch,
+                   work->matrix + (first + row) * work->pitch + whole * size,
+                   (work->length - whole) * size);
+        }
+        part.vector =
+            (const char *)work->vector + (v->dots ? whole : first) * dt_size(v->vector_dtype);
+        part.sums = (uint32_t *)work->sums + (v->dots ? first : whole);
+        if (work->scales) {
+            part.scales = work->scales + (v->dots ? first * work->scale_pitch : whole);
+        }
+        kernel(&part);
+    }
+}
+
 static bool dot_with_scales(const by_vector *v, cpu_place first, cpu_by_vector work,
                             float *scales) {
     const cpu_factor *matrix = &v->product->a;
@@ -91,7 +129,7 @@ static bool dot_with_scales(const by_vector *v, cpu_place first, cpu_by_vector w
         }
         part.matrix = work.matrix + done * work.pitch;
         part.sums = (float *)work.sums + done;
-        v->kernels->dot(&part);
+        run_kernel(v, &part);
     }
     return true;
 }
@@ -112,7 +150,7 @@ static bool combine_with_scales(const by_vector *v, cpu_place first, cpu_by_vect
         part.matrix = work.matrix + done * work.pitch;
         part.rows_after = work.rows - done - part.rows;
         part.vector = (const char *)work.vector + done * dt_size(v->vector_dtype);
-        v->kernels->combine(&part);
+        run_kernel(v, &part);
     }
     return true;
 }
@@ -134,7 +172,7 @@ static bool add_stretch(const by_vector *v, cpu_place first, int64_t lines, int6
         return (v->dots ? dot_with_scales : combine_with_scales)(v, first, work,
                                                                  scratch.buffers[SCALES]);
     }
-    (v->dots ? v->kernels->dot : v->kernels->combine)(&work);
+    run_kernel(v, &work);
     return true;
 }
 

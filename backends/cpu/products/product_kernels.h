@@ -76,8 +76,8 @@ typedef struct cpu_packed_kernels {
     void (*multiply)(const cpu_block *block);
 } cpu_packed_kernels;
 
-/* A matrix, whose rows are dense, times a vector. The vector, the sums and a row of scales are
- * padded to whole granules, the vector with zeros. The matrix is not. */
+/* A matrix, whose rows are dense and whole granules, times a vector that is padded with zeros to
+ * whole granules. */
 typedef struct cpu_by_vector {
     const char *matrix;
     const cpu_format *format;

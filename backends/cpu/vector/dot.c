@@ -61,15 +61,6 @@ static void set_offsets(const cpu_panel *panel, bool is_b, dt_dtype dtype, dt_dt
 /* In the products by a vector, the matrix is a and the vector b. Here a' is summed rather than a,
  * so that sum(a b) = sum(a' b') + q sum(a') + p sum(b). */
 
-INLINE vu32 load_codes(const char *from, int64_t count, u32 flip) {
-    if (count >= VECTOR_BYTES) {
-        return (vu32)load_vector(from) ^ flip;
-    }
-    char padded[VECTOR_BYTES] = {0};
-    memcpy(padded, from, count);
-    return (vu32)load_vector(padded) ^ flip;
-}
-
 static u32 sum_of_vector(const cpu_by_vector *work, int64_t count) {
     const u8 *codes = work->vector, flip = work->vector_is_signed ? 0x80 : 0;
     u32 sum = 0;
@@ -79,11 +70,11 @@ static u32 sum_of_vector(const cpu_by_vector *work, int64_t count) {
     return sum - flip * (u32)count;
 }
 
-INLINE void dot_step(const char *const rows[ROWS], const char *vector, int64_t at, int64_t count,
-                     u32 flip, bool is_signed, lane_sums sums[2][ROWS]) {
+INLINE void dot_step(const char *const rows[ROWS], const char *vector, int64_t at, u32 flip,
+                     bool is_signed, lane_sums sums[2][ROWS]) {
     const vu32 factors = (vu32)load_vector(vector + at) ^ (is_signed ? 0 : 0x80u * ONES);
     UNROLLED(r, ROWS) {
-        vu32 codes = load_codes(rows[r] + at, count, flip);
+        vu32 codes = (vu32)load_vector(rows[r] + at) ^ flip;
         sums[0][r] = add_products(sums[0][r], codes, factors);
         sums[1][r] = is_signed ? sums[1][r] : add_products(sums[1][r], codes, splat(ONES));
     }
@@ -100,12 +91,8 @@ INLINE void dot_rows(cpu_by_vector work, bool is_signed) {
             rows[r] = work.matrix + cpu_min(pass + r * passes, work.rows - 1) * work.pitch;
         }
         lane_sums sums[2][ROWS] = {0};
-        int64_t at = 0;
-        for (; at + VECTOR_BYTES <= work.length; at += VECTOR_BYTES) {
-            dot_step(rows, work.vector, at, VECTOR_BYTES, matrix.flip, is_signed, sums);
-        }
-        if (at < work.length) {
-            dot_step(rows, work.vector, at, work.length - at, matrix.flip, is_signed, sums);
+        for (int64_t at = 0; at < work.length; at += VECTOR_BYTES) {
+            dot_step(rows, work.vector, at, matrix.flip, is_signed, sums);
         }
         UNROLLED(r, ROWS) {
             if (pass + r * passes < work.rows) {
@@ -127,14 +114,14 @@ static void dot(const cpu_by_vector *work) {
 enum { COMBINED_STEPS = 2, COMBINED_ROWS = COMBINED_STEPS * STEP_ELEMENTS };
 
 INLINE void combine_step(const char *const rows[COMBINED_ROWS], const u32 *factors, int64_t ahead,
-                         int64_t at, int64_t count, u32 flip, bool is_signed, u32 *sums) {
+                         int64_t at, u32 flip, bool is_signed, u32 *sums) {
     lane_sums parts[2][4] = {0};
     UNROLLED(step, COMBINED_STEPS) {
         vu8 codes[4];
         vu32 lanes[4];
         UNROLLED(i, 4) {
             __builtin_prefetch(rows[4 * step + i] + ahead + at, 0, 2);
-            codes[i] = (vu8)load_codes(rows[4 * step + i] + at, count, flip);
+            codes[i] = (vu8)((vu32)load_vector(rows[4 * step + i] + at) ^ flip);
         }
         zip_u8(codes, lanes);
         UNROLLED(i, 4) {
@@ -161,13 +148,8 @@ INLINE void combine_rows(cpu_by_vector work, bool is_signed) {
             first + 2 * COMBINED_ROWS <= work.rows ? COMBINED_ROWS * work.pitch : 0;
         u32 factors[COMBINED_STEPS];
         memcpy(factors, (const u8 *)work.vector + first, sizeof factors);
-        int64_t at = 0;
-        for (; at + VECTOR_BYTES <= work.length; at += VECTOR_BYTES) {
-            combine_step(rows, factors, ahead, at, VECTOR_BYTES, matrix.flip, is_signed, work.sums);
-        }
-        if (at < work.length) {
-            combine_step(rows, factors, ahead, at, work.length - at, matrix.flip, is_signed,
-                         work.sums);
+        for (int64_t at = 0; at < work.length; at += VECTOR_BYTES) {
+            combine_step(rows, factors, ahead, at, matrix.flip, is_signed, work.sums);
         }
     }
     const u32 moved = matrix.offset * sum_of_vector(&work, work.rows);

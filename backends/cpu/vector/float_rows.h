@@ -8,15 +8,9 @@
 #include "codecs.h"
 #include "passes.h"
 
-/* `count` elements of a row from `at`, and then zeros. It prefetches those of the row `ahead`. */
-INLINE quad load(codec codec, const decoder *decoder, const char *row, int64_t ahead, int64_t at,
-                 int64_t count) {
+/* A quad of a row. It prefetches the one that is `ahead` bytes further. */
+INLINE quad load(codec codec, const decoder *decoder, const char *row, int64_t ahead, int64_t at) {
     const char *from = row + at * size_of(codec);
-    if (count < QUAD) {
-        u16 padded[QUAD] = {0};
-        memcpy(padded, from, count * size_of(codec));
-        return decode(codec, decoder, padded);
-    }
     for (int byte = 0; byte < QUAD * size_of(codec); byte += CPU_LINE) {
         __builtin_prefetch(from + ahead + byte);
     }
@@ -25,10 +19,10 @@ INLINE quad load(codec codec, const decoder *decoder, const char *row, int64_t a
 
 /* `sharing` is how many parts of a quad have one scale. */
 INLINE void dot_step(codec codec, const decoder *decoder, int sharing, const cpu_by_vector *work,
-                     pass *pass, int64_t at, int64_t count) {
+                     pass *pass, int64_t at) {
     const quad factors = load_f32((const f32 *)work->vector + at, NULL);
     UNROLLED(r, DOT_ROWS) {
-        quad x = load(codec, decoder, pass->rows[r], pass->ahead, at, count);
+        quad x = load(codec, decoder, pass->rows[r], pass->ahead, at);
         vf32 *sums = pass->sums[r], group = {0};
         EACH_PART(k) {
             if (sharing == UNSCALED) {
@@ -48,12 +42,8 @@ INLINE void dot_rows(codec codec, int sharing, cpu_by_vector work) {
     const decoder decoder = decoder_for(work.format);
     for (int64_t index = 0; index < passes_of(&work); index++) {
         pass pass = begin_pass(&work, index, sharing != UNSCALED);
-        int64_t at = 0;
-        for (; at + QUAD <= work.length; at += QUAD) {
-            dot_step(codec, &decoder, sharing, &work, &pass, at, QUAD);
-        }
-        if (at < work.length) {
-            dot_step(codec, &decoder, sharing, &work, &pass, at, work.length - at);
+        for (int64_t at = 0; at < work.length; at += QUAD) {
+            dot_step(codec, &decoder, sharing, &work, &pass, at);
         }
         end_pass(&work, index, &pass);
     }
@@ -72,12 +62,12 @@ INLINE void dot_any_rows(codec codec, const cpu_by_vector *work) {
 }
 
 INLINE void combine_step(codec codec, const decoder *decoder, const cpu_by_vector *work,
-                         int64_t first, int64_t rows, int64_t at, int64_t count) {
+                         int64_t first, int64_t rows, int64_t at) {
     const int64_t ahead = ahead_of(work, first, rows);
     quad sums = {0};
     for (int64_t row = first; row < first + rows; row++) {
         const vf32 factor = (vf32)splat(((const u32 *)work->vector)[row]);
-        quad x = load(codec, decoder, work->matrix + row * work->pitch, ahead, at, count);
+        quad x = load(codec, decoder, work->matrix + row * work->pitch, ahead, at);
         EACH_PART(k) {
             sums.part[k] = multiply_add(x.part[k], factor, sums.part[k]);
         }
@@ -88,12 +78,9 @@ INLINE void combine_step(codec codec, const decoder *decoder, const cpu_by_vecto
 INLINE void combine_rows(codec codec, cpu_by_vector work) {
     const decoder decoder = decoder_for(work.format);
     for (int64_t first = 0; first < work.rows; first += COMBINED_ROWS) {
-        int64_t rows = cpu_min(COMBINED_ROWS, work.rows - first), at = 0;
-        for (; at + QUAD <= work.length; at += QUAD) {
-            combine_step(codec, &decoder, &work, first, rows, at, QUAD);
-        }
-        if (at < work.length) {
-            combine_step(codec, &decoder, &work, first, rows, at, work.length - at);
+        int64_t rows = cpu_min(COMBINED_ROWS, work.rows - first);
+        for (int64_t at = 0; at < work.length; at += QUAD) {
+            combine_step(codec, &decoder, &work, first, rows, at);
         }
     }
 }

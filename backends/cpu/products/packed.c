@@ -24,7 +24,7 @@ typedef struct tiling {
     int64_t row_tiles, column_tiles;
     int64_t depth;   /* the most that is packed at a time */
     int64_t a_bytes; /* of one panel */
-    bool sums_in_y;  /* whether a kernel can write a whole block there */
+    bool writes_y;   /* whether a kernel can write a whole block there itself */
 } tiling;
 
 static int64_t greatest_common_divisor(int64_t a, int64_t b) {
@@ -101,7 +101,7 @@ static bool multiply_panels(const tiling *t, const cpu_packed *a, const cpu_pack
         return false;
     }
     const bool is_last = at->depth + at->stretch == p->k;
-    const bool direct = t->sums_in_y && a->panel.lines == LINES && b->panel.lines == LINES;
+    const bool direct = t->writes_y && a->panel.lines == LINES && b->panel.lines == LINES;
     const dt_view y = cpu_part(p, &p->y, (cpu_place){at->batch, {at->row, at->column}},
                                a->panel.lines, b->panel.lines);
     for (int64_t index = 0, done = 0; done < at->stretch; index++, done += t->a.segment) {
@@ -156,6 +156,7 @@ static bool add_stretch(const tiling *t, position at, cpu_scratch scratch) {
                 if (!pack(&t->a, &at, at.row, memory, staging, &a[i])) {
                     return false;
                 }
+                /* The next panel of a, or after the last the next of b. */
                 prefetch(&t->b, &at, at.column + LINES, right);
                 prefetch(&t->a, &at, at.row + LINES, bottom);
             }
@@ -218,7 +219,7 @@ cpu_outcome cpu_multiply_packed(cpu_product *p, const cpu_packed_kernels *kernel
     t.row_tiles = (p->m + ROWS - 1) / ROWS;
     t.column_tiles = (p->n + COLUMNS - 1) / COLUMNS;
     t.a_bytes = cpu_panel_bytes(&t.a, t.depth);
-    t.sums_in_y = (dt_size(p->y.dtype) == 4 || p->y.dtype == DT_BF16) && p->y.strides[1] == 1;
+    t.writes_y = (dt_size(p->y.dtype) == 4 || p->y.dtype == DT_BF16) && p->y.strides[1] == 1;
     cpu_plan_store(p, p->sum_dtype);
     const int64_t rows = (cpu_min(p->m, ROWS) + LINES - 1) / LINES;
     const int64_t columns = (cpu_min(p->n, COLUMNS) + LINES - 1) / LINES;

@@ -17,7 +17,7 @@ typedef struct cpu_packing {
     cpu_program widen;
 } cpu_packing;
 
-/* A panel, with a row of scales and of offsets for each of its segments. */
+/* A panel has a row of scales, and one of offsets, for each of its segments. */
 typedef struct cpu_packed {
     cpu_panel panel;
     cpu_exponents exponents;

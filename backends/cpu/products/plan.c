@@ -32,7 +32,7 @@ static cpu_factor factor_of(const dt_view *values, const dt_view *scales, bool t
 
 static void describe(cpu_product *p, const dt_call *call) {
     const dt_view *y = &call->out[0];
-    p->scaled = call->op != DT_OP_MATMUL;
+    p->scaled = call->op == DT_OP_SCALED_MATMUL;
     p->a = factor_of(&call->in[0], p->scaled ? &call->in[2] : NULL, false);
     p->b = factor_of(&call->in[1], p->scaled ? &call->in[3] : NULL, true);
     p->y = matrix_of(y, false);

@@ -63,11 +63,15 @@ static bool find_model(prober *probes, const call_list *list, const rule_config 
             break;
         }
         rule_config tried = with_model(config, result.best.model);
-        if (count_mismatches(list, &tried).count >= count_mismatches(list, best).count) {
+        int64_t left = count_mismatches(list, &tried).count;
+        if (left && left >= count_mismatches(list, best).count) {
             break;
         }
         *best = tried;
         found = true;
+        if (!left) {
+            break;
+        }
     }
     return found;
 }

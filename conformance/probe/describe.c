@@ -54,8 +54,7 @@ static void describe_no_fit(const probe_result *result, accumulation *found) {
     if (seen->kept == seen->visible) {
         append(&found->summary, "; %d bits or more", seen->kept);
         append(&found->explanation,
-               " It keeps at least %d fraction bits, and these dtypes are too narrow to show more, "
-               "or the order.",
+               " It keeps at least %d fraction bits, which is all that these dtypes can show.",
                seen->kept);
     } else if (seen->kept > 0) {
         append(&found->summary, "; %d bits", seen->kept);
@@ -157,7 +156,8 @@ static void add_settings(const probe_result *result, accumulation *found) {
 }
 
 accumulation describe_result(const probe_result *result) {
-    static const char *const fits[] = {"not_probed", "none", "most_results", "some_lengths", "all"};
+    static const char *const fits[] = {"not_probed",   "many",         "none",
+                                       "most_results", "some_lengths", "all"};
     accumulation found = {describe_site(&result->site), .fit = copy_text(fits[result->fit])};
     if (result->fit == NOT_PROBED) {
         found.summary = copy_text("not probed");
@@ -167,6 +167,10 @@ accumulation describe_result(const probe_result *result) {
     if (has_model(result)) {
         describe_model(result, &found);
         found.fraction_bits = result->best.model.fraction_bits;
+    } else if (result->fit == FITS_MANY) {
+        found.summary = copy_text("as f32 or better");
+        found.explanation = copy_text(
+            "It errs no more than f32 does, and these dtypes are too narrow to show more.");
     } else if (result->fit == FITS_NOTHING) {
         describe_no_fit(result, &found);
         found.fraction_bits = result->seen.kept > 0 ? result->seen.kept : 0;

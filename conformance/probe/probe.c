@@ -1,48 +1,14 @@
 #include "probe.h"
 
 #include "exact_values.h"
-#include "layouts.h"
-#include "random_sums.h"
+#include "fitting.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { F32_BITS = 23 };
-
-/* Scans start short, and grow only where their model fails at another length. A model is then tried
- * on sums of other lengths, of which one is odd; a backend may decline that. */
-enum { SCANS = 3, CHECKS = 4 };
+/* Scans start short, and grow only where their model fails at another length. */
+enum { SCANS = 3 };
 static const int64_t scan_lengths[SCANS] = {256, 1024, 4608};
-static const int64_t check_lengths[CHECKS] = {75, 224, 1056, 4384};
-
-enum { FITTED_SAMPLES = 64, PLAIN_SAMPLES = 12, CHECK_SAMPLES = 16, FRESH_SAMPLES = 48 };
-
-typedef struct probe_state {
-    probed_backend backend;
-    probe_result result;       /* at the length being scanned */
-    sample_set fitted;         /* of that length */
-    sample_set checks[CHECKS]; /* by length */
-    bool has_checks;
-    uint64_t seed;
-    size_t fewest; /* failed checks, or misses, of the best hypothesis so far */
-} probe_state;
-
-/* A large call is slow, and a small one gives few results. */
-static bool is_affordable(const probe_site *site, int64_t length, bool to_scan) {
-    enum { MOST_TERMS = 1 << 25, MOST_CALLS = 256 };
-    int64_t results = site->m * site->n;
-    return results * length <= MOST_TERMS && (!to_scan || length <= MOST_CALLS * results);
-}
-
-static bool add_random(probe_state *state, random_sums sums, sample_set *samples) {
-    const precision *seen = &state->result.seen;
-    sums.bits = seen->kept == seen->visible && seen->kept < F32_BITS ? F32_BITS : seen->kept;
-    sums.seed = ++state->seed;
-    operand_traits traits = state->result.operands;
-    traits.narrow_range |= seen->may_be_narrow &&
-                           seen->kept == dt_format_of(state->backend.site.result)->mantissa_bits;
-    return sample_random_sums(&state->backend, &traits, sums, samples);
-}
 
 static term_range range_of(const probe_state *state) {
     return usable_terms(&state->backend.site, &state->result.operands);
@@ -102,95 +68,6 @@ static bool start_probe(probe_state *state, const dt_rules *rules) {
     return true;
 }
 
-/* Returns how many checks fail, and gives the shortest. It stops at `enough`. */
-static size_t count_failed_checks(probe_state *state, const hypothesis *tried, size_t enough,
-                                  int64_t *shortest) {
-    for (int i = 0; !state->has_checks && i < CHECKS; i++) {
-        if (is_affordable(&state->backend.site, check_lengths[i], false)) {
-            add_random(state, (random_sums){check_lengths[i], CHECK_SAMPLES, .cancel = true},
-                       &state->checks[i]);
-        }
-    }
-    state->has_checks = true;
-    size_t failed = 0;
-    *shortest = 0;
-    for (int i = 0; i < CHECKS && failed < enough; i++) {
-        if (count_misses(&state->checks[i], tried, 0) && !failed++) {
-            *shortest = check_lengths[i];
-        }
-    }
-    return failed;
-}
-
-static bool keep_if_exact(const hypothesis *tried, void *context) {
-    probe_state *state = context;
-    int64_t shortest = 0;
-    size_t failed = count_misses(&state->fitted, tried, 0)
-                        ? SIZE_MAX
-                        : count_failed_checks(state, tried, state->fewest, &shortest);
-    if (failed < state->fewest) {
-        state->fewest = failed;
-        state->result.best = *tried;
-        state->result.fit = failed ? FITS_SOME_LENGTHS : FITS_ALL;
-        state->result.failing_length = shortest;
-    }
-    return state->fewest > 0;
-}
-
-static bool keep_if_nearer(const hypothesis *tried, void *context) {
-    probe_state *state = context;
-    size_t misses = count_clear_misses(&state->fitted, tried, state->fewest - 1);
-    if (misses < state->fewest) {
-        state->fewest = misses;
-        state->result.best = *tried;
-        state->result.fit = FITS_MOST_RESULTS;
-    }
-    return state->fewest > 0;
-}
-
-static void try_layouts(probe_state *state, const layouts *all, hypothesis start, bool exactly) {
-    bool going = true;
-    for (size_t i = 0; going && i < all->count; i++) {
-        start.model = all->items[i];
-        going = each_arithmetic(&state->backend.site, state->result.seen, start, exactly,
-                                exactly ? keep_if_exact : keep_if_nearer, state);
-    }
-}
-
-/* The hypothesis that fits is tried on sums that had no part in choosing it. If they refute it,
- * they join the others and the search starts again. */
-static bool fit_exactly(probe_state *state, const layouts *all, const hypothesis *exact) {
-    enum { MOST_SEARCHES = 3 };
-    probe_result *result = &state->result;
-    for (int i = 0; i < MOST_SEARCHES; i++) {
-        result->fit = FITS_NOTHING;
-        state->fewest = SIZE_MAX;
-        if (result->seen.kept < result->seen.visible || keep_if_exact(exact, state)) {
-            try_layouts(state, all, *exact, true);
-        }
-        if (result->fit == FITS_NOTHING ||
-            !add_random(state, (random_sums){result->length, FRESH_SAMPLES, .cancel = true},
-                        &state->fitted)) {
-            break;
-        }
-        if (count_misses(&state->fitted, &result->best, 0) == 0) {
-            return true;
-        }
-    }
-    result->fit = FITS_NOTHING;
-    result->best = *exact;
-    return false;
-}
-
-static void fit_nearly(probe_state *state, const layouts *all, const hypothesis *exact) {
-    enum { FEWEST_INEXACT = 16 };
-    size_t inexact = count_misses(&state->fitted, exact, state->fitted.count);
-    state->fewest = inexact / 4 + 1;
-    if (inexact >= FEWEST_INEXACT) {
-        try_layouts(state, all, *exact, false);
-    }
-}
-
 /* Terms that align to more bits than the sum keeps show only where the pair cancels in their own
  * block. In a block of two, the running sum is the first of the pair. */
 static bool sample_alignment(probe_state *state, const layouts *all) {
@@ -237,10 +114,6 @@ static term_range range_with_gap(const probe_state *state, int gap) {
 static bool scan_layouts(probe_state *state, hypothesis start, layouts *found) {
     enum { MARGIN = 3, UNIT_MARGIN = 11 };
     precision seen = state->result.seen;
-    if (seen.kept == seen.visible) {
-        *found = usual_layouts();
-        return true;
-    }
     int total_bits = state->backend.site.result == DT_F64 ? DT_MAX_FRACTION_BITS : F32_BITS;
     const term_range ranges[] = {
         range_with_gap(state, seen.kept + (seen.kept == F32_BITS ? UNIT_MARGIN : MARGIN)),
@@ -270,44 +143,19 @@ static void fit_at_length(probe_state *state, int64_t length, dt_rules rules) {
     result->length = length;
     result->best = exact;
     result->fit = FITS_NOTHING;
-    layouts all = {0};
-    if (seen.kept > 0 && scan_layouts(state, exact, &all) && all.count &&
-        add_random(state, (random_sums){length, FITTED_SAMPLES, .cancel = true}, &state->fitted) &&
-        add_random(state, (random_sums){length, PLAIN_SAMPLES, .cancel = false}, &state->fitted) &&
-        !fit_exactly(state, &all, &exact)) {
-        result->best.model.block = seen.kept < seen.visible ? common_block(&all) : 0;
-        fit_nearly(state, &all, &exact);
+    if (seen.kept == seen.visible) {
+        fit_without_scans(state, &exact);
+        return;
     }
-    if (result->fit == FITS_NOTHING && result->best.model.block < 2) {
-        result->best.model.lanes = (uint16_t)all.lanes;
+    layouts all = {0};
+    if (seen.kept > 0 && scan_layouts(state, exact, &all) && all.count) {
+        fit_layouts(state, &all, &exact);
+    }
+    if (result->fit == FITS_NOTHING) {
+        result->best.model.block = common_block(&all);
+        result->best.model.lanes = (uint16_t)(result->best.model.block < 2 ? all.lanes : 0);
     }
     free(all.items);
-}
-
-static bool fits_all(probe_state *state, hypothesis tried) {
-    int64_t shortest;
-    return count_misses(&state->fitted, &tried, 0) == 0 &&
-           count_failed_checks(state, &tried, 1, &shortest) == 0;
-}
-
-static unsigned find_unsure_keys(probe_state *state) {
-    const hypothesis *best = &state->result.best;
-    hypothesis finer = *best, longer = *best, rounded = *best, cut = *best, ordered = *best;
-    ordered.model.order = DT_ORDER_PAIRWISE;
-    finer.model.fraction_bits++;
-    longer.model.block *= 2;
-    rounded.model.rounding = !best->model.rounding;
-    cut.model.cuts = best->model.cuts == DT_CUTS_TERMS ? DT_CUTS_SUM : DT_CUTS_TERMS;
-    /* More bits than the running sum's dtype has, and its rounding, act on terms alone. */
-    bool cuts_terms = best->model.cuts == DT_CUTS_TERMS;
-    bool is_narrow = best->rules.value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW;
-    bool is_full = is_narrow || best->model.fraction_bits == F32_BITS;
-    return ((cuts_terms || !is_full) && fits_all(state, finer) ? UNSURE_BITS : 0) |
-           (best->model.order == DT_ORDER_SEQUENTIAL && fits_all(state, longer) ? UNSURE_BLOCK
-                                                                                : 0) |
-           ((cuts_terms || !is_narrow) && fits_all(state, rounded) ? UNSURE_ROUNDING : 0) |
-           (fits_all(state, cut) ? UNSURE_CUTS : 0) |
-           (!best->model.order && fits_all(state, ordered) ? UNSURE_ORDER : 0);
 }
 
 static bool is_repeatable(probe_state *state) {
@@ -335,13 +183,6 @@ static void measure_again(probe_state *state, precision *seen) {
     }
 }
 
-static void free_state(probe_state *state) {
-    samples_free(&state->fitted);
-    for (int i = 0; i < CHECKS; i++) {
-        samples_free(&state->checks[i]);
-    }
-}
-
 probe_result probe_precision(call_runner runner, const probe_site *site, const dt_rules *rules) {
     probe_state state = {{runner, *site}, .result.site = *site};
     start_probe(&state, rules);
@@ -356,15 +197,12 @@ probe_result probe_site_fully(call_runner runner, const probe_site *site, const 
     const dt_rules beside = best.best.rules;
     for (int i = 0; going; i++) {
         fit_at_length(&state, scan_lengths[i], beside);
-        if (state.result.fit == FITS_ALL && state.result.best.model.block) {
-            state.result.unsure = find_unsure_keys(&state);
-        }
         if (i == 0 || state.result.fit >= best.fit) {
             best = state.result;
         }
         samples_free(&state.fitted);
-        going = state.result.fit == FITS_SOME_LENGTHS && i + 1 < SCANS &&
-                (i == 0 || state.result.failing_length > scan_lengths[i]) &&
+        going = state.result.fit == FITS_SOME_LENGTHS && state.result.length == scan_lengths[i] &&
+                i + 1 < SCANS && (i == 0 || state.result.failing_length > scan_lengths[i]) &&
                 is_affordable(site, scan_lengths[i + 1], true) &&
                 measure_precision(&state, scan_lengths[i + 1]);
     }
@@ -377,16 +215,24 @@ probe_result probe_site_fully(call_runner runner, const probe_site *site, const 
     return best;
 }
 
+static bool agrees(sample_set *samples, const probe_result *result) {
+    switch (result->fit) {
+    case FITS_MANY:
+        return errs_as_f32(samples, &result->best);
+    case FITS_MOST_RESULTS:
+        return count_clear_misses(samples, &result->best, FRESH_SAMPLES / 4) <= FRESH_SAMPLES / 4;
+    default:
+        return result->fit > FITS_NOTHING && count_misses(samples, &result->best, 0) == 0;
+    }
+}
+
 bool holds_at(call_runner runner, const probe_result *result, const probe_site *site) {
     enum { SHORT_LENGTH = 160 }; /* which is past the usual promotion */
     probe_state state = {{runner, *site}, *result, .seed = UINT32_MAX / 2};
     state.backend.site.scales = result->site.scales;
     int64_t length = site->op == DT_OP_SUM ? result->length : SHORT_LENGTH;
     add_random(&state, (random_sums){length, FRESH_SAMPLES, .cancel = true}, &state.fitted);
-    size_t allowed = result->fit == FITS_MOST_RESULTS ? FRESH_SAMPLES / 4 : 0;
-    bool holds = result->fit > FITS_NOTHING &&
-                 (allowed ? count_clear_misses : count_misses)(&state.fitted, &result->best,
-                                                               allowed) <= allowed;
+    bool holds = agrees(&state.fitted, result);
     free_state(&state);
     return holds;
 }

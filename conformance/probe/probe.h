@@ -8,6 +8,7 @@
 
 typedef enum model_fit {
     NOT_PROBED,        /* a call was declined or went wrong */
+    FITS_MANY,         /* the dtypes show only that it errs no more than f32 does */
     FITS_NOTHING,      /* no model fits; `best` has a block or lanes if that much is known */
     FITS_MOST_RESULTS, /* of those that are not exact, three in four */
     FITS_SOME_LENGTHS, /* all results at `length`, but not at `failing_length` */

@@ -51,15 +51,22 @@ static bool overflows(dt_dtype dtype, double value) {
     return !(fabs(value) < ldexp(2 - ldexp(1, -fraction_bits_at(dtype, highest)), highest));
 }
 
-static bool reproduces(sample *each, const dt_rules *rules, bool in_f64, double tolerance) {
+/* Returns false if the reference refuses the call. */
+static bool predict(sample *each, const dt_rules *rules, bool in_f64, double *predicted) {
     uint64_t element = 0;
     dt_view *out = &each->call.out[0];
     out->data = &element;
     dt_status status =
         in_f64 ? compute_in_f64(&each->call, rules) : dt_compute(&each->call, rules, NULL);
     out->data = NULL;
-    double predicted = dt_to_double(out->dtype, &element);
-    if (status != DT_OK) {
+    *predicted = dt_to_double(out->dtype, &element);
+    return status == DT_OK;
+}
+
+static bool reproduces(sample *each, const dt_rules *rules, bool in_f64, double tolerance) {
+    const dt_view *out = &each->call.out[0];
+    double predicted;
+    if (!predict(each, rules, in_f64, &predicted)) {
         return false;
     }
     if (each->small_term != 0) {
@@ -94,4 +101,18 @@ size_t count_misses(sample_set *set, const hypothesis *tried, size_t most) {
 
 size_t count_clear_misses(sample_set *set, const hypothesis *tried, size_t most) {
     return count_beyond(set, tried, most, 1.0 / 64);
+}
+
+double total_error(sample_set *set, const hypothesis *tried) {
+    dt_rules rules;
+    bool predicts = tried && rules_of_hypothesis(tried, &rules);
+    double total = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        double error = set->items[i]->actual;
+        if (set->items[i]->is_error &&
+            (!predicts || predict(set->items[i], &rules, false, &error))) {
+            total += fabs(error);
+        }
+    }
+    return total;
 }

@@ -40,4 +40,7 @@ size_t count_misses(sample_set *set, const hypothesis *tried, size_t most);
 /* The same, but where the result is all error, it is enough to have its first few bits. */
 size_t count_clear_misses(sample_set *set, const hypothesis *tried, size_t most);
 
+/* The sum of the errors of those whose exact sum is 0: the backend's, or with `tried` its own. */
+double total_error(sample_set *set, const hypothesis *tried);
+
 #endif

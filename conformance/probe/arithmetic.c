@@ -33,7 +33,7 @@ static bool each_cut(const probe_site *site, hypothesis tried, int bits, int fin
     return going;
 }
 
-bool each_arithmetic(const probe_site *site, precision seen, hypothesis start, bool thorough,
+void each_arithmetic(const probe_site *site, precision seen, hypothesis start, bool thorough,
                      hypothesis_visitor *visit, void *context) {
     enum { F32_BITS = 23, UNIT_BITS = 25 };
     visitor to = {visit, context};
@@ -44,7 +44,7 @@ bool each_arithmetic(const probe_site *site, precision seen, hypothesis start, b
         for (int bits = most; going && bits >= seen.kept; bits--) {
             going = each_cut(site, start, bits, bits == F32_BITS ? finest : 0, to);
         }
-        return going;
+        return;
     }
     if (seen.may_be_narrow && seen.kept == dt_format_of(site->result)->mantissa_bits) {
         hypothesis narrow = start;
@@ -57,7 +57,6 @@ bool each_arithmetic(const probe_site *site, precision seen, hypothesis start, b
     if (going && seen.kept <= TF32_FRACTION_BITS && site->op == DT_OP_MATMUL &&
         (site->operands[0] == DT_F32 || site->operands[1] == DT_F32)) {
         start.rules.value[DT_RULE_ACCUMULATE] = DT_ACCUMULATE_TF32;
-        going = each_cut(site, start, seen.kept, 0, to);
+        each_cut(site, start, seen.kept, 0, to);
     }
-    return going;
 }

@@ -14,9 +14,9 @@ typedef struct precision {
 /* Returns whether to go on. */
 typedef bool hypothesis_visitor(const hypothesis *tried, void *context);
 
-/* Visits `start` with each arithmetic, the simplest first, and returns false if it was stopped.
+/* Visits `start` with each arithmetic, the simplest first.
  * Only `thorough` visits those that cut terms to more bits than the sum keeps. */
-bool each_arithmetic(const probe_site *site, precision seen, hypothesis start, bool thorough,
+void each_arithmetic(const probe_site *site, precision seen, hypothesis start, bool thorough,
                      hypothesis_visitor *visit, void *context);
 
 #endif

@@ -54,6 +54,7 @@ static size_t count_failed_checks(probe_state *state, const hypothesis *tried, s
     return failed;
 }
 
+/* Other lengths tell layouts apart, so one arithmetic that fits is enough for each. */
 static bool keep_if_exact(const hypothesis *tried, void *context) {
     probe_state *state = context;
     int64_t shortest = 0;
@@ -66,7 +67,7 @@ static bool keep_if_exact(const hypothesis *tried, void *context) {
         state->result.fit = failed ? FITS_SOME_LENGTHS : FITS_ALL;
         state->result.failing_length = shortest;
     }
-    return state->fewest > 0;
+    return failed == SIZE_MAX;
 }
 
 static bool keep_if_nearer(const hypothesis *tried, void *context) {
@@ -81,11 +82,10 @@ static bool keep_if_nearer(const hypothesis *tried, void *context) {
 }
 
 static void try_layouts(probe_state *state, const layouts *all, hypothesis start, bool exactly) {
-    bool going = true;
-    for (size_t i = 0; going && i < all->count; i++) {
+    for (size_t i = 0; state->fewest > 0 && i < all->count; i++) {
         start.model = all->items[i];
-        going = each_arithmetic(&state->backend.site, state->result.seen, start, exactly,
-                                exactly ? keep_if_exact : keep_if_nearer, state);
+        each_arithmetic(&state->backend.site, state->result.seen, start, exactly,
+                        exactly ? keep_if_exact : keep_if_nearer, state);
     }
 }
 

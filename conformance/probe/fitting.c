@@ -84,6 +84,14 @@ static bool keep_if_nearer(const hypothesis *tried, void *context) {
 static void try_layouts(probe_state *state, const layouts *all, hypothesis start, bool exactly) {
     for (size_t i = 0; state->fewest > 0 && i < all->count; i++) {
         start.model = all->items[i];
+        if (state->known) {
+            start.rules = state->known->rules;
+            start.model.fraction_bits = state->known->model.fraction_bits;
+            start.model.rounding = state->known->model.rounding;
+            start.model.cuts = state->known->model.cuts;
+            keep_if_exact(&start, state);
+            continue;
+        }
         each_arithmetic(&state->backend.site, state->result.seen, start, exactly,
                         exactly ? keep_if_exact : keep_if_nearer, state);
     }
@@ -116,7 +124,7 @@ static void fit_nearly(probe_state *state, const layouts *all, const hypothesis 
     enum { FEWEST_INEXACT = 16 };
     size_t inexact = count_misses(&state->fitted, exact, state->fitted.count);
     state->fewest = inexact / 4 + 1;
-    if (inexact >= FEWEST_INEXACT) {
+    if (inexact >= FEWEST_INEXACT && !state->known) {
         try_layouts(state, all, *exact, false);
     }
 }

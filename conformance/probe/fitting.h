@@ -14,6 +14,7 @@ typedef struct probe_state {
     sample_set fitted;         /* which a model must reproduce */
     sample_set checks[CHECKS]; /* of other lengths */
     bool has_checks;
+    const hypothesis *known; /* fits a shorter sum, and gives longer ones their arithmetic */
     uint64_t seed;
     size_t fewest; /* failed checks, or misses, of the best hypothesis so far */
 } probe_state;

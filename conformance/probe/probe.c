@@ -205,6 +205,8 @@ probe_result probe_site_fully(call_runner runner, const probe_site *site, const 
                 i + 1 < SCANS && (i == 0 || state.result.failing_length > scan_lengths[i]) &&
                 is_affordable(site, scan_lengths[i + 1], true) &&
                 measure_precision(&state, scan_lengths[i + 1]);
+        bool is_alike = state.result.seen.kept == best.seen.kept && best.best.model.block;
+        state.known = is_alike ? &best.best : NULL;
     }
     best.varies = best.fit == FITS_NOTHING && !is_repeatable(&state);
     if (best.varies) {

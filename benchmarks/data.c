@@ -166,8 +166,8 @@ static int64_t spacing_of_ones(const dt_call *call, int index) {
     enum { MOST_BITS = 10 };
     bool scaled = call->op == DT_OP_SCALED_MATMUL;
     int bits = dt_format_of(scaled ? call->dtype : part_of(call->in[0].dtype))->mantissa_bits;
-    int64_t most = (INT64_C(1) << (bits < MOST_BITS ? bits : MOST_BITS)) / (scaled ? 4 : 1);
-    return index > 0 ? 1 : call->in[0].shape[1] / most + 1;
+    int64_t most = INT64_C(1) << (bits < MOST_BITS ? bits : MOST_BITS);
+    return index > 0 ? 1 : call->in[0].shape[1] * (scaled ? 4 : 1) / most + 1;
 }
 
 /* About half of the places hold a one, so that rows have different sums. */

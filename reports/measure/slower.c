@@ -15,6 +15,9 @@ static dt_dtype slow_first, slow_second;
 /* The second dtype in a kernel's name: the one asked for, or that of a second operand. */
 static dt_dtype second_dtype(const dt_call *call) {
     const dt_operation *operation = dt_operation_of(call->op);
+    if (dt_op_is_product(call->op)) {
+        return call->in[1].dtype;
+    }
     if (operation->gives == DT_GIVES_REQUESTED) {
         return call->dtype;
     }
@@ -52,7 +55,7 @@ static dt_dtype dtype_named(const char *name) {
 static dt_status open_backend(const char *const *options, dt_error *error) {
     char op[32] = "", first[32] = "", second[32] = "";
     if (options[0]) {
-        sscanf(options[0], "kernel=%31[^/]/%31[^/]/%31s", op, first, second);
+        sscanf(options[0], "kernel=%31[^/]/%31[^/]/%31[^/]", op, first, second);
         for (dt_op each = 1; each < DT_OP_END; each++) {
             slow_op = strcmp(dt_operation_of(each)->name, op) == 0 ? each : slow_op;
         }

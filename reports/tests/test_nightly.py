@@ -16,16 +16,26 @@ KERNEL = "cast/f16/bf16"
 QUICK = ["--min-time", "0.001"]
 
 
-def scale_speed(path, factor):
+def scale_speed(path, factor, kernel=KERNEL):
     """Makes a real run's kernels look faster or slower, and leaves its copies as they are."""
     document = json.loads(path.read_text())
     for entry in document["benchmarks"]:
-        if entry["name"].startswith(KERNEL):
+        if entry["name"].startswith(kernel):
             entry["items_per_second"] *= factor
             entry["bytes_per_second"] *= factor
     scaled = path.with_name(f"{factor}-{path.name}")
     scaled.write_text(json.dumps(document))
     return scaled
+
+
+def test_a_product_is_timed_again_in_its_own_shape_and_scales(command, dtcheck, no_pauses):
+    real, product = Path("real.json"), "scaled_matmul/bf16/i8/bf16"
+    variants = "--shape", "square", "--shape", "vector_nk", "--scales", "row"
+    dtcheck("bench", "--json", real, "--elements", 4096, *QUICK, *variants, product)
+    name = f"{product}/elements:4096/shape:vector_nk/scales:row"
+    old, new = scale_speed(real, 1e-2, name), scale_speed(real, 1e-6, name)
+    assert name in command("compare", old, new, status=1).out
+    assert "not confirmed (1)" in command("compare", old, new, "--confirm", "cpu", "--", *QUICK).out
 
 
 def test_a_rerun_tells_a_bad_moment_from_a_slow_kernel(command, dtcheck, build, no_pauses):

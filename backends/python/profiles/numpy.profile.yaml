@@ -7,3 +7,6 @@ rules:
     reason: the accumulator has the result's dtype, unless the caller names another
   - select: matmul
     int_matmul: operand
+  - select: [matmul/bf16, "matmul/f[468]e*"]
+    matmul_result: f32
+    reason: ml_dtypes leaves its products to numpy's f32 loop

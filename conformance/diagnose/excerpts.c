@@ -105,16 +105,15 @@ static window window_of_scale(const dt_call *args, window part, int operand) {
     return part;
 }
 
-/* Scales that vary along K must do so in the excerpt too, in the same blocks. */
-static bool keeps_blocks(const dt_call *args, const window *part) {
+/* The fewest terms that are whole blocks of both scales, and a multiple of `unit`. */
+static int64_t in_whole_blocks(const dt_call *args, int64_t unit) {
     for (int operand = 0; args->op == DT_OP_SCALED_MATMUL && operand < 2; operand++) {
-        int64_t span = dt_scale_span(args, operand, 1 - operand);
-        if (span < args->in[0].shape[1] &&
-            (part->first[1] % span || part->length[1] % span || part->length[1] == span)) {
-            return false;
+        int64_t span = dt_scale_span(args, operand, 1 - operand), step = unit;
+        while (span < args->in[0].shape[1] && unit % span) {
+            unit += step;
         }
     }
-    return true;
+    return unit;
 }
 
 /* The part of an input that goes with a window. */
@@ -181,9 +180,6 @@ static int64_t index_in_window(const source *from, const window *part, const dt_
 }
 
 static element_ref add_window(call_list *list, const source *from, const window *part) {
-    if (!keeps_blocks(&from->args, part)) {
-        return (element_ref){0};
-    }
     test_call *made = add_call(list);
     const dt_operation *operation = dt_operation_of(from->args.op);
     /* A zero leaves a sum or a block's scale as it is, but may change a maximum. */
@@ -221,7 +217,7 @@ element_ref add_padded_excerpt(call_list *list, element_ref at) {
     window part = {{0}, {0}};
     memcpy(part.length, extent->shape, sizeof part.length);
     int axis = from.terms_axis < 0 ? extent->rank - 1 : from.terms_axis;
-    part.length[axis] = round_up(part.length[axis], WIDEST_VECTOR);
+    part.length[axis] = round_up(part.length[axis], in_whole_blocks(&from.args, WIDEST_VECTOR));
     return add_window(list, &from, &part);
 }
 
@@ -243,6 +239,13 @@ element_ref add_short_excerpt(call_list *list, element_ref at, int64_t first, in
         unit = axis == from.terms_axis ? terms : unit;
         part.first[axis] = axis == from.terms_axis ? first : from.position[axis] / unit * unit;
         part.length[axis] = smaller(unit, extent->shape[axis] - part.first[axis]);
+    }
+    if (from.args.op == DT_OP_SCALED_MATMUL && scales_vary_along_k(&from.args)) {
+        /* With two blocks or more, the excerpt has the same granularity. */
+        int64_t block = in_whole_blocks(&from.args, 1),
+                end = round_up(first + part.length[1], block);
+        part.first[1] = first / block * block;
+        part.length[1] = end - part.first[1] > block ? end - part.first[1] : 2 * block;
     }
     return add_window(list, &from, &part);
 }

@@ -4,6 +4,8 @@ import numpy as np
 from clean import CleanBackend
 from clean.dtypes import BF16, E8M0, F16, Array, Dtype
 
+from .common import LANES
+
 
 def _power_above(scale: Array) -> Array:
     return np.sign(scale) * np.exp2(np.ceil(np.log2(np.abs(scale))))
@@ -98,3 +100,9 @@ class UnscaledSumInF16(CleanBackend):
         unscaled = super().scaled_sums(a, b, 1, 1)
         overflows = np.isfinite(unscaled) & np.isinf(unscaled.astype(F16))
         return super().scaled_sums(a, b, a_scale, b_scale) * np.where(overflows, np.inf, 1)
+
+
+class ScaledSumDropsTail(CleanBackend):
+    def scaled_sums(self, a: Array, b: Array, a_scale: Array, b_scale: Array) -> Array:
+        kept = np.arange(len(b)) < len(b) - len(b) % LANES
+        return super().scaled_sums(np.where(kept, a, 0), b, a_scale, b_scale)

@@ -81,7 +81,8 @@ static bool keep_if_nearer(const hypothesis *tried, void *context) {
     return state->fewest > 0;
 }
 
-static void try_layouts(probe_state *state, const layouts *all, hypothesis start, bool exactly) {
+static void try_layouts(probe_state *state, const layouts *all, hypothesis start, bool thorough,
+                        hypothesis_visitor *visit) {
     for (size_t i = 0; state->fewest > 0 && i < all->count; i++) {
         start.model = all->items[i];
         if (state->known) {
@@ -92,8 +93,7 @@ static void try_layouts(probe_state *state, const layouts *all, hypothesis start
             keep_if_exact(&start, state);
             continue;
         }
-        each_arithmetic(&state->backend.site, state->result.seen, start, exactly,
-                        exactly ? keep_if_exact : keep_if_nearer, state);
+        each_arithmetic(&state->backend.site, state->result.seen, start, thorough, visit, state);
     }
 }
 
@@ -105,7 +105,10 @@ static bool fit_exactly(probe_state *state, const layouts *all, const hypothesis
     for (int i = 0; i < MOST_SEARCHES; i++) {
         result->fit = FITS_NOTHING;
         state->fewest = SIZE_MAX;
-        try_layouts(state, all, *exact, true);
+        try_layouts(state, all, *exact, false, keep_if_exact);
+        if (result->fit == FITS_NOTHING && !state->known) {
+            try_layouts(state, all, *exact, true, keep_if_exact);
+        }
         if (result->fit == FITS_NOTHING ||
             !add_random(state, (random_sums){result->length, FRESH_SAMPLES, .cancel = true},
                         &state->fitted)) {
@@ -125,7 +128,7 @@ static void fit_nearly(probe_state *state, const layouts *all, const hypothesis 
     size_t inexact = count_misses(&state->fitted, exact, state->fitted.count);
     state->fewest = inexact / 4 + 1;
     if (inexact >= FEWEST_INEXACT && !state->known) {
-        try_layouts(state, all, *exact, false);
+        try_layouts(state, all, *exact, false, keep_if_nearer);
     }
 }
 
@@ -170,19 +173,25 @@ void fit_layouts(probe_state *state, const layouts *all, const hypothesis *exact
     }
 }
 
+static bool has_many_inexact(sample_set *samples, const hypothesis *exact) {
+    return count_misses(samples, exact, samples->count / 4) > samples->count / 4;
+}
+
+/* A few errors of a loop that rounds may cancel by chance, and those of one that truncates do not.
+ */
 bool errs_as_f32(sample_set *samples, const hypothesis *exact) {
     enum { BY_CHANCE = 4 };
-    hypothesis loop = {exact->rules, .model = {.block = 1,
-                                               .fraction_bits = F32_BITS,
-                                               .rounding = DT_CUT_NEAREST_EVEN,
-                                               .cuts = DT_CUTS_SUM}};
+    hypothesis loop = {exact->rules,
+                       .model = {.block = 1, .fraction_bits = F32_BITS, .cuts = DT_CUTS_SUM}};
+    loop.model.rounding =
+        has_many_inexact(samples, exact) ? DT_CUT_NEAREST_EVEN : DT_CUT_TOWARD_ZERO;
     return total_error(samples, NULL) <= BY_CHANCE * total_error(samples, &loop);
 }
 
 /* Where few results are inexact, some model would fit them by chance. So a model is sought only at
  * a length at which many are, and only if f32 does not explain them. */
 void fit_without_scans(probe_state *state, const hypothesis *exact) {
-    enum { MANY = CHECK_SAMPLES / 4, WIDE_RANGE = 26 };
+    enum { WIDE_RANGE = 26 };
     probe_result *result = &state->result;
     add_random(state, (random_sums){result->length, PLAIN_SAMPLES, .cancel = false},
                &state->fitted);
@@ -199,7 +208,7 @@ void fit_without_scans(probe_state *state, const hypothesis *exact) {
             continue;
         }
         result->fit = FITS_NOTHING;
-        if (count_misses(&state->checks[i], exact, MANY) >= MANY) {
+        if (has_many_inexact(&state->checks[i], exact)) {
             layouts usual = usual_layouts();
             result->length = check_lengths[i];
             fit_layouts(state, &usual, exact);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Room for every divisor of two lengths. */
+/* Room for every divisor of a length. */
 enum { MOST_NUMBERS = 128 };
 
 typedef struct numbers {
@@ -46,18 +46,17 @@ static position_scan scan(layout_search *search, int64_t large, int64_t negative
     return result;
 }
 
-/* A small first term survives a pair that cancels within the last partial sum, or within the last
- * half of them. So the interval divides the position from which on that is so. A last partial sum
- * of one term shows no such position. */
+/* A small first term survives a pair that cancels within the last partial sum, or within the second
+ * half of a pairwise total. So the interval divides the position from which on that is so. A last
+ * partial sum of one term shows no such position. */
 static void propose_intervals(layout_search *search) {
     position_scan pair = scan(search, MOVING, search->length - 1, 0);
-    const int64_t starts[] = {last_change(&pair), search->length - 1};
+    int64_t start = last_change(&pair) ? last_change(&pair) : search->length - 1;
     add_number(&search->intervals, 0);
-    for (int i = 0; i < 2; i++) {
-        for (int64_t interval = starts[i]; interval > 0; interval--) {
-            if (starts[i] % interval == 0) {
-                add_number(&search->intervals, interval);
-            }
+    for (int64_t count = 1; count <= start; count++) {
+        bool may_be_half = (count & (count - 1)) == 0;
+        if (start % count == 0 && (may_be_half || start / count >= search->length - start)) {
+            add_number(&search->intervals, start / count);
         }
     }
     free(pair.kept);
@@ -108,6 +107,7 @@ static void try_orders(layout_search *search, dt_accumulator layout, int64_t lan
 }
 
 static void try_block(layout_search *search, int64_t block, int64_t lanes, bool interleaved) {
+    enum { MOST_LANES = 64 };
     for (int i = 0; search->ran && i < search->intervals.count; i++) {
         int64_t interval = search->intervals.items[i];
         dt_accumulator layout = {(uint32_t)interval, (uint16_t)block, .f8_as_f16 = interleaved};
@@ -116,7 +116,7 @@ static void try_block(layout_search *search, int64_t block, int64_t lanes, bool 
         if (interval == 0 || interval >= block) {
             try_orders(search, layout, lanes);
         }
-        if (interval > block && blocks != lanes && !interleaved) {
+        if (interval > block && blocks != lanes && blocks <= MOST_LANES && !interleaved) {
             try_orders(search, layout, blocks);
         }
     }

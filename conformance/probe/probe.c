@@ -88,16 +88,18 @@ static bool sample_alignment(probe_state *state, const layouts *all) {
 
 /* Partial sums of few bits add up exactly in f32, whatever their order, and it takes four of them
  * to have two orders. */
-static bool sample_order_of_total(probe_state *state, const layouts *all) {
+static void settle_order_of_total(probe_state *state, const layouts *all, const hypothesis *exact) {
     enum { MULTIPLE = 32 }; /* of a length that any backend takes */
-    int64_t interval = all->items[0].promote_every;
+    const probe_result before = state->result;
+    int64_t interval = before.best.model.promote_every;
     int64_t length = (4 * interval + MULTIPLE - 1) / MULTIPLE * MULTIPLE;
-    if (interval == 0 || !is_affordable(&state->backend.site, length, false)) {
-        return true;
-    }
-    int bits;
     three_terms sum = {length, {2 * interval, 3 * interval, 0}, 1};
-    return scan_magnitudes(&state->backend, range_of(state), sum, &bits, &state->fitted);
+    int bits;
+    if (interval && (before.unsure & UNSURE_ORDER) && is_affordable(&before.site, length, false) &&
+        scan_magnitudes(&state->backend, range_of(state), sum, &bits, &state->fitted)) {
+        fit_layouts(state, all, exact);
+        state->result = state->result.fit == FITS_ALL ? state->result : before;
+    }
 }
 
 /* Terms that lie `gap` bits apart, or as far as the dtypes allow. */
@@ -120,8 +122,7 @@ static bool scan_layouts(probe_state *state, hypothesis start, layouts *found) {
         range_with_gap(state, total_bits + MARGIN)};
     start.model.fraction_bits = (uint8_t)clamped(seen.kept, 1, DT_MAX_FRACTION_BITS);
     return find_layouts(&state->backend, ranges, state->result.length, &start, found) &&
-           (!found->count ||
-            (sample_alignment(state, found) && sample_order_of_total(state, found)));
+           (!found->count || sample_alignment(state, found));
 }
 
 /* The one block that all the layouts have, or 0. */
@@ -150,6 +151,7 @@ static void fit_at_length(probe_state *state, int64_t length, dt_rules rules) {
     layouts all = {0};
     if (seen.kept > 0 && scan_layouts(state, exact, &all) && all.count) {
         fit_layouts(state, &all, &exact);
+        settle_order_of_total(state, &all, &exact);
     }
     if (result->fit == FITS_NOTHING) {
         result->best.model.block = common_block(&all);

@@ -88,7 +88,12 @@ def matmul(a, b):
 
 
 @pytest.mark.parametrize(
-    ("change", "status"), [("total", "declared"), ("-total", "failed"), ("total * 0", "failed")]
+    ("change", "status"),
+    [
+        ("total", "declared"),
+        ("-total", "failed"),
+        pytest.param("total * 0", "failed", marks=pytest.mark.nightly),
+    ],
 )
 def test_long_products_are_checked_under_a_narrow_accumulator(results, written, change, status):
     backend = written("narrow.py", NARROW_PRODUCTS.format(change=change))

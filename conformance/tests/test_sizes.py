@@ -4,6 +4,10 @@ import json
 
 import pytest
 
+from dtcheck.oracle.cases import sizes
+from dtcheck.oracle.pack import write_pack
+from dtcheck.oracle.tensor import Size
+
 TILES = (16, 32, 64, 128)
 
 
@@ -41,6 +45,46 @@ def test_a_common_dtype_has_every_kind_of_size(products):
 def test_layout_transposes_each_operand_of_a_large_product(products):
     found = products("matmul/bf16/bf16/layout")
     assert {(True, False), (False, True)} <= {call[4:] for call in found if min(call[1:4]) >= 63}
+
+
+WRONG_AT_SOME_SIZES = """
+import numpy as np
+def matmul(a, b):
+    (m, k), n = a.shape[-2:], b.shape[-1]
+    return np.matmul(a, b) + np.int32({condition})
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "cause", "words"),
+    [
+        ("m >= 20 and n >= 41", "size", "with 20 rows or more and 41 columns or more."),
+        ("m == 32", "size", "with some counts of rows (32, but not 31 or 33)."),
+        ("a.ndim > 2", "size", "with a batch."),
+        ("k > 2000", "long", "with 2001 terms or more."),
+    ],
+)
+def test_a_failure_says_at_which_sizes_it_comes(results, written, condition, cause, words):
+    backend = written("sized.py", WRONG_AT_SOME_SIZES.format(condition=condition))
+    (case,) = results("--backend", backend, "matmul/i32/i32/values", status=1)["cases"]
+    assert case["cause"] == cause
+    assert words in case["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("size", "words"),
+    [
+        (Size(256, 8, 256), "cannot be enlarged"),
+        (Size(0, 256, 1), "cannot be enlarged"),
+        (Size(8, 256, 8, 2, 3), "cannot be enlarged"),
+        (Size(2**26, 2**26, 2**26, 2**26), "past the limit of elements"),
+    ],
+)
+def test_a_pack_with_an_impossible_size_is_refused(dtcheck, monkeypatch, tmp_path, size, words):
+    monkeypatch.setattr(sizes, "LARGE", (size,))
+    write_pack(tmp_path, ["matmul/i16/i16/values"])
+    done = dtcheck("run", "--backend", "reference", "--oracle", tmp_path, status=2)
+    assert words in done.stderr
 
 
 def model(bits, **others):

@@ -109,7 +109,7 @@ def disagreement(call, answers, results, accumulate=None):
             good |= answer.masks["bounded"] & (distance <= answer.bounds["bound"])
         if (bound := answer.bounds.get(f"bound_{accumulate}")) is not None:
             distance = np.abs(numbers(result) - answer.bounds["exact"])
-            good |= answer.marked("bounded", "accumulate") & (distance <= bound)
+            good |= answer.marked("bounded", "accumulate") & ((distance <= bound) | np.isinf(bound))
         if not good.all():
             at = np.unravel_index(np.argmin(good), good.shape)
             shown = (x for x in call.inputs if x.shape in ((), good.shape))

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import floats
 from .accumulation import Terms, accumulate
-from .casts import stray_bools
+from .casts import cast, stray_bools
 from .dtypes import Dtype, Kind
 from .elementwise import numbers
 from .promotion import working_dtype
@@ -48,7 +48,12 @@ def _row_sums(rows: Array) -> Array:
 
 def matmul(call: Call, rules: Rules) -> Answer:
     dtype = working_dtype(call, rules)
-    a, b = (numbers(x, rules) for x in call.inputs)
+    # A subnormal of bf16 is one of f32 too, which its cast may flush.
+    operands = (
+        x if x.dtype is dtype or x.dtype.is_a(Kind.WHOLE) else cast(x, dtype, rules).tensor
+        for x in call.inputs
+    )
+    a, b = (numbers(x, rules) for x in operands)
     if dtype.is_a(Kind.INTEGERS):
         answer = Answer(wrapped(dtype, a.view(np.uint64) @ b.view(np.uint64)))
         return answer.mark("int_matmul", all(x.dtype.bits == 8 for x in call.inputs))

@@ -5,6 +5,7 @@
 #include "names.h"
 #include "signature.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static mark_set marks_of(const call_list *list) {
@@ -33,6 +34,16 @@ void observe_choices(const call_list *list, const rule_config *resolved, outcome
     }
 }
 
+/* Whether no part is zero in both elements with different signs. */
+static bool zero_signs_match(dt_dtype dtype, const void *actual, const void *expected) {
+    bool match = true;
+    for (int part = 0; part < parts_of(dtype); part++) {
+        double a = part_value(dtype, actual, part), b = part_value(dtype, expected, part);
+        match = match && (a != 0 || b != 0 || !signbit(a) == !signbit(b));
+    }
+    return match;
+}
+
 static bool marked_elements_match(const test_call *call, mark_set mark, const rule_config *config) {
     expected_values expected = expected_under(call, config);
     bool match = expected.of[0];
@@ -42,8 +53,12 @@ static bool marked_elements_match(const test_call *call, mark_set mark, const ru
         for (int64_t i = 0, count = dt_view_count(out); match && marks && i < count; i++) {
             /* An element that is open anyway says nothing about a rule. */
             bool counts = (marks[i] & mark) && (mark == MARK_OPEN || !(marks[i] & MARK_OPEN));
-            match = !counts || same_element(out->dtype, element_at(out->data, out->dtype, i),
-                                            element_at(expected.of[output], out->dtype, i), false);
+            const void *actual = element_at(out->data, out->dtype, i);
+            const void *given = element_at(expected.of[output], out->dtype, i);
+            /* The rounding error of a bounded element is not a sign of zero. */
+            bool signs_only = mark == DT_BY(ZERO_SIGN) && (marks[i] & MARK_BOUNDED);
+            match = !counts || (signs_only ? zero_signs_match(out->dtype, actual, given)
+                                           : same_element(out->dtype, actual, given, false));
         }
     }
     return match;

@@ -141,5 +141,7 @@ rule_config profile_rules(const profile *loaded, const char *id) {
         }
         config.optional |= leaves_round_optional(&loaded->entries[i], id) ? DT_BY(ROUNDING) : 0;
     }
+    /* A library narrows in some of its kernels, which it picks by size and by the kind of scale. */
+    config.optional |= config.rules.value[DT_RULE_MATMUL_OPERANDS] ? DT_BY(MATMUL_OPERANDS) : 0;
     return config;
 }

@@ -11,7 +11,7 @@ def judged(results, written):
 
     def run(backend, profile, case_id):
         if backend.startswith("def "):
-            flags = ["--backend", written("backend.py", f"import numpy as np\n{backend}")]
+            flags = ["--backend", written("backend.py", f"import ml_dtypes, numpy as np\n{backend}")]
         else:
             flags = ["--backend", "reference", *(f"--option={x}" for x in backend.split())]
         path = written("profile.yaml", profile)
@@ -87,7 +87,8 @@ def test_a_narrowed_operand_is_named_and_can_be_declared(judged):
     narrows = "def matmul(a, b): return a.astype('f4') @ b.astype('f2').astype('f4')"
     assert judged(narrows, "", mixed)["cause"] == "matmul_operands=narrowed"
     assert judged(narrows, rule, mixed)["status"] == "declared"
-    assert judged(WIDE_RESULT.format(""), rule, mixed)["status"] == "failed"
+    assert judged(WIDE_RESULT.format(""), rule, mixed)["status"] == "passed"
+    assert judged(narrows.replace("'f2'", "'bfloat16'"), rule, mixed)["status"] == "failed"
 
 
 def test_weights_rounded_to_the_activations_dtype_can_be_declared(judged):

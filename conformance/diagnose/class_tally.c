@@ -37,6 +37,10 @@ static int choose_examples(const class_tally *tally, const shown_mismatch **chos
 }
 
 bool samples_pass(const class_tally *tally, const rule_config *config) {
+    /* The results of an enlarged call repeat, so a few may fit by chance. All of it must. */
+    if (tally->enlarged_count) {
+        return values_pass(tally->first_enlarged.call, config, NULL, NULL);
+    }
     const shown_mismatch *chosen[MAX_EXAMPLES];
     for (int i = 0, count = choose_examples(tally, chosen); i < count; i++) {
         single_element alone;

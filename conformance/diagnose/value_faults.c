@@ -186,6 +186,7 @@ static void describe_partial_rule(const call_list *list, const rule_config *conf
     const class_tally *tally = &classes->tallies[at];
     bool has_own_kernel = classes->left->rates.pointwise || tally->enlarged_count == tally->count;
     rule_set rules = has_own_kernel && tally->count > TOO_FEW ? rules_of_calls(list) : 0;
+    rules &= ~DT_BY(ACCUMULATE); /* whose bound takes in any small error */
     rules &= ~DT_BY(PROMOTION);
     int64_t count = count_places(list);
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {

@@ -92,3 +92,11 @@ class KeepsFourteenBits(CleanBackend):
             fraction, power = np.frexp(total + rows[..., first : first + 32].sum(-1))
             total = np.ldexp(np.trunc(np.ldexp(fraction, 14)), power - 14)
         return total
+
+
+class WideProductsRoundScales(CleanBackend):
+    def scaled_sums(self, a: Array, b: Array, a_scale: Array, b_scale: Array) -> Array:
+        if min(a.shape[0], b.shape[1]) >= 200:
+            fraction, power = np.frexp(b_scale)
+            b_scale = np.ldexp(np.rint(np.ldexp(fraction, 8)), power - 8)
+        return super().scaled_sums(a, b, a_scale, b_scale)

@@ -17,7 +17,7 @@ SLOW = {"count_in_32_bits"}
 # Each takes seconds of large products in numpy.
 SLOW |= {"large_f64_in_f32", "splits_round_to_result", "aligned_tiles_are_biased", "batches_flush"}
 SLOW |= {"vector_adds_constant", "one_row_saturates_pairs", "large_integers_in_f32"}
-SLOW |= {"keeps_fourteen_bits"}
+SLOW |= {"keeps_fourteen_bits", "wide_products_round_scales"}
 # The binary operations of the clean backend.
 IN_PROMOTE_CASES = {
     *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "pow", "minimum"),
@@ -152,7 +152,11 @@ def test_the_default_run_has_the_cases_that_catch_them(dtcheck):
 
 @pytest.mark.parametrize(
     ("language", "slow"),
-    [("numpy", False), ("C", False), *(pytest.param(x, True, marks=pytest.mark.nightly) for x in ("numpy", "C"))],
+    [
+        ("numpy", False),
+        ("C", False),
+        *(pytest.param(x, True, marks=pytest.mark.nightly) for x in ("numpy", "C")),
+    ],
 )
 def test_the_clean_backend_passes_the_same_cases(run, language, slow):
     selectors = {

@@ -20,6 +20,7 @@ TUNED = {
     *("f16/u4", "bf16/i4", "bf16/i8"),
 }
 ALIGNED_TERMS = 32
+FAR_FROM_16_BITS = 1 + 7 / 2**11  # a scale that both f16 and bf16 miss by about half an ulp
 
 # Each is rounded up to what its granularity allows.
 SMALL = (Size(1, DEEP, 64), Size(33, DEEP, 48))
@@ -44,7 +45,7 @@ def scaled_matmul_calls(a: Dtype, b: Dtype, result: Dtype) -> Iterator[Call]:
         single = (size for size in FEW_TERMS + BESIDE_TILES if not size.a_batch + size.b_batch)
         any_sizes = tuple(replace(size, k=max(size.k, ALIGNED_TERMS)) for size in single)
         yield _call((a, b), result, PER_ROW if turn else PER_TENSOR, ALIGNED_TERMS, any_sizes)
-    yield _with_odd_scales(a, b, result, Size(256, DEEP, 256) if is_tuned else Size(64, DEEP, 64))
+    yield _with_odd_scales(a, b, result)
 
 
 def _rounded_up(sizes: Iterable[Size], granularity: Granularity, length: int) -> tuple[Size, ...]:
@@ -110,12 +111,12 @@ def _odd_scales(dtype: Dtype, random: Random, count: int) -> Array:
     )
 
 
-def _with_odd_scales(a: Dtype, b: Dtype, result: Dtype, size: Size) -> Call:
+def _with_odd_scales(a: Dtype, b: Dtype, result: Dtype) -> Call:
     """Sums of few bits, since one scale is that of every line."""
     random = Random("odd scales")
     lines = Lines((a, b), result, ALIGNED_TERMS, random)
     operands = lines.operands(
         [lines.signs(ROWS) for _ in range(5)], [lines.signs(COLUMNS) for _ in range(16)]
     )
-    scales = (held(F32, np.array(x)) for x in (0.875, _odd_scales(F32, random, 1)[0]))
-    return Call("scaled_matmul", (*operands, *scales), dtype=result, enlarge_to=(size,))
+    scales = (held(F32, np.array(x)) for x in (0.875, FAR_FROM_16_BITS))
+    return Call("scaled_matmul", (*operands, *scales), dtype=result, enlarge_to=LARGE[:1])

@@ -21,7 +21,8 @@ class Blocks:
     def counts(self, outer: int, inner: int) -> tuple[int, ...]:
         """The shape of the scales of an operand whose terms lie along its rows."""
         counts = outer // self.outer if self.outer else 1, inner // self.inner if self.inner else 1
-        return counts if self.rank else ()
+        # An empty axis has one scale too, since a kernel may divide by their count.
+        return tuple(max(count, 1) for count in counts) if self.rank else ()
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ static rule_config with_model(const rule_config *config, dt_accumulator model) {
 }
 
 /* A backend may have another kernel for the calls that the first model leaves. Returns whether a
- * model explains any mismatch. */
+ * model explains any mismatch. `note` may be NULL. */
 static bool find_model(prober *probes, const call_list *list, const rule_config *config,
                        rule_config *best, char **note) {
     enum { MOST_SITES = 2 };
@@ -55,7 +55,7 @@ static bool find_model(prober *probes, const call_list *list, const rule_config 
     *best = *config;
     for (int i = 0; i < MOST_SITES && find_failing_site(list, best, &site); i++) {
         probe_result result = probe_failure(probes, &site, &config->rules);
-        if (!found && result.fit == FITS_NOTHING && keeps_few_bits(&result)) {
+        if (note && !found && result.fit == FITS_NOTHING && keeps_few_bits(&result)) {
             *note = format("No accumulator model fits, but it keeps only %d fraction bits.",
                            result.seen.kept);
         }
@@ -128,18 +128,17 @@ char *add_accumulator_fault(const rerunner *rerun, const call_list *list, rule_c
                             rule_faults *rules) {
     rule_config modelled;
     char *note = NULL;
-    if (!rerun || !rerun->probes || (rules->count && !only_widens(rules)) ||
-        !find_model(rerun->probes, list, config, &modelled, &note)) {
-        if (rules->count) {
-            free(note);
-        }
-        return rules->count ? NULL : note;
+    if (!rerun || !rerun->probes || (rules->count && !only_widens(rules))) {
+        return NULL;
+    }
+    if (!find_model(rerun->probes, list, config, &modelled, rules->count ? NULL : &note)) {
+        return note;
     }
     rule_faults rest = {0};
     if (find_rest(list, &modelled, &rest)) {
         add_to_causes(&modelled, &rest.causes);
-    } else if (rules->count) {
-        return NULL;
+    } else if (has_value(rules, DT_RULE_ACCUMULATE, DT_ACCUMULATE_TF32)) {
+        return NULL; /* which the probe has not refuted, as it has a narrow running sum */
     } else {
         rest = find_partial_rules(rerun, list, &modelled, DT_BY(ACCUMULATE));
     }

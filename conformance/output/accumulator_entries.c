@@ -36,21 +36,44 @@ static bool covers(const char *setting, const char *cause) {
     return same;
 }
 
-/* The settings that make a failed case pass. */
-static words needs_of(const outcome *each) {
-    return each->status == CASE_FAILED && each->profile_line ? words_split(each->cause, ',')
-                                                             : (words){0};
+static bool conflicts(const char *setting, const words *needs) {
+    for (size_t i = 0; i < needs->count; i++) {
+        if (same_rule(setting, needs->items[i]) && !covers(setting, needs->items[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
-/* Whether a case of the stem needs another value of the setting's rule. */
-static bool is_overruled(const record *run, const char *name, const char *setting) {
-    bool overruled = false;
-    for (size_t i = 0; i < run->count; i++) {
-        words needs = is_of_stem(&run->cases[i], name) ? needs_of(&run->cases[i]) : (words){0};
-        for (size_t j = 0; j < needs.count; j++) {
-            overruled |= same_rule(setting, needs.items[j]) && !covers(setting, needs.items[j]);
+/* The settings that make a failed case pass. Of causes that fit equally, it takes one that agrees
+ * with those that were found. */
+static words needs_of(const outcome *each, const words *found) {
+    if (each->status != CASE_FAILED || !each->profile_line) {
+        return (words){0};
+    }
+    for (size_t i = 0; i <= each->also.count; i++) {
+        words needs = words_split(i ? each->also.items[i - 1] : each->cause, ',');
+        bool agrees = true;
+        for (size_t j = 0; j < found->count; j++) {
+            agrees = agrees && !conflicts(found->items[j], &needs);
+        }
+        if (agrees) {
+            return needs;
         }
         words_free(&needs);
+    }
+    return words_split(each->cause, ',');
+}
+
+/* Whether a case of the stem needs another value of one of the settings that were found. */
+static bool is_overruled(const record *run, const char *name, const words *found, size_t index) {
+    bool overruled = false;
+    for (size_t i = 0; i < run->count; i++) {
+        if (is_of_stem(&run->cases[i], name)) {
+            words needs = needs_of(&run->cases[i], found);
+            overruled |= conflicts(found->items[index], &needs);
+            words_free(&needs);
+        }
     }
     return overruled;
 }
@@ -82,7 +105,7 @@ static stem stem_of(const record *run, const outcome *probed) {
     }
     const words *settings = &weakest(all)->settings;
     for (size_t i = 0; i < settings->count; i++) {
-        if (!is_overruled(run, made.name, settings->items[i])) {
+        if (!is_overruled(run, made.name, settings, i)) {
             words_add(&made.settings, settings->items[i]);
         }
     }
@@ -127,7 +150,7 @@ static void write_group(FILE *stream, stem *first, size_t count) {
 }
 
 static void remove_declared_causes(const stem *entry, outcome *each) {
-    words needs = needs_of(each), left = {0};
+    words needs = needs_of(each, &entry->settings), left = {0};
     for (size_t i = 0; i < needs.count; i++) {
         bool declared = false;
         for (size_t j = 0; j < entry->settings.count; j++) {

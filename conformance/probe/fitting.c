@@ -149,10 +149,10 @@ static unsigned find_unsure_keys(probe_state *state) {
     /* More bits than the running sum's dtype has, and its rounding, act on terms alone. */
     bool cuts_terms = best->model.cuts == DT_CUTS_TERMS;
     bool is_narrow = best->rules.value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW;
+    bool is_plain = best->model.order == DT_ORDER_SEQUENTIAL && !best->model.f8_as_f16;
     bool is_full = is_narrow || best->model.fraction_bits == F32_BITS;
     return ((cuts_terms || !is_full) && fits_all(state, finer) ? UNSURE_BITS : 0) |
-           (best->model.order == DT_ORDER_SEQUENTIAL && fits_all(state, longer) ? UNSURE_BLOCK
-                                                                                : 0) |
+           (is_plain && fits_all(state, longer) ? UNSURE_BLOCK : 0) |
            ((cuts_terms || !is_narrow) && fits_all(state, rounded) ? UNSURE_ROUNDING : 0) |
            (fits_all(state, cut) ? UNSURE_CUTS : 0) |
            (!best->model.order && fits_all(state, ordered) ? UNSURE_ORDER : 0);

@@ -149,17 +149,12 @@ static bool is_plain_block(const dt_accumulator *layout, int64_t length) {
            layout->block < (layout->promote_every ? layout->promote_every : length);
 }
 
-bool find_layouts(const probed_backend *backend, const term_range ranges[2], int64_t length,
+bool find_layouts(const probed_backend *backend, term_range range, int64_t length,
                   const hypothesis *start, layouts *found) {
-    layout_search search = {backend, ranges[0], length, *start, .found = found, .ran = true};
+    layout_search search = {backend, range, length, *start, .found = found, .ran = true};
     numbers blocks = {0}, interleaved = {0};
     propose_blocks(&search, &blocks, &interleaved);
     propose_intervals(&search);
-    if (ranges[1].high - ranges[1].low > ranges[0].high - ranges[0].low) {
-        search.range = ranges[1];
-        free(scan(&search, MOVING, length - 1, 0).kept);
-        search.range = ranges[0];
-    }
     for (int i = 0; i < interleaved.count; i++) {
         try_block(&search, interleaved.items[i], 1, true);
     }

@@ -13,10 +13,9 @@ typedef struct layouts {
     int64_t lanes; /* how far apart the terms of one running sum lie, if a scan showed that */
 } layouts;
 
-/* `start` has the fraction bits that are kept, and both ranges a small term that they cannot hold.
- * An f32 total can hold that of the first, but not that of the second, which shows the total's
- * order. Returns false if a call was declined or went wrong. */
-bool find_layouts(const probed_backend *backend, const term_range ranges[2], int64_t length,
+/* `start` has the fraction bits that are kept, and `range` a small term that they cannot hold.
+ * Returns false if a call was declined or went wrong. */
+bool find_layouts(const probed_backend *backend, term_range range, int64_t length,
                   const hypothesis *start, layouts *found);
 
 /* Those of matrix units, for dtypes whose range is too narrow for a scan. */

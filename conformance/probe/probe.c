@@ -111,17 +111,15 @@ static term_range range_with_gap(const probe_state *state, int gap) {
     return (term_range){high - gap, high};
 }
 
-/* Against f32, the small term is also too small for the few more bits to which matrix units align.
- */
+/* The small term is just too small for the running sum, so that a kernel's f32 partial sums still
+ * hold it. Against f32, it is also too small for the few more bits to which matrix units align. */
 static bool scan_layouts(probe_state *state, hypothesis start, layouts *found) {
     enum { MARGIN = 3, UNIT_MARGIN = 11 };
     precision seen = state->result.seen;
-    int total_bits = state->backend.site.result == DT_F64 ? DT_MAX_FRACTION_BITS : F32_BITS;
-    const term_range ranges[] = {
-        range_with_gap(state, seen.kept + (seen.kept == F32_BITS ? UNIT_MARGIN : MARGIN)),
-        range_with_gap(state, total_bits + MARGIN)};
+    term_range range =
+        range_with_gap(state, seen.kept + (seen.kept == F32_BITS ? UNIT_MARGIN : MARGIN));
     start.model.fraction_bits = (uint8_t)clamped(seen.kept, 1, DT_MAX_FRACTION_BITS);
-    return find_layouts(&state->backend, ranges, state->result.length, &start, found) &&
+    return find_layouts(&state->backend, range, state->result.length, &start, found) &&
            (!found->count || sample_alignment(state, found));
 }
 

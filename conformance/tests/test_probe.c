@@ -6,6 +6,12 @@
 #include <dtcheck/compute.h>
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+enum { USUAL_COUNT = 10 }; /* one for each site */
+#else
+enum { USUAL_COUNT = 100 };
+#endif
+
 static void run_reference(void *rules, const call_list *calls) {
     for (size_t i = 0; i < calls->count; i++) {
         test_call *call = calls->items[i];
@@ -112,7 +118,7 @@ static bool recovers(uint64_t seed) {
 }
 
 int main(int argc, char **argv) {
-    uint64_t count = argc > 1 ? strtoull(argv[1], NULL, 10) : 100, recovered = 0;
+    uint64_t count = argc > 1 ? strtoull(argv[1], NULL, 10) : USUAL_COUNT, recovered = 0;
     uint64_t first = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
     for (uint64_t i = 0; i < count; i++) {
         recovered += recovers(first + i);

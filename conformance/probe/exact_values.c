@@ -43,7 +43,7 @@ void store_exact(dt_dtype dtype, void *array, int64_t index, double value) {
     const dt_format *format = dt_format_of(dtype);
     uint64_t code = format->kind & DT_FLOATS
                         ? float_code(format, value)
-                        : (uint64_t)(int64_t)value & (UINT64_MAX >> (64 - format->bits));
+                        : (uint64_t)(int64_t)value & ((UINT64_C(1) << format->bits) - 1);
     switch (format->size) {
     case 1:
         ((uint8_t *)array)[index] = (uint8_t)code;

@@ -16,7 +16,7 @@ exponent_range exponents_of(dt_dtype dtype);
 /* How many fraction bits a value of that exponent can have in any case. */
 int fraction_bits_at(dt_dtype dtype, int exponent);
 
-/* Stores a finite value that the dtype holds exactly. */
+/* Stores a finite value that the dtype holds exactly. It is no integer of 64 bits. */
 void store_exact(dt_dtype dtype, void *array, int64_t index, double value);
 
 static inline int clamped(int value, int least, int most) {

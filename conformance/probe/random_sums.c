@@ -31,8 +31,8 @@ static void draw_factors(const design *plan, int side, int64_t index, int64_t co
     int spread = clamped(spreads[side][index % KINDS], 0, plan->highest[side] - plan->lowest[side]);
     bool has_signs = side == plan->signed_side && (!plan->sums.cancel || index / KINDS % 2);
     bool keeps_to_top = index % KINDS >= 2 && spread < NARROWEST;
-    double units[WIDEST + 1];
-    int bits[WIDEST + 1];
+    double units[WIDEST + 1] = {0};
+    int bits[WIDEST + 1] = {0};
     for (int i = 0; i <= spread; i++) {
         int exponent = plan->highest[side] - i;
         bits[i] = clamped(fraction_bits_at(plan->dtypes[side], exponent), 0, plan->most_bits);

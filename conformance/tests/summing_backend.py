@@ -79,14 +79,14 @@ class Backend:
         return self.add_up(x * y, exponents(x, a.dtype) + exponents(y, b.dtype))
 
     def matmul(self, a, b):
-        if a.ndim != 2 or b.ndim != 2 or (a.size * b.shape[1] > 2**20 and not self.tf32_from):
+        if a.ndim != 2 or b.ndim != 2 or (len(a) * b.shape[1] > 512 and not self.tf32_from):
             raise NotImplementedError("only small matrices")
         return self.product(a, b).astype(a.dtype)
 
     def scaled_matmul(self, a, b, a_scale, b_scale, dtype):
         """It has scales by row and column alone, and sizes that are multiples of 16."""
         by_row = a_scale.shape == (len(a), 1) and b_scale.shape == (1, b.shape[1])
-        if not by_row or len(b) % 16 or a.size * b.shape[1] > 2**21:
+        if not by_row or len(b) % 16 or len(a) * b.shape[1] > 512:
             raise NotImplementedError("only small matrices, with scales by row")
         return (self.product(a, b) * (a_scale.astype(F32) * b_scale.astype(F32))).astype(dtype)
 

@@ -112,6 +112,7 @@ def test_a_death_in_a_probe_leaves_the_verdict(summing, results, fails, bits, st
     assert not {"crash:SIGSEGV", "timeout"} & {fault["cause"] for fault in case.get("classes", [])}
 
 
+@pytest.mark.sanitize
 def test_shards_keep_the_findings_and_the_report_sets_them_side_by_side(dtcheck, pack, tmp_path):
     def run(name, *flags):
         flags += ("--oracle", pack, "--probe", "--json", tmp_path / name, "sum/bf16/values")

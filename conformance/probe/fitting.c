@@ -127,7 +127,9 @@ static void fit_nearly(probe_state *state, const layouts *all, const hypothesis 
     enum { FEWEST_INEXACT = 16 };
     size_t inexact = count_misses(&state->fitted, exact, state->fitted.count);
     state->fewest = inexact / 4 + 1;
-    if (inexact >= FEWEST_INEXACT && !state->known) {
+    /* Without a scan, a block of about the right length would come near enough. */
+    bool has_scanned = state->result.seen.kept < state->result.seen.visible;
+    if (inexact >= FEWEST_INEXACT && has_scanned && !state->known) {
         try_layouts(state, all, *exact, false, keep_if_nearer);
     }
 }

@@ -169,12 +169,18 @@ bool find_layouts(const probed_backend *backend, term_range range, int64_t lengt
 }
 
 layouts usual_layouts(void) {
+    enum { LONGEST = 64 };
     static const uint16_t blocks[] = {1, 32, 16, 8, 4, 2, 64, 128};
     static const uint32_t intervals[] = {0, 128, 256, 64};
     layouts usual = {0};
     for (size_t i = 0; i < sizeof intervals / sizeof *intervals; i++) {
         for (size_t j = 0; j < sizeof blocks / sizeof *blocks; j++) {
             add_layout(&usual, (dt_accumulator){intervals[i], .block = blocks[j]});
+        }
+    }
+    for (int block = 3; block < LONGEST; block++) {
+        if (block & (block - 1)) {
+            add_layout(&usual, (dt_accumulator){.block = (uint16_t)block});
         }
     }
     return usual;

@@ -81,6 +81,8 @@ class Backend:
     def matmul(self, a, b):
         if a.ndim != 2 or b.ndim != 2 or (len(a) * b.shape[1] > 512 and not self.tf32_from):
             raise NotImplementedError("only small matrices")
+        if len(b) > 4608:
+            raise NotImplementedError("only short sums")
         return self.product(a, b).astype(a.dtype)
 
     def scaled_matmul(self, a, b, a_scale, b_scale, dtype):

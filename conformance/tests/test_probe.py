@@ -58,9 +58,9 @@ def test_a_declaration_that_is_too_generous_fails_with_the_true_model(summing, r
 @pytest.mark.parametrize(
     ("stem", "block", "bits", "gpus"),
     [
-        ("matmul/f16/f16", 4, 23, ["V100 f16"]),
-        ("matmul/bf16/bf16", 8, 24, ["A100 bf16", "Ada bf16"]),
-        ("matmul/f8e4m3fn/f8e4m3fn", 16, 13, ["Ada f8"]),
+        ("scaled_matmul/f16/f16/f16", 4, 23, ["V100 f16"]),
+        ("scaled_matmul/bf16/bf16/f32", 8, 24, ["A100 bf16", "Ada bf16"]),
+        ("scaled_matmul/f8e4m3fn/f8e5m2/f16", 16, 13, ["Ada f8"]),
         ("scaled_matmul/f16/f16/f32", 16, 25, ["H100 f16", "B200 f16"]),
         ("scaled_matmul/f8e5m2/f8e5m2/bf16", 32, 25, ["B200 f8"]),
     ],

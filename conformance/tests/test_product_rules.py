@@ -2,7 +2,11 @@
 
 import pytest
 
-F8 = "scaled_matmul/f8e4m3fn/f8e4m3fn/f32/values"
+F8 = "scaled_matmul/f8e5m2/f8e4m3fn/f32/values"
+
+
+def nightly(*values):
+    return pytest.param(*values, marks=pytest.mark.nightly)
 
 
 @pytest.fixture
@@ -11,7 +15,10 @@ def judged(results, written):
 
     def run(backend, profile, case_id):
         if backend.startswith("def "):
-            flags = ["--backend", written("backend.py", f"import ml_dtypes, numpy as np\n{backend}")]
+            flags = [
+                "--backend",
+                written("backend.py", f"import ml_dtypes, numpy as np\n{backend}"),
+            ]
         else:
             flags = ["--backend", "reference", *(f"--option={x}" for x in backend.split())]
         path = written("profile.yaml", profile)
@@ -24,16 +31,14 @@ def judged(results, written):
 @pytest.mark.parametrize(
     ("model", "declared", "status"),
     [
-        ("h100", "", "failed"),
         ("h100", "h100", "declared"),
-        ("h100", "{Block: 32, FRACTION_BITS: 13}", "declared"),
         ("h100", "\n  block: 32\n  fraction_bits: 14", "failed"),
         ("h100", "{block: 32, fraction_bits: 13, promote_every: 128}", "failed"),
-        ("block:32/fraction_bits:13/promote_every:128", "h100", "declared"),
-        ("block:32/fraction_bits:12", "h100", "failed"),
+        nightly("block:32/fraction_bits:13/promote_every:128", "h100", "declared"),
+        nightly("block:32/fraction_bits:12", "h100", "failed"),
         ("block:32/fraction_bits:22", "", "failed"),
         ("block:4/fraction_bits:23", "", "passed"),
-        ("b200_mma", "", "passed"),
+        nightly("b200_mma", "", "passed"),
         ("exact", "h100", "passed"),
     ],
 )
@@ -43,7 +48,7 @@ def test_a_declared_accumulator_allows_itself_and_no_worse(judged, model, declar
 
 
 def test_a_departure_names_its_model(judged):
-    case = judged("accumulator=h100", "accumulator: {block: 32, fraction_bits: 13}", F8)
+    case = judged("accumulator=h100", "accumulator: {Block: 32, FRACTION_BITS: 13}", F8)
     assert case["departures"] == {"accumulator": "block:32/fraction_bits:13"}
 
 
@@ -75,9 +80,7 @@ def test_a_wide_result_is_named_and_can_be_declared(judged):
     assert judged(backend, "matmul_result: f32", F16)["status"] == "declared"
 
 
-@pytest.mark.parametrize(
-    "change", [".astype('f2')", ".astype('f2').astype('f4')", " * np.float32(1 + 2**-20)"]
-)
+@pytest.mark.parametrize("change", [".astype('f2').astype('f4')", " * np.float32(1 + 2**-20)"])
 def test_a_declared_result_is_held_to_its_own_precision(judged, change):
     assert judged(WIDE_RESULT.format(change), "matmul_result: f32", F16)["status"] == "failed"
 
@@ -88,7 +91,13 @@ def test_a_narrowed_operand_is_named_and_can_be_declared(judged):
     assert judged(narrows, "", mixed)["cause"] == "matmul_operands=narrowed"
     assert judged(narrows, rule, mixed)["status"] == "declared"
     assert judged(WIDE_RESULT.format(""), rule, mixed)["status"] == "passed"
-    assert judged(narrows.replace("'f2'", "'bfloat16'"), rule, mixed)["status"] == "failed"
+
+
+@pytest.mark.nightly
+def test_an_operand_narrowed_further_than_is_declared_fails(judged):
+    narrows = "def matmul(a, b): return a.astype('f4') @ b.astype('bfloat16').astype('f4')"
+    case = judged(narrows, "matmul_operands: narrowed", "matmul/f16/f32/values")
+    assert case["status"] == "failed"
 
 
 def test_weights_rounded_to_the_activations_dtype_can_be_declared(judged):

@@ -143,7 +143,7 @@ static bool store_result(const product *job, const fixed_line *column, dt_line e
     }
     dt_chunk words;
     words.part[0][0] = (uint64_t)sums[0];
-    for (int p = 0; job->is_float && p < job->parts; p++) {
+    for (int p = 0; job->is_float && p <= (job->parts == 2); p++) {
         bool negative = sums[p] >> 127;
         dt_exact sum = dt_exact_of_wide(negative, negative ? -sums[p] : sums[p],
                                         job->row.exponent + column->exponent);

@@ -20,7 +20,7 @@ INLINE vf32 add_pairs(vf32 sums, __m512i table, __m512i codes, vu32 factors) {
 INLINE void dot_step(const cpu_by_vector *work, __m512i table, int sharing, pass *pass,
                      int64_t at) {
     UNROLLED(r, DOT_ROWS) {
-        __builtin_prefetch(pass->rows[r] + pass->ahead + at);
+        __builtin_prefetch(pass->rows[r] + pass->ahead + at, 0, 2);
         const u8 *from = (const u8 *)pass->rows[r] + at;
         vf32 *sums = pass->sums[r], group = {0};
         UNROLLED(half, 2) {
@@ -71,8 +71,8 @@ INLINE void combine_step(const cpu_by_vector *work, __m512i table, int64_t first
     for (int64_t row = first; row < first + rows; row += 2) {
         const char *even = work->matrix + row * work->pitch;
         const char *odd = row + 1 < work->rows ? even + work->pitch : even;
-        __builtin_prefetch(even + ahead + at);
-        __builtin_prefetch(odd + ahead + at);
+        __builtin_prefetch(even + ahead + at, 0, 2);
+        __builtin_prefetch(odd + ahead + at, 0, 2);
         __m512i evens = _mm512_loadu_si512(even + at), odds = _mm512_loadu_si512(odd + at);
         u32 factors;
         memcpy(&factors, (const u16 *)work->vector + row, sizeof factors);

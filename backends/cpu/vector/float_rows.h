@@ -8,11 +8,12 @@
 #include "codecs.h"
 #include "passes.h"
 
-/* A quad of a row. It prefetches the one that is `ahead` bytes further. */
+/* A quad of a row. It prefetches the one that is `ahead` bytes further, into the second level of
+ * cache: rows of the next pass would push this one's vector out of the first. */
 INLINE quad load(codec codec, const decoder *decoder, const char *row, int64_t ahead, int64_t at) {
     const char *from = row + at * size_of(codec);
     for (int byte = 0; byte < QUAD * size_of(codec); byte += CPU_LINE) {
-        __builtin_prefetch(from + ahead + byte);
+        __builtin_prefetch(from + ahead + byte, 0, 2);
     }
     return decode(codec, decoder, from);
 }

@@ -213,15 +213,23 @@ static bool is_one_ulp_off(const placed_mismatch *each, void *all_are) {
     return *(bool *)all_are = error_of(each->found) <= 1;
 }
 
-rule_set unlikely_rules(const call_list *list, const rule_config *config) {
-    if (list->items[0]->args.op != DT_OP_SCALED_MATMUL) {
-        return 0;
-    }
+static bool misreads_scales(const call_list *list, const rule_config *config) {
     uint8_t *wrong = map_mismatches(list, config);
     scale_fault fault = find_scale_fault(list, config, wrong);
-    bool all_are_near = true, misreads = fault.explains_most;
-    each_mismatch(list, config, is_one_ulp_off, &all_are_near);
+    bool misreads = fault.explains_most;
     scale_fault_free(&fault);
     free(wrong);
-    return misreads ? rules_of_calls(list) : all_are_near ? DT_BY(ACCUMULATE) : 0;
+    return misreads;
+}
+
+rule_set unlikely_rules(const call_list *list, const rule_config *config) {
+    dt_op op = list->items[0]->args.op;
+    if (op == DT_OP_SCALED_MATMUL && misreads_scales(list, config)) {
+        return rules_of_calls(list);
+    }
+    bool all_are_near = dt_op_is_product(op);
+    if (all_are_near) {
+        each_mismatch(list, config, is_one_ulp_off, &all_are_near);
+    }
+    return all_are_near ? DT_BY(ACCUMULATE) : 0;
 }

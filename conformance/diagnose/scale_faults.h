@@ -19,7 +19,7 @@ scale_fault find_scale_fault(const call_list *list, const rule_config *config,
 
 void scale_fault_free(scale_fault *fault);
 
-/* The rules that would explain mismatches of a `scaled_matmul` only by chance. Some value of each
+/* The rules that would explain mismatches of a product only by chance. Some value of each
  * fits a part of what a misread scale gives. And the bound of a narrow accumulator takes in any
  * error of one ulp, though such an accumulator would give far greater ones in these calls. */
 rule_set unlikely_rules(const call_list *list, const rule_config *config);

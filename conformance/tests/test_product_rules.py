@@ -105,3 +105,12 @@ def test_weights_rounded_to_the_activations_dtype_can_be_declared(judged):
     assert judged("matmul_operands=narrowed", "", weights)["status"] == "failed"
     case = judged("matmul_operands=narrowed", "matmul_operands: narrowed", weights)
     assert case["status"] == "declared"
+
+
+def test_a_small_bias_is_not_taken_for_a_narrow_accumulator(judged):
+    biased = """def matmul(a, b):
+    wide = a.astype('f4') @ b.astype('f4')
+    return (wide * np.float32(1 + 2**-14 * (a.shape[-1] > 1000))).astype(a.dtype)"""
+    case = judged(biased, "", F16)
+    assert case["status"] == "failed"
+    assert "accumulate" not in case["cause"]

@@ -75,13 +75,22 @@ def test_a_profile(results, stored, small_run):
     assert with_status(run, "declared") == WRONG - {"promote/i8/c64/values"}
 
 
+def test_a_profile_of_products(results, stored):
+    options = "--option=matmul_result=f32", "--option=accumulator=block:8/fraction_bits:20/cuts:sum"
+    flags = "--backend", "reference", *options, "--profile", stored / "profile-products.yaml"
+    (case,) = results(*flags, "matmul/f16/f16/layout")["cases"]
+    assert case["departures"].keys() == {"matmul_result", "accumulator"}
+
+
 @pytest.mark.parametrize("name", ["known.yaml", "known-2.yaml"])
 def test_a_known_list(results, stored, small_run, name):
     run = results(*small_run[1:], *TRUNCATING, "--known", stored / name)
     assert with_status(run, "known") == WRONG
 
 
-@pytest.mark.parametrize("name", ["results.json", "results-classes.json"])
+@pytest.mark.parametrize(
+    "name", ["results.json", "results-classes.json", "results-accumulation.json"]
+)
 def test_results_are_merged(dtcheck, stored, tmp_path, name):
     dtcheck("merge", "--json", tmp_path / "again.json", stored / name, status=1)
     again, first = (

@@ -480,21 +480,22 @@ known:
     reason: "A right shift of u4 copies the top bit"
   - select: ["mean/f8e4m3fn/values"]
     cause: "accumulate=narrow,long"
-    classes: [{cause: "long", wrong: 28, nans: 28},
-      {cause: "accumulate=narrow", wrong: 168, worst_ulps: 23}]
+    classes: [{cause: "accumulate=narrow", wrong: 200, worst_ulps: 23, nans: 26},
+      {cause: "long", wrong: 28, nans: 28}]
     reason: "Sums of the small floats accumulate in their own dtype"
   - select: ["mean/f8e5m2/values"]
-    cause: "accumulate=narrow"
-    classes: [{cause: "accumulate=narrow", wrong: 166, worst_ulps: 101}]
+    cause: "accumulate=narrow,long"
+    classes: [{cause: "long", wrong: 3, nans: 3},
+      {cause: "accumulate=narrow", wrong: 224, worst_ulps: 101}]
     reason: "Sums of the small floats accumulate in their own dtype"
   - select: ["mean/f8e4m3fnuz/values"]
     cause: "accumulate=narrow,long"
-    classes: [{cause: "long", wrong: 28, nans: 28},
-      {cause: "accumulate=narrow", wrong: 140, worst_ulps: 32}]
+    classes: [{cause: "accumulate=narrow", wrong: 172, worst_ulps: 32, nans: 26},
+      {cause: "long", wrong: 28, nans: 28}]
     reason: "Sums of the small floats accumulate in their own dtype"
   - select: ["mean/f8e5m2fnuz/values"]
     cause: "accumulate=narrow"
-    classes: [{cause: "accumulate=narrow", wrong: 167, worst_ulps: 106}]
+    classes: [{cause: "accumulate=narrow", wrong: 228, worst_ulps: 106, nans: 2}]
     reason: "Sums of the small floats accumulate in their own dtype"
   - select: ["mean/f4e2m1/values"]
     cause: "accumulate=narrow,zero_inputs"
@@ -542,12 +543,16 @@ known:
     reason: "max and min of a large array lose NaN; max and min keep a subnormal that other
       operations read as zero"
   - select: ["matmul/f8e5m2/f8e5m2/values", "matmul/f8e5m2fnuz/f8e5m2fnuz/values"]
-    cause: "accumulate=narrow"
-    classes: [{cause: "accumulate=narrow", wrong: 1, worst_ulps: 1}]
+    cause: "negative_inputs"
+    classes: [{cause: "negative_inputs", wrong: 1, worst_ulps: 1}]
     reason: "matmul of 8-bit floats goes through f16, and so rounds twice"
   - select: ["matmul/f16/f32/values"]
     cause: "subnormals=flush_outputs"
-    classes: [{cause: "subnormals=flush_outputs", wrong: 6, worst_ulps: 956301312}]
+    classes: [{cause: "subnormals=flush_outputs", wrong: 8692, worst_ulps: 956301312}]
+    reason: "Subnormals of bf16, f32 and f64 are flushed to zero"
+  - select: ["matmul/f32/f16/values"]
+    cause: "subnormals=flush_outputs"
+    classes: [{cause: "subnormals=flush_outputs", wrong: 9514, worst_ulps: 956301312}]
     reason: "Subnormals of bf16, f32 and f64 are flushed to zero"
   - select: ["promote/i8/i16/values", "promote/i8/i32/values"]
     cause: "result_dtype"
@@ -566,3 +571,144 @@ known:
     cause: "above_2^53"
     classes: [{cause: "above_2^53", wrong: 5, worst_ulps: 1}]
     reason: "i64 is compared with u64 in f64"
+  - select: ["scaled_matmul/f8e4m3fn/f8e4m3fn/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 43, worst_ulps: 1225945}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f8e4m3fn/f8e4m3fn/bf16/values"]
+    cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 7, worst_ulps: 19}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f8e4m3fn/f8e5m2/f32/values"]
+    cause: "scales_rounded,per_block"
+    classes: [{cause: "per_block", wrong: 501, worst_ulps: 749654},
+      {cause: "scales_rounded", wrong: 310, worst_ulps: 34773}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f8e5m2/f8e4m3fn/f32/values",
+      "scaled_matmul/f8e5m2fnuz/f8e4m3fnuz/f32/values"]
+    cause: "scales_rounded,per_block"
+    classes: [{cause: "per_block", wrong: 473, worst_ulps: 2789611},
+      {cause: "scales_rounded", wrong: 308, worst_ulps: 34773}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f8e5m2/f8e5m2/f32/values",
+      "scaled_matmul/f8e5m2fnuz/f8e5m2fnuz/f32/values"]
+    cause: "scales_rounded,per_block"
+    classes: [{cause: "per_block", wrong: 467, worst_ulps: 1103681},
+      {cause: "scales_rounded", wrong: 314, worst_ulps: 34773}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f8e4m3fnuz/f8e4m3fnuz/f32/values"]
+    cause: "scales_rounded,per_block"
+    classes: [{cause: "per_block", wrong: 486, worst_ulps: 1379520},
+      {cause: "scales_rounded", wrong: 305, worst_ulps: 37257}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f8e4m3fnuz/f8e5m2fnuz/f32/values"]
+    cause: "scales_rounded,per_block"
+    classes: [{cause: "per_block", wrong: 501, worst_ulps: 749654},
+      {cause: "scales_rounded", wrong: 310, worst_ulps: 37257}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f4e2m1/f4e2m1/f32/values"]
+    cause: "error"
+    classes: [{cause: "error", wrong: 128},
+      {cause: "subnormal", wrong: 41, worst_ulps: 480759}]
+    reason: "lax.dot of two f4e2m1 matrices into f32 does not compile; lax.scaled_dot rounds
+      operands, scales and their products to bf16, even for an f32 result"
+  - select: ["scaled_matmul/f8e4m3fn/f4e2m1/f32/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 44, worst_ulps: 9681314}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/i8/i8/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 45, worst_ulps: 1871461}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/u8/i8/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 43, worst_ulps: 3224239}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f16/f16/f32/values"]
+    cause: "per_block,mx_scales"
+    classes: [{cause: "mx_scales", wrong: 48, worst_ulps: 4911968},
+      {cause: "per_block", wrong: 45, worst_ulps: 1741861}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/bf16/bf16/f32/values"]
+    cause: "subnormals=flush_inputs,per_block"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 21234, worst_ulps: 8126464},
+      {cause: "per_block", wrong: 44, worst_ulps: 1830412}]
+    reason: "Subnormals of bf16, f32 and f64 are flushed to zero; lax.scaled_dot rounds operands,
+      scales and their products to bf16, even for an f32 result"
+  - select: ["scaled_matmul/f16/i8/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 1376, worst_ulps: 942448640}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f16/i4/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 2704, worst_ulps: 951484416}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f16/u4/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 54434, worst_ulps: 951484416}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f16/f8e4m3fn/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 1353, worst_ulps: 939524096}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f16/f8e5m2/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 1331, worst_ulps: 939524096}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/f16/f4e2m1/f32/values"]
+    cause: "per_block,mx_scales"
+    classes: [{cause: "mx_scales", wrong: 955, worst_ulps: 947912704},
+      {cause: "per_block", wrong: 141, worst_ulps: 454189}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/bf16/i8/f32/values"]
+    cause: "subnormals=flush_inputs,per_block"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 14989, worst_ulps: 8126464},
+      {cause: "per_block", wrong: 5245, worst_ulps: 953420}]
+    reason: "Subnormals of bf16, f32 and f64 are flushed to zero; lax.scaled_dot rounds operands,
+      scales and their products to bf16, even for an f32 result"
+  - select: ["scaled_matmul/bf16/i4/f32/values"]
+    cause: "subnormals=flush_inputs,per_block"
+    classes: [{cause: "per_block", wrong: 7366, worst_ulps: 12499968},
+      {cause: "subnormals=flush_inputs", wrong: 18504, worst_ulps: 12435456}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result; Subnormals of bf16, f32 and f64 are flushed to zero"
+  - select: ["scaled_matmul/bf16/u4/f32/values"]
+    cause: "subnormals=flush_inputs,per_block"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 3926, worst_ulps: 12435456},
+      {cause: "per_block", wrong: 563, worst_ulps: 557504}]
+    reason: "Subnormals of bf16, f32 and f64 are flushed to zero; lax.scaled_dot rounds operands,
+      scales and their products to bf16, even for an f32 result"
+  - select: ["scaled_matmul/bf16/f8e4m3fn/f32/values"]
+    cause: "subnormals=flush_outputs,per_block"
+    classes: [{cause: "subnormals=flush_outputs", wrong: 3789, worst_ulps: 8126464},
+      {cause: "per_block", wrong: 282, worst_ulps: 1855744}]
+    reason: "Subnormals of bf16, f32 and f64 are flushed to zero; lax.scaled_dot rounds operands,
+      scales and their products to bf16, even for an f32 result"
+  - select: ["scaled_matmul/bf16/f8e5m2/f32/values"]
+    cause: "subnormals=flush_outputs,per_block"
+    classes: [{cause: "subnormals=flush_outputs", wrong: 3416, worst_ulps: 8126464},
+      {cause: "per_block", wrong: 280, worst_ulps: 1471488}]
+    reason: "Subnormals of bf16, f32 and f64 are flushed to zero; lax.scaled_dot rounds operands,
+      scales and their products to bf16, even for an f32 result"
+  - select: ["scaled_matmul/bf16/f4e2m1/f32/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 3875, worst_ulps: 12435456}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"

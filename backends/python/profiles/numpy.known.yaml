@@ -157,36 +157,11 @@ known:
       for"
   - select: ["matmul/i4/i4/values", "matmul/u4/u4/values"]
     cause: "result_dtype"
-    classes: [{cause: "result_dtype", wrong: 10}]
+    classes: [{cause: "result_dtype", wrong: 40}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
   - select: ["matmul/i4/i4/layout", "matmul/u4/u4/layout"]
     cause: "result_dtype"
-    classes: [{cause: "result_dtype", wrong: 364}]
+    classes: [{cause: "result_dtype", wrong: 365}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
-  - select: ["matmul/bf16/bf16/values", "matmul/f8e4m3fn/f8e4m3fn/values",
-      "matmul/f8e5m2/f8e5m2/values", "matmul/f8e4m3fnuz/f8e4m3fnuz/values",
-      "matmul/f8e5m2fnuz/f8e5m2fnuz/values"]
-    cause: "result_dtype"
-    classes: [{cause: "result_dtype", wrong: 22}]
-    reason: "matmul of bf16 and the small floats gives f32"
-  - select: ["matmul/bf16/bf16/layout", "matmul/f6e2m3/f6e2m3/layout",
-      "matmul/f6e3m2/f6e3m2/layout", "matmul/f4e2m1/f4e2m1/layout"]
-    cause: "result_dtype"
-    classes: [{cause: "result_dtype", wrong: 366}]
-    reason: "matmul of bf16 and the small floats gives f32"
-  - select: ["matmul/f8e4m3fn/f8e4m3fn/layout", "matmul/f8e4m3fnuz/f8e4m3fnuz/layout",
-      "matmul/f8e5m2fnuz/f8e5m2fnuz/layout"]
-    cause: "result_dtype"
-    classes: [{cause: "result_dtype", wrong: 367}]
-    reason: "matmul of bf16 and the small floats gives f32"
-  - select: ["matmul/f8e5m2/f8e5m2/layout"]
-    cause: "result_dtype"
-    classes: [{cause: "result_dtype", wrong: 368}]
-    reason: "matmul of bf16 and the small floats gives f32"
-  - select: ["matmul/f6e2m3/f6e2m3/values", "matmul/f6e3m2/f6e3m2/values",
-      "matmul/f4e2m1/f4e2m1/values"]
-    cause: "result_dtype"
-    classes: [{cause: "result_dtype", wrong: 21}]
-    reason: "matmul of bf16 and the small floats gives f32"

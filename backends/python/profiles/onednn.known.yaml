@@ -134,7 +134,43 @@ known:
       {cause: "subnormals=flush_inputs", wrong: 170, worst_ulps: 127}]
     reason: "The max and min reductions drop NaN, and stop at the largest finite value; Whatever is
       written as bf16 loses its subnormals"
+  - select: ["matmul/i8/i8/values"]
+    cause: "above_2^24"
+    classes: [{cause: "above_2^24", wrong: 9581, worst_ulps: 1}]
+    reason: "A product of i8 by i8 rounds its i32 result to f32"
+  - select: ["matmul/i8/i8/layout"]
+    cause: "above_2^24"
+    classes: [{cause: "above_2^24", wrong: 8701, worst_ulps: 1}]
+    reason: "A product of i8 by i8 rounds its i32 result to f32"
   - select: ["matmul/bf16/bf16/values"]
     cause: "subnormals=flush_both"
-    classes: [{cause: "subnormals=flush_both", wrong: 7, worst_ulps: 256}]
+    classes: [{cause: "subnormals=flush_both", wrong: 26466, worst_ulps: 256}]
     reason: "Whatever is written as bf16 loses its subnormals"
+  - select: ["matmul/bf16/bf16/layout"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 7189, worst_ulps: 96}]
+    reason: "A bf16 product reads subnormal operands as zero"
+  - select: ["scaled_matmul/bf16/bf16/f32/values"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 21234, worst_ulps: 8126464}]
+    reason: "A bf16 product reads subnormal operands as zero"
+  - select: ["scaled_matmul/bf16/bf16/f32/layout"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 6968, worst_ulps: 3890688}]
+    reason: "A bf16 product reads subnormal operands as zero"
+  - select: ["scaled_matmul/bf16/bf16/bf16/values"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 15982, worst_ulps: 124}]
+    reason: "A bf16 product reads subnormal operands as zero"
+  - select: ["scaled_matmul/bf16/bf16/bf16/layout"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 5611, worst_ulps: 12}]
+    reason: "A bf16 product reads subnormal operands as zero"
+  - select: ["scaled_matmul/bf16/bf16/f16/values"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 6824}]
+    reason: "A bf16 product reads subnormal operands as zero"
+  - select: ["scaled_matmul/bf16/bf16/f16/layout"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 416}]
+    reason: "A bf16 product reads subnormal operands as zero"

@@ -504,3 +504,15 @@ known:
     cause: "error"
     classes: [{cause: "error", wrong: 12}]
     reason: "MatMul of u32 or u64 fails when the inner axis is empty"
+  - select: ["scaled_matmul/i8/i8/f32/layout", "scaled_matmul/u8/i8/f32/layout"]
+    cause: "empty"
+    classes: [{cause: "empty", wrong: 672, worst_ulps: 1265446188}]
+    reason: "MatMulInteger leaves its output unwritten when the inner axis is empty"
+  - select: ["scaled_matmul/i8/i8/bf16/layout", "scaled_matmul/u8/i8/bf16/layout"]
+    cause: "empty"
+    classes: [{cause: "empty", wrong: 672, worst_ulps: 19309}]
+    reason: "MatMulInteger leaves its output unwritten when the inner axis is empty"
+  - select: ["scaled_matmul/i8/i8/f16/layout", "scaled_matmul/u8/i8/f16/layout"]
+    cause: "empty"
+    classes: [{cause: "empty", wrong: 672, nans: 672}]
+    reason: "MatMulInteger leaves its output unwritten when the inner axis is empty"

@@ -531,13 +531,22 @@ known:
     reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
   - select: ["matmul/i8/i8/layout", "matmul/i16/i16/layout", "matmul/i32/i32/layout",
       "matmul/i64/i64/layout", "matmul/u8/u8/layout", "matmul/f16/f16/layout",
-      "matmul/bf16/bf16/layout", "matmul/f32/f32/layout", "matmul/f64/f64/layout",
-      "matmul/f8e4m3fn/f8e4m3fn/layout", "matmul/f8e5m2/f8e5m2/layout",
-      "matmul/f8e4m3fnuz/f8e4m3fnuz/layout", "matmul/f8e5m2fnuz/f8e5m2fnuz/layout",
-      "matmul/c64/c64/layout", "matmul/c128/c128/layout"]
+      "matmul/f32/f32/layout", "matmul/f64/f64/layout", "matmul/f8e4m3fn/f8e4m3fn/layout",
+      "matmul/f8e5m2/f8e5m2/layout", "matmul/f8e4m3fnuz/f8e4m3fnuz/layout",
+      "matmul/f8e5m2fnuz/f8e5m2fnuz/layout", "matmul/c64/c64/layout", "matmul/c128/c128/layout"]
     cause: "error"
     classes: [{cause: "error", wrong: 1}]
     reason: "A batch times a matrix raises an error when `out` is transposed"
+  - select: ["matmul/bf16/bf16/values"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 26422, worst_ulps: 96}]
+    reason: "A bf16 product of some size reads subnormal operands as zero"
+  - select: ["matmul/bf16/bf16/layout"]
+    cause: "error"
+    classes: [{cause: "error", wrong: 1},
+      {cause: "subnormals=flush_inputs", wrong: 7189, worst_ulps: 96}]
+    reason: "A batch times a matrix raises an error when `out` is transposed; A bf16 product of some
+      size reads subnormal operands as zero"
   - select: ["quantize/f32/qint8/values"]
     cause: "overflow"
     classes: [{cause: "overflow", wrong: 8, worst_ulps: 255}]
@@ -551,3 +560,26 @@ known:
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 12, worst_ulps: 1}]
     reason: "A comparison wraps a wider 0-d tensor to the dtype of a u16 or u32 tensor"
+  - select: ["scaled_matmul/i8/i8/f32/layout"]
+    cause: "broadcast,negative_inputs"
+    classes: [{cause: "broadcast", wrong: 714, worst_ulps: 2391673434},
+      {cause: "negative_inputs", wrong: 48, worst_ulps: 2372077929}]
+    reason: "_int_mm leaves its output unwritten when a row's stride is less than its length"
+  - select: ["scaled_matmul/i8/i8/bf16/layout"]
+    cause: "broadcast,negative_inputs"
+    classes: [{cause: "broadcast", wrong: 714, worst_ulps: 36494},
+      {cause: "negative_inputs", wrong: 48, worst_ulps: 36195}]
+    reason: "_int_mm leaves its output unwritten when a row's stride is less than its length"
+  - select: ["scaled_matmul/i8/i8/f16/layout"]
+    cause: "broadcast,negative_inputs"
+    classes: [{cause: "broadcast", wrong: 714, nans: 714},
+      {cause: "negative_inputs", wrong: 48, nans: 48}]
+    reason: "_int_mm leaves its output unwritten when a row's stride is less than its length"
+  - select: ["scaled_matmul/bf16/bf16/bf16/values"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 11539, worst_ulps: 124}]
+    reason: "A bf16 product of some size reads subnormal operands as zero"
+  - select: ["scaled_matmul/bf16/bf16/bf16/layout"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 5611, worst_ulps: 12}]
+    reason: "A bf16 product of some size reads subnormal operands as zero"

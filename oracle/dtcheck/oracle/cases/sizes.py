@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..dtypes import Dtype, Kind
+from ..dtypes import Dtype, Kind, Specials
 from ..promotion import promote
 from ..random_bits import Random
 from ..tensor import Call, Size, Tensor, wrapped
@@ -76,7 +76,11 @@ def _float_calls(
         made = lines(1024)
         yield Call("matmul", made.operands(*made.graded_levels()))
     made = lines(LONGEST)
-    yield Call("matmul", made.operands([made.highest_hill(ROWS)], [made.highest_hill(COLUMNS)]))
+    rows = [made.highest_hill(ROWS)]
+    if made.result.specials is Specials.NAN_ONLY:
+        # A short accumulator can lose all of f8e4m3fn's range on that row, but nothing on this one.
+        rows.append(np.eye(1, LONGEST, LONGEST - 1)[0])
+    yield Call("matmul", made.operands(rows, [made.highest_hill(COLUMNS)]))
 
 
 def _integer_lines(dtype: Dtype, random: Random, length: int) -> Tensor:

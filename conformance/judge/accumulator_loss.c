@@ -37,10 +37,6 @@ typedef struct sum {
     bool has_odd_scale; /* one that is no power of two */
 } sum;
 
-static double least_normal_of(dt_dtype dtype) {
-    return dt_is(dtype, DT_FLOATS) ? ldexp(1, 1 - dt_format_of(dtype)->bias) : 0;
-}
-
 static double rounded_to(dt_dtype dtype, double value, const dt_rules *rules, void *element) {
     dt_view from = dt_dense_view(&value, DT_F64, 0, NULL),
             to = dt_dense_view(element, dtype, 0, NULL);

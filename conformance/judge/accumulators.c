@@ -27,7 +27,7 @@ static number_grid grid_of(dt_dtype dtype, int precision, const dt_rules *rules)
     int rounding = rules->value[DT_RULE_ROUNDING];
     bool directed = rounding != DT_NEAREST_EVEN && rounding != DT_TIES_AWAY;
     return (number_grid){.precision = precision,
-                         .least_normal = ldexp(1, 1 - dt_format_of(dtype)->bias),
+                         .least_normal = least_normal_of(dtype),
                          .roundoff = ldexp(directed ? 2 : 1, -precision),
                          .directed = directed,
                          .flushes = rules->value[DT_RULE_SUBNORMALS] != DT_KEEP_SUBNORMALS};

@@ -142,6 +142,10 @@ double largest_value(dt_dtype dtype) {
     return dt_to_double(part_format(dtype)->dtype, &bits);
 }
 
+double least_normal_of(dt_dtype dtype) {
+    return dt_is(dtype, DT_FLOATS) ? ldexp(1, 1 - dt_format_of(dtype)->bias) : 0;
+}
+
 double unit_roundoff(dt_dtype dtype) {
     return ldexp(1, -part_format(dtype)->mantissa_bits - 1);
 }

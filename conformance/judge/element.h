@@ -36,6 +36,9 @@ double largest_value(dt_dtype dtype);
 double unit_roundoff(dt_dtype dtype);
 double ulp_at(dt_dtype dtype, double value);
 
+/* Of a real float dtype; 0 for any other. */
+double least_normal_of(dt_dtype dtype);
+
 /* How many representable values apart they are; infinite if that has no meaning. */
 double ulp_distance(dt_dtype dtype, const void *a, const void *b);
 

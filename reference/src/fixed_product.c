@@ -2,6 +2,7 @@
 
 #include "chunk.h"
 #include "cursor.h"
+#include "line_scales.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ typedef struct product {
     bool is_float;
     dt_decoder decoders[4]; /* by input */
     dt_codec result;
-    dt_exact *values; /* room for one line */
+    dt_exact *values; /* room for one line, and then its scales */
     fixed_line row, *columns;
 } product;
 
@@ -45,24 +46,6 @@ static bool suits(const dt_call *call, const dt_rules *rules) {
            dt_view_count(&call->in[0]) && dt_view_count(out) &&
            (call->op == DT_OP_SCALED_MATMUL ||
             (is_kept(call->in[0].dtype, out->dtype) && is_kept(call->in[1].dtype, out->dtype)));
-}
-
-static void apply_scales(const product *job, int side, int64_t index) {
-    const dt_view *all = &job->call->in[2 + side];
-    dt_line along = {all->data, 0, all->dtype};
-    if (all->rank) {
-        int64_t block = index / dt_scale_span(job->call, side, side);
-        along = dt_line_along(all, 1 - side);
-        along.data = dt_line_from(dt_line_along(all, side), block).data;
-    }
-    int64_t span = dt_scale_span(job->call, side, 1 - side);
-    for (int64_t start = 0; start < job->depth; start += span) {
-        uint64_t word = dt_word_load(all->dtype, dt_line_from(along, start / span).data);
-        dt_exact scale = dt_decode_word(word, &job->decoders[2 + side]);
-        for (int64_t k = start; k < start + span; k++) {
-            job->values[k] = dt_exact_multiply(job->values[k], scale);
-        }
-    }
 }
 
 static bool fix_values(const dt_exact *values, int64_t count, fixed_line *to) {
@@ -104,7 +87,11 @@ static bool load_line(const product *job, int side, char *matrix, int64_t index,
         }
     }
     if (job->call->op == DT_OP_SCALED_MATMUL) {
-        apply_scales(job, side, index);
+        dt_exact *scales = job->values + job->depth;
+        dt_load_line_scales(job->call, side, index, &job->decoders[2 + side], scales);
+        for (int64_t k = 0; k < job->depth; k++) {
+            job->values[k] = dt_exact_multiply(job->values[k], scales[k]);
+        }
     }
     if (job->is_float && !fix_values(job->values, job->parts * job->depth, to)) {
         return false;
@@ -204,7 +191,7 @@ bool dt_compute_fixed_product(const dt_call *call, const dt_rules *rules) {
         job.decoders[i] = dt_decoder_of(call->in[i].dtype, rules);
     }
     size_t columns = (size_t)out->shape[out->rank - 1], length = (size_t)job.depth * job.parts;
-    dt_exact *values = job.values = calloc(length, sizeof *values);
+    dt_exact *values = job.values = calloc(length, 2 * sizeof *values);
     fixed_line *lines = job.columns = calloc(columns, sizeof *lines);
     int64_t *integers = job.values ? calloc(columns + 1, 2 * length * sizeof *integers) : NULL;
     bool done = job.columns && integers;

@@ -4,6 +4,7 @@
 #include "cursor.h"
 #include "fixed_product.h"
 #include "forms.h"
+#include "line_scales.h"
 #include "total.h"
 
 #include <stdlib.h>
@@ -38,26 +39,6 @@ typedef struct product {
     line row, columns[COLUMNS_AT_ONCE];
 } product;
 
-/* Gives the scale of each element of a line. */
-static void load_scales(const product *job, int side, int64_t index, dt_exact *scales) {
-    const dt_view *all = &job->call->in[2 + side];
-    dt_line along = {all->data, 0, all->dtype};
-    if (all->rank) {
-        along = dt_line_along(all, 1 - side);
-        along.data =
-            dt_line_from(dt_line_along(all, side), index / dt_scale_span(job->call, side, side))
-                .data;
-    }
-    int64_t span = dt_scale_span(job->call, side, 1 - side);
-    for (int64_t start = 0; start < job->depth; start += span) {
-        uint64_t word = dt_word_load(all->dtype, dt_line_from(along, start / span).data);
-        dt_exact scale = dt_decode_word(word, &job->operands[side].scale);
-        for (int64_t k = start; k < start + span; k++) {
-            scales[k] = scale;
-        }
-    }
-}
-
 static void finish_factor(const operand *how, const line *to, int64_t k) {
     dt_exact value = to->values[k];
     int exponent = dt_factor_of(value, &how->format).exponent;
@@ -89,7 +70,7 @@ static void load_line(const product *job, int side, char *matrix, int64_t index,
                        (int)dt_piece_length(job->depth, k, DT_CHUNK));
     }
     if (job->has_scales) {
-        load_scales(job, side, index, to->scales);
+        dt_load_line_scales(job->call, side, index, &how->scale, to->scales);
     }
     for (int64_t k = 0; k < job->depth; k++) {
         finish_factor(how, to, k);

@@ -39,6 +39,9 @@ static const dt_rule_info rows[DT_RULE_END] = {
     [DT_RULE_ACCUMULATOR] = {"accumulator", DT_PINNED,
                              VALUES("exact", "v100", "a100", "ada", "h100", "b200", "h100_mma",
                                     "b200_mma")},
+    [DT_RULE_FMA] = {"fma", DT_PINNED, VALUES("fused", "unfused")},
+    [DT_RULE_TRUNC_QUOTIENT] = {"trunc_quotient", DT_CHOICE, VALUES("exact", "rounded", "wide")},
+    [DT_RULE_ARG_NAN] = {"arg_nan", DT_PINNED, VALUES("first", "skip")},
 };
 
 const dt_rule_info *dt_rule_of(dt_rule rule) {

@@ -5,6 +5,7 @@
 #include <dtcheck/accumulator.h>
 #include <dtcheck/autograd.h>
 #include <dtcheck/compute.h>
+#include <dtcheck/function.h>
 #include <dtcheck/operations.h>
 #include <dtcheck/promotion.h>
 #include <dtcheck/quantized.h>

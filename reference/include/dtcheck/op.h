@@ -20,6 +20,11 @@
  *   PACK            x, of a sub-byte dtype          bytes (1-d u8)
  *   UNPACK          bytes (1-d u8)                  y (1-d)           dtype, count
  *   SCALED_MATMUL   a [m, k], b [k, n], two scales  y [m, n]          dtype
+ *   ALONG_AXIS      x                               y, shaped as x    axis
+ *   NORM            x, weight, [bias,] epsilon      y, shaped as x
+ *
+ * A NORM works along the last axis. Its weight and bias are 1-d, of that length and of the dtype of
+ * x, and its epsilon is an f64 host scalar.
  *
  * A scale of SCALED_MATMUL is 0-d, or 2-d with extents that divide those of its operand. Any other
  * scale is f32 and a zero point i32. Both are 0-d per tensor and 1-d per axis. Per block they,
@@ -37,7 +42,9 @@ enum {
     DT_FORM_NVFP4,
     DT_FORM_PACK,
     DT_FORM_UNPACK,
-    DT_FORM_SCALED_MATMUL
+    DT_FORM_SCALED_MATMUL,
+    DT_FORM_ALONG_AXIS,
+    DT_FORM_NORM
 };
 
 /* Where the dtype of the first output comes from. */
@@ -52,7 +59,8 @@ enum {
     DT_GIVES_SUM,           /* 64 bits for bool and integers */
     DT_GIVES_PRODUCT,       /* the common dtype, or i32 for 8-bit integers */
     DT_GIVES_F32,
-    DT_GIVES_BYTES
+    DT_GIVES_BYTES,
+    DT_GIVES_INDEX /* i64 */
 };
 
 /* The kinds of dtype that operations take. */
@@ -67,7 +75,12 @@ enum {
     DT_TAKES_FACTORS = DT_TAKES_SUMMABLE & ~DT_KIND_BOOL,
     DT_TAKES_WIDE_FLOATS = DT_KIND_FLOAT,
     DT_TAKES_CODES = DT_KIND_QUANTIZED | DT_INTEGERS | DT_KIND_SMALL_FLOAT,
-    DT_TAKES_NARROW = DT_INTEGERS | DT_KIND_FLOAT | DT_KIND_SMALL_FLOAT
+    DT_TAKES_NARROW = DT_INTEGERS | DT_KIND_FLOAT | DT_KIND_SMALL_FLOAT,
+    DT_TAKES_FLOATS = DT_KIND_FLOAT | DT_KIND_SMALL_FLOAT,
+    /* The last two have the kinds of NARROW and WIDE_FLOATS, but no limit on the size. */
+    DT_TAKES_ANY_SIZE = 1 << 30,
+    DT_TAKES_QUANTITIES = DT_TAKES_NARROW | DT_TAKES_ANY_SIZE,
+    DT_TAKES_ROW_FLOATS = DT_TAKES_WIDE_FLOATS | DT_TAKES_ANY_SIZE
 };
 
 /* What an input is to its operation. A row has one letter for each input. */
@@ -76,7 +89,10 @@ enum {
     DT_ROLE_CONDITION = 'c',
     DT_ROLE_SCALE = 's', /* one for the tensor, for each index of the axis, or for each block */
     DT_ROLE_ZERO_POINT = 'z',
-    DT_ROLE_TENSOR_SCALE = 't'
+    DT_ROLE_TENSOR_SCALE = 't',
+    DT_ROLE_WEIGHT = 'w',
+    DT_ROLE_BIAS = 'b',
+    DT_ROLE_EPSILON = 'e'
 };
 
 /* How accurate a real float result must be. */
@@ -86,7 +102,11 @@ enum {
     DT_ACCURACY_ULPS,      /* within `ulps` in f32 and f64, and within 1 ulp in narrower floats */
     DT_ACCURACY_QUOTIENT,  /* pinned below 2^21 (2^50 in f64), and within `ulps` from there */
     DT_ACCURACY_SUM,       /* pinned if exact in every order, else within the forward error bound */
-    DT_ACCURACY_MEAN       /* the same, over the count of terms */
+    DT_ACCURACY_MEAN,      /* the same, over the count of terms */
+    DT_ACCURACY_SIGN,      /* as EXACT, and the sign of a NaN is pinned too */
+    DT_ACCURACY_FORMULA,   /* within the error of the usual formula in f32 (f64), plus an ulp */
+    DT_ACCURACY_PRODUCT,   /* as SUM, for a product of the terms */
+    DT_ACCURACY_ROW        /* within the error of the two-pass form in f32 (f64), plus an ulp */
 };
 
 /* The points on which libraries differ; rules.h has their values. Only ever appended. */
@@ -113,6 +133,9 @@ enum {
     DT_RULE_MATMUL_RESULT,
     DT_RULE_MATMUL_OPERANDS,
     DT_RULE_ACCUMULATOR,
+    DT_RULE_FMA,
+    DT_RULE_TRUNC_QUOTIENT,
+    DT_RULE_ARG_NAN,
     DT_RULE_END
 };
 #define DT_BY(rule) (UINT64_C(1) << DT_RULE_##rule)
@@ -175,7 +198,57 @@ enum {
     X(NVFP4_DEQUANTIZE,    nvfp4_dequantize,    NVFP4,         3, 1, CODES,       F32)        Y("xst", ROUNDED,   0, 0, 0) \
     X(PACK,                pack,                PACK,          1, 1, CODES,       BYTES)      Y("x",   EXACT,     0, 0, 0) \
     X(UNPACK,              unpack,              UNPACK,        1, 1, INTEGERS,    REQUESTED)  Y("x",   EXACT,     0, 0, 0) \
-    X(SCALED_MATMUL,       scaled_matmul,       SCALED_MATMUL, 4, 1, NARROW,      REQUESTED)  Y("xxss", SUM,      0, 0, DT_BY(ACCUMULATE) | DT_BY(ACCUMULATOR) | DT_BY(ZERO_SIGN) | DT_BY(MATMUL_OPERANDS))
+    X(SCALED_MATMUL,       scaled_matmul,       SCALED_MATMUL, 4, 1, NARROW,      REQUESTED)  Y("xxss", SUM,      0, 0, DT_BY(ACCUMULATE) | DT_BY(ACCUMULATOR) | DT_BY(ZERO_SIGN) | DT_BY(MATMUL_OPERANDS)) \
+    X(SQUARE,              square,              ELEMENTWISE,   1, 1, QUANTITIES,  COMMON)     Y("x",   ROUNDED,   0, 0, 0) \
+    X(RECIPROCAL,          reciprocal,          ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ROUNDED,   0, 0, 0) \
+    X(FMA,                 fma,                 ELEMENTWISE,   3, 1, FLOATS,      COMMON)     Y("xxx", ROUNDED,   0, 0, DT_BY(FMA)) \
+    X(COPYSIGN,            copysign,            ELEMENTWISE,   2, 1, FLOATS,      COMMON)     Y("xx",  SIGN,      0, 0, 0) \
+    X(SIGNBIT,             signbit,             ELEMENTWISE,   1, 1, FLOATS,      TRUTH)      Y("x",   EXACT,     0, 0, 0) \
+    X(ISFINITE,            isfinite,            ELEMENTWISE,   1, 1, ALL,         TRUTH)      Y("x",   EXACT,     0, 0, 0) \
+    X(NEXTAFTER,           nextafter,           ELEMENTWISE,   2, 1, FLOATS,      COMMON)     Y("xx",  EXACT,     0, 0, 0) \
+    X(RELU,                relu,                ELEMENTWISE,   1, 1, QUANTITIES,  COMMON)     Y("x",   EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
+    X(CLIP,                clip,                ELEMENTWISE,   3, 1, QUANTITIES,  COMMON)     Y("xxx", EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
+    X(TRUNC_DIVIDE,        trunc_divide,        ELEMENTWISE,   2, 1, QUANTITIES,  COMMON)     Y("xx",  ROUNDED,   0, 0, DT_BY(INT_DIVISION) | DT_BY(TRUNC_QUOTIENT)) \
+    X(FMOD,                fmod,                ELEMENTWISE,   2, 1, QUANTITIES,  COMMON)     Y("xx",  EXACT,     0, 0, DT_BY(INT_DIVISION)) \
+    X(EXP,                 exp,                 ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(EXP2,                exp2,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(EXPM1,               expm1,               ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      3, 0, 0) \
+    X(LOG,                 log,                 ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(LOG2,                log2,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(LOG10,               log10,               ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(LOG1P,               log1p,               ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      2, 0, 0) \
+    X(RSQRT,               rsqrt,               ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,    2.5, 0, 0) \
+    X(SIN,                 sin,                 ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(COS,                 cos,                 ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(TAN,                 tan,                 ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      6, 0, 0) \
+    X(ASIN,                asin,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(ACOS,                acos,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(ATAN,                atan,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      5, 0, 0) \
+    X(SINH,                sinh,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(COSH,                cosh,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(TANH,                tanh,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      5, 0, 0) \
+    X(ASINH,               asinh,               ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      4, 0, 0) \
+    X(ACOSH,               acosh,               ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,    4.5, 0, 0) \
+    X(ATANH,               atanh,               ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,      5, 0, 0) \
+    X(ERF,                 erf,                 ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   ULPS,     16, 0, 0) \
+    X(ATAN2,               atan2,               ELEMENTWISE,   2, 1, FLOATS,      COMMON)     Y("xx",  ULPS,      6, 0, 0) \
+    X(HYPOT,               hypot,               ELEMENTWISE,   2, 1, FLOATS,      COMMON)     Y("xx",  ULPS,      4, 0, 0) \
+    X(SIGMOID,             sigmoid,             ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   FORMULA,   0, 0, 0) \
+    X(SILU,                silu,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   FORMULA,   0, 0, 0) \
+    X(GELU,                gelu,                ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   FORMULA,   0, 0, 0) \
+    X(GELU_TANH,           gelu_tanh,           ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   FORMULA,   0, 0, 0) \
+    X(SOFTPLUS,            softplus,            ELEMENTWISE,   1, 1, FLOATS,      COMMON)     Y("x",   FORMULA,   0, 0, 0) \
+    X(LOGADDEXP,           logaddexp,           ELEMENTWISE,   2, 1, FLOATS,      COMMON)     Y("xx",  FORMULA,   0, 0, 0) \
+    X(ARGMAX,              argmax,              REDUCE,        1, 1, ORDERED,     INDEX)      Y("x",   EXACT,     0, 0, DT_BY(ARG_NAN)) \
+    X(ARGMIN,              argmin,              REDUCE,        1, 1, ORDERED,     INDEX)      Y("x",   EXACT,     0, 0, DT_BY(ARG_NAN)) \
+    X(CUMULATIVE_SUM,      cumulative_sum,      ALONG_AXIS,    1, 1, SUMMABLE,    SUM)        Y("x",   SUM,       0, 0, DT_BY(ACCUMULATE) | DT_BY(ZERO_SIGN)) \
+    X(PROD,                prod,                REDUCE,        1, 1, ORDERED,     SUM)        Y("x",   PRODUCT,   0, 0, DT_BY(ACCUMULATE)) \
+    X(SOFTMAX,             softmax,             ALONG_AXIS,    1, 1, ROW_FLOATS,  COMMON)     Y("x",   ROW,       0, 0, 0) \
+    X(LOG_SOFTMAX,         log_softmax,         ALONG_AXIS,    1, 1, ROW_FLOATS,  COMMON)     Y("x",   ROW,       0, 0, 0) \
+    X(LOGSUMEXP,           logsumexp,           REDUCE,        1, 1, ROW_FLOATS,  COMMON)     Y("x",   ROW,       0, 0, 0) \
+    X(VAR,                 var,                 REDUCE,        1, 1, ROW_FLOATS,  COMMON)     Y("x",   ROW,       0, 0, 0) \
+    X(RMS_NORM,            rms_norm,            NORM,          3, 1, ROW_FLOATS,  COMMON)     Y("xwe", ROW,       0, 0, 0) \
+    X(LAYER_NORM,          layer_norm,          NORM,          4, 1, ROW_FLOATS,  COMMON)     Y("xwbe",ROW,       0, 0, 0)
 /* clang-format on */
 
 /* The first seven columns alone. */
@@ -253,6 +326,12 @@ static inline int dt_value_count(dt_op op) {
 static inline bool dt_op_is_pointwise(dt_op op) {
     int form = dt_operation_of(op)->form;
     return form == DT_FORM_CAST || form == DT_FORM_ELEMENTWISE;
+}
+
+/* Whether it is an elementwise function whose every result has a bound, such as `exp` or `gelu`. */
+static inline bool dt_op_is_function(dt_op op) {
+    int kind = dt_operation_of(op)->accuracy.kind;
+    return kind == DT_ACCURACY_ULPS || kind == DT_ACCURACY_FORMULA;
 }
 
 /* Whether it is `matmul` or `scaled_matmul`. */

@@ -49,6 +49,9 @@ enum {
     DT_ACCUMULATOR_B200_MMA,
     DT_ACCUMULATOR_CUSTOM = 255 /* set by dt_set_accumulator; it has no name in the rule's row */
 };
+enum { DT_FMA_FUSED, DT_FMA_UNFUSED };
+enum { DT_QUOTIENT_EXACT, DT_QUOTIENT_ROUNDED, DT_QUOTIENT_WIDE };
+enum { DT_ARG_NAN_FIRST, DT_ARG_NAN_SKIP };
 
 /* All zeros is the reference. So is NULL, wherever a function takes a pointer to rules. */
 typedef struct dt_rules {

@@ -1,0 +1,20 @@
+/* The real functions of the operation table, before any rounding to a dtype. */
+#ifndef DTCHECK_FUNCTION_H
+#define DTCHECK_FUNCTION_H
+
+#include <dtcheck/call.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The value of an operation for which dt_op_is_function holds, or of `divide`, `sqrt` or
+ * `reciprocal`; NaN for any other. One of a single input ignores `b`. The special values are C99's.
+ * It is within a few ulps of a long double, in the default floating-point mode. */
+DT_API long double dt_function_value(dt_op op, double a, double b);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -10,7 +10,8 @@ static const char *op_name(const dt_call *call) {
     return dt_operation_of(call->op)->name;
 }
 
-static bool takes_input(dt_op op, int role, dt_dtype dtype) {
+static bool takes_input(const dt_call *call, int role, dt_dtype dtype) {
+    dt_op op = call->op;
     switch (role) {
     case DT_ROLE_VALUE:
         return dt_op_takes(op, dtype);
@@ -22,6 +23,11 @@ static bool takes_input(dt_op op, int role, dt_dtype dtype) {
         return dtype == DT_I32;
     case DT_ROLE_TENSOR_SCALE:
         return dtype == DT_F32;
+    case DT_ROLE_WEIGHT:
+    case DT_ROLE_BIAS:
+        return dtype == call->in[0].dtype;
+    case DT_ROLE_EPSILON:
+        return dtype == DT_F64;
     default:
         return false;
     }
@@ -38,7 +44,7 @@ dt_status dt_support_takes(const dt_call *call, dt_error *error) {
     }
     for (int input = 0; input < operation->inputs; input++) {
         dt_dtype dtype = dt_call_input(call, input)->dtype;
-        if (!takes_input(call->op, dt_role_of(call->op, input), dtype)) {
+        if (!takes_input(call, dt_role_of(call->op, input), dtype)) {
             return dt_fail(error, DT_UNSUPPORTED, "%s does not take %s as input %d; cast it first",
                            operation->name, dt_name(dtype), input);
         }
@@ -67,6 +73,8 @@ static bool gives_dtype(const dt_call *call, int output) {
         return dtype == DT_F32;
     case DT_GIVES_BYTES:
         return dtype == DT_U8;
+    case DT_GIVES_INDEX:
+        return dtype == DT_I64;
     case DT_GIVES_FLOAT:
         return dt_op_takes(call->op, dtype) && dt_is(dtype, DT_FLOATS | DT_KIND_COMPLEX);
     case DT_GIVES_COMMON:
@@ -144,6 +152,18 @@ static bool fits_reduction(const dt_call *call) {
     return has_shape(&call->out[0], &kept);
 }
 
+/* The output is shaped as x. A norm's epsilon is 0-d, and its other inputs are as long as a row. */
+static bool fits_rows(const dt_call *call) {
+    shape data = shape_of(&call->in[0]);
+    bool fits = data.rank > 0 && has_shape(&call->out[0], &data);
+    for (int input = 1; fits && input < dt_operation_of(call->op)->inputs; input++) {
+        shape wanted = {dt_role_of(call->op, input) != DT_ROLE_EPSILON,
+                        {data.lengths[data.rank - 1]}};
+        fits = has_shape(dt_call_input(call, input), &wanted);
+    }
+    return fits;
+}
+
 static bool fits_matmul(const dt_view *a, const dt_view *b, const dt_view *y) {
     return a->rank >= 2 && b->rank >= 2 && broadcasts(a, y, 2) && broadcasts(b, y, 2) &&
            a->shape[a->rank - 1] == b->shape[b->rank - 2] &&
@@ -182,6 +202,9 @@ static bool shapes_fit(const dt_call *call) {
         return fits_pointwise(call);
     case DT_FORM_REDUCE:
         return fits_reduction(call);
+    case DT_FORM_ALONG_AXIS:
+    case DT_FORM_NORM:
+        return fits_rows(call);
     case DT_FORM_MATMUL:
         return fits_matmul(x, &call->in[1], y);
     case DT_FORM_SCALED_MATMUL:
@@ -214,7 +237,8 @@ static dt_status check_axis(const dt_call *call, dt_error *error) {
     }
     bool optional =
         form == DT_FORM_REDUCE || form == DT_FORM_QUANTIZE || form == DT_FORM_DEQUANTIZE;
-    bool has_axis = block > 0 || (optional && call->axis != DT_NO_AXIS);
+    bool has_axis =
+        block > 0 || form == DT_FORM_ALONG_AXIS || (optional && call->axis != DT_NO_AXIS);
     if (has_axis && (call->axis < 0 || call->axis >= call->in[0].rank)) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "%s: bad axis; give one from 0 and below the rank, %d", op_name(call),

@@ -190,6 +190,9 @@ dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_erro
     case DT_GIVES_BYTES:
         *result = DT_U8;
         return DT_OK;
+    case DT_GIVES_INDEX:
+        *result = DT_I64;
+        return DT_OK;
     default:
         break;
     }

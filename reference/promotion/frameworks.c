@@ -112,6 +112,8 @@ static bool array_api_takes(const dt_question *question, dt_dtype common) {
         return true;
     case DT_OP_ISNAN:
     case DT_OP_ISINF:
+    case DT_OP_ISFINITE:
+    case DT_OP_SIGNBIT:
         return common != DT_BOOL;
     default:
         break;
@@ -186,7 +188,7 @@ static dt_dtype torch_finish(const dt_question *question, dt_dtype common) {
         (op == DT_OP_MATMUL && a != b) || (op == DT_OP_MEAN && !dt_is_inexact(common))) {
         return DT_REFUSED;
     }
-    if (op == DT_OP_SUM && !dt_is_inexact(common)) {
+    if (question->gives == DT_GIVES_SUM && !dt_is_inexact(common)) {
         return DT_I64;
     }
     /* It names a dtype for these, and then has no kernel to run. */

@@ -262,6 +262,8 @@ static dt_dtype fixed_dtype(const dt_call *call) {
         return DT_F32;
     case DT_GIVES_BYTES:
         return DT_U8;
+    case DT_GIVES_INDEX:
+        return DT_I64;
     default:
         return DT_NO_DTYPE;
     }

@@ -107,8 +107,9 @@ static dt_status check_requested_dtype(const dt_call *call, dt_error *error) {
 
 static dt_status check_axis(const dt_call *call, dt_error *error) {
     if (call->axis == DT_NO_AXIS) {
-        return dt_fail(error, DT_ERROR_SHAPE, "%s needs the axis that its blocks lie along",
-                       dt_call_name(call));
+        return dt_fail(error, DT_ERROR_SHAPE, "%s needs the axis that its %s lie along",
+                       dt_call_name(call),
+                       dt_operation_of(call->op)->form == DT_FORM_ALONG_AXIS ? "rows" : "blocks");
     }
     if (call->axis < 0 || call->axis >= call->in[0].rank) {
         return dt_fail(error, DT_ERROR_SHAPE, "%s: shape %s has no axis %d; axes count from 0",
@@ -157,6 +158,26 @@ static dt_status outline_reduction(const dt_call *call, dt_outline *result, dt_e
         }
     }
     return check_axis(call, error);
+}
+
+/* Checks the inputs of a norm that are not values: a weight, perhaps a bias, and an epsilon. */
+static dt_status check_norm(const dt_call *call, dt_error *error) {
+    static const dt_outline epsilon = {DT_F64, 0, {0}};
+    const dt_view *x = &call->in[0];
+    if (x->rank == 0) {
+        return dt_fail(error, DT_ERROR_SHAPE, "%s works along the last axis, and shape [] has none",
+                       dt_call_name(call));
+    }
+    const dt_outline row = {x->dtype, 1, {x->shape[x->rank - 1]}};
+    dt_status status = DT_OK;
+    for (int i = 1; status == DT_OK && i < dt_operation_of(call->op)->inputs; i++) {
+        int role = dt_role_of(call->op, i);
+        status = role == DT_ROLE_EPSILON
+                     ? dt_outline_match(call, "epsilon", &call->in[i], &epsilon, error)
+                     : dt_outline_match(call, role == DT_ROLE_WEIGHT ? "weight" : "bias",
+                                        &call->in[i], &row, error);
+    }
+    return status;
 }
 
 static dt_status outline_matmul(const dt_call *call, dt_outline *result, dt_error *error) {
@@ -281,7 +302,16 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
     case DT_FORM_ELEMENTWISE:
         return broadcast(call, dt_operation_of(call->op)->inputs, 0, outputs, error);
     case DT_FORM_REDUCE:
+        if (dt_operation_of(call->op)->gives == DT_GIVES_INDEX) {
+            outputs[0].dtype = DT_I64;
+        }
         return outline_reduction(call, outputs, error);
+    case DT_FORM_ALONG_AXIS:
+        outputs[0] = outline_like(x, DT_NO_DTYPE);
+        return check_axis(call, error);
+    case DT_FORM_NORM:
+        outputs[0] = outline_like(x, DT_NO_DTYPE);
+        return check_norm(call, error);
     case DT_FORM_MATMUL:
         return outline_matmul(call, outputs, error);
     case DT_FORM_SCALED_MATMUL:

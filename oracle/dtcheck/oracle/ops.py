@@ -20,9 +20,11 @@ class Gives(Enum):
     PRODUCT = auto()
     F32 = auto()
     BYTES = auto()
+    INDEX = auto()
 
 
-VALUE, CONDITION = "x", "c"  # roles; the others are s(cale), z(ero point) and t(ensor scale)
+# Roles. The others are s(cale), z(ero point), t(ensor scale), w(eight), b(ias) and e(psilon).
+VALUE, CONDITION = "x", "c"
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,13 @@ class Op:
         """The inputs that are promoted together."""
         return self.roles.count(VALUE)
 
+    @property
+    def is_function(self) -> bool:
+        """Whether it is elementwise and has a bound on each result, as `exp` and `gelu` do."""
+        return self.accuracy.kind in ("ulps", "formula")
+
+
+_Row = tuple[str, str, str, list[Dtype], Gives, Accuracy]  # names, and the other fields of an Op
 
 INTEGER_CODES = [d for d in of_kind(Kind.INTEGERS) if d.bits == 4] + of_kind(Kind.QUANTIZED)
 CODES = INTEGER_CODES + [d for d in DTYPES.values() if is_f8(d)]
@@ -68,9 +77,18 @@ _FACTORS = of_kind(Kind.UNQUANTIZED & ~Kind.SCALE & ~Kind.BOOL)
 _NARROW = [d for d in _FACTORS if d.bits <= (16 if d.is_a(Kind.FLOATS) else 8)]
 _SOURCES = [d for d in of_kind(Kind.FLOAT) if d.bits <= 32]
 _INTEGERS, _ORDERED = of_kind(Kind.INTEGERS), of_kind(Kind.REALS & ~Kind.SCALE)
-_EXACT, _ROUNDED = Accuracy("exact"), Accuracy("rounded")
+_FLOATS, _WIDE_FLOATS = of_kind(Kind.FLOAT | Kind.SMALL_FLOAT), of_kind(Kind.FLOAT)
+_QUANTITIES = of_kind(Kind.INTEGERS | Kind.FLOAT | Kind.SMALL_FLOAT)
+_EXACT, _ROUNDED, _ROW = Accuracy("exact"), Accuracy("rounded"), Accuracy("row")
 
-_ROWS = (
+
+def _function(names: str, roles: str, ulps: float = 0) -> _Row:
+    """Without `ulps`, the bound is the error of the function's usual formula."""
+    accuracy = Accuracy("ulps" if ulps else "formula", ulps)
+    return names, "elementwise", roles, _FLOATS, Gives.COMMON, accuracy
+
+
+_ROWS: tuple[_Row, ...] = (
     ("cast saturate_cast", "cast", "x", _ALL, Gives.REQUESTED, _ROUNDED),
     ("add subtract", "elementwise", "xx", _ALL, Gives.ARITHMETIC, _ROUNDED),
     ("multiply", "elementwise", "xx", _ALL, Gives.ARITHMETIC, Accuracy("rounded", roundoffs=8)),
@@ -110,9 +128,52 @@ _ROWS = (
     ("pack", "pack", "x", SUB_BYTE, Gives.BYTES, _EXACT),
     ("unpack", "unpack", "x", [U8], Gives.REQUESTED, _EXACT),
     ("scaled_matmul", "scaled_matmul", "xxss", _NARROW, Gives.REQUESTED, Accuracy("sum")),
+    ("square", "elementwise", "x", _QUANTITIES, Gives.COMMON, _ROUNDED),
+    ("reciprocal", "elementwise", "x", _FLOATS, Gives.COMMON, _ROUNDED),
+    ("fma", "elementwise", "xxx", _FLOATS, Gives.COMMON, _ROUNDED),
+    ("copysign", "elementwise", "xx", _FLOATS, Gives.COMMON, Accuracy("sign")),
+    ("signbit", "elementwise", "x", _FLOATS, Gives.TRUTH, _EXACT),
+    ("isfinite", "elementwise", "x", _ALL, Gives.TRUTH, _EXACT),
+    ("nextafter", "elementwise", "xx", _FLOATS, Gives.COMMON, _EXACT),
+    ("relu", "elementwise", "x", _QUANTITIES, Gives.COMMON, _EXACT),
+    ("clip", "elementwise", "xxx", _QUANTITIES, Gives.COMMON, _EXACT),
+    ("trunc_divide", "elementwise", "xx", _QUANTITIES, Gives.COMMON, _ROUNDED),
+    ("fmod", "elementwise", "xx", _QUANTITIES, Gives.COMMON, _EXACT),
+    _function("exp exp2", "x", 4),
+    _function("expm1", "x", 3),
+    _function("log log2 log10", "x", 4),
+    _function("log1p", "x", 2),
+    _function("rsqrt", "x", 2.5),
+    _function("sin cos", "x", 4),
+    _function("tan", "x", 6),
+    _function("asin acos", "x", 4),
+    _function("atan", "x", 5),
+    _function("sinh cosh", "x", 4),
+    _function("tanh", "x", 5),
+    _function("asinh", "x", 4),
+    _function("acosh", "x", 4.5),
+    _function("atanh", "x", 5),
+    _function("erf", "x", 16),
+    _function("atan2", "xx", 6),
+    _function("hypot", "xx", 4),
+    _function("sigmoid silu gelu gelu_tanh softplus", "x"),
+    _function("logaddexp", "xx"),
+    ("argmax argmin", "reduce", "x", _ORDERED, Gives.INDEX, _EXACT),
+    ("cumulative_sum", "along_axis", "x", _SUMMABLE, Gives.SUM, Accuracy("sum")),
+    ("prod", "reduce", "x", _ORDERED, Gives.SUM, Accuracy("product")),
+    ("softmax log_softmax", "along_axis", "x", _WIDE_FLOATS, Gives.COMMON, _ROW),
+    ("logsumexp var", "reduce", "x", _WIDE_FLOATS, Gives.COMMON, _ROW),
+    ("rms_norm", "norm", "xwe", _WIDE_FLOATS, Gives.COMMON, _ROW),
+    ("layer_norm", "norm", "xwbe", _WIDE_FLOATS, Gives.COMMON, _ROW),
 )
 OPS = {name: Op(name, *row[1:]) for row in _ROWS for name in row[0].split()}
 
 
 def of_form(form: str) -> list[Op]:
     return [op for op in OPS.values() if op.form == form]
+
+
+def original(form: str) -> list[Op]:
+    """The operations of a form that release 0.1.0 had. Its cases must keep their calls."""
+    names = list(OPS)
+    return [op for op in of_form(form) if names.index(op.name) <= names.index("unpack")]

@@ -21,6 +21,9 @@ VALUES = {
     "int_matmul": ("i32", "operand"),
     "accumulate": ("wide", "narrow", "tf32"),
     "mixed_operands": ("cast", "exact", "wide"),
+    "fma": ("fused", "unfused"),
+    "trunc_quotient": ("exact", "rounded", "wide"),
+    "arg_nan": ("first", "skip"),
 }
 
 # The masks whose elements may hold any value, or make the call fail.
@@ -46,6 +49,9 @@ class Rules:
     int_matmul: str = "i32"
     accumulate: str = "wide"
     mixed_operands: str = "cast"
+    fma: str = "fused"
+    trunc_quotient: str = "exact"
+    arg_nan: str = "first"
 
     def __post_init__(self) -> None:
         for rule in fields(self):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compute import compute
 from ..dtypes import BOOL, Dtype, Kind
-from ..ops import CONDITION, Op, of_form
+from ..ops import CONDITION, Op, original
 from ..random_bits import Random
 from ..rules import OPEN_MASKS
 from ..tensor import Call, Tensor
@@ -27,7 +27,7 @@ BROADCASTS = (
 
 
 def cases() -> Iterator[Case]:
-    for op in of_form("elementwise"):
+    for op in original("elementwise"):
         for dtype in op.takes:
             name = (op.name, dtype, dtype) if op.inputs == 2 else (op.name, dtype)
             yield case((*name, "values"), _values, op, dtype)

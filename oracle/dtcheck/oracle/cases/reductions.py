@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from ..dtypes import BOOL, F16, F32, F64, Dtype, Kind, Specials
-from ..ops import of_form
+from ..ops import original
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
 from . import samples, shapes
@@ -29,7 +29,7 @@ LONG = 4096  # 64 lanes still have 64 terms each
 
 
 def cases() -> Iterator[Case]:
-    for op in of_form("reduce"):
+    for op in original("reduce"):
         for dtype in op.takes:
             yield case((op.name, dtype, "values"), _values, op.name, dtype)
             yield case((op.name, dtype, "layout"), _layout, op.name, dtype)

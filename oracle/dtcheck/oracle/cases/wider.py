@@ -12,7 +12,7 @@ import numpy as np
 from ..casts import cast
 from ..compute import compute
 from ..dtypes import BOOL, Dtype, Kind
-from ..ops import CONDITION, Gives, Op, of_form
+from ..ops import CONDITION, Gives, Op, original
 from ..promotion import is_loner, promote
 from ..rules import OPEN_MASKS, Rules
 from ..tensor import Array, Call, Tensor, joined, wrapped
@@ -33,7 +33,7 @@ def is_wider(wide: Dtype, narrow: Dtype) -> bool:
 
 
 def checks(narrow: Dtype, wide: Dtype) -> Iterator[Check]:
-    for op in of_form("elementwise"):
+    for op in original("elementwise"):
         if op.value_count != 2 or narrow not in op.takes or wide not in op.takes:
             continue
         x = _tensor(op, narrow)

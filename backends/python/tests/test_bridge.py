@@ -83,6 +83,9 @@ def test_a_host_scalar_is_a_python_number(scalar):
         ("pack", "x"),
         ("unpack", "x int8 7"),
         ("scaled_matmul", "x x x x int8"),
+        ("clip", "x x x"),
+        ("argmax", "x 1"),
+        ("softmax", "x 1"),
     ],
 )
 def test_the_order_of_arguments(op, expected):
@@ -91,6 +94,15 @@ def test_the_order_of_arguments(op, expected):
     functions = {op: lambda *arguments: seen.extend(arguments)}
     invoke("run", functions, op, [X] * abi.OPS[op].inputs, [X.copy()], **parameters)
     assert " ".join("x" if isinstance(a, np.ndarray) else str(a) for a in seen) == expected
+
+
+@pytest.mark.parametrize("op", ["rms_norm", "layer_norm"])
+def test_a_norm_gets_epsilon_as_a_float(op):
+    seen, inputs = [], [*[X] * (abi.OPS[op].inputs - 1), 1e-5]
+    functions = {op: lambda x, *rest: (seen.append(rest[-1]), x)[1]}
+    assert invoke("result_dtype", functions, op, inputs).dtype == "f32"
+    assert invoke("run", functions, op, inputs, [X.copy()]).status == abi.OK
+    assert [(type(epsilon), epsilon) for epsilon in seen] == [(float, 1e-5)] * 2
 
 
 def test_a_scaled_product_gets_its_scales_and_its_result_dtype():
@@ -314,6 +326,10 @@ def warnings_of(source):
         ("scaled_mm", "scaled_matmul"),
         ("mul", "multiply"),
         ("sqtr", "sqrt"),
+        ("arcsin", "asin"),
+        ("cumsum", "cumulative_sum"),
+        ("RMSNorm", "rms_norm"),
+        ("sofmax", "softmax"),
         ("is_nan", "isnan"),
         ("dequantise", "dequantize"),
         ("support", "supports"),
@@ -331,6 +347,7 @@ def test_a_misspelt_name_is_pointed_at(given, meant):
     [
         "def main(): pass\ndef to_bits(): pass\ndef launch(): pass\ndef widen(): pass",
         "def _mul(): pass",
+        "def erfc(): pass\ndef relu6(): pass\nlog = object()",
         "def mul(): pass\ndef multiply(): mul()",
         "def quant(): pass\ndef cast(): quant()",
         "def rounded(): pass\ndef cast(): return [rounded() for _ in ()]",

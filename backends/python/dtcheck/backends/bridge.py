@@ -6,7 +6,8 @@ from ctypes import addressof, c_int32, create_string_buffer, sizeof
 from types import ModuleType
 
 from dtcheck.backends import abi, errors, names, views
-from dtcheck.backends.functions import ARGUMENTS, Function, Warn
+from dtcheck.backends.arguments import ARGUMENTS
+from dtcheck.backends.functions import Function, Warn
 
 
 def print_warning(text: str) -> None:
@@ -34,8 +35,9 @@ class Bridge:
         self._name = _label(module, "name") or default_name
         self._send_warning = warn
         self._warned: set[str] = set()
-        functions, self._hints = names.find(module)
-        for hint in self._hints.values():
+        functions, hints, notes = names.find(module)
+        self._hints = hints | notes
+        for hint in hints.values():
             self._warn(hint)
         self._functions = {
             name: Function(abi.OPS[name], function, self._warn)

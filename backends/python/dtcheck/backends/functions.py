@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dtcheck.backends import abi, errors, results, views
+from dtcheck.backends.arguments import ARGUMENTS, count
 from dtcheck.backends.errors import BUG, Failure
 
 Warn = Callable[[str], None]
@@ -16,29 +17,6 @@ Warn = Callable[[str], None]
 _DTYPE_IDS = {dtype: number for number, dtype in reversed(views.NUMPY_DTYPES.items())}
 # Elements on each side of a trial's output, so that a stray write there damages nothing.
 _TRIAL_MARGIN = 1024
-
-
-def _block_size(op: abi.Operation, given: views.Parameters) -> list[int]:
-    return [given.block_size] if op.name.endswith("_blocked") else []
-
-
-# The positional arguments of an operation's function, from its inputs and parameters. A form that
-# has no parameters gets the inputs alone.
-ARGUMENTS: dict[str, Callable[[abi.Operation, list[Any], views.Parameters], list[Any]] | None] = {
-    "CAST": lambda _, x, p: [*x, p.dtype],
-    "ELEMENTWISE": None,
-    "REDUCE": lambda _, x, p: [*x, p.axis],
-    "MATMUL": None,
-    "QUANTIZE": lambda op, x, p: [x[0], p.dtype, *x[1:], p.axis, *_block_size(op, p)],
-    "DEQUANTIZE": lambda op, x, p: [*x, p.axis, *_block_size(op, p)],
-    "QPARAMS": lambda _, x, p: [*x, p.dtype, p.symmetric],
-    "MX_QUANTIZE": lambda _, x, p: [*x, p.dtype, p.axis],
-    "MX_DEQUANTIZE": lambda _, x, p: [*x, p.axis],
-    "NVFP4": lambda _, x, p: [*x, p.axis],
-    "PACK": None,
-    "UNPACK": lambda _, x, p: [*x, p.dtype, p.length],
-    "SCALED_MATMUL": lambda _, x, p: [*x, p.dtype],
-}
 
 
 def _is_numpys(function: Any) -> bool:
@@ -72,13 +50,11 @@ def _scratch_like(array: Any) -> Any:
 class Function:
     def __init__(self, op: abi.Operation, function: Callable[..., Any], warn: Warn) -> None:
         self._op, self._function, self._warn = op, function, warn
-        self._arrange = arrange = ARGUMENTS[op.form]
-        inputs = [None] * op.inputs
-        blank = views.Parameters(None, None, 0, 0, False)
-        out = _out_parameter(function, len(arrange(op, inputs, blank) if arrange else inputs))
+        self._arrange = ARGUMENTS[op.form]
+        out = _out_parameter(function, count(op))
         self._has_out = out is not None
         self._trials: dict[tuple[Any, ...], bool] = {}
-        self.promotes = op.form in ("ELEMENTWISE", "REDUCE", "MATMUL")
+        self.promotes = op.form in ("ELEMENTWISE", "REDUCE", "MATMUL", "ALONG_AXIS", "NORM")
         self.requires_out = out is not None and out.default is out.empty
 
     def run(self, call: int) -> None:

@@ -38,9 +38,11 @@ def load(backend: str, built_in: Sequence[str] = ()) -> ModuleType:
             module = _import_file(Path(backend))
         else:
             module = _import_module(backend, built_in)
-        functions, hints = names.find(module)
+        functions, hints, notes = names.find(module)
     if not functions:
-        advice = next(iter(hints.values()), "add one, such as def cast(x, dtype)")
+        advice = next(
+            iter([*hints.values(), *notes.values()]), "add one, such as def cast(x, dtype)"
+        )
         raise LoadError(f"{backend}: defines no operation; {advice}")
     return module
 

@@ -1,13 +1,12 @@
 """Looks up a backend's functions and hooks, and points at those that it seems to have misnamed."""
 
 import difflib
-import dis
 import inspect
 from collections.abc import Callable
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any, NamedTuple
 
-from dtcheck.backends import abi
+from dtcheck.backends import abi, bindings, namesakes
 
 HOOKS = ("supports", "configure", "set_threads")
 
@@ -50,16 +49,46 @@ _OTHER_NAMES = {
     "scaled_matmul": "scaled_mm scaled_gemm scaled_dot matmul_scaled",
     "quantize": "quant",
     "dequantize": "dequant",
+    "square": "sqr",
+    "reciprocal": "recip rcp",
+    "fma": "mul_add fused_multiply_add fmadd",
+    "clip": "clamp",
+    "trunc_divide": "trunc_div div_trunc",
+    "log": "ln",
+    "rsqrt": "inv_sqrt inverse_sqrt reciprocal_sqrt",
+    "asin": "arcsin",
+    "acos": "arccos",
+    "atan": "arctan",
+    "asinh": "arcsinh",
+    "acosh": "arccosh",
+    "atanh": "arctanh",
+    "atan2": "arctan2",
+    "sigmoid": "logistic expit",
+    "silu": "swish",
+    "gelu": "gelu_erf gelu_exact",
+    "gelu_tanh": "gelu_approx gelu_approximate gelu_new",
+    "cumulative_sum": "cumsum prefix_sum",
+    "prod": "product reduce_prod",
+    "logsumexp": "reduce_logsumexp lse",
+    "var": "variance",
+    "layer_norm": "layer_normalization",
+    "rms_norm": "rms_normalization",
     "supports": "supported is_supported",
     "set_threads": "set_num_threads set_thread_count",
 }
 # Spelt like an operation, but something else.
-_UNRELATED = {"main", "sin", "rsqrt", "requantize", "nvfp4_quantize", "repack", "unsupported"}
+_UNRELATED = (
+    "main requantize nvfp4_quantize repack unsupported exp10 erfc erfinv sinc sinpi cospi tanpi "
+    "modf frexp ldexp logb logaddexp2 logcumsumexp log_sigmoid hard_sigmoid softmin elu relu6 "
+    "prelu rrelu glu geglu reglu cumulative_prod cumulative_max nanargmax nanargmin cost loss "
+    "logs flip squared"
+)
 
 
 class Found(NamedTuple):
     functions: dict[str, Callable[..., Any]]  # by operation
     hints: dict[str, str]  # by the operation or hook that is lacking
+    notes: dict[str, str]  # the same, where nothing seems amiss: for a skip's reason alone
 
 
 def _plain(name: str) -> str:
@@ -67,7 +96,7 @@ def _plain(name: str) -> str:
 
 
 def _meant_by(name: str) -> str | None:
-    if name in _UNRELATED:
+    if name in _UNRELATED.split():
         return None
     plain, known = _plain(name), {_plain(right): right for right in (*abi.OPS, *HOOKS)}
     others = {_plain(x): right for right, names in _OTHER_NAMES.items() for x in names.split()}
@@ -78,12 +107,6 @@ def _meant_by(name: str) -> str | None:
     return known[near[0]] if near else None
 
 
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
-    steps = dis.get_instructions(code)
-    return {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}.union(*inner)
-
-
 def _helpers(module: ModuleType) -> set[str]:
     """The global names that the operations and hooks use, directly or through other functions."""
     members, used = vars(module), set[str]()
@@ -91,7 +114,7 @@ def _helpers(module: ModuleType) -> set[str]:
     while pending:
         value = members.get(pending.pop())
         if inspect.isfunction(value):
-            names = _names_in(value.__code__) - used
+            names = bindings.names_in(value.__code__) - used
             used |= names
             pending += names
     return used
@@ -115,7 +138,7 @@ def _misspellings(module: ModuleType) -> dict[str, str]:
 
 def find(module: ModuleType) -> Found:
     """Passes on any exception but AttributeError from the module's `__getattr__`."""
-    found, misspelt = Found({}, {}), _misspellings(module)
+    found, misspelt = Found({}, {}, {}), _misspellings(module)
     for name in (*abi.OPS, *HOOKS):
         try:
             value = getattr(module, name)
@@ -131,5 +154,9 @@ def find(module: ModuleType) -> Found:
                 f'"{misspelt[name]}" is never called by dtcheck; did you mean "{name}"?'
             )
         elif value is not None and name in abi.OPS:
-            found.hints[name] = f'"{name}" is of type {type(value).__name__}; make it a function'
+            said = found.hints if namesakes.is_reserved(name) else found.notes
+            said[name] = f'"{name}" is of type {type(value).__name__}; make it a function'
+    for name, (reason, warn) in namesakes.find(module, found.functions).items():
+        del found.functions[name]
+        (found.hints if warn else found.notes)[name] = reason
     return found

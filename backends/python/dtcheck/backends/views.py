@@ -3,12 +3,13 @@
 import struct
 import sys
 from ctypes import c_char, sizeof
-from typing import Any, NamedTuple
+from typing import Any
 
 import ml_dtypes  # noqa: F401 (teaches numpy the names of the narrow dtypes)
 import numpy as np
 
 from dtcheck.backends import abi
+from dtcheck.backends.arguments import Parameters
 
 NUMPY_DTYPES = {row.id: np.dtype(row.numpy_name) for row in abi.DTYPE_BY_ID.values()}
 
@@ -27,14 +28,6 @@ _INPUTS = [abi.Call.inputs.offset + i * sizeof(abi.View) for i in range(abi.MAX_
 _INPUTS.append(abi.Call.fifth_input.offset)
 _OUTPUTS = [abi.Call.outputs.offset + i * sizeof(abi.View) for i in range(abi.MAX_OUTPUTS)]
 _CALL_SIZE = sizeof(abi.Call)
-
-
-class Parameters(NamedTuple):
-    dtype: np.dtype[Any] | None
-    axis: int | None
-    block_size: int
-    length: int
-    symmetric: bool
 
 
 class ShortCallError(Exception):

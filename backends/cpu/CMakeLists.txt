@@ -13,8 +13,10 @@ target_link_libraries(cpu_settings INTERFACE dt_support m)
 
 set(products by_vector.c general.c packed.c panels.c parts.c plan.c)
 list(TRANSFORM products PREPEND products/)
+set(functions narrow.c plain.c)
+list(TRANSFORM functions PREPEND functions/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
-            program.c reduce.c scaled.c stage.c threads.c ${products})
+            program.c reduce.c scaled.c stage.c threads.c ${functions} ${products})
 target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix)
 
 # cpu_add_kernels(NAME ISA FLAGS ... SOURCES ...): compiles the sources for an instruction set.

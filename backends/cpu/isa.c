@@ -1,5 +1,5 @@
 /* Finds what the machine can run, and fills the table of kernels for it. */
-#include "kernels.h"
+#include "functions/functions.h"
 
 #include <strings.h>
 
@@ -138,6 +138,7 @@ dt_status cpu_choose_isa(const char *name, dt_error *error) {
             continue;
         }
         cpu_kernels table = {0};
+        cpu_fill_plain_functions(&table);
         if (isas[i].fill && isas[i].fill(&table)) {
             cpu = table;
             chosen = isas[i].name;

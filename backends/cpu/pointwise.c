@@ -1,5 +1,6 @@
 /* Builds the program of a cast or an elementwise operation. */
 #include "execute.h"
+#include "functions/functions.h"
 #include "operations.h"
 
 #include <string.h>
@@ -146,7 +147,11 @@ static cpu_value result_of(cpu_program *program, const dt_call *call, const cpu_
     if (call->op == DT_OP_WHERE) {
         return selection(program, in, dtype);
     }
-    cpu_value result = arithmetic(program, call->op, in, operand_dtype);
+    cpu_value result =
+        cpu_is_narrow_function(call->op, operand_dtype)
+            ? cpu_narrow_function(program, call->op, cpu_cast(program, in[0], operand_dtype),
+                                  dt_view_count(&call->out[0]))
+            : arithmetic(program, call->op, in, operand_dtype);
     return result.dtype == dtype ? result : cpu_cast(program, result, dtype);
 }
 

@@ -21,6 +21,7 @@ typedef struct cpu_step {
     cpu_value in[3];
     cpu_value out;        /* its lanes default to those of the first input */
     const cpu_format *to; /* defaults to the format of `out` */
+    const void *table;    /* if set, the kernel gets it for its third input */
 } cpu_step;
 
 /* The first slots are the operands of the loop, outputs first. */

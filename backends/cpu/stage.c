@@ -53,12 +53,12 @@ void cpu_stage_compute(cpu_stage *stage, int64_t count) {
             continue;
         }
         changed |= 1u << step->out.slot;
-        cpu_work work = {
-            .out = stage->data[step->out.slot],
-            .in = {stage->data[in[0].slot], stage->data[in[1].slot], stage->data[in[2].slot]},
-            .from = cpu_format_of(in[0].dtype),
-            .to = step->to,
-            .count = count * in[0].lanes};
+        cpu_work work = {.out = stage->data[step->out.slot],
+                         .in = {stage->data[in[0].slot], stage->data[in[1].slot],
+                                step->table ? step->table : stage->data[in[2].slot]},
+                         .from = cpu_format_of(in[0].dtype),
+                         .to = step->to,
+                         .count = count * in[0].lanes};
         step->kernel(&work);
     }
     stage->changed = 0;

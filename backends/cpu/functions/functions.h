@@ -1,0 +1,40 @@
+/* The functions, from `exp` to `logaddexp`. */
+#ifndef DTCHECK_CPU_FUNCTIONS_H
+#define DTCHECK_CPU_FUNCTIONS_H
+
+#include "program.h"
+
+/* X(id, name), for the functions that C has under the same name. */
+/* clang-format off */
+#define CPU_UNARY_C_FUNCTIONS(X)                                                                   \
+    X(EXP, exp) X(EXP2, exp2) X(EXPM1, expm1) X(LOG, log) X(LOG2, log2) X(LOG10, log10)            \
+    X(LOG1P, log1p) X(SIN, sin) X(COS, cos) X(TAN, tan) X(ASIN, asin) X(ACOS, acos) X(ATAN, atan)  \
+    X(SINH, sinh) X(COSH, cosh) X(TANH, tanh) X(ASINH, asinh) X(ACOSH, acosh) X(ATANH, atanh)      \
+    X(ERF, erf)
+#define CPU_BINARY_C_FUNCTIONS(X) X(ATAN2, atan2) X(HYPOT, hypot)
+/* clang-format on */
+
+#define CPU_SQRT_HALF 0.70710678118654752440
+
+/* gelu_tanh(x) is x sigmoid(LINEAR x + CUBIC x^3). LINEAR is 2 sqrt(2 / pi). */
+#define CPU_GELU_LINEAR 1.59576912160573071176
+#define CPU_GELU_CUBIC (0.044715 * CPU_GELU_LINEAR)
+
+/* Scalar loops over the C library, by operation. They compute in f64, with no formula that cancels,
+ * so a result is accurate relative to its own size. */
+typedef struct cpu_plain_function {
+    cpu_kernel f32, f64;
+} cpu_plain_function;
+
+extern const cpu_plain_function cpu_plain_functions[DT_OP_END];
+
+void cpu_fill_plain_functions(cpu_kernels *table);
+
+/* Whether it is a function of one input on a float of 16 bits or fewer. */
+bool cpu_is_narrow_function(dt_op op, dt_dtype dtype);
+
+/* Adds the steps that give such a function's correctly rounded result, for a call on `count`
+ * elements. Any thread may call it. */
+cpu_value cpu_narrow_function(cpu_program *program, dt_op op, cpu_value value, int64_t count);
+
+#endif

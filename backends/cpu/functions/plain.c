@@ -1,0 +1,87 @@
+/* The functions as scalar loops over the C library. */
+#include "functions.h"
+#include "portable/loops.h"
+
+static f64 rsqrt_of(f64 x) {
+    return 1 / sqrt(x);
+}
+
+static f64 sigmoid_of(f64 x) {
+    f64 e = exp(-fabs(x));
+    return (x < 0 ? e : 1) / (1 + e);
+}
+
+/* x times a weight from 0 to 1. The limit at -inf is -0. */
+static f64 weighted(f64 x, f64 weight) {
+    return x == -INFINITY ? -0.0 : x * weight;
+}
+
+static f64 silu_of(f64 x) {
+    return weighted(x, sigmoid_of(x));
+}
+
+static f64 gelu_of(f64 x) {
+    return weighted(x, erfc(x * -CPU_SQRT_HALF) / 2);
+}
+
+/* (1 + tanh(z)) / 2 is sigmoid(2z). */
+static f64 gelu_tanh_of(f64 x) {
+    return weighted(x, sigmoid_of(x * (CPU_GELU_LINEAR + CPU_GELU_CUBIC * (x * x))));
+}
+
+static f64 logaddexp_of(f64 a, f64 b) {
+    f64 distance = a == b ? 0 : fabs(a - b); /* equal infinities have no difference */
+    return MAX(a, b) + log1p(exp(-distance));
+}
+
+static f64 softplus_of(f64 x) {
+    return logaddexp_of(x, 0);
+}
+
+/* C has hypot(inf, NaN) be inf, but libraries make an exception of a signalling NaN. */
+static f64 hypot_of(f64 a, f64 b) {
+    return isinf(a) || isinf(b) ? INFINITY : hypot(a, b);
+}
+
+/* X(id, function) */
+/* clang-format off */
+#define UNARY_FUNCTIONS(X)                                                                         \
+    CPU_UNARY_C_FUNCTIONS(X) X(RSQRT, rsqrt_of) X(SIGMOID, sigmoid_of) X(SILU, silu_of)            \
+    X(GELU, gelu_of) X(GELU_TANH, gelu_tanh_of) X(SOFTPLUS, softplus_of)
+#define BINARY_FUNCTIONS(X) X(ATAN2, atan2) X(HYPOT, hypot_of) X(LOGADDEXP, logaddexp_of)
+/* clang-format on */
+
+#define DEFINE_UNARY(id, function)                                                                 \
+    KERNEL(function##_f32, work->count, f32, LOAD(f32, a, 0), (f32)function((f64)a))               \
+    KERNEL(function##_f64, work->count, f64, LOAD(f64, a, 0), function(a))
+UNARY_FUNCTIONS(DEFINE_UNARY)
+
+#define DEFINE_BINARY(id, function)                                                                \
+    SCALAR_BINARY(function##_f32, f32, (f32)function((f64)a, (f64)b))                              \
+    SCALAR_BINARY(function##_f64, f64, function(a, b))
+BINARY_FUNCTIONS(DEFINE_BINARY)
+
+#define DEFINE_BY_TABLE(type)                                                                      \
+    static void by_table_##type(const cpu_work *work) {                                            \
+        const type *results = work->in[2], *in = work->in[0];                                      \
+        for (int64_t i = 0, count = work->count; i < count; i++) {                                 \
+            ((type *)work->out)[i] = results[in[i]];                                               \
+        }                                                                                          \
+    }
+DEFINE_BY_TABLE(u8)
+DEFINE_BY_TABLE(u16)
+
+#define ROW(id, function) [DT_OP_##id] = {function##_f32, function##_f64},
+const cpu_plain_function cpu_plain_functions[DT_OP_END] = {UNARY_FUNCTIONS(ROW)
+                                                               BINARY_FUNCTIONS(ROW)};
+
+void cpu_fill_plain_functions(cpu_kernels *table) {
+    table->by_table[1] = by_table_u8;
+    table->by_table[2] = by_table_u16;
+    for (dt_op op = DT_NO_OP + 1; op < DT_OP_END; op++) {
+        if (cpu_plain_functions[op].f32) {
+            table->op[op][DT_F32] = cpu_plain_functions[op].f32;
+            table->op[op][DT_F64] = cpu_plain_functions[op].f64;
+        }
+    }
+}

@@ -1,6 +1,7 @@
 #include "verdict.h"
 
 #include "accumulator_fault.h"
+#include "accuracy_verdict.h"
 #include "call_faults.h"
 #include "call_text.h"
 #include "causes.h"
@@ -176,10 +177,14 @@ void decide_case(const rerunner *rerun, const call_list *list, rule_config *conf
     } else if (result->checked ||
                (starts_with(result->id, "promote/") && has_checked_refusal(list, config))) {
         result->departures = settings_of(departures_in_effect(&search, config), config);
+        add_accuracy_departures(&search, config, result);
         result->status = result->departures.count ? CASE_DECLARED : CASE_PASSED;
         observe_choices(list, config, result);
         observe_open(list, config, result);
     } else {
         skip(list, result);
+        return;
     }
+    add_measured_errors(list, config, result);
+    skip_if_bound_is_vacuous(list, config, result);
 }

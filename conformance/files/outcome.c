@@ -1,5 +1,6 @@
 #include "outcome.h"
 
+#include "errors_json.h"
 #include "fatal.h"
 #include "json.h"
 
@@ -73,6 +74,7 @@ void outcome_write(FILE *stream, const outcome *result) {
     json_number_field(stream, "index", result->index);
     json_text_field(stream, "status", case_status_names[result->status]);
     write_fields(stream, fields, result);
+    errors_write(stream, result->errors);
     examples_write(stream, &result->examples);
     accumulations_write(stream, &result->accumulation);
     for (size_t i = 0; i < result->class_count; i++) {
@@ -94,6 +96,7 @@ dt_status outcome_read(const node *map, outcome *result, dt_error *error) {
         return fail_at(map, error, "a case needs an id, an index and a status");
     }
     read_fields(map, fields, result);
+    result->errors = errors_read(map);
     examples_read(map, &result->examples);
     accumulations_read(map, &result->accumulation);
     bool too_many = result->checked > MAX_COUNT || result->skipped_calls > MAX_COUNT;
@@ -121,5 +124,6 @@ void outcome_free(outcome *result) {
         class_free(&result->classes[i]);
     }
     free(result->classes);
+    free(result->errors);
     *result = (outcome){0};
 }

@@ -4,6 +4,7 @@
 #define DTCHECK_OUTCOME_H
 
 #include "accumulation.h"
+#include "error_stats.h"
 #include "fault_class.h"
 
 typedef enum case_status {
@@ -49,6 +50,7 @@ typedef struct outcome {
     bool varies_with_threads; /* its results are allowed, but change with the thread count */
     words dtypes;
     accumulations accumulation;
+    error_stats *errors; /* of a bounded case; else NULL */
 } outcome;
 
 /* Fails the case for a fault in one whole call, such as a crash. That becomes its cause and its

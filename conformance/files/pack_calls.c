@@ -93,6 +93,10 @@ static dt_status load_output(const pack *source, const node *map, test_call *mad
         status =
             load_doubles(source, node_get(map, "exact"), count * parts, &expected->exact, error);
     }
+    if (status == DT_OK) {
+        status =
+            load_doubles(source, node_get(map, "exact_rest"), count, &expected->exact_rest, error);
+    }
     const dt_rule_info *accumulate = dt_rule_of(DT_RULE_ACCUMULATE);
     for (int i = 0; status == DT_OK && i < accumulate->value_count; i++) {
         char key[64];

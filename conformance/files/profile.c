@@ -1,5 +1,6 @@
 #include "profile.h"
 
+#include "accuracy_keys.h"
 #include "entries.h"
 #include "fatal.h"
 #include "names.h"
@@ -60,7 +61,9 @@ static dt_status read_entry(profile_entry *entry, const node *map, const char *o
             entry->declares = with_rule_of(entry->declares, rule, &set);
         }
     }
-    return status == DT_OK ? read_selectors(map, &entry->selectors, selectors, error) : status;
+    status = status == DT_OK ? read_selectors(map, &entry->selectors, selectors, error) : status;
+    return status == DT_OK ? read_accuracy(map, &entry->selectors, &entry->declares.accuracy, error)
+                           : status;
 }
 
 dt_status profile_read(profile *loaded, const document *read, dt_error *error) {
@@ -69,16 +72,17 @@ dt_status profile_read(profile *loaded, const document *read, dt_error *error) {
     const node *entries = NULL;
     dt_status status = check_format(read, PROFILE_FORMAT, PROFILE_VERSION, false, error);
     if (status == DT_OK && read->root && read->root->kind != NODE_LIST) {
-        status = read_entry(add_entry(loaded), read->root, "format version rules reason",
-                            &selectors, error);
+        status = read_entry(add_entry(loaded), read->root,
+                            "format version rules reason " ACCURACY_KEYS, &selectors, error);
     }
     if (status == DT_OK) {
         status = find_entries(read, "rules", &entries, error);
     }
     for (size_t i = 0; status == DT_OK && entries && i < entries->count; i++) {
         profile_entry *entry = add_entry(loaded);
-        status = read_entry(entry, entries->items[i], "select reason", &selectors, error);
-        if (status == DT_OK && !entry->declares.declared) {
+        status =
+            read_entry(entry, entries->items[i], "select reason " ACCURACY_KEYS, &selectors, error);
+        if (status == DT_OK && !entry->declares.declared && !entry->declares.accuracy.keys) {
             status = fail_at(entries->items[i], error,
                              "this entry sets no rule; add one, such as rounding: toward_zero");
         }
@@ -139,8 +143,10 @@ rule_config profile_rules(const profile *loaded, const char *id) {
                 config = with_rule_of(config, rule, &declares->rules);
             }
         }
+        override_accuracy(&config.accuracy, &declares->accuracy);
         config.optional |= leaves_round_optional(&loaded->entries[i], id) ? DT_BY(ROUNDING) : 0;
     }
+    config.accuracy.keys &= config.accuracy.keys ? accuracy_keys_of_case(id) : 0;
     /* A library narrows in some of its kernels, which it picks by size and by the kind of scale. */
     config.optional |= config.rules.value[DT_RULE_MATMUL_OPERANDS] ? DT_BY(MATMUL_OPERANDS) : 0;
     return config;

@@ -5,7 +5,9 @@
 #include "bounds.h"
 #include "cast_view.h"
 #include "element.h"
+#include "exact_results.h"
 #include "expected_values.h"
+#include "operands.h"
 #include "result_dtype.h"
 #include "single_element.h"
 
@@ -73,6 +75,10 @@ static bool is_within_stored_bound(element_ref at, const void *expected, int acc
         if (!widened && !(moved <= 2 * bound)) {
             return false;
         }
+    }
+    if (stored->exact_rest && dtype == DT_F64 && isfinite(part_value(dtype, actual_at(at), 0))) {
+        exact_result finer = stored_exact_result(at);
+        return error_in_ulps(&finer, part_value(dtype, actual_at(at), 0)) <= bound / finer.ulp;
     }
     return is_near(at, exact, parts, bound, config);
 }
@@ -169,6 +175,68 @@ static bool is_flushed_before_rounding(element_ref at, const void *expected,
     return flushed;
 }
 
+/* A chip that flushes its outputs gives no subnormal, and a zero for any that the bound allows. */
+static bool is_within_ulps(element_ref at, const exact_result *exact, double ulps,
+                           const rule_config *config) {
+    dt_dtype dtype = dtype_at(at);
+    unsigned classes = classify(dtype, actual_at(at));
+    double actual = part_value(dtype, actual_at(at), 0), bound = ulps * exact->ulp;
+    if (classes & (IS_NAN | IS_INF)) {
+        return overflows_within(at, exact->value + copysign(bound, exact->value), config);
+    }
+    if ((config->rules.value[DT_RULE_SUBNORMALS] & DT_FLUSH_OUTPUTS) &&
+        (classes & (IS_ZERO | IS_SUBNORMAL))) {
+        return (classes & IS_ZERO) && fabs(exact->value) - bound < least_normal_of(dtype);
+    }
+    return error_in_ulps(exact, actual) <= ulps;
+}
+
+/* The stored bound of a function knows nothing of a profile's accuracy, or of its flushing. */
+static bool is_within_declared_bound(element_ref at, const rule_config *config) {
+    const declared_accuracy *accuracy = &config->accuracy;
+    bool flushes = config->rules.value[DT_RULE_SUBNORMALS] && dt_op_is_function(at.call->args.op);
+    exact_result exact;
+    if (!(accuracy->keys || flushes) || !dt_is(dtype_at(at), DT_FLOATS) ||
+        parts_of(at.call->expected[0].dtype) > 1 || !find_exact_result(at, config, &exact)) {
+        return false;
+    }
+    if (is_outside_domain(accuracy, exact.inputs, exact.input_count)) {
+        return true;
+    }
+    if (exact.is_special) {
+        double error = fabs(part_value(dtype_at(at), actual_at(at), 0) - exact.value);
+        return error < declared_abs_error(accuracy, exact.inputs[0]);
+    }
+    double ulps = allowed_ulps(&exact, accuracy);
+    /* The exact f64 result of a sum or a row is itself rounded. */
+    double slack = dtype_at(at) == DT_F64 && !exact.input_count ? 0.5 : 0;
+    return ulps > CORRECTLY_ROUNDED && is_within_ulps(at, &exact, ulps + slack, config);
+}
+
+static bool has_declared_ulps(element_ref at, const rule_config *config) {
+    return (config->accuracy.keys & DECLARES_MAX_ULP) && dt_is(dtype_at(at), DT_FLOATS);
+}
+
+/* The usual formula of an activation meets inf * 0 or inf - inf at an infinite input. */
+static bool is_open_limit(element_ref at, const void *expected) {
+    const dt_call *args = &at.call->args;
+    if (operation_of(at.call)->accuracy.kind != DT_ACCURACY_FORMULA) {
+        return false;
+    }
+    unsigned inputs = 0;
+    for (int i = 0; i < operation_of(at.call)->inputs; i++) {
+        inputs |= classify(args->in[i].dtype, input_of(at, i));
+    }
+    return (inputs & IS_INF) && ((classify(dtype_at(at), actual_at(at)) & IS_NAN) ||
+                                 same_element(dtype_at(at), actual_at(at), expected, true));
+}
+
+static bool is_within_usual_bound(element_ref at, const void *expected, mark_set marks,
+                                  const rule_config *config) {
+    return is_within_wide_bound(at, expected, marks, config) ||
+           is_from_full_matrix_unit(at, marks, config) || is_within_ulps_of_own_dtype(at, config);
+}
+
 static bool is_other_allowed_zero(element_ref at, const void *expected, mark_set marks,
                                   const rule_config *config) {
     rule_set zero_sign = DT_BY(ZERO_SIGN) & ~config->declared;
@@ -188,9 +256,8 @@ bool difference_is_allowed(element_ref at, const void *expected, const rule_conf
         return false;
     }
     return is_other_allowed_zero(at, expected, marks, config) ||
-           is_within_wide_bound(at, expected, marks, config) ||
-           is_from_full_matrix_unit(at, marks, config) || is_from_declared_model(at, config) ||
+           (!has_declared_ulps(at, config) && is_within_usual_bound(at, expected, marks, config)) ||
+           is_within_declared_bound(at, config) || is_from_declared_model(at, config) ||
            is_from_declared_accumulator(at, expected, marks, config) ||
-           is_within_ulps_of_own_dtype(at, config) ||
-           is_flushed_before_rounding(at, expected, config);
+           is_open_limit(at, expected) || is_flushed_before_rounding(at, expected, config);
 }

@@ -8,6 +8,7 @@
 typedef struct element_bound {
     mark_set marks; /* MARK_BOUNDED, or the `accumulate` rule; 0 where the element is pinned */
     double exact[2];
+    double exact_rest;
     double bounds[MAX_RULE_VALUES]; /* by value of `accumulate`; 0 where that value adds nothing */
 } element_bound;
 
@@ -20,6 +21,9 @@ double lowest_bit(double value);
  * govern the casts of the operands, and may be NULL. Fails as dt_compute does. */
 dt_status bound_pointwise(element_ref first, int64_t count, dt_dtype dtype,
                           const dt_accuracy *accuracy, const dt_rules *rules, element_bound *found);
+
+/* The operands of a real pointwise element, after their casts for a result of `dtype`. */
+dt_status read_real_operands(element_ref at, dt_dtype dtype, const dt_rules *rules, double *inputs);
 
 /* Bounds one element of a sum, a mean or a matrix product, as a result of `dtype`. The caller has
  * set `found->exact`. */

@@ -14,6 +14,17 @@ typedef struct comparison {
     bool passes;
 } comparison;
 
+/* Any NaN stands for any other, unless the operation pins its sign. */
+static bool is_expected_value(element_ref at, const void *actual, const void *expected) {
+    dt_dtype dtype = dtype_at(at);
+    if (!same_element(dtype, actual, expected, false)) {
+        return false;
+    }
+    int last = dt_size(dtype) - 1;
+    return operation_of(at.call)->accuracy.kind != DT_ACCURACY_SIGN ||
+           ((const uint8_t *)actual)[last] >> 7 == ((const uint8_t *)expected)[last] >> 7;
+}
+
 /* Compares `count` elements from `at` on. Returns whether to go on. */
 static bool compare_elements(comparison *work, element_ref at, const char *expected,
                              int64_t count) {
@@ -27,7 +38,7 @@ static bool compare_elements(comparison *work, element_ref at, const char *expec
         at.index = first + i;
         if (i % RUN == 0 && memcmp(actual + i * size, one, (size_t)(run * size)) == 0) {
             i += run - 1;
-        } else if (!same_element(dtype, actual + i * size, one, false) &&
+        } else if (!is_expected_value(at, actual + i * size, one) &&
                    !(at.call->enlargement ? enlarged_difference_is_allowed(at, one)
                                           : difference_is_allowed(at, one, work->config))) {
             mismatch found = {.at = at};

@@ -49,7 +49,9 @@ element_ref source_element(element_ref at) {
 static bool same_config(const rule_config *a, const rule_config *b) {
     return memcmp(a->rules.value, b->rules.value, sizeof a->rules.value) == 0 &&
            a->rules.default_float == b->rules.default_float && a->declared == b->declared &&
-           a->optional == b->optional;
+           a->optional == b->optional && a->accuracy.keys == b->accuracy.keys &&
+           a->accuracy.max_ulp == b->accuracy.max_ulp &&
+           a->accuracy.abs_error == b->accuracy.abs_error;
 }
 
 const void *expected_of_source(const test_call *call, const rule_config *config) {

@@ -49,6 +49,9 @@ static dt_status store_bound(element_ref at, const element_bound *found, dt_erro
     expectation *expected = &at.call->expected[0];
     int parts = parts_of(expected->dtype);
     memcpy(expected->exact + at.index * parts, found->exact, (size_t)parts * sizeof(double));
+    if (expected->exact_rest) {
+        expected->exact_rest[at.index] = found->exact_rest;
+    }
     for (int i = 0; i < dt_rule_of(DT_RULE_ACCUMULATE)->value_count; i++) {
         if (i != DT_ACCUMULATE_WIDE && found->bounds[i] == 0) {
             continue;
@@ -67,6 +70,10 @@ static dt_status store_bound(element_ref at, const element_bound *found, dt_erro
 static dt_status expect_pointwise_bounds(test_call *call, const dt_accuracy *accuracy,
                                          dt_error *error) {
     int64_t total = dt_view_count(&call->args.out[0]);
+    if (call->expected[0].dtype == DT_F64 && dt_op_is_function(call->args.op) &&
+        !(call->expected[0].exact_rest = zeros(total, sizeof(double)))) {
+        return out_of_memory(error);
+    }
     dt_status status = DT_OK;
     for (int64_t first = 0; status == DT_OK && first < total; first += MOST_BOUNDS_AT_ONCE) {
         int64_t count = total - first < MOST_BOUNDS_AT_ONCE ? total - first : MOST_BOUNDS_AT_ONCE;
@@ -115,7 +122,7 @@ static bool has_complex_input(const test_call *call) {
 dt_status expect_bounds(test_call *call, const dt_accuracy *accuracy, dt_error *error) {
     expectation *expected = &call->expected[0];
     bool adds = accuracy->kind == DT_ACCURACY_SUM || accuracy->kind == DT_ACCURACY_MEAN;
-    bool in_ulps = accuracy->kind == DT_ACCURACY_ULPS || accuracy->kind == DT_ACCURACY_QUOTIENT;
+    bool in_ulps = dt_op_is_function(call->args.op) || accuracy->kind == DT_ACCURACY_QUOTIENT;
     bool bounded = adds || (has_complex_input(call) ? accuracy->roundoffs > 0 : in_ulps);
     if (!bounded || !dt_is(expected->dtype, DT_FLOATS | DT_KIND_COMPLEX)) {
         return DT_OK;

@@ -2,6 +2,7 @@
 
 #include "cast_view.h"
 #include "element.h"
+#include "function_bounds.h"
 #include "operands.h"
 
 #include <dtcheck/compute.h>
@@ -44,13 +45,19 @@ static dt_status widen_input(element_ref first, int64_t count, int input, dt_dty
                            : status;
 }
 
-/* C99 fixes the results 0, 1 and inf at the inputs 0, 1 and inf, and every NaN. */
-static bool is_special_value(const double *inputs, int count, double exact) {
-    bool special_input = inputs[0] == 1;
-    for (int i = 0; i < count; i++) {
-        special_input = special_input || inputs[i] == 0 || !isfinite(inputs[i]);
+dt_status read_real_operands(element_ref at, dt_dtype dtype, const dt_rules *rules,
+                             double *inputs) {
+    dt_status status = DT_OK;
+    for (int i = 0; status == DT_OK && i < operation_of(at.call)->inputs; i++) {
+        batch wide;
+        dt_view view;
+        if (at.call->args.in[i].dtype == dtype) {
+            inputs[i] = part_value(dtype, input_of(at, i), 0);
+        } else if ((status = widen_input(at, 1, i, dtype, rules, wide, &view)) == DT_OK) {
+            inputs[i] = dt_to_double(DT_F64, wide);
+        }
     }
-    return isnan(exact) || (special_input && (exact == 0 || fabs(exact) == 1 || isinf(exact)));
+    return status;
 }
 
 static bool is_large_quotient(double a, double b, dt_dtype dtype) {
@@ -58,20 +65,29 @@ static bool is_large_quotient(double a, double b, dt_dtype dtype) {
 }
 
 /* A result that is out of range by more than the bound overflows, and stays pinned. */
-static void bound_by_ulps(double ulps, dt_dtype dtype, element_bound *found) {
-    double largest = largest_value(dtype), size = fmin(fabs(found->exact[0]), largest);
-    /* The exact result was itself rounded to f64. */
-    found->bounds[0] = ulps * ulp_at(dtype, size) + ulp_at(DT_F64, size) / 2;
-    found->marks = fabs(found->exact[0]) - found->bounds[0] <= largest ? MARK_BOUNDED : 0;
+static void set_bound(double bound, dt_dtype dtype, element_bound *found) {
+    found->bounds[0] = bound;
+    found->marks = fabs(found->exact[0]) - bound <= largest_value(dtype) ? MARK_BOUNDED : 0;
 }
 
-static void bound_real(const double *inputs, int count, dt_dtype dtype, const dt_accuracy *accuracy,
-                       element_bound *found) {
-    if (accuracy->kind == DT_ACCURACY_ULPS && !is_special_value(inputs, count, found->exact[0])) {
+/* The last term covers the rounding of the exact result to f64. */
+static void bound_by_ulps(double ulps, dt_dtype dtype, element_bound *found) {
+    double size = fmin(fabs(found->exact[0]), largest_value(dtype));
+    set_bound(ulps * ulp_at(dtype, size) + ulp_at(DT_F64, size) / 2, dtype, found);
+}
+
+static void bound_function(dt_op op, const double *inputs, dt_dtype dtype,
+                           const dt_accuracy *accuracy, element_bound *found) {
+    exact_result exact = exact_function_result(op, dtype, inputs[0], inputs[1], NULL);
+    found->exact[0] = exact.value;
+    found->exact_rest = exact.rest;
+    if (exact.is_special) {
+        bool has_no_value = isnan(exact.value) && dt_format_of(dtype)->specials == DT_FINITE;
+        found->marks = has_no_value && op != DT_OP_POW ? MARK_OPEN : 0;
+    } else if (op == DT_OP_POW) {
         bound_by_ulps(dt_size(dtype) >= dt_size(DT_F32) ? accuracy->ulps : 1, dtype, found);
-    } else if (accuracy->kind == DT_ACCURACY_QUOTIENT &&
-               is_large_quotient(inputs[0], inputs[1], dtype)) {
-        bound_by_ulps(accuracy->ulps, dtype, found);
+    } else {
+        set_bound(exact.bound, dtype, found);
     }
 }
 
@@ -86,14 +102,15 @@ dt_status bound_pointwise(element_ref first, int64_t count, dt_dtype dtype,
                           const dt_accuracy *accuracy, const dt_rules *rules,
                           element_bound *found) {
     int inputs = operation_of(first.call)->inputs, parts = parts_of(dtype);
-    batch operands[DT_MAX_INPUTS], exact;
+    batch operands[DT_MAX_INPUTS], exact = {0};
     dt_call wide = dt_call_of(first.call->args.op);
     wide.out[0] = dt_dense_view(exact, parts > 1 ? DT_C128 : DT_F64, 1, &count);
     dt_status status = DT_OK;
     for (int i = 0; status == DT_OK && i < inputs; i++) {
         status = widen_input(first, count, i, dtype, rules, operands[i], &wide.in[i]);
     }
-    status = status == DT_OK ? dt_compute(&wide, NULL, NULL) : status;
+    bool is_function = dt_op_is_function(wide.op) && wide.in[0].dtype != DT_C128 && parts == 1;
+    status = status == DT_OK && !is_function ? dt_compute(&wide, NULL, NULL) : status;
     for (int64_t at = 0; status == DT_OK && at < count; at++) {
         found[at] = (element_bound){0};
         memcpy(found[at].exact, &exact[at * parts], (size_t)parts * sizeof(double));
@@ -105,7 +122,12 @@ dt_status bound_pointwise(element_ref first, int64_t count, dt_dtype dtype,
         for (int i = 0; i < inputs; i++) {
             values[i] = dt_to_double(DT_F64, &operands[i][at]);
         }
-        bound_real(values, inputs, dtype, accuracy, &found[at]);
+        if (is_function) {
+            bound_function(wide.op, values, dtype, accuracy, &found[at]);
+        } else if (accuracy->kind == DT_ACCURACY_QUOTIENT &&
+                   is_large_quotient(values[0], values[1], dtype)) {
+            bound_by_ulps(accuracy->ulps, dtype, &found[at]);
+        }
     }
     return status;
 }

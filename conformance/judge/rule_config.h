@@ -2,6 +2,8 @@
 #ifndef DTCHECK_RULE_CONFIG_H
 #define DTCHECK_RULE_CONFIG_H
 
+#include "declared_accuracy.h"
+
 #include <dtcheck/accumulator.h>
 
 /* Bit N is rule N. */
@@ -17,6 +19,7 @@ typedef struct rule_config {
     dt_rules rules;
     rule_set declared;
     rule_set optional; /* declared, but a call may follow the reference's value instead */
+    declared_accuracy accuracy;
 } rule_config;
 
 static inline rule_config with_rule(rule_config config, dt_rule rule, int value) {

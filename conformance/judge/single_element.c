@@ -6,6 +6,7 @@ expectation expectation_at(element_ref at) {
     one.values = all->values ? element_at(all->values, all->dtype, at.index) : NULL;
     one.marks = all->marks ? all->marks + at.index : NULL;
     one.exact = all->exact ? all->exact + at.index * parts_of(all->dtype) : NULL;
+    one.exact_rest = all->exact_rest ? all->exact_rest + at.index : NULL;
     for (int i = 0; i < MAX_RULE_VALUES; i++) {
         one.bounds[i] = all->bounds[i] ? all->bounds[i] + at.index : NULL;
     }

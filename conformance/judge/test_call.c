@@ -57,6 +57,7 @@ static void free_expectation(expectation *expected) {
     free(expected->values);
     free(expected->marks);
     free(expected->exact);
+    free(expected->exact_rest);
     for (int i = 0; i < MAX_RULE_VALUES; i++) {
         free(expected->bounds[i]);
     }

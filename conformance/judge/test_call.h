@@ -27,6 +27,7 @@ typedef struct expectation {
     void *values;
     mark_set *marks;
     double *exact;                   /* two for each element of a complex dtype */
+    double *exact_rest;              /* what rounding `exact` took away, in its ulps */
     double *bounds[MAX_RULE_VALUES]; /* by value of `accumulate` */
 } expectation;
 

@@ -82,6 +82,7 @@ test_call *add_like(call_list *list, const test_call *source, int rank, const in
     expected->values = array_like(model->values, count, (size_t)dt_size(model->dtype));
     expected->marks = array_like(model->marks, count, sizeof(mark_set));
     expected->exact = array_like(model->exact, count, exact_size(model));
+    expected->exact_rest = array_like(model->exact_rest, count, sizeof(double));
     for (int i = 0; i < MAX_RULE_VALUES; i++) {
         expected->bounds[i] = array_like(model->bounds[i], count, sizeof(double));
     }
@@ -108,6 +109,7 @@ void copy_elements(test_call *to, int64_t at, const test_call *from, int64_t fir
     copy_run(target->values, at, source->values, first, count, (size_t)dt_size(source->dtype));
     copy_run(target->marks, at, source->marks, first, count, sizeof(mark_set));
     copy_run(target->exact, at, source->exact, first, count, exact_size(source));
+    copy_run(target->exact_rest, at, source->exact_rest, first, count, sizeof(double));
     for (int i = 0; i < MAX_RULE_VALUES; i++) {
         copy_run(target->bounds[i], at, source->bounds[i], first, count, sizeof(double));
     }

@@ -1,0 +1,114 @@
+#include "accuracy_verdict.h"
+
+#include "accuracy_keys.h"
+#include "element.h"
+#include "exact_results.h"
+#include "fatal.h"
+#include "operands.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool passes_without(rule_search *search, const rule_config *resolved, unsigned keys) {
+    rule_config without = *resolved;
+    without.accuracy.keys &= ~keys;
+    return resolve_choices(search, &without);
+}
+
+void add_accuracy_departures(rule_search *search, const rule_config *resolved, outcome *result) {
+    unsigned keys = resolved->accuracy.keys, needed = 0;
+    if (!keys || passes_without(search, resolved, keys)) {
+        return;
+    }
+    for (unsigned key = 1; key < DECLARES_END; key <<= 1) {
+        bool is_needed = key == keys || ((key & keys) && !passes_without(search, resolved, key));
+        needed |= is_needed ? key : 0;
+    }
+    add_accuracy_settings(&result->departures, &resolved->accuracy, needed ? needed : keys);
+}
+
+/* Whether the calls of a function of one input hold every bit pattern of its dtype. */
+static bool has_every_input(const call_list *list) {
+    enum { MOST_BITS = 16 };
+    dt_dtype dtype = list->items[0]->args.in[0].dtype;
+    int bits = dt_format_of(dtype)->bits, inputs = operation_of(list->items[0])->inputs;
+    if (bits * inputs > MOST_BITS || !has_function_value(list->items[0])) {
+        return false;
+    }
+    bool *seen = allocate((size_t)1 << MOST_BITS, sizeof *seen);
+    int64_t missing = INT64_C(1) << (bits * inputs);
+    for (size_t i = 0; i < list->count; i++) {
+        test_call *call = list->items[i];
+        bool counts = call->status == DT_OK && call->args.in[0].dtype == dtype &&
+                      call->args.in[inputs - 1].dtype == dtype;
+        int64_t count = counts ? dt_view_count(&call->args.out[0]) : 0;
+        for (element_ref at = {call, 0, 0}; at.index < count; at.index++) {
+            uint16_t pattern = 0;
+            for (int input = 0; input < inputs; input++) {
+                uint16_t one = 0;
+                memcpy(&one, input_of(at, input), (size_t)dt_size(dtype));
+                pattern |= (uint16_t)(one << (input * bits));
+            }
+            missing -= !seen[pattern];
+            seen[pattern] = true;
+        }
+    }
+    free(seen);
+    return missing == 0;
+}
+
+void add_measured_errors(const call_list *list, const rule_config *config, outcome *result) {
+    if (starts_with(result->id, "promote/")) {
+        return;
+    }
+    error_stats *stats = result->errors ? result->errors : allocate(1, sizeof *stats);
+    bool pinned_too = config->accuracy.keys || result->status == CASE_FAILED;
+    for (size_t i = 0; i < list->count; i++) {
+        measure_errors(stats, list->items[i], config, pinned_too);
+    }
+    if (!stats->measured && !stats->not_finite) {
+        free(stats);
+        result->errors = NULL;
+        return;
+    }
+    stats->inputs = has_every_input(list) ? INPUTS_ALL : stats->inputs;
+    if (ends_with(result->id, "/layout")) {
+        memset(stats->bins, 0, sizeof stats->bins);
+    }
+    result->errors = stats;
+}
+
+static bool bounds_some_result(test_call *call, const rule_config *config) {
+    int64_t count =
+        call->status == DT_OK && !call->enlargement ? dt_view_count(&call->args.out[0]) : 0;
+    for (element_ref at = {call, 0, 0}; at.index < count; at.index++) {
+        exact_result exact;
+        if (find_exact_result(at, config, &exact) && !exact.is_special &&
+            !is_outside_domain(&config->accuracy, exact.inputs, exact.input_count) &&
+            fabs(exact.value) <= largest_value(dtype_at(at)) &&
+            allowed_ulps(&exact, &config->accuracy) * exact.ulp < fabs(exact.value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void skip_if_bound_is_vacuous(const call_list *list, const rule_config *config, outcome *result) {
+    if (result->status != CASE_DECLARED || !config->accuracy.keys ||
+        !has_accuracy_setting(&result->departures)) {
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (bounds_some_result(list->items[i], config)) {
+            return;
+        }
+    }
+    char *settings = words_join(&result->departures, ", ");
+    result->status = CASE_SKIPPED;
+    result->checked = 0;
+    result->reason =
+        format("the profile (%s) leaves nothing to check: zeros would meet it", settings);
+    words_free(&result->departures);
+    free(settings);
+}

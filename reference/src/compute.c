@@ -33,6 +33,16 @@ static dt_form_function *const functions[DT_OP_END] = {
     [DT_OP_PACK] = dt_compute_pack,
     [DT_OP_UNPACK] = dt_compute_unpack,
     [DT_OP_SCALED_MATMUL] = dt_compute_scaled_matmul,
+    [DT_OP_ARGMAX] = dt_compute_reduction,
+    [DT_OP_ARGMIN] = dt_compute_reduction,
+    [DT_OP_CUMULATIVE_SUM] = dt_compute_cumulative_sum,
+    [DT_OP_PROD] = dt_compute_reduction,
+    [DT_OP_SOFTMAX] = dt_compute_rows,
+    [DT_OP_LOG_SOFTMAX] = dt_compute_rows,
+    [DT_OP_LOGSUMEXP] = dt_compute_rows,
+    [DT_OP_VAR] = dt_compute_rows,
+    [DT_OP_RMS_NORM] = dt_compute_rows,
+    [DT_OP_LAYER_NORM] = dt_compute_rows,
 };
 
 /* NULL if the reference has no arithmetic for the operation, in any dtype. */

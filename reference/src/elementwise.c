@@ -114,16 +114,19 @@ static bool mixes_tensors(const plan *plan) {
            !is_host_scalar(plan->values[1]);
 }
 
-/* Whether a rule has a binary operation take its operands as they stand, not cast to `dtype`. */
-static bool keeps_operands(const plan *plan, dt_dtype dtype, const dt_rules *rules) {
+/* Whether a binary operation takes its operands as they stand, not cast to `dtype`. */
+static bool keeps_operands(const plan *plan, dt_op op, dt_dtype dtype, const dt_rules *rules) {
     if (plan->count != 2 || plan->condition || !dt_is(dtype, DT_FLOATS | DT_KIND_COMPLEX)) {
         return false;
     }
     const dt_view *a = plan->values[0], *b = plan->values[1];
     bool loses_part = dt_part_count(a->dtype) > dt_part_count(dtype) ||
                       dt_part_count(b->dtype) > dt_part_count(dtype);
+    /* In these dtypes it changes nothing but the sign of a NaN, which a cast would lose. */
+    bool needs_sign = op == DT_OP_COPYSIGN && dt_is(dtype, DT_KIND_FLOAT);
     return !loses_part && (a->dtype != dtype || b->dtype != dtype) &&
-           ((rules->value[DT_RULE_MIXED_OPERANDS] == DT_MIXED_EXACT && mixes_tensors(plan)) ||
+           (needs_sign ||
+            (rules->value[DT_RULE_MIXED_OPERANDS] == DT_MIXED_EXACT && mixes_tensors(plan)) ||
             (rules->value[DT_RULE_SCALAR_PRECISION] == DT_SCALAR_EXACT && has_scalar(plan, dtype)));
 }
 
@@ -185,7 +188,8 @@ static void make_exact_plan(plan *plan, const dt_call *call, dt_dtype work, cons
 static void make_plan(plan *plan, const dt_call *call, dt_dtype work, const dt_rules *rules) {
     dt_rules before = *rules, after = *rules;
     plan->rules = *rules;
-    dt_dtype wide = widened(plan, work, rules);
+    /* The steps of `nextafter` are those of the result's dtype, whatever the rules. */
+    dt_dtype wide = call->op == DT_OP_NEXTAFTER ? work : widened(plan, work, rules);
     if (wide != work) {
         /* All between the operands and the last cast is a wide intermediate. */
         work = wide;
@@ -194,6 +198,8 @@ static void make_plan(plan *plan, const dt_call *call, dt_dtype work, const dt_r
         after.value[DT_RULE_SUBNORMALS] &= DT_FLUSH_OUTPUTS;
         plan->rules.value[DT_RULE_SUBNORMALS] = before.value[DT_RULE_SUBNORMALS];
         plan->rules.value[DT_RULE_DIVISION] = rules->value[DT_RULE_DIVISION];
+        plan->rules.value[DT_RULE_FMA] = rules->value[DT_RULE_FMA];
+        plan->rules.value[DT_RULE_TRUNC_QUOTIENT] = rules->value[DT_RULE_TRUNC_QUOTIENT];
     }
     dt_dtype first = DT_NO_DTYPE, last = DT_NO_DTYPE;
     for (int i = 0; i < plan->count; i++) {
@@ -265,8 +271,8 @@ dt_status dt_compute_elementwise(const dt_call *call, const dt_rules *rules, dt_
         }
     }
     if (status == DT_OK) {
-        (keeps_operands(&plan, work, rules) ? make_exact_plan : make_plan)(&plan, call, work,
-                                                                           rules);
+        (keeps_operands(&plan, call->op, work, rules) ? make_exact_plan : make_plan)(&plan, call,
+                                                                                     work, rules);
         follow_plan(&plan, call);
     }
     return status;

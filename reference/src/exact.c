@@ -17,11 +17,16 @@ static dt_exact add_special(dt_exact a, dt_exact b, bool downward) {
     return a.kind == DT_EXACT_ZERO ? dt_exact_zero(downward) : dt_exact_nan();
 }
 
+static dt_uint128 shift_wide_right_sticky(dt_uint128 bits, int count) {
+    count = count < 127 ? count : 127;
+    return bits >> count | (bits >> count << count != bits);
+}
+
 /* For significands of over 53 bits, whose last bits count when the first cancel. |a| >= |b|. */
 static dt_exact add_long(dt_exact a, dt_exact b, bool downward) {
-    int gap = a.exponent - b.exponent < 127 ? a.exponent - b.exponent : 127;
-    dt_uint128 x = (dt_uint128)a.significand << 63, whole = (dt_uint128)b.significand << 63;
-    dt_uint128 y = whole >> gap | (whole >> gap << gap != whole);
+    dt_uint128 x = (dt_uint128)a.significand << 63;
+    dt_uint128 y =
+        shift_wide_right_sticky((dt_uint128)b.significand << 63, a.exponent - b.exponent);
     dt_uint128 sum = a.negative == b.negative ? x + y : x - y;
     return dt_exact_of_wide(sum == 0 ? downward : a.negative, sum, a.exponent - 126);
 }
@@ -55,6 +60,23 @@ dt_exact dt_exact_multiply(dt_exact a, dt_exact b) {
     bool nan = a.kind == DT_EXACT_NAN || b.kind == DT_EXACT_NAN;
     bool zero = a.kind == DT_EXACT_ZERO || b.kind == DT_EXACT_ZERO;
     return nan || zero ? dt_exact_nan() : dt_exact_inf(negative);
+}
+
+dt_exact dt_exact_multiply_add(dt_exact a, dt_exact b, dt_exact c, bool downward) {
+    if (a.kind != DT_EXACT_FINITE || b.kind != DT_EXACT_FINITE || c.kind != DT_EXACT_FINITE) {
+        return dt_exact_add(dt_exact_multiply(a, b), c, downward);
+    }
+    /* Both terms get a bit of headroom, and keep 21 zeros or more at the bottom. So bits are lost
+     * only when one term is far below the other, and then little can cancel. */
+    dt_uint128 x = (dt_uint128)a.significand * b.significand >> 1;
+    dt_uint128 y = (dt_uint128)c.significand << 63;
+    int x_scale = a.exponent + b.exponent - 125, y_scale = c.exponent - 126;
+    int scale = x_scale > y_scale ? x_scale : y_scale;
+    x = shift_wide_right_sticky(x, scale - x_scale);
+    y = shift_wide_right_sticky(y, scale - y_scale);
+    bool negative = a.negative != b.negative;
+    dt_uint128 sum = negative == c.negative ? x + y : x > y ? x - y : y - x;
+    return dt_exact_of_wide(sum == 0 ? downward : x > y ? negative : c.negative, sum, scale);
 }
 
 dt_exact dt_exact_divide(dt_exact a, dt_exact b) {

@@ -121,6 +121,8 @@ static inline dt_exact dt_exact_extreme(dt_exact a, dt_exact b, bool greater) {
 /* A sum that cancels is -0 if `downward`, and else +0. */
 dt_exact dt_exact_add(dt_exact a, dt_exact b, bool downward);
 dt_exact dt_exact_multiply(dt_exact a, dt_exact b);
+/* a * b + c, for operands of up to 53 significant bits. */
+dt_exact dt_exact_multiply_add(dt_exact a, dt_exact b, dt_exact c, bool downward);
 dt_exact dt_exact_divide(dt_exact a, dt_exact b);
 dt_exact dt_exact_sqrt(dt_exact value);
 

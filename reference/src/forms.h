@@ -12,6 +12,8 @@ typedef dt_status dt_form_function(const dt_call *call, const dt_rules *rules, d
 dt_form_function dt_compute_cast;
 dt_form_function dt_compute_elementwise;
 dt_form_function dt_compute_reduction;
+dt_form_function dt_compute_cumulative_sum;
+dt_form_function dt_compute_rows;
 dt_form_function dt_compute_matmul;
 dt_form_function dt_compute_scaled_matmul;
 dt_form_function dt_compute_quantize;

@@ -1,6 +1,31 @@
 #include <dtcheck/function.h>
 
+#include <float.h>
 #include <math.h>
+
+/* A number as the sum of two, the second of which is too small to show in the first. */
+typedef struct pair {
+    long double high, low;
+} pair;
+
+static pair sum_of(long double a, long double b) {
+    long double sum = a + b, from_b = sum - a;
+    return (pair){sum, (a - (sum - from_b)) + (b - from_b)};
+}
+
+/* Each part has at most half of the bits, so that products of parts are exact. */
+static pair halves_of(long double x) {
+    long double scaled = x * ((1ULL << (LDBL_MANT_DIG + 1) / 2) + 1);
+    long double high = scaled - (scaled - x);
+    return (pair){high, x - high};
+}
+
+static pair times(pair a, long double b) {
+    pair x = halves_of(a.high), y = halves_of(b);
+    long double product = a.high * b;
+    long double lost = x.high * y.high - product + x.high * y.low + x.low * y.high + x.low * y.low;
+    return sum_of(product, lost + a.low * b);
+}
 
 static long double sigmoid(long double x) {
     long double small = expl(-fabsl(x));
@@ -12,14 +37,36 @@ static long double gated(long double x, long double share) {
     return isinf(x) && x < 0 ? -0.0L : x * share;
 }
 
-static long double gelu(long double x) {
-    return gated(x, erfcl(-x * sqrtl(0.5L)) / 2);
+/* Here both forms of gelu fall so steeply that the rounding of the inner argument would cost up to
+ * 11 bits. They keep what that rounding loses, and correct for it to first order. */
+static bool is_in_tail(long double x) {
+    return x < -1 && x > -200;
 }
 
-/* (1 + tanh(z)) / 2 is sigmoid(2 z), which does not cancel. */
+static long double gelu(long double x) {
+    const pair root_of_half = {0x1.6a09e667f3bcdp-1, -0x1.bdd3413b26456p-55};
+    if (!is_in_tail(x)) {
+        return gated(x, erfcl(-x * (root_of_half.high + root_of_half.low)) / 2);
+    }
+    pair z = times(root_of_half, -x);
+    /* The slope of log(erfc(z)) is about -(z + sqrt(z^2 + 2)). */
+    long double share = erfcl(z.high) / 2, slope = z.high + sqrtl(z.high * z.high + 2);
+    return x * (share - share * slope * z.low);
+}
+
+/* (1 + tanh(z)) / 2 is sigmoid(2 z), which does not cancel. 2 z is linear x + cubic x^3. */
 static long double gelu_tanh(long double x) {
-    const long double root_of_8_over_pi = 1.5957691216057307117597842397375274739L;
-    return gated(x, sigmoid(root_of_8_over_pi * x * (1 + 0.044715L * x * x)));
+    const pair linear = {0x1.9884533d43651p+0, -0x1.cbc0d30ebfd15p-54}; /* sqrt(8 / pi) */
+    const pair cubic = {0x1.2444f2a4d8b4bp-4, -0x1.6c843a29d1c70p-61};  /* 0.044715 times that */
+    if (!is_in_tail(x)) {
+        long double factor = (linear.high + linear.low) + (cubic.high + cubic.low) * x * x;
+        return gated(x, sigmoid(factor * x));
+    }
+    pair second = times(times(cubic, x), x), factor = sum_of(linear.high, second.high);
+    factor.low += linear.low + second.low;
+    pair argument = times(factor, x);
+    long double share = sigmoid(argument.high);
+    return x * (share + share * (1 - share) * argument.low);
 }
 
 static long double logaddexp(long double a, long double b) {
@@ -35,7 +82,7 @@ static long double (*const from_libm[DT_OP_END])(long double) = {
     [DT_OP_ERF] = erfl,
 };
 
-long double dt_function_value(dt_op op, double a, double b) {
+static long double estimate(dt_op op, double a, double b) {
     switch (op) {
     case DT_OP_DIVIDE:
         return (long double)a / b;
@@ -64,4 +111,71 @@ long double dt_function_value(dt_op op, double a, double b) {
     default:
         return op > DT_NO_OP && op < DT_OP_END && from_libm[op] ? from_libm[op](a) : NAN;
     }
+}
+
+static long double above(long double y, long double limit) {
+    return y <= limit ? nextafterl(limit, INFINITY) : y;
+}
+
+static long double below(long double y, long double limit) {
+    return y >= limit ? nextafterl(limit, -INFINITY) : y;
+}
+
+static long double smaller_than(long double y, long double limit) {
+    return fabsl(y) >= fabsl(limit) ? copysignl(nextafterl(limit, 0), y) : y;
+}
+
+/* A function may lie nearer to a simple value than a long double can show: silu(x) is x / 2 and a
+ * little more, for a tiny x. An estimate on that value would round as if it were exact, or a tie.
+ * So `y` is kept on the side where the true value is. `a` is finite and not zero. */
+static long double on_true_side(dt_op op, long double a, long double b, long double y) {
+    switch (op) {
+    case DT_OP_SIN:
+    case DT_OP_TANH:
+        return smaller_than(smaller_than(y, a), 1);
+    case DT_OP_ATAN:
+    case DT_OP_ASINH:
+        return smaller_than(y, a);
+    case DT_OP_COS:
+    case DT_OP_ERF:
+        return smaller_than(y, 1);
+    case DT_OP_TAN:
+    case DT_OP_ASIN:
+    case DT_OP_SINH:
+    case DT_OP_ATANH:
+        return fabsl(a) >= 1 ? y : a > 0 ? above(y, a) : below(y, a);
+    case DT_OP_COSH:
+        return above(y, 1);
+    case DT_OP_EXP:
+    case DT_OP_EXP2:
+        return a > 0 ? above(y, 1) : below(y, 1);
+    case DT_OP_EXPM1:
+        return above(above(y, a), -1);
+    case DT_OP_LOG1P:
+        return below(y, a);
+    case DT_OP_SIGMOID:
+        return a > 0 ? below(above(y, 0.5L), 1) : below(y, 0.5L);
+    case DT_OP_SILU:
+    case DT_OP_GELU:
+    case DT_OP_GELU_TANH:
+        return a > 0 ? below(above(y, a / 2), a) : above(y, a / 2);
+    case DT_OP_SOFTPLUS:
+        return above(y, a);
+    case DT_OP_LOGADDEXP:
+        return isfinite(b) ? above(above(y, a), b) : y;
+    case DT_OP_HYPOT:
+        return isfinite(b) && b != 0 ? above(above(y, fabsl(a)), fabsl(b)) : y;
+    case DT_OP_ATAN2:
+        return isfinite(b) && b > 0 ? smaller_than(y, a / b) : y;
+    default:
+        return y;
+    }
+}
+
+long double dt_function_value(dt_op op, double a, double b) {
+    long double y = estimate(op, a, b);
+    if (op == DT_OP_LOGADDEXP && a == 0) {
+        return isfinite(b) ? above(y, b) : y;
+    }
+    return isfinite(a) && a != 0 ? on_true_side(op, a, b, y) : y;
 }

@@ -37,6 +37,19 @@ static dt_int128 floor_remainder(dt_int128 a, dt_int128 b, const dt_kernel *kern
     return b == 0 ? 0 : a - b * floor_divide(a, b, kernel);
 }
 
+static dt_int128 trunc_divide(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
+    dt_int128 quotient = floor_divide(magnitude(a), magnitude(b), kernel);
+    return (a < 0) != (b < 0) ? -quotient : quotient;
+}
+
+static dt_int128 trunc_remainder(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
+    return b == 0 ? 0 : a - b * trunc_divide(a, b, kernel);
+}
+
+static dt_int128 square(dt_int128 a, const dt_kernel *kernel) {
+    return multiply(a, a, kernel);
+}
+
 static dt_int128 power(dt_int128 base, dt_int128 exponent, const dt_kernel *kernel) {
     if (exponent < 0 && magnitude(base) != 1) {
         return 0;
@@ -51,6 +64,17 @@ static dt_int128 power(dt_int128 base, dt_int128 exponent, const dt_kernel *kern
 
 static dt_int128 extreme(dt_int128 a, dt_int128 b, const dt_kernel *kernel) {
     return (a < b) == (kernel->op == DT_OP_MAXIMUM) ? b : a;
+}
+
+static dt_int128 relu(dt_int128 a, const dt_kernel *kernel) {
+    (void)kernel;
+    return a < 0 ? 0 : a;
+}
+
+static dt_int128 clip(dt_int128 a, dt_int128 low, dt_int128 high, const dt_kernel *kernel) {
+    (void)kernel;
+    a = a < low ? low : a;
+    return a > high ? high : a;
 }
 
 static dt_int128 negative(dt_int128 a, const dt_kernel *kernel) {
@@ -137,6 +161,11 @@ static const row rows[DT_OP_END] = {
     [DT_OP_BITWISE_INVERT] = {.unary = invert},
     [DT_OP_BITWISE_LEFT_SHIFT] = {.binary = shift},
     [DT_OP_BITWISE_RIGHT_SHIFT] = {.binary = shift},
+    [DT_OP_SQUARE] = {.unary = square, .may_saturate = true},
+    [DT_OP_RELU] = {.unary = relu},
+    [DT_OP_CLIP] = {.ternary = clip},
+    [DT_OP_TRUNC_DIVIDE] = {.binary = trunc_divide},
+    [DT_OP_FMOD] = {.binary = trunc_remainder},
 };
 
 bool dt_integers_have(dt_op op) {

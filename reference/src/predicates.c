@@ -1,5 +1,5 @@
-/* Comparisons, isnan and isinf. An exact value holds any 64-bit integer, so all dtypes share them.
- */
+/* Comparisons, and tests such as isnan. An exact value holds any 64-bit integer, so all dtypes
+ * share them. */
 #include "kernel.h"
 
 #include <string.h>
@@ -13,14 +13,15 @@ static const int true_for[DT_OP_END] = {
     [DT_OP_GREATER] = GREATER, [DT_OP_GREATER_EQUAL] = GREATER | EQUAL,
 };
 
-/* A test of one value is true if some part is of these kinds. */
-static const unsigned true_of_kinds[DT_OP_END] = {
+/* A test of one value looks for a part of these kinds. `isfinite` is true if it finds none. */
+static const unsigned sought_kinds[DT_OP_END] = {
     [DT_OP_ISNAN] = 1u << DT_EXACT_NAN,
     [DT_OP_ISINF] = 1u << DT_EXACT_INF,
+    [DT_OP_ISFINITE] = 1u << DT_EXACT_NAN | 1u << DT_EXACT_INF,
 };
 
 bool dt_predicates_have(dt_op op) {
-    return true_for[op] || true_of_kinds[op];
+    return true_for[op] || sought_kinds[op] || op == DT_OP_SIGNBIT;
 }
 
 static int order_of(dt_exact a, dt_exact b) {
@@ -54,16 +55,25 @@ static void compare(const dt_kernel *kernel, dt_chunk *values, int count) {
 
 static void classify(const dt_kernel *kernel, dt_chunk *a, int count) {
     const dt_decoder source = kernel->source[0];
-    const unsigned kinds = true_of_kinds[kernel->op];
+    const unsigned kinds = sought_kinds[kernel->op];
     const bool is_complex = dt_is(kernel->dtype, DT_KIND_COMPLEX);
     for (int i = 0; i < count; i++) {
-        a->part[0][i] = (kinds >> dt_decode_word(a->part[0][i], &source).kind & 1) ||
-                        (is_complex && (kinds >> dt_decode_word(a->part[1][i], &source).kind & 1));
+        bool found = (kinds >> dt_decode_word(a->part[0][i], &source).kind & 1) ||
+                     (is_complex && (kinds >> dt_decode_word(a->part[1][i], &source).kind & 1));
+        a->part[0][i] = found != (kernel->op == DT_OP_ISFINITE);
+    }
+}
+
+static void read_signs(const dt_kernel *kernel, dt_chunk *a, int count) {
+    for (int i = 0; i < count; i++) {
+        a->part[0][i] = dt_code_is_negative(a->part[0][i], &kernel->source[0].codec);
     }
 }
 
 void dt_kernel_for_predicates(dt_kernel *kernel, dt_dtype second) {
     kernel->source[0] = dt_decoder_of(kernel->dtype, kernel->rules);
     kernel->source[1] = dt_decoder_of(second, kernel->rules);
-    kernel->apply = true_for[kernel->op] ? compare : classify;
+    kernel->apply = true_for[kernel->op]       ? compare
+                    : sought_kinds[kernel->op] ? classify
+                                               : read_signs;
 }

@@ -1,22 +1,17 @@
-/* sum, mean, max and min. */
+/* sum, mean, prod, max, min, argmax and argmin. */
 #include "accumulator_sum.h"
-#include "cast.h"
-#include "cursor.h"
 #include "forms.h"
+#include "row_walk.h"
 #include "total.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct reduction {
     dt_op op;
     dt_dtype work; /* of the terms */
     dt_dtype output;
     const dt_rules *rules;
-    int64_t length;
-    dt_cursor terms; /* of one result */
-    dt_converter converter;
-    dt_decoder source;
+    dt_row_walk walk;
     dt_codec target;
     dt_adder adder;
     dt_factor *factors; /* under an accumulator model: room for the terms of one result */
@@ -25,19 +20,10 @@ typedef struct reduction {
 /* Each of these leaves its result in the first element of the chunk. */
 typedef void reducer(reduction *job, dt_chunk *chunk);
 
-/* Loads the next stretch of terms and returns its length, or 0 after the last. */
-static int next_terms(reduction *job, dt_chunk *chunk) {
-    if (!dt_cursor_next(&job->terms)) {
-        return 0;
-    }
-    dt_converter_load(&job->converter, chunk, job->terms.lines[0], job->terms.count);
-    return job->terms.count;
-}
-
 static void add_integers(reduction *job, dt_chunk *chunk) {
     const dt_range terms = dt_range_of(job->work), range = dt_range_of(job->output);
     dt_int128 sum = 0;
-    for (int count; (count = next_terms(job, chunk)) > 0;) {
+    for (int count; (count = dt_row_walk_load(&job->walk, chunk)) > 0;) {
         for (int i = 0; i < count; i++) {
             sum += dt_range_value(chunk->part[0][i], &terms);
         }
@@ -51,14 +37,14 @@ static void add_exactly(reduction *job, dt_chunk *chunk) {
     for (int p = 0; p < parts; p++) {
         dt_total_start(&totals[p], job->output, &job->target, job->rules);
     }
-    for (int count; (count = next_terms(job, chunk)) > 0;) {
+    for (int count; (count = dt_row_walk_load(&job->walk, chunk)) > 0;) {
         for (int p = 0; p < parts && p < dt_part_count(job->work); p++) {
             dt_exact values[DT_CHUNK];
-            dt_decode_words(&job->source, chunk->part[p], values, count);
+            dt_decode_words(&job->walk.source, chunk->part[p], values, count);
             dt_total_add(&totals[p], values, count);
         }
     }
-    uint64_t divisor = job->op == DT_OP_MEAN ? (uint64_t)job->length : 1;
+    uint64_t divisor = job->op == DT_OP_MEAN ? (uint64_t)job->walk.length : 1;
     for (int p = 0; p < parts; p++) {
         chunk->part[p][0] = dt_round(dt_total_value(&totals[p], divisor), &job->target);
     }
@@ -66,89 +52,128 @@ static void add_exactly(reduction *job, dt_chunk *chunk) {
 
 static void add_by_model(reduction *job, dt_chunk *chunk) {
     dt_factor *next = job->factors;
-    for (int count; (count = next_terms(job, chunk)) > 0;) {
+    for (int count; (count = dt_row_walk_load(&job->walk, chunk)) > 0;) {
         for (int i = 0; i < count; i++) {
-            *next++ = dt_factor_of(dt_decode_word(chunk->part[0][i], &job->source), &job->source);
+            *next++ = dt_factor_of(dt_decode_word(chunk->part[0][i], &job->walk.source),
+                                   &job->walk.source);
         }
     }
-    dt_exact sum = dt_add_up(&job->adder, &(dt_terms){.a = job->factors, .count = job->length});
+    dt_exact sum =
+        dt_add_up(&job->adder, &(dt_terms){.a = job->factors, .count = job->walk.length});
     if (job->op == DT_OP_MEAN) {
-        sum = dt_exact_divide(sum, dt_exact_of(false, (uint64_t)job->length, 0));
+        sum = dt_exact_divide(sum, dt_exact_of(false, (uint64_t)job->walk.length, 0));
     }
     chunk->part[0][0] = dt_round(sum, &job->target);
 }
 
 static void find_extreme(reduction *job, dt_chunk *chunk) {
     const bool greatest = job->op == DT_OP_MAX;
-    dt_exact best = job->length > 0 ? dt_exact_inf(greatest) : dt_exact_zero(false);
-    for (int count; (count = next_terms(job, chunk)) > 0;) {
+    dt_exact best = job->walk.length > 0 ? dt_exact_inf(greatest) : dt_exact_zero(false);
+    for (int count; (count = dt_row_walk_load(&job->walk, chunk)) > 0;) {
         for (int i = 0; i < count; i++) {
-            best =
-                dt_exact_extreme(best, dt_decode_word(chunk->part[0][i], &job->source), greatest);
+            best = dt_exact_extreme(best, dt_decode_word(chunk->part[0][i], &job->walk.source),
+                                    greatest);
         }
     }
-    chunk->part[0][0] =
-        job->source.is_float ? dt_round(best, &job->target) : (uint64_t)dt_exact_truncate(best);
+    chunk->part[0][0] = job->walk.source.is_float ? dt_round(best, &job->target)
+                                                  : (uint64_t)dt_exact_truncate(best);
+}
+
+static void find_place_of_extreme(reduction *job, dt_chunk *chunk) {
+    const bool greatest = job->op == DT_OP_ARGMAX;
+    const bool skips_nan = job->rules->value[DT_RULE_ARG_NAN] == DT_ARG_NAN_SKIP;
+    dt_exact best = dt_exact_nan();
+    int64_t place = -1, seen = 0;
+    for (int count; (count = dt_row_walk_load(&job->walk, chunk)) > 0; seen += count) {
+        for (int i = 0; i < count; i++) {
+            dt_exact value = dt_decode_word(chunk->part[0][i], &job->walk.source);
+            value.negative &= value.kind != DT_EXACT_ZERO;
+            bool is_nan = value.kind == DT_EXACT_NAN;
+            if (is_nan && skips_nan) {
+                continue;
+            }
+            bool beats = greatest ? dt_exact_below(best, value) : dt_exact_below(value, best);
+            if (place < 0 || (best.kind != DT_EXACT_NAN && (is_nan || beats))) {
+                best = value;
+                place = seen + i;
+            }
+        }
+    }
+    chunk->part[0][0] = place < 0 ? 0 : (uint64_t)place;
+}
+
+static void multiply_integers(reduction *job, dt_chunk *chunk) {
+    const dt_range range = dt_range_of(job->output);
+    uint64_t product = 1;
+    bool has_zero = false;
+    for (int count; (count = dt_row_walk_load(&job->walk, chunk)) > 0;) {
+        for (int i = 0; i < count; i++) {
+            product *= chunk->part[0][i];
+            has_zero |= chunk->part[0][i] == 0;
+        }
+    }
+    chunk->part[0][0] = job->output == DT_BOOL ? !has_zero : dt_range_wrap(product, &range);
+}
+
+/* The running product has 64 bits, and its exponent is kept apart, so that it cannot overflow. */
+static void multiply_floats(reduction *job, dt_chunk *chunk) {
+    const bool narrow = dt_accumulates_narrow(job->output, job->rules);
+    dt_exact product = dt_exact_of(false, 1, 0);
+    int64_t exponent = 0;
+    for (int count; (count = dt_row_walk_load(&job->walk, chunk)) > 0;) {
+        for (int i = 0; i < count; i++) {
+            product =
+                dt_exact_multiply(product, dt_decode_word(chunk->part[0][i], &job->walk.source));
+            if (narrow) {
+                product = dt_rounded(product, &job->target);
+            } else {
+                exponent += product.exponent;
+                product.exponent = 0;
+            }
+        }
+    }
+    exponent = exponent > DT_FAR_EXPONENT ? DT_FAR_EXPONENT : exponent;
+    exponent = exponent < -DT_FAR_EXPONENT ? -DT_FAR_EXPONENT : exponent;
+    chunk->part[0][0] = dt_round(dt_exact_scaled(product, (int)exponent), &job->target);
 }
 
 static reducer *plan_reduction(reduction *job, dt_dtype input) {
-    bool adds = job->op == DT_OP_SUM || job->op == DT_OP_MEAN;
+    if (job->op == DT_OP_ARGMAX || job->op == DT_OP_ARGMIN) {
+        job->work = input;
+        return find_place_of_extreme;
+    }
+    bool selects = job->op == DT_OP_MAX || job->op == DT_OP_MIN;
     bool inexact = dt_is(job->output, DT_FLOATS | DT_KIND_COMPLEX);
-    /* Integers are added as they stand, so that their mean is rounded once. */
-    job->work = adds && dt_is(input, DT_KIND_BOOL | DT_INTEGERS) ? input : job->output;
-    dt_converter_step(&job->converter, input, job->work, job->rules);
-    job->source = dt_decoder_of(job->work, job->rules);
+    /* Integers are taken as they stand, so that their mean is rounded once. */
+    job->work = !selects && dt_is(input, DT_KIND_BOOL | DT_INTEGERS) ? input : job->output;
     if (inexact) {
-        job->target = adds ? dt_codec_of(job->output, job->rules, false)
-                           : dt_codec_unrounded(job->output, job->rules);
+        job->target = selects ? dt_codec_unrounded(job->output, job->rules)
+                              : dt_codec_of(job->output, job->rules, false);
     }
-    return !adds ? find_extreme : inexact ? add_exactly : add_integers;
-}
-
-/* Splits x into the terms of its first result, and the first term of every result. */
-static void split(const dt_view *x, int axis, dt_view *terms, dt_view *firsts) {
-    *terms = *firsts = *x;
-    if (axis == DT_NO_AXIS) {
-        firsts->rank = 0;
-        return;
+    if (job->op == DT_OP_PROD) {
+        return inexact ? multiply_floats : multiply_integers;
     }
-    terms->rank = 1;
-    terms->shape[0] = x->shape[axis];
-    terms->strides[0] = x->strides[axis];
-    size_t later = (size_t)(--firsts->rank - axis) * sizeof(int64_t);
-    memcpy(firsts->shape + axis, x->shape + axis + 1, later);
-    memcpy(firsts->strides + axis, x->strides + axis + 1, later);
+    return selects ? find_extreme : inexact ? add_exactly : add_integers;
 }
 
 dt_status dt_compute_reduction(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    dt_view terms, firsts;
-    split(&call->in[0], call->axis, &terms, &firsts);
-    reduction job = {.op = call->op,
-                     .output = call->out[0].dtype,
-                     .rules = rules,
-                     .length = dt_view_count(&terms)};
-    reducer *reduce = plan_reduction(&job, terms.dtype);
+    reduction job = {.op = call->op, .output = call->out[0].dtype, .rules = rules};
+    reducer *reduce = plan_reduction(&job, call->in[0].dtype);
+    dt_row_walk_start(&job.walk, call, call->axis, job.work, rules);
     dt_status status = dt_adder_start(&job.adder, call, rules, error);
     if (status != DT_OK) {
         return status;
     }
     if (job.adder.model.block) {
         reduce = add_by_model;
-        if (!(job.factors = calloc((size_t)job.length + 1, sizeof *job.factors))) {
+        if (!(job.factors = calloc((size_t)job.walk.length + 1, sizeof *job.factors))) {
             return dt_fail(error, DT_ERROR_MEMORY, "no memory for the terms of one sum");
         }
     }
-    dt_cursor_start(&job.terms, 1, (const dt_view *[]){&terms});
-
-    dt_cursor results;
-    dt_cursor_start(&results, 2, (const dt_view *[]){&call->out[0], &firsts});
-    while (dt_cursor_next(&results)) {
-        for (int i = 0; i < results.count; i++) {
-            dt_chunk chunk;
-            job.terms.lines[0].data = dt_line_from(results.lines[1], i).data;
-            reduce(&job, &chunk);
-            dt_chunk_store(&chunk, dt_line_from(results.lines[0], i), 1);
-        }
+    while (dt_row_walk_next(&job.walk)) {
+        dt_chunk chunk;
+        reduce(&job, &chunk);
+        dt_chunk_store(&chunk, job.walk.result, 1);
     }
     free(job.factors);
     return DT_OK;

@@ -99,6 +99,11 @@ static inline dt_exact dt_decode(uint64_t code, const dt_codec *from) {
                        from->min_exponent + (int)steps - from->mantissa_bits);
 }
 
+/* Whether the sign bit is set, in a NaN too; but the NaN of a `fnuz` format has no sign. */
+static inline bool dt_code_is_negative(uint64_t code, const dt_codec *from) {
+    return (code & from->sign) && (from->signed_zero || code != from->nan);
+}
+
 /* The code of a finite magnitude, as if the exponent field had no top. */
 static inline uint64_t dt_round_magnitude(dt_exact value, const dt_codec *to) {
     /* No format has 2^11 exponents, and the cap keeps the shifted field within the word. */

@@ -4,10 +4,9 @@
 
 void dt_total_start(dt_total *total, dt_dtype dtype, const dt_codec *result,
                     const dt_rules *rules) {
-    bool narrow = rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW && dt_size(dtype) < 4;
     memset(total->limbs, 0, sizeof total->limbs);
     total->running = dt_exact_zero(false);
-    total->narrow = narrow ? result : NULL;
+    total->narrow = dt_accumulates_narrow(dtype, rules) ? result : NULL;
 }
 
 /* Adds word * 2^scale, which straddles two limbs. */

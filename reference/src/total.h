@@ -16,6 +16,11 @@ typedef struct dt_total {
     const dt_codec *narrow; /* borrowed; NULL for an exact sum */
 } dt_total;
 
+/* Whether `accumulate` has each step of a result of `dtype` rounded to that dtype. */
+static inline bool dt_accumulates_narrow(dt_dtype dtype, const dt_rules *rules) {
+    return rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW && dt_size(dtype) < 4;
+}
+
 /* Starts at zero. `result` is the codec of `dtype`, which `accumulate` may choose to add in. */
 void dt_total_start(dt_total *total, dt_dtype dtype, const dt_codec *result, const dt_rules *rules);
 

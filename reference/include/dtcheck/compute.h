@@ -25,13 +25,14 @@ DT_API dt_status dt_prepare(dt_call *call, const dt_rules *rules, dt_error *erro
  * Promotion is the caller's business: an elementwise operation, reduction or matmul works in
  * whichever dtype the output has. A call that is not valid fails, before anything is written, with
  * DT_ERROR_DTYPE, DT_ERROR_SHAPE or DT_ERROR_VALUE, and one that the reference has no arithmetic
- * for with DT_UNSUPPORTED. An input that an output overlaps is copied first, and `scaled_matmul` or
- * an accumulator model needs room for a few rows; either may fail with DT_ERROR_MEMORY. The
- * floating-point mode has no effect. */
+ * for with DT_UNSUPPORTED. An input that an output overlaps is copied first, and `scaled_matmul`,
+ * an operation on rows or an accumulator model needs room for a few rows; either may fail with
+ * DT_ERROR_MEMORY. The floating-point mode has no effect. */
 DT_API dt_status dt_compute(const dt_call *call, const dt_rules *rules, dt_error *error);
 
-/* dt_compute under the reference's rules, for a sum, a mean or a product whose output is f64 or
- * c128. It lets `scaled_matmul` give f64 too, whatever the call's `dtype`. */
+/* dt_compute under the reference's rules, for a reduction, a scan, a product or an operation on
+ * rows whose output is f64 or c128. It lets `scaled_matmul` give f64 too, whatever the call's
+ * `dtype`. */
 DT_API dt_status dt_compute_wide(const dt_call *call, dt_error *error);
 
 /* One element as the nearest double; of a complex element, the real part. */

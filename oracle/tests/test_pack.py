@@ -56,7 +56,7 @@ def contents(call, arrays):
         count = math.prod(view["shape"])
         size = DTYPES[view.get("dtype", "u8")].storage.itemsize
         sizes = {"at": size, "exact": 16 if view.get("dtype", "u8")[0] == "c" else 8}
-        sizes |= dict.fromkeys(("bound", "bound_narrow", "bound_tf32"), 8)
+        sizes |= dict.fromkeys(("exact_rest", "bound", "bound_narrow", "bound_tf32"), 8)
         spans = {key: (view[key], sizes[key]) for key in sizes.keys() & view.keys()}
         spans |= {key: (at, 1) for key, at in view.get("masks", {}).items()}
         for at, size in spans.values():

@@ -51,10 +51,10 @@ def _polynomial(coefficients: list[Pair], x: Pair) -> Pair:
     return total
 
 
-_LN2 = sum((Fraction(1, k << k) for k in range(1, 120)), Fraction(0))
+LN2 = sum((Fraction(1, k << k) for k in range(1, 120)), Fraction(0))
 # Both series are cut where the next term is below 2^-72 of the first.
-_LOG2_SERIES = [_constant(2 / _LN2 / (2 * k + 1)) for k in range(14)]
-_EXP2_SERIES = [_constant(_LN2**k / math.factorial(k)) for k in range(17)]
+_LOG2_SERIES = [_constant(2 / LN2 / (2 * k + 1)) for k in range(14)]
+_EXP2_SERIES = [_constant(LN2**k / math.factorial(k)) for k in range(17)]
 
 
 def _log2(x: Array) -> Pair:

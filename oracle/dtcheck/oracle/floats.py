@@ -9,11 +9,14 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
+from . import functions, precise
 from .double_double import power, two_sum
 from .dtypes import F32, F64, Dtype
+from .estimates import ESTIMATES
 from .ops import OPS
 from .rounding import encode, from_fraction, rounded_to, to_odd, ulp
 from .rules import Rules
@@ -90,20 +93,6 @@ def _within(op: str, where: Array, exact: Array, answer: Answer) -> Answer:
     return answer.bound("bounded", near, exact=exact, bound=bound)
 
 
-def _estimated(op: str, dtype: Dtype, rules: Rules, ordinary: Array, values: Array) -> Answer:
-    """A function's values, estimated in f64. Where `ordinary`, the true one is finite and not zero,
-    even if the estimate is out of range, and the answer is bounded; elsewhere it is pinned."""
-    if dtype is F64:
-        overflows, huge = ordinary & np.isinf(values), Fraction(1 << 1024)
-        values = _exactly(
-            lambda sign: sign * huge, overflows, rules.rounding, values, np.sign(values)
-        )
-    else:  # far out of the dtype's range, yet neither zero nor infinite
-        sizes = np.clip(np.abs(values), 2.0**-500, 2.0**500)
-        values = np.where(ordinary, np.copysign(sizes, values), values)
-    return _within(op, ordinary, values, encode(values, dtype, rules))
-
-
 def floor_divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     is_open = ~(np.isfinite(a) & np.isfinite(b))
     ordinary = ~is_open & (b != 0)
@@ -134,7 +123,12 @@ def pow(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     values[ordinary] = power(size[ordinary], b[ordinary])
     values = np.where(np.signbit(a) & (np.abs(np.fmod(b, 2)) == 1), -values, values)
     values = np.where(one, 1.0, np.where(nan, np.nan, values))
-    return _estimated("pow", dtype, rules, ordinary, values)
+    answer = functions.encode_estimates(values, ordinary, dtype, rules)
+    if dtype is not F64:
+        return _within("pow", ordinary, functions.in_range(values, ordinary), answer)
+    bounded, rest = _within("pow", ordinary, values, answer).marked("bounded"), np.zeros(a.shape)
+    rest[bounded] = precise.rests("pow", [a[bounded], b[bounded]], values[bounded])
+    return answer.bound("bounded", bounded, exact_rest=rest)
 
 
 def written(values: Array, dtype: Dtype, rules: Rules) -> Answer:
@@ -191,4 +185,5 @@ OPERATIONS: dict[str, Operation] = {
     "trunc": _exact(np.trunc),
     "round": nearest_whole,
     "where": _exact(np.where),
+    **{name: partial(functions.apply, name) for name in ESTIMATES},
 }

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..compute import compute
 from ..dtypes import BOOL, Dtype, Kind
-from ..ops import CONDITION, Op, original
+from ..ops import CONDITION, Op, of_form, original
 from ..random_bits import Random
 from ..rules import OPEN_MASKS
 from ..tensor import Call, Tensor
-from . import operands, samples, scalars
+from . import function_inputs, operands, samples, scalars
 from .case import BODY_AND_TAIL, Case, Check, answered, case, no_checks, split_by_openness
 
 BROADCASTS = (
@@ -27,7 +27,7 @@ BROADCASTS = (
 
 
 def cases() -> Iterator[Case]:
-    for op in original("elementwise"):
+    for op in [o for o in of_form("elementwise") if o.is_function or o in original("elementwise")]:
         for dtype in op.takes:
             name = (op.name, dtype, dtype) if op.inputs == 2 else (op.name, dtype)
             yield case((*name, "values"), _values, op, dtype)
@@ -49,11 +49,20 @@ def _with_condition(
     )
 
 
+def _hard_values(op: Op, dtype: Dtype) -> list[tuple[Tensor, ...]]:
+    """The value operands of each call."""
+    if op.name == "pow" or not op.is_function:
+        return [operands.values(op.name, dtype, op.value_count)]
+    if op.inputs == 1:
+        return [(x,) for x in function_inputs.singles(op.name, dtype)]
+    return [function_inputs.pairs(op.name, dtype)]
+
+
 def _values(op: Op, dtype: Dtype) -> Iterator[Check]:
     random = Random(op.name, dtype)
-    values = operands.values(op.name, dtype, op.value_count)
-    inputs = _with_condition(op, values, random, values[0].shape)
-    yield from split_by_openness(Call(op.name, inputs))
+    for values in _hard_values(op, dtype):
+        inputs = _with_condition(op, values, random, values[0].shape)
+        yield from split_by_openness(Call(op.name, inputs))
     if inputs[0].dtype is BOOL:
         strays = Tensor(BOOL, np.resize(samples.STRAY_BOOLS.data, BODY_AND_TAIL))
         others = (Tensor(x.dtype, np.resize(x.data, strays.shape)) for x in inputs[1:])

@@ -93,7 +93,7 @@ def _numbers(op: Op, dtype: Dtype) -> list[Number]:
     if dtype.is_a(Kind.FLOATS):
         numbers = _float_numbers(op, dtype)
         # Where the scalar's own cast is a choice, or moves a bound, it has to be exact.
-        must_fit = dtype is E8M0 or op.accuracy.kind == "ulps"
+        must_fit = dtype is E8M0 or op.is_function
         return [n for n in numbers if not must_fit or _holds(dtype, n)] or [2.0]
     integers = [3, dtype.lowest + 1 if dtype.lowest else dtype.highest]
     if op.name in ("floor_divide", "remainder"):
@@ -106,6 +106,8 @@ def _numbers(op: Op, dtype: Dtype) -> list[Number]:
 def _float_numbers(op: Op, dtype: Dtype) -> list[Number]:
     if op.name == "pow":  # those for which libraries have short cuts
         return [2, 3.0, 0.5, -0.5, -1]
+    if op.is_function:
+        return [2, -0.5]
     if op.gives is not Gives.ARITHMETIC and op.gives is not Gives.FLOAT:
         return [0.1, math.nan if dtype.nan_code else 2]
     if op.name in ("multiply", "divide") and dtype is F16:

@@ -10,12 +10,13 @@ import gmpy2
 import numpy as np
 import pytest
 
-from dtcheck.oracle.cases import casts, operands
+from dtcheck.oracle.cases import casts, operands, triples
 from dtcheck.oracle.cases.catalog import select
 from dtcheck.oracle.casts import cast
 from dtcheck.oracle.compute import compute
 from dtcheck.oracle.dtypes import C64, C128, DTYPES, E8M0, F32, F64, I32, Kind, Specials, of_kind
 from dtcheck.oracle.elementwise import numbers
+from dtcheck.oracle.ops import OPS
 from dtcheck.oracle.rounding import nearest
 from dtcheck.oracle.rules import VALUES, Rules
 from dtcheck.oracle.tensor import Call, all_codes, wrapped
@@ -194,6 +195,70 @@ def test_float_arithmetic_matches_mpfr(op, dtype):
         assert abs(exact(*rows[i]) / answer.bounds["exact"][i] - 1) <= 2.0**-51
 
 
+def exact_fma(dtype, a, b, c):
+    return gmpy2.context(precision=4400).fma(a, b, c)
+
+
+def exact_nextafter(dtype, a, b):
+    if gmpy2.is_nan(a) or gmpy2.is_nan(b) or a == b:
+        return b if a == b else gmpy2.nan()
+    if gmpy2.is_infinite(a):
+        return gmpy2.copy_sign(mpfr(dtype.largest), a)
+    moved = EXACT.add(a, EXACT.div(dtype.least, 4 if b > a else -4))
+    return to_grid(moved, dtype, "up" if b > a else "down")
+
+
+def truncated_in(format_):
+    def quotient(dtype, a, b):
+        return EXACT.rint_trunc(mpfr(rounded(EXACT.div(a, b), format_(dtype))))
+
+    return quotient
+
+
+def unfused(dtype, a, b, c):
+    return EXACT.add(mpfr(rounded(EXACT.mul(a, b), dtype)), c)
+
+
+EXACT_OPERATIONS = [
+    ("square", {}, lambda _, a: EXACT.mul(a, a)),
+    ("reciprocal", {}, lambda _, a: EXACT.div(1, a)),
+    ("fma", {}, exact_fma),
+    ("fma", {"fma": "unfused"}, unfused),
+    ("nextafter", {}, exact_nextafter),
+    ("fmod", {}, lambda _, a, b: EXACT.fmod(a, b)),
+    ("trunc_divide", {}, lambda _, a, b: EXACT.rint_trunc(EXACT.div(a, b))),
+    ("trunc_divide", {"trunc_quotient": "rounded"}, truncated_in(lambda dtype: dtype)),
+    ("trunc_divide", {"trunc_quotient": "wide"}, truncated_in(lambda d: F64 if d is F64 else F32)),
+]
+
+
+@pytest.mark.parametrize(("op", "rules", "exact"), EXACT_OPERATIONS)
+@pytest.mark.parametrize("count", [200, pytest.param(1 << 17, marks=pytest.mark.nightly)])
+def test_an_exact_operation_matches_mpfr(op, rules, exact, count):
+    for dtype in FLOATS:
+        made = (
+            triples.MAKERS[op](dtype) if op == "fma" else operands.values(op, dtype, OPS[op].inputs)
+        )
+        inputs = sample(count, *made)
+        (answer,) = compute(Call(op, inputs), Rules(**rules))
+        closed = ~answer.marked("open")
+        inputs = [x[closed] for x in inputs]
+        rows = zip(*(map(mpfr, x.floats().tolist()) for x in inputs), strict=True)
+        assert_same(answer[closed], [rounded(exact(dtype, *row), dtype) for row in rows], *inputs)
+
+
+@pytest.mark.parametrize("dtype", FLOATS, ids=repr)
+def test_the_sign_of_a_nan_is_its_top_bit(dtype):
+    a, b = operands.pairs("copysign", dtype)
+    sign = 1 << dtype.bits - 1
+    negative = (b.data >= sign) & (dtype.has_negative_zero | (b.data != sign))
+    assert np.array_equal(compute(Call("signbit", (b,)))[0].tensor.data, negative)
+    (answer,) = compute(Call("copysign", (a, b)))
+    has_sign = dtype.has_negative_zero | (a.data % sign != 0)
+    assert np.array_equal((answer.tensor.data >= sign)[has_sign], negative[has_sign])
+    assert np.array_equal(np.abs(answer.tensor.floats()), np.abs(a.floats()), equal_nan=True)
+
+
 @pytest.mark.parametrize("dtype", FLOATS, ids=repr)
 def test_pow_matches_mpfr(dtype):
     a, b = sample(3000, *operands.pairs("pow", dtype))
@@ -212,7 +277,13 @@ def test_pow_matches_mpfr(dtype):
     )
 
 
+def truncated(a, b):
+    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
 INTEGER_OPERATIONS = {
+    "trunc_divide": lambda a, b: b and truncated(a, b),
+    "fmod": lambda a, b: b and a - b * truncated(a, b),
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,

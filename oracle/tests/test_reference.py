@@ -91,7 +91,7 @@ def same_bits(x, y):
     return (x.data == y.data) | both_nan
 
 
-def disagreement(call, answers, results, accumulate=None):
+def disagreement(call, answers, results, departure):
     """The reference is held to its own stated result on open inputs too."""
     if results is None or answers[0].refused:
         allowed = results is None and (answers[0].refused or answers[0].may_refuse)
@@ -101,13 +101,18 @@ def disagreement(call, answers, results, accumulate=None):
         if (result.dtype, result.shape) != (expected.dtype, expected.shape):
             return f"{result.dtype}{result.shape}, not {expected.dtype}{expected.shape}"
         good = same_bits(expected, result)
+        if OPS[call.op].accuracy.kind == "sign":
+            good &= np.signbit(expected.floats()) == np.signbit(result.floats())
         is_complex = any(x.dtype.kind is Kind.COMPLEX for x in call.inputs)
         if is_complex and OPS[call.op].accuracy.roundoffs:
             good |= answer.marked("open")
         if "bounded" in answer.masks and OPS[call.op].form == "elementwise":
             distance = np.abs(numbers(result) - answer.bounds["exact"])
             good |= answer.masks["bounded"] & (distance <= answer.bounds["bound"])
-        if (bound := answer.bounds.get(f"bound_{accumulate}")) is not None:
+            if departure.get("rounding") == "up":  # the oracle may not see what lies above this
+                at_top = answer.bounds["exact"] == result.dtype.part.largest
+                good |= answer.masks["bounded"] & at_top & ~(np.abs(numbers(result)) < np.inf)
+        if (bound := answer.bounds.get(f"bound_{departure.get('accumulate')}")) is not None:
             distance = np.abs(numbers(result) - answer.bounds["exact"])
             good |= answer.marked("bounded", "accumulate") & ((distance <= bound) | np.isinf(bound))
         if not good.all():
@@ -137,7 +142,7 @@ def disagreements(library, op, limit, stride):
     for case in select(SCALED_SAMPLE if is_sample else [op]):
         for call, answers in case.checks():
             reference = Reference(library, call)
-            if problem := disagreement(call, answers, reference.results({})):
+            if problem := disagreement(call, answers, reference.results({}), {}):
                 yield f"{case.id}: {problem}"
             turn += 1
             if case.id.endswith("/layout") or answers[0].refused or answers[0].may_refuse:
@@ -152,7 +157,7 @@ def disagreements(library, op, limit, stride):
                 if raw(results) == raw(usual) and (turn // stride + turn + number) % stride:
                     continue
                 answers = compute(call, replace(REFERENCE, **departure))
-                if problem := disagreement(call, answers, results, departure.get("accumulate")):
+                if problem := disagreement(call, answers, results, departure):
                     yield f"{case.id} under {departure}: {problem}"
 
 

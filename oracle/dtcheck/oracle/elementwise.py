@@ -11,6 +11,9 @@ from .rounding import read
 from .rules import REFERENCE, Rules
 from .tensor import Answer, Array, Call, Tensor, wrapped
 
+# No wider dtype can stand in for theirs: it has other steps, and a cast loses the sign of a NaN.
+_ON_CODES = ("nextafter", "copysign")
+
 
 def numbers(x: Tensor, rules: Rules = REFERENCE) -> Array:
     """The values of an operand as i64, u64, f64 or c128."""
@@ -69,6 +72,8 @@ def _apply(call: Call, rules: Rules) -> Answer:
     dtype = working_dtype(call, rules)
     if gives is Gives.COMPARISON and all(x.dtype.is_a(Kind.WHOLE) for x in call.inputs):
         return Answer(wrapped(BOOL, getattr(np, call.op)(*map(numbers, call.inputs))))
+    if call.op in _ON_CODES:
+        return _in_dtype(call, dtype, rules)
     if _keeps_operands(call, dtype, rules):
         return uncast.apply(call.op, dtype, rules, *(numbers(x, rules) for x in call.inputs))
     if (rules.scalar_precision == "wide" and meets_narrow_float(call)) or (
@@ -99,7 +104,8 @@ def _in_dtype(call: Call, dtype: Dtype, rules: Rules) -> Answer:
 
 def _through_f32(call: Call, dtype: Dtype, rules: Rules) -> Answer:
     subnormals = "flush_inputs" if rules.flushes_inputs else "keep"
-    wide = _in_dtype(call, F32, Rules(subnormals=subnormals, division=rules.division))
+    kept = {rule: getattr(rules, rule) for rule in ("division", "fma", "trunc_quotient")}
+    wide = _in_dtype(call, F32, Rules(subnormals=subnormals, **kept))
     if wide.tensor.dtype is BOOL:
         return wide
     answer = cast(wide.tensor, dtype, rules).mark_as(wide)

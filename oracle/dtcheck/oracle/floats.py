@@ -18,9 +18,9 @@ from .double_double import power, two_sum
 from .dtypes import F32, F64, Dtype
 from .estimates import ESTIMATES
 from .ops import OPS
-from .rounding import encode, from_fraction, rounded_to, to_odd, ulp
-from .rules import Rules
-from .tensor import Answer, Array
+from .rounding import encode, from_fraction, nearest, rounded_to, to_odd, ulp
+from .rules import REFERENCE, Rules
+from .tensor import Answer, Array, wrapped
 
 Operation = Callable[..., Answer]
 
@@ -83,6 +83,23 @@ def sqrt(dtype: Dtype, rules: Rules, a: Array) -> Answer:
     return encode(_directed(root, dtype, rules, np.sqrt(a), a), dtype, rules)
 
 
+def reciprocal(dtype: Dtype, rules: Rules, a: Array) -> Answer:
+    return divide(dtype, rules.but(division="exact"), np.ones(a.shape), a)
+
+
+def fma(dtype: Dtype, rules: Rules, a: Array, b: Array, c: Array) -> Answer:
+    if rules.fma == "unfused":
+        product = multiply(dtype, rules, a, b)
+        return add(dtype, rules, product.tensor.floats(), c).mark_as(product)
+    values = _sum(dtype, rules, a * b, c)
+    if dtype is F64:
+        ordinary = np.isfinite(a) & np.isfinite(b) & (a != 0) & (b != 0)
+        values = np.where(ordinary & np.isinf(c), c, values)
+        where = ordinary & np.isfinite(c)
+        values = _exactly(lambda p, q, r: p * q + r, where, rules.rounding, values, a, b, c)
+    return encode(values, dtype, rules)
+
+
 def _within(op: str, where: Array, exact: Array, answer: Answer) -> Answer:
     """Bounds the answer as the operation's row says. A result that is out of range by more than
     the bound overflows, and stays pinned."""
@@ -105,6 +122,34 @@ def floor_divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
         floor = _exactly(lambda p, q: Fraction(p // q), large, rules.rounding, floor, a, b)
     answer = encode(np.where(ordinary, floor, a / b), dtype, rules)
     return _within("floor_divide", large, floor, answer.mark("open", is_open))
+
+
+def _truncated_quotients(dtype: Dtype, rules: Rules, a: Array, b: Array) -> dict[str, Answer]:
+    """Under each value of `trunc_quotient`."""
+    quotient = a / b
+    # Rounding to f64 may have carried the quotient up to a whole number, or past the last one.
+    doubtful = np.isfinite(a) & np.isfinite(b) & (b != 0) & (quotient == np.trunc(quotient))
+    if dtype is not F64:
+        doubtful &= (np.fmod(a, b) != 0) & (np.abs(quotient) < 2.0**53)
+    whole = _exactly(
+        lambda p, q: Fraction(int(p / q)), doubtful, rules.rounding, np.trunc(quotient), a, b
+    )
+    whole = np.where(np.abs(a) < np.abs(b), np.copysign(0, quotient), whole)
+    rounded = divide(dtype, rules.but(division="exact"), a, b)
+    wide = quotient if dtype is F64 else rounded_to(quotient, F32)
+    return {
+        "exact": encode(whole, dtype, rules),
+        "rounded": encode(np.trunc(rounded.tensor.floats()), dtype, rules).mark_as(rounded),
+        "wide": encode(np.trunc(wide), dtype, rules),
+    }
+
+
+def trunc_divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
+    others = _truncated_quotients(dtype, rules, a, b)
+    answer = others.pop(rules.trunc_quotient)
+    for other in others.values():
+        answer.mark("trunc_quotient", other.tensor.data != answer.tensor.data).mark_as(other)
+    return answer
 
 
 def remainder(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
@@ -142,13 +187,49 @@ def either_zero(answer: Answer, where: Array) -> Answer:
     return answer.mark("zero_sign", where) if answer.tensor.dtype.has_negative_zero else answer
 
 
+def _has_zero(negative: bool, stack: Array, axis: int) -> Array:
+    return np.asarray(np.any((stack == 0) & (np.signbit(stack) == negative), axis))
+
+
+def _has_both_zeros(stack: Array, axis: int) -> Array:
+    return np.asarray(_has_zero(False, stack, axis) & _has_zero(True, stack, axis))
+
+
 def extreme(least: bool, stack: Array, axis: int, dtype: Dtype, rules: Rules) -> Answer:
     """The least or greatest along an axis, with -0 below +0."""
     stack = -stack if least else stack
-    top, zeros = np.max(stack, axis), stack == 0
-    plus, minus = (np.any(zeros & (np.signbit(stack) == sign), axis) for sign in (False, True))
-    top = np.where(top == 0, np.where(plus, 0.0, -0.0), top)
-    return either_zero(written(-top if least else top, dtype, rules), (top == 0) & plus & minus)
+    top = np.max(stack, axis)
+    top = np.where(top == 0, np.where(_has_zero(False, stack, axis), 0.0, -0.0), top)
+    answer = written(-top if least else top, dtype, rules)
+    return either_zero(answer, (top == 0) & _has_both_zeros(stack, axis))
+
+
+def relu(dtype: Dtype, rules: Rules, a: Array) -> Answer:
+    return extreme(False, np.stack([a, np.zeros(a.shape)]), 0, dtype, rules)
+
+
+def clip(dtype: Dtype, rules: Rules, a: Array, low: Array, high: Array) -> Answer:
+    raised = extreme(False, np.stack([a, low]), 0, F64, REFERENCE).tensor.floats()
+    answer = extreme(True, np.stack([raised, high]), 0, dtype, rules)
+    # The two limits may be applied in either order.
+    is_zero = np.minimum(raised, high) == 0
+    either_zero(answer, is_zero & _has_both_zeros(np.stack([a, low, high]), 0))
+    return answer.mark("open", low > high)
+
+
+def copysign(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
+    answer = written(np.copysign(a, b), dtype, rules)
+    answer.tensor.data[np.isnan(a) & np.signbit(b)] |= 1 << dtype.bits - 1
+    return answer
+
+
+def nextafter(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
+    """The codes of positive numbers are in order."""
+    steps = np.where((a == 0) | ((b > a) == (a > 0)), 1, -1)
+    codes = nearest(np.abs(a), dtype).data.astype(np.int64) + steps
+    moved = np.copysign(wrapped(dtype, codes).floats(), np.where(a == 0, b, a))
+    values = np.where(np.isnan(a) | np.isnan(b), np.nan, np.where(a == b, b, moved))
+    return written(values, dtype, rules)
 
 
 def sign(dtype: Dtype, rules: Rules, a: Array) -> Answer:
@@ -185,5 +266,14 @@ OPERATIONS: dict[str, Operation] = {
     "trunc": _exact(np.trunc),
     "round": nearest_whole,
     "where": _exact(np.where),
+    "square": lambda dtype, rules, a: multiply(dtype, rules, a, a),
+    "reciprocal": reciprocal,
+    "fma": fma,
+    "copysign": copysign,
+    "nextafter": nextafter,
+    "relu": relu,
+    "clip": clip,
+    "trunc_divide": trunc_divide,
+    "fmod": _exact(np.fmod),
     **{name: partial(functions.apply, name) for name in ESTIMATES},
 }

@@ -44,6 +44,28 @@ def remainder(dtype: Dtype, _: Rules, a: Array, b: Array) -> Answer:
     return Answer(wrapped(dtype, rest)).mark("int_division", b == 0)
 
 
+def _truncating(dtype: Dtype, a: Array, b: Array) -> tuple[Array, Array, Array]:
+    """C's quotient and remainder, and where C leaves them undefined."""
+    is_open = (b == 0) | _too_large(dtype, a, b)
+    divisor = np.where(is_open, 1, b)
+    rest = np.fmod(a, divisor)
+    return (a - rest) // divisor * (b != 0), rest, is_open
+
+
+def trunc_divide(dtype: Dtype, _: Rules, a: Array, b: Array) -> Answer:
+    quotient, __, is_open = _truncating(dtype, a, b)
+    return Answer(wrapped(dtype, quotient)).mark("int_division", is_open)
+
+
+def fmod(dtype: Dtype, _: Rules, a: Array, b: Array) -> Answer:
+    rest, is_open = _truncating(dtype, a, b)[1:]
+    return Answer(wrapped(dtype, rest)).mark("int_division", is_open)
+
+
+def clip(dtype: Dtype, _: Rules, a: Array, low: Array, high: Array) -> Answer:
+    return Answer(wrapped(dtype, np.minimum(np.maximum(a, low), high))).mark("open", low > high)
+
+
 def pow(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     negative = b < 0
     # To a negative power, 1 and -1 go by its parity, and all else gives 0^1.
@@ -93,4 +115,9 @@ OPERATIONS: dict[str, Operation] = {
     "bitwise_invert": bitwise_invert,
     "bitwise_left_shift": _shift(np.left_shift),
     "bitwise_right_shift": _shift(np.right_shift),
+    "square": _overflowing(lambda a: a * a),
+    "relu": _plain(lambda a: np.maximum(a, 0)),
+    "clip": clip,
+    "trunc_divide": trunc_divide,
+    "fmod": fmod,
 }

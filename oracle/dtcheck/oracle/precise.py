@@ -32,7 +32,7 @@ def _gelu_tanh(x: Any) -> Any:
 
 def _logaddexp(a: Any, b: Any) -> Any:
     if gmpy2.is_infinite(a) or gmpy2.is_infinite(b):
-        return max(a, b)
+        return max(a, b) + gmpy2.mpfr(0)
     return max(a, b) + gmpy2.log1p(gmpy2.exp(-abs(a - b)))
 
 

@@ -58,8 +58,12 @@ class Tensor:
 
 @cache
 def _values_by_code(dtype: Dtype) -> Array:
+    codes = all_codes(dtype).data
     with np.errstate(invalid="ignore"):
-        return np.asarray(all_codes(dtype).data.view(dtype.numpy), np.float64)
+        values = np.asarray(codes.view(dtype.numpy), np.float64)
+    # A NaN has the sign of its code, except in a format with a single NaN.
+    is_negative = dtype.has_negative_zero & (codes >> dtype.bits - 1 == 1)
+    return np.where(np.isnan(values), np.copysign(np.nan, 0.5 - is_negative), values)
 
 
 def all_codes(dtype: Dtype) -> Tensor:

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..compute import compute
 from ..dtypes import BOOL, Dtype, Kind
-from ..ops import CONDITION, Op, of_form, original
+from ..ops import CONDITION, Op, of_form
 from ..random_bits import Random
 from ..rules import OPEN_MASKS
 from ..tensor import Call, Tensor
-from . import function_inputs, operands, samples, scalars
+from . import function_inputs, operands, samples, scalars, triples
 from .case import BODY_AND_TAIL, Case, Check, answered, case, no_checks, split_by_openness
 
 BROADCASTS = (
@@ -24,10 +24,11 @@ BROADCASTS = (
     ((0, 1), (3,)),
     ((2, 1, 3, 1, 2, 1), (2, 1, 2, 1, 3)),
 )
+TRIPLE_BROADCASTS = (((67,), (), ()), ((3, 67), (67,), (3, 1)))
 
 
 def cases() -> Iterator[Case]:
-    for op in [o for o in of_form("elementwise") if o.is_function or o in original("elementwise")]:
+    for op in of_form("elementwise"):
         for dtype in op.takes:
             name = (op.name, dtype, dtype) if op.inputs == 2 else (op.name, dtype)
             yield case((*name, "values"), _values, op, dtype)
@@ -51,6 +52,8 @@ def _with_condition(
 
 def _hard_values(op: Op, dtype: Dtype) -> list[tuple[Tensor, ...]]:
     """The value operands of each call."""
+    if op.name in triples.MAKERS:
+        return [triples.MAKERS[op.name](dtype)]
     if op.name == "pow" or not op.is_function:
         return [operands.values(op.name, dtype, op.value_count)]
     if op.inputs == 1:
@@ -96,7 +99,7 @@ def _call(op: Op, values: Sequence[Tensor]) -> Call:
 
 def _broadcasts(op: Op, dtype: Dtype) -> Iterator[Check]:
     random, pools = Random("broadcast", dtype), _closed_pools(op, dtype)
-    for shapes in BROADCASTS:
+    for shapes in BROADCASTS + TRIPLE_BROADCASTS * (op.value_count == 3):
         # A lone operand is the first of its pool: an everyday number, which hides nothing.
         values = [
             Tensor(dtype, random.choice(pool.data[: None if math.prod(shape) > 1 else 1], shape))

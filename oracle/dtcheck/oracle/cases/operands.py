@@ -40,11 +40,28 @@ def singles(op: str, dtype: Dtype) -> Tensor:
         # The root of 1 + k ulp or 4 - k ulp, for odd k, is as near a tie as a root can be.
         steps = np.arange(32) * 2.0**-dtype.mantissa_bits
         hard = [whole * whole, roots * (roots + ulp(roots, dtype)), 1 + steps, 4 - 2 * steps]
+    elif op in ("square", "reciprocal"):
+        hard = _squares(dtype, random) if op == "square" else _reciprocals(dtype, random)
     else:
         halves = np.floor(random.scattered(0, dtype.mantissa_bits - 1, COUNT)) + 0.5
         hard = [halves, both_signs(np.arange(16) + 0.5)]
     extra = with_neighbours(finite(np.concatenate(hard), dtype))
     return after_landmarks(joined(survey(dtype), extra))
+
+
+def _squares(dtype: Dtype, random: Random) -> list[Array]:
+    """Roots of midpoints, and of the ends of the range."""
+    bits = dtype.precision // 2 + 1
+    odd = (random.integers(1 << bits - 1, (1 << bits) - 1, COUNT) | 1) * 2.0**-bits
+    subnormal = np.sqrt(np.arange(1, 64) / 2) * np.sqrt(dtype.least)
+    return [odd, subnormal, np.sqrt(_range_edges(dtype, random)) * random.signs(COUNT)]
+
+
+def _reciprocals(dtype: Dtype, random: Random) -> list[Array]:
+    """The reciprocal of 1 - k ulp, for small odd k, all but ties."""
+    steps = np.arange(1, 64) * 2.0**-dtype.precision
+    ends = [random.scattered(e - 2, e, COUNT // 2) for e in (dtype.emin, dtype.emax)]
+    return [1 - steps, 1 + 2 * steps, 1 / both_signs(_range_edges(dtype, random)[:32]), *ends]
 
 
 def pairs(op: str, dtype: Dtype) -> Pairs:
@@ -190,6 +207,24 @@ def _near_multiples(dtype: Dtype, random: Random) -> list[Pairs]:
     ]
 
 
+def _truncated_quotients(dtype: Dtype, random: Random) -> list[Pairs]:
+    """Also divisors that are subnormal, or that leave a remainder which is."""
+    tiny = finite(random.scattered(dtype.emin - dtype.mantissa_bits, dtype.emin + 2, COUNT), dtype)
+    return [
+        *_near_multiples(dtype, random),
+        (finite(_anywhere(dtype, random), dtype), tiny),
+        (tiny[::-1], tiny),
+    ]
+
+
+def _binade_edges(dtype: Dtype, random: Random) -> list[Pairs]:
+    """Steps across a power of two, and steps that carry from one half of the code to the other."""
+    powers = np.ldexp(random.signs(COUNT) * 1.0, random.integers(dtype.emin, dtype.emax, COUNT))
+    halves = random_elements(dtype, random, COUNT).data >> dtype.bits // 2 << dtype.bits // 2
+    starts = joined(finite(powers, dtype), Tensor(dtype, halves))
+    return _beside(starts, random_elements(dtype, random, starts.shape))
+
+
 def _powers(dtype: Dtype, random: Random) -> list[Pairs]:
     bases = np.abs(random.scattered(-4, 4, COUNT))
     whole = random.integers(-12, 12, COUNT) * 1.0
@@ -267,10 +302,15 @@ _FLOAT_MAKERS: dict[str, Maker] = {
     "floor_divide": _near_multiples,
     "remainder": _near_multiples,
     "pow": _powers,
+    "trunc_divide": _truncated_quotients,
+    "fmod": _truncated_quotients,
+    "nextafter": _binade_edges,
 }
 _INTEGER_MAKERS: dict[str, Maker] = {
     "floor_divide": _integer_multiples,
     "remainder": _integer_multiples,
+    "trunc_divide": _integer_multiples,
+    "fmod": _integer_multiples,
     "pow": _small_counts,
     "bitwise_left_shift": _small_counts,
     "bitwise_right_shift": _small_counts,

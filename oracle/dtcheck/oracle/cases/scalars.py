@@ -8,7 +8,7 @@ import numpy as np
 
 from ..casts import cast
 from ..compute import compute
-from ..dtypes import BOOL, C128, E8M0, F16, F64, I64, U64, Dtype, Kind
+from ..dtypes import BOOL, C128, E8M0, F16, F64, I64, U64, Dtype, Kind, Specials
 from ..elementwise import meets_narrow_float
 from ..ops import CONDITION, Gives, Op
 from ..random_bits import Random
@@ -34,6 +34,10 @@ def checks(op: Op, dtype: Dtype) -> Iterator[Check]:
     for number in _numbers(op, dtype):
         for call in _each_place(op, x, host_scalar(number)):
             yield from split_by_openness(*with_precision_choice(call))
+    if op.name == "clip":
+        for limits in _limits(dtype):
+            call = Call(op.name, (x, *map(host_scalar, limits)))
+            yield from split_by_openness(*with_precision_choice(call))
     if dtype.is_a(Kind.INTEGERS) and op.gives in (Gives.ARITHMETIC, Gives.COMPARISON):
         yield from _out_of_range(op, landmarks(dtype))
     if not dtype.is_a(Kind.WHOLE) and op.gives is Gives.COMPARISON:
@@ -51,6 +55,13 @@ def _each_place(op: Op, x: Tensor, scalar: Tensor) -> list[Call]:
         inputs = (condition if role == CONDITION else values.pop(0) for role in op.roles)
         calls.append(Call(op.name, tuple(inputs)))
     return calls
+
+
+def _limits(dtype: Dtype) -> list[tuple[Number, Number]]:
+    if dtype.is_a(Kind.INTEGERS):
+        return [(0, 6), (dtype.lowest + 1, dtype.highest - 1)]
+    one_sided = [(-math.inf, 0.5)] if dtype.specials is Specials.IEEE else []
+    return [(0, 6), (-0.1, 2.7), *one_sided]
 
 
 def _out_of_range(op: Op, x: Tensor) -> Iterator[Check]:
@@ -96,7 +107,9 @@ def _numbers(op: Op, dtype: Dtype) -> list[Number]:
         must_fit = dtype is E8M0 or op.is_function
         return [n for n in numbers if not must_fit or _holds(dtype, n)] or [2.0]
     integers = [3, dtype.lowest + 1 if dtype.lowest else dtype.highest]
-    if op.name in ("floor_divide", "remainder"):
+    if op.name == "clip":
+        return [3]
+    if op.name in ("floor_divide", "remainder", "trunc_divide", "fmod"):
         integers += [0, -1 if dtype.lowest else 4]
     elif op.name in ("pow", "bitwise_left_shift", "bitwise_right_shift"):
         integers = [2, min(dtype.bits - 1, dtype.highest)]
@@ -106,8 +119,14 @@ def _numbers(op: Op, dtype: Dtype) -> list[Number]:
 def _float_numbers(op: Op, dtype: Dtype) -> list[Number]:
     if op.name == "pow":  # those for which libraries have short cuts
         return [2, 3.0, 0.5, -0.5, -1]
-    if op.is_function:
-        return [2, -0.5]
+    if op.is_function or op.name == "fma":
+        return [2.0, -0.5]
+    if op.name == "copysign":
+        return [2.0, -0.0 if dtype.has_negative_zero else -1.0]
+    if op.name == "nextafter":
+        return [0.0, math.inf if dtype.specials is Specials.IEEE else 2.0]
+    if op.name in ("trunc_divide", "fmod"):
+        return [0.1, -3]
     if op.gives is not Gives.ARITHMETIC and op.gives is not Gives.FLOAT:
         return [0.1, math.nan if dtype.nan_code else 2]
     if op.name in ("multiply", "divide") and dtype is F16:
@@ -134,9 +153,21 @@ def with_precision_choice(call: Call) -> tuple[Call, Answer]:
         for other in (wide, exact):
             answer.mark("scalar_precision", narrow.tensor.data != other.tensor.data)
         keep &= _judged_alike(narrow, wide)
+        if call.op == "trunc_divide":
+            _mark_joint_choices(call, answer)
         for rule in ("f8_overflow", "e8m0_rounding"):
             answer.mark(rule, wide.marked(rule) & answer.marked("scalar_precision"))
     return elements(call, keep), answer[keep]
+
+
+def _mark_joint_choices(call: Call, answer: Answer) -> None:
+    """Marks where `scalar_precision` and `trunc_quotient` change a result only together."""
+    for precision in VALUES["scalar_precision"][1:]:
+        for quotient in VALUES["trunc_quotient"][1:]:
+            (other,) = compute(call, Rules(scalar_precision=precision, trunc_quotient=quotient))
+            differs = other.tensor.data != answer.tensor.data
+            answer.mark("scalar_precision", differs).mark("trunc_quotient", differs)
+            answer.mark("f8_overflow", differs & other.marked("f8_overflow"))
 
 
 def _judged_alike(narrow: Answer, wide: Answer) -> Array:

@@ -188,8 +188,9 @@ static void make_exact_plan(plan *plan, const dt_call *call, dt_dtype work, cons
 static void make_plan(plan *plan, const dt_call *call, dt_dtype work, const dt_rules *rules) {
     dt_rules before = *rules, after = *rules;
     plan->rules = *rules;
-    /* The steps of `nextafter` are those of the result's dtype, whatever the rules. */
-    dt_dtype wide = call->op == DT_OP_NEXTAFTER ? work : widened(plan, work, rules);
+    /* A wider dtype has other steps, and a cast to it loses the sign of a NaN. */
+    bool on_codes = call->op == DT_OP_NEXTAFTER || call->op == DT_OP_COPYSIGN;
+    dt_dtype wide = on_codes ? work : widened(plan, work, rules);
     if (wide != work) {
         /* All between the operands and the last cast is a wide intermediate. */
         work = wide;

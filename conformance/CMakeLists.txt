@@ -48,6 +48,7 @@ target_link_libraries(dtcheck PRIVATE dt_output dt_host)
 add_dependencies(dtcheck hosted_worker)
 set_target_properties(dtcheck PROPERTIES EXPORT_NAME program)
 install(TARGETS dtcheck EXPORT dtcheck DESTINATION bin)
+dt_add_profiles(profiles/*.yaml)
 
 if(DTCHECK_TESTS)
   add_subdirectory(tests)

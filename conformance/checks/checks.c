@@ -1,5 +1,6 @@
 #include "checks.h"
 
+#include "accuracy_verdict.h"
 #include "backend_query.h"
 #include "pack_calls.h"
 #include "probing.h"
@@ -79,6 +80,9 @@ void decide(check_context *context, const call_list *list, rule_config *config, 
     decide_case(&(rerunner){run_again, &context->exec, context->exec.backend->set_threads,
                             prober_of(context)},
                 list, config, result);
+    if (context->probes_all) {
+        find_bound_met(list, config, result);
+    }
 }
 
 rule_config run_and_decide(check_context *context, const call_list *list, outcome *result) {

@@ -79,6 +79,35 @@ void add_measured_errors(const call_list *list, const rule_config *config, outco
     result->errors = stats;
 }
 
+void find_bound_met(const call_list *list, const rule_config *config, outcome *result) {
+    if (result->status != CASE_FAILED || !result->errors || result->classes[0].counts_calls) {
+        return;
+    }
+    /* Results with less than two good bits are no approximation. */
+    const dt_format *format = dt_format_of(list->items[0]->args.out[0].dtype);
+    double most_ulps = format->kind & DT_FLOATS ? ldexp(1, format->mantissa_bits - 1) : 0;
+    for (int flushing = 0; flushing < dt_rule_of(DT_RULE_SUBNORMALS)->value_count; flushing++) {
+        rule_config tried = flushing ? with_rule(*config, DT_RULE_SUBNORMALS, flushing) : *config;
+        /* What a flushed result may be depends on the bound. */
+        override_accuracy(&tried.accuracy,
+                          &(declared_accuracy){DECLARES_MAX_ULP, .max_ulp = most_ulps});
+        rule_search search = {.list = list};
+        if (!resolve_choices(&search, &tried)) {
+            continue;
+        }
+        error_stats stats = {.inputs = result->errors->inputs};
+        for (size_t i = 0; i < list->count; i++) {
+            measure_errors(&stats, list->items[i], &tried, true);
+        }
+        tried.accuracy.max_ulp = ulps_to_declare(&stats);
+        if (resolve_choices(&search, &tried)) {
+            result->errors->meets_ulp = tried.accuracy.max_ulp;
+            result->errors->meets_flushing = flushing;
+            return;
+        }
+    }
+}
+
 static bool bounds_some_result(test_call *call, const rule_config *config) {
     int64_t count =
         call->status == DT_OK && !call->enlargement ? dt_view_count(&call->args.out[0]) : 0;

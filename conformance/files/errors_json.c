@@ -56,6 +56,11 @@ void errors_write(FILE *stream, const error_stats *stats) {
     json_number_field(stream, "not_finite", stats->not_finite);
     write_short(stream, ", \"bound_used\": ", stats->bound_used);
     json_text_field(stream, "inputs", coverage_names[stats->inputs]);
+    if (stats->meets_ulp) {
+        write_real(stream, ", \"meets_ulp\": ", stats->meets_ulp);
+        json_text_field(stream, "meets_subnormals",
+                        dt_rule_of(DT_RULE_SUBNORMALS)->values[stats->meets_flushing]);
+    }
     write_bins(stream, stats);
     fputc('}', stream);
 }
@@ -85,6 +90,10 @@ error_stats *errors_read(const node *map) {
     stats->correctly_rounded = node_number(node_get(accuracy, "correctly_rounded"), 0);
     stats->not_finite = node_number(node_get(accuracy, "not_finite"), 0);
     stats->bound_used = finite_of(node_get(accuracy, "bound_used"));
+    stats->meets_ulp = finite_of(node_get(accuracy, "meets_ulp"));
+    const char *subnormals = node_text(accuracy, "meets_subnormals");
+    int flushing = subnormals ? dt_find_rule_value(DT_RULE_SUBNORMALS, subnormals) : 0;
+    stats->meets_flushing = flushing > 0 ? flushing : 0;
     const char *coverage = node_text(accuracy, "inputs");
     for (input_coverage each = 0; coverage && each < INPUTS_END; each++) {
         stats->inputs = strcmp(coverage, coverage_names[each]) == 0 ? each : stats->inputs;

@@ -1,5 +1,6 @@
 #include "profile_use.h"
 
+#include "accuracy_keys.h"
 #include "catalog.h"
 #include "fatal.h"
 #include "pack_coverage.h"
@@ -16,6 +17,7 @@ typedef struct case_rules {
     bool found;
     rule_set touching;
     rule_set decided; /* by a later entry */
+    unsigned decided_keys;
 } case_rules;
 
 typedef struct profile_check {
@@ -91,6 +93,7 @@ typedef struct entry_use {
     bool matches;
     rule_set touching;
     rule_set deciding;
+    unsigned deciding_keys;
 } entry_use;
 
 /* `round` is exact, but two values of `rounding` decide its ties. */
@@ -117,6 +120,10 @@ static bool add_use(profile_check *check, const char *selector, const rule_confi
         use->touching |= declared & touching;
         use->deciding |= declared & touching & ~each->decided;
         each->decided |= declared;
+        if (declares->accuracy.keys & ~each->decided_keys) {
+            use->deciding_keys |= accuracy_keys_of_case(id) & ~each->decided_keys;
+            each->decided_keys |= declares->accuracy.keys;
+        }
     }
     use->matches |= matches;
     return matches;
@@ -140,6 +147,14 @@ static void check_entry(profile_check *check, const profile_entry *entry) {
             return;
         }
     }
+    for (unsigned key = 1; covered && use.matches && key < DECLARES_END; key <<= 1) {
+        if (entry->declares.accuracy.keys & ~use.deciding_keys & key) {
+            words_take(&check->warnings,
+                       format("%s:%d: %s governs nothing here: its cases are exact, or later "
+                              "entries override it; remove it, or change the selector.",
+                              check->name, entry->line, accuracy_key_name(key)));
+        }
+    }
     for (dt_rule rule = 0; covered && use.matches && rule < DT_RULE_END; rule++) {
         if (entry->declares.declared & ~use.deciding & rule_bit(rule)) {
             words_take(&check->warnings,
@@ -161,7 +176,7 @@ void warn_of_unused_entries(const profile *declared, const char *name, const pac
     }
     check.cases = allocate(check.ids.count, sizeof *check.cases);
     for (size_t i = declared->count; i-- > 0 && check.warnings.count < MOST_WARNINGS;) {
-        if (declared->entries[i].declares.declared) {
+        if (declared->entries[i].declares.declared || declared->entries[i].declares.accuracy.keys) {
             check_entry(&check, &declared->entries[i]);
         }
     }

@@ -54,9 +54,18 @@ void add_error(error_stats *stats, const exact_result *exact, double error, doub
     if (allowed > 0 && error > stats->bound_used * allowed) {
         stats->bound_used = fmin(error / allowed, DBL_MAX);
     }
-    if (exact->input_count == 1 && isfinite(exact->inputs[0])) {
+    if (exact->input_count && isfinite(exact->inputs[0])) {
         add_to_bin(&stats->bins[error_bin_of(exact->inputs[0])], exact->inputs[0], error, allowed);
     }
+}
+
+double ulps_to_declare(const error_stats *stats) {
+    bool all = stats->inputs == INPUTS_ALL;
+    if (all && stats->correctly_rounded == stats->measured) {
+        return CORRECTLY_ROUNDED;
+    }
+    double steps = stats->max_ulp >= 16 ? 1 : all ? 10 : 2; /* in one ulp */
+    return (floor(fmax(stats->max_ulp, CORRECTLY_ROUNDED) * steps) + 1) / steps;
 }
 
 static bool passes(element_ref at, const rule_config *config) {

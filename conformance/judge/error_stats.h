@@ -28,7 +28,9 @@ typedef struct error_stats {
     int input_count;   /* of `worst_inputs` */
     double bound_used; /* the largest error over its bound */
     input_coverage inputs;
-    error_bin bins[ERROR_BINS]; /* of a function of one input, in rising order */
+    double meets_ulp;   /* a `max_ulp` under which a failed case passes, if a probe found one */
+    int meets_flushing; /* the value of `subnormals` that goes with it */
+    error_bin bins[ERROR_BINS]; /* of a function, by its first input, in rising order */
 } error_stats;
 
 /* The place in `bins` of an input that is not NaN. */
@@ -37,6 +39,9 @@ int error_bin_of(double input);
 /* Counts one result, with its error and what is allowed, both in ulps. */
 void add_error(error_stats *stats, const exact_result *exact, double error, double allowed,
                bool correctly_rounded);
+
+/* A round `max_ulp` that covers the errors. It leaves room unless every input was measured. */
+double ulps_to_declare(const error_stats *stats);
 
 /* Adds the elements of a call that has run. It leaves out those that are open or special, and those
  * that a rule, such as flushing, has taken away from the exact result. `pinned_too` asks for the

@@ -2,6 +2,7 @@
 
 #include "causes.h"
 #include "child.h"
+#include "error_text.h"
 #include "findings.h"
 #include "json.h"
 #include "nearest_promotion.h"
@@ -168,6 +169,7 @@ void print_summary(const record *run, const char *prefix) {
     print_row(prefix, "departures", count_settings(run, offsetof(outcome, departures)));
     print_row(prefix, "choices", count_settings(run, offsetof(outcome, choices)));
     print_row(prefix, "open inputs", count_settings(run, offsetof(outcome, open)));
+    print_row(prefix, "errors", describe_worst_errors(run));
     print_row(prefix, "promotion", describe_promotion(run));
     print_row(prefix, "threads",
               describe_flagged(run, offsetof(outcome, varies_with_threads),

@@ -1,5 +1,6 @@
 #include "tap.h"
 
+#include "error_text.h"
 #include "json.h"
 #include "summary.h"
 
@@ -68,6 +69,15 @@ static void print_failure(const outcome *result) {
     print_text("  ", "eval", result->eval);
 }
 
+static void print_errors(const error_stats *errors) {
+    if (errors) {
+        char *text = describe_errors(errors);
+        printf("  max_ulp: %.*f\n", errors->max_ulp < 1e6 ? 3 : 0, errors->max_ulp);
+        print_text("  ", "accuracy", text);
+        free(text);
+    }
+}
+
 void tap_case(size_t number, const outcome *result) {
     bool wrong = outcome_is_wrong(result);
     printf("%s %zu - %s", wrong ? "not ok" : "ok", number, result->id);
@@ -78,11 +88,13 @@ void tap_case(size_t number, const outcome *result) {
     }
     putchar('\n');
     if (wrong || result->choices.count || result->departures.count || result->open.count ||
-        result->sampled || result->unchecked.count || result->varies_with_threads) {
+        result->sampled || result->unchecked.count || result->varies_with_threads ||
+        result->errors) {
         puts("  ---");
         print_list("  ", "departures", &result->departures);
         print_list("  ", "choices", &result->choices);
         print_list("  ", "open", &result->open);
+        print_errors(result->errors);
         fputs(result->sampled ? "  sampled: true\n" : "", stdout);
         if (result->skipped_calls) {
             printf("  skipped_calls: %" PRId64 "\n", result->skipped_calls);

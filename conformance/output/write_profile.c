@@ -1,6 +1,7 @@
 #include "draft.h"
 
 #include "accumulator_entries.h"
+#include "accuracy_entries.h"
 #include "entries.h"
 #include "findings.h"
 #include "names.h"
@@ -52,6 +53,7 @@ void write_profile(FILE *stream, const record *run) {
         }
     }
     record remaining = write_accumulator_entries(stream, run);
+    write_accuracy_entries(stream, &remaining);
     findings found = group_findings(&remaining, BY_CASE);
     for (size_t i = 0; i < found.count; i++) {
         const finding *group = &found.items[i];

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from .changes import Change, Kind
+from .error_changes import error_changes
 from .fault_changes import SHARE_MARGIN, fault_changes, first_example
 from .runs import FAILING, STRICT_CAUSES, Case, Results
 from .wording import count, fault_text
@@ -22,6 +23,7 @@ def case_changes(old: Results, new: Results) -> list[Change]:
             changes.append(Change(kind, case.id, detail, first_example(case.faults)))
         elif earlier != case:
             changes += differences(earlier, case, more_calls)
+            changes += error_changes(earlier, case, old.oracle != new.oracle)
     why = "; the new run's pack is partial" * new.partial_pack
     changes += [Change(Kind.MISSING, c.id, f"was {outcome(c)}{why}") for c in before.values()]
     return changes

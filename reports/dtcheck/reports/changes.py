@@ -10,6 +10,7 @@ class Kind(Enum):
     NEW_FAILURE = "new failures", True
     CAUSE = "changed causes", True
     WORSE = "worse failures", True
+    LARGER_ERROR = "larger errors", True
     SKIPPED = "became skips", True
     SAMPLED = "now sampled or cut short", True
     MISSING = "missing", True
@@ -23,6 +24,7 @@ class Kind(Enum):
     LISTED = "now listed as known", False
     FIXED = "fixed", False
     BETTER = "smaller failures", False
+    SMALLER_ERROR = "smaller errors", False
     COVERED = "more is checked", False
     ADDED_CALLS = "more in a case to which dtcheck added calls", False
     FASTER = "faster", False

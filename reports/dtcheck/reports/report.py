@@ -11,7 +11,7 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from . import accumulation, charts, findings, matrices, throughput, wording
+from . import accumulation, accuracy, charts, error_plots, findings, matrices, throughput, wording
 from .history import open_history
 from .reading import read_runs
 from .runs import Benchmarks, Case, Results, Run, count_statuses, operation
@@ -62,7 +62,8 @@ def labels(runs: Sequence[Run]) -> list[str]:
 def with_few_examples(case: Case) -> Case:
     classes = [replace(fault, examples=fault.examples[:MAX_EXAMPLES]) for fault in case.classes]
     examples = [] if classes else case.examples[:MAX_EXAMPLES]
-    return replace(case, classes=classes, examples=examples, accumulation=[])
+    errors = case.accuracy and replace(case.accuracy, bins=[])
+    return replace(case, classes=classes, examples=examples, accumulation=[], accuracy=errors)
 
 
 def page_data(results: list[Results]) -> Markup:
@@ -93,6 +94,8 @@ def render(template: str, report: Report, **options: Any) -> str:
         "fault_text": wording.fault_text,
         "giga": wording.giga,
         "percent": wording.percent,
+        "ulps": wording.ulps,
+        "worst_error": wording.worst_error,
         "operation": operation,
         "code": lambda text: Markup(wording.markdown_code(text)),
     }
@@ -101,7 +104,9 @@ def render(template: str, report: Report, **options: Any) -> str:
         "labels": labels(report.results),
         "timed_labels": labels([each.run for each in report.timed]),
         "accumulation": accumulation,
+        "accuracy": accuracy,
         "charts": charts,
+        "error_plots": error_plots,
         "findings": findings,
         "matrices": matrices,
         "throughput": throughput,

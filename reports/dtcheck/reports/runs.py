@@ -15,6 +15,7 @@ STATUSES: tuple[Status, ...] = ("failed", "known", "declared", "passed", "skippe
 FAILING = ("failed", "known")
 STRICT_CAUSES = ("skipped", "declined")  # `run --strict` fails what was not checked
 Count = Annotated[int, Meta(ge=0)]
+Size = Annotated[float, Meta(ge=0)]
 
 
 class Machine(Struct):
@@ -93,6 +94,24 @@ class Accumulation(Struct, omit_defaults=True, gc=False):
     explanation: str = ""
 
 
+class Bin(Struct, array_like=True, gc=False):
+    """The largest error over a range of inputs, and its bound there, both in ulps."""
+
+    low: float
+    high: float
+    max_ulp: Size
+    bound: Size
+
+
+class Accuracy(Struct, omit_defaults=True, gc=False):
+    measured: Count = 0
+    correctly_rounded: Count = 0
+    not_finite: Count = 0
+    bound_used: Size = 0
+    inputs: str = "some"
+    bins: list[Bin] = []
+
+
 class Case(Struct, omit_defaults=True, gc=False):
     id: str
     status: Status
@@ -120,6 +139,9 @@ class Case(Struct, omit_defaults=True, gc=False):
     machine_limit: bool = False
     varies_with_threads: bool = False
     accumulation: list[Accumulation] = []
+    max_ulp: Size | None = None
+    max_ulp_input: list[float | str] = []
+    accuracy: Accuracy | None = None
 
     @property
     def faults(self) -> list[Fault]:

@@ -18,6 +18,7 @@ COLUMNS = (
     *("copy_bytes_per_second", "share_of_copy"),
     *("reason", "skipped_calls", "sampled", "unchecked", "classes", "varies_with_threads"),
     *("unpinned", "verdict", "complete", "partial_pack", "warnings", "examples"),
+    *("max_ulp", "max_ulp_input", "max_ulp_inputs_measured", "bound_used", "correctly_rounded"),
 )
 
 Row = dict[str, str | float | None]
@@ -74,7 +75,22 @@ def case_rows(results: list[Results]) -> Iterator[Row]:
                 "varies_with_threads": flag(case.varies_with_threads),
                 "unpinned": flag(case.unpinned),
                 "examples": examples(case),
+                **error_columns(case),
             }
+
+
+def error_columns(case: Case) -> Row:
+    if not case.accuracy:
+        return {"max_ulp": case.max_ulp}
+    return {
+        "max_ulp": case.max_ulp,
+        "max_ulp_input": case.max_ulp_input[0]
+        if len(case.max_ulp_input) == 1
+        else " ".join(map(str, case.max_ulp_input)),
+        "max_ulp_inputs_measured": case.accuracy.inputs,
+        "bound_used": case.accuracy.bound_used,
+        "correctly_rounded": case.accuracy.correctly_rounded / max(case.accuracy.measured, 1),
+    }
 
 
 def examples(case: Case) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from .errors import printable
-from .runs import Example, Fault
+from .runs import Case, Example, Fault
 
 # Markup, with what GitHub turns into links, mentions, emoji and mathematics.
 MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#!$@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
@@ -46,6 +46,15 @@ def example_text(example: Example) -> str:
 def figure(value: float) -> str:
     """Three significant digits, and never an exponent for a large value."""
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def ulps(error: float) -> str:
+    return f"{error:,.3f}" if error < 1000 else f"{error:.3g}"
+
+
+def worst_error(case: Case) -> str:
+    inputs = ", ".join(map(str, case.max_ulp_input))
+    return f"{ulps(case.max_ulp or 0)} ulp" + f" at {inputs}" * bool(inputs)
 
 
 def giga(value: float) -> str:

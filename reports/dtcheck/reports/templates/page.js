@@ -52,12 +52,23 @@ function classFacts(fault) {
   ];
 }
 
+function errorFacts({ max_ulp: ulps, max_ulp_input: inputs, accuracy = {} }) {
+  if (ulps === undefined) return [];
+  const extent = accuracy.inputs === "all" ? "over every input" : "a lower bound";
+  const rounded = `${number(accuracy.correctly_rounded)} of ${number(accuracy.measured)}`;
+  return [
+    ["worst error", `${number(ulps)} ulp${inputs ? ` at ${inputs.join(", ")}` : ""}, ${extent}`],
+    ["correctly rounded", accuracy.measured && rounded],
+  ];
+}
+
 function facts(run, item) {
   return [
     ["cause", item.cause],
     ["other possible causes", item.also?.join("; ")],
     ["reason", item.reason],
     ["checked", item.checked && `${number(item.checked)} elements, ${number(item.wrong)} wrong`],
+    ...errorFacts(item),
     ["sampled", item.sampled && "only a sample of the sweep was checked"],
     ["declined", item.skipped_calls && `${number(item.skipped_calls)} of its calls`],
     ["not checked", item.unchecked?.join("\n")],

@@ -2,7 +2,7 @@
 
 from .changes import Change, Kind
 from .runs import FAILING, Case
-from .wording import ulps, worst_error
+from .wording import ulps, largest_error
 
 CORRECTLY_ROUNDED = 0.5
 
@@ -22,7 +22,7 @@ def error_changes(old: Case, new: Case, other_oracle: bool) -> list[Change]:
     larger = Kind.LARGER_ERROR
     if other_oracle and new.checked > old.checked and not whole:
         larger = Kind.ADDED_CALLS
-    detail = f"{worst_error(old)} -> {worst_error(new)}"
+    detail = f"{largest_error(old)} -> {largest_error(new)}"
     if grew(old.max_ulp, new.max_ulp, varies):
         return [Change(larger, new.id, detail)]
     if grew(new.max_ulp, old.max_ulp, varies):

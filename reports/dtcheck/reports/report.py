@@ -95,7 +95,7 @@ def render(template: str, report: Report, **options: Any) -> str:
         "giga": wording.giga,
         "percent": wording.percent,
         "ulps": wording.ulps,
-        "worst_error": wording.worst_error,
+        "largest_error": wording.largest_error,
         "operation": operation,
         "code": lambda text: Markup(wording.markdown_code(text)),
     }

@@ -52,7 +52,7 @@ def ulps(error: float) -> str:
     return f"{error:,.3f}" if error < 1000 else f"{error:.3g}"
 
 
-def worst_error(case: Case) -> str:
+def largest_error(case: Case) -> str:
     inputs = ", ".join(map(str, case.max_ulp_input))
     return f"{ulps(case.max_ulp or 0)} ulp" + f" at {inputs}" * bool(inputs)
 

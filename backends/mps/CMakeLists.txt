@@ -5,10 +5,7 @@ string(HEX "${source}" bytes)
 string(REGEX REPLACE ".." "0x\\0,\n" bytes "${bytes}")
 file(CONFIGURE OUTPUT library.bytes CONTENT "@bytes@0\n" @ONLY)
 
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/dtcheck/profiles)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/mps.profile.yaml
-     ${PROJECT_BINARY_DIR}/share/dtcheck/profiles/mps.profile.yaml SYMBOLIC)
-install(FILES mps.profile.yaml DESTINATION share/dtcheck/profiles)
+dt_add_profiles(mps.profile.yaml)
 
 # Safe math came with the macOS 15 SDK, which is Xcode 16 and Apple's clang 16.
 if(APPLE AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16)

@@ -117,7 +117,7 @@ static bool shapes_agree(const test_call *made) {
             return false;
         }
         if (mixes && dt_role_of(call.op, i) == DT_ROLE_VALUE) {
-            call.in[i].dtype = DT_I32;
+            call.in[i].dtype = operation->takes & DT_KIND_SIGNED ? DT_I32 : DT_F32;
             call.in[i].flags = 0;
         }
     }

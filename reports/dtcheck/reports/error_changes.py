@@ -2,7 +2,7 @@
 
 from .changes import Change, Kind
 from .runs import FAILING, Case
-from .wording import ulps, largest_error
+from .wording import largest_error, ulps
 
 CORRECTLY_ROUNDED = 0.5
 

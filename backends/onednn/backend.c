@@ -37,24 +37,43 @@ static const dnnl_data_type_t narrow_types[DT_DTYPE_END] = {
 static const struct {
     dnnl_primitive_kind_t kind;
     dnnl_alg_kind_t algorithm;
+    float alpha;
 } primitives[DT_OP_END] = {
-    [DT_OP_CAST] = {dnnl_reorder, dnnl_alg_kind_undef},
-    [DT_OP_SATURATE_CAST] = {dnnl_reorder, dnnl_alg_kind_undef},
-    [DT_OP_ADD] = {dnnl_binary, dnnl_binary_add},
-    [DT_OP_SUBTRACT] = {dnnl_binary, dnnl_binary_sub},
-    [DT_OP_MULTIPLY] = {dnnl_binary, dnnl_binary_mul},
-    [DT_OP_DIVIDE] = {dnnl_binary, dnnl_binary_div},
-    [DT_OP_MINIMUM] = {dnnl_binary, dnnl_binary_min},
-    [DT_OP_MAXIMUM] = {dnnl_binary, dnnl_binary_max},
-    [DT_OP_SQRT] = {dnnl_eltwise, dnnl_eltwise_sqrt},
-    [DT_OP_ABS] = {dnnl_eltwise, dnnl_eltwise_abs},
-    [DT_OP_ROUND] = {dnnl_eltwise, dnnl_eltwise_round},
-    [DT_OP_SUM] = {dnnl_reduction, dnnl_reduction_sum},
-    [DT_OP_MEAN] = {dnnl_reduction, dnnl_reduction_mean},
-    [DT_OP_MAX] = {dnnl_reduction, dnnl_reduction_max},
-    [DT_OP_MIN] = {dnnl_reduction, dnnl_reduction_min},
-    [DT_OP_MATMUL] = {dnnl_matmul, dnnl_alg_kind_undef},
-    [DT_OP_SCALED_MATMUL] = {dnnl_matmul, dnnl_alg_kind_undef},
+    [DT_OP_CAST] = {dnnl_reorder, dnnl_alg_kind_undef, 0},
+    [DT_OP_SATURATE_CAST] = {dnnl_reorder, dnnl_alg_kind_undef, 0},
+    [DT_OP_ADD] = {dnnl_binary, dnnl_binary_add, 0},
+    [DT_OP_SUBTRACT] = {dnnl_binary, dnnl_binary_sub, 0},
+    [DT_OP_MULTIPLY] = {dnnl_binary, dnnl_binary_mul, 0},
+    [DT_OP_DIVIDE] = {dnnl_binary, dnnl_binary_div, 0},
+    [DT_OP_MINIMUM] = {dnnl_binary, dnnl_binary_min, 0},
+    [DT_OP_MAXIMUM] = {dnnl_binary, dnnl_binary_max, 0},
+    [DT_OP_SQRT] = {dnnl_eltwise, dnnl_eltwise_sqrt, 0},
+    [DT_OP_ABS] = {dnnl_eltwise, dnnl_eltwise_abs, 0},
+    [DT_OP_ROUND] = {dnnl_eltwise, dnnl_eltwise_round, 0},
+    [DT_OP_SUM] = {dnnl_reduction, dnnl_reduction_sum, 0},
+    [DT_OP_MEAN] = {dnnl_reduction, dnnl_reduction_mean, 0},
+    [DT_OP_MAX] = {dnnl_reduction, dnnl_reduction_max, 0},
+    [DT_OP_MIN] = {dnnl_reduction, dnnl_reduction_min, 0},
+    [DT_OP_MATMUL] = {dnnl_matmul, dnnl_alg_kind_undef, 0},
+    [DT_OP_SCALED_MATMUL] = {dnnl_matmul, dnnl_alg_kind_undef, 0},
+    [DT_OP_SQUARE] = {dnnl_eltwise, dnnl_eltwise_square, 0},
+    [DT_OP_RELU] = {dnnl_eltwise, dnnl_eltwise_relu, 0},
+    [DT_OP_CLIP] = {dnnl_eltwise, dnnl_eltwise_clip, 0},
+    [DT_OP_EXP] = {dnnl_eltwise, dnnl_eltwise_exp, 0},
+    [DT_OP_LOG] = {dnnl_eltwise, dnnl_eltwise_log, 0},
+    [DT_OP_TANH] = {dnnl_eltwise, dnnl_eltwise_tanh, 0},
+    [DT_OP_SIGMOID] = {dnnl_eltwise, dnnl_eltwise_logistic, 0},
+    [DT_OP_SILU] = {dnnl_eltwise, dnnl_eltwise_swish, 1},
+    [DT_OP_GELU] = {dnnl_eltwise, dnnl_eltwise_gelu_erf, 0},
+    [DT_OP_GELU_TANH] = {dnnl_eltwise, dnnl_eltwise_gelu_tanh, 0},
+    [DT_OP_SOFTPLUS] = {dnnl_eltwise, dnnl_eltwise_soft_relu, 1},
+    [DT_OP_PROD] = {dnnl_reduction, dnnl_reduction_mul, 0},
+    [DT_OP_SOFTMAX] = {dnnl_softmax, dnnl_softmax_accurate, 0},
+    [DT_OP_LOG_SOFTMAX] = {dnnl_softmax, dnnl_softmax_log, 0},
+    [DT_OP_LAYER_NORM] = {dnnl_layer_normalization, dnnl_alg_kind_undef, 0},
+#if DT_DNNL_HAS_RMS_NORM
+    [DT_OP_RMS_NORM] = {dnnl_layer_normalization, dnnl_alg_kind_undef, 0},
+#endif
 };
 
 static const struct {
@@ -76,8 +95,13 @@ static dnnl_data_type_t type_of(dt_dtype dtype) {
     return types[dtype] ? types[dtype] : narrow_types[dtype];
 }
 
+/* The inputs but for a norm's epsilon, which is the last. */
+static int tensor_count(dt_op op) {
+    return dt_operation_of(op)->inputs - (dt_operation_of(op)->form == DT_FORM_NORM);
+}
+
 static bool means_the_same(const dt_call *call) {
-    dt_dtype a = call->in[0].dtype, b = call->in[dt_operation_of(call->op)->inputs - 1].dtype;
+    dt_dtype a = call->in[0].dtype, b = call->in[tensor_count(call->op) - 1].dtype;
     if (call->op == DT_OP_SCALED_MATMUL) {
         return dt_op_takes(call->op, a) && dt_op_takes(call->op, call->in[1].dtype);
     }
@@ -101,7 +125,7 @@ static dt_status supports(const dt_call *call, dt_error *error) {
     }
     const dt_operation *operation = dt_operation_of(call->op);
     bool known = operation->form && primitives[call->op].kind;
-    for (int i = 0; known && i < operation->inputs; i++) {
+    for (int i = 0; known && i < tensor_count(call->op); i++) {
         known = type_of(call->in[i].dtype) && !(call->in[i].flags & DT_HOST_SCALAR);
     }
     if (known && means_the_same(call)) {
@@ -140,28 +164,35 @@ static bool overlap_is_allowed(const dt_call *call, int input) {
            (in->data != call->out->data || (elementwise && input == 0));
 }
 
+/* Room that lasts until the next request; NULL if memory runs out. */
+static float *scratch(int64_t count) {
+    static float *floats;
+    static int64_t room;
+    if (count > room) {
+        free(floats);
+        floats = malloc((size_t)count * sizeof *floats);
+        room = floats ? count : 0;
+    }
+    return floats;
+}
+
 /* oneDNN's fast products take no scale for each row, so its users multiply an f32 result by them.
  */
 static dnnl_status_t scale_rows_after(const dt_dnnl_job *job) {
-    static float *sums;
-    static int64_t room;
     const dt_dnnl_tensor *out = &job->tensors[0];
     int64_t rows = out->dims[0], columns = out->dims[1];
-    if (rows * columns > room) {
-        free(sums);
-        sums = malloc((size_t)(rows * columns) * sizeof *sums);
-        room = sums ? rows * columns : 0;
-    }
+    float *sums = scratch(rows * columns);
     dt_dnnl_tensor wide = {sums, dnnl_f32, 2, {rows, columns}, {columns, 1}};
     dt_dnnl_job product = *job;
     product.tensors[0] = wide;
     product.count--;
     bool narrows = out->type != dnnl_f32; /* only a slow binary primitive changes the dtype */
-    dt_dnnl_job cast = {dnnl_reorder, dnnl_alg_kind_undef, 2, {*out, wide}};
-    dt_dnnl_job multiply = {dnnl_binary,
-                            dnnl_binary_mul,
-                            3,
-                            {narrows ? wide : *out, wide, job->tensors[DT_DNNL_A_SCALE]}};
+    dt_dnnl_job cast = {.kind = dnnl_reorder, .count = 2, .tensors = {*out, wide}};
+    dt_dnnl_job multiply = {
+        .kind = dnnl_binary,
+        .algorithm = dnnl_binary_mul,
+        .count = 3,
+        .tensors = {narrows ? wide : *out, wide, job->tensors[DT_DNNL_A_SCALE]}};
     dnnl_status_t status = sums ? dt_dnnl_execute(&product) : dnnl_out_of_memory;
     status = status ? status : dt_dnnl_execute(&multiply);
     return status || !narrows ? status : dt_dnnl_execute(&cast);
@@ -173,6 +204,45 @@ static dnnl_status_t execute(const dt_dnnl_job *job) {
     return by_row ? scale_rows_after(job) : dt_dnnl_execute(job);
 }
 
+/* oneDNN takes a norm's weight and bias, and the bounds of a clip, in f32 alone. This copies such a
+ * vector to `floats`, which changes no value. */
+static dnnl_status_t widen(const dt_view *view, float *floats, dt_dnnl_tensor *wide) {
+    *wide = (dt_dnnl_tensor){floats, dnnl_f32, 1, {dt_view_count(view)}, {1}};
+    dt_dnnl_job cast = {.kind = dnnl_reorder, .count = 2, .tensors = {*wide}};
+    return describe(view, 1, DT_NO_AXIS, &cast.tensors[1]) ? dt_dnnl_execute(&cast)
+                                                           : dnnl_unimplemented;
+}
+
+static dnnl_status_t clip(const dt_call *call, dt_dnnl_job *job) {
+    const dt_view *low = &call->in[1], *high = &call->in[2];
+    if (dt_view_count(low) != 1 || dt_view_count(high) != 1 ||
+        dt_view_count(call->in) != dt_view_count(call->out)) {
+        return dnnl_unimplemented;
+    }
+    dt_dnnl_tensor bound;
+    dnnl_status_t status = widen(low, &job->parameters.alpha, &bound);
+    status = status ? status : widen(high, &job->parameters.beta, &bound);
+    return status ? status : dt_dnnl_execute(job);
+}
+
+static dnnl_status_t normalize(const dt_call *call, dt_dnnl_job *job) {
+    int vectors = tensor_count(call->op) - 1;
+    int64_t length = dt_view_count(&call->in[1]);
+    float *floats = scratch(vectors * length);
+    dnnl_status_t status = floats ? dnnl_success : dnnl_out_of_memory;
+    for (int i = 0; !status && i < vectors; i++) {
+        status = widen(&call->in[1 + i], floats + i * length, &job->tensors[job->count++]);
+    }
+    job->parameters.epsilon = (float)*(const double *)call->in[1 + vectors].data;
+    job->parameters.flags = dnnl_use_scale | dnnl_use_shift;
+#if DT_DNNL_HAS_RMS_NORM
+    if (call->op == DT_OP_RMS_NORM) {
+        job->parameters.flags = dnnl_use_scale | dnnl_rms_norm;
+    }
+#endif
+    return status ? status : dt_dnnl_execute(job);
+}
+
 static dt_status run(const dt_call *call, dt_error *error) {
     dt_status supported = supports(call, error);
     if (supported != DT_OK) {
@@ -181,20 +251,26 @@ static dt_status run(const dt_call *call, dt_error *error) {
     const dt_operation *operation = dt_operation_of(call->op);
     bool reduces = operation->form == DT_FORM_REDUCE;
     int rank = reduces ? call->in->rank : call->out->rank;
-    rank = rank > 0 ? rank : 1;
+    bool normalizes = operation->form == DT_FORM_NORM, clips = call->op == DT_OP_CLIP;
+    int least_rank = normalizes ? 2 : 1, inputs = normalizes || clips ? 1 : operation->inputs;
+    rank = rank > least_rank ? rank : least_rank;
 
     dt_dnnl_job job = {.kind = primitives[call->op].kind,
                        .algorithm = primitives[call->op].algorithm,
-                       .count = 1 + operation->inputs};
+                       .count = 1 + inputs,
+                       .parameters = {.alpha = primitives[call->op].alpha, .axis = call->axis}};
     bool fits = rank <= DNNL_MAX_NDIMS &&
                 describe(call->out, rank, reduces ? call->axis : DT_NO_AXIS, &job.tensors[0]);
-    for (int i = 0; fits && i < operation->inputs; i++) {
+    for (int i = 0; fits && i < inputs; i++) {
         static const int places[DT_MAX_INPUTS] = {1, 2, DT_DNNL_A_SCALE, DT_DNNL_B_SCALE};
         fits = overlap_is_allowed(call, i) &&
                describe(&call->in[i], rank, DT_NO_AXIS, &job.tensors[places[i]]) &&
                (places[i] < DT_DNNL_B_SCALE || dt_view_is_dense(&call->in[i]));
     }
-    dnnl_status_t status = fits ? execute(&job) : dnnl_unimplemented;
+    dnnl_status_t status = !fits        ? dnnl_unimplemented
+                           : normalizes ? normalize(call, &job)
+                           : clips      ? clip(call, &job)
+                                        : execute(&job);
     if (status == dnnl_unimplemented) {
         return dt_fail(error, DT_UNSUPPORTED, "oneDNN has no %s of these views", operation->name);
     }

@@ -31,8 +31,16 @@ static dnnl_status_t plan_arithmetic(const dt_dnnl_job *job, layout y, layout a,
     case dnnl_binary:
         return dnnl_binary_primitive_desc_create(plan, engine, job->algorithm, a, b, y, NULL);
     case dnnl_eltwise:
-        return dnnl_eltwise_forward_primitive_desc_create(plan, engine, dnnl_forward_inference,
-                                                          job->algorithm, a, y, 0, 0, NULL);
+        return dnnl_eltwise_forward_primitive_desc_create(
+            plan, engine, dnnl_forward_inference, job->algorithm, a, y, job->parameters.alpha,
+            job->parameters.beta, NULL);
+    case dnnl_softmax:
+        return dnnl_softmax_forward_primitive_desc_create(
+            plan, engine, dnnl_forward_inference, job->algorithm, a, y, job->parameters.axis, NULL);
+    case dnnl_layer_normalization:
+        return dnnl_layer_normalization_forward_primitive_desc_create(
+            plan, engine, dnnl_forward_inference, a, y, NULL, job->parameters.epsilon,
+            job->parameters.flags, NULL);
     case dnnl_reduction:
         return dnnl_reduction_primitive_desc_create(plan, engine, job->algorithm, a, y, 0, 0, NULL);
     default:
@@ -92,6 +100,8 @@ static dnnl_status_t plan_arithmetic(const dt_dnnl_job *job, layout y, layout a,
     union {
         dnnl_binary_desc_t binary;
         dnnl_eltwise_desc_t eltwise;
+        dnnl_softmax_v2_desc_t softmax;
+        dnnl_layer_normalization_desc_t norm;
         dnnl_reduction_desc_t reduction;
         dnnl_matmul_desc_t matmul;
     } operation;
@@ -103,7 +113,19 @@ static dnnl_status_t plan_arithmetic(const dt_dnnl_job *job, layout y, layout a,
     case dnnl_eltwise:
         if (dnnl_memory_desc_equal(a, y)) { /* one descriptor stands for both */
             status = dnnl_eltwise_forward_desc_init(&operation.eltwise, dnnl_forward_inference,
-                                                    job->algorithm, a, 0, 0);
+                                                    job->algorithm, a, job->parameters.alpha,
+                                                    job->parameters.beta);
+        }
+        break;
+    case dnnl_softmax:
+        status = dnnl_softmax_v2_forward_desc_init(&operation.softmax, dnnl_forward_inference,
+                                                   job->algorithm, a, y, job->parameters.axis);
+        break;
+    case dnnl_layer_normalization:
+        if (dnnl_memory_desc_equal(a, y)) {
+            status = dnnl_layer_normalization_forward_desc_init(
+                &operation.norm, dnnl_forward_inference, a, NULL, job->parameters.epsilon,
+                job->parameters.flags);
         }
         break;
     case dnnl_reduction:
@@ -150,7 +172,7 @@ static bool has_scales_of(const_dnnl_primitive_attr_t attributes, const dt_dnnl_
     dnnl_dim_t count = 0;
     int mask = 0;
     const float *scales = NULL;
-    return job->count <= DT_DNNL_B_SCALE ||
+    return job->kind != dnnl_matmul || job->count <= DT_DNNL_B_SCALE ||
            (!dnnl_primitive_attr_get_output_scales(attributes, &count, &mask, &scales) &&
             !memcmp(scales, job->tensors[DT_DNNL_B_SCALE].data, (size_t)count * sizeof *scales));
 }
@@ -164,7 +186,7 @@ static dnnl_status_t prepare(const dt_dnnl_job *job, dnnl_primitive_attr_t attri
     for (int i = 0; i < job->count; i++) {
         dnnl_status_t status = wrap(&job->tensors[i], &arguments[i].memory);
         status = status ? status : dnnl_memory_get_memory_desc(arguments[i].memory, &layouts[i]);
-        if (!status && i >= DT_DNNL_B_SCALE) {
+        if (!status && job->kind == dnnl_matmul && i >= DT_DNNL_B_SCALE) {
             status = set_scales(attributes, job, i, layouts[i], &arguments[i].arg);
         }
         if (status) {
@@ -205,7 +227,12 @@ void dt_dnnl_forget(void) {
 
 static bool serves(const kept_primitive *kept, const dt_dnnl_job *job) {
     bool same = kept->primitive && job->kind == kept->job.kind &&
-                job->algorithm == kept->job.algorithm && job->count == kept->job.count;
+                job->algorithm == kept->job.algorithm && job->count == kept->job.count &&
+                job->parameters.alpha == kept->job.parameters.alpha &&
+                job->parameters.beta == kept->job.parameters.beta &&
+                job->parameters.axis == kept->job.parameters.axis &&
+                job->parameters.epsilon == kept->job.parameters.epsilon &&
+                job->parameters.flags == kept->job.parameters.flags;
     for (int i = 0; same && i < job->count; i++) {
         const dt_dnnl_tensor *a = &job->tensors[i], *b = &kept->job.tensors[i];
         same = a->type == b->type && a->rank == b->rank &&
@@ -221,6 +248,10 @@ static dnnl_status_t make(kept_primitive *kept, const dt_dnnl_job *job) {
     kept->arguments[0].arg = DNNL_ARG_DST;
     kept->arguments[1].arg = DNNL_ARG_SRC;
     kept->arguments[2].arg = job->kind == dnnl_matmul ? DNNL_ARG_WEIGHTS : DNNL_ARG_SRC_1;
+    if (job->kind == dnnl_layer_normalization) {
+        kept->arguments[2].arg = DNNL_ARG_SCALE;
+        kept->arguments[3].arg = DNNL_ARG_SHIFT;
+    }
     dnnl_primitive_desc_t plan = NULL;
 
     dnnl_status_t status = dnnl_primitive_attr_create(&kept->attributes);

@@ -7,6 +7,9 @@
 /* Whether matmul takes f8, integer weights beside floats, and scales in groups. */
 #define DT_DNNL_HAS_NARROW_PRODUCTS (DNNL_VERSION_MAJOR * 100 + DNNL_VERSION_MINOR >= 307)
 
+/* Whether layer normalization can leave out the mean. */
+#define DT_DNNL_HAS_RMS_NORM (DNNL_VERSION_MAJOR * 100 + DNNL_VERSION_MINOR >= 309)
+
 enum { DT_DNNL_MAX_TENSORS = 5 };
 
 /* The places of a scaled matmul's scales among the tensors. They are dense matrices, and the
@@ -22,10 +25,16 @@ typedef struct dt_dnnl_tensor {
 } dt_dnnl_tensor;
 
 typedef struct dt_dnnl_job {
-    dnnl_primitive_kind_t kind; /* reorder, binary, eltwise, reduction or matmul */
+    dnnl_primitive_kind_t kind;
     dnnl_alg_kind_t algorithm;
     int count;
     dt_dnnl_tensor tensors[DT_DNNL_MAX_TENSORS]; /* the output, then the inputs */
+    struct {
+        float alpha, beta; /* of an eltwise algorithm */
+        int axis;          /* of a softmax */
+        float epsilon;     /* of a normalization, as are the flags */
+        unsigned flags;
+    } parameters;
 } dt_dnnl_job;
 
 /* Makes the CPU engine and its stream, which last as long as the process. */

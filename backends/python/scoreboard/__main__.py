@@ -5,19 +5,15 @@ library. Nothing is written when the suite and the reproducers disagree, and the
 """
 
 import argparse
-import hashlib
-import json
 import os
-import subprocess
 import sys
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from dtcheck.oracle.errors import OracleError
 from scoreboard import known, page
 from scoreboard.column import Column
 from scoreboard.library import FOLDER, Library
+from scoreboard.runs import Runs
 
 ROOT = Path(__file__).parents[3]
 BUILD = Path(os.environ.get("DTCHECK_BUILD", ROOT / "build"))
@@ -31,27 +27,10 @@ def _target(word: str) -> tuple[str, str]:
     return name, os.path.abspath(python) if os.sep in python else python or sys.executable
 
 
-def _run(name: str, python: str, resume: bool, *arguments: str) -> dict[str, Any]:
-    key = hashlib.sha256(repr((python, arguments)).encode()).hexdigest()[:8]
-    path = BUILD / f"scoreboard/{name}-{key}.json"
-    if not (resume and path.exists() and json.loads(path.read_text())["complete"]):
-        print(f"running {name} in {python}", flush=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        flags = ["--backend", name, "--profile", name, "--json", str(path)]
-        flags += ["--threads", "2", "--timeout", "600"]  # JAX compiles hundreds of times in a case
-        done = subprocess.run(
-            [BUILD / "bin/dtcheck", "run", *flags, *arguments],
-            env={**os.environ, "DTCHECK_PYTHON": python},
-            stdout=subprocess.DEVNULL,
-        )
-        if done.returncode not in (0, 1):
-            sys.exit(2)
-    return dict(json.loads(path.read_text()))
-
-
-def _column(name: str, python: str, resume: bool) -> Column:
+def _column(name: str, python: str, options: argparse.Namespace) -> Column:
     library = Library.load(name)
-    column = Column(library, python, partial(_run, name, python, resume), *library.select)
+    run = Runs(BUILD, name, python, options.resume or bool(options.only), options.only)
+    column = Column(library, python, run, *library.select, swept=options.sweep)
     for problem in column.problems():
         print(problem, file=sys.stderr)
     return column
@@ -73,11 +52,25 @@ def main() -> int:
         help="the interpreter that has a library, where .venv does not; repeat for more versions",
     )
     parser.add_argument("--resume", action="store_true", help="keep the last run's results")
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="SELECTOR",
+        help="run these cases again, and keep the last run's other results; may be repeated",
+    )
+    parser.add_argument(
+        "--sweep",
+        action="append",
+        default=[],
+        metavar="FUNCTION",
+        help="measure this function on every f32, in each library; may be repeated",
+    )
     arguments = parser.parse_args()
     os.environ["DTCHECK_PROGRAM"] = str(BUILD / "bin/dtcheck")
     try:
         columns = [
-            _column(name, python, arguments.resume)
+            _column(name, python, arguments)
             for name in NAMES
             for python in [p for n, p in arguments.targets if n == name] or [sys.executable]
         ]

@@ -1,6 +1,6 @@
 """One version of one library: its results by finding, and the outcome of each reproducer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from scoreboard.library import Case, Finding, Library
@@ -9,8 +9,11 @@ Run = Callable[..., dict[str, Any]]
 
 
 class Column:
-    def __init__(self, library: Library, python: str, run: Run, *selectors: str) -> None:
-        """`run` takes the arguments of `dtcheck run`, and gives the results."""
+    def __init__(
+        self, library: Library, python: str, run: Run, *selectors: str, swept: Sequence[str] = ()
+    ) -> None:
+        """`run` takes the arguments of `dtcheck run`, and gives the results. `swept` names the
+        functions to measure on every f32."""
         results = run(*selectors)
         backend = results["backend"]
         apart = [
@@ -23,7 +26,9 @@ class Column:
         self.title = f"{library.name} {backend['version']}"
         self.machine: dict[str, Any] = results["machine"]
         self.tested = f"{self.title}, on {backend['device']} ({self.machine['cpu']})"
-        self.cases: list[Case] = results["cases"]
+        self.cases: list[Case] = [*results["cases"]]
+        for function in swept:
+            self.cases += run("--full", f"{function}/f32/sweep")["cases"]
         self.faults = library.attribute([*self.cases, *apart])
         self.groups: dict[Finding, list[Case]] = {}  # a case is under each of its findings
         for fault, finding in self.faults:

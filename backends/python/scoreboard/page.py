@@ -3,8 +3,10 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from scoreboard import worst_errors
 from scoreboard.column import Column
 from scoreboard.library import Case, Finding, Library, departs
+from scoreboard.markdown import paragraphs, table
 
 INTRODUCTION = """\
 `ci/scoreboard` generates this page; do not edit it. [adapters.md](../adapters.md#the-scoreboard)
@@ -19,16 +21,6 @@ to the library's actual result, and `exact` to the expected one.
 """
 
 
-def _paragraphs(text: str) -> list[str]:
-    parts = text.strip().split("\n\n") if text else []
-    return [textwrap.fill(part, 100, break_on_hyphens=False) for part in parts]
-
-
-def _table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (head, *rows)]
-    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
-
-
 def _counts(cases: Sequence[Case]) -> tuple[int, int, int]:
     statuses = [case["status"] for case in cases]
     return statuses.count("passed"), sum(map(departs, cases)), statuses.count("skipped")
@@ -41,7 +33,7 @@ def _totals(columns: Sequence[Column]) -> str:
         declared = sum(case["status"] == "declared" for case in column.cases)
         link = f"[{column.title}](#{column.library.name})"
         rows.append([link, passed, failed, declared, skipped, len(column.groups)])
-    return _table(["library", "passed", "failed", "of them declared", "skipped", "findings"], rows)
+    return table(["library", "passed", "failed", "of them declared", "skipped", "findings"], rows)
 
 
 def _by_operation(columns: Sequence[Column]) -> str:
@@ -54,7 +46,7 @@ def _by_operation(columns: Sequence[Column]) -> str:
         [f"`{operation}`", *("/".join(map(str, _counts(cases))) for cases in row)]
         for operation, row in rows.items()
     ]
-    return _table(["operation", *(column.title for column in columns)], cells)
+    return table(["operation", *(column.title for column in columns)], cells)
 
 
 def _code(library: Library, code: str) -> str:
@@ -74,7 +66,7 @@ def _seen(finding: Finding, column: Column) -> str:
 
 def _section(library: Library, columns: Sequence[Column]) -> Iterator[str]:
     yield f"## {library.name}"
-    yield from _paragraphs(library.note)
+    yield from paragraphs(library.note)
     yield _code(library, library.prelude)
     for finding in library.findings:
         if any(finding in column.groups for column in columns):
@@ -84,9 +76,9 @@ def _section(library: Library, columns: Sequence[Column]) -> Iterator[str]:
 
 
 def render(columns: Sequence[Column]) -> str:
-    blocks = ["# Scoreboard", *_paragraphs(INTRODUCTION.format_map(columns[0].machine))]
-    blocks += [_totals(columns), "## By operation", "Cases passed/failed/skipped."]
-    blocks += [_by_operation(columns)]
+    blocks = ["# Scoreboard", *paragraphs(INTRODUCTION.format_map(columns[0].machine))]
+    blocks += [_totals(columns), *worst_errors.render(columns)]
+    blocks += ["## By operation", "Cases passed/failed/skipped.", _by_operation(columns)]
     for name, library in {column.library.name: column.library for column in columns}.items():
         blocks += _section(library, [column for column in columns if column.library.name == name])
     return "\n\n".join(blocks) + "\n"

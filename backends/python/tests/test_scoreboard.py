@@ -1,5 +1,6 @@
 """The scoreboard's own logic, on a made-up library."""
 
+import json
 import sys
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import pytest
 from scoreboard import known, page
 from scoreboard.column import Column
 from scoreboard.library import Finding, Library
+from scoreboard.runs import Runs
 
 
 def failed(case_id, *classes):
@@ -88,6 +90,46 @@ def test_the_page():
     assert "| `cast` | 1/1/1 |" in text
     assert "- toy 1.0 gives `0` for `0.5`; the case `cast/f32/bf16/values`." in text
     assert "Sums are lost" not in text
+
+
+def measured(case_id, max_ulp, inputs, bound_used=0.5, not_finite=0):
+    accuracy = {"inputs": inputs, "bound_used": bound_used, "not_finite": not_finite}
+    return {"id": case_id, "status": "passed", "max_ulp": max_ulp, "accuracy": accuracy}
+
+
+@pytest.mark.parametrize(
+    ("cases", "row"),
+    [
+        ([measured("exp/f16/values", 0.4996, "all")], "`exp` | 0.500"),
+        ([measured("exp/f32/values", 0.4996, "some")], "`exp` | ≥0.499"),
+        ([measured("atan2/f32/f32/values", 12389.0, "some", 9)], "`atan2` | **≥1.23e4**"),
+        ([measured("exp/f16/values", 0.5, "all", not_finite=2)], "`exp` | **0.500†**"),
+        (
+            [measured("exp/f32/values", 0.7, "some"), measured("exp/f32/sweep", 0.9, "all")],
+            "`exp` | 0.900",
+        ),
+        (
+            [measured("exp/f8e5m2/values", 0.5, "all"), measured("exp/f4e2m1/values", 0.2, "some")],
+            "`exp` | ≥0.500",
+        ),
+    ],
+)
+def test_the_table_of_worst_errors(cases, row):
+    others = [measured(x, 99, "some") for x in ("sum/f32/values", "atan2/f32/scalar/values")]
+    text = page.render([column(*cases, *others, findings=[])])
+    assert f"| function | toy 1.0 |\n|---|---|\n| {row} |\n\n## By operation" in text
+
+
+def test_only_the_selected_cases_run_again(build, tmp_path, monkeypatch):
+    monkeypatch.setenv("DTCHECK_PROGRAM", str(build / "bin/dtcheck"))
+    (tmp_path / "bin").symlink_to(build / "bin")
+    runs, ids = Runs(tmp_path, "numpy", sys.executable), ["abs/i8/values", "sign/i8/values"]
+    results = runs(*ids)
+    (kept,) = tmp_path.glob("scoreboard/*.json")
+    kept.write_text(json.dumps({**results, "cases": [failed(x, TAIL) for x in ids]}))
+    again = replace(runs, resume=True, again=["sign", "exp"])(*ids)
+    assert [case["status"] for case in again["cases"]] == ["failed", "passed"]
+    assert json.loads(kept.read_text()) == again
 
 
 def test_each_class_goes_to_its_own_finding():

@@ -12,14 +12,17 @@ from dtcheck.backends import abi
 
 Function = Callable[..., Any]
 
+WITH_AXIS = ("REDUCE", "ALONG_AXIS")
+_FORMS = ("ELEMENTWISE", "MATMUL", "NORM", *WITH_AXIS)
+
 
 def operations(adapt: Callable[[abi.Operation], Function]) -> Callable[[str], Function]:
     """A module's `__getattr__`, which has `adapt` make the function for `cast` and for each
-    elementwise operation, reduction and matmul. Unlike definitions, it hides no builtin."""
+    operation of the plain forms. Unlike definitions, it hides no builtin."""
 
     def look_up(name: str) -> Function:
         op = abi.OPS.get(name)
-        if op and (name == "cast" or op.form in ("ELEMENTWISE", "REDUCE", "MATMUL")):
+        if op and (name == "cast" or op.form in _FORMS):
             return adapt(op)
         raise AttributeError(name)
 
@@ -38,6 +41,12 @@ def dtypes_of(library: Any, bool_name: str = "bool") -> dict[np.dtype[Any], Any]
 
 def is_tensor(operand: Any) -> bool:
     return isinstance(operand, np.ndarray)
+
+
+def require_f32_epsilon(x: Any, epsilon: float) -> None:
+    """For a library whose epsilon is a C float. In an f32 kernel, that rounding is expected."""
+    if x.dtype == np.float64 and float(np.float32(epsilon)) != epsilon:
+        raise NotImplementedError("the library's epsilon is an f32")
 
 
 def skipping(function: Function, lacks: str) -> Function:

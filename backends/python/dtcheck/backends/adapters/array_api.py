@@ -87,13 +87,16 @@ def _array(result: Any) -> Any:
 
 
 def _adapt(op: abi.Operation) -> Function:
+    if op.form == "NORM":
+        raise AttributeError(op.name)  # the standard has none, and so fixes no arguments
+
     def call(*arguments: Any, out: Any = None) -> Any:
         if not hasattr(_xp, _name(op.name)):
             raise NotImplementedError(f"the namespace has no {_name(op.name)}")
         function, operands = getattr(_xp, _name(op.name)), [*map(_argument, arguments)]
         if out is not None and memory.same_view(arguments[0], out):
             function = _IN_PLACE.get(op.name, function)
-        keywords = {"axis": operands.pop()} if op.form == "REDUCE" else {}
+        keywords = {"axis": operands.pop()} if op.form in adapting.WITH_AXIS else {}
         return _array(function(*operands, **keywords))
 
     # The standard leaves out such calls as `divide` on integers, and so do strict namespaces.

@@ -24,6 +24,23 @@ _LACKS = (
     "does not accept dtype|UNIMPLEMENTED|Invalid XLA PrimitiveType|Unknown NumPy dtype"
     "|Invalid integer data type"
 )
+# Any other operation has its name in jax.numpy.
+_FUNCTIONS: dict[str, Function] = {
+    "cast": jnp.astype,
+    "cumulative_sum": jnp.cumsum,
+    "trunc_divide": jax.lax.div,
+    "rsqrt": jax.lax.rsqrt,
+    "erf": jax.lax.erf,
+    "relu": jax.nn.relu,
+    "sigmoid": jax.nn.sigmoid,
+    "silu": jax.nn.silu,
+    "gelu": functools.partial(jax.nn.gelu, approximate=False),
+    "gelu_tanh": functools.partial(jax.nn.gelu, approximate=True),
+    "softplus": jax.nn.softplus,
+    "softmax": jax.nn.softmax,
+    "log_softmax": jax.nn.log_softmax,
+    "logsumexp": jax.nn.logsumexp,
+}
 _compiled = False
 
 
@@ -43,6 +60,8 @@ def configure(device: str = "cpu", compile: str = "false") -> None:
 
 
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
+    if op == "trunc_divide" and not all(jnp.issubdtype(x, jnp.integer) for x in dtypes):
+        return False  # lax.div truncates integers alone
     return all(dtype in _DTYPES for dtype in dtypes)
 
 
@@ -65,7 +84,7 @@ def _on_arrays(function: Function) -> Function:
 
 
 def _adapt(op: abi.Operation) -> Function:
-    return _on_arrays(getattr(jnp, "astype" if op.name == "cast" else op.name))
+    return _on_arrays(_FUNCTIONS.get(op.name) or getattr(jnp, op.name))
 
 
 __getattr__ = adapting.operations(_adapt)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import mlx.core as mx
+import mlx.nn as nn
 import numpy as np
 
 from dtcheck.backends import abi
@@ -21,10 +22,24 @@ _TO_MLX = {
 _TO_NUMPY = {theirs: ours for ours, theirs in _TO_MLX.items()}
 _LACKS = "[Nn]ot supported|[Oo]nly .* supported|[Uu]nsupported"
 _NAMES = {
-    "cast": "astype",
     "pow": "power",
     "bitwise_left_shift": "left_shift",
     "bitwise_right_shift": "right_shift",
+    "cumulative_sum": "cumsum",
+    **{name: f"arc{name[1:]}" for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")},
+    "atan2": "arctan2",
+}
+# The functions that lie outside mlx.core itself.
+_FUNCTIONS: dict[str, Function] = {
+    "cast": mx.array.astype,
+    "relu": nn.relu,
+    "silu": nn.silu,
+    "gelu": nn.gelu,
+    "gelu_tanh": nn.gelu_approx,
+    "softplus": nn.softplus,
+    "log_softmax": nn.log_softmax,
+    "rms_norm": mx.fast.rms_norm,
+    "layer_norm": mx.fast.layer_norm,
 }
 # By the dtypes of the weights and of their scales: the mode of quantized_matmul, and its groups.
 _MODES = {
@@ -68,8 +83,14 @@ def _array(result: Any) -> Any:
 
 
 def _adapt(op: abi.Operation) -> Function:
-    function = getattr(mx.array if op.name == "cast" else mx, _NAMES.get(op.name, op.name))
-    return adapting.skipping(lambda *values: _array(function(*map(_argument, values))), _LACKS)
+    function = _FUNCTIONS.get(op.name) or getattr(mx, _NAMES.get(op.name, op.name))
+
+    def call(*values: Any) -> Any:
+        if op.form == "NORM":
+            adapting.require_f32_epsilon(values[0], values[-1])
+        return _array(function(*map(_argument, values)))
+
+    return adapting.skipping(call, _LACKS)
 
 
 __getattr__ = adapting.operations(_adapt)

@@ -27,7 +27,7 @@ def _cast(x: Any, dtype: np.dtype[Any], out: Any = None) -> Any:
 def _adapt(op: abi.Operation) -> Any:
     if op.name == "cast":
         return _cast
-    function = getattr(np, op.name)
+    function = getattr(np, "cumsum" if op.name == "cumulative_sum" else op.name)
     if op.name == "where":
         return function
     return lambda *arguments, out=None: function(*arguments, out=out)

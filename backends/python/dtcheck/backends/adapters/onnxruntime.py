@@ -1,7 +1,8 @@
 """ONNX Runtime, by models of one node. Options: `provider` (cpu, cuda, coreml, ...).
 
 ONNX has no strides, host scalars or promotion. An operator is used only for the dtypes on which
-ONNX defines it as the specification does: integer Div truncates, so it is not `divide`.
+ONNX defines it as the specification does: integer Div truncates, so it is
+`trunc_divide` and not `divide`.
 """
 
 import ctypes
@@ -28,7 +29,7 @@ _LACKS = (
     "|QuantizeLinear.*Tensor type mismatch"  # an f32 scale for f16 data
 )
 
-# Any other operator is named as the operation is: Add, Sqrt, BitwiseAnd.
+# Any other operator is named as the operation is: Add, BitwiseAnd, ReduceSum.
 _OPERATORS: dict[str, tuple[str, dict[str, Any]]] = {
     "subtract": ("Sub", {}),
     "multiply": ("Mul", {}),
@@ -48,6 +49,16 @@ _OPERATORS: dict[str, tuple[str, dict[str, Any]]] = {
     "bitwise_invert": ("BitwiseNot", {}),
     "bitwise_left_shift": ("BitShift", {"direction": "LEFT"}),
     "bitwise_right_shift": ("BitShift", {"direction": "RIGHT"}),
+    "trunc_divide": ("Div", {}),
+    "fmod": ("Mod", {"fmod": 1}),
+    "silu": ("Swish", {}),
+    "gelu_tanh": ("Gelu", {"approximate": "tanh"}),
+    "argmax": ("ArgMax", {}),
+    "argmin": ("ArgMin", {}),
+    "logsumexp": ("ReduceLogSumExp", {}),
+    "cumulative_sum": ("CumSum", {}),
+    "rms_norm": ("RMSNormalization", {}),
+    "layer_norm": ("LayerNormalization", {}),
 }
 # The weights of MatMulNBits are unsigned codes, less these zero points.
 _WEIGHTS = {"i4": 8, "u4": 0, "i8": 128, "u8": 0}
@@ -84,9 +95,9 @@ def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
             return _saturates(last)
         case "divide" | "mean":
             return first.kind == last.kind == "FLOAT"
-        case "remainder":
+        case "remainder" | "trunc_divide":
             return first.kind in ("SIGNED", "UNSIGNED")
-        case "sum":
+        case "sum" | "cumulative_sum" | "prod":
             return first.kind == "FLOAT" or first.bits == 64
         case "scaled_matmul":
             integers = {first.name, rows[1].name} <= {"i8", "u8"}
@@ -164,10 +175,8 @@ def _node(operator: str, *inputs: Any, out: Any, **attributes: Any) -> Any:
 
 
 def _adapt(op: abi.Operation) -> Function:
-    title = op.name.title().replace("_", "")
+    title = "Reduce" * (op.form == "REDUCE") + op.name.title().replace("_", "")
     operator, attributes = _OPERATORS.get(op.name, (title, {}))
-    if op.form == "REDUCE":
-        operator = f"Reduce{title}"
     if not defs.has(operator):
         raise AttributeError(op.name)
 
@@ -176,13 +185,31 @@ def _adapt(op: abi.Operation) -> Function:
             raise NotImplementedError("ONNX has no host scalars")
         if len({x.dtype for x in abi.values_among(op, operands)}) > 1:
             raise NotImplementedError("ONNX has no promotion")
+        if operator == "Clip" and (operands[1].ndim or operands[2].ndim):
+            raise NotImplementedError("the bounds of Clip are 0-d")
         return _node(operator, *operands, out=out, **attributes)
 
     def reduce(x: Any, axis: int | None, out: Any = None) -> Any:
         axes = [] if axis is None else [np.array([axis], np.int64)]
         return _node(operator, x, *axes, out=out, keepdims=0)
 
-    return reduce if op.form == "REDUCE" else elementwise
+    def along_axis(x: Any, axis: int | None, out: Any = None) -> Any:
+        if not x.ndim or (axis is None and x.ndim > 1):
+            raise NotImplementedError(f"{operator} works along one axis")
+        if operator == "CumSum":
+            return _node(operator, x, np.array(axis, np.int64), out=out)
+        drops = {"keepdims": 0} if op.form == "REDUCE" else {}
+        return _node(operator, x, out=out, axis=axis or 0, **drops)
+
+    def norm(*operands: Any, out: Any = None) -> Any:
+        *tensors, epsilon = operands
+        adapting.require_f32_epsilon(tensors[0], epsilon)
+        wide = TensorProto.DOUBLE if tensors[0].dtype == np.float64 else TensorProto.FLOAT
+        return _node(operator, *tensors, out=out, epsilon=epsilon, stash_type=wide)
+
+    if op.form in adapting.WITH_AXIS:
+        return reduce if operator.startswith("Reduce") else along_axis
+    return norm if op.form == "NORM" else elementwise
 
 
 __getattr__ = adapting.operations(_adapt)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from dtcheck.backends import abi
 from dtcheck.backends.adapters import adapting, memory, torch_products
@@ -54,9 +55,28 @@ _OPERATORS: dict[str, Function] = {
     "bitwise_right_shift": operator.rshift,
 }
 # The functions whose names differ from the operations'.
-_NAMES = {"equal": "eq", "bitwise_invert": "bitwise_not", "max": "amax", "min": "amin"}
+_FUNCTIONS: dict[str, Function] = {
+    "equal": torch.eq,
+    "bitwise_invert": torch.bitwise_not,
+    "max": torch.amax,
+    "min": torch.amin,
+    "trunc_divide": functools.partial(torch.div, rounding_mode="trunc"),
+    "cumulative_sum": torch.cumsum,
+    "var": functools.partial(torch.var, correction=0),
+}
 # These take no `out`.
-_ALLOCATING = ("isnan", "isinf")
+_ALLOCATING: dict[str, Function] = {
+    "isnan": torch.isnan,
+    "isinf": torch.isinf,
+    "isfinite": torch.isfinite,
+    "relu": torch.relu,
+    "silu": functional.silu,
+    "gelu": functional.gelu,
+    "gelu_tanh": functools.partial(functional.gelu, approximate="tanh"),
+    "softplus": functional.softplus,
+    "rms_norm": lambda x, *rest: functional.rms_norm(x, x.shape[-1:], *rest),
+    "layer_norm": lambda x, *rest: functional.layer_norm(x, x.shape[-1:], *rest),
+}
 
 _device = torch.device("cpu")
 _compiled = False
@@ -186,15 +206,21 @@ def _where(condition: Any, a: Any, b: Any, out: Any) -> None:
         out.copy_(torch.where(condition, a, b))  # the forms with a host scalar take no `out`
 
 
-def _reduce(function: Function, x: Any, axis: int | None, **keywords: Any) -> Any:
-    if axis is None and not keywords:
-        return function(x)
-    return function(x, () if axis is None else axis, **keywords)
+def _reduce(op: str, function: Function, x: Any, axis: int | None, **keywords: Any) -> Any:
+    """The reductions differ in how they name every axis."""
+    if axis is not None:
+        return function(x, axis, **keywords)
+    if op == "logsumexp":
+        return function(x, tuple(range(max(x.ndim, 1))), **keywords)
+    if op in ("argmax", "argmin", "var") or not keywords:
+        return function(x, **keywords)
+    if op == "prod":  # it takes `out` only with an axis
+        return keywords["out"].copy_(function(x))
+    return function(x, (), **keywords)
 
 
 def _floor_by_truncation(a: Any, b: Any) -> Any:
-    """The specification has no truncating division, so this is how a case reaches that kernel.
-    The step down depends on the operands alone, and so hides no error in the quotient."""
+    """The step down depends on the operands alone, and so hides no error in the quotient."""
     if torch.result_type(a, b).is_floating_point:
         return a // b
     quotient = torch.div(a, b, rounding_mode="trunc")
@@ -206,11 +232,12 @@ def _adapt(op: abi.Operation) -> Function:
         return _build(_floor_by_truncation)
     if op.name == "cast":
         return _build(lambda x, dtype: x.to(dtype), lambda x, _, out: out.copy_(x))
-    function = getattr(torch, _NAMES.get(op.name, op.name))
+    if op.name in _ALLOCATING:
+        return _build(_ALLOCATING[op.name])
+    function = _FUNCTIONS.get(op.name) or getattr(torch, op.name)
     if op.form == "REDUCE":
-        function = functools.partial(_reduce, function)
-    writing = _where if op.name == "where" else None if op.name in _ALLOCATING else function
-    return _build(_OPERATORS.get(op.name, function), writing)
+        function = functools.partial(_reduce, op.name, function)
+    return _build(_OPERATORS.get(op.name, function), _where if op.name == "where" else function)
 
 
 __getattr__ = adapting.operations(_adapt)

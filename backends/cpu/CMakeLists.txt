@@ -15,8 +15,10 @@ set(products by_vector.c general.c packed.c panels.c parts.c plan.c)
 list(TRANSFORM products PREPEND products/)
 set(functions narrow.c plain.c)
 list(TRANSFORM functions PREPEND functions/)
+set(rows blocks.c plan.c scan.c search.c statistics.c)
+list(TRANSFORM rows PREPEND rows/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
-            program.c reduce.c scaled.c stage.c threads.c ${functions} ${products})
+            program.c reduce.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
 target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix)
 
 # cpu_add_kernels(NAME ISA FLAGS ... SOURCES ...): compiles the sources for an instruction set.
@@ -30,11 +32,12 @@ function(cpu_add_kernels name isa)
   target_sources(dt_cpu PRIVATE $<TARGET_OBJECTS:cpu_${name}>)
 endfunction()
 
-set(portable complex.c float_casts.c float_math.c integer_casts.c integer_math.c moves.c scaling.c
-    sums.c table.c)
+set(portable along_rows.c complex.c float_casts.c float_codes.c float_math.c integer_casts.c
+    integer_math.c moves.c scaling.c sums.c table.c)
 list(TRANSFORM portable PREPEND portable/)
-cpu_add_kernels(baseline baseline SOURCES ${portable})
-set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c)
+set(passes vector/rows_f32.c vector/rows_f64.c)
+cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes})
+set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c ${passes})
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND isas avx2 avx512)

@@ -28,14 +28,6 @@ static dt_status check_promoted(const dt_call *call, dt_error *error) {
     return status;
 }
 
-static dt_status reduce(const dt_call *call, dt_error *error) {
-    dt_status status = check_promoted(call, error);
-    if (status == DT_OK) {
-        cpu_reduction(call);
-    }
-    return status;
-}
-
 static dt_status multiply(const dt_call *call, dt_error *error) {
     dt_status status = check_promoted(call, error);
     return status == DT_OK ? cpu_matmul(call, error) : status;
@@ -47,17 +39,55 @@ static dt_status cast(const dt_call *call, dt_error *error) {
     return DT_OK;
 }
 
+static dt_view part_of(const dt_view *view, int part) {
+    dt_view parts = *view;
+    parts.dtype = dt_format_of(view->dtype)->part;
+    if (dt_view_count(view) > 0) {
+        parts.data = (char *)view->data + part * dt_size(parts.dtype);
+    }
+    for (int axis = 0; axis < view->rank; axis++) {
+        parts.strides[axis] *= 2;
+    }
+    return parts;
+}
+
+/* The operations on rows that take complex numbers add them, and so go part by part. */
+static void by_parts(void (*run)(const dt_call *call), const dt_call *call) {
+    if (!dt_is(call->in[0].dtype, DT_KIND_COMPLEX)) {
+        run(call);
+        return;
+    }
+    dt_call real = dt_call_of(call->op);
+    real.axis = call->axis;
+    for (int part = 0; part < 2; part++) {
+        real.in[0] = part_of(&call->in[0], part);
+        real.out[0] = part_of(&call->out[0], part);
+        run(&real);
+    }
+}
+
 /* The operations that are not elementwise; those are in the table of kernels. A row sets one. */
 static const struct {
     dt_status (*run)(const dt_call *call, dt_error *error);
+    void (*run_on_rows)(const dt_call *call);    /* of real numbers, to the promoted dtype */
     void (*run_with_codes)(const dt_call *call); /* once any scales have been checked */
 } operations[DT_OP_END] = {
     [DT_OP_CAST] = {.run = cast},
     [DT_OP_SATURATE_CAST] = {.run = cast},
-    [DT_OP_SUM] = {.run = reduce},
-    [DT_OP_MEAN] = {.run = reduce},
-    [DT_OP_MAX] = {.run = reduce},
-    [DT_OP_MIN] = {.run = reduce},
+    [DT_OP_SUM] = {.run_on_rows = cpu_reduction},
+    [DT_OP_MEAN] = {.run_on_rows = cpu_reduction},
+    [DT_OP_MAX] = {.run_on_rows = cpu_reduction},
+    [DT_OP_MIN] = {.run_on_rows = cpu_reduction},
+    [DT_OP_PROD] = {.run_on_rows = cpu_reduction},
+    [DT_OP_ARGMAX] = {.run_on_rows = cpu_search},
+    [DT_OP_ARGMIN] = {.run_on_rows = cpu_search},
+    [DT_OP_CUMULATIVE_SUM] = {.run_on_rows = cpu_scan},
+    [DT_OP_SOFTMAX] = {.run_on_rows = cpu_row_statistic},
+    [DT_OP_LOG_SOFTMAX] = {.run_on_rows = cpu_row_statistic},
+    [DT_OP_LOGSUMEXP] = {.run_on_rows = cpu_row_statistic},
+    [DT_OP_VAR] = {.run_on_rows = cpu_row_statistic},
+    [DT_OP_RMS_NORM] = {.run_on_rows = cpu_row_statistic},
+    [DT_OP_LAYER_NORM] = {.run_on_rows = cpu_row_statistic},
     [DT_OP_MATMUL] = {.run = multiply},
     [DT_OP_SCALED_MATMUL] = {.run = multiply},
     [DT_OP_QUANTIZE] = {.run_with_codes = cpu_quantize},
@@ -76,7 +106,7 @@ static bool has_kernel(dt_op op, dt_dtype dtype) {
     if (dt_operation_of(op)->form == DT_FORM_ELEMENTWISE) {
         return cpu_has_elementwise(op, dtype);
     }
-    return operations[op].run || operations[op].run_with_codes;
+    return operations[op].run || operations[op].run_on_rows || operations[op].run_with_codes;
 }
 
 static dt_status compute(const dt_call *call, dt_dtype operand_dtype, dt_error *error) {
@@ -86,6 +116,13 @@ static dt_status compute(const dt_call *call, dt_dtype operand_dtype, dt_error *
     }
     if (operations[call->op].run) {
         return operations[call->op].run(call, error);
+    }
+    if (operations[call->op].run_on_rows) {
+        dt_status status = check_promoted(call, error);
+        if (status == DT_OK) {
+            by_parts(operations[call->op].run_on_rows, call);
+        }
+        return status;
     }
     dt_status status = dt_support_check_scales(call, error);
     if (status == DT_OK) {

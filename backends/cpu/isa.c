@@ -76,6 +76,8 @@ static bool fill_avx512(cpu_kernels *table) {
 #elif defined(__aarch64__)
 
 void cpu_fill_vector_neon(cpu_kernels *table);
+void cpu_fill_rows_f32_neon(cpu_kernels *table);
+void cpu_fill_rows_f64_neon(cpu_kernels *table);
 void cpu_fill_f32_tiles_neon(cpu_kernels *table);
 void cpu_fill_by_floats_neon(cpu_kernels *table);
 void cpu_fill_dot_neon(cpu_kernels *table);
@@ -94,6 +96,8 @@ static bool has_dot_product(void) {
 static bool fill_neon(cpu_kernels *table) {
     cpu_fill_portable_baseline(table);
     cpu_fill_vector_neon(table);
+    cpu_fill_rows_f32_neon(table);
+    cpu_fill_rows_f64_neon(table);
     cpu_fill_f32_tiles_neon(table);
     cpu_fill_by_floats_neon(table);
     if (has_dot_product()) {

@@ -4,6 +4,7 @@
 
 #include "formats.h"
 #include "products/product_kernels.h"
+#include "rows/row_kernels.h"
 
 /* Every array that a kernel gets holds a whole number of granules, with zeros after the inputs'
  * last element. So a vector loop needs no scalar tail, and never leaves its buffer. */
@@ -55,6 +56,11 @@ typedef struct cpu_kernels {
     cpu_kernel order_mixed;             /* i64 against u64: -1, 0 or 1 as i8 */
     cpu_kernel plus_zero[DT_DTYPE_END]; /* turns -0 into +0 */
     cpu_kernel accumulate;              /* f64 plus f32 */
+    cpu_kernel fma_odd;                 /* of narrow floats held in f64; it rounds to odd */
+
+    cpu_row_kernel pass[DT_DTYPE_END][CPU_PASS_KINDS];
+    cpu_row_kernel search[DT_DTYPE_END]; /* argmax and argmin */
+    cpu_row_kernel scan[DT_DTYPE_END];   /* writes the dtype of the cumulative sum */
 
     cpu_kernel quantize[DT_DTYPE_END]; /* from f32; by the dtype of the codes */
     cpu_kernel mx_largest, mx_scale, mx_divide, mx_divide_blocks, mx_round, mx_fraction;

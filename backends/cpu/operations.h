@@ -11,7 +11,12 @@ bool cpu_has_elementwise(dt_op op, dt_dtype dtype);
 /* `operand_dtype` is what dt_support_operand_dtype gives; a cast ignores it. */
 void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype);
 
+/* These four take real dtypes only. */
 void cpu_reduction(const dt_call *call);
+void cpu_search(const dt_call *call);        /* argmax and argmin */
+void cpu_scan(const dt_call *call);          /* cumulative_sum */
+void cpu_row_statistic(const dt_call *call); /* the operations whose accuracy is ROW */
+
 void cpu_quantize(const dt_call *call);
 void cpu_dequantize(const dt_call *call);
 void cpu_choose_qparams(const dt_call *call);

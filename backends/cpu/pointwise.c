@@ -15,9 +15,10 @@ static cpu_value bring(cpu_program *program, cpu_value value, dt_dtype dtype, dt
 
 /* Narrow floats compute in f32. Its 24 bits are at least twice their precision plus two, so a sum,
  * product, quotient or root rounds from there as the exact one does. A product of two f8e8m0
- * values would leave the range of f32. */
+ * values would leave the range of f32, and a fused multiply-add needs more bits. */
 static dt_dtype computing_dtype(dt_op op, dt_dtype dtype) {
-    return cpu.op[op][dtype] ? dtype : dtype == DT_F8E8M0 ? DT_F64 : cpu_working_dtype(dtype);
+    bool wide = dtype == DT_F8E8M0 || op == DT_OP_FMA;
+    return cpu.op[op][dtype] ? dtype : wide ? DT_F64 : cpu_working_dtype(dtype);
 }
 
 /* The dtype whose kernel does the work: the part's, for complex numbers that go part by part. */
@@ -29,7 +30,8 @@ static dt_dtype kernel_dtype(dt_op op, dt_dtype working) {
 static cpu_value arithmetic(cpu_program *program, dt_op op, const cpu_value *in, dt_dtype dtype) {
     dt_dtype working = computing_dtype(op, dtype);
     dt_dtype part = kernel_dtype(op, working);
-    cpu_step step = {.kernel = cpu.op[op][part]};
+    cpu_step step = {.kernel =
+                         op == DT_OP_FMA && working != dtype ? cpu.fma_odd : cpu.op[op][part]};
     for (int input = 0; input < dt_operation_of(op)->inputs; input++) {
         step.in[input] = cpu_as(bring(program, in[input], dtype, working), part);
     }

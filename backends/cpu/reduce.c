@@ -1,17 +1,12 @@
 /* Reductions. A batch of accumulators is filled, along rows or across them, and then finished. */
 #include "operations.h"
+#include "rows/plan.h"
 #include "stage.h"
 #include "threads.h"
 
 #include <math.h>
 
-enum {
-    BATCH = 1024,       /* accumulators at a time */
-    SHORT_ROW = 32,     /* below this, the cost of starting a fold outweighs the fold */
-    FEW_RESULTS = 16,   /* below this, working across rows would leave vectors mostly empty */
-    LONG_ROW = 1 << 18, /* from here, a row is folded in pieces */
-    PIECES = CPU_GRANULE
-};
+enum { BATCH = 1024 }; /* accumulators at a time */
 
 typedef union accumulator {
     uint64_t integer; /* narrower ones are its first bytes */
@@ -20,7 +15,7 @@ typedef union accumulator {
 } accumulator;
 
 typedef struct reduction {
-    dt_op fold; /* sum, max or min */
+    dt_op fold; /* sum, prod, max or min */
     bool is_mean;
     bool across; /* one step adds a value to every accumulator, rather than a row to one */
     dt_dtype dtype;
@@ -39,6 +34,11 @@ static void choose_accumulator(reduction *r, dt_op op, dt_dtype x) {
         r->dtype = r->is_mean || dt_is(x, DT_FLOATS) ? DT_F64 : DT_U64;
         return;
     }
+    if (r->fold == DT_OP_PROD) {
+        r->dtype = dt_is(x, DT_FLOATS) ? DT_F64 : DT_U64;
+        r->start = r->dtype == DT_F64 ? (accumulator){.f64 = 1} : (accumulator){.integer = 1};
+        return;
+    }
     r->dtype = cpu_working_dtype(x);
     const cpu_format *format = cpu_format_of(r->dtype);
     if (r->row.count == 0) {
@@ -54,18 +54,11 @@ static void choose_accumulator(reduction *r, dt_op op, dt_dtype x) {
 }
 
 static void plan_loops(reduction *r, const dt_view *out, const dt_view *x, int axis) {
-    dt_view row = *x, firsts = *x;
-    firsts.rank = 0;
+    dt_view row = *x, firsts = cpu_without_axis(x, axis);
     if (axis != DT_NO_AXIS) {
         row.rank = 1;
         row.shape[0] = x->shape[axis];
         row.strides[0] = x->strides[axis];
-        for (int other = 0; other < x->rank; other++) {
-            if (other != axis) {
-                firsts.shape[firsts.rank] = x->shape[other];
-                firsts.strides[firsts.rank++] = x->strides[other];
-            }
-        }
     }
     dt_loop_plan(&r->row, (const dt_view *[]){&row}, 1);
     firsts.data = r->row.data[0];
@@ -73,8 +66,7 @@ static void plan_loops(reduction *r, const dt_view *out, const dt_view *x, int a
     r->firsts = cpu_cursor_of(&r->results, 0, dt_size(x->dtype));
     r->out = cpu_cursor_of(&r->results, 1, dt_size(out->dtype));
     r->along = cpu_cursor_of(&r->row, 0, dt_size(x->dtype));
-    r->across = r->results.count >= FEW_RESULTS &&
-                (r->row.count < SHORT_ROW || r->results.strides[0][0] < r->row.strides[0][0]);
+    r->across = cpu_goes_across(&r->results, &r->row);
 }
 
 /* Operand 1 of `feed`, which is x. */
@@ -84,21 +76,31 @@ static cpu_value begin_feed(reduction *r, dt_dtype x) {
     return cpu_operand(&r->feed, x, 1);
 }
 
+/* The dtype in which x meets the accumulators. */
+static dt_dtype fed_dtype(const reduction *r, dt_dtype x) {
+    dt_dtype working = cpu_working_dtype(x);
+    bool floats = dt_is(x, DT_FLOATS);
+    if (r->across) {
+        return floats && r->fold != DT_OP_PROD ? working : r->dtype;
+    }
+    if (!floats && r->dtype == DT_F64) {
+        return DT_F64;
+    }
+    return cpu.op[r->fold][x] ? x : cpu.op[r->fold][working] ? working : r->dtype;
+}
+
 static void end_feed(reduction *r, cpu_value x) {
     cpu_program *feed = &r->feed;
     cpu_value totals = {0, (int16_t)r->dtype, 1};
-    bool floats = dt_is(x.dtype, DT_FLOATS), stays = floats || r->dtype != DT_F64;
-    if (r->across || !stays || !cpu.op[r->fold][x.dtype]) {
-        bool widens = !floats && (r->across || !stays);
-        x = cpu_cast(feed, x, widens ? r->dtype : cpu_working_dtype(x.dtype));
-    }
+    x = cpu_cast(feed, x, fed_dtype(r, x.dtype));
     if (!r->across) {
         cpu_store(feed, 0, cpu_unary(feed, cpu.op[r->fold][x.dtype], r->dtype, x));
         return;
     }
-    dt_op op = r->fold == DT_OP_SUM   ? DT_OP_ADD
-               : r->fold == DT_OP_MAX ? DT_OP_MAXIMUM
-                                      : DT_OP_MINIMUM;
+    dt_op op = r->fold == DT_OP_SUM    ? DT_OP_ADD
+               : r->fold == DT_OP_PROD ? DT_OP_MULTIPLY
+               : r->fold == DT_OP_MAX  ? DT_OP_MAXIMUM
+                                       : DT_OP_MINIMUM;
     cpu_kernel kernel = x.dtype == r->dtype ? cpu.op[op][r->dtype] : cpu.accumulate;
     cpu_store(feed, 0, cpu_binary(feed, kernel, r->dtype, totals, x));
 }
@@ -130,30 +132,25 @@ static void start_totals(const reduction *r, void *totals, int64_t count) {
     cpu.gather[dt_size(r->dtype)](totals, &copies);
 }
 
-/* The pieces depend on the length alone, so a sum is the same on any number of threads. */
 typedef struct long_row {
     const reduction *reduction;
     cpu_cursor row;
-    accumulator totals[PIECES];
+    accumulator totals[CPU_PIECES];
 } long_row;
 
-static void fold_pieces(void *context, int64_t begin, int64_t end) {
+static void fold_piece(void *context, int piece, int64_t begin, int64_t end) {
     long_row *work = context;
     const reduction *r = work->reduction;
-    int64_t length = cpu_padded(r->row.count / PIECES + 1);
     cpu_stage stage;
     open_feed(r, &stage);
-    for (int64_t piece = begin; piece < end; piece++) {
-        fold_range(&stage, &work->row, piece * length, cpu_min((piece + 1) * length, r->row.count),
-                   (char *)work->totals + piece * dt_size(r->dtype));
-    }
+    fold_range(&stage, &work->row, begin, end, (char *)work->totals + piece * dt_size(r->dtype));
 }
 
 static void fold_long_row(const reduction *r, const cpu_cursor *row, void *total) {
     long_row work = {.reduction = r, .row = *row};
-    start_totals(r, work.totals, PIECES);
-    cpu_parallel(fold_pieces, &work, PIECES, 1, (double)r->row.count * row->size);
-    cpu.op[r->fold][r->dtype](&(cpu_work){.out = total, .in = {work.totals}, .count = PIECES});
+    start_totals(r, work.totals, CPU_PIECES);
+    cpu_each_piece(r->row.count, row->size, fold_piece, &work);
+    cpu.op[r->fold][r->dtype](&(cpu_work){.out = total, .in = {work.totals}, .count = CPU_PIECES});
 }
 
 static void fill_along(const reduction *r, cpu_stage *stage, int64_t first, int64_t count,
@@ -161,7 +158,7 @@ static void fill_along(const reduction *r, cpu_stage *stage, int64_t first, int6
     cpu_cursor row = r->along;
     for (int64_t i = 0; i < count; i++) {
         row.data = cpu_address(&r->firsts, first + i);
-        if (r->row.count >= LONG_ROW) {
+        if (r->row.count >= CPU_LONG_ROW) {
             fold_long_row(r, &row, totals + i * dt_size(r->dtype));
         } else {
             fold_range(stage, &row, 0, r->row.count, totals + i * dt_size(r->dtype));
@@ -205,42 +202,20 @@ static void reduce_range(void *context, int64_t begin, int64_t end) {
 }
 
 static void run(reduction *r) {
-    bool threads_within = !r->across && r->row.count >= LONG_ROW;
+    bool threads_within = !r->across && r->row.count >= CPU_LONG_ROW;
     double bytes = (double)r->results.count * (double)r->row.count * r->along.size;
     cpu_parallel(reduce_range, r, r->results.count, r->across ? CPU_GRANULE : 1,
                  threads_within ? 0 : bytes);
 }
 
-static void reduce_real(dt_op op, const dt_view *out, const dt_view *x, int axis) {
+void cpu_reduction(const dt_call *call) {
+    const dt_view *out = &call->out[0], *x = &call->in[0];
     reduction r;
-    plan_loops(&r, out, x, axis);
-    choose_accumulator(&r, op, x->dtype);
+    plan_loops(&r, out, x, call->axis);
+    choose_accumulator(&r, call->op, x->dtype);
     end_feed(&r, begin_feed(&r, x->dtype));
     cpu_store(&r.finish, 0, cpu_cast(&r.finish, begin_finish(&r, out->dtype), out->dtype));
     run(&r);
-}
-
-static dt_view part_of(const dt_view *view, int part) {
-    dt_view parts = *view;
-    parts.dtype = dt_format_of(view->dtype)->part;
-    if (dt_view_count(view) > 0) {
-        parts.data = (char *)view->data + part * dt_size(parts.dtype);
-    }
-    for (int axis = 0; axis < view->rank; axis++) {
-        parts.strides[axis] *= 2;
-    }
-    return parts;
-}
-
-void cpu_reduction(const dt_call *call) {
-    if (!dt_is(call->in[0].dtype, DT_KIND_COMPLEX)) {
-        reduce_real(call->op, &call->out[0], &call->in[0], call->axis);
-        return;
-    }
-    for (int part = 0; part < 2; part++) {
-        dt_view out = part_of(&call->out[0], part), x = part_of(&call->in[0], part);
-        reduce_real(call->op, &out, &x, call->axis);
-    }
 }
 
 /* Magnitudes are in the order of their bits, with inf and NaN on top. */

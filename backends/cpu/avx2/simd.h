@@ -109,12 +109,20 @@ INLINE vf32 max_f32(vf32 a, vf32 b) {
     return _mm256_max_ps(a, b);
 }
 
+INLINE vf64 max_f64(vf64 a, vf64 b) {
+    return _mm256_max_pd(a, b);
+}
+
 INLINE vf32 limit_magnitude(vf32 values, vf32 limit) {
     return _mm256_min_ps((vf32)((vu32)values & 0x7fffffff), limit);
 }
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return _mm256_fmadd_ps(a, b, c);
+}
+
+INLINE vf64 multiply_add_f64(vf64 a, vf64 b, vf64 c) {
+    return _mm256_fmadd_pd(a, b, c);
 }
 
 INLINE f32 sum_f32_lanes(vf32 values) {

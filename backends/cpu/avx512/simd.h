@@ -112,6 +112,10 @@ INLINE vf32 max_f32(vf32 a, vf32 b) {
     return _mm512_max_ps(a, b);
 }
 
+INLINE vf64 max_f64(vf64 a, vf64 b) {
+    return _mm512_max_pd(a, b);
+}
+
 INLINE vf32 limit_magnitude(vf32 values, vf32 limit) {
     /* Operation 0b1010 picks the lesser magnitude, and clears the sign. */
     return _mm512_range_ps(values, limit, 10);
@@ -119,6 +123,18 @@ INLINE vf32 limit_magnitude(vf32 values, vf32 limit) {
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return _mm512_fmadd_ps(a, b, c);
+}
+
+INLINE vf64 multiply_add_f64(vf64 a, vf64 b, vf64 c) {
+    return _mm512_fmadd_pd(a, b, c);
+}
+
+/* Rounds to odd. Of the results rounded down and up, one is odd unless they are equal. */
+#define HAS_MULTIPLY_ADD_ODD
+INLINE vf32 multiply_add_odd(vf32 a, vf32 b, vf32 c) {
+    __m512 down = _mm512_fmadd_round_ps(a, b, c, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+    __m512 up = _mm512_fmadd_round_ps(a, b, c, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC);
+    return _mm512_mask_mov_ps(up, _mm512_test_epi32_mask((__m512i)down, (__m512i)splat(1)), down);
 }
 
 INLINE f32 sum_f32_lanes(vf32 values) {

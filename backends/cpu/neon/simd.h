@@ -109,12 +109,20 @@ INLINE vf32 max_f32(vf32 a, vf32 b) {
     return (vf32)vmaxq_f32((float32x4_t)a, (float32x4_t)b);
 }
 
+INLINE vf64 max_f64(vf64 a, vf64 b) {
+    return (vf64)vmaxq_f64((float64x2_t)a, (float64x2_t)b);
+}
+
 INLINE vf32 limit_magnitude(vf32 values, vf32 limit) {
     return (vf32)vminq_f32(vabsq_f32((float32x4_t)values), (float32x4_t)limit);
 }
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return (vf32)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
+}
+
+INLINE vf64 multiply_add_f64(vf64 a, vf64 b, vf64 c) {
+    return (vf64)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b);
 }
 
 INLINE f32 sum_f32_lanes(vf32 values) {

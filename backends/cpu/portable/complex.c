@@ -65,6 +65,7 @@ INLINE f64 modulus(wide z, size_t part_size) {
     ARITHMETIC(divide_##type, type, quotient(a, b, sizeof(type)))                                  \
     OF_ONE(abs_##type, type, type, (type)modulus((wide){a_re, a_im}, sizeof(type)))                \
     OF_ONE(isnan_##type, u8, type, (a_re != a_re) | (a_im != a_im))                                \
+    OF_ONE(isfinite_##type, u8, type, (fabs(a_re) < INFINITY) & (fabs(a_im) < INFINITY))           \
     OF_ONE(isinf_##type, u8, type, (fabs(a_re) == INFINITY) | (fabs(a_im) == INFINITY))            \
     OF_ONE(to_bool_##type, u8, type, (a_re != 0) | (a_im != 0))                                    \
     OF_TWO(equal_##type, type, (a_re == b_re) & (a_im == b_im))                                    \
@@ -90,6 +91,7 @@ void CPU_PER_ISA(cpu_fill_complex)(cpu_kernels *table) {
     table->op[DT_OP_DIVIDE][id] = divide_##type;                                                   \
     table->op[DT_OP_ABS][id] = abs_##type;                                                         \
     table->op[DT_OP_ISNAN][id] = isnan_##type;                                                     \
+    table->op[DT_OP_ISFINITE][id] = isfinite_##type;                                               \
     table->op[DT_OP_ISINF][id] = isinf_##type;                                                     \
     table->op[DT_OP_EQUAL][id] = equal_##type;                                                     \
     table->op[DT_OP_NOT_EQUAL][id] = not_equal_##type;                                             \

@@ -21,6 +21,10 @@
     BINARY(maximum_##type, type, type, type, -least_##type(-a, -b))                                \
     SCALAR_BINARY(any_remainder_##type, type, floored_remainder_##type(a, b))                      \
     SCALAR_BINARY(pow_##type, type, pow(quiet_##type(a), quiet_##type(b)))                         \
+    SCALAR_BINARY(any_fmod_##type, type, fmod(a, b))                                               \
+    TERNARY(fma_##type, type, type, type, type, fma(a, b, c))                                      \
+    UNARY(square_##type, type, type, a *a)                                                         \
+    UNARY(reciprocal_##type, type, type, 1 / a)                                                    \
     UNARY(sqrt_##type, type, type, sqrt(a))                                                        \
     UNARY(plus_zero_##type, type, type, a + 0)                                                     \
     UNARY(negative_##type, type, type, -a)                                                         \
@@ -58,11 +62,32 @@ INLINE f64 floored_quotient(f64 a, f64 b) {
 
 BINARY(floor_divide_f64, f64, f64, f64, floored_quotient(a, b))
 
-/* With the exact floor, a - floor * b is the remainder, and a fused multiply-add rounds it once.
- * fmod is many times slower, so it is kept for granules where the floor may not be exact. */
-#define DEFINE_REMAINDER(type, floor_of, exact_below)                                              \
-    BINARY(modest_remainder_##type, type, type, type, copysign(fma(-(type)(floor_of), b, a), b))   \
-    static void remainder_##type(const cpu_work *work) {                                           \
+/* The quotient of magnitudes, rounded and truncated, is right or one step too high. The rest that
+ * it leaves is exact, and tells which. Where every integer is a value, a negative rest says so.
+ * Above that, truncation matters only if it lands on the tie below an odd quotient. */
+#define DEFINE_TRUNC_DIVIDE(type, exact_to)                                                        \
+    INLINE type truncated_##type(type a, type b) {                                                 \
+        type divisor = fabs(b), quotient = trunc(fabs(a) / divisor);                               \
+        type rest = fma(-quotient, divisor, fabs(a));                                              \
+        type below = type##_from_bits(type##_bits(quotient) & ~1ull);                              \
+        bool lands = fma((quotient - below) / 2, divisor, rest) < divisor;                         \
+        type small = rest < 0 ? quotient - 1 : quotient, large = lands ? below : quotient;         \
+        return copysign(quotient <= (exact_to) ? small : large,                                    \
+                        type##_from_bits(type##_bits(a) ^ type##_bits(b)));                        \
+    }                                                                                              \
+    INLINE type rest_##type(type a, type b) {                                                      \
+        type rest = fma(-trunc(fabs(a) / fabs(b)), fabs(b), fabs(a));                              \
+        return copysign(rest < 0 ? rest + fabs(b) : rest, a);                                      \
+    }                                                                                              \
+    BINARY(trunc_divide_##type, type, type, type, truncated_##type(a, b))
+DEFINE_TRUNC_DIVIDE(f32, 0x1p24f)
+DEFINE_TRUNC_DIVIDE(f64, 0x1p53)
+
+/* With the exact whole quotient q, a - q * b is the remainder, and a fused multiply-add rounds it
+ * once. C's fmod is many times slower, so it is kept for granules where q may not be exact. */
+#define DEFINE_REMAINDER(name, type, expression, exact_below)                                      \
+    BINARY(modest_##name, type, type, type, expression)                                            \
+    static void name(const cpu_work *work) {                                                       \
         for (int64_t start = 0; start < work->count; start += CPU_GRANULE) {                       \
             const type *a = (const type *)work->in[0] + start,                                     \
                        *b = (const type *)work->in[1] + start;                                     \
@@ -76,8 +101,7 @@ BINARY(floor_divide_f64, f64, f64, f64, floored_quotient(a, b))
                 modest +=                                                                          \
                     (int)(fabs(a[i]) < fabs(b[i]) * (exact_below)) & (fabs(b[i]) < INFINITY);      \
             }                                                                                      \
-            (HAS_FMA && modest == CPU_GRANULE ? modest_remainder_##type                            \
-                                              : any_remainder_##type)(&granule);                   \
+            (HAS_FMA && modest == CPU_GRANULE ? modest_##name : any_##name)(&granule);             \
         }                                                                                          \
     }
 
@@ -87,8 +111,19 @@ enum { HAS_FMA = true };
 enum { HAS_FMA = false };
 #endif
 
-DEFINE_REMAINDER(f32, floor((f64)a / (f64)b), 0x1p23f)
-DEFINE_REMAINDER(f64, floored_quotient(a, b), 0x1p52)
+DEFINE_REMAINDER(remainder_f32, f32, copysign(fma(-(f32)floor((f64)a / (f64)b), b, a), b), 0x1p23f)
+DEFINE_REMAINDER(remainder_f64, f64, copysign(fma(-floored_quotient(a, b), b, a), b), 0x1p52)
+DEFINE_REMAINDER(fmod_f32, f32, rest_f32(a, b), 0x1p23f)
+DEFINE_REMAINDER(fmod_f64, f64, rest_f64(a, b), 0x1p52)
+
+/* The sum rounded to odd. `lost` is exactly what rounding to nearest took from it, or else NaN. */
+INLINE f64 odd_sum(f64 a, f64 b) {
+    f64 sum = a + b, added = sum - a, lost = (a - (sum - added)) + (b - added);
+    u64 toward_zero = f64_bits(sum) - ((f64_bits(sum) ^ f64_bits(lost)) >> 63);
+    return fabs(lost) > 0 ? f64_from_bits(toward_zero | 1) : sum;
+}
+
+TERNARY(fma_odd, f64, f64, f64, f64, odd_sum(a *b, c))
 
 /* A power of f8e8m0 values may leave even the range of f64, so it is worked out as a logarithm. */
 static u8 power_of_scales(u8 a, u8 b) {
@@ -111,6 +146,11 @@ void CPU_PER_ISA(cpu_fill_float_math)(cpu_kernels *table) {
     op[DT_OP_FLOOR_DIVIDE][id] = floor_divide_##type;                                              \
     op[DT_OP_REMAINDER][id] = remainder_##type;                                                    \
     op[DT_OP_POW][id] = pow_##type;                                                                \
+    op[DT_OP_TRUNC_DIVIDE][id] = trunc_divide_##type;                                              \
+    op[DT_OP_FMOD][id] = fmod_##type;                                                              \
+    op[DT_OP_FMA][id] = fma_##type;                                                                \
+    op[DT_OP_SQUARE][id] = square_##type;                                                          \
+    op[DT_OP_RECIPROCAL][id] = reciprocal_##type;                                                  \
     op[DT_OP_MINIMUM][id] = minimum_##type;                                                        \
     op[DT_OP_MAXIMUM][id] = maximum_##type;                                                        \
     op[DT_OP_SQRT][id] = sqrt_##type;                                                              \
@@ -129,5 +169,6 @@ void CPU_PER_ISA(cpu_fill_float_math)(cpu_kernels *table) {
     op[DT_OP_LESS][id] = less_##type;                                                              \
     op[DT_OP_LESS_EQUAL][id] = less_equal_##type;
     FLOAT_TYPES(FILL_FLOAT_MATH)
+    table->fma_odd = fma_odd;
     op[DT_OP_POW][DT_F8E8M0] = pow_e8m0;
 }

@@ -6,6 +6,7 @@
     BINARY(add_##type, type, type, type, a + b)                                                    \
     BINARY(subtract_##type, type, type, type, a - b)                                               \
     BINARY(multiply_##type, type, type, type, 1u * a * b)                                          \
+    UNARY(square_##type, type, type, 1u * a * a)                                                   \
     UNARY(negative_##type, type, type, 0u - a)                                                     \
     BINARY(and_##type, type, type, type, a &b)                                                     \
     BINARY(or_##type, type, type, type, a | b)                                                     \
@@ -20,6 +21,7 @@ UNSIGNED_TYPES(DEFINE_WRAPPING)
 #define DEFINE_ORDERED(id, type, unsigned_type)                                                    \
     BINARY(minimum_##type, type, type, type, MIN(a, b))                                            \
     BINARY(maximum_##type, type, type, type, MAX(a, b))                                            \
+    TERNARY(clip_##type, type, type, type, type, MIN(MAX(a, b), c))                                \
     BINARY(less_##type, u8, type, type, a < b)                                                     \
     BINARY(less_equal_##type, u8, type, type, a <= b)
 INTEGER_TYPES(DEFINE_ORDERED)
@@ -42,6 +44,7 @@ static u64 signed_power(i64 base, i64 exponent) {
 /* A negative count, read as unsigned, is past the width too. */
 #define DEFINE_SIGNED(id, type, unsigned_type)                                                     \
     UNARY(abs_##type, unsigned_type, type, a < 0 ? 0u - (unsigned_type)a : (unsigned_type)a)       \
+    UNARY(relu_##type, type, type, MAX(a, 0))                                                      \
     UNARY(sign_##type, type, type, (type)((a > 0) - (a < 0)))                                      \
     BINARY(right_shift_##type, type, type, unsigned_type,                                          \
            a >> (b < 8 * sizeof a ? b : ~0u) % (8 * sizeof a))                                     \
@@ -74,6 +77,21 @@ DEFINE_DIVISION(u16, u16, f32, 0x1.8p23f)
 DEFINE_DIVISION(i32, u32, f64, 0x1.8p52)
 DEFINE_DIVISION(u32, u32, f64, 0x1.8p52)
 
+/* For the same reason such a quotient truncates as the true one does. Only MIN / -1 is too large
+ * for i32, and negation wraps it. */
+#define DEFINE_TRUNCATION(type, unsigned_type, real)                                               \
+    INLINE unsigned_type truncated_##type(type a, type b) {                                        \
+        bool by_product = (b == 0) | (b == -1);                                                    \
+        i32 quotient = (i32)((real)a / (real)(by_product ? 1 : b));                                \
+        return b == 0 ? 0 : b == -1 ? 0u - (unsigned_type)a : (unsigned_type)quotient;             \
+    }                                                                                              \
+    BINARY(trunc_divide_##type, unsigned_type, type, type, truncated_##type(a, b))                 \
+    BINARY(fmod_##type, unsigned_type, type, type,                                                 \
+           ((unsigned_type)a - 1u * truncated_##type(a, b) * (unsigned_type)b) & (0u - (b != 0)))
+DEFINE_TRUNCATION(i8, u8, f32)
+DEFINE_TRUNCATION(i16, u16, f32)
+DEFINE_TRUNCATION(i32, u32, f64)
+
 INLINE u64 quotient_i64(i64 a, i64 b) {
     if (b == 0 || b == -1) {
         return (u64)a * (u64)b;
@@ -83,6 +101,8 @@ INLINE u64 quotient_i64(i64 a, i64 b) {
 
 SCALAR_BINARY(floor_divide_i64, i64, (i64)quotient_i64(a, b))
 SCALAR_BINARY(remainder_i64, i64, b ? (i64)((u64)a - quotient_i64(a, b) * (u64)b) : 0)
+SCALAR_BINARY(trunc_divide_i64, i64, b == 0 || b == -1 ? (i64)quotient_i64(a, b) : a / b)
+SCALAR_BINARY(fmod_i64, i64, b == 0 || b == -1 ? 0 : a % b)
 SCALAR_BINARY(floor_divide_u64, u64, b ? a / b : 0)
 SCALAR_BINARY(remainder_u64, u64, b ? a % b : 0)
 
@@ -95,6 +115,10 @@ UNARY(logical_not, u8, u8, a == 0)
 
 static void all_false(const cpu_work *work) {
     memset(work->out, 0, cpu_padded(work->count));
+}
+
+static void all_true(const cpu_work *work) {
+    memset(work->out, 1, cpu_padded(work->count));
 }
 
 static void unchanged(const cpu_work *work) {
@@ -122,13 +146,20 @@ void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table) {
     op[DT_OP_LESS_EQUAL][id] = less_equal_##type;                                                  \
     op[DT_OP_SIGN][id] = sign_##type;                                                              \
     op[DT_OP_POW][id] = pow_##type;                                                                \
-    op[DT_OP_FLOOR_DIVIDE][id] = floor_divide_##type;                                              \
-    op[DT_OP_REMAINDER][id] = remainder_##type;                                                    \
+    op[DT_OP_FLOOR_DIVIDE][id] = op[DT_OP_TRUNC_DIVIDE][id] = floor_divide_##type;                 \
+    op[DT_OP_REMAINDER][id] = op[DT_OP_FMOD][id] = remainder_##type;                               \
+    op[DT_OP_SQUARE][id] = square_##unsigned_type;                                                 \
+    op[DT_OP_CLIP][id] = clip_##type;                                                              \
+    op[DT_OP_ISFINITE][id] = all_true;                                                             \
     op[DT_OP_ISNAN][id] = op[DT_OP_ISINF][id] = all_false;                                         \
     op[DT_OP_ABS][id] = op[DT_OP_FLOOR][id] = op[DT_OP_CEIL][id] = unchanged;                      \
-    op[DT_OP_TRUNC][id] = op[DT_OP_ROUND][id] = unchanged;
+    op[DT_OP_TRUNC][id] = op[DT_OP_ROUND][id] = op[DT_OP_RELU][id] = unchanged;
     INTEGER_TYPES(FILL_INTEGER)
-#define FILL_SIGNED(id, type, unsigned_type) op[DT_OP_ABS][id] = abs_##type;
+#define FILL_SIGNED(id, type, unsigned_type)                                                       \
+    op[DT_OP_ABS][id] = abs_##type;                                                                \
+    op[DT_OP_RELU][id] = relu_##type;                                                              \
+    op[DT_OP_TRUNC_DIVIDE][id] = trunc_divide_##type;                                              \
+    op[DT_OP_FMOD][id] = fmod_##type;
     SIGNED_TYPES(FILL_SIGNED)
 
     op[DT_OP_LOGICAL_AND][DT_BOOL] = op[DT_OP_BITWISE_AND][DT_BOOL] = logical_and;
@@ -136,6 +167,7 @@ void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table) {
     op[DT_OP_LOGICAL_XOR][DT_BOOL] = op[DT_OP_BITWISE_XOR][DT_BOOL] = logical_xor;
     op[DT_OP_LOGICAL_NOT][DT_BOOL] = op[DT_OP_BITWISE_INVERT][DT_BOOL] = logical_not;
     op[DT_OP_ISNAN][DT_BOOL] = op[DT_OP_ISINF][DT_BOOL] = all_false;
+    op[DT_OP_ISFINITE][DT_BOOL] = all_true;
     table->order_mixed = order_mixed;
     table->copy = unchanged;
 }

@@ -26,6 +26,14 @@ typedef double f64;
 #define INTEGER_TYPES(X) SIGNED_TYPES(X) UNSIGNED_TYPES(X)
 #define FLOAT_TYPES(X) X(DT_F32, f32, u32) X(DT_F64, f64, u64)
 
+/* The codes of inf, and X(id, name, signed type of a code, its unsigned twin, the code of inf) */
+enum { F16_INF = 0x7c00, BF16_INF = 0x7f80, F32_INF = 0x7f800000 };
+#define F64_INF INT64_C(0x7ff0000000000000)
+#define IEEE_CODES(X)                                                                              \
+    X(DT_F16, f16, i16, u16, F16_INF)                                                              \
+    X(DT_BF16, bf16, i16, u16, BF16_INF)                                                           \
+    X(DT_F32, f32, i32, u32, F32_INF) X(DT_F64, f64, i64, u64, F64_INF)
+
 /* Says that no pass of the next loop needs an earlier one, which holds in place too. */
 #if defined(__clang__)
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
@@ -122,7 +130,11 @@ void CPU_PER_ISA(cpu_fill_integer_casts)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_float_casts)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_float_math)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_complex)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_along_rows)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_rows_f32)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_rows_f64)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_sums)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_scaling)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_moves)(cpu_kernels *table);

@@ -34,6 +34,29 @@
         *(f64 *)work->out += sum;                                                                  \
     }
 
+/* The zeros that pad the last granule are no factors. */
+#define DEFINE_PROD(type, wide)                                                                    \
+    static void prod_##type(const cpu_work *work) {                                                \
+        enum { LANES = 32 };                                                                       \
+        const type *in = work->in[0];                                                              \
+        const int64_t whole = work->count & -LANES;                                                \
+        wide lanes[LANES];                                                                         \
+        for (int lane = 0; lane < LANES; lane++) {                                                 \
+            lanes[lane] = whole + lane < work->count ? (wide)in[whole + lane] : 1;                 \
+        }                                                                                          \
+        for (int64_t i = 0; i < whole; i += LANES) {                                               \
+            for (int lane = 0; lane < LANES; lane++) {                                             \
+                lanes[lane] *= (wide)in[i + lane];                                                 \
+            }                                                                                      \
+        }                                                                                          \
+        UNROLLED(round, 5) {                                                                       \
+            for (int lane = 0, half = LANES / 2 >> round; lane < half; lane++) {                   \
+                lanes[lane] *= lanes[lane + half];                                                 \
+            }                                                                                      \
+        }                                                                                          \
+        *(wide *)work->out *= lanes[0];                                                            \
+    }
+
 #define DEFINE_INTEGER_EXTREME(name, type, PICK)                                                   \
     static void name(const cpu_work *work) {                                                       \
         const type *in = work->in[0];                                                              \
@@ -97,6 +120,11 @@ DEFINE_INTEGER_SUM(i64, u64)
 DEFINE_INTEGER_SUM(u64, u64)
 FLOAT_TYPES(DEFINE_FLOAT_SUM)
 
+DEFINE_PROD(i32, u64)
+DEFINE_PROD(u64, u64)
+DEFINE_PROD(f32, f64)
+DEFINE_PROD(f64, f64)
+
 INTEGER_TYPES(DEFINE_INTEGER_EXTREMES)
 DEFINE_FLOAT_EXTREME(max_f32, f32, i32, INT32_MAX, MAX)
 DEFINE_FLOAT_EXTREME(min_f32, f32, i32, INT32_MAX, MIN)
@@ -119,6 +147,10 @@ void CPU_PER_ISA(cpu_fill_sums)(cpu_kernels *table) {
     table->op[DT_OP_MIN][id] = min_##type;
     INTEGER_TYPES(FILL_FOLDS)
     FLOAT_TYPES(FILL_FOLDS)
+    table->op[DT_OP_PROD][DT_I32] = prod_i32;
+    table->op[DT_OP_PROD][DT_I64] = table->op[DT_OP_PROD][DT_U64] = prod_u64;
+    table->op[DT_OP_PROD][DT_F32] = prod_f32;
+    table->op[DT_OP_PROD][DT_F64] = prod_f64;
     table->accumulate = accumulate;
     table->multiply[DT_U32] = multiply_u32;
     table->multiply[DT_U64] = multiply_u64;

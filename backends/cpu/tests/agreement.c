@@ -52,6 +52,14 @@ static sample_call begin_elementwise(dt_op op, layout layout) {
     return t;
 }
 
+/* A third value, where the operation has one, is a single element of the first one's dtype. */
+static void check_pair(sample_call *sample) {
+    if (sample->inputs < dt_operation_of(sample->call.op)->inputs) {
+        add_input(sample, sample->call.in[0].dtype, HARD_VALUES, 0, NULL);
+    }
+    check(sample);
+}
+
 static void check_scalars(dt_op op, dt_dtype dtype) {
     static const dt_dtype scalars[] = {DT_BOOL, DT_I64, DT_I64, DT_U64, DT_F64, DT_C128};
     for (int i = 0; i < 12; i++) {
@@ -66,14 +74,14 @@ static void check_scalars(dt_op op, dt_dtype dtype) {
                 add_input(&t, dtype, values, SHAPE(70));
             }
         }
-        check(&t);
+        check_pair(&t);
     }
     bool is_scalar = dtype == DT_BOOL || dtype == DT_I64 || dtype == DT_F64 || dtype == DT_C128;
     for (int i = 0; is_scalar && i < 6; i++) {
         sample_call t = begin_elementwise(op, DENSE);
         add_input(&t, dtype, SMALL_INTEGERS, 0, NULL)->flags = DT_HOST_SCALAR;
         add_input(&t, scalars[i], SMALL_INTEGERS, 0, NULL)->flags = DT_HOST_SCALAR;
-        check(&t);
+        check_pair(&t);
     }
 }
 
@@ -86,7 +94,7 @@ static void check_finite_pairs(dt_op op, dt_dtype dtype) {
         uint8_t element = code;
         a[code] = b[code] = isfinite(dt_to_double(dtype, &element)) ? element : 0;
     }
-    check(&t);
+    check_pair(&t);
 }
 
 static void check_elementwise(dt_op op, dt_dtype dtype) {
@@ -95,38 +103,40 @@ static void check_elementwise(dt_op op, dt_dtype dtype) {
     for (int operand = 0; operand < operands; operand++) {
         add_input(&t, dtype, filling_for(op, dtype, dtype), SHAPE(3, 701));
     }
-    check(&t);
+    check_pair(&t);
     if (operands == 1) {
         return;
     }
     t = begin_elementwise(op, DENSE);
     add_input(&t, dtype, SMALL_INTEGERS, SHAPE(3, 128));
     add_input(&t, dtype, dt_is(dtype, DT_KIND_COMPLEX) ? SMALL_INTEGERS : SCALES, SHAPE(3, 128));
-    check(&t);
+    check_pair(&t);
     EACH_DTYPE(other) {
         t = begin_elementwise(op, next_layout());
         add_input(&t, dtype, filling_for(op, dtype, other), SHAPE(3, 23));
         add_input(&t, other, filling_for(op, dtype, other), SHAPE(23));
-        check(&t);
+        check_pair(&t);
     }
     t = begin_elementwise(op, next_layout());
     add_input(&t, dtype, filling_for(op, dtype, dtype), SHAPE(3, 1));
     add_input(&t, dtype, filling_for(op, dtype, dtype), SHAPE(3, 300));
-    check(&t);
+    check_pair(&t);
     check_scalars(op, dtype);
-    if (op <= DT_OP_REMAINDER && dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
+    if ((op <= DT_OP_REMAINDER || op == DT_OP_NEXTAFTER) && dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
         check_finite_pairs(op, dtype);
     }
 }
 
 static void check_reductions(dt_op op, dt_dtype dtype) {
     static const int64_t shapes[][3] = {{2, 67, 37}, {1, 3, 300}, {4, 0, 20}, {1100, 1, 2}};
-    bool exact =
-        op == DT_OP_MAX || op == DT_OP_MIN || (op == DT_OP_SUM && dt_is(dtype, DT_INTEGERS));
+    const dt_operation *operation = dt_operation_of(op);
+    bool exact = operation->accuracy.kind == DT_ACCURACY_EXACT ||
+                 (operation->gives == DT_GIVES_SUM && dt_is(dtype, DT_INTEGERS));
     for (int i = 0; i < 16; i++) {
         sample_call t = begin_sample(op, next_layout());
-        t.call.axis = i % 4 == 3 ? DT_NO_AXIS : i % 4;
+        t.call.axis = i % 4 == 3 && operation->form == DT_FORM_REDUCE ? DT_NO_AXIS : i % 4 % 3;
         add_input(&t, dtype, exact && i % 3 ? HARD_VALUES : SMALL_INTEGERS, 3, shapes[i / 4]);
+        add_norm_inputs(&t);
         check(&t);
     }
 }
@@ -224,6 +234,8 @@ static void check_dtype(dt_op op, dt_dtype dtype) {
         check_elementwise(op, dtype);
         break;
     case DT_FORM_REDUCE:
+    case DT_FORM_ALONG_AXIS:
+    case DT_FORM_NORM:
         check_reductions(op, dtype);
         break;
     case DT_FORM_MATMUL:

@@ -106,6 +106,20 @@ dt_view *add_input(sample_call *sample, dt_dtype dtype, filling filling, int ran
     return add_input_in(sample, next, dtype, filling, rank, shape);
 }
 
+void add_norm_inputs(sample_call *sample) {
+    const dt_view *x = &sample->call.in[0];
+    int epsilon = dt_input_with_role(sample->call.op, DT_ROLE_EPSILON);
+    while (sample->inputs < epsilon) {
+        add_input(sample, x->dtype, SCALES, SHAPE(x->shape[x->rank - 1]));
+    }
+    if (epsilon > 0) {
+        dt_view *scalar = add_input(sample, DT_F64, ZEROS, 0, NULL);
+        scalar->flags = DT_HOST_SCALAR;
+        *(double *)scalar->data = 1e-5;
+        sample->call.axis = DT_NO_AXIS;
+    }
+}
+
 bool add_outputs(sample_call *sample) {
     if (dt_prepare(&sample->call, NULL, NULL) != DT_OK) {
         return false;

@@ -39,6 +39,9 @@ dt_view *add_input(sample_call *sample, dt_dtype dtype, filling filling, int ran
 dt_view *add_input_in(sample_call *sample, layout layout, dt_dtype dtype, filling filling, int rank,
                       const int64_t *shape);
 
+/* Gives a norm, which has its x, the other inputs. It leaves any other call as it is. */
+void add_norm_inputs(sample_call *sample);
+
 /* Gives the call its outputs, or returns false if the reference refuses its dtypes. */
 bool add_outputs(sample_call *sample);
 

@@ -1,11 +1,12 @@
 /* The hot kernels: each loads, computes and stores without leaving the registers. */
 #include "vector/codecs.h"
 
-/* A kernel that runs `statement` at each quad `i`, from the arrays `a` and `b` to `out`. */
+/* A kernel that runs `statement` at each quad `i`, from the arrays `a`, `b` and `c` to `out`. */
 #define FUSED(name, in_codec, out_codec, statement)                                                \
     static void name(const cpu_work *work) {                                                       \
         out_codec##_element *out = work->out;                                                      \
         __attribute__((unused)) const in_codec##_element *a = work->in[0], *b = work->in[1];       \
+        __attribute__((unused)) const in_codec##_element *c = work->in[2];                         \
         __attribute__((unused)) const void *scales = work->in[1], *zero_points = work->in[2];      \
         __attribute__((unused)) const cpu_format from = *work->from, to = *work->to;               \
         const int64_t count = cpu_padded(work->count);                                             \
@@ -48,6 +49,53 @@ FUSED(cast_bf16_small, bf16, small, store_small_from_bf16(out + i, a + i, &to))
     }                                                                                              \
     DEFINE_BINARY(name, f16) DEFINE_BINARY(name, bf16_pairs) DEFINE_BINARY(name, small)
 OPERATORS(DEFINE_OPERATOR)
+
+#if defined(HAS_MULTIPLY_ADD_ODD)
+enum { FMA_TAKES_BF16 = true };
+#else
+enum { FMA_TAKES_BF16 = false };
+
+/* As odd_sum of portable/float_math.c. The product must be exact, as one of f16 values is. */
+INLINE vf32 multiply_add_odd(vf32 a, vf32 b, vf32 c) {
+    vf32 product = a * b, sum = product + c, added = sum - product;
+    vf32 lost = (product - (sum - added)) + (c - added);
+    vu32 inexact = (vu32)((lost < 0) | (lost > 0)) & 1;
+    return (vf32)(((vu32)sum - (((vu32)sum ^ (vu32)lost) >> 31 & inexact)) | inexact);
+}
+#endif
+
+INLINE quad square(quad a) {
+    return multiply(a, a);
+}
+
+INLINE quad reciprocal(quad a) {
+    EACH_PART(k) {
+        a.part[k] = 1 / a.part[k];
+    }
+    return a;
+}
+
+INLINE quad odd_fma(quad a, quad b, quad c) {
+    EACH_PART(k) {
+        a.part[k] = multiply_add_odd(a.part[k], b.part[k], c.part[k]);
+    }
+    return a;
+}
+
+#define DEFINE_UNARY(name, codec)                                                                  \
+    FUSED(name##_##codec, codec, codec,                                                            \
+          store_##codec(out + i, name(load_##codec(a + i, &from)), &to))
+#define DEFINE_ROUNDED(codec)                                                                      \
+    DEFINE_UNARY(square, codec)                                                                    \
+    DEFINE_UNARY(reciprocal, codec)                                                                \
+    FUSED(fma_##codec, codec, codec,                                                               \
+          store_##codec(out + i,                                                                   \
+                        odd_fma(load_##codec(a + i, &from), load_##codec(b + i, &from),            \
+                                load_##codec(c + i, &from)),                                       \
+                        &to))
+DEFINE_ROUNDED(f16)
+DEFINE_ROUNDED(bf16_pairs)
+DEFINE_ROUNDED(small)
 
 INLINE f64 total(quad sums) {
     vf32 lanes = (sums.part[0] + sums.part[1]) + (sums.part[2] + sums.part[3]);
@@ -182,6 +230,10 @@ void CPU_PER_ISA(cpu_fill_vector)(cpu_kernels *table) {
     table->op[id][DT_BF16] = name##_bf16_pairs;                                                    \
     put_small(table, id, name##_small);
     OPERATORS(FILL_OPERATOR)
+    FILL_OPERATOR(DT_OP_SQUARE, square, *)
+    FILL_OPERATOR(DT_OP_RECIPROCAL, reciprocal, /)
+    FILL_OPERATOR(DT_OP_FMA, fma, +)
+    table->op[DT_OP_FMA][DT_BF16] = FMA_TAKES_BF16 ? fma_bf16_pairs : NULL;
     FILL_OPERATOR(DT_OP_SUM, sum, +)
     table->op[DT_OP_SUM][DT_F32] = sum_f32;
     table->op[DT_OP_SUM][DT_F8E4M3FN] = table->op[DT_OP_SUM][DT_F8E5M2] = sum_f8;

@@ -36,6 +36,9 @@ INLINE vu32 choose(vi32 mask, vu32 a, vu32 b) {
     return ((vu32)mask & a) | (~(vu32)mask & b);
 }
 
+/* baseline/simd.h has only the functions that it names. */
+#if !defined(VECTOR_LACKS_CODECS)
+
 /* Loads that widen each element to a lane. */
 INLINE vf32 load_halves(const u16 *from);
 INLINE vu32 load_u16_lanes(const u16 *from);
@@ -73,12 +76,15 @@ INLINE vu16 max_u16(vu16 a, vu16 b);
 INLINE vu32 min_u32(vu32 a, vu32 b);
 INLINE vu32 max_u32(vu32 a, vu32 b);
 
-/* Not for NaN. */
+/* The result is NaN if `b` is, and is open if only `a` is. */
 INLINE vf32 min_f32(vf32 a, vf32 b);
 INLINE vf32 max_f32(vf32 a, vf32 b);
-INLINE vf32 limit_magnitude(vf32 values, vf32 limit); /* min(|values|, limit) */
+INLINE vf64 max_f64(vf64 a, vf64 b);
+
+INLINE vf32 limit_magnitude(vf32 values, vf32 limit); /* min(|values|, limit); not for NaN */
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c);
+INLINE vf64 multiply_add_f64(vf64 a, vf64 b, vf64 c);
 
 /* The sum of a vector's lanes. */
 INLINE f32 sum_f32_lanes(vf32 values);
@@ -102,5 +108,7 @@ INLINE void stream_vector(void *to, vu8 vector);
  * `a` if DOT_IS_SIGNED. */
 
 /* The registers hold a tile of sums, of TILE_ROWS by TILE_VECTORS, beside its factors. */
+
+#endif
 
 #endif

@@ -1,0 +1,98 @@
+/* Operations on floats that read signs and orders from the bits, and so never widen. */
+#include "loops.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+
+/* As a signed integer, a code is above that of -inf if it is positive or NaN. With the magnitude of
+ * a negative one inverted, codes are in order, -0 below +0; doing so twice undoes it. The
+ * neighbours of a number are the codes next to its own. */
+#define DEFINE_CODE_MATH(id, name, type, bits_type, inf)                                           \
+    INLINE type magnitude_##name(type code) {                                                      \
+        return code & (type)((bits_type)-1 >> 1);                                                  \
+    }                                                                                              \
+    INLINE type sign_##name(type code) {                                                           \
+        return code & (type) ~((bits_type)-1 >> 1);                                                \
+    }                                                                                              \
+    INLINE type ordered_##name(type code) {                                                        \
+        return code ^ magnitude_##name(code >> (8 * sizeof code - 1));                             \
+    }                                                                                              \
+    INLINE type clipped_##name(type x, type low, type high) {                                      \
+        type raised = MAX(ordered_##name(x), ordered_##name(low));                                 \
+        type limits = MAX(magnitude_##name(low), magnitude_##name(high));                          \
+        type largest = MAX(magnitude_##name(x), limits);                                           \
+        return largest > (inf) ? largest : ordered_##name(MIN(raised, ordered_##name(high)));      \
+    }                                                                                              \
+    INLINE type next_##name(type a, type b) {                                                      \
+        type from = magnitude_##name(a), to = magnitude_##name(b), largest = MAX(from, to);        \
+        bool outward = (from < to) & ((type)(a ^ b) >= 0);                                         \
+        type next = (type)((bits_type)a + (outward ? 1 : -1));                                     \
+        next = from == 0 ? sign_##name(b) | 1 : next;                                              \
+        next = ((a == b) | (largest == 0)) ? b : next;                                             \
+        return largest > (inf) ? largest : next;                                                   \
+    }                                                                                              \
+    BINARY(copysign_##name, type, type, type, magnitude_##name(a) | sign_##name(b))                \
+    UNARY(signbit_##name, u8, type, a < 0)                                                         \
+    UNARY(isfinite_##name, u8, type, magnitude_##name(a) < (inf))                                  \
+    UNARY(relu_##name, type, type, a > (type)(sign_##name(-1) | (inf)) ? a : 0)                    \
+    TERNARY(clip_##name, type, type, type, type, clipped_##name(a, b, c))                          \
+    BINARY(nextafter_##name, type, type, type, next_##name(a, b))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+IEEE_CODES(DEFINE_CODE_MATH)
+
+/* A format without -0 has its one NaN there, which has no sign. */
+INLINE bool is_lone_nan(u8 code, const cpu_format *format) {
+    return (format->row.specials == DT_FNUZ) & (code == (u8)format->sign_bit);
+}
+
+INLINE u8 small_magnitude(u8 code, const cpu_format *format) {
+    return code & (u8)(format->sign_bit - 1);
+}
+
+INLINE u8 small_sign(u8 code, const cpu_format *format) {
+    return is_lone_nan(code, format) ? 0 : code & (u8)format->sign_bit;
+}
+
+INLINE bool is_small_nan(u8 code, const cpu_format *format) {
+    u8 last_number = format->largest_magnitude + (format->row.specials == DT_IEEE);
+    return (small_magnitude(code, format) > last_number) | is_lone_nan(code, format);
+}
+
+INLINE u8 small_code(u8 magnitude, u8 sign, const cpu_format *format) {
+    return is_lone_nan(magnitude | sign, format) ? 0 : magnitude | sign;
+}
+
+INLINE u8 next_small(u8 a, u8 b, const cpu_format *format) {
+    u8 from = small_magnitude(a, format), to = small_magnitude(b, format);
+    u8 sign = small_sign(from == 0 ? b : a, format);
+    bool same_side = sign == small_sign(b, format);
+    u8 step = (same_side & (from <= to)) ? from != to : UINT8_MAX;
+    u8 next = small_code((u8)(from + step), sign, format);
+    return (is_small_nan(a, format) | is_small_nan(b, format)) ? (u8)format->nan_code : next;
+}
+
+BINARY(copysign_small, u8, u8, u8,
+       is_lone_nan(a, &from) ? a
+                             : small_code(small_magnitude(a, &from), small_sign(b, &from), &from))
+UNARY(signbit_small, u8, u8, small_sign(a, &from) != 0)
+BINARY(nextafter_small, u8, u8, u8, next_small(a, b, &from))
+
+void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table) {
+    cpu_kernel(*op)[DT_DTYPE_END] = table->op;
+#define FILL_SIGNS(id, name)                                                                       \
+    op[DT_OP_COPYSIGN][id] = copysign_##name;                                                      \
+    op[DT_OP_SIGNBIT][id] = signbit_##name;                                                        \
+    op[DT_OP_NEXTAFTER][id] = nextafter_##name;
+#define FILL_CODE_MATH(id, name, ...)                                                              \
+    FILL_SIGNS(id, name)                                                                           \
+    op[DT_OP_ISFINITE][id] = isfinite_##name;                                                      \
+    op[DT_OP_RELU][id] = relu_##name;                                                              \
+    op[DT_OP_CLIP][id] = clip_##name;
+    IEEE_CODES(FILL_CODE_MATH)
+    for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
+        if (dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
+            FILL_SIGNS(dtype, small)
+        }
+    }
+}

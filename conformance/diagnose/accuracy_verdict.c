@@ -95,11 +95,11 @@ void find_bound_met(const call_list *list, const rule_config *config, outcome *r
         if (!resolve_choices(&search, &tried)) {
             continue;
         }
-        error_stats stats = {.inputs = result->errors->inputs};
+        error_stats stats = {0};
         for (size_t i = 0; i < list->count; i++) {
             measure_errors(&stats, list->items[i], &tried, true);
         }
-        tried.accuracy.max_ulp = ulps_to_declare(&stats);
+        tried.accuracy.max_ulp = ulps_to_declare(&stats, result->errors->inputs == INPUTS_ALL);
         if (resolve_choices(&search, &tried)) {
             result->errors->meets_ulp = tried.accuracy.max_ulp;
             result->errors->meets_flushing = flushing;

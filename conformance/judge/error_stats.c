@@ -59,8 +59,7 @@ void add_error(error_stats *stats, const exact_result *exact, double error, doub
     }
 }
 
-double ulps_to_declare(const error_stats *stats) {
-    bool all = stats->inputs == INPUTS_ALL;
+double ulps_to_declare(const error_stats *stats, bool all) {
     if (all && stats->correctly_rounded == stats->measured) {
         return CORRECTLY_ROUNDED;
     }

@@ -40,8 +40,8 @@ int error_bin_of(double input);
 void add_error(error_stats *stats, const exact_result *exact, double error, double allowed,
                bool correctly_rounded);
 
-/* A round `max_ulp` that covers the errors. It leaves room unless every input was measured. */
-double ulps_to_declare(const error_stats *stats);
+/* A round `max_ulp` that covers the errors. It leaves room unless `all` inputs were measured. */
+double ulps_to_declare(const error_stats *stats, bool all);
 
 /* Adds the elements of a call that has run. It leaves out those that are open or special, and those
  * that a rule, such as flushing, has taken away from the exact result. `pinned_too` asks for the

@@ -13,7 +13,7 @@ typedef struct precision {
 } precision;
 
 static precision working_precision(dt_dtype dtype, const rule_config *config) {
-    bool flushes = config && config->rules.value[DT_RULE_SUBNORMALS];
+    bool flushes = config && (config->rules.value[DT_RULE_SUBNORMALS] & DT_FLUSH_OUTPUTS);
     return dtype == DT_F64 ? (precision){0x1p-53, flushes ? DBL_MIN : DBL_TRUE_MIN}
                            : (precision){0x1p-24, flushes ? FLT_MIN : FLT_TRUE_MIN};
 }

@@ -14,7 +14,7 @@ typedef struct stem_bound {
     char *stem;
     double max_ulp; /* 0 where it gets no entry */
     char *rules;    /* the settings that go with it, joined by commas */
-    bool is_lower_bound;
+    bool every_input;
 } stem_bound;
 
 static bool is_rule_fault(const outcome *each) {
@@ -46,6 +46,9 @@ static bool is_worth_stating(const stem_bound *found) {
 static void find_bound(outcome *cases, size_t count, stem_bound *found) {
     bool fails = false, fits = true;
     for (const outcome *each = cases; each < cases + count; each++) {
+        found->every_input |= each->errors && each->errors->inputs == INPUTS_ALL;
+    }
+    for (const outcome *each = cases; each < cases + count; each++) {
         const error_stats *errors = each->errors;
         if (outcome_is_wrong(each)) {
             fails = true;
@@ -57,9 +60,9 @@ static void find_bound(outcome *cases, size_t count, stem_bound *found) {
         if (errors->meets_flushing && !found->rules) {
             found->rules = setting_text(DT_RULE_SUBNORMALS, errors->meets_flushing);
         }
-        double met = errors->meets_flushing ? errors->meets_ulp : ulps_to_declare(errors);
+        double met = errors->meets_flushing ? errors->meets_ulp
+                                            : ulps_to_declare(errors, found->every_input);
         found->max_ulp = fmax(found->max_ulp, met);
-        found->is_lower_bound = found->is_lower_bound && errors->inputs != INPUTS_ALL;
     }
     found->max_ulp = fits && (fails || is_worth_stating(found)) ? found->max_ulp : 0;
     for (outcome *each = cases; found->max_ulp && each < cases + count; each++) {
@@ -68,7 +71,7 @@ static void find_bound(outcome *cases, size_t count, stem_bound *found) {
 }
 
 static bool are_alike(const stem_bound *a, const stem_bound *b) {
-    return a->max_ulp == b->max_ulp && a->is_lower_bound == b->is_lower_bound &&
+    return a->max_ulp == b->max_ulp && a->every_input == b->every_input &&
            strcmp(a->rules ? a->rules : "", b->rules ? b->rules : "") == 0;
 }
 
@@ -97,7 +100,7 @@ static void write_entry(FILE *stream, stem_bound *bounds, size_t count) {
         write_settings(stream, first.rules);
     }
     fprintf(stream, "    reason: measured on %s\n",
-            first.is_lower_bound ? "some inputs, so a sweep may find more" : "every input");
+            first.every_input ? "every input" : "some inputs, so a sweep may find more");
 }
 
 void write_accuracy_entries(FILE *stream, record *run) {
@@ -109,7 +112,7 @@ void write_accuracy_entries(FILE *stream, record *run) {
         for (end = first + 1; end < run->count && starts_with(run->cases[end].id, prefix); end++) {
         }
         prefix[strlen(prefix) - 1] = '\0';
-        bounds[count] = (stem_bound){.stem = prefix, .is_lower_bound = true};
+        bounds[count] = (stem_bound){.stem = prefix};
         find_bound(run->cases + first, end - first, &bounds[count++]);
     }
     for (size_t i = 0; i < count; i++) {

@@ -11,7 +11,7 @@ char *describe_errors(const error_stats *errors) {
         append(&text, "%s%s", i ? ", " : " at ",
                dt_value_text(DT_F64, &errors->worst_inputs[i]).text);
     }
-    append(&text, " (%s); %.3g times the bound at most",
+    append(&text, " (%s); %.3g of the bound",
            errors->inputs == INPUTS_ALL      ? "every input"
            : errors->inputs == INPUTS_SEARCH ? "a lower bound, from a search"
                                              : "a lower bound",

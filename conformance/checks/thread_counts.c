@@ -36,7 +36,7 @@ static test_call *add_random_call(call_list *list, dt_call args, call_path path)
 
 static int random_paths(const dt_call *call) {
     const dt_operation *operation = dt_operation_of(call->op);
-    bool adds = operation->rules & DT_BY(ACCUMULATE);
+    bool adds = operation->rules & DT_BY(ACCUMULATOR); /* which scans and `prod` lack */
     /* The longest call of a `scaled_matmul` is in the pack, at a granularity that kernels take. */
     if (!adds || call->op == DT_OP_SCALED_MATMUL ||
         !dt_is(call->in[0].dtype, DT_KIND_FLOAT | DT_KIND_COMPLEX)) {

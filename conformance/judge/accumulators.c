@@ -6,13 +6,10 @@
 #include "bounds.h"
 #include "element.h"
 #include "operands.h"
+#include "row_bounds.h"
 
 #include <float.h>
 #include <math.h>
-
-typedef struct interval {
-    double low, high;
-} interval;
 
 /* The format that factors or partial sums are rounded to, and how. */
 typedef struct number_grid {
@@ -44,24 +41,14 @@ static interval neighbours(const number_grid *grid, double size) {
                       below < size ? below + spacing : below};
 }
 
-/* The magnitudes of the terms of one sign, each rounded down (`low`) and up (`high`). */
-typedef struct signed_terms {
-    double count;
-    interval total;
-    double greatest; /* of those rounded down */
-    double unit;     /* all, rounded either way, are multiples of it */
-} signed_terms;
+static const sorted_terms no_terms = {.by_sign = {{.unit = INFINITY}, {.unit = INFINITY}}};
 
-/* TF32 rounds each factor, and a narrow accumulator may round their product. */
-static void sort_terms(element_ref at, const number_grid *grid, bool rounds_factors,
-                       signed_terms by_sign[2]) {
-    int inputs = dt_value_count(at.call->args.op);
-    terms factors[DT_MAX_INPUTS] = {0};
-    for (int i = 0; i < inputs; i++) {
-        factors[i] = terms_of(at, i);
-    }
-    by_sign[0] = by_sign[1] = (signed_terms){.unit = INFINITY};
-    for (int64_t k = 0; k < factors[0].count; k++) {
+/* Adds the terms that `sorted` lacks. TF32 rounds each factor, and a narrow accumulator may round
+ * their product. */
+static void sort_more(sorted_terms *sorted, const terms *factors, int inputs,
+                      const number_grid *grid, bool rounds_factors) {
+    while (sorted->count < factors[0].count) {
+        int64_t k = sorted->count++;
         double product = 1;
         interval size = {1, 1};
         for (int i = 0; i < inputs && product != 0; i++) {
@@ -78,13 +65,43 @@ static void sort_terms(element_ref at, const number_grid *grid, bool rounds_fact
         if (!rounds_factors) {
             size = (interval){neighbours(grid, size.low).low, neighbours(grid, size.high).high};
         }
-        signed_terms *side = &by_sign[product < 0];
+        signed_terms *side = &sorted->by_sign[product < 0];
         side->count++;
         side->total.low += size.low;
         side->total.high += size.high;
         side->greatest = fmax(side->greatest, size.low);
         side->unit = fmin(side->unit, fmin(lowest_bit(size.low), lowest_bit(size.high)));
     }
+}
+
+/* Each result of a scan goes on from the one that was judged before it, if it can. Otherwise a long
+ * row would take quadratic time. */
+static sorted_terms sort_running_terms(element_ref at, const number_grid *grid) {
+    terms so_far = row_of(at);
+    so_far.count = place_in_row(at) + 1;
+    sorted_terms *kept = &at.call->last_sorted;
+    if (kept->first != so_far.first || kept->count > so_far.count ||
+        kept->flushes != grid->flushes) {
+        *kept = no_terms;
+        kept->first = so_far.first;
+        kept->flushes = grid->flushes;
+    }
+    sort_more(kept, &so_far, 1, grid, false);
+    return *kept;
+}
+
+static sorted_terms sort_terms(element_ref at, const number_grid *grid, bool rounds_factors) {
+    if (keeps_rows(at.call->args.op)) {
+        return sort_running_terms(at, grid);
+    }
+    int inputs = dt_value_count(at.call->args.op);
+    terms factors[DT_MAX_INPUTS] = {0};
+    for (int i = 0; i < inputs; i++) {
+        factors[i] = terms_of(at, i);
+    }
+    sorted_terms sorted = no_terms;
+    sort_more(&sorted, factors, inputs, grid, rounds_factors);
+    return sorted;
 }
 
 /* The exact sum of the rounded terms, give or take `error`. */
@@ -134,8 +151,8 @@ static bool narrow_can_give(element_ref at, double actual, const dt_rules *rules
     bool divides = operation_of(at.call)->accuracy.kind == DT_ACCURACY_MEAN;
     double length = divides ? (double)terms_of(at, 0).count : 1, largest = largest_value(dtype);
     double least = grid.flushes ? grid.least_normal : spacing_at(&grid, 0);
-    signed_terms by_sign[2];
-    sort_terms(at, &grid, false, by_sign);
+    const sorted_terms sorted = sort_terms(at, &grid, false);
+    const signed_terms *by_sign = sorted.by_sign;
 
     interval sizes[2];
     bool overflows[2];
@@ -166,8 +183,8 @@ static bool narrow_can_give(element_ref at, double actual, const dt_rules *rules
 /* A factor that has no more bits than TF32 loses nothing, and another goes to a neighbour. */
 static bool tf32_can_give(element_ref at, double actual, const dt_rules *rules) {
     number_grid grid = grid_of(DT_F32, TF32_PRECISION, rules);
-    signed_terms by_sign[2];
-    sort_terms(at, &grid, true, by_sign);
+    const sorted_terms sorted = sort_terms(at, &grid, true);
+    const signed_terms *by_sign = sorted.by_sign;
     double error = 2 * at.call->expected[0].bounds[DT_ACCUMULATE_WIDE][at.index] +
                    (grid.flushes ? 2 * (by_sign[0].count + by_sign[1].count) * FLT_MIN : 0);
     return isfinite(actual) ? holds(around_sum(by_sign, error), actual)
@@ -175,6 +192,9 @@ static bool tf32_can_give(element_ref at, double actual, const dt_rules *rules) 
 }
 
 bool accumulator_can_give(element_ref at, const rule_config *config) {
+    if (operation_of(at.call)->accuracy.kind == DT_ACCURACY_PRODUCT) {
+        return narrow_product_can_give(at);
+    }
     double actual = part_value(dtype_at(at), actual_at(at), 0);
     return config->rules.value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_TF32
                ? tf32_can_give(at, actual, &config->rules)

@@ -4,7 +4,7 @@
 
 #include "test_call.h"
 
-/* Whether the actual value of a sum, a mean or a matrix product lies in the range that its terms
+/* Whether the actual value of a sum, a mean or a product lies in the range that its terms
  * allow under the config's `accumulate`. The element has a stored bound for that value, so its
  * terms are real and finite. */
 bool accumulator_can_give(element_ref at, const rule_config *config);

@@ -3,6 +3,7 @@
 #include "bounds.h"
 #include "element.h"
 #include "operands.h"
+#include "row_bounds.h"
 
 #include <dtcheck/compute.h>
 #include <math.h>
@@ -91,15 +92,28 @@ static dt_status expect_pointwise_bounds(test_call *call, const dt_accuracy *acc
     return status;
 }
 
+static dt_status compute_exact(const test_call *call, dt_error *error) {
+    dt_call wide = call->args;
+    wide.out[0].dtype = parts_of(call->expected[0].dtype) > 1 ? DT_C128 : DT_F64;
+    wide.out[0].data = call->expected[0].exact;
+    return dt_compute_wide(&wide, error);
+}
+
+static dt_status expect_row_bounds(test_call *call, row_bounder *bound_row, dt_error *error) {
+    int64_t count = dt_view_count(&call->args.out[0]);
+    dt_status status = compute_exact(call, error);
+    for (element_ref at = {call, 0, 0}; status == DT_OK && at.index < count; at.index++) {
+        status = place_in_row(at) == 0 ? bound_row(at, store_bound, error) : DT_OK;
+    }
+    return status;
+}
+
 static dt_status expect_sum_bounds(test_call *call, const dt_accuracy *accuracy, dt_error *error) {
     const expectation *expected = &call->expected[0];
     int parts = parts_of(expected->dtype);
-    dt_call wide = call->args;
-    wide.out[0].dtype = parts > 1 ? DT_C128 : DT_F64;
-    wide.out[0].data = expected->exact;
-    dt_status status = dt_compute_wide(&wide, error);
-    for (element_ref at = {call, 0, 0}; status == DT_OK && at.index < dt_view_count(&wide.out[0]);
-         at.index++) {
+    int64_t count = dt_view_count(&call->args.out[0]);
+    dt_status status = compute_exact(call, error);
+    for (element_ref at = {call, 0, 0}; status == DT_OK && at.index < count; at.index++) {
         const double *exact = expected->exact + at.index * parts;
         element_bound found = {.exact = {exact[0], parts > 1 ? exact[1] : 0}};
         const void *rounded = element_at(expected->values, expected->dtype, at.index);
@@ -123,13 +137,17 @@ dt_status expect_bounds(test_call *call, const dt_accuracy *accuracy, dt_error *
     expectation *expected = &call->expected[0];
     bool adds = accuracy->kind == DT_ACCURACY_SUM || accuracy->kind == DT_ACCURACY_MEAN;
     bool in_ulps = dt_op_is_function(call->args.op) || accuracy->kind == DT_ACCURACY_QUOTIENT;
-    bool bounded = adds || (has_complex_input(call) ? accuracy->roundoffs > 0 : in_ulps);
+    row_bounder *bound_row = row_bounder_of(call->args.op);
+    bool bounded = adds || bound_row || (has_complex_input(call) ? accuracy->roundoffs > 0 : in_ulps);
     if (!bounded || !dt_is(expected->dtype, DT_FLOATS | DT_KIND_COMPLEX)) {
         return DT_OK;
     }
     int64_t count = dt_view_count(&call->args.out[0]) * parts_of(expected->dtype);
     if (!(expected->exact = zeros(count, sizeof(double)))) {
         return out_of_memory(error);
+    }
+    if (bound_row) {
+        return expect_row_bounds(call, bound_row, error);
     }
     return (adds ? expect_sum_bounds : expect_pointwise_bounds)(call, accuracy, error);
 }

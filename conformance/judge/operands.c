@@ -5,6 +5,11 @@ bool has_many_terms(dt_op op) {
     return form == DT_FORM_REDUCE || form == DT_FORM_QPARAMS || dt_op_is_product(op);
 }
 
+bool keeps_rows(dt_op op) {
+    int form = dt_operation_of(op)->form;
+    return form == DT_FORM_ALONG_AXIS || form == DT_FORM_NORM;
+}
+
 bool scales_vary_along_k(const dt_call *call) {
     const dt_view *of_a = &call->in[2], *of_b = &call->in[3];
     return (of_a->rank && of_a->shape[1] > 1) || (of_b->rank && of_b->shape[0] > 1);
@@ -25,7 +30,7 @@ int64_t scale_index(element_ref at) {
 const void *input_of(element_ref at, int input) {
     const dt_call *args = &at.call->args;
     const dt_view *in = &args->in[input];
-    if (dt_op_is_pointwise(args->op) || in->rank == 0) {
+    if (dt_op_is_pointwise(args->op) || keeps_rows(args->op) || in->rank == 0) {
         return dt_view_at(in, &args->out[at.output], at.index);
     }
     bool scaled = dt_input_with_role(args->op, DT_ROLE_SCALE) >= 0 || dt_call_block_size(args);
@@ -87,4 +92,35 @@ terms terms_of(element_ref at, int input) {
                    .dtype = x->dtype,
                    .count = length,
                    .stride = inner};
+}
+
+static int axis_of_rows(const dt_call *args) {
+    return args->axis == DT_NO_AXIS ? args->in[0].rank - 1 : args->axis;
+}
+
+int64_t results_per_row(const test_call *call) {
+    return keeps_rows(call->args.op) ? call->args.in[0].shape[axis_of_rows(&call->args)] : 1;
+}
+
+static int64_t step_in_row(const dt_call *args) {
+    return keeps_rows(args->op) ? args->in[0].strides[axis_of_rows(args)] : 1;
+}
+
+int64_t place_in_row(element_ref at) {
+    return at.index / step_in_row(&at.call->args) % results_per_row(at.call);
+}
+
+element_ref result_in_row(element_ref at, int64_t steps) {
+    at.index += steps * step_in_row(&at.call->args);
+    return at;
+}
+
+terms row_of(element_ref at) {
+    if (!keeps_rows(at.call->args.op)) {
+        return terms_of(at, 0);
+    }
+    terms row = terms_of(result_in_row(at, -place_in_row(at)), 0);
+    row.count = results_per_row(at.call);
+    row.stride = step_in_row(&at.call->args);
+    return row;
 }

@@ -8,6 +8,9 @@
 /* Whether a whole row of the input goes into each element of the output. */
 bool has_many_terms(dt_op op);
 
+/* Whether each element of the input gives one of the output, which depends on others of its row. */
+bool keeps_rows(dt_op op);
+
 /* Whether the terms of one element of a `scaled_matmul` have several scales. */
 bool scales_vary_along_k(const dt_call *call);
 
@@ -29,7 +32,20 @@ typedef struct terms {
     int64_t scale_span; /* the count of terms that share one */
 } terms;
 
+/* An operation that keeps rows has one here: the element in the same place. */
 terms terms_of(element_ref at, int input);
+
+/* The rest are for a reduction, or an operation that keeps rows. */
+
+/* The whole row of the first input that an output element comes from. */
+terms row_of(element_ref at);
+
+/* How many output elements a row gives, and which of them this one is. */
+int64_t results_per_row(const test_call *call);
+int64_t place_in_row(element_ref at);
+
+/* The output element that lies `steps` further along the row. */
+element_ref result_in_row(element_ref at, int64_t steps);
 
 static inline const void *term_at(const terms *all, int64_t index) {
     return element_at(all->first, all->dtype, index * all->stride);

@@ -4,6 +4,7 @@
 
 #include "element.h"
 #include "operands.h"
+#include "row_bounds.h"
 
 #include <float.h>
 #include <math.h>
@@ -91,33 +92,63 @@ static bool widen(const sum_stats *sum, dt_op op, double *bounds) {
     return false;
 }
 
+/* Bounds a sum whose terms are in `sum`. */
+static void bound_terms(sum_stats sum, dt_op op, element_bound *found) {
+    dt_dtype dtype = sum.dtype, accumulator = working_dtype(dtype);
+    bool saturates = dt_format_of(dt_format_of(dtype)->part)->specials == DT_FINITE;
+    if (saturates) {
+        found->exact[0] =
+            copysign(fmin(fabs(found->exact[0]), largest_value(dtype)), found->exact[0]);
+    }
+    sum.size = fabs(found->exact[0]) + fabs(found->exact[1]);
+    /* A real partial sum is at most the total of the terms of one sign. */
+    bool one_sign = parts_of(dtype) == 1 && !saturates;
+    sum.peak = one_sign ? (sum.total + sum.size * sum.divisor) / 2 : sum.total;
+
+    found->bounds[DT_ACCUMULATE_WIDE] = bound_in(&sum, accumulator);
+    bool may_be_missed = widen(&sum, op, found->bounds);
+    found->marks = !is_exact_in(&sum, accumulator) ? MARK_BOUNDED
+                   : may_be_missed                 ? DT_BY(ACCUMULATE)
+                                                   : 0;
+}
+
 void bound_sum(element_ref at, dt_dtype dtype, const dt_accuracy *accuracy, element_bound *found) {
     int inputs = dt_value_count(at.call->args.op);
     terms factors[DT_MAX_INPUTS] = {0};
     for (int i = 0; i < inputs; i++) {
         factors[i] = terms_of(at, i);
     }
-    const dt_format *part = dt_format_of(dt_format_of(dtype)->part);
-    bool saturates = part->specials == DT_FINITE;
-    if (saturates) {
-        found->exact[0] =
-            copysign(fmin(fabs(found->exact[0]), largest_value(dtype)), found->exact[0]);
-    }
     sum_stats sum = {.dtype = dtype,
                      .count = (double)factors[0].count,
                      .divisor = accuracy->kind == DT_ACCURACY_MEAN ? (double)factors[0].count : 1,
-                     .size = fabs(found->exact[0]) + fabs(found->exact[1]),
                      .unit = 1,
                      .fits_in_tf32 = true};
     add_terms(&sum, factors, inputs);
-    /* A real partial sum is at most the total of the terms of one sign. */
-    bool one_sign = parts_of(dtype) == 1 && !saturates;
-    sum.peak = one_sign ? (sum.total + sum.size * sum.divisor) / 2 : sum.total;
+    bound_terms(sum, at.call->args.op, found);
+}
 
-    dt_dtype accumulator = part->dtype == DT_F64 ? DT_F64 : DT_F32;
-    found->bounds[DT_ACCUMULATE_WIDE] = bound_in(&sum, accumulator);
-    bool may_be_missed = widen(&sum, at.call->args.op, found->bounds);
-    found->marks = !is_exact_in(&sum, accumulator) ? MARK_BOUNDED
-                   : may_be_missed                 ? DT_BY(ACCUMULATE)
-                                                   : 0;
+dt_status bound_running_sums(element_ref first, bound_visitor *visit, dt_error *error) {
+    const expectation *expected = &first.call->expected[0];
+    const terms row = row_of(first);
+    int parts = parts_of(expected->dtype);
+    sum_stats sum = {.dtype = expected->dtype, .divisor = 1, .unit = INFINITY};
+    dt_status status = DT_OK;
+    for (int64_t k = 0; status == DT_OK && k < row.count; k++) {
+        element_ref at = result_in_row(first, k);
+        const terms last = terms_of(at, 0);
+        sum_stats alone = {.unit = 1};
+        add_terms(&alone, &last, 1);
+        sum.count++;
+        sum.total += alone.total;
+        sum.unit = fmin(sum.unit, alone.unit);
+
+        const double *exact = expected->exact + at.index * parts;
+        element_bound found = {.exact = {exact[0], parts > 1 ? exact[1] : 0}};
+        const void *rounded = element_at(expected->values, expected->dtype, at.index);
+        if (!(classify(expected->dtype, rounded) & (IS_NAN | IS_INF))) {
+            bound_terms(sum, at.call->args.op, &found);
+            status = visit(at, &found, error);
+        }
+    }
+    return status;
 }

@@ -41,6 +41,7 @@ test_call *add_from_reference(call_list *list, const dt_call *args) {
         const dt_view *in = &args->in[i];
         made->args.in[i] =
             dt_dense_view(reallocate(NULL, bytes_of(in), 1), in->dtype, in->rank, in->shape);
+        made->args.in[i].flags = in->flags;
         gather(in, made->args.in[i].data);
     }
     dt_error error;

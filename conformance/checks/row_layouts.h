@@ -11,7 +11,8 @@ bool has_row_layouts(dt_op op);
  * bf16 they have enough rows that a backend would share them out. */
 call_range add_row_layouts(call_list *list, call_range packed);
 
-/* Adds a row of `values` past 2^16 elements, if it has one, under another count of threads. It borrows from `values`. */
+/* Adds a row of `values` past 2^16 elements, if it has one, under another count of threads. It
+ * borrows from `values`. */
 void add_long_row(call_list *list, const call_list *values, int threads);
 
 #endif

@@ -138,7 +138,8 @@ dt_status expect_bounds(test_call *call, const dt_accuracy *accuracy, dt_error *
     bool adds = accuracy->kind == DT_ACCURACY_SUM || accuracy->kind == DT_ACCURACY_MEAN;
     bool in_ulps = dt_op_is_function(call->args.op) || accuracy->kind == DT_ACCURACY_QUOTIENT;
     row_bounder *bound_row = row_bounder_of(call->args.op);
-    bool bounded = adds || bound_row || (has_complex_input(call) ? accuracy->roundoffs > 0 : in_ulps);
+    bool bounded =
+        adds || bound_row || (has_complex_input(call) ? accuracy->roundoffs > 0 : in_ulps);
     if (!bounded || !dt_is(expected->dtype, DT_FLOATS | DT_KIND_COMPLEX)) {
         return DT_OK;
     }

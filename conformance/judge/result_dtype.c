@@ -1,10 +1,13 @@
 #include "result_dtype.h"
 
+#include "operands.h"
+
 #include <dtcheck/promotion.h>
 
 bool op_promotes(dt_op op) {
     int form = dt_operation_of(op)->form;
-    return form == DT_FORM_ELEMENTWISE || form == DT_FORM_REDUCE || form == DT_FORM_MATMUL;
+    return form == DT_FORM_ELEMENTWISE || form == DT_FORM_REDUCE || form == DT_FORM_MATMUL ||
+           keeps_rows(op);
 }
 
 mark_set open_marks(const rule_config *config) {
@@ -36,6 +39,9 @@ static dt_dtype pinned_dtype(const test_call *call, const rule_config *config) {
             keeps_dtype = keeps_dtype && in->dtype == expected && !in->flags;
             one_dtype = one_dtype && in->dtype == args->in[0].dtype && !in->flags;
         }
+    }
+    if (operation->gives == DT_GIVES_INDEX) {
+        return DT_I64;
     }
     if (operation->gives == DT_GIVES_COMPARISON || operation->gives == DT_GIVES_TRUTH) {
         return one_dtype || !call->refused ? DT_BOOL : DT_NO_DTYPE;

@@ -37,8 +37,8 @@ static double exact_at(element_ref at) {
 static dt_status give(element_ref at, double error_before, bound_visitor *visit, dt_error *error) {
     double exact = exact_at(at);
     double bound = error_before + ulp_at(at.call->expected[0].dtype, fabs(exact) + error_before);
-    return isfinite(exact) ? visit(at, &(element_bound){MARK_BOUNDED, {exact}, {bound}}, error)
-                           : DT_OK;
+    element_bound found = {.marks = MARK_BOUNDED, .exact = {exact}, .bounds = {bound}};
+    return isfinite(exact) ? visit(at, &found, error) : DT_OK;
 }
 
 static dt_status give_open(element_ref at, bound_visitor *visit, dt_error *error) {
@@ -167,10 +167,13 @@ static dt_status bound_moments(element_ref first, bound_visitor *visit, dt_error
 }
 
 row_bounder *row_bounder_of(dt_op op) {
-    static row_bounder *const bounders[DT_OP_END] = {
-        [DT_OP_CUMULATIVE_SUM] = bound_running_sums, [DT_OP_PROD] = bound_product,
-        [DT_OP_SOFTMAX] = bound_exponentials,        [DT_OP_LOG_SOFTMAX] = bound_exponentials,
-        [DT_OP_LOGSUMEXP] = bound_exponentials,      [DT_OP_VAR] = bound_moments,
-        [DT_OP_RMS_NORM] = bound_moments,            [DT_OP_LAYER_NORM] = bound_moments};
+    static row_bounder *const bounders[DT_OP_END] = {[DT_OP_CUMULATIVE_SUM] = bound_running_sums,
+                                                     [DT_OP_PROD] = bound_product,
+                                                     [DT_OP_SOFTMAX] = bound_exponentials,
+                                                     [DT_OP_LOG_SOFTMAX] = bound_exponentials,
+                                                     [DT_OP_LOGSUMEXP] = bound_exponentials,
+                                                     [DT_OP_VAR] = bound_moments,
+                                                     [DT_OP_RMS_NORM] = bound_moments,
+                                                     [DT_OP_LAYER_NORM] = bound_moments};
     return bounders[op];
 }

@@ -95,7 +95,7 @@ typedef struct test_call {
     size_t size_count;
     struct source_product *as_source; /* once it has been enlarged; owned likewise */
     struct enlargement *enlargement;  /* if set, `expected` has only a dtype; owned as that is */
-    sorted_terms last_sorted; /* of the result of a scan that accumulators.c judged last */
+    sorted_terms last_sorted;         /* of the result of a scan that accumulators.c judged last */
 
     unsigned views;
     void *initial; /* what the first output held before the call; NULL if that was POISON */

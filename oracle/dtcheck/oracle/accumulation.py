@@ -31,6 +31,11 @@ class Terms:
     def count(self) -> int:
         return int(self.operands[0].shape[self.axes[0]])
 
+    @property
+    def counts(self) -> Array | int:
+        """Of the terms that each output has."""
+        return self.count
+
     def per_output(self, reduce: Callable[..., Array], arrays: list[Array], start: float) -> Array:
         """The product, over the operands, of a reduction of the factors that an output uses."""
         pairs = zip(arrays, self.axes, strict=True)
@@ -59,6 +64,11 @@ class Terms:
     def unit(self) -> Array:
         """Every term is a multiple of it."""
         return self.per_output(np.min, [lowest_bit(x) for x in self.finite], 2.0**500)
+
+
+def accumulator_of(dtype: Dtype) -> Dtype:
+    """The narrowest that a result of the dtype may be worked out in."""
+    return F64 if dtype.part is F64 else F32
 
 
 def _size(values: Array) -> Array:
@@ -165,7 +175,7 @@ def accumulate(terms: Terms, dtype: Dtype, rules: Rules) -> Answer:
 
 def _judged(answer: Answer, terms: Terms, where: Array, exact: Array) -> Answer:
     dtype = answer.tensor.dtype
-    wide = F64 if dtype.part is F64 else F32
+    wide = accumulator_of(dtype)
     mass, unit, finite = terms.mass, terms.unit, terms.finite
     # No partial sum passes the total of the terms of one sign.
     is_real = dtype.kind is not Kind.COMPLEX and dtype.specials is not Specials.FINITE
@@ -178,7 +188,7 @@ def _judged(answer: Answer, terms: Terms, where: Array, exact: Array) -> Answer:
     def bound_in(held: Dtype) -> Array:
         # Each term suffers at most `count` roundings, in any order (Jeannerod and Rump, 2013).
         # Three more cover a conversion and a mean's division, and the factor complex products.
-        roundings = (terms.count + 3) * (3 if dtype.kind is Kind.COMPLEX else 1)
+        roundings = (terms.counts + 3) * (3 if dtype.kind is Kind.COMPLEX else 1)
         error = roundings * (2.0**-held.precision * mass / terms.divisor + held.least)
         size = np.abs(exact.real) + np.abs(exact.imag) + error
         return np.asarray(error + ulp(size, dtype.part) + ulp(size, F64))

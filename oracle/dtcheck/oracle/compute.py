@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from . import quantization, reductions
+from . import quantization, reductions, rows, scans
 from .casts import cast
 from .elementwise import elementwise
 from .ops import OPS
@@ -32,10 +32,18 @@ _FORMS: dict[str, Callable[[Call, Rules], Answer | tuple[Answer, ...]]] = {
     "pack": quantization.pack,
     "unpack": quantization.unpack,
 }
+# These have arithmetic that others of their form lack.
+_OWN: dict[str, Callable[[Call, Rules], Answer]] = {
+    "argmax": scans.place_of_extreme,
+    "argmin": scans.place_of_extreme,
+    "cumulative_sum": scans.cumulative_sum,
+    "prod": scans.prod,
+    **{op.name: rows.row_operation for op in OPS.values() if op.accuracy.kind == "row"},
+}
 
 
 @np.errstate(all="ignore")
 def compute(call: Call, rules: Rules = REFERENCE) -> tuple[Answer, ...]:
     """One answer for each output of a valid call. Raises MixError for dtypes that do not mix."""
-    answers = _FORMS[OPS[call.op].form](call, rules)
+    answers = (_OWN.get(call.op) or _FORMS[OPS[call.op].form])(call, rules)
     return answers if isinstance(answers, tuple) else (answers,)

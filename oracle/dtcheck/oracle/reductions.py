@@ -9,16 +9,23 @@ from .accumulation import Terms, accumulate
 from .casts import cast, stray_bools
 from .dtypes import Dtype, Kind
 from .elementwise import numbers
+from .ops import OPS
 from .promotion import working_dtype
 from .rounding import nearest
 from .rules import Rules
 from .tensor import Answer, Array, Call, Tensor, from_parts, wrapped
 
 
+def rows_of(call: Call) -> Tensor:
+    """The first input, with the axis that the call works along as its last."""
+    x = call.inputs[0]
+    if call.axis is not None:
+        return Tensor(x.dtype, np.moveaxis(x.data, call.axis, -1))
+    return x if OPS[call.op].form == "norm" else Tensor(x.dtype, x.data.ravel())
+
+
 def reduce(call: Call, rules: Rules) -> Answer:
-    x, dtype = call.inputs[0], working_dtype(call, rules)
-    rows = np.moveaxis(x.data, call.axis, -1) if call.axis is not None else x.data.ravel()
-    x = Tensor(x.dtype, rows)
+    x, dtype = rows_of(call), working_dtype(call, rules)
     if x.shape[-1] == 0 and call.op != "sum":
         return Answer(_of_nothing(call.op, dtype, x.shape[:-1])).mark("open", True)
     answer = _reduce_rows(call.op, numbers(x, rules), dtype, rules)

@@ -156,6 +156,9 @@ class Answer:
     def reshape(self, shape: tuple[int, ...]) -> "Answer":
         return self._rearranged(lambda array: array.reshape(shape))
 
+    def with_last_axis_at(self, axis: int | None) -> "Answer":
+        return self._rearranged(lambda array: np.moveaxis(array, -1, -1 if axis is None else axis))
+
     def _rearranged(self, arrange: Callable[[Array], Array]) -> "Answer":
         other = Answer(replace(self.tensor, data=arrange(self.tensor.data)))
         for name, mask in self.masks.items():

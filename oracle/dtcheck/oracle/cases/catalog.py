@@ -4,10 +4,30 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..sweeps import SWEEPS, Sweep
-from . import blocks, casts, elementwise, matmul, promotion, quantization, reductions, scaled_matmul
+from . import (
+    blocks,
+    casts,
+    elementwise,
+    matmul,
+    promotion,
+    quantization,
+    reductions,
+    rows,
+    scaled_matmul,
+)
 from .case import Case
 
-FAMILIES = (casts, elementwise, reductions, matmul, quantization, blocks, promotion, scaled_matmul)
+FAMILIES = (
+    casts,
+    elementwise,
+    reductions,
+    matmul,
+    quantization,
+    blocks,
+    promotion,
+    scaled_matmul,
+    rows,
+)
 
 
 def all_cases() -> list[Case]:

@@ -44,7 +44,7 @@ def _along(op: str, rows: Tensor, both_axes: bool) -> Iterator[Check]:
 def _values(op: str, dtype: Dtype) -> Iterator[Check]:
     random = Random("extremes" if op in ("max", "min") else "sums", dtype)
     if op in ("max", "min"):
-        batches = _extremes(dtype, random)
+        batches = extremes(dtype, random)
     elif dtype.is_a(Kind.WHOLE):
         batches = _integer_sums(op, dtype, random)
     else:
@@ -93,7 +93,7 @@ def _stacked(a: Tensor, b: Tensor) -> Tensor:
     return Tensor(a.dtype, np.stack([a.data, b.data], axis=-1))
 
 
-def _extremes(dtype: Dtype, random: Random) -> Iterator[Tensor]:
+def extremes(dtype: Dtype, random: Random) -> Iterator[Tensor]:
     marks = samples.landmarks(dtype)
     pairs = _stacked(*samples.crossed(marks, marks))
     numbers = samples.survey(dtype)
@@ -144,7 +144,7 @@ def _float_sums(op: str, dtype: Dtype, random: Random) -> Iterator[Tensor]:
         top = round(math.log2(ceiling(dtype, shape[1])))
         yield drawn(dtype, random.scattered, top - 6, top - 1, shape)
     if dtype.kind is not Kind.COMPLEX:
-        yield from _edges(op, dtype)
+        yield from sum_edges(op, dtype)
 
 
 def _long_rows(dtype: Dtype, grid: Array, random: Random) -> Array:
@@ -153,7 +153,7 @@ def _long_rows(dtype: Dtype, grid: Array, random: Random) -> Array:
     return np.concatenate([cancelling(grid[:2], random), grid[2:], level])
 
 
-def _edges(op: str, dtype: Dtype) -> Iterator[Tensor]:
+def sum_edges(op: str, dtype: Dtype) -> Iterator[Tensor]:
     if dtype.nan_code:
         rows = [[1, math.nan], [math.nan, 1], [1, 2]]
         if dtype.specials is Specials.IEEE:

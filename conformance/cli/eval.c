@@ -29,8 +29,9 @@ static words eval_command_line(const arguments *given) {
 }
 
 static int eval(const arguments *given) {
-    static const char *const passed[] = {"--to", "--scale", "--zero-point", "--tensor-scale",
-                                         "--b-scale"};
+    static const char *const passed[] = {"--to",      "--scale",  "--zero-point", "--tensor-scale",
+                                         "--b-scale", "--rows",   "--axis",       "--weight",
+                                         "--bias",    "--epsilon"};
     if (given->operands.count < 2) {
         fatal("eval needs an operation and its operands, such as: eval add f16:1 f16:0x3c01");
     }
@@ -71,15 +72,21 @@ const command eval_command = {
                    {"--tensor-scale", "S", "the second scale of NVFP4 (default: 1)"},
                    {"--b-scale", "S", "in scaled_matmul, the scale of b; --scale is that of a"},
                    {"--symmetric", NULL, "the symmetric form of choose_qparams"},
+                   {"--rows", "N", "make the operands N rows of a matrix, not one vector"},
+                   {"--axis", "A", "the axis of those rows to work along: 0 or 1 (default: 1)"},
+                   {"--weight", "W,W,...", "a norm's weight, or one for all columns (default: 1)"},
+                   {"--bias", "B,B,...", "the bias of layer_norm, likewise (default: 0)"},
+                   {"--epsilon", "E", "the epsilon of a norm (default: 1e-5)"},
                    {"--rule", "NAME=VALUE", "a rule value for the reference; may be repeated"},
                    {0}},
     "A value is a number or 0x bits, and a complex one is re,im. scalar:VALUE is a host scalar.\n"
-    "For a reduction or quantization the operands are one vector, and for a product two.\n"
+    "For a reduction, a row or a quantization the operands are one vector; for a product, two.\n"
     "A scale of scaled_matmul is [DTYPE:]S,S,... with one S for each block, f32 by default.\n\n"
     "examples:\n"
     "  dtcheck eval cast f64:0x3ff0100000001000 --to bf16\n"
     "  dtcheck eval cast f32:1000 --to f8e4m3fn --rule f8_overflow=saturate\n"
     "  dtcheck eval divide f16:169 scalar:13.0 --backend cpu\n"
+    "  dtcheck eval rms_norm f16:3 f16:4 --weight 1,2 --epsilon 0\n"
     "  dtcheck eval quantize f32:0.25 f32:0.75 --to qint8 --scale 0.5\n"
     "  dtcheck eval scaled_matmul f8e5m2:4 f8e5m2:0.001 f8e5m2:4 f8e5m2:1 --to f32 \\\n"
     "      --rule accumulator=h100\n",

@@ -1,6 +1,6 @@
 /* `dtcheck eval`: one call, from text. Its arguments are
  *
- *   TO SCALE ZERO_POINT TENSOR_SCALE B_SCALE SYMMETRIC OP OPERAND...
+ *   TO SCALE ZERO_POINT TENSOR_SCALE B_SCALE ROWS AXIS WEIGHT BIAS EPSILON SYMMETRIC OP OPERAND...
  *
  * with "" for each flag that was not given. */
 #include "evaluate.h"
@@ -17,7 +17,21 @@
 #include <string.h>
 #include <strings.h>
 
-enum { TO, SCALE, ZERO_POINT, TENSOR_SCALE, B_SCALE, SYMMETRIC, OP, OPERANDS };
+enum {
+    TO,
+    SCALE,
+    ZERO_POINT,
+    TENSOR_SCALE,
+    B_SCALE,
+    ROWS,
+    AXIS,
+    WEIGHT,
+    BIAS,
+    EPSILON,
+    SYMMETRIC,
+    OP,
+    OPERANDS
+};
 
 static dt_error failure;
 
@@ -107,6 +121,14 @@ static void read_pointwise(dt_call *call, char **operands, int64_t count) {
     }
 }
 
+/* Fills a view from a list that has a value for each element, or one for all. */
+static void read_list(const words *each, const dt_view *view) {
+    for (int64_t i = 0; i < dt_view_count(view); i++) {
+        require(dt_parse_element(view->dtype, each->items[each->count == 1 ? 0 : i],
+                                 element_at(view->data, view->dtype, i), &failure));
+    }
+}
+
 /* "f8e8m0:1,4" is two scales along the inner axis of operand 0 or 1. One alone is 0-d. */
 static dt_view read_product_scale(const char *text, int operand) {
     dt_dtype dtype = strchr(text, ':') ? take_dtype(&text) : DT_F32;
@@ -114,10 +136,7 @@ static dt_view read_product_scale(const char *text, int operand) {
     int64_t shape[] = {1, 1};
     shape[1 - operand] = (int64_t)each.count;
     dt_view view = new_view(dtype, each.count == 1 ? 0 : 2, shape);
-    for (size_t i = 0; i < each.count; i++) {
-        require(dt_parse_element(dtype, each.items[i], element_at(view.data, dtype, (int64_t)i),
-                                 &failure));
-    }
+    read_list(&each, &view);
     words_free(&each);
     return view;
 }
@@ -134,6 +153,51 @@ static void read_dot_product(dt_call *call, char **argv, int64_t count) {
     }
     call->in[0] = read_operands(operands, 2, (int64_t[]){1, count / 2});
     call->in[1] = read_operands(operands + count / 2, 2, (int64_t[]){count / 2, 1});
+}
+
+/* The weight or the bias for the rows of `x`. */
+static dt_view read_columns(const dt_view *x, const char *flag, const char *text) {
+    dt_view view = new_view(x->dtype, 1, &x->shape[x->rank - 1]);
+    words each = words_split(text, ',');
+    if (each.count != 1 && (int64_t)each.count != view.shape[0]) {
+        fatal("%s has %d values; give one, or one for each of the %d columns", flag,
+              (int)each.count, (int)view.shape[0]);
+    }
+    read_list(&each, &view);
+    words_free(&each);
+    return view;
+}
+
+static int64_t read_row_count(const char *text, int64_t operands) {
+    char *end;
+    long long rows = strtoll(text, &end, 10);
+    if (*end || rows < 1 || operands % rows) {
+        fatal("--rows is \"%s\"; give a number that divides the %d operands", text, (int)operands);
+    }
+    return rows;
+}
+
+static void read_rows(dt_call *call, char **argv, int64_t count) {
+    int form = dt_operation_of(call->op)->form, rank = *argv[ROWS] ? 2 : 1;
+    int64_t rows = rank == 2 ? read_row_count(argv[ROWS], count) : 1;
+    const int64_t shape[] = {rows, count / rows};
+    call->in[0] = read_operands(argv + OPERANDS, rank, shape + 2 - rank);
+    if (form == DT_FORM_NORM) {
+        dt_view *epsilon = &call->in[dt_input_with_role(call->op, DT_ROLE_EPSILON)];
+        *epsilon = read_parameter(DT_F64, argv[EPSILON], "1e-5", 0);
+        epsilon->flags = DT_HOST_SCALAR;
+        call->in[1] = read_columns(call->in, "--weight", *argv[WEIGHT] ? argv[WEIGHT] : "1");
+        if (dt_role_of(call->op, 2) == DT_ROLE_BIAS) {
+            call->in[2] = read_columns(call->in, "--bias", *argv[BIAS] ? argv[BIAS] : "0");
+        }
+    } else if (*argv[AXIS]) {
+        if (strcmp(argv[AXIS], "0") != 0 && (rank == 1 || strcmp(argv[AXIS], "1") != 0)) {
+            fatal("--axis is \"%s\"; give 0, or with --rows 0 or 1", argv[AXIS]);
+        }
+        call->axis = argv[AXIS][0] - '0';
+    } else if (rank == 2 || form == DT_FORM_ALONG_AXIS) {
+        call->axis = rank - 1;
+    }
 }
 
 static void read_vector(dt_call *call, char **argv, int64_t count) {
@@ -178,6 +242,13 @@ static void read_flags(dt_call *call, char **argv) {
     refuse_unless(affine, argv[ZERO_POINT], "--zero-point", operation->name);
     refuse_unless(form == DT_FORM_NVFP4, argv[TENSOR_SCALE], "--tensor-scale", operation->name);
     refuse_unless(form == DT_FORM_QPARAMS, argv[SYMMETRIC], "--symmetric", operation->name);
+    refuse_unless(dt_op_has_rows(call->op), argv[ROWS], "--rows", operation->name);
+    refuse_unless(dt_op_has_rows(call->op) && form != DT_FORM_NORM, argv[AXIS], "--axis",
+                  operation->name);
+    refuse_unless(form == DT_FORM_NORM, argv[WEIGHT], "--weight", operation->name);
+    refuse_unless(dt_input_with_role(call->op, DT_ROLE_BIAS) >= 0, argv[BIAS], "--bias",
+                  operation->name);
+    refuse_unless(form == DT_FORM_NORM, argv[EPSILON], "--epsilon", operation->name);
     if (requested && !*argv[TO]) {
         fatal("%s needs --to DTYPE", operation->name);
     }
@@ -225,6 +296,8 @@ int evaluate(const dt_backend *backend, char **argv) {
         read_pointwise(&call, argv + OPERANDS, count);
     } else if (dt_op_is_product(op)) {
         read_dot_product(&call, argv, count);
+    } else if (dt_op_has_rows(op)) {
+        read_rows(&call, argv, count);
     } else {
         read_vector(&call, argv, count);
     }

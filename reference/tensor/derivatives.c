@@ -1,94 +1,7 @@
-/* The derivative of each operation, written with the operations themselves. */
-#include "object.h"
+/* The derivatives of casts, arithmetic, reductions and views, and where to find the rest. */
+#include "formula.h"
 
-#include <math.h>
 #include <string.h>
-
-/* Enough for the sum over every broadcast axis, after the longest formula. */
-enum { MAX_TEMPORARIES = DT_MAX_RANK + 32 };
-
-/* Owns the temporaries of one formula. After a failure every step does nothing and gives no tensor,
- * so that a formula can read as one expression. */
-typedef struct formula {
-    dt_status status;
-    dt_error *error;
-    dt_dtype work;   /* f32 or f64: a formula rounds to a narrower dtype once, at its end */
-    dt_dtype result; /* of the operation */
-    dt_device device;
-    int count;
-    dt_tensor *temporaries[MAX_TEMPORARIES];
-} formula;
-
-typedef dt_operand term;
-
-static term keep(formula *f, dt_tensor *tensor) {
-    f->temporaries[f->count++] = tensor;
-    return dt_of(tensor);
-}
-
-static term run(formula *f, const dt_call *call, term a, term b, term c) {
-    dt_rules rules = {.default_float = f->work};
-    dt_tensor *result = NULL;
-    if (f->status == DT_OK) {
-        f->status =
-            dt_evaluate(call, (term[DT_MAX_INPUTS]){a, b, c}, &rules, f->device, &result, f->error);
-    }
-    return keep(f, result);
-}
-
-static term binary(formula *f, dt_op op, term a, term b) {
-    dt_call call = dt_call_of(op);
-    return run(f, &call, a, b, b);
-}
-
-static term unary(formula *f, dt_op op, term x) {
-    return binary(f, op, x, x);
-}
-
-static term times(formula *f, term a, term b) {
-    return binary(f, DT_OP_MULTIPLY, a, b);
-}
-
-static term over(formula *f, term a, term b) {
-    return binary(f, DT_OP_DIVIDE, a, b);
-}
-
-static term choose(formula *f, term condition, term a, term b) {
-    dt_call call = dt_call_of(DT_OP_WHERE);
-    return run(f, &call, condition, a, b);
-}
-
-static term reduce(formula *f, dt_op op, term x, int32_t axis) {
-    dt_call call = dt_call_of(op);
-    call.axis = axis;
-    return run(f, &call, x, x, x);
-}
-
-static term copy_as(formula *f, term x, dt_dtype dtype) {
-    dt_call call = dt_call_of(DT_OP_CAST);
-    call.dtype = dtype;
-    return run(f, &call, x, x, x);
-}
-
-static term cast(formula *f, term x, dt_dtype dtype) {
-    return x.tensor && x.tensor->view.dtype == dtype ? x : copy_as(f, x, dtype);
-}
-
-/* An operand as the operation saw it, in the working dtype. */
-static term operand(formula *f, const dt_origin *origin, int input) {
-    return cast(f, cast(f, origin->inputs[input], f->result), f->work);
-}
-
-/* The data of `x` under the shape and strides of `layout`. */
-static term arranged(formula *f, term x, dt_view layout) {
-    dt_tensor *result = NULL;
-    if (f->status == DT_OK) {
-        layout.data = x.tensor->view.data;
-        layout.dtype = x.tensor->view.dtype;
-        f->status = dt_new_alias(x.tensor, &layout, &result, f->error);
-    }
-    return keep(f, result);
-}
 
 static term transposed(formula *f, term matrices) {
     if (f->status != DT_OK) {
@@ -103,49 +16,39 @@ static term transposed(formula *f, term matrices) {
     return arranged(f, matrices, layout);
 }
 
-/* Repeats the row-major result of a reduction along the axis that it took from `input`. */
-static term spread(formula *f, term reduced, const dt_view *input, int32_t reduced_axis) {
-    dt_view layout = *input;
-    int64_t stride = 1;
-    for (int axis = input->rank - 1; axis >= 0; axis--) {
-        bool kept = reduced_axis != DT_NO_AXIS && axis != reduced_axis;
-        layout.strides[axis] = kept ? stride : 0;
-        stride *= kept ? input->shape[axis] : 1;
-    }
-    return arranged(f, reduced, layout);
-}
-
-/* The table has no logarithm, so this one comes from libm. */
-static term logarithm(formula *f, term x) {
-    term wide = copy_as(f, x, DT_F64);
-    if (f->status == DT_OK) {
-        double *values = wide.tensor->view.data;
-        for (int64_t index = dt_view_count(&wide.tensor->view) - 1; index >= 0; index--) {
-            values[index] = log(values[index]);
-        }
-    }
-    return cast(f, wide, f->work);
-}
-
 /* The plain formulas give 0 * inf at a zero exponent and at a zero base, where the limit is 0. */
 static term of_power(formula *f, term g, term base, term exponent, int input) {
     term zero = dt_of_float(0);
     if (input == 0) {
-        term lower =
-            binary(f, DT_OP_POW, base, binary(f, DT_OP_SUBTRACT, exponent, dt_of_float(1)));
+        term lower = binary(f, DT_OP_POW, base, minus(f, exponent, dt_of_float(1)));
         term slope = times(f, exponent, lower);
         return times(f, g, choose(f, binary(f, DT_OP_EQUAL, exponent, zero), zero, slope));
     }
-    term slope = times(f, binary(f, DT_OP_POW, base, exponent), logarithm(f, base));
-    term flat = binary(f, DT_OP_LOGICAL_AND, binary(f, DT_OP_EQUAL, base, zero),
-                       binary(f, DT_OP_GREATER_EQUAL, exponent, zero));
-    return times(f, g, choose(f, flat, zero, slope));
+    term slope = times(f, binary(f, DT_OP_POW, base, exponent), unary(f, DT_OP_LOG, base));
+    term is_flat = binary(f, DT_OP_LOGICAL_AND, binary(f, DT_OP_EQUAL, base, zero),
+                          binary(f, DT_OP_GREATER_EQUAL, exponent, zero));
+    return times(f, g, choose(f, is_flat, zero, slope));
 }
 
 /* The winner takes the gradient, and a tie splits it. */
 static term of_extreme(formula *f, term g, dt_op loses, term own, term other) {
     term share = choose(f, binary(f, DT_OP_EQUAL, own, other), times(f, g, dt_of_float(0.5)), g);
     return choose(f, binary(f, loses, own, other), dt_of_float(0), share);
+}
+
+/* As minimum(maximum(x, low), high). */
+static term of_clip(formula *f, const dt_origin *origin, term g, int input) {
+    term x = operand(f, origin, 0), low = operand(f, origin, 1), high = operand(f, origin, 2);
+    term raised = binary(f, DT_OP_MAXIMUM, x, low);
+    if (input == 2) {
+        return of_extreme(f, g, DT_OP_GREATER, high, raised);
+    }
+    g = of_extreme(f, g, DT_OP_GREATER, raised, high);
+    return of_extreme(f, g, DT_OP_LESS, input == 0 ? x : low, input == 0 ? low : x);
+}
+
+static term flat(formula *f, term g) {
+    return choose(f, dt_of_bool(true), dt_of_float(0), g);
 }
 
 static term of_binary(formula *f, const dt_origin *origin, term g, int input) {
@@ -156,11 +59,16 @@ static term of_binary(formula *f, const dt_origin *origin, term g, int input) {
         return times(f, g, other);
     case DT_OP_DIVIDE:
         g = over(f, g, b);
-        return input == 0 ? g : unary(f, DT_OP_NEGATIVE, times(f, g, over(f, a, b)));
+        return input == 0 ? g : negated(f, times(f, g, over(f, a, b)));
     case DT_OP_REMAINDER:
-        return input == 0
-                   ? g
-                   : unary(f, DT_OP_NEGATIVE, times(f, g, binary(f, DT_OP_FLOOR_DIVIDE, a, b)));
+        return input == 0 ? g : negated(f, times(f, g, binary(f, DT_OP_FLOOR_DIVIDE, a, b)));
+    case DT_OP_FMOD:
+        return input == 0 ? g : negated(f, times(f, g, binary(f, DT_OP_TRUNC_DIVIDE, a, b)));
+    case DT_OP_COPYSIGN: {
+        term slope =
+            times(f, unary(f, DT_OP_SIGN, a), binary(f, DT_OP_COPYSIGN, dt_of_float(1), b));
+        return input == 0 ? times(f, g, slope) : flat(f, g);
+    }
     case DT_OP_POW:
         return of_power(f, g, a, b, input);
     case DT_OP_MINIMUM:
@@ -180,8 +88,7 @@ static term of_reduction(formula *f, const dt_origin *origin, term g) {
         return spread(f, g, input, axis);
     }
     if (origin->op == DT_OP_MEAN) {
-        int64_t length = axis == DT_NO_AXIS ? dt_view_count(input) : input->shape[axis];
-        return spread(f, over(f, g, dt_of_float((double)length)), input, axis);
+        return spread(f, over(f, g, dt_of_float(row_length(input, axis))), input, axis);
     }
     /* Equal extremes share the gradient. */
     term x = operand(f, origin, 0);
@@ -208,6 +115,11 @@ static term of_window(formula *f, const dt_origin *origin, term g) {
     return keep(f, whole);
 }
 
+static bool works_on_rows(dt_op op) {
+    return op == DT_OP_CUMULATIVE_SUM || op == DT_OP_PROD ||
+           dt_operation_of(op)->accuracy.kind == DT_ACCURACY_ROW;
+}
+
 /* The gradient of an input, still in the shape that the input was broadcast to. */
 static term derivative(formula *f, const dt_origin *origin, term g, int input) {
     term zero = dt_of_float(0);
@@ -223,18 +135,34 @@ static term derivative(formula *f, const dt_origin *origin, term g, int input) {
         return choose(f, binary(f, DT_OP_GREATER, size, limit), zero, g);
     }
     case DT_OP_SUBTRACT:
-        return input == 0 ? g : unary(f, DT_OP_NEGATIVE, g);
+        return input == 0 ? g : negated(f, g);
     case DT_OP_NEGATIVE:
-        return unary(f, DT_OP_NEGATIVE, g);
+        return negated(f, g);
     case DT_OP_ABS:
         return times(f, g, unary(f, DT_OP_SIGN, operand(f, origin, 0)));
     case DT_OP_SQRT:
         return over(f, g, times(f, dt_of_float(2), unary(f, DT_OP_SQRT, operand(f, origin, 0))));
+    case DT_OP_SQUARE:
+        return times(f, g, scaled(f, 2, operand(f, origin, 0)));
+    case DT_OP_RECIPROCAL: {
+        term x = operand(f, origin, 0);
+        return negated(f, over(f, over(f, g, x), x));
+    }
+    case DT_OP_FMA:
+        return input == 2 ? g : times(f, g, operand(f, origin, 1 - input));
+    case DT_OP_NEXTAFTER:
+        return input == 0 ? g : flat(f, g);
+    case DT_OP_RELU:
+        return choose(f, binary(f, DT_OP_LESS_EQUAL, operand(f, origin, 0), zero), zero, g);
+    case DT_OP_CLIP:
+        return of_clip(f, origin, g, input);
     case DT_OP_WHERE:
         return choose(f, origin->inputs[0], input == 1 ? g : zero, input == 1 ? zero : g);
     case DT_OP_MULTIPLY:
     case DT_OP_DIVIDE:
     case DT_OP_REMAINDER:
+    case DT_OP_FMOD:
+    case DT_OP_COPYSIGN:
     case DT_OP_POW:
     case DT_OP_MINIMUM:
     case DT_OP_MAXIMUM:
@@ -246,16 +174,17 @@ static term derivative(formula *f, const dt_origin *origin, term g, int input) {
     case DT_OP_MIN:
         return of_reduction(f, origin, g);
     case DT_OP_FLOOR_DIVIDE:
+    case DT_OP_TRUNC_DIVIDE:
     case DT_OP_SIGN:
     case DT_OP_FLOOR:
     case DT_OP_CEIL:
     case DT_OP_TRUNC:
     case DT_OP_ROUND:
-        return choose(f, dt_of_bool(true), zero, g);
+        return flat(f, g);
     default:
-        f->status = dt_fail(f->error, DT_UNSUPPORTED, "%s has no derivative; detach its operands",
-                            dt_operation_of(origin->op)->name);
-        return g;
+        return dt_op_is_function(origin->op) ? dt_function_derivative(f, origin, g, input)
+               : works_on_rows(origin->op)   ? dt_row_derivative(f, origin, g, input)
+                                             : no_derivative(f, origin->op, g);
     }
 }
 
@@ -277,7 +206,8 @@ dt_status dt_input_gradient(const dt_tensor *tensor, dt_tensor *gradient, int in
                             dt_tensor **result, dt_error *error) {
     const dt_tensor *target = tensor->origin.inputs[input].tensor;
     const dt_view *view = &target->view;
-    bool wide = tensor->view.dtype == DT_F64 || view->dtype == DT_F64;
+    bool wide =
+        tensor->view.dtype == DT_F64 || view->dtype == DT_F64 || works_on_rows(tensor->origin.op);
     formula f = {.error = error,
                  .work = wide ? DT_F64 : DT_F32,
                  .result = tensor->view.dtype,

@@ -81,8 +81,7 @@ static dt_status remember(dt_tensor *result, const dt_call *call, const dt_opera
     if (operation->form == DT_FORM_QUANTIZE) {
         return dt_carry_quantization(result, call, inputs, error);
     }
-    if (!dt_op_is_pointwise(call->op) && operation->form != DT_FORM_REDUCE &&
-        !dt_op_is_product(call->op)) {
+    if (!dt_op_is_pointwise(call->op) && !dt_op_has_rows(call->op) && !dt_op_is_product(call->op)) {
         return DT_OK;
     }
     dt_origin origin = {.op = call->op, .axis = call->axis};
@@ -157,6 +156,13 @@ dt_status dt_tensor_binary(dt_op op, dt_operand a, dt_operand b, dt_tensor **res
     return apply_if(fits, &call, (dt_operand[DT_MAX_INPUTS]){a, b}, result, error);
 }
 
+dt_status dt_tensor_ternary(dt_op op, dt_operand a, dt_operand b, dt_operand c, dt_tensor **result,
+                            dt_error *error) {
+    dt_call call = dt_call_of(op);
+    return apply_if(is_elementwise(op, 3), &call, (dt_operand[DT_MAX_INPUTS]){a, b, c}, result,
+                    error);
+}
+
 dt_status dt_tensor_where(dt_tensor *condition, dt_operand a, dt_operand b, dt_tensor **result,
                           dt_error *error) {
     dt_call call = dt_call_of(DT_OP_WHERE);
@@ -170,4 +176,26 @@ dt_status dt_tensor_reduce(dt_op op, dt_tensor *x, int32_t axis, dt_tensor **res
     call.axis = axis;
     bool fits = dt_operation_of(op)->form == DT_FORM_REDUCE;
     return apply_if(fits, &call, (dt_operand[DT_MAX_INPUTS]){dt_of(x)}, result, error);
+}
+
+dt_status dt_tensor_along_axis(dt_op op, dt_tensor *x, int32_t axis, dt_tensor **result,
+                               dt_error *error) {
+    dt_call call = dt_call_of(op);
+    call.axis = axis;
+    bool fits = dt_operation_of(op)->form == DT_FORM_ALONG_AXIS;
+    return apply_if(fits, &call, (dt_operand[DT_MAX_INPUTS]){dt_of(x)}, result, error);
+}
+
+dt_status dt_tensor_rms_norm(dt_tensor *x, dt_tensor *weight, double epsilon, dt_tensor **result,
+                             dt_error *error) {
+    dt_call call = dt_call_of(DT_OP_RMS_NORM);
+    dt_operand inputs[DT_MAX_INPUTS] = {dt_of(x), dt_of(weight), dt_of_float(epsilon)};
+    return dt_tensor_apply(&call, inputs, result, error);
+}
+
+dt_status dt_tensor_layer_norm(dt_tensor *x, dt_tensor *weight, dt_tensor *bias, double epsilon,
+                               dt_tensor **result, dt_error *error) {
+    dt_call call = dt_call_of(DT_OP_LAYER_NORM);
+    dt_operand inputs[DT_MAX_INPUTS] = {dt_of(x), dt_of(weight), dt_of(bias), dt_of_float(epsilon)};
+    return dt_tensor_apply(&call, inputs, result, error);
 }

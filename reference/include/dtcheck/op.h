@@ -334,6 +334,12 @@ static inline bool dt_op_is_function(dt_op op) {
     return kind == DT_ACCURACY_ULPS || kind == DT_ACCURACY_FORMULA;
 }
 
+/* Whether it works on the rows of its first input: a reduction, a scan, a softmax or a norm. */
+static inline bool dt_op_has_rows(dt_op op) {
+    int form = dt_operation_of(op)->form;
+    return form == DT_FORM_REDUCE || form == DT_FORM_ALONG_AXIS || form == DT_FORM_NORM;
+}
+
 /* Whether it is `matmul` or `scaled_matmul`. */
 static inline bool dt_op_is_product(dt_op op) {
     int form = dt_operation_of(op)->form;

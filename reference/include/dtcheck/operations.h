@@ -65,12 +65,26 @@ DT_API dt_status dt_tensor_unary(dt_op op, dt_tensor *x, dt_tensor **result, dt_
 DT_API dt_status dt_tensor_binary(dt_op op, dt_operand a, dt_operand b, dt_tensor **result,
                                   dt_error *error);
 
+/* An elementwise operation of three operands, such as DT_OP_FMA or DT_OP_CLIP. */
+DT_API dt_status dt_tensor_ternary(dt_op op, dt_operand a, dt_operand b, dt_operand c,
+                                   dt_tensor **result, dt_error *error);
+
 DT_API dt_status dt_tensor_where(dt_tensor *condition, dt_operand a, dt_operand b,
                                  dt_tensor **result, dt_error *error);
 
 /* Over one axis, or DT_NO_AXIS for all. */
 DT_API dt_status dt_tensor_reduce(dt_op op, dt_tensor *x, int32_t axis, dt_tensor **result,
                                   dt_error *error);
+
+/* One that keeps the shape, such as DT_OP_SOFTMAX or DT_OP_CUMULATIVE_SUM. It needs an axis. */
+DT_API dt_status dt_tensor_along_axis(dt_op op, dt_tensor *x, int32_t axis, dt_tensor **result,
+                                      dt_error *error);
+
+/* Along the last axis. The weight and the bias are 1-d, of that length and of the dtype of x. */
+DT_API dt_status dt_tensor_rms_norm(dt_tensor *x, dt_tensor *weight, double epsilon,
+                                    dt_tensor **result, dt_error *error);
+DT_API dt_status dt_tensor_layer_norm(dt_tensor *x, dt_tensor *weight, dt_tensor *bias,
+                                      double epsilon, dt_tensor **result, dt_error *error);
 
 /* Any operation. `call` gives the operation and its parameters, and its views are ignored. op.h
  * says how many inputs it reads and how many results it writes. */

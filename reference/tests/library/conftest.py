@@ -7,7 +7,7 @@ import ml_dtypes  # noqa: F401 (teaches numpy the names of the narrow dtypes)
 import numpy as np
 import pytest
 
-from dtcheck.backends.abi import HOST_SCALAR, Call, Error
+from dtcheck.backends.abi import HOST_SCALAR, NO_AXIS, Call, Error
 
 STATUSES = ["ok", "unsupported", "dtype", "shape", "value", "memory", "device", "internal"]
 
@@ -38,6 +38,24 @@ class Library:
             rule = self.c.dt_find_rule(name.encode())
             rules.value[rule] = self.c.dt_find_rule_value(rule, value.encode())
         return rules
+
+    def compute(self, op, operands, dtype, axis=NO_AXIS, rules=None):
+        """The result in `dtype`. An operand is an array, or a Python number."""
+        call = Call(size=ctypes.sizeof(Call), op=self.op(op), axis=axis)
+        call.dtype = self.dtype(np.dtype(dtype).name)
+        arrays = [np.asarray(operand) for operand in operands]
+        for view, array, operand in zip(call.inputs, arrays, operands, strict=False):
+            view.data, view.dtype = array.ctypes.data, self.dtype(array.dtype.name)
+            view.rank, view.flags = array.ndim, 0 if array is operand else HOST_SCALAR
+            view.shape[: array.ndim] = array.shape
+            view.strides[: array.ndim] = [step // array.itemsize for step in array.strides]
+        error, out = Error(), call.outputs[0]
+        arguments = [ctypes.byref(each) for each in (call, rules or Rules(), error)]
+        assert self.c.dt_prepare(*arguments) == 0, error.message
+        result = np.empty(out.shape[: out.rank], dtype)
+        out.data, out.dtype = result.ctypes.data, call.dtype
+        assert self.c.dt_compute(*arguments) == 0, error.message
+        return result
 
     def result_dtype(self, rules, op, operands):
         """A dtype id or a status name. An operand is (dtype, rank), or a Python number."""

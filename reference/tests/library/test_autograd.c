@@ -1,6 +1,8 @@
 /* The bookkeeping of gradients. test_numpy_tensors.py holds their values against numpy. */
 #include "fixture.h"
 
+#include <math.h>
+
 static dt_tensor *variable(dt_dtype dtype, const double *values, int count) {
     dt_tensor *tensor = vector(dtype, values, count);
     OK(dt_tensor_require_grad(tensor, &error));
@@ -49,6 +51,41 @@ TEST(ties_share_and_zeros_stay_finite) {
     HOLDS(dt_tensor_grad(power), DT_F32, 0, 0);
 }
 
+TEST(activations_have_their_limits_far_out) {
+    static const dt_op ops[] = {DT_OP_RELU, DT_OP_SILU, DT_OP_GELU, DT_OP_GELU_TANH,
+                                DT_OP_SOFTPLUS};
+    for (int i = 0; i < COUNT(ops); i++) {
+        dt_tensor *x = variable(DT_F32, VALUES(-INFINITY, -3e38, 0, 3e38, INFINITY));
+        backward_from_sum(MADE(dt_tensor_unary, ops[i], x));
+        HOLDS(dt_tensor_grad(x), DT_F32, 0, 0, ops[i] == DT_OP_RELU ? 0 : 0.5, 1, 1);
+    }
+}
+
+TEST(rows_survive_masks_large_values_and_no_elements) {
+    dt_tensor *logits = variable(DT_F16, VALUES(-INFINITY, 6e4, 6e4));
+    backward_from_sum(MADE(dt_tensor_reduce, DT_OP_LOGSUMEXP, logits, 0));
+    HOLDS(dt_tensor_grad(logits), DT_F16, 0, 0.5, 0.5);
+    dt_tensor *x = variable(DT_F64, VALUES(0x1p900, -0x1p900));
+    dt_tensor *weight = variable(DT_F64, VALUES(1, 1));
+    backward_from_sum(MADE(dt_tensor_rms_norm, x, weight, 1e-5));
+    HOLDS(dt_tensor_grad(x), DT_F64, 0x1p-900, 0x1p-900);
+    HOLDS(dt_tensor_grad(weight), DT_F64, 1, -1);
+    dt_tensor *none = MADE(dt_tensor_slice, x, 0, 0, 0, 1);
+    none = MADE(dt_tensor_along_axis, DT_OP_CUMULATIVE_SUM, none, 0);
+    backward_from_sum(MADE(dt_tensor_layer_norm, none, none, none, 1));
+    HOLDS(dt_tensor_grad(x), DT_F64, 0x1p-900, 0x1p-900);
+    REFUSED(DT_ERROR_VALUE, "other arguments", dt_tensor_along_axis, DT_OP_SUM, x, 0);
+}
+
+TEST(an_epsilon_that_is_a_tensor_has_a_gradient) {
+    dt_tensor *epsilon = MADE(dt_tensor_reduce, DT_OP_SUM, variable(DT_F64, VALUES(3)), 0);
+    OK(dt_tensor_require_grad(epsilon, &error));
+    dt_operand one = dt_of(vector(DT_F32, VALUES(1))), inputs[] = {one, one, dt_of(epsilon)};
+    dt_call call = dt_call_of(DT_OP_RMS_NORM);
+    backward_from_sum(MADE(dt_tensor_apply, &call, inputs));
+    HOLDS(dt_tensor_grad(epsilon), DT_F64, -0.0625);
+}
+
 TEST(a_clamped_element_has_no_gradient) {
     dt_operand x = dt_of(variable(DT_F32, VALUES(1, 1e6)));
     dt_call call = dt_call_of(DT_OP_SATURATE_CAST);
@@ -94,7 +131,7 @@ TEST(a_long_history_needs_no_stack) {
 /* Passes through each kind of allocation, and stops at the first failure. */
 static dt_status whole_program(dt_tensor *x) {
     dt_tensor **t = slot();
-    for (int more = 0; more < 12; more++) {
+    for (int more = 0; more < 15; more++) {
         slot();
     }
     uint64_t seed = 1;
@@ -112,8 +149,11 @@ static dt_status whole_program(dt_tensor *x) {
     s = s ? s : dt_tensor_reshape(t[7], 2, (int64_t[]){2, 2}, &t[8], &error);
     s = s ? s : dt_tensor_binary(DT_OP_MATMUL, dt_of(t[6]), dt_of(t[8]), &t[9], &error);
     s = s ? s : dt_tensor_binary(DT_OP_POW, dt_of(x), dt_of(t[9]), &t[10], &error);
-    s = s ? s : dt_tensor_reduce(DT_OP_MAX, t[10], DT_NO_AXIS, &t[11], &error);
-    return s ? s : dt_tensor_backward(t[11], &error);
+    s = s ? s : dt_tensor_along_axis(DT_OP_CUMULATIVE_SUM, t[10], 0, &t[11], &error);
+    s = s ? s : dt_tensor_reduce(DT_OP_PROD, t[11], 0, &t[12], &error);
+    s = s ? s : dt_tensor_rms_norm(t[11], t[12], 1, &t[13], &error);
+    s = s ? s : dt_tensor_reduce(DT_OP_MAX, t[13], DT_NO_AXIS, &t[14], &error);
+    return s ? s : dt_tensor_backward(t[14], &error);
 }
 
 TEST(any_allocation_may_fail_and_nothing_is_lost) {
@@ -141,6 +181,9 @@ int main(void) {
         LISTED(each_gradient_has_its_tensors_dtype),
         LISTED(gradients_add_up_until_cleared),
         LISTED(ties_share_and_zeros_stay_finite),
+        LISTED(activations_have_their_limits_far_out),
+        LISTED(rows_survive_masks_large_values_and_no_elements),
+        LISTED(an_epsilon_that_is_a_tensor_has_a_gradient),
         LISTED(a_clamped_element_has_no_gradient),
         LISTED(gradients_cross_devices_and_need_no_64_bits),
         LISTED(the_flow_stops_only_where_it_says_so),

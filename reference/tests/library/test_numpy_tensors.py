@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import math
 import re
 import subprocess
 import weakref
@@ -68,14 +69,16 @@ def tensor(library, build):
             if name == "where":
                 return self.method(name, *map(operand, others))
             if others:
-                return Tensor(
-                    made(c.dt_tensor_binary, library.op(name), *map(operand, (self, *others)))
-                )
+                function = c.dt_tensor_binary if len(others) == 1 else c.dt_tensor_ternary
+                return Tensor(made(function, library.op(name), *map(operand, (self, *others))))
             return Tensor(made(c.dt_tensor_unary, library.op(name), self.handle))
 
         def reduce(self, name, axis=None):
             axis = NO_AXIS if axis is None else axis
             return Tensor(made(c.dt_tensor_reduce, library.op(name), self.handle, axis))
+
+        def along(self, name, axis):
+            return Tensor(made(c.dt_tensor_along_axis, library.op(name), self.handle, axis))
 
         def require_grad(self):
             call(c.dt_tensor_require_grad, self.handle)
@@ -165,6 +168,12 @@ def test_unary_gradients(tensor, op):
         "pow",
         "minimum",
         "maximum",
+        "fmod",
+        "copysign",
+        "atan2",
+        "hypot",
+        "logaddexp",
+        "nextafter",
     ],
 )
 def test_binary_gradients(tensor, op, shapes):
@@ -174,7 +183,7 @@ def test_binary_gradients(tensor, op, shapes):
 
 
 @pytest.mark.parametrize("axis", [None, 0, 1, 2])
-@pytest.mark.parametrize("op", ["sum", "mean", "max", "min"])
+@pytest.mark.parametrize("op", ["sum", "mean", "max", "min", "prod", "var"])
 def test_reduction_gradients(tensor, op, axis):
     arrays = samples((2, 3, 4))
     check_gradients(tensor, lambda x: x.reduce(op, axis), lambda x: getattr(x, op)(axis), *arrays)
@@ -185,6 +194,81 @@ def test_reduction_gradients(tensor, op, axis):
 )
 def test_matmul_gradients(tensor, shapes):
     check_gradients(tensor, lambda a, b: a.op("matmul", b), np.matmul, *samples(*shapes))
+
+
+def sigmoid(x):
+    return 1 / (1 + np.exp(-x))
+
+
+erf = np.vectorize(math.erf)
+FUNCTIONS = {
+    "rsqrt": lambda x: x**-0.5,
+    "relu": lambda x: np.maximum(x, 0),
+    "erf": erf,
+    "sigmoid": sigmoid,
+    "silu": lambda x: x * sigmoid(x),
+    "gelu": lambda x: x * (1 + erf(x / 2**0.5)) / 2,
+    "gelu_tanh": lambda x: x * sigmoid((8 / np.pi) ** 0.5 * (x + 0.044715 * x**3)),
+    "softplus": lambda x: np.logaddexp(x, 0),
+}
+NUMPY_FUNCTIONS = (
+    "square reciprocal exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh "
+    "tanh asinh acosh atanh"
+)
+
+
+@pytest.mark.parametrize("op", [*FUNCTIONS, *NUMPY_FUNCTIONS.split()])
+def test_function_gradients(tensor, op):
+    theirs = FUNCTIONS.get(op) or getattr(np, op)
+    points = np.array([-2.7, -1.2, -0.8, -0.1, 0.3, 0.9, 1.3, 2.9])
+    with np.errstate(invalid="ignore"):
+        points = points[~np.isnan(theirs(points))]
+    check_gradients(tensor, lambda x: x.op(op), theirs, points)
+
+
+def test_ternary_and_truncating_gradients(tensor):
+    a, b, c = samples((2, 1, 3), (4, 1), (3,))
+    check_gradients(tensor, lambda x, y, z: x.op("fma", y, z), lambda x, y, z: x * y + z, a, b, c)
+    check_gradients(tensor, lambda x, y, z: x.op("clip", y, z), np.clip, a, b, c)
+    check_gradients(tensor, lambda x: x.op("clip", -1.0, 2.0), lambda x: x.clip(-1, 2), a)
+    check_gradients(
+        tensor, lambda x, y: x.op("trunc_divide", y), lambda x, y: np.trunc(x / y), a, b
+    )
+
+
+def logsumexp(x, axis, keepdims=False):
+    return np.log(np.exp(x).sum(axis, keepdims=keepdims))
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+@pytest.mark.parametrize("op", ["cumulative_sum", "softmax", "log_softmax"])
+def test_gradients_along_an_axis(tensor, op, axis):
+    def theirs(x):
+        logs = x - logsumexp(x, axis, keepdims=True)
+        return {"cumulative_sum": x.cumsum(axis), "softmax": np.exp(logs), "log_softmax": logs}[op]
+
+    check_gradients(tensor, lambda x: x.along(op, axis), theirs, *samples((2, 3, 4)))
+
+
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_gradients_of_logsumexp_and_of_products_with_zeros(tensor, axis):
+    x = np.array([[2, 0, 3], [0, 0, 5], [4, -1, 0.5]])
+    check_gradients(tensor, lambda x: x.reduce("logsumexp", axis), lambda x: logsumexp(x, axis), x)
+    for part in (x, x[::2]):
+        check_gradients(tensor, lambda x: x.reduce("prod", axis), lambda x: x.prod(axis), part)
+
+
+@pytest.mark.parametrize("shape", [(4,), (1, 4), (2, 3, 4)])
+@pytest.mark.parametrize("op", ["rms_norm", "layer_norm"])
+def test_norm_gradients(tensor, op, shape):
+    def ours(x, *parameters):
+        return x.method(op, *(each.handle for each in parameters), c_double(0.1))
+
+    def theirs(x, weight, bias=0):
+        x = x - x.mean(-1, keepdims=True) if op == "layer_norm" else x
+        return x / np.sqrt((x * x).mean(-1, keepdims=True) + 0.1) * weight + bias
+
+    check_gradients(tensor, ours, theirs, *samples(shape, *[(4,)] * (1 + (op == "layer_norm"))))
 
 
 def test_where_gradients(tensor):

@@ -36,9 +36,9 @@ const command probe_command = {
                    {"--output", "F", "write the profile here (default: standard output)"},
                    {"--json", "F", "also write the results, with no profile applied, as JSON"},
                    {0}},
-    "It holds the backend's departures, its choices, what it gives for open inputs, and how it\n"
-    "accumulates products and sums. Failures that no rule describes are listed in comments. Keep\n"
-    "only the departures that are deliberate.\n\n"
+    "It holds the backend's departures, its choices, what it gives for open inputs, how it\n"
+    "accumulates products and sums, and the bounds that its functions meet. Failures that no rule\n"
+    "describes are listed in comments. Keep only the departures that are deliberate.\n\n"
     "examples:\n"
     "  dtcheck probe --backend ./mine.so --output mine.yaml\n"
     "  dtcheck run --backend ./mine.so --profile mine.yaml\n"

@@ -1,30 +1,24 @@
 /* `sweep` cases: all 2^32 inputs, in constant memory. Where the pack has checksums, the reference
- * recomputes only the chunks that differ. Where it has none, as for a bounded operation, every
- * result is compared with the reference's. */
+ * recomputes only the chunks that differ. Where it has none, every result is compared with the
+ * reference's. sweep_function.c has the sweeps of functions. */
 #include "checks.h"
 
-#include "backend_query.h"
-#include "call_text.h"
 #include "compare.h"
 #include "expect.h"
-#include "fatal.h"
 #include "fp_mode.h"
 #include "names.h"
 #include "rule_search.h"
+#include "sweep_blocks.h"
 #include "sweep_checksum.h"
+#include "sweep_function.h"
 
 #include <dtcheck/compute.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* On the host a block stays in cache from its inputs to its checksum. A device needs more. */
-enum { HOST_BLOCK = 1 << 16, DEVICE_BLOCK = CHUNK_ELEMENTS };
-
 /* The checksums do not cover a declared departure. Where one changes chunk after chunk, the
  * reference recomputes one chunk in this many. */
 enum { SAMPLE_EVERY = 64 };
-
-#define ALL_INPUTS ((int64_t)CHUNK_COUNT * CHUNK_ELEMENTS)
 
 typedef struct sweep {
     check_context *context;
@@ -37,22 +31,6 @@ typedef struct sweep {
     int64_t checked;     /* without the repeats of the replacement */
     bool sampled;
 } sweep;
-
-static dt_view poisoned_vector(dt_dtype dtype, int64_t count) {
-    size_t bytes = (size_t)(count * dt_size(dtype));
-    void *data = aligned_alloc(64, bytes);
-    if (!data) {
-        fatal("out of memory");
-    }
-    return dt_dense_view(memset(data, POISON, bytes), dtype, 1, &count);
-}
-
-static dt_call with_new_inputs(dt_call call, int64_t count) {
-    for (int i = 0; i < dt_operation_of(call.op)->inputs; i++) {
-        call.in[i] = poisoned_vector(call.in[i].dtype, count);
-    }
-    return call;
-}
 
 static const node *checksums_for(const node *sets, const rule_config *config) {
     const node *at = node_get(sets, "reference");
@@ -152,9 +130,7 @@ static range add_range_call(sweep *plan, int64_t first, int64_t count) {
 
 /* Decides the case again, from the hard values and the range. The caller counts the range. */
 static void decide_with_range(sweep *plan, outcome *result) {
-    char *id = copy_text(result->id);
-    outcome_free(result);
-    result->id = id;
+    clear_outcome(result);
     rule_config config = plan->config;
     decide(plan->context, plan->hard, &config, result);
     result->checked -= dt_view_count(&last_range(plan)->args.out[0]);
@@ -164,8 +140,12 @@ static void decide_with_range(sweep *plan, outcome *result) {
 static bool changes_verdict(const sweep *plan, const outcome *result) {
     test_call *last = last_range(plan);
     rule_search search = {.list = &(call_list){&last, 1}};
+    rule_config undeclared = plan->config;
+    undeclared.accuracy.keys = 0;
     return !values_pass(last, &plan->config, NULL, NULL) ||
-           (result->status == CASE_PASSED && departures_in_effect(&search, &plan->config));
+           (result->status == CASE_PASSED &&
+            (departures_in_effect(&search, &plan->config) ||
+             (plan->config.accuracy.keys && !values_pass(last, &undeclared, NULL, NULL))));
 }
 
 static range judge_range(sweep *plan, int64_t first, int64_t count, outcome *result) {
@@ -179,17 +159,8 @@ static range judge_range(sweep *plan, int64_t first, int64_t count, outcome *res
 
 /* Ends the sweep if a block did not run. What ran before it has been judged. */
 static void stop_at_error(const sweep *plan, const range *ran, outcome *result) {
-    if (ran->status == DT_UNSUPPORTED && outcome_passes(result)) {
-        result->status = CASE_SKIPPED;
-        result->reason = copy_text(ran->error.message);
-        words_take(&result->unchecked,
-                   format("the sweep stopped at a block that the backend declined: %s",
-                          ran->error.message));
-    } else if (ran->status != DT_OK && ran->status != DT_UNSUPPORTED) {
-        const char *bug = cause_of_bug(ran->status);
-        outcome_fail(result, bug ? bug : "error",
-                     format("It gave an error on valid input. The call was %s.\n%s",
-                            describe_call(&plan->block, 0).text, ran->error.message));
+    if (ran->status != DT_UNSUPPORTED || outcome_passes(result)) {
+        stop_at_block(&plan->block, ran->status, &ran->error, result);
     }
 }
 
@@ -208,6 +179,9 @@ static void compare_with_reference(sweep *plan, outcome *result) {
 /* Whether the checksum alone shows that the range was wrong. Under a declared departure more than
  * one output may be right. */
 static bool checksum_is_wrong(sweep *plan, const range *ran) {
+    if (plan->config.accuracy.keys) {
+        return false;
+    }
     rule_set declared = plan->config.declared & rules_of_call(&plan->block);
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
         if ((declared & rules_that_are(DT_PINNED) & rule_bit(rule)) &&
@@ -290,28 +264,26 @@ static void report_coverage(const sweep *plan, outcome *result) {
     }
 }
 
+static void sweep_pinned(check_context *context, call_list *hard, outcome *result) {
+    sweep plan = {.context = context, .hard = hard};
+    plan.config = run_and_decide(context, hard, result);
+    if (outcome_passes(result)) {
+        plan.block = new_block(&hard->items[0]->args, block_length(&context->exec));
+        load_sweep(&plan, result->id);
+        (plan.checksums ? compare_with_checksums : compare_with_reference)(&plan, result);
+        report_fp_mode(restore_fp_mode(), result);
+        block_free(&plan.block);
+        free(plan.checksums);
+    }
+    report_coverage(&plan, result);
+}
+
 void check_sweep(check_context *context, outcome *result) {
     call_list values = {0}, hard = {0};
     load_values(context, result->id, &values);
     const dt_call *first = &add_variant(&hard, pointwise_source(context, &values))->args;
-    sweep plan = {.context = context, .hard = &hard};
-    plan.config = run_and_decide(context, &hard, result);
-    if (outcome_passes(result)) {
-        int64_t block = context->exec.backend->allocate ? DEVICE_BLOCK : HOST_BLOCK;
-        plan.block = with_new_inputs(*first, block);
-        plan.block.out[0] = poisoned_vector(first->out[0].dtype, block);
-        load_sweep(&plan, result->id);
-        (plan.checksums ? compare_with_checksums : compare_with_reference)(&plan, result);
-        const char *change = restore_fp_mode();
-        if (change && result->status != CASE_FAILED) {
-            outcome_fail(result, "fp_mode", format("It returned with %s.", change));
-        }
-        free(plan.block.in[0].data);
-        free(plan.block.in[1].data);
-        free(plan.block.out[0].data);
-        free(plan.checksums);
-    }
-    report_coverage(&plan, result);
+    rule_config config = profile_rules(&context->declared, result->id);
+    (is_function_sweep(first, &config) ? sweep_function : sweep_pinned)(context, &hard, result);
     call_list_free(&hard);
     call_list_free(&values);
 }

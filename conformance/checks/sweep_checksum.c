@@ -1,19 +1,16 @@
 #include "sweep_checksum.h"
 
 #include "element.h"
+#include "random_words.h"
+#include "vectorised.h"
 
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
 enum { ROW_WORDS = CHECKSUM_ROW_BYTES / 4, ROW_PAIRS = ROW_WORDS / 2 };
 
-/* Output n of SplitMix64 from seed 0. It is odd, so no change to one word can go unseen. */
+/* It is odd, so no change to one word can go unseen. */
 static uint64_t weight(uint64_t n) {
-    uint64_t z = (n + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
-    return (z ^ z >> 31) | 1;
+    return split_mix(n) | 1;
 }
 
 /* A pair of words is p = a + 2^32 b, so a wa + b wb = p wa + b (wb - 2^32 wa), modulo 2^64. That
@@ -30,7 +27,7 @@ static void prepare_weights(void) {
     }
 }
 
-INLINE int64_t fill(const dt_call *call, uint32_t first, const sweep_domain *domain) {
+INLINE int64_t fill_loop(const dt_call *call, uint32_t first, const sweep_domain *domain) {
     const uint32_t step = 0x9e3779b1U, count = (uint32_t)call->in[0].shape[0];
     const sweep_domain keep = *domain;
     uint32_t word = first * step;
@@ -85,7 +82,7 @@ INLINE void unify_nans(void *row, const dt_format *format) {
     }
 }
 
-INLINE uint64_t sum_rows(const dt_view *out, int64_t first) {
+INLINE uint64_t sum_rows_loop(const dt_view *out, int64_t first) {
     const dt_format *format = dt_format_of(out->dtype);
     int64_t rows = out->shape[0] * format->size / CHECKSUM_ROW_BYTES;
     uint64_t total = 0, number = (uint64_t)(first * format->size / CHECKSUM_ROW_BYTES);
@@ -102,47 +99,15 @@ INLINE uint64_t sum_rows(const dt_view *out, int64_t first) {
     return total;
 }
 
-typedef struct kernels {
-    int64_t (*fill)(const dt_call *, uint32_t, const sweep_domain *);
-    uint64_t (*sum_rows)(const dt_view *, int64_t);
-} kernels;
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): an attribute cannot stand in parentheses */
-#define DEFINE_KERNELS(name, attribute)                                                            \
-    attribute static int64_t fill_##name(const dt_call *call, uint32_t first,                      \
-                                         const sweep_domain *domain) {                             \
-        return fill(call, first, domain);                                                          \
-    }                                                                                              \
-    attribute static uint64_t sum_rows_##name(const dt_view *out, int64_t first) {                 \
-        return sum_rows(out, first);                                                               \
-    }                                                                                              \
-    static const kernels name = {fill_##name, sum_rows_##name};
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-DEFINE_KERNELS(baseline, )
-#ifdef __x86_64__
-DEFINE_KERNELS(avx2, __attribute__((target("avx2"))))
-DEFINE_KERNELS(avx512, __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl"))))
-#endif
-
-static const kernels *best_kernels(void) {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl")) {
-        return &avx512;
-    }
-    if (__builtin_cpu_supports("avx2")) {
-        return &avx2;
-    }
-#endif
-    return &baseline;
-}
+VECTORISED(int64_t, fill, (const dt_call *call, uint32_t first, const sweep_domain *domain),
+           (call, first, domain))
+VECTORISED(uint64_t, sum_rows, (const dt_view *out, int64_t first), (out, first))
 
 int64_t fill_sweep_inputs(const dt_call *call, uint32_t first, const sweep_domain *domain) {
-    return best_kernels()->fill(call, first, domain);
+    return fill(call, first, domain);
 }
 
 uint64_t checksum_rows(const dt_view *out, int64_t first) {
     prepare_weights();
-    return best_kernels()->sum_rows(out, first);
+    return sum_rows(out, first);
 }

@@ -16,3 +16,10 @@ endforeach()
 
 dt_add_module(altered_reference tests altered_reference altered_reference.c)
 target_link_libraries(altered_reference PRIVATE dt_reference dt_posix)
+
+dt_add_test(screen SOURCES test_screen.c LIBRARIES dt_screen)
+dt_add_module(c_library tests c_library c_library.c)
+target_link_libraries(c_library PRIVATE m)
+add_executable(plain_scan plain_scan.c)
+target_link_libraries(plain_scan PRIVATE m)
+set_target_properties(plain_scan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -12,7 +12,7 @@ from .errors import OracleError
 from .manifest import DATA_FILES, Json, write_pack_manifest
 from .parallel import mapped
 from .records import call_record
-from .sweeps import Sweep, stored_checksums
+from .sweeps import FunctionSweep, Sweep, stored_checksums
 from .tensor import Array
 
 ALIGNMENT = 16
@@ -65,10 +65,12 @@ def _compute(ids: Sequence[str], seen: set[bytes]) -> Batch:
             arrays[digest] = data
         return digest
 
-    def record(entry: Case | Sweep) -> Json:
+    def record(entry: Case | Sweep | FunctionSweep) -> Json:
         if isinstance(entry, Case):
             calls = [call_record(check, lambda _, x: store(x.data)) for check in entry.checks()]
             return {"id": entry.id, "calls": calls}
+        if isinstance(entry, FunctionSweep):
+            return {"id": entry.id, "sweep": {}}
         checksums = {choice: store(array) for choice, array in _checksums_of(entry)}
         fields = {"keep": entry.keep, "replacement": entry.replacement, "checksums": checksums}
         return {"id": entry.id, "sweep": fields}

@@ -1,5 +1,6 @@
 """The sweeps of all 2^32 inputs, as docs/formats.md defines them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from .casts import cast
 from .compute import compute
 from .dtypes import BOOL, DTYPES, F32, Dtype, Kind, of_kind
+from .ops import OPS
 from .rules import OPEN_MASKS, REFERENCE, VALUES, Rules
 from .tensor import Answer, Array, Call, wrapped
 
@@ -68,6 +70,25 @@ def _catalog() -> list[Sweep]:
 
 
 SWEEPS = {sweep.id: sweep for sweep in _catalog()}
+
+
+@dataclass(frozen=True)
+class FunctionSweep:
+    """The worker makes its inputs and measures the errors, so the pack has only its id."""
+
+    id: str
+
+
+def _function_sweeps() -> Iterator[FunctionSweep]:
+    yield FunctionSweep("reciprocal/f32/sweep")
+    for op in OPS.values():
+        # The `values` case of a narrower float has every input of a function of one.
+        dtypes = ("f32", "f64") if op.inputs == 1 else ("f16", "bf16", "f32", "f64")
+        for dtype in dtypes if op.is_function else ():
+            yield FunctionSweep("/".join([op.name, *[dtype] * op.inputs, "sweep"]))
+
+
+FUNCTION_SWEEPS = {sweep.id: sweep for sweep in _function_sweeps()}
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from ..sweeps import SWEEPS, Sweep
+from ..sweeps import FUNCTION_SWEEPS, SWEEPS, FunctionSweep, Sweep
 from . import (
     blocks,
     casts,
@@ -35,13 +35,14 @@ def all_cases() -> list[Case]:
 
 
 @cache
-def entries() -> dict[str, Case | Sweep]:
+def entries() -> dict[str, Case | Sweep | FunctionSweep]:
     """What the whole pack holds, by id. A sweep follows the `layout` case of its stem."""
-    found: dict[str, Case | Sweep] = {}
+    found: dict[str, Case | Sweep | FunctionSweep] = {}
+    sweeps: dict[str, Sweep | FunctionSweep] = {**SWEEPS, **FUNCTION_SWEEPS}
     for case in all_cases():
         found[case.id] = case
         stem, _, check = case.id.rpartition("/")
-        if check == "layout" and (sweep := SWEEPS.get(f"{stem}/sweep")):
+        if check == "layout" and (sweep := sweeps.get(f"{stem}/sweep")):
             found[sweep.id] = sweep
     return found
 

@@ -1,0 +1,14 @@
+#ifndef DTCHECK_RANDOM_WORDS_H
+#define DTCHECK_RANDOM_WORDS_H
+
+#include <stdint.h>
+
+/* Output n, from 0, of SplitMix64 with seed 0. */
+static inline uint64_t split_mix(uint64_t n) {
+    uint64_t z = (n + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
+    return z ^ z >> 31;
+}
+
+#endif

@@ -80,6 +80,12 @@ static recipe product_scale(const dt_call *call, int operand) {
     return (recipe){scale, 0.75 * scale, true};
 }
 
+/* Limits that never cross, and that leave about half of the usual values as they are. */
+static recipe clip_limit(recipe x, bool is_high) {
+    double centre = is_high ? x.reach / 4 : x.positive ? x.reach / 16 : -x.reach / 4;
+    return (recipe){centre, x.reach / 16, x.positive};
+}
+
 static recipe recipe_for(const dt_call *call, int index) {
     dt_dtype dtype = call->in[index].dtype;
     recipe result = usual(dtype);
@@ -100,13 +106,30 @@ static recipe recipe_for(const dt_call *call, int index) {
     }
     switch (call->op) {
     case DT_OP_SQRT:
+    case DT_OP_RSQRT:
+    case DT_OP_LOG:
+    case DT_OP_LOG2:
+    case DT_OP_LOG10:
+    case DT_OP_LOG1P:
         result.positive = dtype != DT_BOOL;
         return result;
+    case DT_OP_ASIN:
+    case DT_OP_ACOS:
+    case DT_OP_ATANH:
+        return (recipe){0, 0.9, false};
+    case DT_OP_ACOSH:
+        return (recipe){3, 2, true};
+    case DT_OP_CLIP:
+        return index > 0 ? clip_limit(result, index == 2) : result;
+    case DT_OP_PROD:
+        return dt_is(dtype, DT_FLOATS) ? (recipe){1, 0.1, true} : result;
     case DT_OP_POW:
         return (recipe){0, fmin(result.reach, index == 0 ? 10 : 3), true};
     case DT_OP_DIVIDE:
     case DT_OP_FLOOR_DIVIDE:
     case DT_OP_REMAINDER:
+    case DT_OP_TRUNC_DIVIDE:
+    case DT_OP_FMOD:
         result.reach = index == 1 ? fmin(result.reach, 100) : result.reach;
         result.positive |= index == 1 && dtype == DT_BOOL;
         return result;
@@ -145,14 +168,23 @@ static void replace_zeros(dt_dtype dtype, char *elements, int64_t count) {
 
 enum { MOST_PARTS = 2 * BENCH_PERIOD };
 
-static void generate(dt_dtype dtype, recipe wanted, uint64_t seed, void *elements) {
+/* A long product must not come to zero. So integers are odd, and small floats, which have no values
+ * close enough to 1, are 1 or -1 but for a few. */
+static double as_factor(dt_dtype dtype, double value, int64_t index) {
+    if (dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
+        return copysign(index % 2039 == 0 ? 1.5 : 1, value - 1);
+    }
+    return dt_is(dtype, DT_INTEGERS) ? 2 * floor(value / 2) + 1 : value;
+}
+
+static void generate(dt_dtype dtype, recipe wanted, bool factors, uint64_t seed, void *elements) {
     static double values[MOST_PARTS];
     dt_dtype part = part_of(dtype);
     int64_t count = BENCH_PERIOD * (dt_is(dtype, DT_KIND_COMPLEX) ? 2 : 1);
     for (int64_t i = 0; i < count; i++) {
         double offset = wanted.reach * bell(&seed);
         double value = wanted.positive ? fabs(wanted.centre + offset) : wanted.centre + offset;
-        values[i] = dtype == DT_BOOL ? value > 0 : value;
+        values[i] = dtype == DT_BOOL ? value > 0 : factors ? as_factor(dtype, value, i) : value;
     }
     saturate(values, count, part, elements);
     if (dtype != DT_BOOL && wanted.reach > 0) {
@@ -196,12 +228,14 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
         dt_dtype dtype;
         int seed;
         recipe made;
+        bool factors;
         uint64_t elements[MOST_PARTS];
     } slots[REMEMBERED];
     static int oldest;
 
     dt_dtype dtype = call->in[index].dtype;
     recipe wanted = recipe_for(call, index);
+    bool factors = call->op == DT_OP_PROD;
     int seed = 1 + index + DT_MAX_INPUTS * (int)set;
     if (set == BENCH_EXACT_DATA) {
         static uint64_t ones[BENCH_PERIOD];
@@ -214,7 +248,8 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
     }
     for (struct remembered *slot = slots; slot < slots + REMEMBERED; slot++) {
         if (slot->dtype == dtype && slot->seed == seed && slot->made.centre == wanted.centre &&
-            slot->made.reach == wanted.reach && slot->made.positive == wanted.positive) {
+            slot->made.reach == wanted.reach && slot->made.positive == wanted.positive &&
+            slot->factors == factors) {
             return slot->elements;
         }
     }
@@ -223,7 +258,8 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
     slot->dtype = dtype;
     slot->seed = seed;
     slot->made = wanted;
-    generate(dtype, wanted, seed, slot->elements);
+    slot->factors = factors;
+    generate(dtype, wanted, factors, seed, slot->elements);
     return slot->elements;
 }
 

@@ -89,8 +89,10 @@ static bool is_named(dt_op op, dt_dtype first, dt_dtype second) {
     case DT_FORM_SCALED_MATMUL:
         return dt_op_takes(op, second);
     case DT_FORM_ELEMENTWISE:
-        return operation->inputs == 2 ? second == first || second == BENCH_SCALAR
-                                      : second == DT_NO_DTYPE;
+        if (second == BENCH_SCALAR) {
+            return operation->inputs == 2 || op == DT_OP_CLIP;
+        }
+        return second == (operation->inputs == 2 ? first : DT_NO_DTYPE);
     case DT_FORM_MATMUL:
         return second == first || (is_byte_integer(first) && is_byte_integer(second));
     case DT_FORM_QUANTIZE:
@@ -153,39 +155,56 @@ static dt_view per_block(dt_dtype dtype, int64_t length, int64_t block) {
     return vector(dtype, (length + block - 1) / block);
 }
 
+typedef enum scalar_use { OPERAND, LOW_LIMIT, EPSILON, SCALAR_USES } scalar_use;
+
 static const struct scalars {
     uint8_t truth;
     int64_t integer;
     double real;
-} scalar_values = {1, 3, 1.7};
+} scalar_values[SCALAR_USES] = {{1, 3, 1.7}, {0, 1, -1.7}, {.real = 1e-5}};
 
 /* What a backend is given, and might write to. */
-static struct scalars scalars;
+static struct scalars scalars[SCALAR_USES];
 
 /* A scalar of the tensor's own kind, which leaves its dtype as it is. dt_prepare reads the value to
  * see that it fits, so this one has data from the start. */
-static dt_view host_scalar(dt_dtype tensor) {
-    scalars = scalar_values;
-    dt_view view = tensor == DT_BOOL            ? dt_dense_view(&scalars.truth, DT_BOOL, 0, NULL)
-                   : dt_is(tensor, DT_INTEGERS) ? dt_dense_view(&scalars.integer, DT_I64, 0, NULL)
-                                                : dt_dense_view(&scalars.real, DT_F64, 0, NULL);
+static dt_view host_scalar(dt_dtype tensor, scalar_use use) {
+    memcpy(scalars, scalar_values, sizeof scalars);
+    struct scalars *own = &scalars[use];
+    dt_view view = tensor == DT_BOOL            ? dt_dense_view(&own->truth, DT_BOOL, 0, NULL)
+                   : dt_is(tensor, DT_INTEGERS) ? dt_dense_view(&own->integer, DT_I64, 0, NULL)
+                                                : dt_dense_view(&own->real, DT_F64, 0, NULL);
     view.flags = DT_HOST_SCALAR;
     return view;
 }
 
 bool bench_scalar_has_changed(const dt_view *input) {
-    return (input->flags & DT_HOST_SCALAR) &&
-           (scalars.truth != scalar_values.truth || scalars.integer != scalar_values.integer ||
-            scalars.real != scalar_values.real);
+    bool changed = false;
+    for (int use = 0; use < SCALAR_USES && (input->flags & DT_HOST_SCALAR); use++) {
+        const struct scalars *now = &scalars[use], *first = &scalar_values[use];
+        changed |= now->truth != first->truth || now->integer != first->integer ||
+                   now->real != first->real;
+    }
+    return changed;
 }
 
 static void describe_elementwise(const bench_kernel *kernel, int64_t elements, dt_call *call) {
     for (int i = 1; i < dt_operation_of(call->op)->inputs; i++) {
-        call->in[i] = kernel->second == BENCH_SCALAR ? host_scalar(kernel->first) : call->in[0];
+        scalar_use use = call->op == DT_OP_CLIP && i == 1 ? LOW_LIMIT : OPERAND;
+        call->in[i] =
+            kernel->second == BENCH_SCALAR ? host_scalar(kernel->first, use) : call->in[0];
     }
     int condition = dt_input_with_role(call->op, DT_ROLE_CONDITION);
     if (condition >= 0) {
         call->in[condition] = vector(DT_BOOL, elements);
+    }
+}
+
+static void describe_norm(dt_call *call) {
+    for (int i = 1; i < dt_operation_of(call->op)->inputs; i++) {
+        call->in[i] = dt_role_of(call->op, i) == DT_ROLE_EPSILON
+                          ? host_scalar(DT_F64, EPSILON)
+                          : vector(call->in[0].dtype, call->in[0].shape[1]);
     }
 }
 
@@ -211,8 +230,13 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
         describe_elementwise(kernel, elements, call);
         break;
     case DT_FORM_REDUCE:
+    case DT_FORM_ALONG_AXIS:
         call->in[0] = matrix(kernel->first, elements / row, row);
         call->axis = 1;
+        break;
+    case DT_FORM_NORM:
+        call->in[0] = matrix(kernel->first, elements / row, row);
+        describe_norm(call);
         break;
     case DT_FORM_MATMUL:
     case DT_FORM_SCALED_MATMUL:

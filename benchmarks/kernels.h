@@ -4,7 +4,7 @@
 
 #include <dtcheck/call.h>
 
-/* As the second dtype of a binary operation: a host scalar. */
+/* As the second dtype of a binary operation: a host scalar. Of `clip`: two of them. */
 enum { BENCH_SCALAR = -1 };
 
 typedef struct bench_kernel {
@@ -24,8 +24,8 @@ bool bench_next_kernel(bench_kernel *kernel);
 bool bench_is_default(const bench_kernel *kernel);
 bool bench_is_default_variant(const bench_kernel *kernel);
 
-/* The kernel's call on about `elements` elements, with views that have no gaps and no data yet. A
- * reduction works along rows of 4,096, and a product on a square matrix; both round down.
+/* The kernel's call on about `elements` elements, with views that have no gaps and no data yet. An
+ * operation on rows has rows of 4,096, and a product on a square matrix; both round down.
  * Fails as dt_prepare does. */
 dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *call,
                          dt_error *error);

@@ -90,7 +90,7 @@ static dt_call window_at(const dt_call *call, region part) {
     for (int i = 0; i < operation->inputs; i++) {
         if (is_product && i % 2 == 1) {
             cut_columns(&window.in[i], part, i == 1 ? 1 : columns_per_block(call));
-        } else {
+        } else if (operation->form != DT_FORM_NORM || i == 0) {
             cut(call, &window.in[i], part.row, part.rows);
         }
     }

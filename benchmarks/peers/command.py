@@ -10,7 +10,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import NoReturn
 
-from peers import products, scaling, sweeps, throughput
+from peers import products, rows, scaling, sweeps, throughput
 from peers.goals import MISSED, Section, table
 from peers.session import Session, Sizes
 from peers.workloads import CannotRun
@@ -19,6 +19,7 @@ Sections = dict[str, Callable[[Session], Section]]
 ON_HOST: Sections = {
     "casts": throughput.casts,
     "arithmetic": throughput.arithmetic,
+    "rows": rows.rows,
     "memory": throughput.memory,
     "slowest": throughput.slowest,
     "products": products.products,
@@ -45,7 +46,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("sections", nargs="*", type=str.lower, metavar="SECTION", help=names)
     add("--backend", default="cpu", help="a built-in name or a shared library (default: cpu)")
     add("--option", action="append", default=[], metavar="KEY=VALUE", help="for the backend")
-    add("--only", action="append", default=[], metavar="GLOB", help="these rows of products alone")
+    add("--only", action="append", default=[], metavar="GLOB", help="these rows of a table alone")
     add("--onednn", type=Path, metavar="FILE", help="the onednn backend of another build")
     add("--rounds", type=int, default=9, help="timings behind each median (default: 9)")
     add("--build", type=Path, default=build, help="the build folder (default: build)")

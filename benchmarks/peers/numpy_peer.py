@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from peers import numpy_rows
 from peers.race import Contender, repeated, wall_clock
 from peers.workloads import Array, Workload
 
@@ -52,5 +53,5 @@ def _call(workload: Workload) -> Callable[[], object]:
 
 
 def contenders(workload: Workload) -> list[Contender]:
-    call = _call(workload)
+    call = numpy_rows.call(workload) or _call(workload)
     return [Contender(NAME, wall_clock(repeated(call)), call)]

@@ -1,9 +1,8 @@
 """The goal for scaled and narrow products: none below 0.9 of the faster of PyTorch and oneDNN."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from peers.goals import MET, UNMEASURED, Section, faults, figure, judge_ratios, ratios
 from peers.race import Contender, Result, race
 from peers.session import Row, Session
-from peers.workloads import Array, CannotRun, Workload
+from peers.workloads import Array, Workload
 
 RIVALS = ("PyTorch", "onednn")
 LEAST = 0.9
@@ -55,17 +54,15 @@ class Product(NamedTuple):
         return " ".join(filter(None, self))
 
 
-def _selected(globs: Sequence[str]) -> list[Product]:
+def _selected(session: Session) -> list[Product]:
     every = [
         Product(id, scales, shape)
         for id, kinds in KERNELS.items()
         for scales in kinds.split(" ")
         for shape in SHAPES
     ]
-    for glob in globs:
-        if not any(fnmatchcase(str(product), glob) for product in every):
-            raise CannotRun(f'--only "{glob}" matches no row, such as "{every[-1]}"')
-    return [each for each in every if not globs or any(fnmatchcase(str(each), g) for g in globs)]
+    picked = session.pick([str(product) for product in every])
+    return [product for product in every if str(product) in picked]
 
 
 def _make(session: Session, product: Product, side: int) -> Workload:
@@ -122,7 +119,7 @@ def products(session: Session) -> Section:
     session.set_threads(1)
     ours, sizes, rows, cells = session.ours.name, session.sizes, [], []
     rivals = [name for name in RIVALS if name != ours]
-    for product in _selected(session.only):
+    for product in _selected(session):
         if sys.stderr.isatty():
             print(f"  {product}", file=sys.stderr)
         row, work, slow = _measure(session, product)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 from peers import numpy_peer
 from peers.plugin import Plugin, builtin_path
 from peers.race import Contender, Result, race
-from peers.workloads import Workload, Workloads
+from peers.workloads import CannotRun, Workload, Workloads
 
 COPY = "copy"
 
@@ -73,6 +74,13 @@ class Session:
         names += [f"PyTorch {self.torch.version()}"] if self.torch else []
         names += [f"{peer.name} {peer.version} ({peer.device})" for peer in self._plugins[1:]]
         return ", ".join(names)
+
+    def pick(self, names: Sequence[str]) -> list[str]:
+        """The rows of a section that `--only` names; without it, all of them."""
+        for glob in self.only:
+            if not any(fnmatchcase(name, glob) for name in names):
+                raise CannotRun(f'--only "{glob}" matches no row, such as "{names[-1]}"')
+        return [name for name in names if any(fnmatchcase(name, glob) for glob in self.only or "*")]
 
     def absent_peers(self) -> list[str]:
         has_onednn = any(plugin.name == "onednn" for plugin in self._plugins)

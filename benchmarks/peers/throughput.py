@@ -37,31 +37,54 @@ def _needs_torch(session: Session, goal: Goal) -> Goal:
     return goal
 
 
-def _against_peers(
-    session: Session, title: str, ops: Sequence[str], mean: float, least: float = 0
-) -> Section:
-    elements, ours = session.sizes.in_cache, session.ours.name
-    rows = [session.measure(id, elements, peers=True) for id in session.workloads.default_ids(*ops)]
+def _in_cache(session: Session, title: str, rows: Sequence[Row], goals: list[Goal]) -> Section:
+    ours = session.ours.name
     names = list(dict.fromkeys([ours, *RIVALS, *(name for row in rows for name in row.results)]))
     found = ratios(rows, ours, RIVALS)
-    goal = judge_ratios(
-        f"{len(rows)} {title}, {elements:,} elements, one thread",
-        f"geometric mean at least {mean} times the faster of numpy and PyTorch"
-        + (f"; none below {least}" if least else ""),
-        found,
-        faults(rows, ours),
-        mean=mean,
-        least=least,
-    )
     cells = [
         [f"`{row.id}`", *_figures(row.elements, row, names), _ratio(found, row)] for row in rows
     ]
     return Section(
         f"{title.capitalize()} in cache, in 10^9 elements a second",
-        [_needs_torch(session, goal)],
+        goals,
         ["kernel", *names, "ratio"],
         cells,
     )
+
+
+def _peer_goal(
+    session: Session, title: str, rows: Sequence[Row], mean: float = 0, least: float = 0
+) -> Goal:
+    ours, rivals = session.ours.name, "times the faster of numpy and PyTorch"
+    wanted = f"geometric mean at least {mean} {rivals}" + (f"; none below {least}" if least else "")
+    goal = judge_ratios(
+        f"{len(rows)} {title}, {session.sizes.in_cache:,} elements, one thread",
+        wanted if mean else f"none below {least} {rivals}",
+        ratios(rows, ours, RIVALS),
+        faults(rows, ours),
+        mean=mean,
+        least=least,
+    )
+    return _needs_torch(session, goal)
+
+
+def _against_peers(
+    session: Session, title: str, ops: Sequence[str], mean: float, least: float = 0
+) -> Section:
+    ids = session.workloads.default_ids(*ops)
+    rows = [session.measure(id, session.sizes.in_cache, peers=True) for id in ids]
+    return _in_cache(session, title, rows, [_peer_goal(session, title, rows, mean, least)])
+
+
+def across_dtypes(session: Session, title: str, ids: Sequence[str]) -> Section:
+    """Those of the kernels that `--only` picks: none may be slow, and the 16-bit ones are fast."""
+    rows = [session.measure(id, session.sizes.in_cache, peers=True) for id in session.pick(ids)]
+    narrow = [row for row in rows if row.id.split("/")[1] in ("f16", "bf16")]
+    goals = [
+        _peer_goal(session, title, rows, least=0.9),
+        _peer_goal(session, "of those in f16 and bf16", narrow, mean=2),
+    ]
+    return _in_cache(session, title, rows, goals)
 
 
 def casts(session: Session) -> Section:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from peers import torch_rows
 from peers.race import Contender, Timer, repeated, wall_clock
 from peers.workloads import Array, CannotRun, Workload
 
@@ -44,6 +45,9 @@ def _forms(workload: Workload, device: str) -> Iterator[Form]:
     run beside plain operations that do, and the faster counts."""
     x, *rest = (as_tensor(array, device) for array in workload.inputs)
     out = as_tensor(workload.output, device)
+    if special := torch_rows.forms(workload.op, [x, *rest], out):
+        yield from special
+        return
     match workload.op:
         case "cast":
             yield partial(out.copy_, x)

@@ -56,6 +56,8 @@ def _give_memory(view: abi.View) -> Array:
     array = allocate(math.prod(shape) * dtype.itemsize).view(dtype)
     transposed = view.rank == 2 and view.strides[1] != 1
     array = array.reshape(shape[::-1]).T if transposed else array.reshape(shape)
+    if view.flags & abi.HOST_SCALAR:
+        ctypes.memmove(array.ctypes.data, view.data, dtype.itemsize)
     view.data = array.ctypes.data
     return array
 
@@ -94,7 +96,7 @@ class Workload:
 
 
 class Workloads:
-    """Kernels with one output and no host scalar."""
+    """Kernels with one output."""
 
     def __init__(self, build: Path) -> None:
         self._c = load_library(build / "lib/dtcheck/workloads.so", "build dtcheck, or give --build")

@@ -281,13 +281,14 @@ static uint64_t distance(const dt_view *out, const dt_view *in) {
 
 static dt_status check_collisions(const dt_call *call, const extents *bytes, dt_error *error) {
     const dt_operation *operation = dt_operation_of(call->op);
-    bool in_place = dt_op_is_pointwise(call->op);
+    bool keeps_rows = operation->form == DT_FORM_ALONG_AXIS || operation->form == DT_FORM_NORM;
     for (int output = 0; output < operation->outputs; output++) {
         const dt_view *out = &call->out[output];
         for (int input = 0; input < operation->inputs; input++) {
             const dt_view *in = dt_call_input(call, input);
             /* Most views are too far apart to meet, which spares them the exact test. */
             bool near = distance(out, in) < bytes->out[output] + bytes->in[input];
+            bool in_place = dt_op_is_pointwise(call->op) || (keeps_rows && input == 0);
             if (near && (in_place ? dt_views_collide(out, in) : overlaps(out, in))) {
                 return dt_fail(error, DT_ERROR_VALUE,
                                "%s: output %d overlaps input %d; copy the input first",

@@ -205,7 +205,7 @@ static bool is_within_declared_bound(element_ref at, const rule_config *config) 
     }
     if (exact.is_special) {
         double error = fabs(part_value(dtype_at(at), actual_at(at), 0) - exact.value);
-        return error < declared_abs_error(accuracy, exact.inputs[0]);
+        return isfinite(exact.inputs[0]) && error < declared_abs_error(accuracy, exact.inputs[0]);
     }
     double ulps = allowed_ulps(&exact, accuracy);
     /* The exact f64 result of a sum or a row is itself rounded. */

@@ -49,8 +49,8 @@ bool is_outside_domain(const declared_accuracy *accuracy, const double *inputs, 
 }
 
 double declared_abs_error(const declared_accuracy *accuracy, double x) {
-    bool applies = (accuracy->keys & DECLARES_ABS_ERROR) && isfinite(x) &&
-                   is_inside(accuracy->abs_error_domain, x);
+    bool applies =
+        (accuracy->keys & DECLARES_ABS_ERROR) && is_inside(accuracy->abs_error_domain, x);
     return applies ? accuracy->abs_error : 0;
 }
 

@@ -42,8 +42,8 @@ def test_no_rule_value_hides_a_gross_fault(gross_faults, stride):
 
 
 @strides(41)
-def test_no_stock_profile_hides_a_gross_fault(gross_faults, root, stride):
-    profiles = sorted((root / "backends").rglob("*.profile.yaml"))
+def test_no_stock_profile_hides_a_gross_fault(gross_faults, build, stride):
+    profiles = sorted((build / "share/dtcheck/profiles").glob("*.profile.yaml"))
     tried = gross_faults(["*/values", "*/layout"], stride, *profiles)
     assert len(tried) >= 8
     assert min(tried.values()) > 0

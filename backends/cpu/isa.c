@@ -17,14 +17,17 @@ void cpu_fill_portable_baseline(cpu_kernels *table);
 
 void cpu_fill_portable_avx2(cpu_kernels *table);
 void cpu_fill_vector_avx2(cpu_kernels *table);
+void cpu_fill_vector_search_avx2(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx2(cpu_kernels *table);
 void cpu_fill_by_floats_avx2(cpu_kernels *table);
 void cpu_fill_wide_integers_avx2(cpu_kernels *table);
 void cpu_fill_dot_avx2(cpu_kernels *table);
 void cpu_fill_portable_avx512(cpu_kernels *table);
 void cpu_fill_vector_avx512(cpu_kernels *table);
+void cpu_fill_vector_search_avx512(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx512(cpu_kernels *table);
 void cpu_fill_by_floats_avx512(cpu_kernels *table);
+void cpu_fill_trunc_divide_avx512(cpu_kernels *table);
 void cpu_fill_dot_avx512(cpu_kernels *table);
 void cpu_fill_bf16_tiles_avx512(cpu_kernels *table);
 void cpu_fill_f8_tables_avx512(cpu_kernels *table);
@@ -40,6 +43,7 @@ static bool fill_avx2(cpu_kernels *table) {
     }
     cpu_fill_portable_avx2(table);
     cpu_fill_vector_avx2(table);
+    cpu_fill_vector_search_avx2(table);
     cpu_fill_f32_tiles_avx2(table);
     cpu_fill_by_floats_avx2(table);
     cpu_fill_wide_integers_avx2(table);
@@ -54,8 +58,10 @@ static bool fill_avx512(cpu_kernels *table) {
     }
     cpu_fill_portable_avx512(table);
     cpu_fill_vector_avx512(table);
+    cpu_fill_vector_search_avx512(table);
     cpu_fill_f32_tiles_avx512(table);
     cpu_fill_by_floats_avx512(table);
+    cpu_fill_trunc_divide_avx512(table);
     (__builtin_cpu_supports("avx512vnni") ? cpu_fill_dot_avx512 : cpu_fill_dot_avx2)(table);
     if (__builtin_cpu_supports("avx512bf16")) {
         cpu_fill_bf16_tiles_avx512(table);
@@ -76,6 +82,7 @@ static bool fill_avx512(cpu_kernels *table) {
 #elif defined(__aarch64__)
 
 void cpu_fill_vector_neon(cpu_kernels *table);
+void cpu_fill_vector_search_neon(cpu_kernels *table);
 void cpu_fill_rows_f32_neon(cpu_kernels *table);
 void cpu_fill_rows_f64_neon(cpu_kernels *table);
 void cpu_fill_f32_tiles_neon(cpu_kernels *table);
@@ -96,6 +103,7 @@ static bool has_dot_product(void) {
 static bool fill_neon(cpu_kernels *table) {
     cpu_fill_portable_baseline(table);
     cpu_fill_vector_neon(table);
+    cpu_fill_vector_search_neon(table);
     cpu_fill_rows_f32_neon(table);
     cpu_fill_rows_f64_neon(table);
     cpu_fill_f32_tiles_neon(table);

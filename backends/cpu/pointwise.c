@@ -157,7 +157,33 @@ static cpu_value result_of(cpu_program *program, const dt_call *call, const cpu_
     return result.dtype == dtype ? result : cpu_cast(program, result, dtype);
 }
 
+/* Limits of one element each are cast once, and stay in registers. */
+static bool clip_to_constants(const dt_call *call, dt_dtype dtype) {
+    if (call->op != DT_OP_CLIP || !cpu.clip_to[dtype] || call->out[0].dtype != dtype ||
+        dt_view_count(&call->in[1]) != 1 || dt_view_count(&call->in[2]) != 1) {
+        return false;
+    }
+    uint64_t limits[2];
+    cpu_program program;
+    for (int side = 0; side < 2; side++) {
+        const dt_view *limit = &call->in[1 + side];
+        cpu_cast_program(&program, limit->dtype, dtype);
+        cpu_execute_dense(&program, (void *[]){(char *)limits + side * dt_size(dtype), limit->data},
+                          0, 1);
+    }
+    cpu_begin(&program, 1);
+    cpu_operand(&program, dtype, 1);
+    cpu_value x = cpu_cast(&program, cpu_operand(&program, call->in[0].dtype, 1), dtype);
+    cpu_step step = {.kernel = cpu.clip_to[dtype], .in = {x}, .out.dtype = dtype, .table = limits};
+    cpu_store(&program, 0, cpu_emit(&program, step));
+    cpu_execute(&program, (const dt_view *[]){&call->out[0], &call->in[0]});
+    return true;
+}
+
 void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
+    if (clip_to_constants(call, operand_dtype)) {
+        return;
+    }
     const dt_view *views[DT_LOOP_OPERANDS] = {&call->out[0]};
     cpu_value in[DT_MAX_INPUTS] = {{0}};
     cpu_program program;

@@ -14,6 +14,10 @@ INLINE vf32 load_halves(const u16 *from) {
     return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)from));
 }
 
+INLINE vf64 load_as_doubles(const f32 *from) {
+    return _mm256_cvtps_pd(_mm_loadu_ps(from));
+}
+
 INLINE vu32 load_u16_lanes(const u16 *from) {
     return (vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)from));
 }
@@ -93,6 +97,14 @@ INLINE vu16 max_u16(vu16 a, vu16 b) {
     return (vu16)_mm256_max_epu16((__m256i)a, (__m256i)b);
 }
 
+INLINE vi32 min_i32(vi32 a, vi32 b) {
+    return (vi32)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
+
+INLINE vi32 max_i32(vi32 a, vi32 b) {
+    return (vi32)_mm256_max_epi32((__m256i)a, (__m256i)b);
+}
+
 INLINE vu32 min_u32(vu32 a, vu32 b) {
     return (vu32)_mm256_min_epu32((__m256i)a, (__m256i)b);
 }
@@ -107,6 +119,10 @@ INLINE vf32 min_f32(vf32 a, vf32 b) {
 
 INLINE vf32 max_f32(vf32 a, vf32 b) {
     return _mm256_max_ps(a, b);
+}
+
+INLINE vf64 min_f64(vf64 a, vf64 b) {
+    return _mm256_min_pd(a, b);
 }
 
 INLINE vf64 max_f64(vf64 a, vf64 b) {

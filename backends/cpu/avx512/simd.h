@@ -14,6 +14,10 @@ INLINE vf32 load_halves(const u16 *from) {
     return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)from));
 }
 
+INLINE vf64 load_as_doubles(const f32 *from) {
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+}
+
 INLINE vu32 load_u16_lanes(const u16 *from) {
     return (vu32)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)from));
 }
@@ -96,6 +100,14 @@ INLINE vu16 max_u16(vu16 a, vu16 b) {
     return (vu16)_mm512_max_epu16((__m512i)a, (__m512i)b);
 }
 
+INLINE vi32 min_i32(vi32 a, vi32 b) {
+    return (vi32)_mm512_min_epi32((__m512i)a, (__m512i)b);
+}
+
+INLINE vi32 max_i32(vi32 a, vi32 b) {
+    return (vi32)_mm512_max_epi32((__m512i)a, (__m512i)b);
+}
+
 INLINE vu32 min_u32(vu32 a, vu32 b) {
     return (vu32)_mm512_min_epu32((__m512i)a, (__m512i)b);
 }
@@ -110,6 +122,10 @@ INLINE vf32 min_f32(vf32 a, vf32 b) {
 
 INLINE vf32 max_f32(vf32 a, vf32 b) {
     return _mm512_max_ps(a, b);
+}
+
+INLINE vf64 min_f64(vf64 a, vf64 b) {
+    return _mm512_min_pd(a, b);
 }
 
 INLINE vf64 max_f64(vf64 a, vf64 b) {

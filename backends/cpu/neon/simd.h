@@ -14,6 +14,10 @@ INLINE vf32 load_halves(const u16 *from) {
     return (vf32)vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));
 }
 
+INLINE vf64 load_as_doubles(const f32 *from) {
+    return (vf64)vcvt_f64_f32(vld1_f32(from));
+}
+
 INLINE vu32 load_u16_lanes(const u16 *from) {
     return (vu32)vmovl_u16(vld1_u16(from));
 }
@@ -93,6 +97,14 @@ INLINE vu16 max_u16(vu16 a, vu16 b) {
     return (vu16)vmaxq_u16((uint16x8_t)a, (uint16x8_t)b);
 }
 
+INLINE vi32 min_i32(vi32 a, vi32 b) {
+    return (vi32)vminq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
+INLINE vi32 max_i32(vi32 a, vi32 b) {
+    return (vi32)vmaxq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
 INLINE vu32 min_u32(vu32 a, vu32 b) {
     return (vu32)vminq_u32((uint32x4_t)a, (uint32x4_t)b);
 }
@@ -107,6 +119,10 @@ INLINE vf32 min_f32(vf32 a, vf32 b) {
 
 INLINE vf32 max_f32(vf32 a, vf32 b) {
     return (vf32)vmaxq_f32((float32x4_t)a, (float32x4_t)b);
+}
+
+INLINE vf64 min_f64(vf64 a, vf64 b) {
+    return (vf64)vminq_f64((float64x2_t)a, (float64x2_t)b);
 }
 
 INLINE vf64 max_f64(vf64 a, vf64 b) {

@@ -3,24 +3,14 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
-/* As a signed integer, a code is above that of -inf if it is positive or NaN. With the magnitude of
- * a negative one inverted, codes are in order, -0 below +0; doing so twice undoes it. The
- * neighbours of a number are the codes next to its own. */
+/* As a signed integer, a code is above that of -inf if it is positive or NaN. The neighbours of a
+ * number are the codes next to its own. */
 #define DEFINE_CODE_MATH(id, name, type, bits_type, inf)                                           \
     INLINE type magnitude_##name(type code) {                                                      \
         return code & (type)((bits_type)-1 >> 1);                                                  \
     }                                                                                              \
     INLINE type sign_##name(type code) {                                                           \
         return code & (type) ~((bits_type)-1 >> 1);                                                \
-    }                                                                                              \
-    INLINE type ordered_##name(type code) {                                                        \
-        return code ^ magnitude_##name(code >> (8 * sizeof code - 1));                             \
-    }                                                                                              \
-    INLINE type clipped_##name(type x, type low, type high) {                                      \
-        type raised = MAX(ordered_##name(x), ordered_##name(low));                                 \
-        type limits = MAX(magnitude_##name(low), magnitude_##name(high));                          \
-        type largest = MAX(magnitude_##name(x), limits);                                           \
-        return largest > (inf) ? largest : ordered_##name(MIN(raised, ordered_##name(high)));      \
     }                                                                                              \
     INLINE type next_##name(type a, type b) {                                                      \
         type from = magnitude_##name(a), to = magnitude_##name(b), largest = MAX(from, to);        \
@@ -34,12 +24,42 @@
     UNARY(signbit_##name, u8, type, a < 0)                                                         \
     UNARY(isfinite_##name, u8, type, magnitude_##name(a) < (inf))                                  \
     UNARY(relu_##name, type, type, a > (type)(sign_##name(-1) | (inf)) ? a : 0)                    \
-    TERNARY(clip_##name, type, type, type, type, clipped_##name(a, b, c))                          \
     BINARY(nextafter_##name, type, type, type, next_##name(a, b))
+
+/* Of two values, one order of comparison picks the first and the other the second only if they are
+ * zeros, or one is NaN. The bits that both have make the greater zero, and those that either has
+ * make the lesser one, or a NaN. */
+#define DEFINE_WIDE_CLIP(id, type, bits_type)                                                      \
+    INLINE type clipped_##type(type x, type low, type high) {                                      \
+        type raised = type##_from_bits(type##_bits(MAX(x, low)) & type##_bits(MAX(low, x)));       \
+        bits_type bits = type##_bits(MIN(raised, high)) | type##_bits(MIN(high, raised));          \
+        return isunordered(x, low) ? (type)NAN : type##_from_bits(bits);                           \
+    }                                                                                              \
+    TERNARY(clip_##type, type, type, type, type, clipped_##type(a, b, c))                          \
+    LIMITED(clip_to_##type, type, clipped_##type(a, low, high))
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 IEEE_CODES(DEFINE_CODE_MATH)
+FLOAT_TYPES(DEFINE_WIDE_CLIP)
+
+/* With the magnitude of a negative code inverted, codes are in order, -0 below +0. Doing so twice
+ * undoes it. */
+INLINE i16 ordered(i16 code) {
+    return (i16)(code ^ magnitude_f16((i16)(code >> 15)));
+}
+
+INLINE i16 clipped_half(i16 x, i16 low, i16 high, i16 inf) {
+    i16 raised = MAX(ordered(x), ordered(low)),
+        limits = MAX(magnitude_f16(low), magnitude_f16(high));
+    i16 largest = MAX(magnitude_f16(x), limits);
+    return largest > inf ? largest : ordered(MIN(raised, ordered(high)));
+}
+
+TERNARY(clip_f16, i16, i16, i16, i16, clipped_half(a, b, c, F16_INF))
+TERNARY(clip_bf16, i16, i16, i16, i16, clipped_half(a, b, c, BF16_INF))
+LIMITED(clip_to_f16, i16, clipped_half(a, low, high, F16_INF))
+LIMITED(clip_to_bf16, i16, clipped_half(a, low, high, BF16_INF))
 
 /* A format without -0 has its one NaN there, which has no sign. */
 INLINE bool is_lone_nan(u8 code, const cpu_format *format) {
@@ -88,6 +108,7 @@ void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table) {
     FILL_SIGNS(id, name)                                                                           \
     op[DT_OP_ISFINITE][id] = isfinite_##name;                                                      \
     op[DT_OP_RELU][id] = relu_##name;                                                              \
+    table->clip_to[id] = clip_to_##name;                                                           \
     op[DT_OP_CLIP][id] = clip_##name;
     IEEE_CODES(FILL_CODE_MATH)
     for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {

@@ -22,6 +22,7 @@ UNSIGNED_TYPES(DEFINE_WRAPPING)
     BINARY(minimum_##type, type, type, type, MIN(a, b))                                            \
     BINARY(maximum_##type, type, type, type, MAX(a, b))                                            \
     TERNARY(clip_##type, type, type, type, type, MIN(MAX(a, b), c))                                \
+    LIMITED(clip_to_##type, type, MIN(MAX(a, low), high))                                          \
     BINARY(less_##type, u8, type, type, a < b)                                                     \
     BINARY(less_equal_##type, u8, type, type, a <= b)
 INTEGER_TYPES(DEFINE_ORDERED)
@@ -150,6 +151,7 @@ void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table) {
     op[DT_OP_REMAINDER][id] = op[DT_OP_FMOD][id] = remainder_##type;                               \
     op[DT_OP_SQUARE][id] = square_##unsigned_type;                                                 \
     op[DT_OP_CLIP][id] = clip_##type;                                                              \
+    table->clip_to[id] = clip_to_##type;                                                           \
     op[DT_OP_ISFINITE][id] = all_true;                                                             \
     op[DT_OP_ISNAN][id] = op[DT_OP_ISINF][id] = all_false;                                         \
     op[DT_OP_ABS][id] = op[DT_OP_FLOOR][id] = op[DT_OP_CEIL][id] = unchanged;                      \

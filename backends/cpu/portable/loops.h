@@ -81,6 +81,18 @@ enum { F16_INF = 0x7c00, BF16_INF = 0x7f80, F32_INF = 0x7f800000 };
     KERNEL(name, cpu_padded(work->count), out_type, LOAD(a_type, a, 0); LOAD(b_type, b, 1);        \
            LOAD(c_type, c, 2), expression)
 
+/* One whose `expression` is of the element `a`, and of the two limits that in[2] holds. */
+#define LIMITED(name, type, expression)                                                            \
+    static void name(const cpu_work *work) {                                                       \
+        type *out = work->out;                                                                     \
+        const type *in = work->in[0], *limits = work->in[2], low = limits[0], high = limits[1];    \
+        const int64_t count = cpu_padded(work->count);                                             \
+        INDEPENDENT for (int64_t i = 0; i < count; i++) {                                          \
+            const type a = in[i];                                                                  \
+            out[i] = expression;                                                                   \
+        }                                                                                          \
+    }
+
 /* For what no compiler vectorises: it leaves the padding alone. */
 #define SCALAR_BINARY(name, type, expression)                                                      \
     KERNEL(name, work->count, type, LOAD(type, a, 0); LOAD(type, b, 1), expression)
@@ -132,7 +144,8 @@ void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_float_math)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_complex)(cpu_kernels *table);
-void CPU_PER_ISA(cpu_fill_along_rows)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_scans)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_searches)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_rows_f32)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_rows_f64)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_sums)(cpu_kernels *table);

@@ -7,7 +7,8 @@ void CPU_PER_ISA(cpu_fill_portable)(cpu_kernels *table) {
     CPU_PER_ISA(cpu_fill_float_math)(table);
     CPU_PER_ISA(cpu_fill_float_codes)(table);
     CPU_PER_ISA(cpu_fill_complex)(table);
-    CPU_PER_ISA(cpu_fill_along_rows)(table);
+    CPU_PER_ISA(cpu_fill_scans)(table);
+    CPU_PER_ISA(cpu_fill_searches)(table);
     CPU_PER_ISA(cpu_fill_rows_f32)(table);
     CPU_PER_ISA(cpu_fill_rows_f64)(table);
     CPU_PER_ISA(cpu_fill_sums)(table);

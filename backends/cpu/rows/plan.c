@@ -79,6 +79,7 @@ void cpu_plan_rows(cpu_row_plan *plan, const dt_call *call, dt_dtype reads, dt_d
     const dt_view *views[] = {&call->in[0], &call->out[0], &call->in[1], &call->in[2]};
     bool is_norm = operation->form == DT_FORM_NORM;
     int operands = is_norm ? operation->inputs : 2; /* the output takes the place of epsilon */
+    plan->one_pass = operation->accuracy.kind != DT_ACCURACY_ROW;
     plan->reduces = operation->form == DT_FORM_REDUCE;
     plan_loops(plan, views, operands, is_norm ? call->in[0].rank - 1 : call->axis);
     plan->across = !is_norm && cpu_goes_across(&plan->firsts, &plan->along);
@@ -97,6 +98,10 @@ static int64_t group_rows(const cpu_row_plan *plan, int64_t first, int64_t end) 
     if (plan->across) {
         return plan->direct && left > CPU_GRANULE ? cpu_min(left & -CPU_GRANULE, CPU_GROUP_ROWS)
                                                   : cpu_min(left, CPU_GRANULE);
+    }
+    /* One block of every row is read before the next, so only whole rows are grouped. */
+    if (plan->direct && plan->one_pass && plan->length <= CPU_GROUP_ELEMENTS) {
+        return cpu_min(left, CPU_BUFFERED / CPU_GRANULE);
     }
     int64_t room = plan->direct ? CPU_GROUP_ELEMENTS : CPU_BUFFERED;
     int64_t fits = plan->length > 0 && plan->length < room ? room / cpu_padded(plan->length) : 1;

@@ -13,7 +13,8 @@ enum {
     CPU_GROUP_ROWS = 1024,  /* the most rows of a group */
     CPU_LONG_ROW = 1 << 18, /* from here, threads share a row */
     CPU_PIECES = CPU_GRANULE,
-    CPU_GROUP_ELEMENTS = 4096 /* the most of a group along rows, padded, unless it is one row */
+    CPU_GROUP_ELEMENTS =
+        4096 /* the most of several rows, padded, that stay in the cache for passes */
 };
 
 typedef struct cpu_row_operand {
@@ -27,8 +28,9 @@ typedef struct cpu_row_operand {
 typedef struct cpu_row_plan {
     int64_t rows, length;
     bool across;
-    bool direct;  /* whether kernels can use the lines of every operand where they lie */
-    bool reduces; /* the output has one element for each row */
+    bool direct;   /* whether kernels can use the lines of every operand where they lie */
+    bool one_pass; /* so a group need not stay in the cache */
+    bool reduces;  /* the output has one element for each row */
     dt_loop firsts, along;
     cpu_row_operand operand[DT_LOOP_OPERANDS];
 } cpu_row_plan;

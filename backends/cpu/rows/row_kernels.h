@@ -11,6 +11,8 @@ typedef struct cpu_lines {
     int64_t pitch;
 } cpu_lines;
 
+#define CPU_LINE_OF(type, lines, index) ((type *)((lines).data + (index) * (lines).pitch))
+
 /* One pass over `length` elements of each of `rows` rows. A line holds the elements of one row, or
  * with `across` one element of each row. The other arrays have an element for each row, and with
  * `across` are padded to whole granules. */

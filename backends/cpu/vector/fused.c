@@ -151,6 +151,32 @@ static void sum_f8(const cpu_work *work) {
     *(f64 *)work->out += total(sums) * rebias;
 }
 
+/* The zeros that pad the last granule are no factors. */
+static void prod_f32(const cpu_work *work) {
+    enum { PARTS = 8, WIDTH = LANES / 2 };
+    const f32 *in = work->in[0];
+    vf64 parts[PARTS];
+    UNROLLED(k, PARTS) {
+        parts[k] = (vf64){0} + 1;
+    }
+    int64_t i = 0;
+    for (; i + QUAD <= work->count; i += QUAD) {
+        UNROLLED(k, PARTS) {
+            parts[k] *= load_as_doubles(in + i + k * WIDTH);
+        }
+    }
+    vf64 lanes = ((parts[0] * parts[1]) * (parts[2] * parts[3])) *
+                 ((parts[4] * parts[5]) * (parts[6] * parts[7]));
+    f64 product = 1;
+    for (int lane = 0; lane < WIDTH; lane += 2) {
+        product *= lanes[lane] * lanes[lane + 1];
+    }
+    for (; i < work->count; i++) {
+        product *= in[i];
+    }
+    *(f64 *)work->out *= product;
+}
+
 INLINE quad load_scales(const void *scales, int64_t i) {
     return load_f32((const f32 *)scales + i, NULL);
 }
@@ -235,6 +261,7 @@ void CPU_PER_ISA(cpu_fill_vector)(cpu_kernels *table) {
     FILL_OPERATOR(DT_OP_FMA, fma, +)
     table->op[DT_OP_FMA][DT_BF16] = FMA_TAKES_BF16 ? fma_bf16_pairs : NULL;
     FILL_OPERATOR(DT_OP_SUM, sum, +)
+    table->op[DT_OP_PROD][DT_F32] = prod_f32;
     table->op[DT_OP_SUM][DT_F32] = sum_f32;
     table->op[DT_OP_SUM][DT_F8E4M3FN] = table->op[DT_OP_SUM][DT_F8E5M2] = sum_f8;
     put_small(table, DT_OP_DEQUANTIZE, dequantize_small);

@@ -80,11 +80,7 @@ INLINE void end_lanes(cpu_pass_kind kind, const vreal parts[4], f64 *totals, boo
     vreal total =
         combined(kind, combined(kind, parts[0], parts[1]), combined(kind, parts[2], parts[3]));
     UNROLLED(round, __builtin_ctz(WIDTH)) {
-        vreal partners;
-        UNROLLED(lane, WIDTH) {
-            partners[lane] = total[lane ^ 1 << round];
-        }
-        total = combined(kind, total, partners);
+        total = combined(kind, total, SWAPPED_LANES(total, 1 << round));
     }
     *totals = kind == CPU_FIND_LARGEST ? total[0] : *totals + total[0];
 }

@@ -36,11 +36,22 @@ INLINE vu32 choose(vi32 mask, vu32 a, vu32 b) {
     return ((vu32)mask & a) | (~(vu32)mask & b);
 }
 
+/* The vector `x` with each lane and the one `distance` away exchanged, for a power of two. */
+#define SWAPPED_LANES(x, distance)                                                                 \
+    __extension__({                                                                                \
+        __typeof__(x) swapped;                                                                     \
+        UNROLLED(lane, (int)(sizeof(x) / sizeof(x)[0])) {                                          \
+            swapped[lane] = (x)[lane ^ (distance)];                                                \
+        }                                                                                          \
+        swapped;                                                                                   \
+    })
+
 /* baseline/simd.h has only the functions that it names. */
 #if !defined(VECTOR_LACKS_CODECS)
 
 /* Loads that widen each element to a lane. */
 INLINE vf32 load_halves(const u16 *from);
+INLINE vf64 load_as_doubles(const f32 *from);
 INLINE vu32 load_u16_lanes(const u16 *from);
 INLINE vu32 load_u8_lanes(const u8 *from);
 INLINE vi32 load_i8_lanes(const u8 *from);
@@ -73,12 +84,15 @@ INLINE vi32 weigh_halves(vu32 values, vu32 weights);
 INLINE vu8 max_u8(vu8 a, vu8 b);
 INLINE vu16 min_u16(vu16 a, vu16 b);
 INLINE vu16 max_u16(vu16 a, vu16 b);
+INLINE vi32 min_i32(vi32 a, vi32 b);
+INLINE vi32 max_i32(vi32 a, vi32 b);
 INLINE vu32 min_u32(vu32 a, vu32 b);
 INLINE vu32 max_u32(vu32 a, vu32 b);
 
 /* The result is NaN if `b` is, and is open if only `a` is. */
 INLINE vf32 min_f32(vf32 a, vf32 b);
 INLINE vf32 max_f32(vf32 a, vf32 b);
+INLINE vf64 min_f64(vf64 a, vf64 b);
 INLINE vf64 max_f64(vf64 a, vf64 b);
 
 INLINE vf32 limit_magnitude(vf32 values, vf32 limit); /* min(|values|, limit); not for NaN */

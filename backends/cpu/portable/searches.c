@@ -1,24 +1,14 @@
-/* The kernels of argmax, argmin and cumulative_sum. */
-#include "loops.h"
-
-#define LINE(type, lines, index) ((type *)((lines).data + (index) * (lines).pitch))
+/* The kernels of argmax and argmin. */
+#include "keys.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
-/* A key is a signed integer that is greatest for the wanted element. That of an integer is its
- * bits, of which `flip` inverts the sign if it is unsigned, and all if the least is wanted. That of
- * a float is its magnitude with a sign, so that -0 equals 0, and for NaN is above every other.
- *
- * On either side of zero the keys are in the order of the bits, or in its reverse. So the greatest
+#define KEY(type, is_float, bits, flip, inf)                                                       \
+    ((is_float) ? float_key_##type(bits, flip, inf) : (type)((bits) ^ (flip)))
+
+/* On either side of zero the keys are in the order of the bits, or in its reverse. So the greatest
  * key of a row is that of one of three elements, which cost less to find than every key does. */
 #define DEFINE_SEARCH(name, type, bits_type, is_float)                                             \
-    INLINE type key_##name(type bits, type flip, type inf) {                                       \
-        const type greatest = (type)((bits_type)-1 >> 1), magnitude = bits & greatest;             \
-        if (!(is_float)) {                                                                         \
-            return bits ^ flip;                                                                    \
-        }                                                                                          \
-        return magnitude > inf ? greatest : (type)(bits ^ flip) < 0 ? -magnitude : magnitude;      \
-    }                                                                                              \
     INLINE type best_##name(const type *in, int64_t count, type flip, type inf) {                  \
         type high = (is_float) ? in[0] : in[0] ^ flip;                                             \
         bits_type unsigned_high = in[0], unsigned_low = in[0];                                     \
@@ -27,13 +17,13 @@
             unsigned_high = MAX(unsigned_high, (bits_type)in[i]);                                  \
             unsigned_low = MIN(unsigned_low, (bits_type)in[i]);                                    \
         }                                                                                          \
-        type other = MAX(key_##name((type)unsigned_high, flip, inf),                               \
-                         key_##name((type)unsigned_low, flip, inf));                               \
-        return (is_float) ? MAX(key_##name(high, flip, inf), other) : high;                        \
+        type other = MAX(KEY(type, is_float, (type)unsigned_high, flip, inf),                      \
+                         KEY(type, is_float, (type)unsigned_low, flip, inf));                      \
+        return (is_float) ? MAX(KEY(type, is_float, high, flip, inf), other) : high;               \
     }                                                                                              \
     static void search_along_##name(const cpu_pass *pass, type flip, type inf) {                   \
         for (int64_t row = 0; row < pass->rows; row++) {                                           \
-            const type *in = LINE(type, pass->in, row);                                            \
+            const type *in = CPU_LINE_OF(type, pass->in, row);                                     \
             const type best = best_##name(in, pass->length, flip, inf);                            \
             i64 *key = (i64 *)pass->totals + row;                                                  \
             if (best <= *key) {                                                                    \
@@ -44,7 +34,8 @@
             while (first == CPU_GRANULE) {                                                         \
                 start += CPU_GRANULE;                                                              \
                 ROLLED for (bits_type i = 0; i < CPU_GRANULE; i++) {                               \
-                    bits_type at = key_##name(in[start + i], flip, inf) == best ? i : CPU_GRANULE; \
+                    bits_type at =                                                                 \
+                        KEY(type, is_float, in[start + i], flip, inf) == best ? i : CPU_GRANULE;   \
                     first = MIN(first, at);                                                        \
                 }                                                                                  \
             }                                                                                      \
@@ -59,9 +50,9 @@
                 best[i] = (type) ~((bits_type)-1 >> 1);                                            \
             }                                                                                      \
             for (type step = 0; step < (type)pass->length; step++) {                               \
-                const type *in = LINE(type, pass->in, step) + start;                               \
+                const type *in = CPU_LINE_OF(type, pass->in, step) + start;                        \
                 ROLLED for (int i = 0; i < CPU_GRANULE; i++) {                                     \
-                    type key = key_##name(in[i], flip, inf);                                       \
+                    type key = KEY(type, is_float, in[i], flip, inf);                              \
                     at[i] = key > best[i] ? step : at[i];                                          \
                     best[i] = MAX(key, best[i]);                                                   \
                 }                                                                                  \
@@ -85,34 +76,6 @@
     DEFINE_SEARCH_OF(type, type, type, 0, 0)                                                       \
     DEFINE_SEARCH_OF(unsigned_type, type, type, ~((unsigned_type)-1 >> 1), 0)
 
-/* The sums of four elements do not wait for the total, so it takes one addition for the four. */
-#define DEFINE_SCAN(type, total_type, out_type)                                                    \
-    static void scan_##type(const cpu_pass *pass) {                                                \
-        total_type *totals = pass->totals;                                                         \
-        const int64_t count = cpu_padded(pass->across ? pass->rows : pass->length);                \
-        for (int64_t line = 0; line < (pass->across ? pass->length : pass->rows); line++) {        \
-            const type *in = LINE(type, pass->in, line);                                           \
-            out_type *out = LINE(out_type, pass->out, line);                                       \
-            if (pass->across) {                                                                    \
-                INDEPENDENT for (int64_t i = 0; i < count; i++) {                                  \
-                    totals[i] += in[i];                                                            \
-                    out[i] = (out_type)totals[i];                                                  \
-                }                                                                                  \
-                continue;                                                                          \
-            }                                                                                      \
-            total_type total = totals[line];                                                       \
-            for (int64_t i = 0; i < count; i += 4) {                                               \
-                total_type before = total, sum = in[i];                                            \
-                UNROLLED(k, 4) {                                                                   \
-                    sum = k > 0 ? sum + in[i + k] : sum;                                           \
-                    total = before + sum;                                                          \
-                    out[i + k] = (out_type)total;                                                  \
-                }                                                                                  \
-            }                                                                                      \
-            totals[line] = total;                                                                  \
-        }                                                                                          \
-    }
-
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NOLINTBEGIN(bugprone-signed-char-misuse): i8 is a number */
@@ -126,15 +89,8 @@ DEFINE_SEARCH_OF(bf16, half, i16, 0, BF16_INF)
 DEFINE_SEARCH_OF(f32, single, i32, 0, F32_INF)
 DEFINE_SEARCH_OF(f64, double, i64, 0, F64_INF)
 
-DEFINE_SCAN(i32, u64, u64)
-DEFINE_SCAN(u64, u64, u64)
-DEFINE_SCAN(f64, f64, f64)
-
-void CPU_PER_ISA(cpu_fill_along_rows)(cpu_kernels *table) {
+void CPU_PER_ISA(cpu_fill_searches)(cpu_kernels *table) {
 #define FILL_SEARCH(id, type, ...) table->search[id] = search_##type;
     INTEGER_TYPES(FILL_SEARCH)
     IEEE_CODES(FILL_SEARCH)
-    table->scan[DT_I32] = scan_i32;
-    table->scan[DT_I64] = table->scan[DT_U64] = scan_u64;
-    table->scan[DT_F64] = scan_f64;
 }

@@ -1,20 +1,22 @@
 """The C reference against the oracle, under every value of every rule."""
 
 import ctypes
-from dataclasses import replace
+import json
+from functools import cache, lru_cache
 
 import numpy as np
 import pytest
 
 from dtcheck.backends import abi
+from dtcheck.oracle.cache import Cache, part_name
 from dtcheck.oracle.cases.case import elements
-from dtcheck.oracle.cases.catalog import select
+from dtcheck.oracle.cases.catalog import entries
 from dtcheck.oracle.compute import compute
 from dtcheck.oracle.dtypes import DTYPES, Kind
 from dtcheck.oracle.elementwise import numbers
 from dtcheck.oracle.ops import OPS
 from dtcheck.oracle.rules import REFERENCE, VALUES, Rules
-from dtcheck.oracle.tensor import Tensor
+from dtcheck.oracle.tensor import Answer, Call, Tensor
 
 DEPARTURES = [{rule: value} for rule, values in VALUES.items() for value in values[1:]]
 SCALED_SAMPLE = [
@@ -39,9 +41,10 @@ def library(build):
     return library
 
 
-def c_rules(library, departure):
+@cache
+def c_rules(library, *departure):
     rules = (ctypes.c_uint8 * 64)()
-    for name, value in departure.items():
+    for name, value in departure:
         rule = library.dt_find_rule(name.encode())
         rules[rule] = library.dt_find_rule_value(rule, value.encode())
     return rules
@@ -71,7 +74,7 @@ class Reference:
 
     def results(self, departure):
         """None when the reference refuses the operands."""
-        rules = c_rules(self.library, departure)
+        rules = c_rules(self.library, *departure.items())
         arguments = ctypes.byref(self.call), rules, ctypes.byref(self.error)
         if self.library.dt_prepare(*arguments) != abi.OK:
             return None
@@ -135,19 +138,63 @@ def shortened(call, limit):
     return elements(call, np.r_[: limit // 2, limit // 2 : length : 2 * length // limit])
 
 
+def stored_check(record, arrays):
+    def array(at, shape, dtype):
+        return np.ndarray(shape, dtype, arrays, at)
+
+    def tensor(view):
+        dtype = DTYPES[view["dtype"]]
+        return Tensor(dtype, array(view["at"], view["shape"], dtype.storage), "scalar" in view)
+
+    def answer(view):
+        if "dtype" not in view:
+            return Answer(None, refused=True)
+        found, shape = Answer(tensor(view), may_refuse="may_refuse" in record), view["shape"]
+        found.masks = {name: array(at, shape, bool) for name, at in view.get("masks", {}).items()}
+        for name in view.keys() & {"exact", "bound"}:
+            is_complex = name == "exact" and found.tensor.dtype.kind is Kind.COMPLEX
+            found.bounds[name] = array(view[name], shape, complex if is_complex else float)
+        return found
+
+    parameters = {key: record.get(key) for key in ("axis", "block_size", "count", "symmetric")}
+    inputs, dtype = tuple(map(tensor, record["inputs"])), DTYPES.get(record.get("dtype"))
+    return Call(record["op"], inputs, dtype, **parameters), tuple(map(answer, record["outputs"]))
+
+
+@lru_cache(maxsize=1)
+def open_pack(folder):
+    places = json.loads((folder / "manifest.json").read_text())["cases"]
+    arrays = np.memmap(folder / "arrays.bin", np.uint8, "r")
+    return places, (folder / "calls.jsonl").read_bytes(), arrays
+
+
+def stored_cases(stems):
+    """From the cache, since making them again would take half of the test's time."""
+    starts = tuple(f"{stem}/" for stem in stems)
+    ids = [name for name in entries() if name.startswith(starts)]
+    assert ids
+    folder = Cache(verify=False).holding(ids)
+    for name in ids:
+        is_in_parts = folder.suffix == ".parts"
+        places, lines, arrays = open_pack(folder / part_name(name) if is_in_parts else folder)
+        at, size = places[name]
+        calls = json.loads(lines[at : at + size]).get("calls", ())
+        yield name, [stored_check(call, arrays) for call in calls]
+
+
 def disagreements(library, op, limit, stride):
     """Under a rule value that leaves the reference's result alone, checks each `stride`th call."""
     turn = 0
     is_sample = op == "scaled_matmul" and stride > 1
-    for case in select(SCALED_SAMPLE if is_sample else [op]):
-        for call, answers in case.checks():
+    for name, checks in stored_cases(SCALED_SAMPLE if is_sample else [op]):
+        for call, answers in checks:
             reference = Reference(library, call)
             if problem := disagreement(call, answers, reference.results({}), {}):
-                yield f"{case.id}: {problem}"
+                yield f"{name}: {problem}"
             turn += 1
-            if case.id.endswith("/layout") or answers[0].refused or answers[0].may_refuse:
+            if name.endswith("/layout") or answers[0].refused or answers[0].may_refuse:
                 continue
-            if (op == "promote" or "/scalar/" in case.id) and turn % stride > 1:
+            if (op == "promote" or "/scalar/" in name) and turn % stride > 1:
                 continue
             call = shortened(call, limit)
             reference = Reference(library, call)
@@ -156,9 +203,9 @@ def disagreements(library, op, limit, stride):
                 results = reference.results(departure)
                 if raw(results) == raw(usual) and (turn // stride + turn + number) % stride:
                     continue
-                answers = compute(call, replace(REFERENCE, **departure))
+                answers = compute(call, Rules(**departure))
                 if problem := disagreement(call, answers, results, departure):
-                    yield f"{case.id} under {departure}: {problem}"
+                    yield f"{name} under {departure}: {problem}"
 
 
 @pytest.mark.parametrize("op", [*OPS, "promote"])

@@ -179,7 +179,7 @@ class Cache:
                 raise  # a limit of the process, and not of the folder
             raise OracleError(
                 f"cannot write the oracle pack in {folder}: {error.strerror}; "
-                "set DTCHECK_CACHE to a writable folder with 300 MB free"
+                "set DTCHECK_CACHE to a writable folder with 400 MB free"
             ) from error
 
     def _remove_leftovers(self) -> None:

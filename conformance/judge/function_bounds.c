@@ -85,7 +85,7 @@ double function_bound(dt_op op, dt_dtype dtype, double a, double b, double value
 }
 
 /* C99 fixes every NaN and pole, and the results 0, 1 and inf at the inputs 0 and inf. At the input
- * 1 it fixes the zeros, and the powers. */
+ * 1 it fixes the zeros, and the powers. It also fixes hypot(x, 0). */
 static bool is_special(dt_op op, const exact_result *exact) {
     bool zero_input = false, infinite_input = false;
     for (int i = 0; i < exact->input_count; i++) {
@@ -97,7 +97,8 @@ static bool is_special(dt_op op, const exact_result *exact) {
         return infinite_input;
     }
     return !isfinite(y) || ((zero_input || infinite_input) && (y == 0 || fabs(y) == 1)) ||
-           (exact->inputs[0] == 1 && (y == 0 || op == DT_OP_POW));
+           (exact->inputs[0] == 1 && (y == 0 || op == DT_OP_POW)) ||
+           (zero_input && op == DT_OP_HYPOT);
 }
 
 static double as_read(double input, dt_dtype dtype, const rule_config *config) {

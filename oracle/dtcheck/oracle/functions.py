@@ -75,7 +75,7 @@ def _is_special(op: str, x: Array) -> Array:
 
 
 def _bounds(op: str, dtype: Dtype, exact: Array, operands: list[Array]) -> Array:
-    accuracy, spacing = OPS[op].accuracy, ulp(np.minimum(np.abs(exact), dtype.largest), dtype)
+    accuracy, spacing = OPS[op].accuracy, ulp(exact, dtype)
     if accuracy.kind == "ulps":
         return accuracy.ulps_in(dtype) * spacing
     return np.asarray(formula_error(op, dtype, exact, operands) + spacing)

@@ -75,6 +75,10 @@ def _values(op: Op, dtype: Dtype) -> Iterator[Check]:
 def _closed_pools(op: Op, dtype: Dtype) -> list[Tensor]:
     """Elements for each value operand, no combination of which is open."""
     pool = samples.landmarks(dtype)[:24]
+    if op.name in ("trunc_divide", "fmod") and dtype.is_a(Kind.INTEGERS):
+        pool = pool[np.argsort(pool.data != 7, kind="stable")]  # a lone 1 would hide faults
+    if op.value_count == 3 and dtype.is_a(Kind.FLOATS):
+        pool = pool[~np.isnan(pool.floats())]  # or most results would be NaN
     if dtype.kind is Kind.COMPLEX:
         pool = operands.moderate_complex(dtype, Random("pool", dtype), 8)
     axes = range(op.value_count)

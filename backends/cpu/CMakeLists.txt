@@ -13,13 +13,13 @@ target_link_libraries(cpu_settings INTERFACE dt_support m)
 
 set(products by_vector.c general.c packed.c panels.c parts.c plan.c)
 list(TRANSFORM products PREPEND products/)
-set(functions narrow.c plain.c)
+set(functions libraries.c narrow.c plain.c)
 list(TRANSFORM functions PREPEND functions/)
 set(rows blocks.c plan.c scan.c search.c statistics.c)
 list(TRANSFORM rows PREPEND rows/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
             program.c reduce.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
-target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix)
+target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix ${CMAKE_DL_LIBS})
 
 # cpu_add_kernels(NAME ISA FLAGS ... SOURCES ...): compiles the sources for an instruction set.
 function(cpu_add_kernels name isa)
@@ -38,6 +38,12 @@ list(TRANSFORM portable PREPEND portable/)
 set(passes vector/rows_f32.c vector/rows_f64.c)
 cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes})
 set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c vector/search.c ${passes})
+list(APPEND vector vector/functions.c vector/own_f32.c vector/own_f64.c)
+# GCC interleaves the steps of independent vectors only when asked.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(vector/own_f32.c vector/own_f64.c PROPERTIES COMPILE_OPTIONS
+                              "-fschedule-insns;-fsched-pressure")
+endif()
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND isas avx2 avx512)

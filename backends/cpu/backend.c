@@ -1,4 +1,5 @@
 /* The plugin table of the `cpu` backend. */
+#include "functions/libraries.h"
 #include "lookups.h"
 #include "operations.h"
 #include "threads.h"
@@ -11,7 +12,8 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
     }
     cpu_fill_formats();
     cpu_open_matmul();
-    dt_status status = cpu_choose_isa(getenv("DTCHECK_CPU_ISA"), error);
+    dt_status status = cpu_load_libraries(getenv("DTCHECK_CPU_MATH"), error);
+    status = status == DT_OK ? cpu_choose_isa(getenv("DTCHECK_CPU_ISA"), error) : status;
     cpu_fill_lookups();
     return status;
 }

@@ -18,6 +18,7 @@ void cpu_fill_portable_baseline(cpu_kernels *table);
 void cpu_fill_portable_avx2(cpu_kernels *table);
 void cpu_fill_vector_avx2(cpu_kernels *table);
 void cpu_fill_vector_search_avx2(cpu_kernels *table);
+void cpu_fill_functions_avx2(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx2(cpu_kernels *table);
 void cpu_fill_by_floats_avx2(cpu_kernels *table);
 void cpu_fill_wide_integers_avx2(cpu_kernels *table);
@@ -25,6 +26,7 @@ void cpu_fill_dot_avx2(cpu_kernels *table);
 void cpu_fill_portable_avx512(cpu_kernels *table);
 void cpu_fill_vector_avx512(cpu_kernels *table);
 void cpu_fill_vector_search_avx512(cpu_kernels *table);
+void cpu_fill_functions_avx512(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx512(cpu_kernels *table);
 void cpu_fill_by_floats_avx512(cpu_kernels *table);
 void cpu_fill_trunc_divide_avx512(cpu_kernels *table);
@@ -44,6 +46,7 @@ static bool fill_avx2(cpu_kernels *table) {
     cpu_fill_portable_avx2(table);
     cpu_fill_vector_avx2(table);
     cpu_fill_vector_search_avx2(table);
+    cpu_fill_functions_avx2(table);
     cpu_fill_f32_tiles_avx2(table);
     cpu_fill_by_floats_avx2(table);
     cpu_fill_wide_integers_avx2(table);
@@ -59,6 +62,7 @@ static bool fill_avx512(cpu_kernels *table) {
     cpu_fill_portable_avx512(table);
     cpu_fill_vector_avx512(table);
     cpu_fill_vector_search_avx512(table);
+    cpu_fill_functions_avx512(table);
     cpu_fill_f32_tiles_avx512(table);
     cpu_fill_by_floats_avx512(table);
     cpu_fill_trunc_divide_avx512(table);
@@ -85,6 +89,7 @@ void cpu_fill_vector_neon(cpu_kernels *table);
 void cpu_fill_vector_search_neon(cpu_kernels *table);
 void cpu_fill_rows_f32_neon(cpu_kernels *table);
 void cpu_fill_rows_f64_neon(cpu_kernels *table);
+void cpu_fill_functions_neon(cpu_kernels *table);
 void cpu_fill_f32_tiles_neon(cpu_kernels *table);
 void cpu_fill_by_floats_neon(cpu_kernels *table);
 void cpu_fill_dot_neon(cpu_kernels *table);
@@ -106,6 +111,7 @@ static bool fill_neon(cpu_kernels *table) {
     cpu_fill_vector_search_neon(table);
     cpu_fill_rows_f32_neon(table);
     cpu_fill_rows_f64_neon(table);
+    cpu_fill_functions_neon(table);
     cpu_fill_f32_tiles_neon(table);
     cpu_fill_by_floats_neon(table);
     if (has_dot_product()) {

@@ -48,7 +48,7 @@ typedef struct cpu_kernels {
     cpu_kernel clamp[DT_DTYPE_END];     /* to the finite range of `to` */
     cpu_kernel round_odd[DT_DTYPE_END]; /* f64 to f32, and 64-bit integers to f64 */
     cpu_kernel look_up[5];              /* the casts of lookups.h, by the size of the result */
-    cpu_kernel by_table[3];             /* the table in[2] at each code, by the size of both */
+    cpu_kernel bytes_by_table;          /* the byte at each code in the table in[2] */
     cpu_kernel copy;
 
     cpu_kernel op[DT_OP_END][DT_DTYPE_END]; /* those of reductions are folds */

@@ -1,4 +1,5 @@
-/* Casts through the tables of lookups.h, with VBMI's permutations of bytes. */
+/* Casts through the tables of lookups.h, and functions through theirs, with VBMI's permutations of
+ * bytes. */
 #include "lookups.h"
 #include "planes.h"
 
@@ -46,7 +47,17 @@ static void look_up_4(const cpu_work *work) {
     look_up(work, 4);
 }
 
+static void bytes_by_table(const cpu_work *work) {
+    const plane results = load_plane(work->in[2]);
+    const u8 *in = work->in[0];
+    u8 *out = work->out;
+    for (int64_t i = 0, count = work->count; i < count; i += CPU_GRANULE) {
+        _mm512_storeu_si512(out + i, find(&results, _mm512_loadu_si512(in + i)));
+    }
+}
+
 void cpu_fill_look_up_avx512(cpu_kernels *table) {
+    table->bytes_by_table = bytes_by_table;
     table->look_up[1] = look_up_1;
     table->look_up[2] = look_up_2;
     table->look_up[4] = look_up_4;

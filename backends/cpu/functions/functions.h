@@ -4,15 +4,9 @@
 
 #include "program.h"
 
-/* X(id, name), for the functions that C has under the same name. */
-/* clang-format off */
-#define CPU_UNARY_C_FUNCTIONS(X)                                                                   \
-    X(EXP, exp) X(EXP2, exp2) X(EXPM1, expm1) X(LOG, log) X(LOG2, log2) X(LOG10, log10)            \
-    X(LOG1P, log1p) X(SIN, sin) X(COS, cos) X(TAN, tan) X(ASIN, asin) X(ACOS, acos) X(ATAN, atan)  \
-    X(SINH, sinh) X(COSH, cosh) X(TANH, tanh) X(ASINH, asinh) X(ACOSH, acosh) X(ATANH, atanh)      \
-    X(ERF, erf)
-#define CPU_BINARY_C_FUNCTIONS(X) X(ATAN2, atan2) X(HYPOT, hypot)
-/* clang-format on */
+/* From here on, glibc reduces an angle with too few bits for f64. Near a multiple of pi / 2 its
+ * `sin` then errs by up to 10^5 ulp, and so does libmvec's, which calls it. */
+#define CPU_HUGE_ANGLE 0x1p23
 
 #define CPU_SQRT_HALF 0.70710678118654752440
 

@@ -18,9 +18,9 @@ typedef struct table {
 static table tables[DT_OP_END][DT_DTYPE_END];
 
 /* Memory for every table there can be, so that no call allocates. The system backs only the pages
- * that are written. A vector kernel may read a little past the last result. */
-enum { MOST_FUNCTIONS = 32, BYTES_PER_FUNCTION = 2 * (2 << 16) + DT_DTYPE_END * 256 };
-static _Alignas(CPU_LINE) u8 room[MOST_FUNCTIONS * BYTES_PER_FUNCTION + CPU_LINE];
+ * that are written. A spare line follows each table, as halves_by_table reads a little past it. */
+enum { MOST_FUNCTIONS = 32, BYTES_PER_FUNCTION = 2 * (2 << 16) + DT_DTYPE_END * (256 + CPU_LINE) };
+static _Alignas(CPU_LINE) u8 room[MOST_FUNCTIONS * BYTES_PER_FUNCTION];
 static _Atomic int64_t room_used;
 
 bool cpu_is_narrow_function(dt_op op, dt_dtype dtype) {
@@ -46,7 +46,7 @@ static cpu_value computed(cpu_program *program, dt_op op, cpu_value value) {
 
 static const void *tabulate(dt_op op, dt_dtype dtype) {
     const int64_t size = dt_size(dtype), count = 1 << 8 * size;
-    u8 *results = room + atomic_fetch_add(&room_used, size * count);
+    u8 *results = room + atomic_fetch_add(&room_used, size * count + CPU_LINE);
     assert(results + size * count < room + sizeof room);
     cpu_program program;
     cpu_begin(&program, 1);
@@ -81,13 +81,47 @@ static const void *results_of(dt_op op, dt_dtype dtype, int64_t count) {
     return results;
 }
 
+KERNEL(bytes_by_table, work->count, u8, LOAD(u8, code, 0), ((const u8 *)in[2])[code])
+
+typedef u16 eight_halves __attribute__((vector_size(16)));
+typedef u32 four_pairs __attribute__((vector_size(16)));
+
+INLINE u32 pair_at(const u16 *halves) {
+    u32 pair;
+    memcpy(&pair, halves, sizeof pair);
+    return pair;
+}
+
+/* Codes read four at once take fewer loads, and those read in pairs fewer shifts; a mix of the two
+ * is the fastest. Where it was timed, a gather took twice as long. */
+static void halves_by_table(const cpu_work *work) {
+    const u16 *results = work->in[2], *in = work->in[0];
+    u16 *out = work->out;
+    _Pragma("GCC unroll 4") for (int64_t i = 0, count = work->count; i < count; i += 8) {
+        u64 four;
+        memcpy(&four, in + i, sizeof four);
+        eight_halves found = (eight_halves)(four_pairs){pair_at(results + (u16)four)};
+        found[1] = results[(u32)four >> 16];
+        found[2] = results[(u16)(four >> 32)];
+        found[3] = results[four >> 48];
+        UNROLLED(k, 2) {
+            u32 two = pair_at(in + i + 4 + 2 * k);
+            found[4 + 2 * k] = results[(u16)two];
+            found[5 + 2 * k] = results[two >> 16];
+        }
+        memcpy(out + i, &found, sizeof found);
+    }
+}
+
 cpu_value cpu_narrow_function(cpu_program *program, dt_op op, cpu_value value, int64_t count) {
     const void *results = results_of(op, value.dtype, count);
     if (!results) {
         return computed(program, op, value);
     }
-    return cpu_emit(program, (cpu_step){.kernel = cpu.by_table[dt_size(value.dtype)],
-                                        .in = {value},
-                                        .out.dtype = value.dtype,
-                                        .table = results});
+    cpu_kernel of_bytes = cpu.bytes_by_table ? cpu.bytes_by_table : bytes_by_table;
+    return cpu_emit(program,
+                    (cpu_step){.kernel = dt_size(value.dtype) == 1 ? of_bytes : halves_by_table,
+                               .in = {value},
+                               .out.dtype = value.dtype,
+                               .table = results});
 }

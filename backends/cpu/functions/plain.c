@@ -6,6 +6,14 @@ static f64 rsqrt_of(f64 x) {
     return 1 / sqrt(x);
 }
 
+#define DEFINE_CIRCULAR(name)                                                                      \
+    static f64 name##_of(f64 x) {                                                                  \
+        return fabs(x) >= CPU_HUGE_ANGLE ? (f64)name##l(x) : name(x);                              \
+    }
+DEFINE_CIRCULAR(sin)
+DEFINE_CIRCULAR(cos)
+DEFINE_CIRCULAR(tan)
+
 static f64 sigmoid_of(f64 x) {
     f64 e = exp(-fabs(x));
     return (x < 0 ? e : 1) / (1 + e);
@@ -46,7 +54,10 @@ static f64 hypot_of(f64 a, f64 b) {
 /* X(id, function) */
 /* clang-format off */
 #define UNARY_FUNCTIONS(X)                                                                         \
-    CPU_UNARY_C_FUNCTIONS(X) X(RSQRT, rsqrt_of) X(SIGMOID, sigmoid_of) X(SILU, silu_of)            \
+    X(EXP, exp) X(EXP2, exp2) X(EXPM1, expm1) X(LOG, log) X(LOG2, log2) X(LOG10, log10)            \
+    X(LOG1P, log1p) X(RSQRT, rsqrt_of) X(SIN, sin_of) X(COS, cos_of) X(TAN, tan_of) X(ASIN, asin)  \
+    X(ACOS, acos) X(ATAN, atan) X(SINH, sinh) X(COSH, cosh) X(TANH, tanh) X(ASINH, asinh)          \
+    X(ACOSH, acosh) X(ATANH, atanh) X(ERF, erf) X(SIGMOID, sigmoid_of) X(SILU, silu_of)            \
     X(GELU, gelu_of) X(GELU_TANH, gelu_tanh_of) X(SOFTPLUS, softplus_of)
 #define BINARY_FUNCTIONS(X) X(ATAN2, atan2) X(HYPOT, hypot_of) X(LOGADDEXP, logaddexp_of)
 /* clang-format on */
@@ -61,23 +72,11 @@ UNARY_FUNCTIONS(DEFINE_UNARY)
     SCALAR_BINARY(function##_f64, f64, function(a, b))
 BINARY_FUNCTIONS(DEFINE_BINARY)
 
-#define DEFINE_BY_TABLE(type)                                                                      \
-    static void by_table_##type(const cpu_work *work) {                                            \
-        const type *results = work->in[2], *in = work->in[0];                                      \
-        for (int64_t i = 0, count = work->count; i < count; i++) {                                 \
-            ((type *)work->out)[i] = results[in[i]];                                               \
-        }                                                                                          \
-    }
-DEFINE_BY_TABLE(u8)
-DEFINE_BY_TABLE(u16)
-
 #define ROW(id, function) [DT_OP_##id] = {function##_f32, function##_f64},
 const cpu_plain_function cpu_plain_functions[DT_OP_END] = {UNARY_FUNCTIONS(ROW)
                                                                BINARY_FUNCTIONS(ROW)};
 
 void cpu_fill_plain_functions(cpu_kernels *table) {
-    table->by_table[1] = by_table_u8;
-    table->by_table[2] = by_table_u16;
     for (dt_op op = DT_NO_OP + 1; op < DT_OP_END; op++) {
         if (cpu_plain_functions[op].f32) {
             table->op[op][DT_F32] = cpu_plain_functions[op].f32;

@@ -143,9 +143,12 @@ static void describe(const sample_call *sample) {
 }
 
 /* This backend promises more than the specification. Its sums of these inputs are exact, and its
- * bounded results come within 2 ulp or 4 unit roundoffs. */
+ * bounded results, but for those of `exp` and its kin, come within 2 ulp or 4 unit roundoffs. */
 static dt_accuracy promised_accuracy(dt_op op) {
     dt_accuracy row = dt_operation_of(op)->accuracy;
+    if (dt_op_is_function(op) && op != DT_OP_POW) {
+        return row;
+    }
     bool adds = row.kind == DT_ACCURACY_SUM || row.kind == DT_ACCURACY_MEAN;
     return (dt_accuracy){adds ? DT_ACCURACY_ROUNDED : row.kind, fmin(row.ulps, 2),
                          fmin(row.roundoffs, 4)};

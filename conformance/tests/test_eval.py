@@ -33,6 +33,39 @@ def test_results(dtcheck, backend, arguments, printed):
     assert lines == printed.split("|")
 
 
+@pytest.mark.sanitize
+@pytest.mark.parametrize(
+    ("arguments", "printed"),
+    [
+        ("exp f16:1", "2.71875"),
+        ("clip i8:100 scalar:0 scalar:6", "6"),
+        ("argmax f16:1 f16:nan f16:2", "1"),
+        ("softmax f16:5 f16:-inf f16:5", "0.5 0.0 0.5"),
+        ("prod i8:1 i8:2 i8:3 i8:4 --rows 2", "2 12"),
+        ("cumulative_sum i8:1 i8:2 i8:3 i8:4 --rows 2 --axis 0", "1 2 4 6"),
+        ("rms_norm f16:2 f16:-2 --weight 3", "3.0 -3.0"),
+        ("layer_norm f16:1 f16:3 --weight 2,4 --bias 10,20 --epsilon 3", "9.0 22.0"),
+    ],
+)
+def test_functions_and_rows(dtcheck, arguments, printed):
+    assert dtcheck("eval", *arguments.split()).stdout.split()[1::2] == printed.split()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("var f32:1 f32:2 f32:3 --rows 2", "divides the 3 operands"),
+        ("var f32:1 --rows 0", '--rows is "0"'),
+        ("softmax f32:1 --axis 1", '--axis is "1"'),
+        ("rms_norm f32:1 f32:2 f32:3 --weight 1,2", "each of the 3 columns"),
+        ("rms_norm f32:1 --bias 1", "rms_norm takes no --bias"),
+        ("exp f32:1 --epsilon 1", "exp takes no --epsilon"),
+    ],
+)
+def test_bad_rows_are_refused(refusal, arguments, message):
+    assert message in refusal("eval", *arguments.split())
+
+
 def test_rules_apply(dtcheck):
     cast = ("eval", "cast", "f64:0x3ff0100000001000", "--to", "bf16")
     assert dtcheck(*cast, "--rule", "cast_via=f32").stdout.startswith("bf16:0x3f80 ")

@@ -4,6 +4,9 @@
 #include <fenv.h>
 #include <math.h>
 #include <string.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
 
 enum { COUNT = 20000 };
 
@@ -162,11 +165,43 @@ static void the_callers_mode_has_no_effect(void **state) {
     }
 }
 
+static void run_briefly(dt_op op, double *out, int count) {
+    dt_call call = dt_call_of(op);
+    call.axis = 1;
+    call.in[0] = dt_dense_view(a, DT_F64, 2, (int64_t[]){count / 2, 2});
+    call.in[1] = dt_dense_view(b, DT_F64, 2, (int64_t[]){count / 2, 2});
+    assert_int_equal(dt_prepare(&call, NULL, NULL), DT_OK);
+    call.out[0].data = memset(out, 0, (size_t)count * sizeof *out);
+    assert_int_equal(dt_compute(&call, NULL, NULL), DT_OK);
+}
+
+/* These alone use the processor's arithmetic. */
+static void functions_and_rows_ignore_the_callers_mode(void **state) {
+    (void)state;
+    enum { FEW = 400 };
+    for (dt_op op = DT_NO_OP + 1; op < DT_OP_END; op++) {
+        const dt_operation *row = dt_operation_of(op);
+        if (dt_op_is_function(op) || (row->accuracy.kind == DT_ACCURACY_ROW && row->inputs == 1)) {
+            double expected[FEW];
+            run_briefly(op, expected, FEW);
+            fesetround(FE_UPWARD);
+#ifdef __SSE__
+            _mm_setcsr(_mm_getcsr() | 0x8040); /* flush subnormal results and operands */
+#endif
+            run_briefly(op, results, FEW);
+            assert_int_equal(fegetround(), FE_UPWARD);
+            fesetenv(FE_DFL_ENV);
+            assert_memory_equal(results, expected, sizeof expected);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_direction_agrees),
         cmocka_unit_test(floor_divide_is_the_floor_of_the_quotient),
         cmocka_unit_test(the_callers_mode_has_no_effect),
+        cmocka_unit_test(functions_and_rows_ignore_the_callers_mode),
     };
     return cmocka_run_group_tests(tests, fill_operands, NULL);
 }

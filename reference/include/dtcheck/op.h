@@ -23,8 +23,8 @@
  *   ALONG_AXIS      x                               y, shaped as x    axis
  *   NORM            x, weight, [bias,] epsilon      y, shaped as x
  *
- * A NORM works along the last axis. Its weight and bias are 1-d, of that length and of the dtype of
- * x, and its epsilon is an f64 host scalar.
+ * ALONG_AXIS needs an axis. A NORM works along the last axis. Its weight and bias are 1-d, of that
+ * length and of the dtype of x, and its epsilon is an f64 host scalar.
  *
  * A scale of SCALED_MATMUL is 0-d, or 2-d with extents that divide those of its operand. Any other
  * scale is f32 and a zero point i32. Both are 0-d per tensor and 1-d per axis. Per block they,

@@ -124,7 +124,7 @@ static words command_of(const char *python, const char *module) {
 words python_command(const char *module) {
     const char *packages = starts_with(module, "dtcheck.reports")
                                ? "jinja2 msgspec numpy pygal scipy"
-                               : "ml_dtypes numpy";
+                               : "gmpy2 ml_dtypes numpy";
     const char *own = own_python(), *other = backend_python();
     /* A tree that was copied to another machine may have no usable interpreter of its own. */
     bool use_own = strcmp(own, other) == 0 || has_packages(own, packages);

@@ -36,7 +36,7 @@ def exit_status_of(command: Callable[[], None]) -> int:
     except OracleError as error:
         line = f"dtcheck oracle: {error}"
     except ModuleNotFoundError as error:
-        way_out = "run `pip install numpy ml_dtypes` with it"
+        way_out = "run `pip install numpy ml_dtypes gmpy2` with it"
         line = f"dtcheck oracle: {sys.executable} lacks {error.name}; {way_out}"
     except KeyboardInterrupt:
         line = "dtcheck oracle: interrupted; nothing unfinished was kept"

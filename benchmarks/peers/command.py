@@ -25,6 +25,7 @@ ON_HOST: Sections = {
     "products": products.products,
     "scaling": scaling.scaling,
     "sweeps": sweeps.sweeps,
+    "function-sweeps": sweeps.function_sweeps,
 }
 ON_DEVICE: Sections = {"device": throughput.device}
 

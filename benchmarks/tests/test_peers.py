@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
 from peers import goals, numpy_peer, products, race, sweeps
 from peers.command import main
@@ -178,6 +179,19 @@ def test_a_sweep_must_pass_and_be_fast(monkeypatch, passed, verdicts):
     monkeypatch.setattr(sweeps, "_run", lambda session, case: (1.0, passed))
     monkeypatch.setattr(sweeps, "_ml_dtypes_seconds", lambda dtype: 3.0)
     assert [goal.verdict for goal in sweeps.sweeps(None).goals] == verdicts
+
+
+@pytest.mark.parametrize(("seconds", "verdict"), [(5.0, "met"), (4.9, "**missed**")])
+def test_the_sweep_of_exp_is_set_against_numpy(monkeypatch, seconds, verdict):
+    monkeypatch.setattr(sweeps, "_run", lambda session, case: (1.0, True))
+    monkeypatch.setattr(sweeps, "_numpy_seconds", lambda: seconds)
+    assert [goal.verdict for goal in sweeps.function_sweeps(None).goals] == [verdict]
+
+
+def test_numpy_measures_what_a_sweep_does():
+    x = np.array([0, 2**-25, 100], "f4")
+    with np.errstate(all="ignore"):
+        assert sweeps._numpy_errors_of_exp(x) == (pytest.approx(0.25), 2**-25, 3)
 
 
 @pytest.mark.parametrize(

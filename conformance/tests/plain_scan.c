@@ -42,7 +42,7 @@ static void scan(const function *each, uint64_t first, uint64_t count) {
         }
         double value = each->wide(x), ulp = ulp_of(value);
         long double error = fabs(result - value) / ulp;
-        if (error > worst - 1e-6 || fabsl(error - 0.5L) < 1e-6) {
+        if (error > fmaxl(worst, 0.25L) - 1e-6 || fabsl(error - 0.5L) < 1e-6) {
             error = fabsl(result - each->widest(x)) / ulp;
         }
         if (error > worst) {

@@ -115,9 +115,11 @@ static int single_out_errors(function_screen *screen, int piece, int scale, doub
     double values[PIECE];
     const int first = piece * PIECE;
     approximate_values(&screen->function, first, values);
+    classed_piece detail;
+    class_in_detail(&screen->limits, values, screen->results + first, piece_length(screen),
+                    &detail);
     for (int i = 0; i < piece_length(screen) && room > 0; i++) {
-        if (screened_error(&screen->limits, values[i], screen->results[first + i], scale) >=
-            least) {
+        if (detail.errors[scale][i] >= least) {
             screen->classes[first + i] = CLASS_CLOSE_CALL;
             room--;
         }
@@ -157,7 +159,9 @@ static void screen_by_values(function_screen *screen) {
         present |= piece->present;
     }
     single_out_largest(screen, IN_ULPS, MOST_RIVALS);
-    single_out_largest(screen, OVER_BOUND, 0);
+    if (screen->limits.abs_error > 0) {
+        single_out_largest(screen, OVER_BOUND, 0);
+    }
     judge_classes(screen, present, CLASS_NEAREST | CLASS_WITHIN | CLASS_FLUSHED);
 }
 

@@ -1,4 +1,4 @@
-/* The loops have no branch, and join their conditions with & and |, so that they are vectorised. */
+/* The loops have no branch, so that they are vectorised. */
 #include "result_classes.h"
 
 #include "declared_accuracy.h"
@@ -31,80 +31,149 @@ INLINE double ulps_per_unit(double value) {
 }
 
 typedef struct classed {
-    int64_t kind; /* as wide as the rest, which spares the loop shuffles */
+    int64_t kind;
     double sizes[ERROR_SCALES];
 } classed;
 
+/* The limits as numbers alone, since a test of a flag would be a branch. -1 turns a test off. */
+typedef struct thresholds {
+    double least_ulps, most_ulps, abs_error, further_ulps;
+    double up, outward;    /* the direction of the rounding: 1, -1 or 0 */
+    double pinned_ulps;    /* a bound up to this allows only what that rounding gives */
+    double whole_margin;   /* around an error of 0 or 1, where that rounding turns */
+    double power_margin;   /* around a power of two, where the ulp changes */
+    double flushed_result; /* the largest magnitude that flushing concerns */
+    int64_t not_finite;    /* the class of such a result */
+} thresholds;
+
+static thresholds thresholds_of(const span_limits *limits) {
+    int rounding = limits->rounding;
+    bool directed = rounding != DT_NEAREST_EVEN && rounding != DT_TIES_AWAY;
+    return (thresholds){.least_ulps = limits->least_ulps,
+                        .most_ulps = limits->most_ulps,
+                        .abs_error = limits->abs_error,
+                        .further_ulps = limits->further_ulps,
+                        .up = (rounding == DT_ROUND_UP) - (rounding == DT_ROUND_DOWN),
+                        .outward = -(rounding == DT_TOWARD_ZERO),
+                        .pinned_ulps = directed ? CORRECTLY_ROUNDED : -1,
+                        .whole_margin = directed ? ULP_MARGIN : -1,
+                        .power_margin = limits->has_one_ulp ? -1 : ULP_MARGIN,
+                        .flushed_result = limits->subnormals ? FLT_MIN : -1,
+                        .not_finite = limits->may_overflow ? CLASS_CLOSE_CALL : CLASS_NOT_FINITE};
+}
+
+INLINE double smaller(double a, double b) {
+    return a < b ? a : b;
+}
+
+/* All ones or all zeros. */
+typedef int64_t mask;
+
+INLINE mask when(bool condition) {
+    return -(int64_t)condition;
+}
+
+INLINE int64_t pick(mask condition, int64_t then, int64_t otherwise) {
+    return (then & condition) | (otherwise & ~condition);
+}
+
+INLINE double unless_pinned(const thresholds *at, double bound, double further) {
+    return double_of(pick(when(bound <= at->pinned_ulps), bits_of(-1), bits_of(bound + further)));
+}
+
 /* Whether the result is the neighbour of the value on the side that the rounding asks for. Both
  * are in ulps, in which a neighbour is a whole number. */
-INLINE bool follows_rounding(int rounding, double value, double result) {
-    double side = (rounding == DT_ROUND_UP) - (rounding == DT_ROUND_DOWN) -
-                  (rounding == DT_TOWARD_ZERO) * copysign(1, value);
-    double beyond = (result - value) * side;
-    return (beyond > 0) & (beyond < 1) & (fabs(result) + 0x1p52 - 0x1p52 == fabs(result));
+INLINE mask follows_rounding(const thresholds *at, double value, double result) {
+    double beyond = (result - value) * (at->up + at->outward * copysign(1, value));
+    return when(beyond > 0) & when(beyond < 1) &
+           when(fabs(result) + 0x1p52 - 0x1p52 == fabs(result));
 }
 
-/* `is_plain` is a constant, and says that there is no rule and no absolute error. */
-INLINE classed class_of(const span_limits *limits, bool is_plain, double value, double result) {
+INLINE classed class_of(const thresholds *at, double value, double result) {
     const double scale = ulps_per_unit(value), error = fabs(result - value) * scale;
-    const double size = fabs(value) * scale, absolute = is_plain ? 0 : limits->abs_error * scale;
-    const double bound = is_plain ? limits->least_ulps : larger(limits->least_ulps, absolute);
-    double low = bound, high = is_plain ? limits->most_ulps : larger(limits->most_ulps, absolute);
-    bool finite = fabs(result) <= FLT_MAX, other_sign = (bits_of(result) ^ bits_of(value)) < 0;
-    bool follows = false, flushed = false, close = fabs(error - 0.5) <= ULP_MARGIN;
-    if (!is_plain) {
-        bool directed = (limits->rounding != DT_NEAREST_EVEN) & (limits->rounding != DT_TIES_AWAY);
-        bool flushes = limits->subnormals != DT_KEEP_SUBNORMALS;
-        low = directed & (low <= CORRECTLY_ROUNDED) ? -1 : low;
-        high = directed & (high <= CORRECTLY_ROUNDED) ? -1 : high + limits->further_ulps;
-        high += flushes ? FLT_MIN * scale : 0;
-        follows = follows_rounding(limits->rounding, value * scale, result * scale) & !other_sign;
-        flushed = flushes & (result == 0);
-        close |= directed & (error >= low - ULP_MARGIN) &
-                 ((error <= ULP_MARGIN) | (fabs(error - 1) <= ULP_MARGIN));
-        close |= flushes & (result != 0) & (fabs(result) <= FLT_MIN) & (error <= high + 1);
+    const double size = fabs(value) * scale, bound = larger(at->least_ulps, at->abs_error * scale);
+    const double low = unless_pinned(at, bound, 0) - ULP_MARGIN;
+    const double high =
+        unless_pinned(at, larger(at->most_ulps, at->abs_error * scale), at->further_ulps) +
+        larger(at->flushed_result, 0) * scale + ULP_MARGIN;
+    const mask other_sign = when((bits_of(result) ^ bits_of(value)) < 0),
+               nearest = when(error < 0.5);
+    const mask within =
+        (follows_rounding(at, value * scale, result * scale) & ~other_sign) | when(error < low);
+    const mask is_small = when(fabs(result) <= at->flushed_result), flushed = is_small & within;
+
+    mask close = when(fabs(error - 0.5) <= ULP_MARGIN) | (~within & when(error <= high));
+    close |= when(smaller(fabs(size - 0x1p23), 0x1p24 - size) <= at->power_margin);
+    close |= when(error >= low) & when(smaller(error, fabs(error - 1)) <= at->whole_margin);
+    close |= is_small & when(result != 0) & when(error <= high + 2);
+
+    int64_t kind = pick(nearest, pick(within, CLASS_NEAREST, CLASS_NEAREST_BEYOND),
+                        pick(within, CLASS_WITHIN, CLASS_BEYOND));
+    kind = pick(flushed, CLASS_FLUSHED, kind);
+    kind = pick(nearest & other_sign, CLASS_OTHER_ZERO, kind);
+    kind = pick(close, CLASS_CLOSE_CALL, kind);
+    kind = pick(when(fabs(result) <= FLT_MAX), kind, at->not_finite);
+    kind = pick(when(fabs(value) < FLT_MAX), kind, CLASS_CLOSE_CALL);
+    double measured = double_of(bits_of(error) & when(kind < CLASS_FLUSHED) & ~flushed);
+    return (classed){kind, {measured, measured / bound}};
+}
+
+INLINE int class_each_loop(const thresholds *limits, const double *restrict values,
+                           const float *restrict results, int count,
+                           classed_piece *restrict piece) {
+    const thresholds at = *limits;
+    for (int i = 0; i < count; i++) {
+        classed each = class_of(&at, values[i], results[i]);
+        piece->kinds[i] = each.kind;
+        piece->errors[IN_ULPS][i] = each.sizes[IN_ULPS];
+        piece->errors[OVER_BOUND][i] = each.sizes[OVER_BOUND];
     }
-    bool within = follows | (error < low - ULP_MARGIN), nearest = error < 0.5;
-    close |= !within & !(error > high + ULP_MARGIN);
-    /* The value may lie in the next binade, whose ulp is another. */
-    close |= (!limits->has_one_ulp) &
-             ((fabs(size - 0x1p23) <= ULP_MARGIN) | (size >= 0x1p24 - ULP_MARGIN));
-
-    int64_t kind = within ? CLASS_WITHIN : CLASS_BEYOND;
-    kind = nearest ? (is_plain | within ? CLASS_NEAREST : CLASS_NEAREST_BEYOND) : kind;
-    kind = flushed & within ? CLASS_FLUSHED : kind;
-    kind = nearest & other_sign ? CLASS_OTHER_ZERO : kind;
-    kind = close ? CLASS_CLOSE_CALL : kind;
-    kind = finite ? kind : (limits->may_overflow ? CLASS_CLOSE_CALL : CLASS_NOT_FINITE);
-    kind = fabs(value) < FLT_MAX ? kind : CLASS_CLOSE_CALL;
-    double measured = (kind < CLASS_FLUSHED) & !(flushed & within) ? error : 0;
-    return (classed){kind, {measured, is_plain ? 0 : measured / bound}};
+    return count;
 }
 
-static bool are_plain(const span_limits *limits) {
-    return !limits->rounding && !limits->subnormals && limits->abs_error == 0;
+/* The bits of doubles that are not negative are in the order of their values, and a NaN's last. */
+INLINE int64_t greater(int64_t a, int64_t b) {
+    return a > b ? a : b;
 }
 
-/* The bits of doubles that are not negative are in the order of their values. */
-INLINE piece_summary class_all(span_limits limits, bool is_plain, const double *restrict values,
-                               const float *restrict results, int count,
-                               result_class *restrict classes) {
+INLINE int64_t lesser(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+INLINE piece_summary summarise_loop(const classed_piece *restrict piece, int count,
+                                    result_class *restrict classes) {
     int64_t present = 0, in_ulps = 0, over_bound = 0;
     for (int i = 0; i < count; i++) {
-        classed each = class_of(&limits, is_plain, values[i], results[i]);
-        int64_t ulps = bits_of(each.sizes[IN_ULPS]), share = bits_of(each.sizes[OVER_BOUND]);
-        classes[i] = (result_class)each.kind;
-        present |= each.kind;
-        in_ulps = ulps > in_ulps ? ulps : in_ulps;
-        over_bound = share > over_bound ? share : over_bound;
+        classes[i] = (result_class)piece->kinds[i];
+        present |= piece->kinds[i];
+        in_ulps = greater(in_ulps, bits_of(piece->errors[IN_ULPS][i]));
+        over_bound = greater(over_bound, bits_of(piece->errors[OVER_BOUND][i]));
     }
     return (piece_summary){(result_class)present, {double_of(in_ulps), double_of(over_bound)}};
 }
 
-INLINE piece_summary class_piece_loop(const span_limits *limits, const double *values,
-                                      const float *results, int count, result_class *classes) {
-    return are_plain(limits) ? class_all(*limits, true, values, results, count, classes)
-                             : class_all(*limits, false, values, results, count, classes);
+/* Nearly every piece has only normal results that are well within the bound, and no close call. A
+ * few extremes show that, in a third of the time. For any other piece no class is present. */
+INLINE piece_summary class_if_ordinary_loop(const span_limits *limits,
+                                            const double *restrict values,
+                                            const float *restrict results, int count,
+                                            result_class *restrict classes) {
+    const int64_t fraction = (INT64_C(1) << 52) - 1, edge = (int64_t)(APPROXIMATION_ERROR * 0x1p53);
+    int64_t largest = 0, from_tie = INT64_MAX, from_power = INT64_MAX, least_result = INT64_MAX;
+    for (int i = 0; i < count; i++) {
+        double value = values[i], result = results[i];
+        double error = fabs((result - value) * ulps_per_unit(value));
+        classes[i] = error < 0.5 ? CLASS_NEAREST : CLASS_WITHIN;
+        largest = greater(largest, bits_of(error));
+        from_tie = lesser(from_tie, bits_of(fabs(error - 0.5)));
+        from_power = lesser(from_power, (bits_of(value) + edge) & fraction);
+        least_result = lesser(least_result, bits_of(fabs(result)));
+    }
+    bool is_ordinary = double_of(largest) < limits->least_ulps - ULP_MARGIN &&
+                       double_of(from_tie) > ULP_MARGIN && double_of(least_result) > FLT_MIN &&
+                       (limits->has_one_ulp || from_power > 2 * edge);
+    result_class present = CLASS_NEAREST | (double_of(largest) < 0.5 ? 0 : CLASS_WITHIN);
+    return (piece_summary){is_ordinary ? present : 0, {double_of(largest)}};
 }
 
 INLINE result_class class_kinds_loop(const float *restrict results, int count, uint32_t of_finite,
@@ -147,7 +216,13 @@ INLINE int count_members_loop(const result_class *classes, int count, result_cla
     return total;
 }
 
-VECTORISED(piece_summary, class_piece,
+VECTORISED(int, class_each,
+           (const thresholds *limits, const double *values, const float *results, int count,
+            classed_piece *piece),
+           (limits, values, results, count, piece))
+VECTORISED(piece_summary, summarise, (const classed_piece *piece, int count, result_class *classes),
+           (piece, count, classes))
+VECTORISED(piece_summary, class_if_ordinary,
            (const span_limits *limits, const double *values, const float *results, int count,
             result_class *classes),
            (limits, values, results, count, classes))
@@ -160,7 +235,16 @@ VECTORISED(int, count_members, (const result_class *classes, int count, result_c
 
 piece_summary class_results(const span_limits *limits, const double *values, const float *results,
                             int count, result_class *classes) {
-    return class_piece(limits, values, results, count, classes);
+    bool pins_rounding = limits->rounding && limits->least_ulps <= CORRECTLY_ROUNDED;
+    if (limits->abs_error == 0 && !limits->may_overflow && !pins_rounding) {
+        piece_summary summary = class_if_ordinary(limits, values, results, count, classes);
+        if (summary.present) {
+            return summary;
+        }
+    }
+    classed_piece piece;
+    class_in_detail(limits, values, results, count, &piece);
+    return summarise(&piece, count, classes);
 }
 
 result_class class_by_kind(const float *results, int count, bool errors_matter,
@@ -168,9 +252,10 @@ result_class class_by_kind(const float *results, int count, bool errors_matter,
     return class_kinds(results, count, errors_matter ? CLASS_CLOSE_CALL : 1 << 4, classes);
 }
 
-double screened_error(const span_limits *limits, double value, float result, int scale) {
-    return are_plain(limits) ? class_of(limits, true, value, result).sizes[scale]
-                             : class_of(limits, false, value, result).sizes[scale];
+void class_in_detail(const span_limits *limits, const double *values, const float *results,
+                     int count, classed_piece *piece) {
+    thresholds at = thresholds_of(limits);
+    class_each(&at, values, results, count, piece);
 }
 
 bool results_are_equal(const float *results, int count) {

@@ -36,7 +36,8 @@ enum { IN_ULPS, OVER_BOUND, ERROR_SCALES };
 
 typedef struct piece_summary {
     result_class present;
-    double largest[ERROR_SCALES]; /* outside the close calls; the second may be left at 0 */
+    double largest[ERROR_SCALES]; /* outside the close calls; the second may be 0 without
+                                     `abs_error` */
 } piece_summary;
 
 /* Classes `count` results, of PIECE or fewer, by their approximate values. */
@@ -48,8 +49,15 @@ piece_summary class_results(const span_limits *limits, const double *values, con
 result_class class_by_kind(const float *results, int count, bool errors_matter,
                            result_class *classes);
 
-/* The size of one error, as class_results has it. */
-double screened_error(const span_limits *limits, double value, float result, int scale);
+typedef struct classed_piece {
+    _Alignas(64)
+        int64_t kinds[PIECE]; /* the classes, as wide as the rest, which spares a loop shuffles */
+    double errors[ERROR_SCALES][PIECE]; /* 0 for those that a summary leaves out */
+} classed_piece;
+
+/* What class_results sums up. */
+void class_in_detail(const span_limits *limits, const double *values, const float *results,
+                     int count, classed_piece *piece);
 
 bool results_are_equal(const float *results, int count);
 int count_in_class(const result_class *classes, int count, result_class wanted);

@@ -30,7 +30,7 @@ def _with_nans(random: Random) -> Array:
 def logits(dtype: Dtype) -> Iterator[Array]:
     random = Random("logits")
     yield from (random.uniform(-4, 4, shape) for shape in _ORDINARY_SHAPES)
-    yield random.uniform(-1, 1, (1, 1100))
+    yield random.uniform(-1, 1, (1, 1100)) + np.arange(1100) / 512
     # Past where exp overflows or underflows: in f16, in f32, and in f64.
     offsets = np.outer([12, 100, 800, 20000], [1, -1]).reshape(-1, 1)
     yield random.uniform(-3, 3, (8, 19)) + offsets
@@ -63,8 +63,9 @@ def _masked(random: Random) -> Iterator[Array]:
 
 
 def long_logits() -> Array:
-    """The weights add up to more than f16 holds. Every dtype has these very numbers."""
-    return np.where(Random("long logits").integers(0, 7, (1, LONG_ROW)) == 0, 0.9375, 1.0)
+    """The weights add up to more than f16 holds, and the first blocks have a lower maximum."""
+    is_low = (Random("long logits").integers(0, 9, (1, LONG_ROW)) == 0) | (np.arange(LONG_ROW) < 8192)
+    return np.where(is_low, 0.9375, 1.0)
 
 
 def long_peaked_logits() -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..dtypes import BOOL, F64, Dtype, Kind
+from ..dtypes import BF16, BOOL, F64, Dtype, Kind
 from ..ops import OPS, Gives, Op, original
 from ..random_bits import Random
 from ..rounding import nearest
@@ -49,8 +49,9 @@ def _hard_rows(op: Op, dtype: Dtype) -> Iterator[tuple[Tensor, float]]:
         return
     if op.name in _EXPONENTIALS:
         found = [(rows, usual) for rows in row_inputs.logits(dtype)]
-        long = [row_inputs.long_logits()]
-        long += [row_inputs.long_peaked_logits()] if op.form == "reduce" else []
+        long = [row_inputs.long_logits(), row_inputs.long_peaked_logits()]
+        if op.form != "reduce":  # an ulp of bf16 would hide much of a level row's logarithm
+            del long[0 if (op.name, dtype) == ("log_softmax", BF16) else 1]
     else:
         found, long = list(row_inputs.spreads(dtype, op.form == "norm")), [row_inputs.long_spread()]
     # The results of a long row take 1.6 MB in f64, where no count or sum would overflow.
@@ -91,7 +92,7 @@ def _plain_rows(op: Op, dtype: Dtype, count: int, length: int) -> Tensor:
         decides = (places >= length - 1 - turns) | (places == turns) & (turns % 2 == 1)
         decides[1::2] = (places == random.integers(0, max(length - 1, 0), (count, 1)))[1::2]
         return held(dtype, (decides == (op.name == "argmax")) * 1.0)
-    rows = random.uniform(-1, 2, shape)
+    rows = random.uniform(-4, -1, shape)
     rows[0::2, -1:] += 3
     rows[1::2, :1] += 3
     return held(dtype, rows)

@@ -19,7 +19,7 @@ def contenders(dtype: Dtype) -> Iterator[Tensor]:
     """For `argmax` and `argmin` alike."""
     random = Random("extremes", dtype)
     yield from extremes(dtype, random)
-    yield held(dtype, random.integers(0, 2, (16, 37)) * 1.0)  # ties
+    yield held(dtype, random.integers(0, 1 if dtype is BOOL else 2, (16, 37)) * 1.0)  # ties
     if dtype.is_a(Kind.FLOATS):
         ends = [dtype.largest, *([math.inf] if dtype.specials is Specials.IEEE else [])]
         yield held(dtype, np.repeat(samples.both_signs(np.array(ends))[:, None], 37, axis=1))
@@ -38,7 +38,7 @@ def contenders(dtype: Dtype) -> Iterator[Tensor]:
     for length in (2101, *([LONG_ROW] if dtype.bits > 8 or dtype.is_a(Kind.INTEGERS) else [])):
         row = np.ones((1, length))
         row[0, [-32, -4]], row[0, [-22, -2]] = 0, 2
-        yield held(dtype, row)
+        yield from (held(dtype, x) for x in ([row == 2, row > 0] if dtype is BOOL else [row]))
 
 
 def addends(dtype: Dtype) -> Iterator[Tensor]:

@@ -39,14 +39,10 @@ static void add_layout_calls(check_context *context, const char *id, const call_
 
     size_t released = list->count;
     add_operand_views(list, pointwise ? add_view_sources(list, drawn) : packed);
-    bool of_rows = has_row_layouts(values->items[0]->args.op);
-    call_range large = pointwise ? drawn : of_rows ? add_row_layouts(list, packed) : packed;
     if (context->exec.backend->set_threads) {
-        add_thread_counts(list, large, context->exec.usual_threads);
-        if (of_rows) {
-            add_long_row(list, values, list->items[list->count - 1]->threads);
-        }
+        add_thread_counts(list, pointwise ? drawn : packed, context->exec.usual_threads);
     }
+    add_row_layouts(list, packed, values);
     add_enlargements(list, values, true);
     for (size_t i = released; i < list->count; i++) {
         list->items[i]->added_later = true;

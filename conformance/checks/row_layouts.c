@@ -12,10 +12,6 @@ enum {
     LONG_ROW = 1 << 16
 };
 
-bool has_row_layouts(dt_op op) {
-    return row_bounder_of(op) || dt_operation_of(op)->gives == DT_GIVES_INDEX;
-}
-
 static void add_in_place(call_list *list, const test_call *source) {
     const dt_view *x = &source->args.in[0];
     if (keeps_rows(source->args.op) && x->dtype == source->expected[0].dtype) {
@@ -41,7 +37,7 @@ static void *repeated(const void *array, int64_t count, size_t size, repetition 
 }
 
 /* A call on a matrix, with its rows repeated. The answers are then known without the reference. */
-static void add_more_rows(call_list *list, const test_call *source) {
+static test_call *add_more_rows(call_list *list, const test_call *source) {
     const dt_view *x = &source->args.in[0], *y = &source->args.out[0];
     int across = source->args.axis == 0;
     int64_t count = dt_view_count(y), shape[] = {x->shape[0], x->shape[1]};
@@ -69,6 +65,7 @@ static void add_more_rows(call_list *list, const test_call *source) {
     for (int i = 0; i < MAX_RULE_VALUES; i++) {
         to->bounds[i] = repeated(from->bounds[i], count, sizeof(double), of_y);
     }
+    return made;
 }
 
 static bool is_pinned_or_bounded(const test_call *call) {
@@ -89,29 +86,36 @@ static const test_call *largest_matrix(const call_list *list, call_range among, 
     return best;
 }
 
-call_range add_row_layouts(call_list *list, call_range packed) {
-    for (size_t i = packed.first; i < packed.end; i++) {
-        add_in_place(list, list->items[i]);
-    }
-    size_t first = list->count;
-    for (int axis = 0; axis < 2; axis++) {
-        const test_call *source = largest_matrix(list, packed, axis);
-        /* Threads share rows in the same way for every dtype, so the common ones are enough. */
-        if (source && (source->args.in[0].dtype == DT_F32 || source->args.in[0].dtype == DT_BF16)) {
-            add_more_rows(list, source);
-        } else if (source) {
-            add_variant(list, source);
-        }
-    }
-    return (call_range){first, list->count};
-}
-
-void add_long_row(call_list *list, const call_list *values, int threads) {
+/* NULL if no row is long. */
+static const test_call *long_row(const call_list *values) {
     for (size_t i = 0; i < values->count; i++) {
         test_call *call = values->items[i];
         if (is_pinned_or_bounded(call) && row_of((element_ref){call, 0, 0}).count > LONG_ROW) {
-            add_variant(list, call)->threads = threads;
-            return;
+            return call;
         }
+    }
+    return NULL;
+}
+
+void add_row_layouts(call_list *list, call_range packed, const call_list *values) {
+    const dt_call *first = &values->items[0]->args;
+    if (!row_bounder_of(first->op) && dt_operation_of(first->op)->gives != DT_GIVES_INDEX) {
+        return;
+    }
+    /* The last call has the last count of threads that was tried, or 0 if none can be set. */
+    int threads = list->items[list->count - 1]->threads;
+    /* Threads share rows in the same way for every dtype, so two common ones are enough. */
+    for (int axis = 0; axis < 2 && (first->in[0].dtype == DT_F32 || first->in[0].dtype == DT_BF16);
+         axis++) {
+        const test_call *source = largest_matrix(list, packed, axis);
+        if (source) {
+            add_more_rows(list, source)->threads = threads;
+        }
+    }
+    if (threads && long_row(values)) {
+        add_variant(list, long_row(values))->threads = threads;
+    }
+    for (size_t i = packed.first; i < packed.end; i++) {
+        add_in_place(list, list->items[i]);
     }
 }

@@ -4,15 +4,9 @@
 
 #include "layout_calls.h"
 
-/* Whether it is one of those. The other reductions have large calls in the pack. */
-bool has_row_layouts(dt_op op);
-
-/* Adds calls in place. Then adds, and returns, those to run under each count of threads. In f32 and
- * bf16 they have enough rows that a backend would share them out. */
-call_range add_row_layouts(call_list *list, call_range packed);
-
-/* Adds a row of `values` past 2^16 elements, if it has one, under another count of threads. It
- * borrows from `values`. */
-void add_long_row(call_list *list, const call_list *values, int threads);
+/* For those operations, adds calls in place, and calls that a backend would share among threads:
+ * of many rows, and of one long row. The other reductions have large calls in the pack. Call it
+ * after add_thread_counts. It borrows from `values`. */
+void add_row_layouts(call_list *list, call_range packed, const call_list *values);
 
 #endif

@@ -143,8 +143,9 @@ static bool may_overflow(const test_call *call, const rule_config *config) {
 }
 
 static bool is_long_sum(test_call *call) {
-    return has_many_terms(call->args.op) && dt_view_count(&call->args.out[0]) > 0 &&
-           terms_of((element_ref){call, 0, 0}, 0).count > LONG_SUM;
+    return (has_many_terms(call->args.op) || keeps_rows(call->args.op)) &&
+           dt_view_count(&call->args.out[0]) > 0 &&
+           row_of((element_ref){call, 0, 0}).count > LONG_SUM;
 }
 
 static void report(const char *where, fault_sets seen, const char *calls) {

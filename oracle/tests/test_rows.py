@@ -185,7 +185,9 @@ def two_pass(op, x, weight=None, *others, total=pairwise, fault=None):
     if op == "var":
         return variance
     epsilon = number({"no epsilon": 0, "fixed epsilon": 1e-5}.get(fault, others[-1]))
-    root = np.sqrt(variance) + epsilon if fault == "epsilon outside" else np.sqrt(variance + epsilon)
+    root = (
+        np.sqrt(variance) + epsilon if fault == "epsilon outside" else np.sqrt(variance + epsilon)
+    )
     y = (x - mean) / root * (number(1) if fault == "no weight" else weight)
     return y + others[0] if op == "layer_norm" and fault != "no bias" else y
 
@@ -246,7 +248,11 @@ def test_they_pass_on_long_rows_and_layouts_too(op, name, check):
 
 
 # The last keeps the first element of a row, for a reduction.
-GROSS = [lambda op, x, *_: 0, lambda op, x, *_: 1, lambda op, x, *_: x[:, : 1 if OPS[op].form == "reduce" else None]]
+GROSS = [
+    lambda op, x, *_: 0,
+    lambda op, x, *_: 1,
+    lambda op, x, *_: x[:, : 1 if OPS[op].form == "reduce" else None],
+]
 
 
 def faults_of(op):
@@ -274,7 +280,7 @@ def test_each_fault_of_a_row_fails(op, name, check):
         assert not all(verdicts(op, name, two_pass, check=check, fault=fault)), fault
 
 
-@pytest.mark.parametrize("name", FLOATS[:3])
+@pytest.mark.parametrize("name", ["f16", "f32"])
 @pytest.mark.parametrize("op", ROWS)
 def test_a_long_row_fails_zeros_and_a_dropped_block(op, name):
     long = {"lengths": (LONG, math.inf)}

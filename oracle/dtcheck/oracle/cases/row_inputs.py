@@ -64,7 +64,9 @@ def _masked(random: Random) -> Iterator[Array]:
 
 def long_logits() -> Array:
     """The weights add up to more than f16 holds, and the first blocks have a lower maximum."""
-    is_low = (Random("long logits").integers(0, 9, (1, LONG_ROW)) == 0) | (np.arange(LONG_ROW) < 8192)
+    is_low = (Random("long logits").integers(0, 9, (1, LONG_ROW)) == 0) | (
+        np.arange(LONG_ROW) < 8192
+    )
     return np.where(is_low, 0.9375, 1.0)
 
 
@@ -120,12 +122,11 @@ def long_spread() -> Array:
 
 
 def weights(length: int) -> Array:
-    """Of both signs, none near another's size, and for a long row exact in every dtype."""
+    """Those of a long row, like its biases, are an array that the pack has already."""
     if length == LONG_ROW:
-        return np.asarray(Random("long weights").choice([0.5, -0.75, 1.25, 2, -3], length))
+        return np.asarray(long_logits()[0])
     return np.where(np.arange(length) == 8, 0, Random("weights").scattered(-2, 1, length))
 
 
 def biases(length: int) -> Array:
-    """Those of a long row are an array that the pack has already."""
-    return long_logits()[0] if length == LONG_ROW else Random("biases").uniform(-2, 2, length)
+    return weights(length) if length == LONG_ROW else Random("biases").uniform(-2, 2, length)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..dtypes import BF16, BOOL, F64, Dtype, Kind
+from ..dtypes import BOOL, F16, F32, F64, Dtype, Kind
 from ..ops import OPS, Gives, Op, original
 from ..random_bits import Random
 from ..rounding import nearest
@@ -42,20 +42,20 @@ def _check(op: Op, x: Tensor, axis: int | None, epsilon: float = row_inputs.EPSI
 
 def _hard_rows(op: Op, dtype: Dtype) -> Iterator[tuple[Tensor, float]]:
     """Each with the epsilon for a norm."""
-    usual, is_short = row_inputs.EPSILONS[0], op.form != "reduce" and dtype is F64
+    usual = row_inputs.EPSILONS[0]
     if op.accuracy.kind != "row":
         others = {"cumulative_sum": scan_inputs.addends, "prod": scan_inputs.factors}
         yield from ((x, usual) for x in others.get(op.name, scan_inputs.contenders)(dtype))
         return
     if op.name in _EXPONENTIALS:
         found = [(rows, usual) for rows in row_inputs.logits(dtype)]
-        long = [row_inputs.long_logits(), row_inputs.long_peaked_logits()]
-        if op.form != "reduce":  # an ulp of bf16 would hide much of a level row's logarithm
-            del long[0 if (op.name, dtype) == ("log_softmax", BF16) else 1]
+        found += [(row_inputs.long_peaked_logits(), usual)] if op.form == "reduce" else []
     else:
-        found, long = list(row_inputs.spreads(dtype, op.form == "norm")), [row_inputs.long_spread()]
-    # The results of a long row take 1.6 MB in f64, where no count or sum would overflow.
-    found += [] if is_short else [(rows, usual) for rows in long]
+        found = list(row_inputs.spreads(dtype, op.form == "norm"))
+    # A long row takes over a megabyte with its bounds. Its sums overflow f16, and f32 shows most.
+    if dtype in (F16, F32) or op.name == "var":
+        long = row_inputs.long_logits if op.name in _EXPONENTIALS else row_inputs.long_spread
+        found.append((long(), usual))
     yield from ((held(dtype, rows), epsilon) for rows, epsilon in found)
 
 
@@ -87,14 +87,15 @@ def _plain_rows(op: Op, dtype: Dtype, count: int, length: int) -> Tensor:
     if op.name == "cumulative_sum":
         return drawn(dtype, _small_terms, dtype, random, shape)
     if op.gives is Gives.INDEX:
-        # Row by row, the extremes move in from either end. Each has a tie after it.
-        turns, places = np.arange(count)[:, None] // 2 % max(length, 1), np.arange(length)
-        decides = (places >= length - 1 - turns) | (places == turns) & (turns % 2 == 1)
-        decides[1::2] = (places == random.integers(0, max(length - 1, 0), (count, 1)))[1::2]
+        # The last element is an extreme. In three rows of four, it ties with an earlier one.
+        first, places = random.integers(0, length - 1, (count, 1)), np.arange(length)
+        first[::4] = length - 1
+        decides = (places == first) | (places == length - 1)
         return held(dtype, (decides == (op.name == "argmax")) * 1.0)
     rows = random.uniform(-4, -1, shape)
     rows[0::2, -1:] += 3
     rows[1::2, :1] += 3
+    rows[1::2] += 3.5  # the others have a logsumexp near 0, whose ulp hides little
     return held(dtype, rows)
 
 
@@ -117,7 +118,7 @@ def _along(op: Op, dtype: Dtype, shape: shapes.Shape, axis: int | None) -> Check
 
 def _layout(op: Op, dtype: Dtype) -> Iterator[Check]:
     is_cheap = op.form == "reduce" and op.accuracy.kind != "row"
-    for length in sorted({*_LENGTHS, *(shapes.lengths(dtype) if is_cheap else ())} - {0}):
+    for length in range(1, 132) if is_cheap and dtype is F32 else _LENGTHS:
         yield _along(op, dtype, (4 if is_cheap else 2, length), 1)
     for shape, axis in (*shapes.WITH_AXES, *_MATRICES, ((33,), 0)):
         is_defined = shape[axis] or op.name in ("cumulative_sum", "prod")
@@ -125,6 +126,8 @@ def _layout(op: Op, dtype: Dtype) -> Iterator[Check]:
             yield _along(op, dtype, shape, axis)
     if op.form == "reduce":
         yield from (_along(op, dtype, shape, None) for shape in ((), (5, 5), shapes.HIGH_RANK))
+    if op.accuracy.kind != "row":
+        yield _check(op, scan_inputs.with_every_digit(dtype, op.gives is Gives.INDEX), 1)
     if op.gives is Gives.INDEX:  # one element decides each row, from each place in turn
         diagonal = np.eye(67, dtype=bool) == (op.name == "argmax")
         yield (check := _check(op, held(dtype, diagonal * 1.0), 1))

@@ -50,7 +50,7 @@ def addends(dtype: Dtype) -> Iterator[Tensor]:
         yield samples.random_elements(dtype, random, shape)
     ends = samples.from_integers(dtype, [dtype.highest, dtype.lowest or 1])
     yield Tensor(dtype, np.repeat(ends.data[:, None], 300, axis=1))
-    if dtype.name in ("bool", "u8", "i16", "i32"):  # they share one array of results
+    if dtype.name in ("bool", "u8", "i32"):  # they share one array of results
         yield held(dtype, np.ones((1, LONG_ROW)))
 
 
@@ -69,8 +69,10 @@ def _float_addends(dtype: Dtype, random: Random) -> Iterator[Tensor]:
     # A narrow accumulator stalls on these. The last sum must still be in range.
     length = LONG if dtype.part.bits > 8 else 128
     yield drawn(dtype, lambda: np.full((1, length), min(ceiling(dtype, length), 1.0)))
-    if dtype in (F16, BF16, F32):
-        yield held(dtype, np.full((1, LONG_ROW), 0.5))
+    if dtype in (BF16, F32):
+        yield held(dtype, np.ones((1, LONG_ROW)))
+    if dtype is F16:
+        yield held(dtype, (np.arange(LONG_ROW)[None] % 37 == 0) * 1.0)
     if dtype.kind is not Kind.COMPLEX:
         yield from sum_edges("sum", dtype)
 
@@ -131,3 +133,17 @@ def _float_factors(dtype: Dtype, random: Random) -> Iterator[Array]:
     if dtype.emax < F32.emax:  # a wide accumulator holds what the dtype does not
         big = 2.0 ** min(dtype.emax, -dtype.emin + dtype.mantissa_bits)
         yield np.array([[big, big, 1 / big], [1 / big, big, -big], [1 / big, 1 / big, big]])
+
+
+def with_every_digit(dtype: Dtype, are_close: bool) -> Tensor:
+    """Rows that a kernel of less precision gets wrong: by their last digits, if they are close."""
+    random, shape = Random("every digit"), (24, 6)
+    if dtype.is_a(Kind.WHOLE) and (dtype is BOOL or not are_close):
+        return samples.random_elements(dtype, random, shape)
+    if not are_close:
+        return drawn(dtype, _near_one, dtype.part, random, shape, dtype.part.precision, 0.5)
+    is_whole = dtype.is_a(Kind.WHOLE)
+    start = (
+        samples.from_integers(dtype, [dtype.highest - 3]) if is_whole else held(dtype, np.ones(1))
+    )
+    return samples.stepped(start, random.integers(0, 3, shape))

@@ -32,6 +32,6 @@ def test_the_judge_has_no_process_backend_or_exit(build):
     assert "dt_compute" in needed
     allowed = (
         r"dt_\w+|_GLOBAL_OFFSET_TABLE_|__stack_chk_fail|(__)?(mem(cpy|cmp|set|move)|vsnprintf)(_chk)?"
-        r"|bcmp|malloc|calloc|free|exp2?|floor|fmin|fmax|fmod|frexp|hypot|ldexp|i?logb|log1p|pow"
+        r"|bcmp|malloc|calloc|free|exp2?|floor|fmin|fmax|fmod|frexp|hypot|ldexp|i?logb|log(1p)?|pow|sqrt"
     )
     assert [name for name in needed if not re.fullmatch(allowed, name)] == []

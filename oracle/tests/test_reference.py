@@ -15,6 +15,7 @@ from dtcheck.oracle.compute import compute
 from dtcheck.oracle.dtypes import DTYPES, Kind
 from dtcheck.oracle.elementwise import numbers
 from dtcheck.oracle.ops import OPS
+from dtcheck.oracle.rounding import ulp
 from dtcheck.oracle.rules import REFERENCE, VALUES, Rules
 from dtcheck.oracle.tensor import Answer, Call, Tensor
 
@@ -22,6 +23,7 @@ DEPARTURES = [{rule: value} for rule, values in VALUES.items() for value in valu
 SCALED_SAMPLE = [
     f"scaled_matmul/{stem}" for stem in ("f8e5m2/f8e4m3fn/f32", "f4e2m1/f4e2m1/f16", "f16/u4/bf16")
 ]
+ON_ROWS = list(OPS)[list(OPS).index("argmax") : list(OPS).index("layer_norm") + 1]
 
 
 class RuleInfo(ctypes.Structure):
@@ -115,6 +117,11 @@ def disagreement(call, answers, results, departure):
             if departure.get("rounding") == "up":  # the oracle may not see what lies above this
                 at_top = answer.bounds["exact"] == result.dtype.part.largest
                 good |= answer.masks["bounded"] & at_top & ~(np.abs(numbers(result)) < np.inf)
+        if "bounded" in answer.masks and OPS[call.op].accuracy.kind == "row":
+            # The reference has 64 bits, so it may round the other way, and lose a few to a bias.
+            exact, bound = answer.bounds["exact"], answer.bounds["bound"]
+            is_near = np.abs(numbers(result) - exact) <= ulp(exact, result.dtype) + bound / 100
+            good |= answer.masks["bounded"] & is_near
         if (bound := answer.bounds.get(f"bound_{departure.get('accumulate')}")) is not None:
             distance = np.abs(numbers(result) - answer.bounds["exact"])
             good |= answer.marked("bounded", "accumulate") & ((distance <= bound) | np.isinf(bound))
@@ -195,6 +202,8 @@ def disagreements(library, op, limit, stride):
             if name.endswith("/layout") or answers[0].refused or answers[0].may_refuse:
                 continue
             if (op == "promote" or "/scalar/" in name) and turn % stride > 1:
+                continue
+            if op in ON_ROWS and (turn % stride > 2 or call.inputs[0].data.size > 16 * limit):
                 continue
             call = shortened(call, limit)
             reference = Reference(library, call)

@@ -1,6 +1,7 @@
 """`softmax`, `log_softmax`, `logsumexp`, `var` and the norms, with the bounds of docs/rows.md.
 
-Each function takes f64 rows along the last axis. Its letters are those of the document.
+Each function takes f64 rows along the last axis. Its letters are those of the document. Products of
+pairs overflow from 2^996, so a row whose variance is past that comes out open.
 """
 
 from collections.abc import Callable

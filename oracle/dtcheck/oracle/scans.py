@@ -29,8 +29,10 @@ def place_of_extreme(call: Call, rules: Rules) -> Answer:
         return Answer(wrapped(I64, zeros)).mark("open", zeros == 0)
     rows = numbers(x, rules)
     is_nan = rows != rows
-    pick = np.fmax if call.op == "argmax" else np.fmin
-    chosen = rows == pick.reduce(rows, axis=-1, keepdims=True)
+    pick, worst = (np.max, -np.inf) if call.op == "argmax" else (np.min, np.inf)
+    chosen = rows == pick(
+        np.where(is_nan, worst, rows) if is_nan.any() else rows, -1, keepdims=True
+    )
     if rules.arg_nan == "first":
         chosen = np.where(is_nan.any(-1, keepdims=True), is_nan, chosen)
     return Answer(wrapped(I64, np.argmax(chosen, -1))).mark("open", _has_strays(x))

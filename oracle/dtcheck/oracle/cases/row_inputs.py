@@ -107,7 +107,7 @@ def _far_from_zero(dtype: Dtype, random: Random) -> Iterator[Array]:
 
 def _large(dtype: Dtype, random: Random) -> Array:
     """The squares pass the range of f16 and, in f64, that of f32. So does the sum of the last."""
-    top = 60000 if dtype is F16 else 2.0 ** (dtype.emax // 2 - 5)
+    top = 60000 if dtype is F16 else 2.0 ** min(dtype.emax // 2 - 5, 480)
     rows = random.uniform(-1, 1, (5, 19)) * np.array([[300], [top], [40], [40], [200]])
     _with_one(rows[2:4], (0, -1), 900)
     rows[-1] += 30000

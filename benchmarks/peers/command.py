@@ -10,7 +10,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import NoReturn
 
-from peers import products, rows, scaling, sweeps, throughput
+from peers import functions, products, rows, scaling, sweeps, throughput
 from peers.goals import MISSED, Section, table
 from peers.session import Session, Sizes
 from peers.workloads import CannotRun
@@ -19,6 +19,7 @@ Sections = dict[str, Callable[[Session], Section]]
 ON_HOST: Sections = {
     "casts": throughput.casts,
     "arithmetic": throughput.arithmetic,
+    "functions": functions.functions,
     "rows": rows.rows,
     "memory": throughput.memory,
     "slowest": throughput.slowest,

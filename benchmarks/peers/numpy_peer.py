@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from peers import numpy_rows
+from peers import numpy_functions, numpy_rows
 from peers.race import Contender, repeated, wall_clock
 from peers.workloads import Array, Workload
 
@@ -53,5 +53,7 @@ def _call(workload: Workload) -> Callable[[], object]:
 
 
 def contenders(workload: Workload) -> list[Contender]:
-    call = numpy_rows.call(workload) or _call(workload)
+    if workload.op in numpy_functions.LACKS:
+        return []
+    call = numpy_rows.call(workload) or numpy_functions.call(workload) or _call(workload)
     return [Contender(NAME, wall_clock(repeated(call)), call)]

@@ -57,6 +57,10 @@ def _forms(workload: Workload, device: str) -> Iterator[Form]:
             yield from _quantize_forms(x, rest[0].item(), rest[1].item(), out)
         case "dequantize":
             yield from _dequantize_forms(x, rest[0].item(), rest[1].item(), out)
+        case "silu" | "gelu" | "softplus":
+            yield partial(getattr(torch._C._nn, workload.op), x, out=out)
+        case "gelu_tanh":
+            yield partial(torch._C._nn.gelu, x, approximate="tanh", out=out)
         case op:
             yield partial(getattr(torch, op), x, *rest, out=out)
 

@@ -102,6 +102,14 @@ def test_the_report_has_each_goal_and_marks_a_wrong_backend(peers):
     assert "extra memory is constant" in report
 
 
+def test_functions_are_picked_by_name_and_numpy_computes_the_same(peers):
+    _, report, _ = peers("functions", "--only", "*/f64")
+    rows = [line.split(" | ") for line in report.splitlines() if line.startswith("| `")]
+    assert len(rows) == 29
+    assert [row for row in rows if "(wrong)" in row[1] + row[2]] == []
+    assert [row[0] for row in rows if row[2] == "-"] == ["| `erf/f64`", "| `gelu/f64`"]
+
+
 def test_products_are_picked_by_name_and_checked(peers):
     only = "--only", "*/i4/bf16 group *_nk", "--only", "matmul/i8/i8 vector"
     status, report, _ = peers("products", *only, "--option", "fault=last")

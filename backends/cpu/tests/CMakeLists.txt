@@ -18,6 +18,8 @@ foreach(isa IN LISTS isas)
                        SKIP_RETURN_CODE 77)
 endforeach()
 
+find_package(Threads REQUIRED)
+dt_add_test(cpu_functions SOURCES test_functions.c LIBRARIES cpu_sample_call Threads::Threads)
 dt_add_test(cpu_large SOURCES test_large.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_sample_call)
 if(LINUX)

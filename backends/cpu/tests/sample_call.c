@@ -143,11 +143,13 @@ static void describe(const sample_call *sample) {
 }
 
 /* This backend promises more than the specification. Its sums of these inputs are exact, and its
- * bounded results, but for those of `exp` and its kin, come within 2 ulp or 4 unit roundoffs. */
-static dt_accuracy promised_accuracy(dt_op op) {
+ * functions of one narrow float are correctly rounded. Its bounded results, but for the other
+ * functions from `exp` on, come within 2 ulp or 4 unit roundoffs. */
+static dt_accuracy promised_accuracy(dt_op op, dt_dtype dtype) {
     dt_accuracy row = dt_operation_of(op)->accuracy;
     if (dt_op_is_function(op) && op != DT_OP_POW) {
-        return row;
+        bool rounds = dt_operation_of(op)->inputs == 1 && dt_size(dtype) <= 2;
+        return rounds ? (dt_accuracy){DT_ACCURACY_ROUNDED, 0, 0} : row;
     }
     bool adds = row.kind == DT_ACCURACY_SUM || row.kind == DT_ACCURACY_MEAN;
     return (dt_accuracy){adds ? DT_ACCURACY_ROUNDED : row.kind, fmin(row.ulps, 2),
@@ -183,7 +185,7 @@ static void print_mismatch(const mismatch *found) {
 
 bool matches_reference(sample_call *sample) {
     const rule_config config = with_rule((rule_config){0}, DT_RULE_ZERO_SIGN, 0);
-    const dt_accuracy accuracy = promised_accuracy(sample->call.op);
+    const dt_accuracy accuracy = promised_accuracy(sample->call.op, sample->call.out[0].dtype);
     test_call captured;
     mismatch first = {0};
     dt_error error;

@@ -21,10 +21,24 @@ REFERENCE = {
 }
 
 
+# The functions that use SLEEF or libmvec.
+FROM_LIBRARIES = [
+    *(
+        f"{op}/{{0}}"
+        for op in ("sin", "cos", "tan", "asin", "acos", "atan", "atanh", "erf", "gelu")
+    ),
+    *(f"{op}/{{0}}/{{0}}" for op in ("atan2", "hypot")),
+]
+
+
 def is_bounded(case):
     operation, *dtypes, _ = case["id"].split("/")
     is_complex = any(dtype in ("c64", "c128") for dtype in dtypes)
     return is_complex and operation in ("multiply", "divide", "abs", "promote")
+
+
+def is_correctly_rounded(case):
+    return case["accuracy"]["correctly_rounded"] == case["accuracy"]["measured"] > 0
 
 
 def departures(case):
@@ -53,6 +67,26 @@ def test_every_case_gives_the_references_result(dtcheck, results, isa):
     assert [entry for case in cases for entry in departures(case)] == []
     assert found["promotion"]["nearest"] == "reference"
     assert found["promotion"]["differing"] == 0
+    narrow = [c for c in cases if c.get("accuracy", {}).get("inputs") == "all"]
+    assert len([c for c in narrow if c["id"].endswith("f16/values")]) >= 2 * 26
+    assert [c["id"] for c in narrow if not is_correctly_rounded(c)] == []
+
+
+@pytest.mark.parametrize("isa", ISAS[1:])
+@pytest.mark.parametrize("library", ["sleef", "LibMVec", "none"])
+def test_functions_conform_with_either_library_or_none(dtcheck, isa, library):
+    ids = [f"{id.format(dtype)}/values" for id in FROM_LIBRARIES for dtype in ("f32", "f64")]
+    env = {"DTCHECK_CPU_ISA": isa, "DTCHECK_CPU_MATH": library}
+    done = dtcheck("run", "--backend", "cpu", "--summary", *ids, status=None, env=env)
+    if "this machine lacks" in done.stderr:
+        pytest.skip(done.stderr)
+    assert (done.returncode, f"{len(ids)} passed, 0 failed" in done.stdout) == (0, True)
+
+
+def test_an_unknown_library_is_one_clear_line(dtcheck):
+    done = dtcheck("run", "--backend", "cpu", "exp/f32", status=2, env={"DTCHECK_CPU_MATH": "mkl"})
+    assert 'unknown library "mkl"; use sleef, libmvec or none' in done.stderr
+    assert len(done.stderr.splitlines()) == 1
 
 
 def test_the_instruction_set_may_be_in_any_case(results):

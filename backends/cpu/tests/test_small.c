@@ -58,6 +58,10 @@ TEST(small_calls_cost_nothing) {
             }
         }
     }
+    for (dt_op op = DT_OP_EXP; op <= DT_OP_LOGADDEXP; op++) {
+        assert_free(sample_of(op, DENSE, DT_F16, DT_NO_DTYPE, HARD_VALUES, SHAPE(16)));
+        assert_free(sample_of(op, DENSE, DT_F64, DT_NO_DTYPE, HARD_VALUES, SHAPE(16)));
+    }
     assert_free(sample_of(DT_OP_SCALED_MATMUL, DENSE, DT_BF16, DT_F32, SCALES, SHAPE(4, 4)));
     sample_call mx = sample_of(DT_OP_MX_QUANTIZE, DENSE, DT_F32, DT_F4E2M1, SCALES, SHAPE(16));
     mx.call.axis = 0;

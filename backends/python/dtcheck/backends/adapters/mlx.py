@@ -1,4 +1,5 @@
-"""MLX. Options: `device` (cpu or gpu; mps and cuda mean gpu)."""
+"""MLX. Options: `device` (cpu or gpu; mps and cuda mean gpu), and `compile` (true or false),
+which lets the activations of mlx.nn compile themselves, for each rank and layout."""
 
 from typing import Any
 
@@ -51,13 +52,15 @@ _MODES = {
 }
 
 
-def configure(device: str = "cpu") -> None:
+def configure(device: str = "cpu", compile: str = "false") -> None:
+    compiled = adapting.switch("compile", compile)
+    (mx.enable_compile if compiled else mx.disable_compile)()
     on_cpu = adapting.choose("device", device, ["cpu", "gpu", "mps", "cuda"]) == "cpu"
     chosen = mx.Device(mx.cpu if on_cpu else mx.gpu)
     if not mx.is_available(chosen):
         raise ValueError(f'cannot use the device "{device}": MLX finds no GPU')
     mx.set_default_device(chosen)
-    globals()["device"] = "cpu" if on_cpu else "gpu"
+    globals()["device"] = ("cpu" if on_cpu else "gpu") + ", compiled" * compiled
 
 
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:

@@ -177,7 +177,7 @@ def _node(operator: str, *inputs: Any, out: Any, **attributes: Any) -> Any:
 def _adapt(op: abi.Operation) -> Function:
     title = "Reduce" * (op.form == "REDUCE") + op.name.title().replace("_", "")
     operator, attributes = _OPERATORS.get(op.name, (title, {}))
-    if not defs.has(operator):
+    if not defs.has(operator, _OPSETS[0].version):
         raise AttributeError(op.name)
 
     def elementwise(*operands: Any, out: Any = None) -> Any:

@@ -30,6 +30,7 @@ _QUANTIZED = {np.dtype(np.int8): torch.qint8, np.dtype(np.uint8): torch.quint8}
 _LACKS = (
     "not implemented for|must be Tensor, not|on a bool tensor|with two bool tensors"
     "|could not infer output dtype|MPS.* (does not|doesn't) support"
+    r"|(copysign|clip|fmod)\(\) received an invalid combination"  # of host scalars and tensors
 )
 
 # Users write these as operators, and only operators take a host scalar on the left.

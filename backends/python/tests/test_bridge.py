@@ -105,6 +105,16 @@ def test_a_norm_gets_epsilon_as_a_float(op):
     assert [(type(epsilon), epsilon) for epsilon in seen] == [(float, 1e-5)] * 2
 
 
+def test_the_stand_ins_of_clip_have_their_limits_in_order():
+    def clip(x, low, high):
+        if np.any(low > high):
+            raise ValueError("low is above high")
+        return np.clip(x, low, high)
+
+    for limits in (3.0, X), (X, -3.0):
+        assert invoke("result_dtype", {"clip": clip}, "clip", [X, *limits]).dtype == "f32"
+
+
 def test_a_scaled_product_gets_its_scales_and_its_result_dtype():
     a, b = np.ones((2, 4), ml_dtypes.float8_e5m2), np.ones((4, 3), ml_dtypes.int4)
     inputs = [a, b, np.array(0.5, np.float32), np.ones((2, 3), ml_dtypes.float8_e8m0fnu)]

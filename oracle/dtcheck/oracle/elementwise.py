@@ -32,6 +32,9 @@ def elementwise(call: Call, rules: Rules) -> Answer:
         answer.mark("open", stray_bools(x))
     if call.op == "pow" and answer.tensor.dtype.is_a(Kind.FLOATS):
         answer.mark("open", _open_powers(*flat))
+    if call.op == "hypot":  # C99 leaves inf beside a signalling NaN undefined, as it does those
+        for x, other in (flat, flat[::-1]):
+            answer.mark("open", _is_signalling(x) & np.isinf(numbers(other)))
     return answer.reshape(shape)
 
 

@@ -47,6 +47,14 @@ def _scratch_like(array: Any) -> Any:
     return room[_TRIAL_MARGIN:-_TRIAL_MARGIN].reshape(array.shape)
 
 
+def _stand_ins(call: int, op: abi.Operation) -> list[Any]:
+    operands = views.stand_ins(call, op.inputs)
+    if op.name == "clip" and sum(isinstance(x, np.ndarray) for x in operands[1:]) == 1:
+        # Beside a tensor's 1, any other limit could put low above high, which may be refused.
+        operands[1:] = [x if isinstance(x, np.ndarray) else type(x)(1) for x in operands[1:]]
+    return operands
+
+
 class Function:
     def __init__(self, op: abi.Operation, function: Callable[..., Any], warn: Warn) -> None:
         self._op, self._function, self._warn = op, function, warn
@@ -85,7 +93,7 @@ class Function:
         op = self._op
         if not self.promotes:
             raise NotImplementedError(f"the specification fixes the result dtype of {op.name}")
-        operands = views.stand_ins(call, op.inputs)
+        operands = _stand_ins(call, op)
         try:
             result = self._call_without_out(self._trial_arguments(call, operands))
         except NotImplementedError:
@@ -156,7 +164,7 @@ class Function:
     def _try_out(self, call: int, outputs: list[Any]) -> bool:
         """An optional `out` is left out where it would hide a wrong result dtype, and where the
         function means something else by it, such as a tensor on its device."""
-        arguments = self._trial_arguments(call, views.stand_ins(call, self._op.inputs))
+        arguments = self._trial_arguments(call, _stand_ins(call, self._op))
         try:
             result = self._call_without_out(arguments)
             if result is None:

@@ -49,7 +49,8 @@ def checks(op: Op, dtype: Dtype) -> Iterator[Check]:
 def _each_place(op: Op, x: Tensor, scalar: Tensor) -> list[Call]:
     """A call for each place of the scalar among the values, from the last to the first."""
     condition, calls = wrapped(BOOL, np.arange(x.data.size) % 3 == 0), []
-    for place in reversed(range(op.value_count)):
+    first = int(op.name == "clip")  # as in the Array API, what is clipped is a tensor
+    for place in reversed(range(first, op.value_count)):
         values = [Tensor(x.dtype, np.roll(x.data, shift)) for shift in range(op.value_count - 1)]
         values.insert(place, scalar)
         inputs = (condition if role == CONDITION else values.pop(0) for role in op.roles)

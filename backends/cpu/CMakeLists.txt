@@ -37,11 +37,12 @@ set(portable complex.c float_casts.c float_codes.c float_math.c integer_casts.c
 list(TRANSFORM portable PREPEND portable/)
 set(passes vector/rows_f32.c vector/rows_f64.c)
 cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes})
-set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c vector/search.c ${passes})
+set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c vector/scan.c vector/search.c
+    ${passes})
 list(APPEND vector vector/functions.c vector/own_f32.c vector/own_f64.c)
 # GCC interleaves the steps of independent vectors only when asked.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_source_files_properties(vector/own_f32.c vector/own_f64.c PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(vector/own_f32.c vector/own_f64.c ${passes} PROPERTIES COMPILE_OPTIONS
                               "-fschedule-insns;-fsched-pressure")
 endif()
 set(isas baseline)

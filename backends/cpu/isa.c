@@ -17,6 +17,7 @@ void cpu_fill_portable_baseline(cpu_kernels *table);
 
 void cpu_fill_portable_avx2(cpu_kernels *table);
 void cpu_fill_vector_avx2(cpu_kernels *table);
+void cpu_fill_vector_scan_avx2(cpu_kernels *table);
 void cpu_fill_vector_search_avx2(cpu_kernels *table);
 void cpu_fill_functions_avx2(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx2(cpu_kernels *table);
@@ -25,6 +26,7 @@ void cpu_fill_wide_integers_avx2(cpu_kernels *table);
 void cpu_fill_dot_avx2(cpu_kernels *table);
 void cpu_fill_portable_avx512(cpu_kernels *table);
 void cpu_fill_vector_avx512(cpu_kernels *table);
+void cpu_fill_vector_scan_avx512(cpu_kernels *table);
 void cpu_fill_vector_search_avx512(cpu_kernels *table);
 void cpu_fill_functions_avx512(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx512(cpu_kernels *table);
@@ -45,6 +47,7 @@ static bool fill_avx2(cpu_kernels *table) {
     }
     cpu_fill_portable_avx2(table);
     cpu_fill_vector_avx2(table);
+    cpu_fill_vector_scan_avx2(table);
     cpu_fill_vector_search_avx2(table);
     cpu_fill_functions_avx2(table);
     cpu_fill_f32_tiles_avx2(table);
@@ -61,6 +64,7 @@ static bool fill_avx512(cpu_kernels *table) {
     }
     cpu_fill_portable_avx512(table);
     cpu_fill_vector_avx512(table);
+    cpu_fill_vector_scan_avx512(table);
     cpu_fill_vector_search_avx512(table);
     cpu_fill_functions_avx512(table);
     cpu_fill_f32_tiles_avx512(table);
@@ -86,6 +90,7 @@ static bool fill_avx512(cpu_kernels *table) {
 #elif defined(__aarch64__)
 
 void cpu_fill_vector_neon(cpu_kernels *table);
+void cpu_fill_vector_scan_neon(cpu_kernels *table);
 void cpu_fill_vector_search_neon(cpu_kernels *table);
 void cpu_fill_rows_f32_neon(cpu_kernels *table);
 void cpu_fill_rows_f64_neon(cpu_kernels *table);
@@ -108,6 +113,7 @@ static bool has_dot_product(void) {
 static bool fill_neon(cpu_kernels *table) {
     cpu_fill_portable_baseline(table);
     cpu_fill_vector_neon(table);
+    cpu_fill_vector_scan_neon(table);
     cpu_fill_vector_search_neon(table);
     cpu_fill_rows_f32_neon(table);
     cpu_fill_rows_f64_neon(table);

@@ -55,7 +55,7 @@ typedef struct cpu_kernels {
     cpu_kernel select[17];
     cpu_kernel order_mixed;             /* i64 against u64: -1, 0 or 1 as i8 */
     cpu_kernel plus_zero[DT_DTYPE_END]; /* turns -0 into +0 */
-    cpu_kernel accumulate;              /* f64 plus f32 */
+    cpu_kernel accumulate[2];           /* f64 plus f32, and times it */
     cpu_kernel clip_to[DT_DTYPE_END]; /* clip, whose in[2] is the one low and the one high limit */
     cpu_kernel fma_odd;               /* of narrow floats held in f64; it rounds to odd */
 

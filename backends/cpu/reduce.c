@@ -81,7 +81,7 @@ static dt_dtype fed_dtype(const reduction *r, dt_dtype x) {
     dt_dtype working = cpu_working_dtype(x);
     bool floats = dt_is(x, DT_FLOATS);
     if (r->across) {
-        return floats && r->fold != DT_OP_PROD ? working : r->dtype;
+        return floats ? working : r->dtype;
     }
     if (!floats && r->dtype == DT_F64) {
         return DT_F64;
@@ -101,7 +101,8 @@ static void end_feed(reduction *r, cpu_value x) {
                : r->fold == DT_OP_PROD ? DT_OP_MULTIPLY
                : r->fold == DT_OP_MAX  ? DT_OP_MAXIMUM
                                        : DT_OP_MINIMUM;
-    cpu_kernel kernel = x.dtype == r->dtype ? cpu.op[op][r->dtype] : cpu.accumulate;
+    cpu_kernel kernel =
+        x.dtype == r->dtype ? cpu.op[op][r->dtype] : cpu.accumulate[op == DT_OP_MULTIPLY];
     cpu_store(feed, 0, cpu_binary(feed, kernel, r->dtype, totals, x));
 }
 

@@ -131,7 +131,8 @@ DEFINE_FLOAT_EXTREME(min_f32, f32, i32, INT32_MAX, MIN)
 DEFINE_FLOAT_EXTREME(max_f64, f64, i64, INT64_MAX, MAX)
 DEFINE_FLOAT_EXTREME(min_f64, f64, i64, INT64_MAX, MIN)
 
-BINARY(accumulate, f64, f64, f32, a + b)
+BINARY(add_to_f64, f64, f64, f32, a + b)
+BINARY(multiply_into_f64, f64, f64, f32, a *b)
 
 DEFINE_REAL_PRODUCT(u32)
 DEFINE_REAL_PRODUCT(u64)
@@ -151,7 +152,8 @@ void CPU_PER_ISA(cpu_fill_sums)(cpu_kernels *table) {
     table->op[DT_OP_PROD][DT_I64] = table->op[DT_OP_PROD][DT_U64] = prod_u64;
     table->op[DT_OP_PROD][DT_F32] = prod_f32;
     table->op[DT_OP_PROD][DT_F64] = prod_f64;
-    table->accumulate = accumulate;
+    table->accumulate[false] = add_to_f64;
+    table->accumulate[true] = multiply_into_f64;
     table->multiply[DT_U32] = multiply_u32;
     table->multiply[DT_U64] = multiply_u64;
     table->multiply[DT_F32] = multiply_f32;

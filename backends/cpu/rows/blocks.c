@@ -22,13 +22,8 @@ cpu_row_block cpu_next_block(const cpu_row_plan *plan, cpu_row_block block, int6
 typedef struct extent {
     const cpu_cursor *outer, *inner;
     int64_t line, lines, index, count;
+    cpu_lines stored; /* if its lines are dense and evenly spaced; the data is NULL if not */
 } extent;
-
-static extent extent_of(const cpu_row_plan *plan, const cpu_row_operand *operand, cpu_row_block b) {
-    return plan->across
-               ? (extent){&operand->along, &operand->firsts, b.begin, b.length, b.first, b.rows}
-               : (extent){&operand->firsts, &operand->along, b.first, b.rows, b.begin, b.length};
-}
 
 static cpu_cursor line_of(const extent *e, int64_t line) {
     cpu_cursor cursor = *e->inner;
@@ -36,16 +31,21 @@ static cpu_cursor line_of(const extent *e, int64_t line) {
     return cursor;
 }
 
-/* Its data is NULL where the block must go through a buffer. */
-static cpu_lines in_place(const cpu_row_operand *operand, const extent *e) {
-    if (operand->casts || e->count % CPU_GRANULE != 0 ||
-        cpu_stride(e->inner, e->index, e->count) != 1) {
-        return (cpu_lines){0};
+static extent extent_of(const cpu_row_plan *plan, const cpu_row_operand *operand, cpu_row_block b) {
+    extent e =
+        plan->across
+            ? (extent){&operand->along, &operand->firsts, b.begin, b.length, b.first, b.rows, {0}}
+            : (extent){&operand->firsts, &operand->along, b.first, b.rows, b.begin, b.length, {0}};
+    int64_t stride = e.lines == 1 ? e.count : cpu_stride(e.outer, e.line, e.lines);
+    if (stride != CPU_UNEVEN && cpu_stride(e.inner, e.index, e.count) == 1) {
+        cpu_cursor first = line_of(&e, 0);
+        e.stored = (cpu_lines){cpu_address(&first, e.index), stride * first.size};
     }
-    int64_t stride = cpu_stride(e->outer, e->line, e->lines);
-    cpu_cursor first = line_of(e, 0);
-    return stride == CPU_UNEVEN ? (cpu_lines){0}
-                                : (cpu_lines){cpu_address(&first, e->index), stride * first.size};
+    return e;
+}
+
+static bool lies_in_place(const cpu_row_operand *operand, const extent *e) {
+    return e->stored.data && !operand->casts && e->count % CPU_GRANULE == 0;
 }
 
 static cpu_lines in_buffer(const cpu_row_operand *operand, const extent *e, cpu_buffer *buffer) {
@@ -55,10 +55,8 @@ static cpu_lines in_buffer(const cpu_row_operand *operand, const extent *e, cpu_
 
 /* Where the operand's own memory is just as a buffer would be, a cast needs no copy. */
 static char *dense_block(const extent *e) {
-    bool dense = e->count % CPU_GRANULE == 0 && cpu_stride(e->inner, e->index, e->count) == 1 &&
-                 (e->lines == 1 || cpu_stride(e->outer, e->line, e->lines) == e->count);
-    cpu_cursor first = line_of(e, 0);
-    return dense ? cpu_address(&first, e->index) : NULL;
+    bool dense = e->count % CPU_GRANULE == 0 && e->stored.pitch == e->count * e->inner->size;
+    return dense ? e->stored.data : NULL;
 }
 
 static char *gather(const extent *e, char *to) {
@@ -67,16 +65,25 @@ static char *gather(const extent *e, char *to) {
         memset(to, 0, e->lines * pitch);
     }
     for (int64_t line = 0; line < e->lines; line++) {
-        cpu_cursor cursor = line_of(e, line);
-        cpu_gather(&cursor, e->index, e->count, to + line * pitch);
+        if (e->stored.data) {
+            memcpy(to + line * pitch, CPU_LINE_OF(char, e->stored, line), e->count * size);
+        } else {
+            cpu_cursor cursor = line_of(e, line);
+            cpu_gather(&cursor, e->index, e->count, to + line * pitch);
+        }
     }
     return to;
 }
 
 static void scatter(const extent *e, const char *from) {
+    int64_t size = e->inner->size, pitch = cpu_padded(e->count) * size;
     for (int64_t line = 0; line < e->lines; line++) {
-        cpu_cursor cursor = line_of(e, line);
-        cpu_scatter(&cursor, e->index, e->count, from + line * cpu_padded(e->count) * cursor.size);
+        if (e->stored.data) {
+            memcpy(CPU_LINE_OF(char, e->stored, line), from + line * pitch, e->count * size);
+        } else {
+            cpu_cursor cursor = line_of(e, line);
+            cpu_scatter(&cursor, e->index, e->count, from + line * pitch);
+        }
     }
 }
 
@@ -88,11 +95,10 @@ cpu_lines cpu_read_block(const cpu_row_plan *plan, int index, cpu_row_block bloc
                          cpu_buffer *buffer) {
     const cpu_row_operand *operand = &plan->operand[index];
     const extent e = extent_of(plan, operand, block);
-    cpu_lines lines = in_place(operand, &e);
-    if (lines.data) {
-        return lines;
+    if (lies_in_place(operand, &e)) {
+        return e.stored;
     }
-    lines = in_buffer(operand, &e, buffer);
+    cpu_lines lines = in_buffer(operand, &e, buffer);
     if (buffer->operand == operand && memcmp(&buffer->held, &block, sizeof block) == 0) {
         return lines;
     }
@@ -111,10 +117,8 @@ cpu_lines cpu_read_block(const cpu_row_plan *plan, int index, cpu_row_block bloc
 cpu_lines cpu_place_block(const cpu_row_plan *plan, cpu_row_block block, cpu_buffer *buffer) {
     const cpu_row_operand *out = &plan->operand[CPU_OUT];
     const extent e = extent_of(plan, out, block);
-    cpu_lines lines = in_place(out, &e);
-    buffer->operand = lines.data ? NULL : out;
-    buffer->held = block;
-    return lines.data ? lines : in_buffer(out, &e, buffer);
+    buffer->operand = lies_in_place(out, &e) ? NULL : out;
+    return buffer->operand ? in_buffer(out, &e, buffer) : e.stored;
 }
 
 void cpu_write_block(const cpu_row_plan *plan, cpu_row_block block, cpu_buffer *buffer) {

@@ -145,6 +145,31 @@ static void take_logarithms(group *g) {
     }
 }
 
+/* Makes each deviation the element itself. */
+static void use_plain_elements(group *g) {
+    EACH_ROW(g, row) {
+        g->scale[row] = 1;
+        g->center[row] = 0;
+    }
+}
+
+/* The weights beside +inf are NaN. The squares of such a row add up to inf, unless it has a NaN. */
+static void logsumexp(group *g, double *values) {
+    take_logarithms(g);
+    bool has_inf = false;
+    for (int64_t row = 0; row < g->start.rows; row++) {
+        values[row] = g->center[row] == INFINITY ? INFINITY : g->center[row] + g->factor[row];
+        has_inf |= values[row] == INFINITY;
+    }
+    if (has_inf) {
+        use_plain_elements(g);
+        run_pass(g, CPU_SUM_SQUARES);
+        for (int64_t row = 0; row < g->start.rows; row++) {
+            values[row] = isnan(g->totals[row]) ? NAN : values[row];
+        }
+    }
+}
+
 static void average_squares(group *g) {
     const double length = (double)g->job->plan.length;
     if (g->job->op != DT_OP_RMS_NORM) {
@@ -173,10 +198,7 @@ static double scale_for(const job *job, double mean, double mean_square) {
 
 /* Leaves the mean square deviation of x * scale in the totals. */
 static void measure_spread(group *g) {
-    EACH_ROW(g, row) {
-        g->scale[row] = 1;
-        g->center[row] = 0;
-    }
+    use_plain_elements(g);
     average_squares(g);
     bool again = false;
     for (int64_t row = 0; row < g->start.rows; row++) {
@@ -214,10 +236,7 @@ static void run_group(const void *context, cpu_row_block start, void *results) {
         run_pass(&g, CPU_LOG_SOFTMAX);
         break;
     case DT_OP_LOGSUMEXP:
-        take_logarithms(&g);
-        for (int64_t row = 0; row < start.rows; row++) {
-            values[row] = g.center[row] + g.factor[row];
-        }
+        logsumexp(&g, values);
         break;
     case DT_OP_VAR:
         measure_spread(&g);

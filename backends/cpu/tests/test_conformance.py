@@ -34,7 +34,9 @@ FROM_LIBRARIES = [
 def is_bounded(case):
     operation, *dtypes, _ = case["id"].split("/")
     is_complex = any(dtype in ("c64", "c128") for dtype in dtypes)
-    return is_complex and operation in ("multiply", "divide", "abs", "promote")
+    if is_complex:
+        return operation in ("multiply", "divide", "abs", "promote")
+    return operation in ("var", "rms_norm", "layer_norm")
 
 
 def is_correctly_rounded(case):

@@ -1,6 +1,8 @@
 /* The hot kernels: each loads, computes and stores without leaving the registers. */
 #include "vector/codecs.h"
 
+#include <float.h>
+
 /* A kernel that runs `statement` at each quad `i`, from the arrays `a`, `b` and `c` to `out`. */
 #define FUSED(name, in_codec, out_codec, statement)                                                \
     static void name(const cpu_work *work) {                                                       \
@@ -152,30 +154,61 @@ static void sum_f8(const cpu_work *work) {
 }
 
 /* The zeros that pad the last granule are no factors. */
-static void prod_f32(const cpu_work *work) {
-    enum { PARTS = 8, WIDTH = LANES / 2 };
-    const f32 *in = work->in[0];
-    vf64 parts[PARTS];
-    UNROLLED(k, PARTS) {
-        parts[k] = (vf64){0} + 1;
-    }
-    int64_t i = 0;
-    for (; i + QUAD <= work->count; i += QUAD) {
-        UNROLLED(k, PARTS) {
-            parts[k] *= load_as_doubles(in + i + k * WIDTH);
+INLINE quad as_factors(quad x, int64_t count) {
+    if (__builtin_expect(count < QUAD, 0)) {
+        vi32 lanes;
+        UNROLLED(lane, LANES) {
+            lanes[lane] = lane;
+        }
+        EACH_PART(k) {
+            x.part[k] =
+                (vf32)choose(lanes + k * LANES < (i32)count, (vu32)x.part[k], splat(f32_bits(1)));
         }
     }
-    vf64 lanes = ((parts[0] * parts[1]) * (parts[2] * parts[3])) *
-                 ((parts[4] * parts[5]) * (parts[6] * parts[7]));
-    f64 product = 1;
-    for (int lane = 0; lane < WIDTH; lane += 2) {
-        product *= lanes[lane] * lanes[lane + 1];
-    }
-    for (; i < work->count; i++) {
-        product *= in[i];
-    }
-    *(f64 *)work->out *= product;
+    return x;
 }
+
+INLINE vf64 wide_product(quad x) {
+    f32 lanes[QUAD];
+    vf64 parts[4];
+    store_f32(lanes, x, NULL);
+    EACH_PART(k) {
+        parts[k] =
+            load_as_doubles(lanes + k * LANES) * load_as_doubles(lanes + k * LANES + LANES / 2);
+    }
+    return (parts[0] * parts[1]) * (parts[2] * parts[3]);
+}
+
+/* The lanes are f32. A block in which one leaves the normal range is multiplied again in f64. */
+#define DEFINE_PROD(codec)                                                                         \
+    static void prod_##codec(const cpu_work *work) {                                               \
+        const codec##_element *in = work->in[0];                                                   \
+        const int64_t count = work->count;                                                         \
+        const vf32 ones = (vf32){0} + 1;                                                           \
+        quad lanes = {{ones, ones, ones, ones}}, least = lanes;                                    \
+        for (int64_t i = 0; i < count; i += QUAD) {                                                \
+            lanes = multiply(lanes, as_factors(load_##codec(in + i, NULL), count - i));            \
+            EACH_PART(k) {                                                                         \
+                least.part[k] = limit_magnitude(lanes.part[k], least.part[k]);                     \
+            }                                                                                      \
+        }                                                                                          \
+        vf64 product = wide_product(lanes);                                                        \
+        vf32 lowest =                                                                              \
+            min_f32(min_f32(least.part[0], least.part[1]), min_f32(least.part[2], least.part[3])); \
+        if (any((vi8)(lowest < FLT_MIN) | (vi8)(product * 0 != 0))) {                              \
+            product = (vf64){0} + 1;                                                               \
+            for (int64_t i = 0; i < count; i += QUAD) {                                            \
+                product *= wide_product(as_factors(load_##codec(in + i, NULL), count - i));        \
+            }                                                                                      \
+        }                                                                                          \
+        UNROLLED(round, __builtin_ctz(LANES / 2)) {                                                \
+            product *= SWAPPED_LANES(product, 1 << round);                                         \
+        }                                                                                          \
+        *(f64 *)work->out *= product[0];                                                           \
+    }
+DEFINE_PROD(f32)
+DEFINE_PROD(f16)
+DEFINE_PROD(bf16)
 
 INLINE quad load_scales(const void *scales, int64_t i) {
     return load_f32((const f32 *)scales + i, NULL);
@@ -262,6 +295,8 @@ void CPU_PER_ISA(cpu_fill_vector)(cpu_kernels *table) {
     table->op[DT_OP_FMA][DT_BF16] = FMA_TAKES_BF16 ? fma_bf16_pairs : NULL;
     FILL_OPERATOR(DT_OP_SUM, sum, +)
     table->op[DT_OP_PROD][DT_F32] = prod_f32;
+    table->op[DT_OP_PROD][DT_F16] = prod_f16;
+    table->op[DT_OP_PROD][DT_BF16] = prod_bf16;
     table->op[DT_OP_SUM][DT_F32] = sum_f32;
     table->op[DT_OP_SUM][DT_F8E4M3FN] = table->op[DT_OP_SUM][DT_F8E5M2] = sum_f8;
     put_small(table, DT_OP_DEQUANTIZE, dequantize_small);

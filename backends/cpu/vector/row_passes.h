@@ -146,6 +146,19 @@ INLINE void apply_weights(dt_dtype dtype, const cpu_pass *pass, int64_t row, int
     }
 }
 
+/* The passes that come second find their rows in the cache, and leave memory idle. So they fetch
+ * what lies after the block, which is most often the next group. */
+INLINE void fetch_ahead(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *pass,
+                        const char *from) {
+    if (!pass->across && (kind == CPU_SUM_WEIGHTS || kind == CPU_NORMALIZE)) {
+        for (int64_t byte = 0; byte < STEP * size_of(dtype); byte += CPU_LINE) {
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array */
+            __builtin_prefetch((void *)((uintptr_t)from + pass->rows * pass->in.pitch + byte), 0,
+                               2);
+        }
+    }
+}
+
 /* `pass` is a copy, so that no store seems to change it. */
 INLINE void run_pass(cpu_pass_kind kind, dt_dtype dtype, cpu_pass pass) {
     const bool across = kind != CPU_NORMALIZE && pass.across;
@@ -157,7 +170,9 @@ INLINE void run_pass(cpu_pass_kind kind, dt_dtype dtype, cpu_pass pass) {
         lanes l = begin_lanes(kind, &pass, row, across);
         for (int64_t step = 0; step < steps; step++) {
             vreal x[4];
-            load(reads, step_at(pass.in, reads, across, row, step), x);
+            const char *from = step_at(pass.in, reads, across, row, step);
+            fetch_ahead(kind, reads, &pass, from);
+            load(reads, from, x);
             UNROLLED(k, 4) {
                 x[k] = term_of(kind, &l, k, x[k]);
             }

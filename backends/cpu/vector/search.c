@@ -16,6 +16,13 @@ INLINE i64 key_f64(f64 value, bool wants_least) {
     return float_key_i64((i64)f64_bits(value), -(i64)wants_least, F64_INF);
 }
 
+/* Hides where a vector came from. Otherwise GCC 12 loads it again for each use. */
+INLINE vu8 load_once(const void *from) {
+    vu8 vector = load_vector(from);
+    __asm__("" : "+" VECTOR_REGISTER(vector));
+    return vector;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
 /* Each lane keeps its best element, and the first granule that had it. The first of those among the
@@ -42,9 +49,9 @@ INLINE i64 key_f64(f64 value, bool wants_least) {
         const v##type zero = {0}, nowhere = zero + CPU_LONGEST_BLOCK;                              \
         v##type best = (v##type)load_vector(in), at = zero, here = zero, sums = zero;              \
         for (int64_t i = 0; i < count; i += CPU_GRANULE, here += CPU_GRANULE) {                    \
-            v##type met = (v##type)load_vector(in + i), sum = id == DT_I32 ? zero : met;           \
+            v##type met = (v##type)load_once(in + i), sum = id == DT_I32 ? zero : met;             \
             UNROLLED(k, PARTS_##type - 1) {                                                        \
-                v##type x = (v##type)load_vector(in + i + (k + 1) * WIDTH_##type);                 \
+                v##type x = (v##type)load_once(in + i + (k + 1) * WIDTH_##type);                   \
                 met = better_##type(met, x, wants_least);                                          \
                 sum += id == DT_I32 ? zero : x;                                                    \
             }                                                                                      \

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from peers import goals, numpy_peer, products, race, sweeps
+from peers import goals, numpy_peer, products, race, rows, sweeps
 from peers.command import main
 from peers.race import Contender, Result
 from peers.session import Row, Session, Sizes
@@ -108,6 +108,15 @@ def test_functions_are_picked_by_name_and_numpy_computes_the_same(peers):
     assert len(rows) == 29
     assert [row for row in rows if "(wrong)" in row[1] + row[2]] == []
     assert [row[0] for row in rows if row[2] == "-"] == ["| `erf/f64`", "| `gelu/f64`"]
+
+
+def test_numpy_does_the_work_of_each_row(peers):
+    _, report, _ = peers("rows", "--only", "*/f64*", "--only", "trunc_divide/i32/i32")
+    table = [line.split(" | ") for line in report.splitlines() if line.startswith("| `")]
+    assert {cells[0].strip("| `").split("/")[0] for cells in table} == set(rows.OPS)
+    assert [cells[0] for cells in table if "wrong" in cells[1]] == []
+    assert {cells[0] for cells in table if "wrong" in cells[2]} <= {"| `fma/f64`"}  # it is unfused
+    assert report.count("times the faster of numpy and PyTorch") == 2
 
 
 def test_products_are_picked_by_name_and_checked(peers):

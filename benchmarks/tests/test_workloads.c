@@ -113,6 +113,25 @@ static void casts_meet_no_open_input(void **state) {
                      DT_OK);
 }
 
+/* A result of NaN, inf or 0 would check little. */
+static void results_are_ordinary_numbers(void **state) {
+    (void)state;
+    for (bench_kernel kernel = {0}; bench_next_kernel(&kernel);) {
+        bool is_prod = kernel.op == DT_OP_PROD && kernel.first != DT_BOOL;
+        if (!is_prod && !(dt_op_is_function(kernel.op) && kernel.first == DT_F32)) {
+            continue;
+        }
+        dt_call call = computed_by(kernel, is_prod ? 4096 : 500, NULL);
+        for (int64_t i = 0; i < dt_view_count(&call.out[0]); i++) {
+            double value = dt_to_double(call.out[0].dtype, dt_view_at(call.out, call.out, i));
+            if (!isfinite(value) || value == 0) {
+                fail_msg("%s gives %g", kernel.id, value);
+            }
+        }
+        assert_int_equal(verdict(call), DT_OK);
+    }
+}
+
 static void expect_each_flip_to_show(const char *id, int64_t elements) {
     enum { FLIPS = 3 };
     dt_call call = computed(id, elements, NULL);
@@ -137,6 +156,10 @@ static void a_wrong_element_shows_anywhere_in_every_form(void **state) {
                                       "where/i16",
                                       "divide/f32/scalar",
                                       "max/f16",
+                                      "clip/i16/scalar",
+                                      "argmin/bf16",
+                                      "cumulative_sum/i8",
+                                      "prod/i32",
                                       "quantize/f32/quint8",
                                       "dequantize_blocked/i4",
                                       "choose_qparams/f32/qint8",
@@ -219,9 +242,15 @@ static void bounds_admit_small_errors_alone(void **state) {
     assert_int_equal(verdict_off_by("sum/f32", 8192, 1 << 23), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 1024, 10), DT_OK);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 1024, 1 << 16), DT_ERROR_VALUE);
+    assert_int_equal(verdict_off_by("exp/f32", 100, 3), DT_OK);
+    assert_int_equal(verdict_off_by("exp/f32", 100, 5), DT_ERROR_VALUE);
+    assert_int_equal(verdict_off_by("softmax/f32", 8192, 10), DT_OK);
+    assert_int_equal(verdict_off_by("softmax/f32", 8192, 1 << 14), DT_ERROR_VALUE);
     /* These lie in a later period than the one that the reference computes. */
     assert_int_equal(verdict_off_by("sum/f32", 65536, 100), DT_OK);
     assert_int_equal(verdict_off_by("sum/f32", 65536, 1 << 24), DT_ERROR_VALUE);
+    assert_int_equal(verdict_off_by("layer_norm/f32", 65536, 10), DT_OK);
+    assert_int_equal(verdict_off_by("layer_norm/f32", 65536, 1 << 20), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 4900, 10), DT_OK);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 4900, 1 << 18), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("matmul/u8/i8", 1024, 1), DT_ERROR_VALUE);
@@ -245,6 +274,7 @@ int main(void) {
         cmocka_unit_test(every_kernel_has_a_valid_call),
         cmocka_unit_test(data_is_varied_finite_and_never_zero),
         cmocka_unit_test(casts_meet_no_open_input),
+        cmocka_unit_test(results_are_ordinary_numbers),
         cmocka_unit_test(a_wrong_element_shows_anywhere_in_every_form),
         cmocka_unit_test(every_shape_and_scale_of_a_product_is_verified),
         cmocka_unit_test(a_changed_input_is_found),

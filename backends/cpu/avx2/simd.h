@@ -137,10 +137,6 @@ INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return _mm256_fmadd_ps(a, b, c);
 }
 
-INLINE vf64 multiply_add_f64(vf64 a, vf64 b, vf64 c) {
-    return _mm256_fmadd_pd(a, b, c);
-}
-
 INLINE f32 sum_f32_lanes(vf32 values) {
     __m128 sums = _mm256_castps256_ps128(values) + _mm256_extractf128_ps(values, 1);
     sums += _mm_movehl_ps(sums, sums);

@@ -141,10 +141,6 @@ INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return _mm512_fmadd_ps(a, b, c);
 }
 
-INLINE vf64 multiply_add_f64(vf64 a, vf64 b, vf64 c) {
-    return _mm512_fmadd_pd(a, b, c);
-}
-
 /* Rounds to odd. Of the results rounded down and up, one is odd unless they are equal. */
 #define HAS_MULTIPLY_ADD_ODD
 INLINE vf32 multiply_add_odd(vf32 a, vf32 b, vf32 c) {

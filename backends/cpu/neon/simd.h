@@ -137,10 +137,6 @@ INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c) {
     return (vf32)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
 }
 
-INLINE vf64 multiply_add_f64(vf64 a, vf64 b, vf64 c) {
-    return (vf64)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b);
-}
-
 INLINE f32 sum_f32_lanes(vf32 values) {
     return vaddvq_f32((float32x4_t)values);
 }

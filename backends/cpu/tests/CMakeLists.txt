@@ -21,6 +21,13 @@ endforeach()
 find_package(Threads REQUIRED)
 dt_add_test(cpu_functions SOURCES test_functions.c LIBRARIES cpu_sample_call Threads::Threads)
 dt_add_test(cpu_large SOURCES test_large.c LIBRARIES cpu_sample_call)
+dt_add_test(cpu_rows SOURCES test_rows.c LIBRARIES cpu_sample_call)
+list(POP_BACK isas) # that one has run on the best instruction set
+foreach(isa IN LISTS isas)
+  add_test(NAME cpu_rows_${isa} COMMAND test_cpu_rows)
+  set_tests_properties(cpu_rows_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
+                       SKIP_RETURN_CODE 77)
+endforeach()
 dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_sample_call)
 if(LINUX)
   dt_add_test(cpu_small SOURCES test_small.c LIBRARIES cpu_sample_call)

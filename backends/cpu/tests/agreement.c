@@ -11,8 +11,6 @@
 
 #define EACH_DTYPE(dtype) for (dt_dtype dtype = DT_NO_DTYPE + 1; (dtype) < DT_DTYPE_END; (dtype)++)
 
-enum { SKIPPED = 77 }; /* the exit status where the machine lacks the instruction set */
-
 static int agreed, disagreed;
 
 static void check(sample_call *sample) {

@@ -4,6 +4,8 @@
 
 #include <dtcheck/plugin.h>
 
+enum { SKIPPED = 77 }; /* the exit status where the machine lacks the instruction set */
+
 typedef enum filling {
     HARD_VALUES,    /* any bits, with many ties, edges and specials */
     SMALL_INTEGERS, /* whose sums and products are exact in any order */

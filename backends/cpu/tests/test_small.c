@@ -62,6 +62,13 @@ TEST(small_calls_cost_nothing) {
         assert_free(sample_of(op, DENSE, DT_F16, DT_NO_DTYPE, HARD_VALUES, SHAPE(16)));
         assert_free(sample_of(op, DENSE, DT_F64, DT_NO_DTYPE, HARD_VALUES, SHAPE(16)));
     }
+    for (dt_op op = DT_OP_ARGMAX; op <= DT_OP_LAYER_NORM; op++) {
+        sample_call t = begin_sample(op, op % LAYOUTS);
+        t.call.axis = 0;
+        add_input(&t, DT_BF16, HARD_VALUES, SHAPE(4, 4));
+        add_norm_inputs(&t);
+        assert_free(t);
+    }
     assert_free(sample_of(DT_OP_SCALED_MATMUL, DENSE, DT_BF16, DT_F32, SCALES, SHAPE(4, 4)));
     sample_call mx = sample_of(DT_OP_MX_QUANTIZE, DENSE, DT_F32, DT_F4E2M1, SCALES, SHAPE(16));
     mx.call.axis = 0;

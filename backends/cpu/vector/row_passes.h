@@ -1,40 +1,11 @@
-/* The passes of rows/row_kernels.h, written once for f32 and f64. They take four vectors at a time,
- * which are consecutive elements of one row, or else one element each of consecutive rows.
- *
- * The file that includes this first defines the types `real`, `vreal` and `vbits`; WORKING_DTYPE
- * and MANTISSA_BITS; EXP_TERMS, LN2_HIGH and LN2_LOW; and larger(a, b), fused(a, b, c),
- * load(dtype, from, x) and store(dtype, to, x). Then DEFINE_PASSES makes the kernels of a dtype. */
+/* The passes of rows/row_kernels.h, written once for f32 and f64 as REAL_BITS says. They take four
+ * vectors at a time: consecutive elements of one row, or one element each of consecutive rows. */
 #ifndef DTCHECK_CPU_VECTOR_ROW_PASSES_H
 #define DTCHECK_CPU_VECTOR_ROW_PASSES_H
 
-enum {
-    WIDTH = VECTOR_BYTES / sizeof(real),
-    STEP = 4 * WIDTH,
-    BIAS = (1 << (8 * sizeof(real) - MANTISSA_BITS - 2)) - 1
-};
+#include "row_steps.h"
 
-typedef f64 vtotals __attribute__((vector_size(WIDTH * sizeof(f64)), aligned(sizeof(f64))));
-
-INLINE vreal all(real value) {
-    return value - (vreal){0};
-}
-
-/* exp(d) * CPU_WEIGHT_UNIT, for d <= 0, within about an ulp. With n the integer nearest to d / ln
- * 2, it is a polynomial of r = d - n ln 2 times a power of two. Adding `shifter` rounds to n, and
- * leaves that power's exponent field in the low bits. At the least d the field is 0, and so is the
- * weight. LN2_HIGH is short enough that n times it is exact. */
-INLINE vreal weight_of(vreal d) {
-    static const real terms[] = {EXP_TERMS, 1, 1};
-    const real ln2 = (real)0.6931471805599453, field = BIAS + CPU_WEIGHT_EXPONENT;
-    const real shifter = (real)((u64)3 << (MANTISSA_BITS - 1)) + field;
-    d = larger(all(-field * ln2), d);
-    vreal shifted = fused(d, all(1 / ln2), all(shifter)), n = shifted - shifter;
-    vreal r = fused(n, all(-LN2_LOW), fused(n, all(-LN2_HIGH), d)), sum = all(terms[0]);
-    UNROLLED(i, (int)(sizeof terms / sizeof *terms) - 1) {
-        sum = fused(sum, r, all(terms[i + 1]));
-    }
-    return sum * (vreal)((vbits)shifted << MANTISSA_BITS);
-}
+typedef f64 vtotals __attribute__((vector_size(REAL_LANES * sizeof(f64)), aligned(sizeof(f64))));
 
 /* What a pass keeps in registers for one row, or for STEP rows. */
 typedef struct lanes {
@@ -43,8 +14,8 @@ typedef struct lanes {
 
 INLINE void spread(vreal to[4], const f64 *values, bool across) {
     UNROLLED(k, 4) {
-        to[k] = across ? __builtin_convertvector(((const vtotals *)values)[k], vreal)
-                       : all((real)*values);
+        to[k] =
+            across ? __builtin_convertvector(((const vtotals *)values)[k], vreal) : all(*values);
     }
 }
 
@@ -66,7 +37,7 @@ INLINE lanes begin_lanes(cpu_pass_kind kind, const cpu_pass *pass, int64_t row, 
 }
 
 INLINE vreal combined(cpu_pass_kind kind, vreal a, vreal b) {
-    return kind == CPU_FIND_LARGEST ? larger(a, b) : a + b;
+    return kind == CPU_FIND_LARGEST ? BY_WIDTH(max_f32, max_f64)(a, b) : a + b;
 }
 
 INLINE void end_lanes(cpu_pass_kind kind, const vreal parts[4], f64 *totals, bool across) {
@@ -79,7 +50,7 @@ INLINE void end_lanes(cpu_pass_kind kind, const vreal parts[4], f64 *totals, boo
     }
     vreal total =
         combined(kind, combined(kind, parts[0], parts[1]), combined(kind, parts[2], parts[3]));
-    UNROLLED(round, __builtin_ctz(WIDTH)) {
+    UNROLLED(round, __builtin_ctz(REAL_LANES)) {
         total = combined(kind, total, SWAPPED_LANES(total, 1 << round));
     }
     *totals = kind == CPU_FIND_LARGEST ? total[0] : *totals + total[0];
@@ -109,11 +80,11 @@ INLINE vreal term_of(cpu_pass_kind kind, const lanes *l, int k, vreal x) {
 INLINE void add_terms(cpu_pass_kind kind, lanes *l, vreal terms[4], int64_t count) {
     if (__builtin_expect(count < STEP, 0)) {
         vreal places, neutral = all(kind == CPU_FIND_LARGEST ? -INFINITY : 0);
-        UNROLLED(lane, WIDTH) {
+        UNROLLED(lane, REAL_LANES) {
             places[lane] = (real)lane;
         }
         UNROLLED(k, 4) {
-            vi32 counts = (vi32)(places < (real)(count - k * WIDTH));
+            vi32 counts = (vi32)(places < (real)(count - k * REAL_LANES));
             terms[k] = (vreal)choose(counts, (vu32)terms[k], (vu32)neutral);
         }
     }
@@ -125,7 +96,7 @@ INLINE void add_terms(cpu_pass_kind kind, lanes *l, vreal terms[4], int64_t coun
 }
 
 INLINE int64_t size_of(dt_dtype dtype) {
-    return dtype == WORKING_DTYPE ? sizeof(real) : sizeof(u16);
+    return dtype == REAL_DTYPE ? sizeof(real) : sizeof(u16);
 }
 
 /* Where the step `step` of the rows from `row` lies. */
@@ -162,8 +133,8 @@ INLINE void fetch_ahead(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *pass
 /* `pass` is a copy, so that no store seems to change it. */
 INLINE void run_pass(cpu_pass_kind kind, dt_dtype dtype, cpu_pass pass) {
     const bool across = kind != CPU_NORMALIZE && pass.across;
-    const dt_dtype reads = kind == CPU_RESCALE ? WORKING_DTYPE : dtype;
-    const dt_dtype writes = kind == CPU_SUM_WEIGHTS ? WORKING_DTYPE : dtype;
+    const dt_dtype reads = kind == CPU_RESCALE ? REAL_DTYPE : dtype;
+    const dt_dtype writes = kind == CPU_SUM_WEIGHTS ? REAL_DTYPE : dtype;
     const int64_t steps = across ? pass.length : (pass.length + STEP - 1) / STEP;
     const int64_t rows = across ? cpu_padded(pass.rows) : pass.rows;
     for (int64_t row = 0; row < rows; row += across ? STEP : 1) {
@@ -208,5 +179,11 @@ INLINE void run_pass(cpu_pass_kind kind, dt_dtype dtype, cpu_pass pass) {
 
 #define DEFINE_PASSES(dtype) PASSES(DEFINE_PASS, dtype)
 #define FILL_PASSES(dtype) PASSES(FILL_PASS, dtype)
+
+DTYPES(DEFINE_PASSES)
+
+void BY_WIDTH(CPU_PER_ISA(cpu_fill_rows_f32), CPU_PER_ISA(cpu_fill_rows_f64))(cpu_kernels *table) {
+    DTYPES(FILL_PASSES)
+}
 
 #endif

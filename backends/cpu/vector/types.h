@@ -46,9 +46,6 @@ INLINE vu32 choose(vi32 mask, vu32 a, vu32 b) {
         swapped;                                                                                   \
     })
 
-/* baseline/simd.h has only the functions that it names. */
-#if !defined(VECTOR_LACKS_CODECS)
-
 /* Loads that widen each element to a lane. */
 INLINE vf32 load_halves(const u16 *from);
 INLINE vf64 load_as_doubles(const f32 *from);
@@ -98,7 +95,6 @@ INLINE vf64 max_f64(vf64 a, vf64 b);
 INLINE vf32 limit_magnitude(vf32 values, vf32 limit); /* min(|values|, limit); not for NaN */
 
 INLINE vf32 multiply_add(vf32 a, vf32 b, vf32 c);
-INLINE vf64 multiply_add_f64(vf64 a, vf64 b, vf64 c);
 
 /* The sum of a vector's lanes. */
 INLINE f32 sum_f32_lanes(vf32 values);
@@ -122,7 +118,5 @@ INLINE void stream_vector(void *to, vu8 vector);
  * `a` if DOT_IS_SIGNED. */
 
 /* The registers hold a tile of sums, of TILE_ROWS by TILE_VECTORS, beside its factors. */
-
-#endif
 
 #endif

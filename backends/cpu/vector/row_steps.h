@@ -25,8 +25,8 @@ INLINE vreal weight_of(vreal d) {
 #include "exp_log.h"
 
 /* exp(d) * CPU_WEIGHT_UNIT, for d <= 0. Adding `shift` to the power leaves the exponent field of
- * its scale in the low bits. At the least d that field is 0, and so is the weight. Plain Horner has the fewest
- * steps, and the four vectors hide its latency. */
+ * its scale in the low bits. At the least d that field is 0, and so is the weight. Plain Horner has
+ * the fewest steps, and the four vectors hide its latency. */
 INLINE vreal weight_of(vreal d) {
     const int field = EXPONENT_BIAS + CPU_WEIGHT_EXPONENT;
     const real shift = FIRST_WITHOUT_FRACTION + (real)field;

@@ -5,6 +5,7 @@
 #include "vector/reals.h"
 
 #define INTRINSIC(name) BY_WIDTH(_mm512_##name##_ps, _mm512_##name##_pd)
+#define COMPARE BY_WIDTH(_mm512_cmp_ps_mask, _mm512_cmp_pd_mask)
 
 INLINE vreal fused(vreal a, vreal b, vreal c) {
     return INTRINSIC(fmadd)(a, b, c);
@@ -15,9 +16,7 @@ INLINE vreal root(vreal x) {
 }
 
 INLINE vreal if_less(vreal a, vreal b, vreal then, vreal otherwise) {
-    return INTRINSIC(mask_blend)(
-        BY_WIDTH(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)),
-        otherwise, then);
+    return INTRINSIC(mask_blend)(COMPARE(a, b, _CMP_LT_OQ), otherwise, then);
 }
 
 INLINE vreal at_least(vreal x, f64 least) {
@@ -30,6 +29,10 @@ INLINE vreal at_most(vreal x, f64 most) {
 
 INLINE vreal scaled(vreal x, vreal power) {
     return INTRINSIC(scalef)(x, power);
+}
+
+INLINE vreal scaled_unless_less(vreal a, vreal b, vreal x, vreal power) {
+    return INTRINSIC(maskz_scalef)(COMPARE(a, b, _CMP_NLT_UQ), x, power);
 }
 
 /* The mantissa of a negative number is NaN, and makes its exponent NaN. */

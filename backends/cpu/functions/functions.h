@@ -24,7 +24,8 @@ extern const cpu_plain_function cpu_plain_functions[DT_OP_END];
 
 void cpu_fill_plain_functions(cpu_kernels *table);
 
-/* Whether it is a function of one input on a float of 16 bits or fewer. */
+/* Whether it is a function of one input on a float of 16 bits or fewer, with no kernel of its own.
+ */
 bool cpu_is_narrow_function(dt_op op, dt_dtype dtype);
 
 /* Adds the steps that give such a function's correctly rounded result, for a call on `count`

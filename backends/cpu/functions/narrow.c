@@ -24,7 +24,8 @@ static _Alignas(CPU_LINE) u8 room[MOST_FUNCTIONS * BYTES_PER_FUNCTION];
 static _Atomic int64_t room_used;
 
 bool cpu_is_narrow_function(dt_op op, dt_dtype dtype) {
-    return cpu_plain_functions[op].f64 && dt_operation_of(op)->inputs == 1 && dt_size(dtype) <= 2;
+    return cpu_plain_functions[op].f64 && dt_operation_of(op)->inputs == 1 && dt_size(dtype) <= 2 &&
+           !cpu.op[op][dtype];
 }
 
 /* These are x / 2 plus a positive multiple of x^2, which f64 loses when x is tiny. Half an odd

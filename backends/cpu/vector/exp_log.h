@@ -40,12 +40,12 @@ static const real log_tail[] = {
 #endif
 /* clang-format on */
 
-/* Horner's rule in x^2, on the terms from `first` that have its parity. */
-INLINE vreal every_other_term(const real *terms, int count, int first, vreal square) {
-    const int last = count - 1 - (count - 1 - first) % 2;
-    vreal sum = all(terms[last]);
-    UNROLLED(k, (last - first) / 2) {
-        sum = fused(sum, square, all(terms[last - 2 - 2 * k]));
+/* Horner's rule on the terms from `first`, taken `step` apart. */
+INLINE vreal horner(const real *terms, int count, int first, int step, vreal x) {
+    const int steps = (count - 1 - first) / step;
+    vreal sum = all(terms[first + steps * step]);
+    UNROLLED(k, steps) {
+        sum = fused(sum, x, all(terms[first + (steps - 1 - k) * step]));
     }
     return sum;
 }
@@ -53,8 +53,8 @@ INLINE vreal every_other_term(const real *terms, int count, int first, vreal squ
 /* The even and the odd terms go side by side, which halves the latency. The constant term comes
  * last, so that the result is rounded once at its size. */
 INLINE vreal polynomial(const real *terms, int count, vreal x) {
-    vreal odd = every_other_term(terms, count, 1, x * x);
-    vreal even = every_other_term(terms, count, 2, x * x);
+    vreal odd = horner(terms, count, 1, 2, x * x);
+    vreal even = horner(terms, count, 2, 2, x * x);
     return fused(fused(even, x, odd), x, all(terms[0]));
 }
 
@@ -65,8 +65,8 @@ typedef struct exponential {
     vreal rest, power;
 } exponential;
 
-/* x must lie between the logarithms of 2^LEAST_POWER and 2^GREATEST_POWER, or be NaN. The first
- * step of the reduction is exact. */
+/* For an x between the logarithms of 2^LEAST_POWER and 2^GREATEST_POWER, or NaN. Below them the
+ * power is at least negative. The first step of the reduction is exact. */
 INLINE exponential reduced_exp(vreal x) {
     vreal power = rounded_product(x, LOG2_E);
     return (exponential){fused(power, all(-LN_2_REST), fused(power, all(-LN_2), x)), power};
@@ -76,8 +76,9 @@ INLINE vreal small_expm1(vreal r) {
     return fused(r * r, polynomial(WITH_COUNT(exp_tail), r), r);
 }
 
-INLINE vreal value_of(exponential e) {
-    return scaled(1 + small_expm1(e.rest), e.power);
+/* Plain Horner's rule, which never squares a tiny r into a subnormal. */
+INLINE vreal small_exp(vreal r) {
+    return fused(fused(horner(WITH_COUNT(exp_tail), 0, 1, r), r, all(1)), r, all(1));
 }
 
 INLINE vreal below_overflow(vreal x) {
@@ -86,7 +87,8 @@ INLINE vreal below_overflow(vreal x) {
 
 /* For an x that is not above below_overflow(x). */
 INLINE vreal modest_exp(vreal x) {
-    return value_of(reduced_exp(at_least(x, LEAST_POWER * LN_2)));
+    exponential e = reduced_exp(x);
+    return scaled_unless_less(x, all(LEAST_POWER * LN_2), small_exp(e.rest), e.power);
 }
 
 INLINE vreal exp_of(vreal x) {
@@ -95,15 +97,8 @@ INLINE vreal exp_of(vreal x) {
 
 /* For an x that is not above GREATEST_POWER. */
 INLINE vreal modest_exp2(vreal x) {
-    x = at_least(x, LEAST_POWER);
     vreal power = rounded_product(x, 1);
-    return value_of((exponential){(x - power) * all(LN_2), power});
-}
-
-/* For x as in reduced_exp, and above -80. A zero loses its sign. */
-INLINE vreal modest_expm1(vreal x) {
-    exponential e = reduced_exp(x);
-    return scaled(small_expm1(e.rest) + (1 - scaled(all(1), -e.power)), e.power);
+    return scaled_unless_less(x, all(LEAST_POWER), small_exp((x - power) * all(LN_2)), power);
 }
 
 /* A logarithm is that of 2^power, plus `rest`. The power alone has any special value. */

@@ -14,6 +14,10 @@ INLINE vreal scaled(vreal x, vreal power) {
     return x * power_of_two(half) * power_of_two(power - half);
 }
 
+INLINE vreal scaled_unless_less(vreal a, vreal b, vreal x, vreal power) {
+    return scaled(if_less(a, b, all(0), x), at_least(power, 2 - 2 * EXPONENT_BIAS));
+}
+
 INLINE parts parts_of(vreal x) {
     const vreal least_normal = all(BY_WIDTH(0x1p-126, 0x1p-1022)), zero = all(0);
     const vreal integers = all(FIRST_WITHOUT_FRACTION);

@@ -14,7 +14,8 @@ INLINE vreal exp2_of(vreal x) {
 }
 
 INLINE vreal expm1_of(vreal x) {
-    return signed_as(modest_expm1(at_least(below_overflow(x), -NEGLIGIBLE_EXP)), x);
+    exponential e = reduced_exp(at_least(below_overflow(x), -NEGLIGIBLE_EXP));
+    return signed_as(scaled(small_expm1(e.rest) + (1 - scaled(all(1), -e.power)), e.power), x);
 }
 
 INLINE vreal log_of(vreal x) {
@@ -47,8 +48,8 @@ INLINE vreal rsqrt_of(vreal x) {
 INLINE vreal hyperbolic(vreal x, real sign) {
     exponential e = reduced_exp(below_overflow(magnitude(x)));
     vreal r = e.rest, square = r * r;
-    vreal cosh_less_1 = square * every_other_term(WITH_COUNT(exp_tail), 0, square);
-    vreal sinh = fused(r * square, every_other_term(WITH_COUNT(exp_tail), 1, square), r);
+    vreal cosh_less_1 = square * horner(WITH_COUNT(exp_tail), 0, 2, square);
+    vreal sinh = fused(r * square, horner(WITH_COUNT(exp_tail), 1, 2, square), r);
     vreal q = scaled(all(sign), -2 * at_most(e.power, NEGLIGIBLE_EXP));
     return scaled(fused(1 - q, sinh, (1 + q) * cosh_less_1) + (1 + q), e.power - 1);
 }
@@ -61,8 +62,11 @@ INLINE vreal cosh_of(vreal x) {
     return hyperbolic(x, 1);
 }
 
+/* With e = expm1(2 |x|), it is e / (e + 2). */
 INLINE vreal tanh_of(vreal x) {
-    vreal e = modest_expm1(at_most(magnitude(x + x), NEGLIGIBLE_EXP));
+    exponential reduced = reduced_exp(at_most(magnitude(x + x), NEGLIGIBLE_EXP));
+    vreal scale = scaled(all(1), reduced.power);
+    vreal e = fused(scale, small_expm1(reduced.rest), scale - 1);
     return signed_as(e / (e + 2), x);
 }
 
@@ -140,11 +144,36 @@ static const real log2_normal_tail[] = {-1.0f,          -1.1511109f,    -0.45914
 
 INLINE vreal gelu_of(vreal x) {
     vreal size = at_most(magnitude(x), 14);
-    return fused(-size, modest_exp2(polynomial(WITH_COUNT(log2_normal_tail), size)),
+    return fused(-size, modest_exp2(horner(WITH_COUNT(log2_normal_tail), 0, 1, size)),
                  at_least(x, -0.0));
 }
 
 DEFINE_KERNEL(gelu, gelu_of(INPUT(0)))
+
+/* Of the functions of f16, this alone is simple enough to beat its table, and only on the widest
+ * vectors. The polynomial is 1 + r q(r), where q interpolates (2^r - 1) / r at the Chebyshev nodes
+ * of |r| <= 0.5. Setting the last bit keeps a result off the ties of f16, and 2^-25, the one true
+ * tie, is made smaller. The tests show that every result is correctly rounded. */
+INLINE vreal exp2_for_halves(vreal x) {
+    static const real terms[] = {1, 0.6931472f, 0.2402235f, 0.05550381f, 0.00966637f, 0.00133813f};
+    x = if_less(x, all(-24.99), all(-26), at_most(x, 17));
+    vreal power = rounded_product(x, 1);
+    return scaled((vreal)((vbits)horner(WITH_COUNT(terms), 0, 1, x - power) | 1), power);
+}
+
+static void exp2_of_halves(const cpu_work *work) {
+    const u16 *in = work->in[0];
+    u16 *out = work->out;
+    for (int64_t i = 0, count = work->count; i < count; i += TOGETHER * LANES) {
+        vreal results[TOGETHER];
+        UNROLLED(k, TOGETHER) {
+            results[k] = exp2_for_halves(load_halves(in + i + k * LANES));
+        }
+        UNROLLED(k, TOGETHER) {
+            store_halves(out + i + k * LANES, results[k]);
+        }
+    }
+}
 
 #else
 
@@ -180,4 +209,7 @@ void CPU_PER_ISA(BY_WIDTH(cpu_fill_own_f32, cpu_fill_own_f64))(cpu_kernels *tabl
     UNARY_FUNCTIONS(FILL)
     FILL(GELU, gelu)
     FILL(LOGADDEXP, logaddexp)
+#if REAL_BITS == 32
+    table->op[DT_OP_EXP2][DT_F16] = VECTOR_BYTES == 64 ? exp2_of_halves : NULL;
+#endif
 }

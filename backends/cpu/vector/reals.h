@@ -55,6 +55,10 @@ INLINE vreal at_most(vreal x, f64 most);
  * less than twice the bias in magnitude. */
 INLINE vreal scaled(vreal x, vreal power);
 
+/* The same, but 0 where a < b, whatever x and the negative power are there. Those lanes do not
+ * underflow, which some processors handle many times slower. */
+INLINE vreal scaled_unless_less(vreal a, vreal b, vreal x, vreal power);
+
 /* x is mantissa * 2^exponent, with a mantissa from 0.75 to 1.5. Where x has no finite logarithm,
  * the exponent is that logarithm, and the mantissa is not infinite unless the exponent is NaN. */
 typedef struct parts {

@@ -59,6 +59,7 @@ def test_it_passes_once_declared(run_narrow, written, order, dtypes):
     run_narrow(selectors, "--profile", written("p.yaml", DECLARED), order=order, status=0)
 
 
+@pytest.mark.nightly
 def test_a_long_scan_can_still_fail_then(run_narrow, written):
     flags = "--profile", written("p.yaml", DECLARED)
     run_narrow(["cumulative_sum/bf16/values"], *flags, change="y[66000:] /= 2", status=1)

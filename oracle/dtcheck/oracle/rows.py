@@ -136,9 +136,12 @@ def _norm(op: str, working: Dtype, x: Array, weight: Array, *others: Array) -> R
 
 
 _FUNCTIONS: dict[str, Callable[..., Result]] = {
-    **dict.fromkeys(("softmax", "log_softmax", "logsumexp"), _exponentials),
+    "softmax": _exponentials,
+    "log_softmax": _exponentials,
+    "logsumexp": _exponentials,
     "var": _variance,
-    **dict.fromkeys(("rms_norm", "layer_norm"), _norm),
+    "rms_norm": _norm,
+    "layer_norm": _norm,
 }
 
 

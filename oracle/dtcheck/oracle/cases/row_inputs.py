@@ -118,7 +118,7 @@ def long_spread() -> Array:
     """Three elements have much of the variance, so that none can be dropped within the bound."""
     row = Random("long spread").integers(-8, 12, (1, LONG_ROW)) / 4
     row[0, [0, 65520, -1]] = 128, -144, 160
-    return row
+    return np.asarray(row)
 
 
 def weights(length: int) -> Array:

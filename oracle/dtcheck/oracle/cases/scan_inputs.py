@@ -21,8 +21,8 @@ def contenders(dtype: Dtype) -> Iterator[Tensor]:
     yield from extremes(dtype, random)
     yield held(dtype, random.integers(0, 1 if dtype is BOOL else 2, (16, 37)) * 1.0)  # ties
     if dtype.is_a(Kind.FLOATS):
-        ends = [dtype.largest, *([math.inf] if dtype.specials is Specials.IEEE else [])]
-        yield held(dtype, np.repeat(samples.both_signs(np.array(ends))[:, None], 37, axis=1))
+        tops = [dtype.largest, *([math.inf] if dtype.specials is Specials.IEEE else [])]
+        yield held(dtype, np.repeat(samples.both_signs(np.array(tops))[:, None], 37, axis=1))
         others = np.repeat([[-1.0], [1.0]], 8, axis=0)
         yield held(
             dtype, np.where(random.integers(0, 2, (16, 37)), 0.0 * random.signs((16, 37)), others)
@@ -80,7 +80,7 @@ def _float_addends(dtype: Dtype, random: Random) -> Iterator[Tensor]:
 def plain_factors(dtype: Dtype, random: Random, shape: tuple[int, int]) -> Array:
     """Each element counts, by its sign at least, and every order is exact in any accumulator."""
     if dtype is BOOL:
-        return random.integers(0, 2 * shape[1], shape) != 0
+        return np.asarray(random.integers(0, 2 * shape[1], shape) != 0)
     if dtype.is_a(Kind.WHOLE):  # odd, so that no product wraps to zero
         return random.choice([3, 5, 7, -3] if dtype.lowest else [3, 5, 7], shape)
     rows = random.signs(shape) * 1.0

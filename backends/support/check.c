@@ -306,7 +306,7 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
     }
     const dt_operation *operation = dt_operation_of(call->op);
     bool sound = true;
-    extents bytes;
+    extents bytes = {{0}, {0}};
     for (int input = 0; input < operation->inputs; input++) {
         sound = sound && is_sound(dt_call_input(call, input), &bytes.in[input]);
     }

@@ -42,8 +42,8 @@ dt_status dt_support_takes(const dt_call *call, dt_error *error);
 
 /* Checks all that `run` relies on, without reading data: dtypes, ranks, shapes and parameters.
  * Fails with DT_UNSUPPORTED as dt_support_takes does, with DT_ERROR_DTYPE or DT_ERROR_SHAPE, and
- * with DT_ERROR_VALUE where an output collides with an input. Only a pointwise operation may work
- * in place. */
+ * with DT_ERROR_VALUE where an output collides with an input. A pointwise operation may work in
+ * place, and one that keeps the shape of its rows may write over its first input. */
 dt_status dt_support_check(const dt_call *call, dt_error *error);
 
 /* Checks the scales and zero points of a call that passed dt_support_check, if it has any. They

@@ -178,7 +178,7 @@ dt_status dt_compute_rows(const dt_call *call, const dt_rules *rules, dt_error *
     dt_row_walk walk;
     dt_row_walk_start(&walk, call, is_norm ? call->in[0].rank - 1 : call->axis, call->out[0].dtype,
                       rules);
-    size_t arrays = (size_t)(operation->inputs - is_norm);
+    size_t arrays = is_norm ? 3 : 1; /* the row, the weight and the bias */
     long double *room = calloc((size_t)walk.length + 1, arrays * sizeof *room);
     if (!room) {
         return dt_fail(error, DT_ERROR_MEMORY, "%s: no memory for one row", dt_call_name(call));

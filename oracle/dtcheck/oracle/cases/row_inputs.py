@@ -111,14 +111,14 @@ def _large(dtype: Dtype, random: Random) -> Array:
     rows = random.uniform(-1, 1, (5, 19)) * np.array([[300], [top], [40], [40], [200]])
     _with_one(rows[2:4], (0, -1), 900)
     rows[-1] += 30000
-    return rows
+    return np.asarray(rows)
 
 
 def long_spread() -> Array:
     """Three elements have much of the variance, so that none can be dropped within the bound."""
     row = Random("long spread").integers(-8, 12, (1, LONG_ROW)) / 4
     row[0, [0, 65520, -1]] = 128, -144, 160
-    return np.asarray(row)
+    return row
 
 
 def weights(length: int) -> Array:

@@ -280,6 +280,11 @@ def test_each_fault_of_a_row_fails(op, name, check):
         assert not all(verdicts(op, name, two_pass, check=check, fault=fault)), fault
 
 
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_subtracting_a_rounded_logsumexp_fails(name):
+    assert not all(verdicts("log_softmax", name, lambda _, x: x - two_pass("logsumexp", x)))
+
+
 @pytest.mark.parametrize("name", ["f16", "f32"])
 @pytest.mark.parametrize("op", ROWS)
 def test_a_long_row_fails_zeros_and_a_dropped_block(op, name):

@@ -40,11 +40,6 @@ cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes})
 set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c vector/scan.c vector/search.c
     ${passes})
 list(APPEND vector vector/functions.c vector/own_f32.c vector/own_f64.c)
-# GCC interleaves the steps of independent vectors only when asked.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_source_files_properties(vector/own_f32.c vector/own_f64.c ${passes} PROPERTIES COMPILE_OPTIONS
-                              "-fschedule-insns;-fsched-pressure")
-endif()
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND isas avx2 avx512)

@@ -27,6 +27,8 @@ INLINE bool reaches(const void *granule, dt_dtype dtype, f64 limit) {
     return any((vi8)(largest >= top_of_limit));
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+
 /* call_on gives the library a granule at a time. Where some of its elements are past the limit,
  * those alone take the plain loop's results, so that no result depends on its neighbours. */
 #define DEFINE_CALLER(id, type, bits_type)                                                         \
@@ -68,6 +70,8 @@ INLINE bool reaches(const void *granule, dt_dtype dtype, f64 limit) {
         }                                                                                          \
     }
 FLOAT_TYPES(DEFINE_CALLER)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define DEFINE_KERNELS(id, name, operands, ...)                                                    \
     static void name##_f32(const cpu_work *work) {                                                 \

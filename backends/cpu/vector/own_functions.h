@@ -1,5 +1,11 @@
 /* The functions that follow from exp_log.h in a few steps, where that beats a call to a library,
  * and the activations. own_f32.c and own_f64.c each compile it. */
+
+/* GCC interleaves the steps of independent vectors only when asked. */
+#if !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "exp_log.h"
 #include "functions/functions.h"
 

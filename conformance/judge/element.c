@@ -111,12 +111,22 @@ static double real_value(const dt_format *format, const void *element) {
         uint64_t sign = format->kind == DT_KIND_SIGNED ? UINT64_C(1) << (format->bits - 1) : 0;
         return (double)((int64_t)(bits ^ sign) - (int64_t)sign);
     }
-    if (format->bits > 32 || !(format->kind & DT_FLOATS)) {
+    if (format->dtype == DT_F64) {
+        double value;
+        memcpy(&value, &bits, sizeof value);
+        return value;
+    }
+    if (!(format->kind & DT_FLOATS)) {
         return dt_to_double(format->dtype, element);
     }
     unsigned classes = classify_float(format, bits);
-    if (classes & (IS_NAN | IS_INF | IS_SUBNORMAL)) {
+    if (classes & (IS_NAN | IS_INF)) {
         return dt_to_double(format->dtype, element);
+    }
+    if (classes & IS_SUBNORMAL) {
+        double steps = (double)(bits & all_ones(format->mantissa_bits));
+        return ldexp(classes & IS_NEGATIVE ? -steps : steps,
+                     1 - format->bias - format->mantissa_bits);
     }
     const int fraction = DBL_MANT_DIG - 1;
     uint64_t wide = (bits & all_ones(magnitude_bits(format))) << (fraction - format->mantissa_bits);
@@ -139,7 +149,7 @@ static const dt_format *part_format(dt_dtype dtype) {
 
 double largest_value(dt_dtype dtype) {
     uint64_t bits = largest_finite(part_format(dtype));
-    return dt_to_double(part_format(dtype)->dtype, &bits);
+    return real_value(part_format(dtype), &bits);
 }
 
 double least_normal_of(dt_dtype dtype) {

@@ -4,109 +4,29 @@
 #include "function_screen.h"
 
 #include "fatal.h"
-#include "result_classes.h"
+#include "screened_span.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { SHORTEST_SPAN = 32, BATCH = 256, PIECES = LONGEST_SPAN / PIECE };
+enum { SHORTEST_SPAN = 32, PIECES = LONGEST_SPAN / PIECE };
 
 struct function_screen {
-    tally *totals;
+    screened_span part;
     approximation function;
-    span inputs;
-    const float *results;
-    exact_result ends[2];
     span_limits limits;
-    result_class classes[LONGEST_SPAN];
     piece_summary pieces[PIECES];
-    point batch[BATCH];
-    int batched;
 };
 
 function_screen *new_screen(tally *totals) {
     function_screen *screen = allocate(1, sizeof *screen);
-    screen->totals = totals;
+    screen->part.totals = totals;
     screen->function.op = totals->op;
     return screen;
 }
 
-static point point_at(const function_screen *screen, int index, int64_t weight) {
-    return (point){
-        {screen->inputs.first + (uint32_t)index}, word_of(screen->results[index]), weight};
-}
-
-static void judge_batch(function_screen *screen) {
-    add_to_sweep_tally(screen->totals, screen->batch, screen->batched, NULL);
-    screen->batched = 0;
-}
-
-static void judge(function_screen *screen, int index, int64_t weight) {
-    screen->batch[screen->batched++] = point_at(screen, index, weight);
-    if (screen->batched == BATCH) {
-        judge_batch(screen);
-    }
-}
-
-static void judge_each(function_screen *screen, int first, int end) {
-    for (int index = first; index < end; index++) {
-        judge(screen, index, 1);
-    }
-}
-
-/* The first member of the class from `from` on, or -1. */
-static int find_member(const function_screen *screen, int from, result_class wanted) {
-    const result_class *found =
-        memchr(screen->classes + from, wanted, (size_t)(screen->inputs.count - from));
-    return found ? (int)(found - screen->classes) : -1;
-}
-
-/* So the intervals of wrong results are exact. */
-static void single_out_ends(function_screen *screen, result_class wanted) {
-    int first = find_member(screen, 0, wanted), last = screen->inputs.count - 1;
-    if (first >= 0) {
-        while (screen->classes[last] != wanted) {
-            last--;
-        }
-        screen->classes[first] = screen->classes[last] = CLASS_CLOSE_CALL;
-    }
-}
-
-/* Members from all over the span share the class's weight, as many as a diagnosis has room for. */
-static void judge_class(function_screen *screen, result_class wanted, bool may_be_wrong) {
-    enum { MOST_MEMBERS = 32 };
-    const int count = screen->inputs.count;
-    int left = count_in_class(screen->classes, count, wanted);
-    int64_t members = may_be_wrong ? 1 + left / screen->totals->wrong_sample.stride : 1;
-    uint32_t place = screen->inputs.first;
-    for (members = members < MOST_MEMBERS ? members : MOST_MEMBERS; left; members--) {
-        place = (place ^ place >> 16) * 0x9e3779b1U + 1;
-        int index = find_member(screen, (int)(place >> 16) % count, wanted);
-        int weight = (int)((left + members - 1) / members);
-        judge(screen, index >= 0 ? index : find_member(screen, 0, wanted), weight);
-        left -= weight;
-    }
-}
-
-static void judge_classes(function_screen *screen, result_class present, result_class usual) {
-    screen->classes[0] = screen->classes[screen->inputs.count - 1] = CLASS_CLOSE_CALL;
-    for (result_class each = 1; each < CLASS_CLOSE_CALL; each *= 2) {
-        if (present & each & ~usual) {
-            single_out_ends(screen, each);
-        }
-    }
-    for (int index = 0; index >= 0; index = find_member(screen, index + 1, CLASS_CLOSE_CALL)) {
-        judge(screen, index, 1);
-    }
-    for (result_class each = 1; each < CLASS_CLOSE_CALL; each *= 2) {
-        if (present & each) {
-            judge_class(screen, each, each & ~usual);
-        }
-    }
-}
-
 static int piece_length(const function_screen *screen) {
-    return screen->inputs.count < PIECE ? screen->inputs.count : PIECE;
+    return screen->part.inputs.count < PIECE ? screen->part.inputs.count : PIECE;
 }
 
 /* Makes close calls of the piece's errors from `least` up, until `room` is used. */
@@ -116,11 +36,11 @@ static int single_out_errors(function_screen *screen, int piece, int scale, doub
     const int first = piece * PIECE;
     approximate_values(&screen->function, first, values);
     classed_piece detail;
-    class_in_detail(&screen->limits, values, screen->results + first, piece_length(screen),
+    class_in_detail(&screen->limits, values, screen->part.results + first, piece_length(screen),
                     &detail);
     for (int i = 0; i < piece_length(screen) && room > 0; i++) {
         if (detail.errors[scale][i] >= least) {
-            screen->classes[first + i] = CLASS_CLOSE_CALL;
+            screen->part.classes[first + i] = CLASS_CLOSE_CALL;
             room--;
         }
     }
@@ -130,7 +50,7 @@ static int single_out_errors(function_screen *screen, int piece, int scale, doub
 /* Where many errors are within the margin of the largest, it matters little which is named. */
 static void single_out_largest(function_screen *screen, int scale, int most_rivals) {
     const piece_summary *pieces = screen->pieces;
-    int count = screen->inputs.count / piece_length(screen), top = 0;
+    int count = screen->part.inputs.count / piece_length(screen), top = 0;
     for (int i = 1; i < count; i++) {
         top = pieces[i].largest[scale] > pieces[top].largest[scale] ? i : top;
     }
@@ -150,43 +70,28 @@ static void single_out_largest(function_screen *screen, int scale, int most_riva
 static void screen_by_values(function_screen *screen) {
     enum { MOST_RIVALS = 8 };
     result_class present = 0;
-    for (int first = 0; first < screen->inputs.count; first += PIECE) {
+    for (int first = 0; first < screen->part.inputs.count; first += PIECE) {
         _Alignas(64) double values[PIECE];
         approximate_values(&screen->function, first, values);
         piece_summary *piece = &screen->pieces[first / PIECE];
-        *piece = class_results(&screen->limits, values, screen->results + first,
-                               piece_length(screen), screen->classes + first);
+        *piece = class_results(&screen->limits, values, screen->part.results + first,
+                               piece_length(screen), screen->part.classes + first);
         present |= piece->present;
     }
     single_out_largest(screen, IN_ULPS, MOST_RIVALS);
     if (screen->limits.abs_error > 0) {
         single_out_largest(screen, OVER_BOUND, 0);
     }
-    judge_classes(screen, present, CLASS_NEAREST | CLASS_WITHIN | CLASS_FLUSHED);
+    judge_classes(&screen->part, present, CLASS_NEAREST | CLASS_WITHIN | CLASS_FLUSHED);
 }
 
 static void screen_by_kinds(function_screen *screen) {
     /* From here on, no finite result changes its error as a double. */
-    bool errors_matter = fmin(fabs(screen->ends[0].value), fabs(screen->ends[1].value)) < 0x1p182;
-    result_class present =
-        class_by_kind(screen->results, screen->inputs.count, errors_matter, screen->classes);
-    judge_classes(screen, present, isnan(screen->ends[0].value) ? CLASS_NOT_FINITE : 0);
-}
-
-/* For a span whose inner results are judged as its ends are, provided that those agree. */
-static void screen_by_ends(function_screen *screen) {
-    const int last = screen->inputs.count - 1;
-    judgement ends[2];
-    judge_batch(screen);
-    add_to_sweep_tally(screen->totals, (point[]){point_at(screen, 0, 1), point_at(screen, last, 1)},
-                       2, ends);
-    if (ends[0].passes == ends[1].passes && ends[0].is_measured == ends[1].is_measured &&
-        ends[0].is_correctly_rounded == ends[1].is_correctly_rounded &&
-        ends[0].is_not_finite == ends[1].is_not_finite) {
-        judge(screen, last / 2, last - 1);
-    } else {
-        judge_each(screen, 1, last);
-    }
+    bool errors_matter =
+        fmin(fabs(screen->part.ends[0].value), fabs(screen->part.ends[1].value)) < 0x1p182;
+    result_class present = class_by_kind(screen->part.results, screen->part.inputs.count,
+                                         errors_matter, screen->part.classes);
+    judge_classes(&screen->part, present, isnan(screen->part.ends[0].value) ? CLASS_NOT_FINITE : 0);
 }
 
 static bool has_end_of(const double interval[2], span inputs) {
@@ -205,26 +110,27 @@ static int kind_of(double value) {
 
 /* Whether the judge may treat one part of the span in another way than the next. */
 static bool has_edge(const function_screen *screen) {
-    const declared_accuracy *accuracy = &screen->totals->config.accuracy;
-    const exact_result *ends = screen->ends;
-    return isinf(input_at(screen->inputs, 0)) || ends[0].is_special != ends[1].is_special ||
+    const declared_accuracy *accuracy = &screen->part.totals->config.accuracy;
+    const exact_result *ends = screen->part.ends;
+    return isinf(input_at(screen->part.inputs, 0)) || ends[0].is_special != ends[1].is_special ||
            kind_of(ends[0].value) != kind_of(ends[1].value) ||
-           ((accuracy->keys & DECLARES_DOMAIN) && has_end_of(accuracy->domain, screen->inputs)) ||
+           ((accuracy->keys & DECLARES_DOMAIN) &&
+            has_end_of(accuracy->domain, screen->part.inputs)) ||
            ((accuracy->keys & DECLARES_ABS_ERROR) &&
-            has_end_of(accuracy->abs_error_domain, screen->inputs));
+            has_end_of(accuracy->abs_error_domain, screen->part.inputs));
 }
 
 /* Whether every result is the one value to which the whole span rounds, or is flushed. */
 static bool is_constant(const function_screen *screen) {
-    int subnormals = screen->totals->config.rules.value[DT_RULE_SUBNORMALS];
-    float result = screen->results[0];
-    bool fits = is_monotonic(screen->totals->op, screen->inputs);
+    int subnormals = screen->part.totals->config.rules.value[DT_RULE_SUBNORMALS];
+    float result = screen->part.results[0];
+    bool fits = is_monotonic(screen->part.totals->op, screen->part.inputs);
     for (int i = 0; i < 2; i++) {
-        double value = screen->ends[i].value;
+        double value = screen->part.ends[i].value;
         fits = fits && ((float)value == result ||
                         ((subnormals & DT_FLUSH_OUTPUTS) && result == 0 && fabs(value) < FLT_MIN));
     }
-    return fits && results_are_equal(screen->results, screen->inputs.count);
+    return fits && results_are_equal(screen->part.results, screen->part.inputs.count);
 }
 
 static bool is_out_of_reach(const exact_result *end, const declared_accuracy *accuracy) {
@@ -236,9 +142,9 @@ static bool is_out_of_reach(const exact_result *end, const declared_accuracy *ac
  * bound strays from them by far less than the slack. */
 static bool set_limits(function_screen *screen) {
     const double most_change = 1.01, slack = 0x1p-10;
-    const rule_config *config = &screen->totals->config;
-    const exact_result *ends = screen->ends;
-    const dt_op op = screen->totals->op;
+    const rule_config *config = &screen->part.totals->config;
+    const exact_result *ends = screen->part.ends;
+    const dt_op op = screen->part.totals->op;
     declared_accuracy in_ulps = config->accuracy;
     in_ulps.keys &= ~(unsigned)DECLARES_ABS_ERROR;
     double first = allowed_ulps(&ends[0], &in_ulps), last = allowed_ulps(&ends[1], &in_ulps);
@@ -249,15 +155,15 @@ static bool set_limits(function_screen *screen) {
     }
     bool is_fixed = least == most && !(is_formula && !(in_ulps.keys & DECLARES_MAX_ULP));
     span_limits *limits = &screen->limits;
-    *limits =
-        (span_limits){.least_ulps = is_fixed ? least : fmax(least * (1 - slack), CORRECTLY_ROUNDED),
-                      .most_ulps = is_fixed ? most : most * (1 + slack),
-                      .abs_error = declared_abs_error(&config->accuracy, ends[0].inputs[0]),
-                      .has_one_ulp = is_monotonic(op, screen->inputs) && ends[0].ulp == ends[1].ulp,
-                      .rounding = config->rules.value[DT_RULE_ROUNDING],
-                      .subnormals = config->rules.value[DT_RULE_SUBNORMALS]};
+    *limits = (span_limits){
+        .least_ulps = is_fixed ? least : fmax(least * (1 - slack), CORRECTLY_ROUNDED),
+        .most_ulps = is_fixed ? most : most * (1 + slack),
+        .abs_error = declared_abs_error(&config->accuracy, ends[0].inputs[0]),
+        .has_one_ulp = is_monotonic(op, screen->part.inputs) && ends[0].ulp == ends[1].ulp,
+        .rounding = config->rules.value[DT_RULE_ROUNDING],
+        .subnormals = config->rules.value[DT_RULE_SUBNORMALS]};
     limits->further_ulps = limits->rounding && !(in_ulps.keys & DECLARES_MAX_ULP);
-    double size = is_oscillating(op, screen->inputs)
+    double size = is_oscillating(op, screen->part.inputs)
                       ? 0x1p11
                       : most_change * fmax(fabs(ends[0].value), fabs(ends[1].value));
     limits->may_overflow =
@@ -267,33 +173,33 @@ static bool set_limits(function_screen *screen) {
 
 static bool prepare_values(function_screen *screen) {
     const double negligible = FLT_TRUE_MIN * ULP_MARGIN / 4;
-    const exact_result *ends = screen->ends;
-    if (is_monotonic(screen->totals->op, screen->inputs) && fabs(ends[0].value) < negligible &&
-        fabs(ends[1].value) < negligible) {
-        approximate_by_constant(&screen->function, screen->inputs, copysign(0, ends[0].value));
+    const exact_result *ends = screen->part.ends;
+    if (is_monotonic(screen->part.totals->op, screen->part.inputs) &&
+        fabs(ends[0].value) < negligible && fabs(ends[1].value) < negligible) {
+        approximate_by_constant(&screen->function, screen->part.inputs, copysign(0, ends[0].value));
         return true;
     }
-    return approximate(&screen->function, screen->inputs);
+    return approximate(&screen->function, screen->part.inputs);
 }
 
 /* False if it has to be halved. */
 static bool screen_whole(function_screen *screen) {
-    const tally *totals = screen->totals;
+    const tally *totals = screen->part.totals;
     const declared_accuracy *accuracy = &totals->config.accuracy;
-    exact_result *ends = screen->ends;
+    exact_result *ends = screen->part.ends;
     for (int i = 0; i < 2; i++) {
-        double input = input_at(screen->inputs, i * (screen->inputs.count - 1));
+        double input = input_at(screen->part.inputs, i * (screen->part.inputs.count - 1));
         ends[i] = exact_function_result(totals->op, DT_F32, input, 0, &totals->config);
     }
     if (has_edge(screen)) {
         return false;
     }
     if (is_outside_domain(accuracy, ends[0].inputs, 1) || is_constant(screen)) {
-        screen_by_ends(screen);
+        judge_by_ends(&screen->part);
     } else if (is_out_of_reach(&ends[0], accuracy) && is_out_of_reach(&ends[1], accuracy)) {
         screen_by_kinds(screen);
     } else if (ends[1].inputs[0] == 0) { /* the inputs are flushed */
-        judge_each(screen, 0, screen->inputs.count);
+        judge_each(&screen->part, 0, screen->part.inputs.count);
     } else if (set_limits(screen) && prepare_values(screen)) {
         screen_by_values(screen);
     } else {
@@ -303,10 +209,10 @@ static bool screen_whole(function_screen *screen) {
 }
 
 static void screen_or_halve(function_screen *screen, span inputs, const float *results) {
-    screen->inputs = inputs;
-    screen->results = results;
+    screen->part.inputs = inputs;
+    screen->part.results = results;
     if (inputs.count < SHORTEST_SPAN) {
-        judge_each(screen, 0, inputs.count);
+        judge_each(&screen->part, 0, inputs.count);
     } else if (!screen_whole(screen)) {
         int half = inputs.count / 2;
         screen_or_halve(screen, (span){inputs.first, half}, results);
@@ -316,5 +222,5 @@ static void screen_or_halve(function_screen *screen, span inputs, const float *r
 
 void screen_span(function_screen *screen, span inputs, const float *results) {
     screen_or_halve(screen, inputs, results);
-    judge_batch(screen);
+    judge_batch(&screen->part);
 }

@@ -31,10 +31,11 @@ static bool has_sweep(dt_op op) {
 
 /* Around zeros, poles, minima, thresholds and the ends of the declared domains; or anywhere. */
 static span random_span(int count) {
-    static const float places[] = {
-        0,       FLT_MIN,  0x1p-128F, 0x1p-54F, 0x1p-24F, 0.5F,    0.7518F,  0.99999F, 1,
-        1.2785F, 1.5708F,  3.14159F,  5.5F,     10.1F,    13.2F,   19.06F,   87.3365F, 88.7228F,
-        89.416F, 103.972F, 128,       150,      709.783F, 745.13F, 0x1p126F, FLT_MAX,  INFINITY};
+    static const float places[] = {0,        FLT_MIN,  0x1p-128F, 0x1p-54F, 0x1p-26F, 0x1p-24F,
+                                   0.5F,     0.7518F,  0.99999F,  1,        1.2785F,  1.5708F,
+                                   3.14159F, 5.5F,     10.1F,     13.2F,    19.06F,   87.3365F,
+                                   88.7228F, 89.416F,  103.972F,  128,      150,      709.783F,
+                                   745.13F,  0x1p126F, FLT_MAX,   INFINITY};
     uint64_t way = random_below(4);
     uint32_t word = way < 2    ? word_of(places[random_below(COUNT(places))])
                     : way == 2 ? word_of(0x1p-8F) + (uint32_t)random_below(16 << 23)
@@ -64,7 +65,7 @@ static rule_config random_config(void) {
                            : with_rule(config, DT_RULE_SUBNORMALS, 1 + (int)random_below(3));
 }
 
-enum { NO_FAULT, ONE_WRONG, FEW_ULPS, NEAR_BOUND, ODD_VALUES, ANY_BITS, CONSTANT, FAULTS };
+enum { NO_FAULT, ONE_WRONG, FEW_ULPS, NEAR_BOUND, ODD_VALUES, ANY_BITS, CONSTANT, SHIFTED, FAULTS };
 
 static float odd_value(void) {
     static const float values[] = {0, FLT_TRUE_MIN, FLT_MIN, 1, FLT_MAX, INFINITY, NAN};
@@ -100,6 +101,9 @@ static void compute(const tally *totals, span inputs, int fault) {
     float constant = random_below(2) ? odd_value() : results[random_below(inputs.count)];
     for (int i = 0; i < inputs.count; i++) {
         results[i] = fault == CONSTANT ? constant : spoiled(fault, totals, x[i], results[i]);
+    }
+    for (int i = 0, steps = (int)random_below(11) - 5; fault == SHIFTED && i < inputs.count; i++) {
+        results[i] = float_of(word_of(results[i]) + (uint32_t)steps);
     }
     if (fault == ONE_WRONG) {
         float *one = &results[random_below(inputs.count)];
@@ -156,7 +160,7 @@ TEST(the_screen_counts_as_the_judge_does) {
     int differing = 0;
     for (long round = 0; round < rounds; round++) {
         for (dt_op op = 0; op < DT_OP_END; op++) {
-            for (int i = 0; has_sweep(op) && i < 4 * FAULTS; i++) {
+            for (int i = 0; has_sweep(op) && i < 3 * FAULTS; i++) {
                 rule_config config = random_config();
                 span inputs = random_span(i == round % FAULTS ? 4 * PIECE : 128);
                 differing += !screen_agrees(op, inputs, &config, i % FAULTS);

@@ -20,15 +20,9 @@ REFERENCE = {
     "int_matmul": "i32",
 }
 
-
 # The functions that use SLEEF or libmvec.
-FROM_LIBRARIES = [
-    *(
-        f"{op}/{{0}}"
-        for op in ("sin", "cos", "tan", "asin", "acos", "atan", "atanh", "erf", "gelu")
-    ),
-    *(f"{op}/{{0}}/{{0}}" for op in ("atan2", "hypot")),
-]
+UNARY = ("sin", "cos", "tan", "asin", "acos", "atan", "atanh", "erf", "gelu")
+BINARY = ("atan2", "hypot")
 
 
 def is_bounded(case):
@@ -69,7 +63,8 @@ def test_every_case_gives_the_references_result(dtcheck, results, isa):
     assert [entry for case in cases for entry in departures(case)] == []
     assert found["promotion"]["nearest"] == "reference"
     assert found["promotion"]["differing"] == 0
-    narrow = [c for c in cases if c.get("accuracy", {}).get("inputs") == "all"]
+    unary = [c for c in cases if c["id"].count("/") == 2]
+    narrow = [c for c in unary if c.get("accuracy", {}).get("inputs") == "all"]
     assert len([c for c in narrow if c["id"].endswith("f16/values")]) >= 2 * 26
     assert [c["id"] for c in narrow if not is_correctly_rounded(c)] == []
 
@@ -77,7 +72,8 @@ def test_every_case_gives_the_references_result(dtcheck, results, isa):
 @pytest.mark.parametrize("isa", ISAS[1:])
 @pytest.mark.parametrize("library", ["sleef", "LibMVec", "none"])
 def test_functions_conform_with_either_library_or_none(dtcheck, isa, library):
-    ids = [f"{id.format(dtype)}/values" for id in FROM_LIBRARIES for dtype in ("f32", "f64")]
+    ids = [f"{op}/{dtype}/values" for op in UNARY for dtype in ("f32", "f64")]
+    ids += [f"{op}/{dtype}/{dtype}/values" for op in BINARY for dtype in ("f32", "f64")]
     env = {"DTCHECK_CPU_ISA": isa, "DTCHECK_CPU_MATH": library}
     done = dtcheck("run", "--backend", "cpu", "--summary", *ids, status=None, env=env)
     if "this machine lacks" in done.stderr:

@@ -46,6 +46,9 @@ static bool in_tail(element_ref at) {
     if (has_many_terms(at.call->args.op)) {
         return terms_of(at, 0).count % WIDEST_VECTOR != 0;
     }
+    if (keeps_rows(at.call->args.op) && results_per_row(at.call) % WIDEST_VECTOR != 0) {
+        return true;
+    }
     if (form == DT_FORM_PACK) {
         const dt_view *in = &at.call->args.in[0];
         int64_t body = dt_view_count(in) / WIDEST_VECTOR * WIDEST_VECTOR;
@@ -218,7 +221,7 @@ static double unrounded(element_ref at) {
     if (!to_float && call->op != DT_OP_ROUND && form != DT_FORM_QUANTIZE) {
         return NAN;
     }
-    double x = dt_to_double(dt_format_of(call->in[0].dtype)->part, input_of(at, 0));
+    double x = part_value(call->in[0].dtype, input_of(at, 0), 0);
     if (form != DT_FORM_QUANTIZE) {
         return x;
     }
@@ -229,7 +232,7 @@ static double unrounded(element_ref at) {
 /* An overflow counts as the step after the largest finite value. */
 static double midpoint(dt_dtype dtype, const void *a, const void *b, double *gap) {
     dt_dtype part = dt_format_of(dtype)->part;
-    double x = dt_to_double(part, a), y = dt_to_double(part, b);
+    double x = part_value(dtype, a, 0), y = part_value(dtype, b, 0);
     if (isfinite(x) != isfinite(y) && ((classify(dtype, a) | classify(dtype, b)) & IS_EXTREME)) {
         x = isfinite(x) ? x : y;
         y = x + ldexp(copysign(1, x), ilogb(x) - dt_format_of(part)->mantissa_bits);

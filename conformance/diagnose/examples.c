@@ -146,6 +146,13 @@ static char *describe_context(const shown_mismatch *shown) {
     if (form == DT_FORM_MX_QUANTIZE) {
         return describe_block(shown);
     }
+    if (keeps_rows(at.call->args.op)) {
+        terms row = row_of(at);
+        char *text =
+            format("at %" PRId64 " in a row of %" PRId64 ": ", place_in_row(at), row.count);
+        append_terms(&text, &row);
+        return text;
+    }
     if (has_many_terms(at.call->args.op)) {
         terms all = terms_of(at, 0);
         char *text = format("from %" PRId64 " term%s: ", all.count, all.count == 1 ? "" : "s");

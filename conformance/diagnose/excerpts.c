@@ -7,6 +7,7 @@
 #include "operands.h"
 
 #include <dtcheck/compute.h>
+#include <dtcheck/text.h>
 #include <string.h>
 
 static int64_t smaller(int64_t a, int64_t b) {
@@ -76,6 +77,9 @@ static source find_source(element_ref at) {
         dt_view rest = *x;
         rest.shape[from.terms_axis] = 1;
         find_position(&rest, at.index, from.position);
+    } else if (keeps_rows(from.args.op)) {
+        from.terms_axis = from.args.axis == DT_NO_AXIS ? x->rank - 1 : from.args.axis;
+        find_position(out, at.index, from.position);
     } else if (form == DT_FORM_PACK) {
         *x = dt_dense_view(x->data, x->dtype, 1, &count);
         int bits = dt_format_of(x->dtype)->bits;
@@ -132,17 +136,21 @@ static window window_of_input(const source *from, window part, int input) {
         return input == 1 ? of_b : window_of_scale(args, input == 2 ? part : of_b, input - 2);
     }
     if (!block) {
-        return (window){{part.first[args->axis]}, {part.length[args->axis]}};
+        int axis = keeps_rows(args->op) ? from->terms_axis : args->axis;
+        return (window){{part.first[axis]}, {part.length[axis]}};
     }
     part.first[args->axis] /= block;
     part.length[args->axis] = (part.length[args->axis] + block - 1) / block;
     return part;
 }
 
-/* A dense copy. Past the tensor's end it has zeros, or the tensor again. */
-static dt_view copy_window(const dt_view *view, const window *part, bool repeats) {
+typedef enum padding { WITH_ZEROS, WITH_ONES, WITH_ITSELF } padding;
+
+/* A dense copy, which is padded past the tensor's end. */
+static dt_view copy_window(const dt_view *view, const window *part, padding pad) {
     dt_view copy = dt_dense_view(NULL, view->dtype, view->rank, part->length);
     size_t size = (size_t)dt_size(view->dtype);
+    copy.flags = view->flags;
     copy.data = allocate((size_t)dt_view_count(&copy), size);
     for (int64_t i = 0, count = dt_view_count(&copy); i < count; i++) {
         int64_t position[DT_MAX_RANK], offset = 0;
@@ -153,9 +161,11 @@ static dt_view copy_window(const dt_view *view, const window *part, bool repeats
             offset +=
                 (part->first[axis] + position[axis]) % view->shape[axis] * view->strides[axis];
         }
-        if (inside || repeats) {
-            memcpy(element_at(copy.data, copy.dtype, i),
-                   element_at(view->data, view->dtype, offset), size);
+        void *element = element_at(copy.data, copy.dtype, i);
+        if (inside || pad == WITH_ITSELF) {
+            memcpy(element, element_at(view->data, view->dtype, offset), size);
+        } else if (pad == WITH_ONES) {
+            dt_parse_element(view->dtype, "1", element, NULL);
         }
     }
     return copy;
@@ -170,7 +180,11 @@ static int64_t index_in_window(const source *from, const window *part, const dt_
     int64_t index = 0;
     for (int axis = 0; axis < extent->rank; axis++) {
         int64_t unit = from->at.output && axis == made->axis ? dt_call_block_size(made) : 1;
-        if (axis != from->terms_axis && unit) {
+        if (axis == from->terms_axis && keeps_rows(made->op)) {
+            /* A part of the row that lacks the element gives its own last one. */
+            int64_t along = from->position[axis] - part->first[axis], last = part->length[axis] - 1;
+            index = index * part->length[axis] + (along < 0 ? last : smaller(along, last));
+        } else if (axis != from->terms_axis && unit) {
             index = index * ((part->length[axis] + unit - 1) / unit) +
                     (from->position[axis] - part->first[axis]) / unit;
         }
@@ -183,14 +197,16 @@ static element_ref add_window(call_list *list, const source *from, const window 
     test_call *made = add_call(list);
     const dt_operation *operation = dt_operation_of(from->args.op);
     /* A zero leaves a sum or a block's scale as it is, but may change a maximum. */
-    bool zeros_are_neutral = !has_many_terms(from->args.op) || dt_op_is_product(from->args.op) ||
-                             from->args.op == DT_OP_SUM || from->args.op == DT_OP_MEAN;
+    int kind = operation->accuracy.kind;
+    bool zeros_are_neutral =
+        from->terms_axis < 0 || kind == DT_ACCURACY_SUM || kind == DT_ACCURACY_MEAN;
     made->args = from->args;
     made->args.count = made->args.op == DT_OP_UNPACK ? part->length[0] : made->args.count;
     for (int i = 0; i < operation->inputs; i++) {
         window own = window_of_input(from, *part, i);
         bool repeats = !zeros_are_neutral || dt_role_of(from->args.op, i) != DT_ROLE_VALUE;
-        made->args.in[i] = copy_window(&from->args.in[i], &own, repeats);
+        padding pad = kind == DT_ACCURACY_PRODUCT ? WITH_ONES : repeats ? WITH_ITSELF : WITH_ZEROS;
+        made->args.in[i] = copy_window(&from->args.in[i], &own, pad);
     }
     memset(made->args.out, 0, sizeof made->args.out);
     if (dt_prepare(&made->args, NULL, NULL) != DT_OK ||

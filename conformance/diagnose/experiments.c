@@ -15,7 +15,7 @@
 static bool is_same_error(element_ref before, element_ref after) {
     enum { FEW_ULPS = 4 };
     dt_dtype dtype = dtype_at(before);
-    return has_many_terms(before.call->args.op) ||
+    return has_many_terms(before.call->args.op) || keeps_rows(before.call->args.op) ||
            same_element(dtype, actual_at(before), actual_at(after), false) ||
            (operation_of(before.call)->accuracy.kind > DT_ACCURACY_ROUNDED &&
             ulp_distance(dtype, actual_at(before), actual_at(after)) <= FEW_ULPS);
@@ -205,7 +205,8 @@ static bool needs_tail(const experiment *test) {
 }
 
 static int64_t count_terms(element_ref at) {
-    return has_many_terms(at.call->args.op) ? terms_of(at, 0).count : 1;
+    dt_op op = at.call->args.op;
+    return has_many_terms(op) || keeps_rows(op) ? row_of(at).count : 1;
 }
 
 /* Whether the terms from `first` to `end` are right in calls of `size` each, or else of a vector.

@@ -5,6 +5,7 @@
 #include "mismatch_groups.h"
 #include "names.h"
 #include "patterns.h"
+#include "rounding_evidence.h"
 #include "single_element.h"
 
 #include <stdlib.h>
@@ -39,6 +40,7 @@ typedef struct exact_search {
     rule_faults found;
     rule_set rules; /* of the first cause */
     rule_config passing;
+    rule_set banned;
 } exact_search;
 
 /* Where a later cause differs from the first in one setting, that setting does as well. */
@@ -58,6 +60,9 @@ static void add_alternative(exact_search *search, rule_set changed, const rule_c
 
 static void add_exact_cause(rule_set changed, const rule_config *passing, void *context) {
     exact_search *search = context;
+    if (changed & search->banned) {
+        return;
+    }
     words_take(&search->found.causes, cause_of_settings(changed, passing));
     if (search->rules) {
         add_alternative(search, changed, passing);
@@ -73,7 +78,7 @@ static void add_exact_cause(rule_set changed, const rule_config *passing, void *
 }
 
 rule_faults find_exact_rules(rule_search *search, rule_config *config) {
-    exact_search exact = {0};
+    exact_search exact = {.banned = rules_without_evidence(search->list)};
     find_rule_causes(search, config, add_exact_cause, &exact);
     rule_config changed = *config;
     for (int i = 0; i < exact.found.count; i++) {

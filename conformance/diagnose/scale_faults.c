@@ -4,6 +4,7 @@
 #include "dense_copy.h"
 #include "fatal.h"
 #include "mismatch_groups.h"
+#include "rounding_evidence.h"
 #include "scale_misreadings.h"
 #include "words.h"
 
@@ -227,9 +228,10 @@ rule_set unlikely_rules(const call_list *list, const rule_config *config) {
     if (op == DT_OP_SCALED_MATMUL && misreads_scales(list, config)) {
         return rules_of_calls(list);
     }
-    bool all_are_near = dt_op_is_product(op);
-    if (all_are_near) {
-        each_mismatch(list, config, is_one_ulp_off, &all_are_near);
+    if (!dt_op_is_product(op)) {
+        return rules_without_evidence(list);
     }
+    bool all_are_near = true;
+    each_mismatch(list, config, is_one_ulp_off, &all_are_near);
     return all_are_near ? DT_BY(ACCUMULATE) : 0;
 }

@@ -21,7 +21,8 @@ void scale_fault_free(scale_fault *fault);
 
 /* The rules that would explain mismatches of a product only by chance. Some value of each
  * fits a part of what a misread scale gives. And the bound of a narrow accumulator takes in any
- * error of one ulp, though such an accumulator would give far greater ones in these calls. */
+ * error of one ulp, though such an accumulator would give far greater ones in these calls.
+ * Of other operations, they are those of rules_without_evidence. */
 rule_set unlikely_rules(const call_list *list, const rule_config *config);
 
 #endif

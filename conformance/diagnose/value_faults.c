@@ -2,18 +2,23 @@
 
 #include "causes.h"
 #include "class_tally.h"
+#include "exact_faults.h"
 #include "experiments.h"
 #include "fatal.h"
+#include "function_faults.h"
+#include "input_intervals.h"
 #include "mismatch_stats.h"
 #include "names.h"
 #include "pattern_search.h"
+#include "rounding_evidence.h"
+#include "row_faults.h"
 #include "scale_faults.h"
 #include "size_limits.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLES_OF_A_CALL = 8192, MOST_CLASSES = 64 };
+enum { SAMPLES_OF_A_CALL = 8192, MOST_CLASSES = 96 };
 
 /* The mismatches that the rule values leave. Their features are those under these values, so that a
  * zero which is both flushed and of the wrong sign shows as the latter. */
@@ -23,6 +28,7 @@ typedef struct leftover {
     mismatch_groups groups;
     base_rates rates;
     scale_fault of_scales;
+    method_faults of_method; /* the groups do not count these; `at` may be NULL */
 } leftover;
 
 static const rule_config *config_with(const rule_faults *rules, const rule_config *config) {
@@ -41,8 +47,58 @@ static bool add_to_leftover(const placed_mismatch *each, void *context) {
     return true;
 }
 
+/* A wrong method is wrong in any place. The experiments on a row change the row, so what they say
+ * of its length counts for less than its values do. */
+static bool has_other_cause(const mismatch_group *group) {
+    const feature_set of_place = FEATURE_BIT(UNREPEATABLE) | FEATURE_BIT(NEEDS_THREADS) |
+                                 FEATURE_BIT(NEEDS_VIEW) | FEATURE_BIT(NEEDS_POSITION) |
+                                 FEATURE_BIT(NEEDS_VECTOR);
+    /* A short result, or one in place, may be what was there before by chance. */
+    bool shows_unwritten =
+        dt_size(dtype_at(group->samples[0].at)) > 2 && !(group->features & VIEW_IN_PLACE);
+    return group->features & (of_place | (shows_unwritten ? FEATURE_BIT(UNWRITTEN) : 0));
+}
+
+static void find_method_faults(const call_list *list, const function_points *points,
+                               const rule_config *config, leftover *left) {
+    int64_t count = count_places(list);
+    method_faults *faults = &left->of_method;
+    faults->at = allocate((size_t)count, 1);
+    for (int64_t i = 0; i < count; i++) {
+        if (left->places[i]) {
+            bool is_placed = has_other_cause(&left->groups.items[left->group_at[i]]);
+            faults->at[i] = is_placed ? HAS_OTHER_CAUSE : UNNAMED;
+        }
+    }
+    if (!memchr(faults->at, UNNAMED, (size_t)count)) {
+        return;
+    }
+    if (dt_op_is_function(points->op)) {
+        find_function_faults(points, faults);
+    } else if (dt_operation_of(points->op)->accuracy.kind == DT_ACCURACY_ROW) {
+        find_row_faults(list, config, faults);
+    } else {
+        find_exact_faults(list, config, faults);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        mismatch_group *group = &left->groups.items[left->group_at[i]];
+        if (faults->at[i] >= FIRST_METHOD_FAULT && --group->count == 0) {
+            group->pattern = pattern_of_method(faults->at[i]);
+        }
+    }
+    /* The few rows that have a NaN in their tail need no more evidence than their experiments. */
+    for (size_t i = 0; faults->found[DROPPED_TAIL] && i < left->groups.count; i++) {
+        mismatch_group *group = &left->groups.items[i];
+        if (!group->pattern && !has_other_cause(group) &&
+            (group->features & ~group->ruled_out & FEATURE_BIT(TAIL))) {
+            group->pattern = pattern_of_method(DROPPED_TAIL);
+        }
+    }
+}
+
 static leftover find_leftover(const rerunner *rerun, const call_list *list,
-                              const rule_config *config, const rule_faults *rules) {
+                              const function_points *points, const rule_config *config,
+                              const rule_faults *rules) {
     size_t count = (size_t)count_places(list);
     const rule_config *followed = config_with(rules, config);
     leftover left = {.places = map_mismatches(list, followed),
@@ -63,6 +119,9 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
         group->pattern = group->features & FEATURE_BIT(MISREAD_SCALE) ? left.of_scales.named : NULL;
     }
     move_samples(rerun, followed, &left.groups);
+    if (has_method_faults(points->op)) {
+        find_method_faults(list, points, followed, &left);
+    }
     left.rates = measure_base_rates(list, SAMPLES_OF_A_CALL);
     assign_patterns(&left.groups, &left.rates, rerun);
     return left;
@@ -73,13 +132,19 @@ static void leftover_free(leftover *left) {
     free(left->group_at);
     groups_free(&left->groups);
     scale_fault_free(&left->of_scales);
+    method_faults_free(&left->of_method);
 }
 
 /* Whether the mismatches that a rule value explains may just as well belong to a pattern that has
  * to be named anyway. Within a bound, a value explains any error that is small enough. */
-static bool is_coincidence(const rule_fault *fault, bool is_only_rule, const leftover *left) {
+static bool is_coincidence(dt_op op, const rule_fault *fault, bool is_only_rule,
+                           const leftover *left) {
     int64_t unexplained = 0;
     bool only_widens = fault->rule == DT_RULE_ACCUMULATE;
+    if (fault->rule == DT_RULE_SUBNORMALS &&
+        (is_function_or_row(op) || may_look_like_flushing(&left->of_method))) {
+        return fault->has_exceptions || may_look_like_flushing(&left->of_method);
+    }
     /* The kernel of some sizes more likely has one fault, some of whose errors fit a rule value. */
     if (fault->needs_size && only_widens && !is_only_rule) {
         return true;
@@ -103,13 +168,14 @@ static bool is_coincidence(const rule_fault *fault, bool is_only_rule, const lef
 }
 
 static leftover find_rules_and_leftover(const rerunner *rerun, const call_list *list,
-                                        const rule_config *config, rule_faults *rules) {
+                                        const function_points *points, const rule_config *config,
+                                        rule_faults *rules) {
     for (rule_set banned = unlikely_rules(list, config);;) {
         *rules = find_partial_rules(rerun, list, config, banned);
-        leftover left = find_leftover(rerun, list, config, rules);
+        leftover left = find_leftover(rerun, list, points, config, rules);
         rule_set doubtful = 0;
         for (int i = 0; i < rules->count; i++) {
-            doubtful |= is_coincidence(&rules->items[i], rules->count == 1, &left)
+            doubtful |= is_coincidence(points->op, &rules->items[i], rules->count == 1, &left)
                             ? rule_bit(rules->items[i].rule)
                             : 0;
         }
@@ -130,15 +196,31 @@ typedef struct split {
     const pattern *patterns[MOST_CLASSES];
     class_tally tallies[MOST_CLASSES];
     int count;
+    const function_points *points;
+    uint8_t *class_of_place; /* plus one, or 0 */
 } split;
+
+/* NO_MISMATCH unless the pattern is that of a method fault that was found. */
+static method_fault method_of(const leftover *left, const pattern *named) {
+    for (method_fault fault = FIRST_METHOD_FAULT; fault < METHOD_FAULT_END; fault++) {
+        if (left->of_method.found[fault] && pattern_of_method(fault) == named) {
+            return fault;
+        }
+    }
+    return NO_MISMATCH;
+}
 
 static void add_pattern(split *classes, const pattern *named) {
     const mismatch_groups *groups = &classes->left->groups;
-    for (size_t i = 0; i < groups->count; i++) {
-        if (groups->items[i].pattern == named) {
-            classes->patterns[classes->count++] = named;
-            return;
-        }
+    bool is_used = method_of(classes->left, named);
+    for (size_t i = 0; i < groups->count && !is_used; i++) {
+        is_used = groups->items[i].pattern == named;
+    }
+    for (int i = 0; i < classes->count; i++) {
+        is_used = is_used && classes->patterns[i] != named;
+    }
+    if (is_used) {
+        classes->patterns[classes->count++] = named;
     }
 }
 
@@ -148,6 +230,11 @@ static void list_patterns(split *classes) {
                                      &with_threads, &at_size,    &not_repeatable,
                                      &stochastic,   &off_by_one, &wrong_values};
     classes->count = classes->rules->count;
+    for (method_fault fault = FIRST_METHOD_FAULT; fault < METHOD_FAULT_END; fault++) {
+        if (classes->left->of_method.found[fault]) {
+            add_pattern(classes, pattern_of_method(fault));
+        }
+    }
     for (size_t i = 0; i < sizeof tables / sizeof(pattern *); i++) {
         for (const pattern *row = tables[i]; row->feature; row++) {
             add_pattern(classes, row);
@@ -161,7 +248,11 @@ static void list_patterns(split *classes) {
 static int class_at(const split *classes, int64_t place) {
     int at = 0;
     if (classes->left->places[place]) {
-        const pattern *named = classes->left->groups.items[classes->left->group_at[place]].pattern;
+        const leftover *left = classes->left;
+        method_fault fault = left->of_method.at ? left->of_method.at[place] : UNNAMED;
+        const pattern *named = fault >= FIRST_METHOD_FAULT
+                                   ? pattern_of_method(fault)
+                                   : left->groups.items[left->group_at[place]].pattern;
         while (classes->patterns[at] != named) {
             at++;
         }
@@ -175,7 +266,11 @@ static int class_at(const split *classes, int64_t place) {
 
 static bool tally_in_class(const placed_mismatch *each, void *context) {
     split *classes = context;
-    add_to_tally(&classes->tallies[class_at(classes, each->place)], each);
+    int at = class_at(classes, each->place);
+    add_to_tally(&classes->tallies[at], each);
+    if (classes->class_of_place) {
+        classes->class_of_place[each->place] = (uint8_t)(at + 1);
+    }
     return true;
 }
 
@@ -187,7 +282,7 @@ static void describe_partial_rule(const call_list *list, const rule_config *conf
     bool has_own_kernel = classes->left->rates.pointwise || tally->enlarged_count == tally->count;
     rule_set rules = has_own_kernel && tally->count > TOO_FEW ? rules_of_calls(list) : 0;
     rules &= ~DT_BY(ACCUMULATE); /* whose bound takes in any small error */
-    rules &= ~DT_BY(PROMOTION);
+    rules &= ~DT_BY(PROMOTION) & ~rules_without_evidence(list);
     int64_t count = count_places(list);
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
         for (int value = 0; (rules & rule_bit(rule)) && value < dt_rule_of(rule)->value_count;
@@ -222,20 +317,28 @@ static bool changes_with_threads(const mismatch_groups *groups, const pattern *n
 static fault_class class_of_pattern(const call_list *list, const rule_config *config,
                                     const split *classes, int at) {
     const pattern *named = classes->patterns[at];
-    const pattern *values = shared_values(&classes->left->groups, &classes->left->rates, named);
+    method_fault method = method_of(classes->left, named);
+    const pattern *values =
+        method ? NULL : shared_values(&classes->left->groups, &classes->left->rates, named);
     fault_class fault = class_of_tally(&classes->tallies[at], named->cause);
     fault.explanation =
         format("%s%s%s", named->sentence, values ? " " : "", values ? values->sentence : "");
     if (named == classes->left->of_scales.named) {
         append(&fault.explanation, " %s", classes->left->of_scales.explanation);
     }
+    if (classes->left->of_method.details[method]) {
+        append(&fault.explanation, "%s", classes->left->of_method.details[method]);
+    }
     fault.varies = named == &not_repeatable || named == &stochastic;
     if (named == &stochastic) {
         words_add(&fault.also, not_repeatable.cause);
     }
-    if (named != &not_written && !fault.varies) {
+    bool has_values = named != &not_written && !fault.varies;
+    if (has_values && (!method || method == MISSING_OVERFLOW)) {
         describe_partial_rule(list, config_with(classes->rules, config), classes, at,
                               &fault.explanation);
+    }
+    if (has_values && !classes->points->items) {
         describe_worst(&classes->tallies[at], &fault.explanation);
     }
     if (named == &in_body && changes_with_threads(&classes->left->groups, named)) {
@@ -275,11 +378,14 @@ static char *joined_causes(const split *classes) {
 
 char *add_value_classes(const rerunner *rerun, const call_list *list, const rule_config *config,
                         rule_faults *rules, outcome *result) {
-    leftover left = rules->count ? find_leftover(rerun, list, config, rules)
-                                 : find_rules_and_leftover(rerun, list, config, rules);
+    function_points points = collect_points(list, config);
+    leftover left = rules->count ? find_leftover(rerun, list, &points, config, rules)
+                                 : find_rules_and_leftover(rerun, list, &points, config, rules);
     split *classes = allocate(1, sizeof *classes);
     classes->rules = rules;
     classes->left = &left;
+    classes->points = &points;
+    classes->class_of_place = points.items ? allocate((size_t)count_places(list), 1) : NULL;
     for (int i = 0; i < rules->count - 1; i++) {
         classes->wrong_under[i] = map_mismatches(list, &rules->items[i].config);
     }
@@ -298,6 +404,10 @@ char *add_value_classes(const rerunner *rerun, const call_list *list, const rule
             describe_sizes(rerun, at < rules->count ? config : config_with(rules, config),
                            order[i]->first_enlarged, &fault.explanation);
         }
+        if (points.items) {
+            describe_inputs(&points, classes->class_of_place, (uint8_t)(at + 1),
+                            &fault.explanation);
+        }
         outcome_add_class(result, &fault);
     }
     add_case_examples(order, count, result);
@@ -305,7 +415,9 @@ char *add_value_classes(const rerunner *rerun, const call_list *list, const rule
     for (int i = 0; i < rules->count - 1; i++) {
         free(classes->wrong_under[i]);
     }
+    free(classes->class_of_place);
     free(classes);
+    function_points_free(&points);
     leftover_free(&left);
     return cause;
 }

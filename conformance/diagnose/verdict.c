@@ -1,6 +1,7 @@
 #include "verdict.h"
 
 #include "accumulator_fault.h"
+#include "accuracy_line.h"
 #include "accuracy_verdict.h"
 #include "call_faults.h"
 #include "call_text.h"
@@ -186,5 +187,6 @@ void decide_case(const rerunner *rerun, const call_list *list, rule_config *conf
         return;
     }
     add_measured_errors(list, config, result);
+    add_accuracy_line(list, config, result);
     skip_if_bound_is_vacuous(list, config, result);
 }

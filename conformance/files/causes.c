@@ -32,6 +32,8 @@ static const struct {
     {"matmul_result=f16", "its float products give f16"},
     {"matmul_result=bf16", "its float products give bf16"},
     {"matmul_operands=narrowed", "it first rounds one operand to the other's dtype"},
+    {"fma=unfused", "it rounds the product before it adds"},
+    {"arg_nan=skip", "it skips NaNs instead of giving the index of the first"},
 };
 
 static void append_accumulator(char **sentence, const dt_rules *set) {
@@ -62,6 +64,17 @@ static void append_phrase(char **sentence, const char *setting, dt_rule rule, co
     } else {
         append(sentence, "it follows %s, not the value that the profile declares", setting);
     }
+}
+
+bool is_rule_cause(const char *cause) {
+    words parts = words_split(cause, ',');
+    bool all = true;
+    for (size_t i = 0; i < parts.count; i++) {
+        dt_rule rule;
+        all = all && read_setting(parts.items[i], &rule, &(dt_rules){0}, NULL) == DT_OK;
+    }
+    words_free(&parts);
+    return all;
 }
 
 char *explain_rules(const char *cause) {

@@ -3,6 +3,11 @@
 #ifndef DTCHECK_CAUSES_H
 #define DTCHECK_CAUSES_H
 
+#include <stdbool.h>
+
+/* Whether every part of the cause is a rule value. */
+bool is_rule_cause(const char *cause);
+
 char *explain_rules(const char *cause);
 char *profile_line_for(const char *cause, const char *id);
 

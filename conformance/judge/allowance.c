@@ -249,7 +249,7 @@ static bool is_other_allowed_zero(element_ref at, const void *expected, mark_set
 bool difference_is_allowed(element_ref at, const void *expected, const rule_config *config) {
     const mark_set *all_marks = at.call->expected[at.output].marks;
     mark_set marks = all_marks ? all_marks[at.index] : 0;
-    if (marks & open_marks(config)) {
+    if ((marks & ~MARK_BOUNDED) && (marks & open_marks(config))) {
         return true;
     }
     if (has_stray_bits(at)) {

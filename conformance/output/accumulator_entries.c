@@ -1,5 +1,6 @@
 #include "accumulator_entries.h"
 
+#include "causes.h"
 #include "draft.h"
 #include "fatal.h"
 #include "json.h"
@@ -48,7 +49,7 @@ static bool conflicts(const char *setting, const words *needs) {
 /* The settings that make a failed case pass. Of causes that fit equally, it takes one that agrees
  * with those that were found. */
 static words needs_of(const outcome *each, const words *found) {
-    if (each->status != CASE_FAILED || !each->profile_line) {
+    if (each->status != CASE_FAILED || !each->profile_line || !is_rule_cause(each->cause)) {
         return (words){0};
     }
     for (size_t i = 0; i <= each->also.count; i++) {

@@ -1,6 +1,7 @@
 #include "accuracy_entries.h"
 
 #include "accuracy_keys.h"
+#include "causes.h"
 #include "draft.h"
 #include "fatal.h"
 #include "names.h"
@@ -16,17 +17,6 @@ typedef struct stem_bound {
     char *rules;    /* the settings that go with it, joined by commas */
     bool every_input;
 } stem_bound;
-
-static bool is_rule_fault(const outcome *each) {
-    words causes = words_split(each->cause, ',');
-    bool all = true;
-    for (size_t i = 0; i < causes.count; i++) {
-        dt_rule rule;
-        all = all && read_setting(causes.items[i], &rule, &(dt_rules){0}, NULL) == DT_OK;
-    }
-    words_free(&causes);
-    return all;
-}
 
 /* Whether the id has one dtype, however often. */
 static bool has_one_dtype(const char *stem) {
@@ -52,7 +42,7 @@ static void find_bound(outcome *cases, size_t count, stem_bound *found) {
         const error_stats *errors = each->errors;
         if (outcome_is_wrong(each)) {
             fails = true;
-            fits = fits && errors && errors->meets_ulp && !is_rule_fault(each);
+            fits = fits && errors && errors->meets_ulp && !is_rule_cause(each->cause);
         }
         if (!fits || !errors) {
             continue;

@@ -78,7 +78,8 @@ static void print_finding(const char *prefix, const finding *group) {
     }
     print_row(prefix, "  listed", copy_text(first->worse));
     print_row(prefix, "  declare",
-              first->profile_line && first->class_count > 1 ? copy_text(first->profile_line)
+              first->profile_line && (first->class_count > 1 || !is_rule_cause(group->cause))
+                  ? copy_text(first->profile_line)
               : first->profile_line ? profile_line_for(group->cause, first->id)
                                     : NULL);
     print_row(prefix, "  reproduce", copy_text(first->reproduce));

@@ -2,6 +2,7 @@
 
 #include "accumulator_entries.h"
 #include "accuracy_entries.h"
+#include "causes.h"
 #include "entries.h"
 #include "findings.h"
 #include "names.h"
@@ -57,7 +58,8 @@ void write_profile(FILE *stream, const record *run) {
     findings found = group_findings(&remaining, BY_CASE);
     for (size_t i = 0; i < found.count; i++) {
         const finding *group = &found.items[i];
-        if (group->first->profile_line && write_selectors_for(stream, run, &group->ids)) {
+        if (group->first->profile_line && is_rule_cause(group->cause) &&
+            write_selectors_for(stream, run, &group->ids)) {
             write_settings(stream, group->cause);
         } else {
             fprintf(stream, "  # No rule describes %zu failure%s with the cause %s, such as %s.\n",

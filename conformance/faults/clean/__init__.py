@@ -1,13 +1,14 @@
 """A correct backend, split into small steps. A fault is a subclass that overrides a step.
 
-It shares no code with the reference or the oracle. It has the operations that some fault needs.
+It shares no code with the reference or the oracle. It has the functions, the exact operations and
+the operations on rows, and those of the others that some fault needs.
 """
 
-from .arithmetic import Arithmetic
+from .exact import Exact
+from .rows import Rows
 from .scaled_products import ScaledProducts
 from .scaling import Scaling
-from .sums import Sums
 
 
-class CleanBackend(Arithmetic, Sums, Scaling, ScaledProducts):
+class CleanBackend(Rows, Exact, Scaling, ScaledProducts):
     pass

@@ -41,6 +41,11 @@ class Arithmetic(Casts):
         dtype = self.common_dtype(*operands) if dtype is None else dtype
         return self.write(kernel(*(self.operand(x, dtype) for x in operands)), dtype)
 
+    def tensors(self, *operands: Array) -> list[Array]:
+        """With each host scalar as a tensor of the others' dtype."""
+        dtype = self.common_dtype(*operands)
+        return [self.cast(x, dtype) if self.is_weak(x) else x for x in operands]
+
     def float_dtype(self, *operands: Array) -> Dtype:
         dtype = self.common_dtype(*operands)
         return F32 if is_integer(dtype) else dtype

@@ -4,11 +4,33 @@ import re
 
 from clean import CleanBackend
 
-from . import arithmetic, casts, legal, scaled_products, scaling, sizes, sums
+from . import (
+    arithmetic,
+    casts,
+    exact,
+    functions,
+    legal,
+    rows,
+    scaled_products,
+    scaling,
+    sizes,
+    sums,
+)
 
 BY_NAME: dict[str, type[CleanBackend]] = {
     re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower(): found
-    for module in (casts, arithmetic, sums, sizes, scaling, scaled_products, legal)
+    for module in (
+        casts,
+        arithmetic,
+        sums,
+        sizes,
+        scaling,
+        scaled_products,
+        exact,
+        functions,
+        rows,
+        legal,
+    )
     for name, found in vars(module).items()
     if isinstance(found, type) and found.__module__ == module.__name__
 }

@@ -1,9 +1,12 @@
 """Backends that differ from the clean one and are still correct. The suite must pass them."""
 
+from typing import ClassVar
+
 import numpy as np
 from clean import CleanBackend
 from clean.arithmetic import Kernel
 from clean.dtypes import F32, F64, I32, I64, U8, U64, Array, Dtype, exponent, is_float, limits
+from clean.functions import sigmoid
 
 from .common import LANES, as_x86_converts, highest_where, in_body
 
@@ -129,3 +132,31 @@ class ScalesPartialSums(CleanBackend):
         for ks in np.split(np.arange(len(b)), np.flatnonzero(changes) + 1) if len(b) else ():
             total += np.einsum("ik,kj->ij", a[:, ks], b[ks]) * a_scale[:, ks[:1]] * b_scale[ks[:1]]
         return self.read(total)
+
+
+class WorksInF64(CleanBackend):
+    def working_dtype(self, dtype: Dtype) -> Dtype:
+        return F64
+
+
+class OtherStableFormulas(CleanBackend):
+    kernels: ClassVar = {
+        "sigmoid": lambda x: np.exp(np.minimum(x, 0)) / (1 + np.exp(-np.abs(x))),
+        "softplus": lambda x: np.logaddexp(x, 0),
+        "gelu_tanh": lambda x: x * sigmoid(1.5957691216057308 * (x + 0.044715 * x * x * x)),
+    }
+
+
+class RowsInBlocks(CleanBackend):
+    def total(self, terms: Array) -> Array:
+        starts = np.arange(0, terms.shape[-1], 3 * LANES)
+        return np.add.accumulate(np.add.reduceat(terms, starts, -1), -1)[..., -1:]
+
+    def shares(self, rows: Array) -> Array:
+        weights = self.weights(rows - self.shift(rows))
+        return weights * (1 / self.total(weights))
+
+
+class TruncatesWideQuotient(CleanBackend):
+    def trunc_divide(self, a: Array, b: Array) -> Array:
+        return self.evaluate(lambda a, b: np.trunc(a / b), *self.tensors(a, b))

@@ -93,22 +93,6 @@ def in_groups(rows):
     return pytest.mark.parametrize("rows", marked)
 
 
-@pytest.fixture(scope="module")
-def backends(build):
-    return {"numpy": FOLDER / "backend.py", "C": build / "tests" / "faults.so"}
-
-
-@pytest.fixture(scope="module")
-def run(results, dtcheck, backends):
-    pack = dtcheck("oracle").stdout.strip()  # found once, so that each run need not start Python
-
-    def run(language, *arguments, status):
-        options = ("--backend", backends[language], "--oracle", pack, "--jobs", 1)
-        return results(*options, *arguments, status=status, env={"OPENBLAS_NUM_THREADS": "1"})
-
-    return run
-
-
 def run_rows(run, rows, *arguments, status):
     for row in rows:
         for key in row.operations if len(rows) > 1 else ["fault"]:
@@ -158,12 +142,13 @@ def test_the_default_run_has_the_cases_that_catch_them(dtcheck):
         *(pytest.param(x, True, marks=pytest.mark.nightly) for x in ("numpy", "C")),
     ],
 )
-def test_the_clean_backend_passes_the_same_cases(run, language, slow):
+def test_the_clean_backend_passes_the_same_cases(run, later_operations, language, slow):
     selectors = {
         selector
         for row in FAULTS + LEGAL
         for selector in row.selectors
         if row.language == language and slow == (row.name in SLOW)
+        if selector.split("/")[0] not in later_operations  # test_cases.py runs all of those
     }
     result = run(language, *sorted(selectors), status=0)
     assert {case["status"] for case in result["cases"]} == {"passed"}

@@ -33,7 +33,7 @@
             bits_type first = CPU_GRANULE;                                                         \
             while (first == CPU_GRANULE) {                                                         \
                 start += CPU_GRANULE;                                                              \
-                ROLLED for (bits_type i = 0; i < CPU_GRANULE; i++) {                               \
+                ROLLED for (bits_type i = 0; i < (bits_type)CPU_GRANULE; i++) {                    \
                     bits_type at =                                                                 \
                         KEY(type, is_float, in[start + i], flip, inf) == best ? i : CPU_GRANULE;   \
                     first = MIN(first, at);                                                        \

@@ -53,8 +53,8 @@ typedef struct cpu_buffer {
     _Alignas(CPU_LINE) char data[CPU_BUFFERED * sizeof(double)];
 } cpu_buffer;
 
-/* A block of an operand, where it lies or else in `buffer`, padded with zeros. */
-cpu_lines cpu_read_block(const cpu_row_plan *plan, int operand, cpu_row_block block,
+/* A block of the operand `index`, where it lies or else in `buffer`, padded with zeros. */
+cpu_lines cpu_read_block(const cpu_row_plan *plan, int index, cpu_row_block block,
                          cpu_buffer *buffer);
 
 /* Where a kernel is to write a block of the output, and what finishes that afterward. */

@@ -125,15 +125,18 @@ static void check_elementwise(dt_op op, dt_dtype dtype) {
     }
 }
 
+/* test_rows.c has the larger shapes of the operations from argmax on. */
 static void check_reductions(dt_op op, dt_dtype dtype) {
     static const int64_t shapes[][3] = {{2, 67, 37}, {1, 3, 300}, {4, 0, 20}, {1100, 1, 2}};
+    static const int64_t small[][3] = {{2, 17, 5}, {1, 3, 130}, {4, 0, 20}, {70, 1, 2}};
     const dt_operation *operation = dt_operation_of(op);
     bool exact = operation->accuracy.kind == DT_ACCURACY_EXACT ||
                  (operation->gives == DT_GIVES_SUM && dt_is(dtype, DT_INTEGERS));
     for (int i = 0; i < 16; i++) {
         sample_call t = begin_sample(op, next_layout());
         t.call.axis = i % 4 == 3 && operation->form == DT_FORM_REDUCE ? DT_NO_AXIS : i % 4 % 3;
-        add_input(&t, dtype, exact && i % 3 ? HARD_VALUES : SMALL_INTEGERS, 3, shapes[i / 4]);
+        add_input(&t, dtype, exact && i % 3 ? HARD_VALUES : SMALL_INTEGERS, 3,
+                  (op < DT_OP_ARGMAX ? shapes : small)[i / 4]);
         add_norm_inputs(&t);
         check(&t);
     }

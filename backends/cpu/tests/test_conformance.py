@@ -18,6 +18,9 @@ REFERENCE = {
     "mx_scale": "floor",
     "scalar_precision": "result",
     "int_matmul": "i32",
+    "fma": "fused",
+    "trunc_quotient": "exact",
+    "arg_nan": "first",
 }
 
 # The functions that use SLEEF or libmvec.

@@ -6,6 +6,7 @@
 #include <dtcheck/compute.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 #define COUNT(array) (int)(sizeof(array) / sizeof *(array))
 
@@ -218,7 +219,6 @@ int main(void) {
         cmocka_unit_test(rows_of_several_blocks),
         cmocka_unit_test(more_rows_than_a_group_has),
         cmocka_unit_test(an_output_may_be_its_input),
-        cmocka_unit_test(results_are_the_same_on_any_number_of_threads),
         cmocka_unit_test(squares_past_either_end_of_the_range),
         cmocka_unit_test(logsumexp_of_infinities),
         cmocka_unit_test(a_product_that_leaves_the_range_and_returns),
@@ -228,5 +228,10 @@ int main(void) {
     if (open_backend(NULL) == DT_ERROR_DEVICE) {
         return SKIPPED;
     }
-    return cmocka_run_group_tests(tests, open_backend, NULL);
+    /* Threads work alike on every instruction set, so they are tested on the default one. */
+    const struct CMUnitTest threads[] = {
+        cmocka_unit_test(results_are_the_same_on_any_number_of_threads),
+    };
+    return cmocka_run_group_tests(tests, open_backend, NULL) ||
+           (!getenv("DTCHECK_CPU_ISA") && cmocka_run_group_tests(threads, open_backend, NULL));
 }

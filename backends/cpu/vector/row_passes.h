@@ -130,8 +130,15 @@ INLINE void fetch_ahead(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *pass
     }
 }
 
+/* Under a sanitizer one function serves every pass, which builds several times as fast. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SPECIALISED static
+#else
+#define SPECIALISED INLINE
+#endif
+
 /* `pass` is a copy, so that no store seems to change it. */
-INLINE void run_pass(cpu_pass_kind kind, dt_dtype dtype, cpu_pass pass) {
+SPECIALISED void run_pass(cpu_pass_kind kind, dt_dtype dtype, cpu_pass pass) {
     const bool across = kind != CPU_NORMALIZE && pass.across;
     const dt_dtype reads = kind == CPU_RESCALE ? REAL_DTYPE : dtype;
     const dt_dtype writes = kind == CPU_SUM_WEIGHTS ? REAL_DTYPE : dtype;

@@ -21,6 +21,12 @@ def test_scaled_products_pass_with_the_scales_that_onednn_has(results):
     assert all(case["skipped_calls"] for case in found["cases"])
 
 
+def test_the_primitives_with_parameters_pass(results):
+    selectors = ["gelu/f32/values", "silu/bf16/values", "layer_norm/bf16/values", "prod/f32/values"]
+    found = results("--backend", "onednn", "--threads", 1, *selectors)
+    assert [case["status"] for case in found["cases"]] == ["passed"] * 4
+
+
 def test_what_means_something_else_is_skipped(results):
     found = results("--backend", "onednn", "cast/f32/i8", "add/i8", "cast/u8/f32/values")
     assert [case["id"] for case in found["cases"] if case["status"] != "skipped"] == [

@@ -44,5 +44,5 @@ class Column:
         for finding, (wrong, outcome) in self.outcomes.items():
             if finding in self.groups and not wrong:
                 yield f'{self.title}: a false alarm? The reproducer of "{finding.title}" {outcome}'
-            if wrong and finding not in self.groups:
+            if wrong and finding not in self.groups and not finding.varies:
                 yield f'{self.title}: the suite missed "{finding.title}", which {outcome}'

@@ -10,6 +10,7 @@ the `select`ors to run, and a table for each `finding`:
     code     after the prelude, sets `got` from the library and `exact` from exact arithmetic
     ends     the signal or exception that stops the code, where that is the finding
     option   the backend's KEY=VALUE, where the cases show it only with that; they then run apart
+    varies   true where a run may miss it, as it depends on what memory happens to hold
 """
 
 import signal
@@ -64,6 +65,7 @@ class Finding:
     causes: Sequence[str] = ()
     ends: str = ""
     option: str = ""
+    varies: bool = False
 
     def covered(self, faults: Sequence[Fault]) -> list[bool]:
         """For each fault, whether it shows this finding."""

@@ -16,13 +16,17 @@ HEAVY = ("torch", "jax", "mlx")
 # A case of every finding, in any version.
 SELECTIONS = {
     "numpy": "cast/f64/*/values cast/f32/f8e8m0 divide/c64 sum/f16 maximum/i4 matmul/bf16 "
-    "mean/f16/values mean/i4/values isnan/f32/layout",
-    "array_api": "divide/c64 promote/i8",
+    "mean/f16/values mean/i4/values isnan/f32/layout sin/f64/values var/f16/values "
+    "copysign/f8e5m2fnuz/f8e5m2fnuz/values nextafter/f16/scalar clip/f8e5m2/values",
+    "array_api": "divide/c64 promote/i8 sin/f64/values clip/f32/scalar",
     "onnxruntime": "cast/f64/bf16/values cast/f32/*/values cast/i4/i4 cast/f8e5m2/bool/values "
     "saturate_cast/f8e5m2/*/values remainder/i64/*/values pow/i64/*/values sign/*/values "
-    "where/f32/values sum/i64 max/f32 matmul/i8/i8 matmul/u32 quantize_blocked/f32/quint8",
+    "where/f32/values sum/i64 max/f32 matmul/i8/i8 matmul/u32 quantize_blocked/f32/quint8 "
+    "trunc_divide/i32/i32/values fmod/i64/i64/values sin/f64/values tanh/f[36]*/values "
+    "erf/f32/values sigmoid/f32/values gelu_tanh/f64/values argmax/f32/values prod/i64/values "
+    "log_softmax/f64/values logsumexp/f32/values",
     "torch": "*",
-    "mlx": "*/values",
+    "mlx": "*/values argmax/f32",
     "jax": " ".join(Library.load("jax").select),
 }
 
@@ -79,6 +83,23 @@ def test_a_scaled_product_runs_where_the_library_has_its_scales(run, name):
     cases = run(name, *ids)["cases"]
     assert [case["status"] for case in cases] == ["passed"] * len(ids)
     assert all(case["skipped_calls"] for case in cases)
+
+
+# An operation of each form, where the library has it and is right.
+FORMS = {
+    "numpy": "atan2/f32/scalar argmin/i8 cumulative_sum/f32 var/f64",
+    "array_api": "clip/i8/scalar argmin/i8 cumulative_sum/f32 var/f64",
+    "onnxruntime": "gelu/f32 argmin/i32 cumulative_sum/f32 softmax/f32 rms_norm/f32 layer_norm/f32",
+    "torch": "gelu_tanh/f32 argmin/i8 prod/f32 var/f64 logsumexp/f32 rms_norm/f32 layer_norm/f64",
+    "jax": "trunc_divide/u8/u8 argmin/i8 cumulative_sum/i64 softmax/f16",
+    "mlx": "atan2/f32/f32 cumulative_sum/f32 rms_norm/f32 layer_norm/f32",
+}
+
+
+@pytest.mark.parametrize("name", adapters(*FORMS))
+def test_functions_scans_and_norms_get_their_arguments(run, name):
+    ids = [f"{stem}/values" for stem in FORMS[name].split()]
+    assert [case["status"] for case in run(name, *ids)["cases"]] == ["passed"] * len(ids)
 
 
 def test_the_profile_is_opt_in(run):

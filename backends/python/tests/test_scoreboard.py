@@ -83,6 +83,10 @@ def test_a_finding_with_an_option_runs_apart_and_is_not_listed():
     assert "select" not in known.render(found)
 
 
+def test_a_run_may_miss_a_finding_that_varies():
+    assert list(column(*FINE, findings=[replace(WRONG, varies=True)]).problems()) == []
+
+
 def test_the_page():
     agreed = column(CAST, *FINE)
     assert list(agreed.problems()) == []

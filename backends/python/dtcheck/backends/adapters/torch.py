@@ -29,7 +29,7 @@ _CARRIERS = {dtype: np.dtype(f"i{dtype.itemsize}") for dtype in _TO_TORCH if dty
 _QUANTIZED = {np.dtype(np.int8): torch.qint8, np.dtype(np.uint8): torch.quint8}
 _LACKS = (
     "not implemented for|must be Tensor, not|on a bool tensor|with two bool tensors"
-    "|could not infer output dtype|MPS.* (does not|doesn't) support"
+    "|does not support bool input|could not infer output dtype|MPS.* (does not|doesn't) support"
     r"|(copysign|clip|fmod)\(\) received an invalid combination"  # of host scalars and tensors
 )
 

@@ -11,7 +11,7 @@ from ..dtypes import BOOL, Dtype, Kind
 from ..ops import CONDITION, Op, of_form
 from ..random_bits import Random
 from ..rules import OPEN_MASKS
-from ..tensor import Call, Tensor
+from ..tensor import Call, Tensor, wrapped
 from . import function_inputs, operands, samples, scalars, triples
 from .case import BODY_AND_TAIL, Case, Check, answered, case, no_checks, split_by_openness
 
@@ -66,6 +66,10 @@ def _values(op: Op, dtype: Dtype) -> Iterator[Check]:
     for values in _hard_values(op, dtype):
         inputs = _with_condition(op, values, random, values[0].shape)
         yield from split_by_openness(Call(op.name, inputs))
+    if op.name in ("trunc_divide", "fmod") and dtype.kind is Kind.SIGNED:
+        # In a call of its own, as an error for a zero divisor would hide a crash here.
+        pair = (wrapped(dtype, np.full(BODY_AND_TAIL, x)) for x in (dtype.lowest, -1))
+        yield answered(Call(op.name, tuple(pair)))
     if inputs[0].dtype is BOOL:
         strays = Tensor(BOOL, np.resize(samples.STRAY_BOOLS.data, BODY_AND_TAIL))
         others = (Tensor(x.dtype, np.resize(x.data, strays.shape)) for x in inputs[1:])

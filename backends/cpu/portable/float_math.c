@@ -23,7 +23,7 @@
     SCALAR_BINARY(pow_##type, type, pow(quiet_##type(a), quiet_##type(b)))                         \
     SCALAR_BINARY(any_fmod_##type, type, fmod(a, b))                                               \
     TERNARY(fma_##type, type, type, type, type, fma(a, b, c))                                      \
-    UNARY(square_##type, type, type, a *a)                                                         \
+    STORE_BOUND(square_##type, type, a *a)                                                         \
     UNARY(reciprocal_##type, type, type, 1 / a)                                                    \
     UNARY(sqrt_##type, type, type, sqrt(a))                                                        \
     UNARY(plus_zero_##type, type, type, a + 0)                                                     \

@@ -6,7 +6,7 @@
     BINARY(add_##type, type, type, type, a + b)                                                    \
     BINARY(subtract_##type, type, type, type, a - b)                                               \
     BINARY(multiply_##type, type, type, type, 1u * a * b)                                          \
-    UNARY(square_##type, type, type, 1u * a * a)                                                   \
+    STORE_BOUND(square_##type, type, 1u * a * a)                                                   \
     UNARY(negative_##type, type, type, 0u - a)                                                     \
     BINARY(and_##type, type, type, type, a &b)                                                     \
     BINARY(or_##type, type, type, type, a | b)                                                     \

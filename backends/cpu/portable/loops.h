@@ -81,6 +81,22 @@ enum { F16_INF = 0x7c00, BF16_INF = 0x7f80, F32_INF = 0x7f800000 };
     KERNEL(name, cpu_padded(work->count), out_type, LOAD(a_type, a, 0); LOAD(b_type, b, 1);        \
            LOAD(c_type, c, 2), expression)
 
+/* As UNARY, for so little arithmetic that the stores set the pace. It fetches their lines early. */
+#define STORE_BOUND(name, type, expression)                                                        \
+    static void name(const cpu_work *work) {                                                       \
+        enum { LINE = CPU_LINE / sizeof(type), AHEAD = 16 * LINE };                                \
+        type *out = work->out;                                                                     \
+        const type *in = work->in[0];                                                              \
+        const int64_t count = cpu_padded(work->count);                                             \
+        for (int64_t start = 0; start < count; start += LINE) {                                    \
+            __builtin_prefetch(out + cpu_min(start + AHEAD, count), 1);                            \
+            INDEPENDENT ROLLED for (int i = 0; i < LINE; i++) {                                    \
+                const type a = in[start + i];                                                      \
+                out[start + i] = expression;                                                       \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
 /* One whose `expression` is of the element `a`, and of the two limits that in[2] holds. */
 #define LIMITED(name, type, expression)                                                            \
     static void name(const cpu_work *work) {                                                       \

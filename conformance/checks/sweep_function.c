@@ -125,23 +125,35 @@ static void search_from(function_sweep *sweep, const dt_call *hard) {
     free(starts);
 }
 
-/* The classes have counted the sample. The largest takes the wrong results outside it. */
+/* A rare class may be in the sample only as the end of an interval, so it stands for no others. */
+static bool is_common(const fault_class *fault, const outcome *result) {
+    enum { LEAST_SHARE = 64 };
+    return !fault->counts_calls && fault->wrong * LEAST_SHARE >= result->wrong;
+}
+
+/* The classes have counted the sample. The common ones share the wrong results outside it. */
 static void count_all_wrong(const tally *totals, outcome *result) {
-    fault_class *largest = result->classes;
-    for (size_t i = 1; i < result->class_count; i++) {
-        largest = result->classes[i].wrong > largest->wrong ? &result->classes[i] : largest;
-    }
+    int64_t outside = totals->wrong - result->wrong, in_common = 0;
     char *note = describe_wrong_inputs(totals);
-    if (result->class_count > 1 && result->wrong < totals->wrong) {
-        append(&note,
-               " The causes are those of a sample of %" PRId64
-               ", and the count of %s includes the rest.",
-               result->wrong, largest->cause);
+    if (result->class_count > 1 && outside) {
+        append(&note, " The count of each cause is estimated from a sample of %" PRId64 ".",
+               result->wrong);
     }
     append(&result->explanation, " %s", note);
     append(&result->classes[result->class_count - 1].explanation, " %s", note);
     free(note);
-    largest->wrong += largest->counts_calls ? 0 : totals->wrong - result->wrong;
+    for (size_t i = 0; i < result->class_count; i++) {
+        in_common += is_common(&result->classes[i], result) ? result->classes[i].wrong : 0;
+    }
+    for (size_t i = 0; i < result->class_count && in_common; i++) {
+        fault_class *fault = &result->classes[i];
+        if (is_common(fault, result)) {
+            int64_t share = outside * fault->wrong / in_common;
+            outside -= share;
+            in_common -= fault->wrong;
+            fault->wrong += share;
+        }
+    }
     result->wrong = totals->wrong;
 }
 
@@ -169,7 +181,8 @@ static void decide_from_samples(const function_sweep *sweep, call_list *hard, ou
 static void report_totals(const function_sweep *sweep, outcome *result) {
     const tally *totals = sweep->totals;
     bool is_skipped = result->status == CASE_SKIPPED;
-    result->checked = is_skipped ? 0 : totals->checked;
+    /* The hard values are among the inputs, so they count only if nothing else ran. */
+    result->checked = is_skipped ? 0 : totals->checked ? totals->checked : result->checked;
     free(result->errors);
     result->errors = NULL;
     if (!is_skipped && (totals->errors.measured || totals->errors.not_finite)) {

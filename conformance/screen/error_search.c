@@ -24,6 +24,7 @@ typedef struct candidate {
 typedef struct search {
     tally *totals;
     const dt_format *format;
+    uint64_t sign; /* its bit */
     int operands;
     uint64_t random;
     uint64_t *tried; /* a hash set of the inputs' hashes, with 0 for a free slot */
@@ -37,10 +38,6 @@ typedef struct search {
 
 static uint64_t random_word(search *state) {
     return split_mix(state->random++);
-}
-
-static uint64_t sign_bit(const search *state) {
-    return UINT64_C(1) << (state->format->bits - 1);
 }
 
 /* False if it was there. */
@@ -58,7 +55,7 @@ static bool remember(search *state, const point *each) {
 static void propose(search *state, point each, int parent) {
     bool finite = true;
     for (int i = 0; i < state->operands; i++) {
-        finite = finite && (each.inputs[i] & ~sign_bit(state)) <= largest_finite(state->format);
+        finite = finite && (each.inputs[i] & ~state->sign) <= largest_finite(state->format);
     }
     each.weight = 1;
     if (finite && remember(state, &each)) {
@@ -69,7 +66,7 @@ static void propose(search *state, point each, int parent) {
 
 /* One of `2 * reach` exponents around that of `centre`, with any sign and significand. */
 static uint64_t random_around(search *state, uint64_t centre, uint64_t reach) {
-    const uint64_t binade = UINT64_C(1) << state->format->mantissa_bits, sign = sign_bit(state);
+    const uint64_t binade = UINT64_C(1) << state->format->mantissa_bits, sign = state->sign;
     uint64_t size = (centre & ~sign) - reach * binade + random_word(state) % (2 * reach * binade);
     return size % sign | (random_word(state) & sign);
 }
@@ -81,7 +78,7 @@ static point random_point(search *state) {
     point each = {0};
     for (int i = 0; i < state->operands; i++) {
         uint64_t way = random_word(state) % 4;
-        each.inputs[i] = way < 2   ? random_word(state) >> (64 - state->format->bits)
+        each.inputs[i] = way < 2   ? random_word(state) & (2 * state->sign - 1)
                          : way < 3 ? random_around(state, one, 12)
                                    : random_around(state, i ? each.inputs[0] : one, 3);
     }
@@ -153,6 +150,7 @@ void search_errors(tally *totals, const point *starts, int start_count, int roun
     search *state = allocate(1, sizeof *state);
     state->totals = totals;
     state->format = dt_format_of(totals->dtype);
+    state->sign = UINT64_C(1) << (state->format->exponent_bits + state->format->mantissa_bits);
     state->operands = dt_operation_of(totals->op)->inputs;
     state->slots = 2 * (size_t)rounds * SEARCH_CALL;
     state->tried = allocate(state->slots, sizeof *state->tried);

@@ -145,15 +145,15 @@ static void judge_close_calls(screened_span *part, double slope) {
 
 void judge_classes(screened_span *part, result_class present, result_class usual) {
     part->classes[0] = part->classes[part->inputs.count - 1] = CLASS_CLOSE_CALL;
-    for (result_class each = 1; each < CLASS_CLOSE_CALL; each *= 2) {
+    for (int each = 1; each < CLASS_CLOSE_CALL; each *= 2) {
         if (present & each & ~usual) {
-            single_out_ends(part, each);
+            single_out_ends(part, (result_class)each);
         }
     }
     judge_close_calls(part, slope_of_asymptote(part));
-    for (result_class each = 1; each < CLASS_CLOSE_CALL; each *= 2) {
+    for (int each = 1; each < CLASS_CLOSE_CALL; each *= 2) {
         if (present & each) {
-            judge_class(part, each, each & ~usual);
+            judge_class(part, (result_class)each, each & ~usual);
         }
     }
 }

@@ -33,7 +33,9 @@ void find_poor_period(function_search *search) {
         }
     }
     /* A coarse approximation is as wrong in every period, and is another fault. */
-    double least = is_right_near_zero && in_period <= rounding ? -1 : TIMES * in_period;
+    double accurate =
+        ROUNDOFFS * unit_roundoff(working_dtype(all->dtype)) + unit_roundoff(all->dtype);
+    double least = is_right_near_zero && in_period <= accurate ? -1 : TIMES * in_period;
     double far = 0, far_wrong = 0, wrong = 0, in_proportion = 0;
     EACH_POINT(each, all) {
         if (is_regular(each) && is_evidence(search, each) && fabs(each->key) > 1) {
@@ -45,7 +47,7 @@ void find_poor_period(function_search *search) {
                              error_of_angle(all, each) < gross_error;
         }
     }
-    if (4 * far_wrong <= far && 10 * in_proportion < 9 * wrong) {
+    if (wrong == 0 || (4 * far_wrong <= far && 10 * in_proportion < 9 * wrong)) {
         return;
     }
     EACH_POINT(each, all) {
@@ -62,6 +64,20 @@ static bool is_formula(const function_points *all) {
     return dt_operation_of(all->op)->accuracy.kind == DT_ACCURACY_FORMULA;
 }
 
+static bool is_inexact(const function_search *search, const point *each) {
+    return is_regular(each) && is_unnamed(search, each) && isfinite(each->actual);
+}
+
+/* The subnormals of f16 are as coarse as a cancellation in f32, which so costs only a few ulps. */
+static bool has_only_errors_up_to(const function_search *search, double most) {
+    EACH_POINT(each, search->all) {
+        if (is_inexact(search, each) && absolute_error(each) > most) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* The evidence is small results that are many ulps off, by no more than the rounding of a number
  * near 1, and that are not just zero. */
 void find_cancellation(function_search *search) {
@@ -69,11 +85,13 @@ void find_cancellation(function_search *search) {
     const function_points *all = search->all;
     const double roundoff = unit_roundoff(all->dtype);
     const double working = unit_roundoff(working_dtype(all->dtype));
+    bool is_hidden = all->dtype == DT_F16 && has_only_errors_up_to(search, ROUNDOFFS * working);
+    double least_ulps = is_hidden ? 1 : MANY_ULPS * fmax(1, search->typical_ulps / 2);
     double level = 0, count = 0;
     EACH_POINT(each, all) {
         if (is_regular(each) && is_unnamed(search, each) && each->actual != 0 &&
-            fabs(each->ulps) >= MANY_ULPS * fmax(1, search->typical_ulps / 2) &&
-            absolute_error(each) <= ROUNDOFFS * roundoff && absolute_error(each) >= working / 64 &&
+            fabs(each->ulps) >= least_ulps && absolute_error(each) <= ROUNDOFFS * roundoff &&
+            absolute_error(each) >= working / 64 &&
             absolute_error(each) >= fabs(each->exact) * 0x1p-16) {
             level = fmax(level, absolute_error(each));
             count++;
@@ -120,10 +138,6 @@ static bool fits_rounded_steps(const function_points *all, const point *each) {
                       absolute_error(each) <= STEPS * unit_roundoff(all->dtype) * fabs(each->key);
     return fabs(each->ulps) <= STEPS || may_cancel ||
            fabs(each->ulps) <= STEPS * (1 + condition_of(all, each));
-}
-
-static bool is_inexact(const function_search *search, const point *each) {
-    return is_regular(each) && is_unnamed(search, each) && isfinite(each->actual);
 }
 
 /* The error of an approximation is smooth, so from one input to the next only the last rounding

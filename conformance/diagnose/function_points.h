@@ -82,6 +82,6 @@ static inline bool is_evidence(const function_search *search, const point *each)
 }
 
 #define EACH_POINT(each, all)                                                                      \
-    for (const point *each = (all)->items; each < (all)->items + (all)->ordered; each++)
+    for (const point *(each) = (all)->items; (each) < (all)->items + (all)->ordered; (each)++)
 
 #endif

@@ -247,8 +247,8 @@ static void find_saturation_at(function_search *search, int sign) {
             innermost = each;
         }
     }
-    if (!before || wrong < LEAST_COUNT || innermost->key * sign < 1 || innermost->actual == 0 ||
-        worst <= TIMES * fmax(search->typical_ulps, 1)) {
+    if (!before || !innermost || wrong < LEAST_COUNT || innermost->key * sign < 1 ||
+        innermost->actual == 0 || worst <= TIMES * fmax(search->typical_ulps, 1)) {
         return;
     }
     double stop = innermost->actual;

@@ -154,8 +154,9 @@ static double scaled_error(const row_search *search, const row_sample *row) {
     for (int64_t i = 0; i < row->count; i++) {
         const row_result *each = &row->results[i];
         if (search->faults->at[each->place] == UNNAMED) {
-            double error = fabs(each->actual - each->exact) /
-                           fmax(sensitivity(search, row, i), least_normal_of(search->dtype));
+            double error =
+                (fabs(each->actual - each->exact) - ulp_at(search->dtype, each->exact) / 2) /
+                fmax(sensitivity(search, row, i), least_normal_of(search->dtype));
             worst = isnan(error) ? INFINITY : fmax(worst, error);
         }
     }
@@ -293,7 +294,8 @@ static void find_narrow_squares(const row_search *search) {
         return;
     }
     EACH_ROW(row, search) {
-        if (squares_overflow(search, row, search->dtype) && is_lost(search, row, true)) {
+        if ((squares_overflow(search, row, search->dtype) && is_lost(search, row, true)) ||
+            squares_underflow(search, row, search->dtype)) {
             name_row(search, row, NARROW_INTERMEDIATE);
         }
     }
@@ -302,7 +304,14 @@ static void find_narrow_squares(const row_search *search) {
 }
 
 static void find_rounding_errors(const row_search *search) {
-    if (search->dtype == working_dtype(search->dtype)) {
+    const dt_dtype working = working_dtype(search->dtype);
+    if (search->op == DT_OP_LOG_SOFTMAX &&
+        name_rounding_errors(search, working, unit_roundoff(working), CANCELLATION) > 0) {
+        add_detail(search->faults, CANCELLATION,
+                   copy_text("The error is that of rounding at the size of the row's maximum, as x "
+                             "- logsumexp(x) does."));
+    }
+    if (search->dtype == working) {
         double worst = name_rounding_errors(search, search->dtype, 0x1p-10, LOW_ACCURACY);
         add_detail(search->faults, LOW_ACCURACY,
                    format("It keeps about %.0f of %d bits in short rows.", floor(-log2(worst)),

@@ -112,7 +112,8 @@ static void predict(const row_search *search, formula tried, const row_sample *r
     for (int64_t i = 0, kept = terms_kept(tried, row); i < kept; i++) {
         variance += (row->x[i] - centre) * (row->x[i] - centre);
     }
-    variance /= row->length - (tried.how == DIVISOR_LESS_ONE);
+    variance /=
+        row->length - (tried.how == DIVISOR_LESS_ONE || search->faults->found[SAMPLE_VARIANCE]);
     long double scale = 1 / divisor_of(tried, row, variance);
     for (int64_t i = 0; i < row->count; i++) {
         double weight =

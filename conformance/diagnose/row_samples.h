@@ -43,6 +43,7 @@ static inline bool takes_exp(dt_op op) {
 }
 
 #define EACH_ROW(row, search)                                                                      \
-    for (const row_sample *row = (search)->rows; row < (search)->rows + (search)->count; row++)
+    for (const row_sample *(row) = (search)->rows; (row) < (search)->rows + (search)->count;       \
+         (row)++)
 
 #endif

@@ -2,16 +2,14 @@
 
 #include "causes.h"
 #include "class_tally.h"
-#include "exact_faults.h"
 #include "experiments.h"
 #include "fatal.h"
-#include "function_faults.h"
 #include "input_intervals.h"
+#include "method_search.h"
 #include "mismatch_stats.h"
 #include "names.h"
 #include "pattern_search.h"
 #include "rounding_evidence.h"
-#include "row_faults.h"
 #include "scale_faults.h"
 #include "size_limits.h"
 
@@ -47,55 +45,6 @@ static bool add_to_leftover(const placed_mismatch *each, void *context) {
     return true;
 }
 
-/* A wrong method is wrong in any place. The experiments on a row change the row, so what they say
- * of its length counts for less than its values do. */
-static bool has_other_cause(const mismatch_group *group) {
-    const feature_set of_place = FEATURE_BIT(UNREPEATABLE) | FEATURE_BIT(NEEDS_THREADS) |
-                                 FEATURE_BIT(NEEDS_VIEW) | FEATURE_BIT(NEEDS_POSITION) |
-                                 FEATURE_BIT(NEEDS_VECTOR);
-    /* A short result, or one in place, may be what was there before by chance. */
-    bool shows_unwritten =
-        dt_size(dtype_at(group->samples[0].at)) > 2 && !(group->features & VIEW_IN_PLACE);
-    return group->features & (of_place | (shows_unwritten ? FEATURE_BIT(UNWRITTEN) : 0));
-}
-
-static void find_method_faults(const call_list *list, const function_points *points,
-                               const rule_config *config, leftover *left) {
-    int64_t count = count_places(list);
-    method_faults *faults = &left->of_method;
-    faults->at = allocate((size_t)count, 1);
-    for (int64_t i = 0; i < count; i++) {
-        if (left->places[i]) {
-            bool is_placed = has_other_cause(&left->groups.items[left->group_at[i]]);
-            faults->at[i] = is_placed ? HAS_OTHER_CAUSE : UNNAMED;
-        }
-    }
-    if (!memchr(faults->at, UNNAMED, (size_t)count)) {
-        return;
-    }
-    if (dt_op_is_function(points->op)) {
-        find_function_faults(points, faults);
-    } else if (dt_operation_of(points->op)->accuracy.kind == DT_ACCURACY_ROW) {
-        find_row_faults(list, config, faults);
-    } else {
-        find_exact_faults(list, config, faults);
-    }
-    for (int64_t i = 0; i < count; i++) {
-        mismatch_group *group = &left->groups.items[left->group_at[i]];
-        if (faults->at[i] >= FIRST_METHOD_FAULT && --group->count == 0) {
-            group->pattern = pattern_of_method(faults->at[i]);
-        }
-    }
-    /* The few rows that have a NaN in their tail need no more evidence than their experiments. */
-    for (size_t i = 0; faults->found[DROPPED_TAIL] && i < left->groups.count; i++) {
-        mismatch_group *group = &left->groups.items[i];
-        if (!group->pattern && !has_other_cause(group) &&
-            (group->features & ~group->ruled_out & FEATURE_BIT(TAIL))) {
-            group->pattern = pattern_of_method(DROPPED_TAIL);
-        }
-    }
-}
-
 static leftover find_leftover(const rerunner *rerun, const call_list *list,
                               const function_points *points, const rule_config *config,
                               const rule_faults *rules) {
@@ -120,7 +69,8 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
     }
     move_samples(rerun, followed, &left.groups);
     if (has_method_faults(points->op)) {
-        find_method_faults(list, points, followed, &left);
+        left.of_method =
+            find_method_faults(list, points, followed, left.places, left.group_at, &left.groups);
     }
     left.rates = measure_base_rates(list, SAMPLES_OF_A_CALL);
     assign_patterns(&left.groups, &left.rates, rerun);
@@ -143,7 +93,11 @@ static bool is_coincidence(dt_op op, const rule_fault *fault, bool is_only_rule,
     bool only_widens = fault->rule == DT_RULE_ACCUMULATE;
     if (fault->rule == DT_RULE_SUBNORMALS &&
         (is_function_or_row(op) || may_look_like_flushing(&left->of_method))) {
-        return fault->has_exceptions || may_look_like_flushing(&left->of_method);
+        for (size_t i = 0; i < left->groups.count; i++) {
+            unexplained += left->groups.items[i].count;
+        }
+        return fault->has_exceptions || may_look_like_flushing(&left->of_method) ||
+               unexplained > left->rates.elements / 2;
     }
     /* The kernel of some sizes more likely has one fault, some of whose errors fit a rule value. */
     if (fault->needs_size && only_widens && !is_only_rule) {

@@ -9,7 +9,7 @@ from clean.arithmetic import Kernel
 from clean.dtypes import F16, F32, F64, Array, Dtype, exponent
 from clean.functions import KERNELS, constant, gelu, gelu_tanh, sigmoid
 
-from .casts import FlushesOutputs, OverflowClamps, Truncates
+from .casts import OverflowClamps, Truncates
 from .common import in_body
 
 
@@ -55,10 +55,6 @@ class ClampsResults(OverflowClamps):
 
 
 class ExpTowardZero(Truncates):
-    pass
-
-
-class FlushesFunctions(FlushesOutputs):
     pass
 
 

@@ -84,6 +84,16 @@ def test_the_causes_of_other_operations_are_found_too(cases):
     assert causes == ["subnormals=flush_inputs", "transposed", "tail"]
 
 
+@pytest.mark.sanitize
+def test_the_searches_under_the_sanitizers(results, pack, tmp_path):
+    """The results of `cpu` in f32 are not all correctly rounded."""
+    ids = ["exp/f32/values", "sin/f32/values", "atan2/f32/f32/values", "var/f32/values"]
+    profile = tmp_path / "profile.yaml"
+    profile.write_text("rules:\n  - {select: [exp, sin, atan2, var], max_ulp: 0.5}\n")
+    found = results("--backend", "cpu", "--oracle", pack, "--profile", profile, *ids, status=1)
+    assert any("It fails on " in case.get("explanation", "") for case in found["cases"])
+
+
 def test_only_a_lack_of_accuracy_can_be_declared_as_a_bound(cases, run, tmp_path):
     assert [name for name, case in cases.items() if "max_ulp" in case.get("profile_line", "")] == [
         "rsqrt"

@@ -105,7 +105,7 @@ static bool run_points(void *context, point *points, int count) {
         memcpy(&points[i].result, element_at(block->out[0].data, dtype, i), (size_t)dt_size(dtype));
     }
     if (seeks_departure(sweep)) {
-        add_to_sweep_tally(sweep->undeclared, points, count, NULL);
+        judge_points(sweep->undeclared, points, count, NULL);
     }
     sweep->context->report_progress(sweep->blocks_run, SEARCH_ROUNDS);
     return true;
@@ -134,11 +134,13 @@ static bool is_common(const fault_class *fault, const outcome *result) {
 /* The classes have counted the sample. The common ones share the wrong results outside it. */
 static void count_all_wrong(const tally *totals, outcome *result) {
     int64_t outside = totals->wrong - result->wrong, in_common = 0;
-    char *note = describe_wrong_inputs(totals);
-    if (result->class_count > 1 && outside) {
-        append(&note, " The count of each cause is estimated from a sample of %" PRId64 ".",
-               result->wrong);
+    char *note = NULL, *intervals = describe_wrong_inputs(totals);
+    if (outside) {
+        append(&note, "That is from a sample of %" PRId64 " wrong results%s. ", result->wrong,
+               result->class_count > 1 ? ", so the count of each cause is an estimate" : "");
     }
+    append(&note, "%s", intervals);
+    free(intervals);
     append(&result->explanation, " %s", note);
     append(&result->classes[result->class_count - 1].explanation, " %s", note);
     free(note);

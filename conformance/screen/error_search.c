@@ -113,7 +113,7 @@ static bool try_points(search *state, point_runner *run, void *context) {
     if (count && !run(context, state->points, count)) {
         return false;
     }
-    add_to_sweep_tally(state->totals, state->points, count, state->judged);
+    judge_points(state->totals, state->points, count, state->judged);
     for (int i = 0; i < count; i++) {
         int parent = state->parents[i];
         for (int goal = 0; goal < GOALS; goal++) {

@@ -7,7 +7,7 @@ static point point_at(const screened_span *part, int index, int64_t weight) {
 }
 
 void judge_batch(screened_span *part) {
-    add_to_sweep_tally(part->totals, part->batch, part->batched, NULL);
+    judge_points(part->totals, part->batch, part->batched, NULL);
     part->batched = 0;
 }
 
@@ -29,7 +29,7 @@ static bool judge_ends(screened_span *part, int first, int last) {
     const point ends[] = {point_at(part, first, 1), point_at(part, last, 1)};
     judgement of[2];
     judge_batch(part);
-    add_to_sweep_tally(part->totals, ends, 2, of);
+    judge_points(part->totals, ends, 2, of);
     return of[0].passes == of[1].passes && of[0].is_measured == of[1].is_measured &&
            of[0].is_correctly_rounded == of[1].is_correctly_rounded &&
            of[0].is_not_finite == of[1].is_not_finite;

@@ -121,7 +121,7 @@ static void add_size_of_error(const tally *totals, element_ref at, judgement *fo
     }
 }
 
-void add_to_sweep_tally(tally *totals, const point *points, int count, judgement *judged) {
+void judge_points(tally *totals, const point *points, int count, judgement *judged) {
     if (count == 0) {
         return;
     }
@@ -217,7 +217,7 @@ char *describe_wrong_inputs(const tally *totals) {
     }
     char *joined = words_join(&parts, "; ");
     char *sentence =
-        format("Wrong results by %s: %s.",
+        format("All wrong results, by %s: %s.",
                dt_operation_of(totals->op)->inputs > 1 ? "first input" : "input", joined);
     free(joined);
     words_free(&parts);

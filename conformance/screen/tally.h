@@ -51,7 +51,7 @@ tally *new_tally(dt_op op, dt_dtype dtype, const rule_config *config);
 
 /* Judges each point with values_pass and measure_errors, and counts it by its weight. `judged` may
  * be NULL. */
-void add_to_sweep_tally(tally *totals, const point *points, int count, judgement *judged);
+void judge_points(tally *totals, const point *points, int count, judgement *judged);
 
 /* Adds a call that has run, with a few thousand of the points: an even sample of the right and of
  * the wrong ones, the worst, and the ends of each bin's wrong ones. It adds none if it has none. */

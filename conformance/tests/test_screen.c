@@ -138,7 +138,7 @@ static bool screen_agrees(dt_op op, span inputs, const rule_config *config, int 
     for (int i = 0; i < inputs.count; i++) {
         points[i] = (point){{inputs.first + (uint32_t)i}, word_of(results[i]), 1};
     }
-    add_to_sweep_tally(judged, points, inputs.count, NULL);
+    judge_points(judged, points, inputs.count, NULL);
     function_screen *screen = new_screen(screened);
     screen_span(screen, inputs, results);
     bool agrees = have_same_counts(judged, screened);
@@ -236,7 +236,7 @@ TEST(the_search_finds_a_narrow_bump_that_sampling_misses) {
             points[i] = (point){{UINT64_C(0x3ff) << 52 | random_below(UINT64_C(1) << 52)}, 0, 1};
         }
         run_bumped(NULL, points, SEARCH_CALL);
-        add_to_sweep_tally(sampled, points, SEARCH_CALL, NULL);
+        judge_points(sampled, points, SEARCH_CALL, NULL);
     }
     assert_true(sampled->checked >= searched->checked && sampled->wrong == 0);
     free(searched);

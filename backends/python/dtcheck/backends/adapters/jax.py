@@ -22,7 +22,7 @@ device = "cpu"
 _DTYPES = adapting.dtypes_of(jnp)
 _LACKS = (
     "does not accept dtype|UNIMPLEMENTED|Invalid XLA PrimitiveType|Unknown NumPy dtype"
-    "|Invalid integer data type"
+    "|Invalid integer data type|lax.div requires arguments to have the same dtypes"
 )
 # Any other operation has its name in jax.numpy.
 _FUNCTIONS: dict[str, Function] = {

@@ -63,6 +63,10 @@ void add_measured_errors(const call_list *list, const rule_config *config, outco
         return;
     }
     error_stats *stats = result->errors ? result->errors : allocate(1, sizeof *stats);
+    /* A layout case repeats the inputs of the values case many times. */
+    enum { ENOUGH_OF_A_LAYOUT = 4096 };
+    bool is_layout = ends_with(result->id, "/layout");
+    stats->enough = is_layout ? ENOUGH_OF_A_LAYOUT : 0;
     bool pinned_too = config->accuracy.keys || result->status == CASE_FAILED;
     for (size_t i = 0; i < list->count; i++) {
         measure_errors(stats, list->items[i], config, pinned_too);
@@ -72,8 +76,8 @@ void add_measured_errors(const call_list *list, const rule_config *config, outco
         result->errors = NULL;
         return;
     }
-    stats->inputs = has_every_input(list) ? INPUTS_ALL : stats->inputs;
-    if (ends_with(result->id, "/layout")) {
+    stats->inputs = !is_layout && has_every_input(list) ? INPUTS_ALL : stats->inputs;
+    if (is_layout) {
         memset(stats->bins, 0, sizeof stats->bins);
     }
     result->errors = stats;

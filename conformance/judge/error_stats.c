@@ -91,7 +91,8 @@ static bool is_out_of_range(element_ref at, const exact_result *exact, bool is_e
     if (config->rules.value[DT_RULE_SUBNORMALS] && (classes & IS_ZERO) && exact->value != 0) {
         return is_expected || passes(at, config);
     }
-    return is_expected && fabs(exact->value) > largest_value(dtype) + exact->ulp / 2;
+    return is_expected && (classes & IS_EXTREME) &&
+           fabs(exact->value) > largest_value(dtype) + ulp_at(dtype, largest_value(dtype)) / 2;
 }
 
 static void measure_element(error_stats *stats, element_ref at, const void *expected,
@@ -117,6 +118,15 @@ static void measure_element(error_stats *stats, element_ref at, const void *expe
     }
 }
 
+/* Quicker than memcmp on so few. */
+static bool same_bytes(const char *a, const char *b, int size) {
+    int at = 0;
+    while (at < size && a[at] == b[at]) {
+        at++;
+    }
+    return at == size;
+}
+
 void measure_errors(error_stats *stats, test_call *call, const rule_config *config,
                     bool pinned_too) {
     const expectation *stored = &call->expected[0];
@@ -126,14 +136,22 @@ void measure_errors(error_stats *stats, test_call *call, const rule_config *conf
         !dt_is(dtype, DT_FLOATS | DT_KIND_COMPLEX) || parts_of(dtype) != parts_of(stored->dtype)) {
         return;
     }
-    const void *expected = expected_under(call, config).of[0];
+    const char *expected = expected_under(call, config).of[0], *actual = call->args.out[0].data;
+    int size = dt_size(dtype);
     mark_set open = open_marks(config);
     int64_t count = expected ? dt_view_count(&call->args.out[0]) : 0;
     for (element_ref at = {call, 0, 0}; at.index < count; at.index++) {
         mark_set marks = stored->marks ? stored->marks[at.index] : 0;
-        const void *one = element_at(expected, dtype, at.index);
-        if (!(marks & open) &&
-            (all || (marks & MARK_BOUNDED) || !same_element(dtype, actual_at(at), one, true))) {
+        const char *one = expected + at.index * size;
+        if (marks & open) {
+            continue;
+        }
+        bool is_bounded = all || (marks & MARK_BOUNDED);
+        bool is_expected = same_bytes(one, actual + at.index * size, size);
+        if (is_bounded && is_expected && stats->enough && stats->measured >= stats->enough) {
+            stats->measured++;
+            stats->correctly_rounded++;
+        } else if (is_bounded || !(is_expected || same_element(dtype, actual_at(at), one, true))) {
             measure_element(stats, at, one, config);
         }
     }

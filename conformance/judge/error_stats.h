@@ -21,6 +21,7 @@ enum { ERROR_BINS = 2 * 53 };
 /* All zeros is empty. */
 typedef struct error_stats {
     int64_t measured;
+    int64_t enough;            /* if set: past that many, an expected value is only counted */
     int64_t correctly_rounded; /* of those */
     int64_t not_finite;        /* wrong results that have no finite error, and are not measured */
     double max_ulp;

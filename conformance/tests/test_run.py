@@ -13,10 +13,15 @@ BF16 = "cast/f32/bf16/values"
 MIXED = ("cast/f32/*16", "cast/f32/f32")
 
 
-def test_the_reference_passes_every_case(results):
-    run = results("--backend", "reference")
+# The layouts of products and functions take most of a minute, and a slice of them runs below.
+QUICK_CASES = ("*/values", "*cast", "add", "where", "sum", "*quantize", "*pack")
+
+
+@pytest.mark.parametrize("cases", [QUICK_CASES, pytest.param((), marks=pytest.mark.nightly)])
+def test_the_reference_passes_every_case(results, cases):
+    run = results("--backend", "reference", *cases)
     assert run["verdict"] == "conforms"
-    assert run["summary"]["passed"] == len(run["cases"]) > 5000
+    assert run["summary"]["passed"] == len(run["cases"]) > 4000
     casts = [case for case in run["cases"] if re.fullmatch("cast/.*/values", case["id"])]
     assert len(casts) == 625
     assert run["promotion"]["nearest"] == "reference"

@@ -50,14 +50,16 @@ def test_it_conforms_with_no_profile(results, family, cases):
             assert set(case.get("open", {}).values()) <= REFERENCE_ANSWERS, case
 
 
-def test_products_reach_the_library_in_a_form_that_it_takes(results, build, family):
+@pytest.mark.parametrize("others", [(), pytest.param(["matmul"], marks=pytest.mark.nightly)])
+def test_products_reach_the_library_in_a_form_that_it_takes(results, build, family, others):
+    stems = [f"matmul/{dtype}/{dtype}" for dtype in ("f32", "f16", "bf16", "f8e4m3fn", "c64", "i8")]
     plugin, env = build / f"tests/{family}_with_products.so", {"LD_LIBRARY_PATH": build / "tests"}
-    found = results("--backend", plugin, "matmul", env=env)
+    found = results("--backend", plugin, *stems, *others, env=env)
     status = {case["id"]: case["status"] for case in found["cases"]}
     assert found["verdict"].split(";")[0] in ("conforms", "conforms where checked")
-    for dtype in "f32", "f16", "bf16", "f8e4m3fn", "c64", "i8":
+    for stem in stems:
         for check in "values", "layout":
-            assert status[f"matmul/{dtype}/{dtype}/{check}"] == "passed"
+            assert status[f"{stem}/{check}"] == "passed"
 
 
 def test_an_emulated_backend_is_never_timed(dtcheck, build, family):

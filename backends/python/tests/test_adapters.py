@@ -24,7 +24,7 @@ SELECTIONS = {
     "where/f32/values sum/i64 max/f32 matmul/i8/i8 matmul/u32 quantize_blocked/f32/quint8 "
     "trunc_divide/i32/i32/values fmod/i64/i64/values sin/f64/values tanh/f[36]*/values "
     "erf/f32/values sigmoid/f32/values gelu_tanh/f64/values argmax/f32/values prod/i64/values "
-    "log_softmax/f64/values logsumexp/f32/values",
+    "log_softmax/f64/values logsumexp/f32/values layer_norm/f32/values",
     "torch": "*",
     "mlx": "*/values argmax/f32",
     "jax": " ".join(Library.load("jax").select),
@@ -89,7 +89,7 @@ def test_a_scaled_product_runs_where_the_library_has_its_scales(run, name):
 FORMS = {
     "numpy": "atan2/f32/scalar argmin/i8 cumulative_sum/f32 var/f64",
     "array_api": "clip/i8/scalar argmin/i8 cumulative_sum/f32 var/f64",
-    "onnxruntime": "gelu/f32 argmin/i32 cumulative_sum/f32 softmax/f32 rms_norm/f32 layer_norm/f32",
+    "onnxruntime": "gelu/f32 argmin/i32 cumulative_sum/f32 softmax/f32 rms_norm/f32",
     "torch": "gelu_tanh/f32 argmin/i8 prod/f32 var/f64 logsumexp/f32 rms_norm/f32 layer_norm/f64",
     "jax": "trunc_divide/u8/u8 argmin/i8 cumulative_sum/i64 softmax/f16",
     "mlx": "atan2/f32/f32 cumulative_sum/f32 rms_norm/f32 layer_norm/f32",

@@ -22,7 +22,12 @@ def test_scaled_products_pass_with_the_scales_that_onednn_has(results):
 
 
 def test_the_primitives_with_parameters_pass(results):
-    selectors = ["gelu/f32/values", "silu/bf16/values", "layer_norm/bf16/values", "prod/f32/values"]
+    selectors = [
+        "gelu/f32/values",
+        "square/f32/values",
+        "layer_norm/bf16/values",
+        "prod/f32/values",
+    ]
     found = results("--backend", "onednn", "--threads", 1, *selectors)
     assert [case["status"] for case in found["cases"]] == ["passed"] * 4
 

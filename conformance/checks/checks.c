@@ -26,6 +26,9 @@ void load_values(check_context *context, const char *id, call_list *list) {
     char *values = format("%.*s/values", (int)(strrchr(id, '/') - id), id);
     load_case(context, values, list);
     free(values);
+    while (list->count && list->items[list->count - 1]->sweep_only && !ends_with(id, "/sweep")) {
+        drop_last_call(list);
+    }
     if (list->count == 0) {
         abort_for_missing_calls(context);
     }

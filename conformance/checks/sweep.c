@@ -282,6 +282,9 @@ void check_sweep(check_context *context, outcome *result) {
     call_list values = {0}, hard = {0};
     load_values(context, result->id, &values);
     const dt_call *first = &add_variant(&hard, pointwise_source(context, &values))->args;
+    if (values.items[values.count - 1]->sweep_only && values.count > 1) {
+        add_variant(&hard, values.items[values.count - 1]);
+    }
     rule_config config = profile_rules(&context->declared, result->id);
     (is_function_sweep(first, &config) ? sweep_function : sweep_pinned)(context, &hard, result);
     call_list_free(&hard);

@@ -6,6 +6,7 @@
 #include "fatal.h"
 #include "fp_mode.h"
 #include "function_screen.h"
+#include "operands.h"
 #include "sweep_blocks.h"
 #include "vectorised.h"
 
@@ -111,14 +112,20 @@ static bool run_points(void *context, point *points, int count) {
     return true;
 }
 
-static void search_from(function_sweep *sweep, const dt_call *hard) {
-    const int count = (int)dt_view_count(&hard->out[0]);
-    point *starts = allocate((size_t)count, sizeof *starts);
-    for (int input = 0; input < dt_operation_of(hard->op)->inputs; input++) {
-        const dt_view *in = &hard->in[input];
-        for (int i = 0; i < count; i++) {
-            memcpy(&starts[i].inputs[input], element_at(in->data, in->dtype, i),
-                   (size_t)dt_size(in->dtype));
+static void search_from(function_sweep *sweep, const call_list *hard) {
+    point *starts = NULL;
+    int count = 0;
+    for (size_t i = 0; i < hard->count; i++) {
+        test_call *call = hard->items[i];
+        for (element_ref at = {call, 0, 0}; at.index < dt_view_count(&call->args.out[0]);
+             at.index++) {
+            starts = grow(starts, (size_t)count, sizeof *starts);
+            starts[count] = (point){0};
+            for (int input = 0; input < operation_of(call)->inputs; input++) {
+                memcpy(&starts[count].inputs[input], input_of(at, input),
+                       (size_t)dt_size(call->args.in[input].dtype));
+            }
+            count++;
         }
     }
     search_errors(sweep->totals, starts, count, SEARCH_ROUNDS, run_points, sweep);
@@ -249,7 +256,7 @@ void sweep_function(check_context *context, call_list *hard, outcome *result) {
         try_every_input(&sweep);
     } else {
         sweep.block = new_block(first, SEARCH_CALL);
-        search_from(&sweep, first);
+        search_from(&sweep, hard);
     }
     decide_from_samples(&sweep, hard, result);
     stop_at_block(&sweep.block, sweep.status, &sweep.error, result);

@@ -34,18 +34,28 @@ static bool is_lost(const row_search *search, const row_sample *row, bool or_zer
     return false;
 }
 
+static bool is_all_zero(const row_sample *row) {
+    bool zero = true;
+    for (int64_t i = 0; i < row->count; i++) {
+        zero = zero && row->results[i].actual == 0;
+    }
+    return zero;
+}
+
 /* Without the subtraction, exp overflows in a row of large values, and underflows in one that has
  * only very negative values. A row of either kind is lost, and the others are not. */
 static void find_no_max_subtraction(const row_search *search, dt_dtype in) {
     const double most = log(largest_value(in)), least = log(least_normal_of(in));
     row_count large = {0}, small = {0}, others = {0};
     EACH_ROW(row, search) {
+        /* The logarithms are lost to an infinity, and not to 0. */
+        bool to_zero = search->op == DT_OP_SOFTMAX;
         bool is_small = row->greatest < least + log(unit_roundoff(in));
         bool is_moderate = row->greatest > least && row->greatest + log((double)row->length) < most;
         if (row->greatest > most || is_small) {
-            count_row(is_small ? &small : &large, search, row, is_lost(search, row, true));
+            count_row(is_small ? &small : &large, search, row, is_lost(search, row, to_zero));
         } else if (is_moderate && !row->has_mask && row->length % WIDEST_VECTOR == 0) {
-            count_row(&others, search, row, is_lost(search, row, false));
+            count_row(&others, search, row, is_lost(search, row, false) || is_all_zero(row));
         }
     }
     bool overflows = share_wrong(large) > 0.9, underflows = share_wrong(small) > 0.9;

@@ -168,6 +168,7 @@ static dt_status load_call(const pack *source, const node *map, test_call *made,
     call->count = node_number(node_get(map, "count"), 0);
     call->symmetric = node_is_true(map, "symmetric");
     made->may_refuse = node_is_true(map, "may_refuse");
+    made->sweep_only = node_is_true(map, "sweep_only");
     made->added_later = node_is_true(map, "added_later");
 
     const dt_operation *operation = operation_of(made);

@@ -231,6 +231,21 @@ static bool is_open_limit(element_ref at, const void *expected) {
                                  same_element(dtype_at(at), actual_at(at), expected, true));
 }
 
+/* A kernel may skip a NaN by taking it for the infinity that never wins, and so tie it with that.
+ */
+static bool is_nan_tied_with_infinity(element_ref at, const void *expected,
+                                      const rule_config *config) {
+    if (!(operation_of(at.call)->rules & DT_BY(ARG_NAN)) || dtype_at(at) != DT_I64 ||
+        config->rules.value[DT_RULE_ARG_NAN] != DT_ARG_NAN_SKIP) {
+        return false;
+    }
+    terms row = terms_of(at, 0);
+    int64_t actual = *(const int64_t *)actual_at(at), index = *(const int64_t *)expected;
+    double never_wins = at.call->args.op == DT_OP_ARGMAX ? -INFINITY : INFINITY;
+    return actual == 0 && index > 0 && index < row.count && isnan(term_value(&row, 0, 0)) &&
+           term_value(&row, index, 0) == never_wins;
+}
+
 static bool is_within_usual_bound(element_ref at, const void *expected, mark_set marks,
                                   const rule_config *config) {
     return is_within_wide_bound(at, expected, marks, config) ||
@@ -259,5 +274,6 @@ bool difference_is_allowed(element_ref at, const void *expected, const rule_conf
            (!has_declared_ulps(at, config) && is_within_usual_bound(at, expected, marks, config)) ||
            is_within_declared_bound(at, config) || is_from_declared_model(at, config) ||
            is_from_declared_accumulator(at, expected, marks, config) ||
-           is_open_limit(at, expected) || is_flushed_before_rounding(at, expected, config);
+           is_open_limit(at, expected) || is_nan_tied_with_infinity(at, expected, config) ||
+           is_flushed_before_rounding(at, expected, config);
 }

@@ -91,6 +91,7 @@ typedef struct test_call {
     unsigned place_out;
     int threads;         /* the count to run it with; 0 for the usual one */
     bool added_later;    /* release 0.1.0 did not make this call, so `former_cause` leaves it out */
+    bool sweep_only;     /* of a `values` case in the pack, but only its `sweep` makes it */
     product_size *sizes; /* to enlarge it to; owned as `expected` is */
     size_t size_count;
     struct source_product *as_source; /* once it has been enlarged; owned likewise */

@@ -129,3 +129,17 @@ def test_the_figures_of_the_c_library_are_those_of_a_plain_scan(sweep, build, na
 @pytest.mark.nightly
 def test_the_screen_on_many_more_spans(build):
     subprocess.run([build / "tests/test_screen", "200"], check=True)
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant < 63, reason="long double is a double")
+def test_the_closest_huge_angles_are_in_the_sweep_alone(results, written, pack):
+    source = """
+import numpy as np
+
+def cos(x):
+    y = np.cos(x.astype(np.longdouble)).astype(x.dtype)
+    return np.where(x == np.ldexp(6381956970095103.0, 797), 0, y)
+"""
+    flags = "--backend", written("mine.py", source), "--oracle", pack
+    values, sweep = results(*flags, "cos/f64/values", "cos/f64/sweep", status=1)["cases"]
+    assert (values["status"], sweep["status"]) == ("passed", "failed")

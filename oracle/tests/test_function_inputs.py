@@ -59,7 +59,8 @@ def test_a_wide_dtype_has_every_binade_of_each_sign(dtype):
     ("dtype", "x"), [(F32, math.ldexp(16367173, 72)), (F64, math.ldexp(6381956970095103, 797))]
 )
 def test_the_angle_closest_to_a_quarter_turn_is_there(dtype, x):
-    assert x in np.abs(inputs_of("cos", dtype)[0].floats())
+    every = joined(*inputs_of("cos", dtype), *function_inputs.for_sweep("cos", dtype))
+    assert x in np.abs(every.floats())
 
 
 def sigmoid(x):

@@ -19,8 +19,8 @@ class Column:
         apart = [
             {**case, "option": finding.option}
             for finding in library.findings
-            if finding.option
-            for case in run("--option", finding.option, *finding.select)["cases"]
+            if finding.flags
+            for case in run(*finding.flags, *finding.select)["cases"]
         ]
         self.library = library
         self.title = f"{library.name} {backend['version']}"

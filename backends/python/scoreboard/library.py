@@ -4,7 +4,7 @@ findings/NAME.toml has a `prelude`, perhaps a `note`, a `language` (c++, with fl
 the `select`ors to run, and a table for each `finding`:
 
     title    one sentence, which also goes into the reasons in the known-failure list
-    select   selectors of the cases
+    select   selectors of the cases; sweeps run apart
     causes   globs of a class's cause, or of one in its `also`. If left out, any wrong values that
              repeat: a crash, an error or a flaky result must be named
     code     after the prelude, sets `got` from the library and `exact` from exact arithmetic
@@ -66,6 +66,12 @@ class Finding:
     ends: str = ""
     option: str = ""
     varies: bool = False
+
+    @property
+    def flags(self) -> list[str]:
+        """What its cases need that the library's own run lacks."""
+        sweeps = all(selector.endswith("/sweep") for selector in self.select)
+        return ["--option", self.option] * bool(self.option) + ["--full"] * sweeps
 
     def covered(self, faults: Sequence[Fault]) -> list[bool]:
         """For each fault, whether it shows this finding."""

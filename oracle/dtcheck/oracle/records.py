@@ -26,6 +26,7 @@ def call_record(check: Check, store: Store) -> Json:
         "outputs": [_output(f"out{n}", answer, store) for n, answer in enumerate(answers)],
         "may_refuse": any(answer.may_refuse for answer in answers) or None,
         "added_later": call.added_later or None,
+        "sweep_only": call.sweep_only or None,
         "enlarge_to": [_size(size) for size in call.enlarge_to] or None,
     }
     return {name: value for name, value in record.items() if value is not None}

@@ -110,6 +110,7 @@ class Call:
     count: int | None = None
     symmetric: bool | None = None
     added_later: bool = False  # release 0.1.0 did not have this call in its case
+    sweep_only: bool = False  # the last call of a `values` case, which only its sweep makes
     enlarge_to: tuple[Size, ...] = ()
 
 

@@ -66,6 +66,8 @@ def _values(op: Op, dtype: Dtype) -> Iterator[Check]:
     for values in _hard_values(op, dtype):
         inputs = _with_condition(op, values, random, values[0].shape)
         yield from split_by_openness(Call(op.name, inputs))
+    for x in function_inputs.for_sweep(op.name, dtype):
+        yield answered(Call(op.name, (x,), sweep_only=True))
     if op.name in ("trunc_divide", "fmod") and dtype.kind is Kind.SIGNED:
         # In a call of its own, as an error for a zero divisor would hide a crash here.
         pair = (wrapped(dtype, np.full(BODY_AND_TAIL, x)) for x in (dtype.lowest, -1))

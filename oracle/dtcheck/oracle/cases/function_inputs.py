@@ -16,6 +16,7 @@ from .operands import COUNT, Pairs
 from .samples import both_signs, distinct, finite, landmarks, stepped, with_neighbours
 
 MIXED = 1024  # the elements of the first call, beside the landmarks
+HUGE_ANGLE = 2.0**26
 Maker = Callable[[Dtype, Random], list[Tensor]]
 
 
@@ -30,6 +31,14 @@ def singles(op: str, dtype: Dtype) -> list[Tensor]:
     if dtype.bits == 16:
         return _every_input(dtype)
     return _mixed_and_ordered(_hard_inputs(op, dtype))
+
+
+def for_sweep(op: str, dtype: Dtype) -> list[Tensor]:
+    """The huge f64 angles that need more bits of pi than the usual C libraries keep."""
+    if dtype is not F64 or op not in _FAMILIES or _FAMILIES[op][2] is not _angles:
+        return []
+    closest = _nearest_to_quarter_turns(dtype, 0)
+    return [finite(closest[closest >= HUGE_ANGLE], dtype)]
 
 
 def _mixed_and_ordered(x: Tensor) -> list[Tensor]:
@@ -139,10 +148,11 @@ def _shifted_logarithms(dtype: Dtype, random: Random) -> list[Tensor]:
 
 
 @cache
-def _nearest_to_quarter_turns(dtype: Dtype) -> Array:
+def _nearest_to_quarter_turns(dtype: Dtype, least_gap: float) -> Array:
     """For each exponent e, the n * 2^e that is closest to a multiple of pi / 2.
 
-    n is the last denominator that fits in the continued fraction of 2^e * 2 / pi.
+    n is the last denominator that fits in the continued fraction of 2^e * 2 / pi. A huge angle
+    stays `least_gap` quarter turns away.
     """
     bits, found = 4 * dtype.precision, []
     scaled = scaled_two_over_pi(dtype.emax + bits)
@@ -150,13 +160,15 @@ def _nearest_to_quarter_turns(dtype: Dtype) -> Array:
         a, b = 1 << bits, (scaled >> dtype.emax - exponent) % (1 << bits)
         before, last = 0, 1
         while (following := a // b * last + before) < 1 << dtype.precision:
+            if a % b < least_gap * 2**bits and math.ldexp(following, exponent) >= HUGE_ANGLE:
+                break
             a, b, before, last = b, a % b, last, following
         found.append(math.ldexp(last, exponent))
     return np.array(found)
 
 
 def _angles(dtype: Dtype, random: Random) -> list[Tensor]:
-    closest = _nearest_to_quarter_turns(dtype)
+    closest = _nearest_to_quarter_turns(dtype, 2.0**-36 if dtype is F64 else 0)
     eighths = np.append(both_signs(np.arange(1, 65)), np.rint(random.scattered(6, 30, COUNT // 2)))
     return [
         finite(closest * random.signs(closest.size), dtype),

@@ -1,4 +1,4 @@
-# array_api array_api_strict 2.6.1, on array_api_strict.Device('CPU_DEVICE') (AMD EPYC)
+# array_api array_api_strict 2.6.1, on array_api_strict.Device('CPU_DEVICE') (Intel(R) Xeon(R) Processor @ 2.60GHz)
 # These are its failures under --profile array_api --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
@@ -20,3 +20,7 @@ known:
     cause: "subnormals=flush_inputs"
     classes: [{cause: "subnormals=flush_inputs", wrong: 3075, nans: 3075}]
     reason: "Complex zero divided by a subnormal is NaN"
+  - select: ["clip/f32/scalar/values"]
+    cause: "error"
+    classes: [{cause: "error", wrong: 1}]
+    reason: "clip compares an f32 limit with a host scalar in f64, and so refuses equal limits"

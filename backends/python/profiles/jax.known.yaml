@@ -1,4 +1,4 @@
-# jax 0.10.2, on cpu (AMD EPYC)
+# jax 0.10.2, on cpu (Intel(R) Xeon(R) Processor @ 2.60GHz)
 # These are its failures under --profile jax --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
@@ -108,11 +108,11 @@ known:
   - select: ["subtract/c64/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 10, worst_ulps: 8388607, nans: 4}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["subtract/c128/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 10, worst_ulps: 4503599627370495, nans: 4}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["multiply/f8e8m0/f8e8m0/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 404, nans: 404}]
@@ -277,29 +277,29 @@ known:
     cause: "subnormal,wrong_values"
     classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 272},
       {cause: "subnormal", wrong: 189, worst_ulps: 127}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["remainder/bf16/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 12, worst_ulps: 127}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["remainder/f32/f32/values"]
     cause: "subnormal,wrong_values"
     classes: [{cause: "wrong_values", wrong: 1, worst_ulps: 30977478},
       {cause: "subnormal", wrong: 211, worst_ulps: 8388607}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["remainder/f32/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 12, worst_ulps: 8388607}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["remainder/f64/f64/values"]
     cause: "subnormal,wrong_values"
     classes: [{cause: "wrong_values", wrong: 1, worst_ulps: 10340841496867918},
       {cause: "subnormal", wrong: 192, worst_ulps: 4503599627370495}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["remainder/f64/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 12, worst_ulps: 4503599627370495}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["pow/i8/i8/values"]
     cause: "zero_results"
     classes: [{cause: "zero_results", wrong: 727, worst_ulps: 128}]
@@ -367,27 +367,27 @@ known:
   - select: ["pow/bf16/bf16/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 135, worst_ulps: 16256, nans: 123}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["pow/bf16/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 10, nans: 10}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["pow/f32/f32/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 134, worst_ulps: 1065353216, nans: 116}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["pow/f32/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 12, worst_ulps: 436207616, nans: 10}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["pow/f64/f64/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 133, worst_ulps: 1000000000000000000, nans: 115}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["pow/f64/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 12, worst_ulps: 1000000000000000000, nans: 10}]
-    reason: "remainder, pow and complex subtraction flush some subnormals and keep others"
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
   - select: ["pow/f8e8m0/f8e8m0/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 6, worst_ulps: 11, nans: 2}]
@@ -478,30 +478,496 @@ known:
     cause: "scalar_second"
     classes: [{cause: "scalar_second", wrong: 16, worst_ulps: 14}]
     reason: "A right shift of u4 copies the top bit"
+  - select: ["nextafter/bf16/bf16/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 13, worst_ulps: 235}]
+    reason: "nextafter steps through the subnormals, but takes any two of them for equal"
+  - select: ["nextafter/bf16/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 3, worst_ulps: 126}]
+    reason: "nextafter steps through the subnormals, but takes any two of them for equal"
+  - select: ["nextafter/f32/f32/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 13, worst_ulps: 8388607}]
+    reason: "nextafter steps through the subnormals, but takes any two of them for equal"
+  - select: ["nextafter/f32/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 3, worst_ulps: 8388606}]
+    reason: "nextafter steps through the subnormals, but takes any two of them for equal"
+  - select: ["nextafter/f64/f64/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 12, worst_ulps: 4503599627370495}]
+    reason: "nextafter steps through the subnormals, but takes any two of them for equal"
+  - select: ["nextafter/f64/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 3, worst_ulps: 4503599627370494}]
+    reason: "nextafter steps through the subnormals, but takes any two of them for equal"
+  - select: ["nextafter/f8e4m3fnuz/f8e4m3fnuz/values", "nextafter/f8e5m2fnuz/f8e5m2fnuz/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 153, nans: 153}]
+    reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
+  - select: ["nextafter/f8e4m3fnuz/scalar/values", "nextafter/f8e5m2fnuz/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 2, nans: 2}]
+    reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
+  - select: ["fmod/bf16/bf16/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 267, worst_ulps: 127}]
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["fmod/bf16/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 8, worst_ulps: 127}]
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["fmod/f32/f32/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 250, worst_ulps: 8388607}]
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["fmod/f32/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 8, worst_ulps: 8388607}]
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["fmod/f64/f64/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 210, worst_ulps: 4503599627370495}]
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["fmod/f64/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 8, worst_ulps: 4503599627370495}]
+    reason: "remainder, fmod, pow and complex subtraction flush some subnormals and keep others"
+  - select: ["exp/f32/values"]
+    cause: "range_reduction"
+    classes: [{cause: "range_reduction", wrong: 3, worst_ulps: 4}]
+    reason: "f32 exp is over 4 ulps off just below its overflow"
+  - select: ["exp2/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 4284, worst_ulps: 14}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/bf16/values"]
+    cause: "narrow_intermediate,missing_overflow"
+    classes: [{cause: "missing_overflow", wrong: 1, nans: 1},
+      {cause: "narrow_intermediate", wrong: 1261, worst_ulps: 93}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f32/values"]
+    cause: "range_reduction"
+    classes: [{cause: "range_reduction", wrong: 1053, worst_ulps: 67}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f64/values"]
+    cause: "range_reduction"
+    classes: [{cause: "range_reduction", wrong: 1637, worst_ulps: 673, nans: 1}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f8e4m3fn/values"]
+    cause: "missing_overflow,low_accuracy"
+    classes: [{cause: "missing_overflow", wrong: 1, nans: 1},
+      {cause: "low_accuracy", wrong: 5, worst_ulps: 2}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f8e5m2/values", "exp2/f8e5m2fnuz/values"]
+    cause: "low_accuracy,wrong_values"
+    classes: [{cause: "low_accuracy", wrong: 7, worst_ulps: 7},
+      {cause: "wrong_values", wrong: 1, worst_ulps: 6}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f8e4m3fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 2}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["expm1/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 2489, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["expm1/f32/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 22, worst_ulps: 4}]
+    reason: "f32 and f64 expm1 are beyond 3 ulps at some inputs"
+  - select: ["expm1/f64/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 3, worst_ulps: 4}]
+    reason: "f32 and f64 expm1 are beyond 3 ulps at some inputs"
+  - select: ["log2/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 2301, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log2/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 4580, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log2/f8e4m3fn/values", "log2/f8e4m3fnuz/values", "sigmoid/f8e5m2/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log2/f8e5m2/values", "log2/f8e5m2fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 13, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log2/f4e2m1/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 7, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log10/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 670, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log10/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 1876, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log10/f8e4m3fn/values", "log10/f8e4m3fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 5, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log10/f4e2m1/values"]
+    cause: "special_value"
+    classes: [{cause: "special_value", wrong: 16, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log1p/f32/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 2}]
+    reason: "log1p, and so atanh, is over 100 ulps off near -0.414 in f64, and over 2 in f32"
+  - select: ["log1p/f64/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 40, worst_ulps: 127}]
+    reason: "log1p, and so atanh, is over 100 ulps off near -0.414 in f64, and over 2 in f32"
+  - select: ["asin/f16/values"]
+    cause: "narrow_intermediate,early_underflow"
+    classes: [{cause: "narrow_intermediate", wrong: 1140, worst_ulps: 1},
+      {cause: "early_underflow", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["asin/bf16/values"]
+    cause: "narrow_intermediate,early_underflow"
+    classes: [{cause: "early_underflow", wrong: 254, worst_ulps: 255},
+      {cause: "narrow_intermediate", wrong: 22, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["asin/f32/values"]
+    cause: "early_underflow"
+    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 16777215}]
+    reason: "asin of a number just above the subnormals is 0"
+  - select: ["asin/f64/values"]
+    cause: "early_underflow"
+    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 9007199254740991}]
+    reason: "asin of a number just above the subnormals is 0"
+  - select: ["asin/f8e4m3fn/values", "asin/f8e4m3fnuz/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 1},
+      {cause: "early_underflow", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["asin/f8e5m2/values", "asin/f8e5m2fnuz/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 2, worst_ulps: 1},
+      {cause: "low_accuracy", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["asin/f4e2m1/values"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 22, worst_ulps: 1}]
+    reason: "Subnormals of bf16, f32 and f64 are flushed to zero"
+  - select: ["acos/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 9, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["acos/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sinh/f32/values"]
+    cause: "range_reduction"
+    classes: [{cause: "range_reduction", wrong: 2064, worst_ulps: 24, nans: 2}]
+    reason: "sinh and cosh round x - log 2 before they take exp, so their error grows with x"
+  - select: ["sinh/f64/values", "cosh/f64/values"]
+    cause: "range_reduction"
+    classes: [{cause: "range_reduction", wrong: 1637, worst_ulps: 496}]
+    reason: "sinh and cosh round x - log 2 before they take exp, so their error grows with x"
+  - select: ["cosh/f32/values"]
+    cause: "range_reduction"
+    classes: [{cause: "range_reduction", wrong: 2065, worst_ulps: 24, nans: 2}]
+    reason: "sinh and cosh round x - log 2 before they take exp, so their error grows with x"
+  - select: ["tanh/f64/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 20, worst_ulps: 6}]
+    reason: "f64 tanh is 6 ulps off where it nears 1"
+  - select: ["asinh/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 842, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["asinh/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 6, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["asinh/f8e4m3fn/values", "asinh/f8e4m3fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["acosh/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 81, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["acosh/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 11, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["atanh/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 84, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["atanh/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 8, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["atanh/f64/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 101, worst_ulps: 127}]
+    reason: "log1p, and so atanh, is over 100 ulps off near -0.414 in f64, and over 2 in f32"
+  - select: ["atanh/f4e2m1/values"]
+    cause: "special_value"
+    classes: [{cause: "special_value", wrong: 23, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["atan2/bf16/bf16/values"]
+    cause: "special_value,subnormal"
+    classes: [{cause: "subnormal", wrong: 165, worst_ulps: 127, nans: 164},
+      {cause: "special_value", wrong: 6, worst_ulps: 16329}]
+    reason: "atan2 of two subnormals is NaN"
+  - select: ["atan2/f32/f32/values"]
+    cause: "special_value,subnormal"
+    classes: [{cause: "subnormal", wrong: 229, worst_ulps: 8388607, nans: 228},
+      {cause: "special_value", wrong: 6, worst_ulps: 1070141403}]
+    reason: "atan2 of two subnormals is NaN"
+  - select: ["atan2/f64/f64/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 276, worst_ulps: 1000000000000000000}]
+    reason: "atan2 of two subnormals is NaN"
+  - select: ["atan2/f64/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 2, worst_ulps: 1000000000000000000}]
+    reason: "atan2 of two subnormals is NaN"
+  - select: ["hypot/f16/f16/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 420, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f16/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 18, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/bf16/bf16/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 381, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/bf16/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 10, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e4m3fn/f8e4m3fn/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 480, worst_ulps: 1, nans: 16}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e4m3fn/scalar/values", "hypot/f8e4m3fnuz/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 8, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e5m2/f8e5m2/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 240, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e4m3fnuz/f8e4m3fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 472, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e5m2fnuz/f8e5m2fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 248, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f16/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 669, worst_ulps: 255},
+      {cause: "narrow_intermediate", wrong: 2604, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 246, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f8e4m3fn/values", "sigmoid/f8e5m2fnuz/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 50, nans: 50},
+      {cause: "narrow_intermediate", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f8e4m3fnuz/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 44, nans: 44},
+      {cause: "narrow_intermediate", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f16/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 860, worst_ulps: 2439},
+      {cause: "narrow_intermediate", wrong: 2842, worst_ulps: 3}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 265, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e4m3fn/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 50, nans: 50},
+      {cause: "narrow_intermediate", wrong: 7, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e5m2/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 1, worst_ulps: 5},
+      {cause: "narrow_intermediate", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e4m3fnuz/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 44, nans: 44},
+      {cause: "narrow_intermediate", wrong: 5, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e5m2fnuz/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 50, nans: 50},
+      {cause: "narrow_intermediate", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 1424, worst_ulps: 12}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 187, worst_ulps: 11}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu/f8e4m3fn/values", "gelu/f8e5m2/values", "gelu/f8e4m3fnuz/values",
+      "gelu/f8e5m2fnuz/values", "gelu/f4e2m1/values"]
+    cause: "error"
+    classes: [{cause: "error", wrong: 1}]
+    reason: "gelu of the small floats does not compile"
+  - select: ["gelu_tanh/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 2493, worst_ulps: 3881}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 313, worst_ulps: 15171}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f64/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 3, worst_ulps: 25068567953542080}]
+    reason: "f64 gelu in its tanh form is less accurate than its formula, as tanh is"
+  - select: ["gelu_tanh/f8e4m3fn/values"]
+    cause: "narrow_intermediate,early_overflow,early_underflow"
+    classes: [{cause: "early_overflow", wrong: 93, nans: 93},
+      {cause: "early_underflow", wrong: 4, worst_ulps: 14},
+      {cause: "narrow_intermediate", wrong: 7, worst_ulps: 4}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e5m2/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 42},
+      {cause: "early_underflow", wrong: 4, worst_ulps: 36}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e4m3fnuz/values"]
+    cause: "narrow_intermediate,early_overflow,early_underflow"
+    classes: [{cause: "early_overflow", wrong: 85, nans: 85},
+      {cause: "early_underflow", wrong: 5, worst_ulps: 22},
+      {cause: "narrow_intermediate", wrong: 7, worst_ulps: 4}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e5m2fnuz/values"]
+    cause: "early_overflow,early_underflow,low_accuracy"
+    classes: [{cause: "early_overflow", wrong: 85, nans: 85},
+      {cause: "low_accuracy", wrong: 4, worst_ulps: 46},
+      {cause: "early_underflow", wrong: 4, worst_ulps: 40}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["softplus/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 196, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["softplus/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 3, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["softplus/f8e4m3fn/values", "softplus/f8e4m3fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f16/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 405, worst_ulps: 2246}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f16/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 30, worst_ulps: 7}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/bf16/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 375, worst_ulps: 29739}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/bf16/scalar/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 30, worst_ulps: 95}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3fn/f8e4m3fn/values"]
+    cause: "narrow_intermediate,low_accuracy,negative_inputs"
+    classes: [{cause: "negative_inputs", wrong: 270, worst_ulps: 236},
+      {cause: "narrow_intermediate", wrong: 868, worst_ulps: 19},
+      {cause: "low_accuracy", wrong: 152, worst_ulps: 15}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3fn/scalar/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 13},
+      {cause: "low_accuracy", wrong: 30, worst_ulps: 3}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e5m2/f8e5m2/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 328, worst_ulps: 73}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e5m2/scalar/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 10, worst_ulps: 45},
+      {cause: "early_underflow", wrong: 4, worst_ulps: 39}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3fnuz/f8e4m3fnuz/values"]
+    cause: "narrow_intermediate,low_accuracy,negative_inputs"
+    classes: [{cause: "negative_inputs", wrong: 328, worst_ulps: 238},
+      {cause: "narrow_intermediate", wrong: 978, worst_ulps: 31},
+      {cause: "low_accuracy", wrong: 158, worst_ulps: 13}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3fnuz/scalar/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 6, worst_ulps: 21},
+      {cause: "low_accuracy", wrong: 38, worst_ulps: 3}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e5m2fnuz/f8e5m2fnuz/values"]
+    cause: "narrow_intermediate,low_accuracy,negative_inputs"
+    classes: [{cause: "low_accuracy", wrong: 78, worst_ulps: 246},
+      {cause: "negative_inputs", wrong: 30, worst_ulps: 246},
+      {cause: "narrow_intermediate", wrong: 328, worst_ulps: 81}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e5m2fnuz/scalar/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 10, worst_ulps: 49},
+      {cause: "early_underflow", wrong: 4, worst_ulps: 43}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["mean/f8e4m3fn/values"]
     cause: "accumulate=narrow,long"
     classes: [{cause: "accumulate=narrow", wrong: 200, worst_ulps: 23, nans: 26},
       {cause: "long", wrong: 28, nans: 28}]
-    reason: "Sums of the small floats accumulate in their own dtype"
+    reason: "Sums and products of the small floats accumulate in their own dtype"
   - select: ["mean/f8e5m2/values"]
     cause: "accumulate=narrow,long"
     classes: [{cause: "long", wrong: 3, nans: 3},
       {cause: "accumulate=narrow", wrong: 224, worst_ulps: 101}]
-    reason: "Sums of the small floats accumulate in their own dtype"
+    reason: "Sums and products of the small floats accumulate in their own dtype"
   - select: ["mean/f8e4m3fnuz/values"]
     cause: "accumulate=narrow,long"
     classes: [{cause: "accumulate=narrow", wrong: 172, worst_ulps: 32, nans: 26},
       {cause: "long", wrong: 28, nans: 28}]
-    reason: "Sums of the small floats accumulate in their own dtype"
+    reason: "Sums and products of the small floats accumulate in their own dtype"
   - select: ["mean/f8e5m2fnuz/values"]
     cause: "accumulate=narrow"
     classes: [{cause: "accumulate=narrow", wrong: 228, worst_ulps: 106, nans: 2}]
-    reason: "Sums of the small floats accumulate in their own dtype"
+    reason: "Sums and products of the small floats accumulate in their own dtype"
   - select: ["mean/f4e2m1/values"]
     cause: "accumulate=narrow,zero_inputs"
     classes: [{cause: "accumulate=narrow", wrong: 186, worst_ulps: 3},
       {cause: "zero_inputs", wrong: 7, worst_ulps: 2}]
-    reason: "Sums of the small floats accumulate in their own dtype"
+    reason: "Sums and products of the small floats accumulate in their own dtype"
   - select: ["max/f16/values", "min/f16/values"]
     cause: "nan_lost"
     classes: [{cause: "nan_lost", wrong: 315, nans: 315}]
@@ -712,3 +1178,11 @@ known:
     classes: [{cause: "subnormal", wrong: 3875, worst_ulps: 12435456}]
     reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
       result"
+  - select: ["cumulative_sum/i8/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 7}]
+    reason: "cumsum keeps the input's dtype, and accumulates in it"
+  - select: ["softmax/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 67333, worst_ulps: 255}]
+    reason: "softmax, log_softmax and logsumexp of f16 and bf16 round each step to that dtype"

@@ -1,4 +1,4 @@
-# numpy 2.4.6 (ml_dtypes 0.7.0), on cpu (AMD EPYC)
+# numpy 2.4.6 (ml_dtypes 0.7.0), on cpu (Intel(R) Xeon(R) Processor @ 2.60GHz)
 # These are its failures under --profile numpy --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
@@ -26,7 +26,8 @@ known:
       "floor/u4/values", "ceil/i4/values", "ceil/u4/values", "trunc/i4/values", "trunc/u4/values",
       "round/i4/values", "round/u4/values", "bitwise_and/i4/i4/values", "bitwise_and/u4/u4/values",
       "bitwise_or/i4/i4/values", "bitwise_or/u4/u4/values", "bitwise_xor/i4/i4/values",
-      "bitwise_xor/u4/u4/values", "bitwise_invert/i4/values", "bitwise_invert/u4/values"]
+      "bitwise_xor/u4/u4/values", "bitwise_invert/i4/values", "bitwise_invert/u4/values",
+      "square/i4/values", "square/u4/values"]
     cause: "result_dtype"
     classes: [{cause: "result_dtype", wrong: 1}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
@@ -51,12 +52,12 @@ known:
     classes: [{cause: "result_dtype", wrong: 268}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
-  - select: ["negative/i4/layout", "bitwise_invert/i4/layout"]
+  - select: ["negative/i4/layout", "bitwise_invert/i4/layout", "square/i4/layout"]
     cause: "result_dtype"
     classes: [{cause: "result_dtype", wrong: 187}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
-  - select: ["negative/u4/layout"]
+  - select: ["negative/u4/layout", "square/u4/layout"]
     cause: "result_dtype"
     classes: [{cause: "result_dtype", wrong: 185}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
@@ -73,22 +74,22 @@ known:
     classes: [{cause: "result_dtype", wrong: 184}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
-  - select: ["isnan/f32/layout"]
+  - select: ["isnan/f32/layout", "isfinite/f32/layout"]
     cause: "strided_output"
     classes: [{cause: "strided_output", wrong: 675, worst_ulps: 1}]
-    reason: "isnan and isinf leave most of a strided `out` unwritten"
-  - select: ["isnan/f64/layout"]
+    reason: "isnan, isinf, isfinite and signbit leave most of a strided `out` unwritten"
+  - select: ["isnan/f64/layout", "isfinite/f64/layout"]
     cause: "strided_output"
     classes: [{cause: "strided_output", wrong: 787, worst_ulps: 1}]
-    reason: "isnan and isinf leave most of a strided `out` unwritten"
+    reason: "isnan, isinf, isfinite and signbit leave most of a strided `out` unwritten"
   - select: ["isinf/f32/layout"]
     cause: "not_written"
     classes: [{cause: "not_written", wrong: 672, worst_ulps: 1}]
-    reason: "isnan and isinf leave most of a strided `out` unwritten"
+    reason: "isnan, isinf, isfinite and signbit leave most of a strided `out` unwritten"
   - select: ["isinf/f64/layout"]
     cause: "not_written"
     classes: [{cause: "not_written", wrong: 784, worst_ulps: 1}]
-    reason: "isnan and isinf leave most of a strided `out` unwritten"
+    reason: "isnan, isinf, isfinite and signbit leave most of a strided `out` unwritten"
   - select: ["bitwise_and/i4/i4/layout"]
     cause: "result_dtype"
     classes: [{cause: "result_dtype", wrong: 279}]
@@ -110,7 +111,8 @@ known:
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
   - select: ["bitwise_left_shift/i4/i4/values", "bitwise_left_shift/u4/u4/values",
-      "bitwise_right_shift/i4/i4/values", "bitwise_right_shift/u4/u4/values"]
+      "bitwise_right_shift/i4/i4/values", "bitwise_right_shift/u4/u4/values", "clip/i4/values",
+      "clip/u4/values", "fmod/u4/u4/values"]
     cause: "result_dtype"
     classes: [{cause: "result_dtype", wrong: 2}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
@@ -123,6 +125,90 @@ known:
   - select: ["bitwise_left_shift/u4/u4/layout", "bitwise_right_shift/u4/u4/layout"]
     cause: "result_dtype"
     classes: [{cause: "result_dtype", wrong: 266}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["copysign/f8e4m3fnuz/f8e4m3fnuz/values", "copysign/f8e5m2fnuz/f8e5m2fnuz/values"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 297, worst_ulps: 254}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["copysign/f8e4m3fnuz/f8e4m3fnuz/layout"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 2738, worst_ulps: 254}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["copysign/f8e4m3fnuz/scalar/values"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 2, worst_ulps: 144}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["copysign/f8e5m2fnuz/f8e5m2fnuz/layout"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 2958, worst_ulps: 254}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["copysign/f8e5m2fnuz/scalar/values"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 2, worst_ulps: 136}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["signbit/f32/layout"]
+    cause: "strided_output"
+    classes: [{cause: "strided_output", wrong: 758, worst_ulps: 1}]
+    reason: "isnan, isinf, isfinite and signbit leave most of a strided `out` unwritten"
+  - select: ["signbit/f64/layout"]
+    cause: "strided_output"
+    classes: [{cause: "strided_output", wrong: 820, worst_ulps: 1}]
+    reason: "isnan, isinf, isfinite and signbit leave most of a strided `out` unwritten"
+  - select: ["signbit/f8e4m3fnuz/values", "signbit/f8e5m2fnuz/values"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 1, worst_ulps: 1}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["signbit/f8e4m3fnuz/layout", "signbit/f8e5m2fnuz/layout"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 1268, worst_ulps: 1}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["nextafter/f16/f16/values", "nextafter/f16/scalar/values"]
+    cause: "sign_of_zero"
+    classes: [{cause: "sign_of_zero", wrong: 2}]
+    reason: "f16 nextafter of two zeros gives the first, where C gives the second"
+  - select: ["nextafter/f16/f16/layout"]
+    cause: "sign_of_zero"
+    classes: [{cause: "sign_of_zero", wrong: 684}]
+    reason: "f16 nextafter of two zeros gives the first, where C gives the second"
+  - select: ["clip/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 343}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["clip/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 308}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["clip/bf16/values", "clip/f8e4m3fn/values", "clip/f8e5m2/values", "clip/f6e2m3/values",
+      "clip/f6e3m2/values", "clip/f4e2m1/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 3}]
+    reason: "clip of bf16 and the small floats gives a wider dtype"
+  - select: ["clip/bf16/layout", "clip/f8e4m3fn/layout", "clip/f8e5m2/layout",
+      "clip/f8e4m3fnuz/layout", "clip/f8e5m2fnuz/layout", "clip/f6e2m3/layout",
+      "clip/f6e3m2/layout", "clip/f4e2m1/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 354}]
+    reason: "clip of bf16 and the small floats gives a wider dtype"
+  - select: ["clip/f8e4m3fnuz/values", "clip/f8e5m2fnuz/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 2}]
+    reason: "clip of bf16 and the small floats gives a wider dtype"
+  - select: ["fmod/i4/i4/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 3}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["fmod/i4/i4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 273}]
+    reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["fmod/u4/u4/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 267}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
   - select: ["mean/i4/values"]
@@ -165,3 +251,20 @@ known:
     classes: [{cause: "result_dtype", wrong: 365}]
     reason: "4-bit integers come back in a wider dtype from operations that ml_dtypes has no loop
       for"
+  - select: ["var/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 51, worst_ulps: 7451, nans: 9}]
+    reason: "var of f16 and bf16 works in that dtype: the squares of f16 overflow from 256 up"
+  - select: ["var/f16/layout"]
+    cause: "narrow_intermediate,transposed"
+    classes: [{cause: "narrow_intermediate", wrong: 524, worst_ulps: 64},
+      {cause: "transposed", wrong: 20, worst_ulps: 3}]
+    reason: "var of f16 and bf16 works in that dtype: the squares of f16 overflow from 256 up"
+  - select: ["var/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 68, worst_ulps: 16000}]
+    reason: "var of f16 and bf16 works in that dtype: the squares of f16 overflow from 256 up"
+  - select: ["var/bf16/layout"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 1746, worst_ulps: 15488}]
+    reason: "var of f16 and bf16 works in that dtype: the squares of f16 overflow from 256 up"

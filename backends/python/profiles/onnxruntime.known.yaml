@@ -1,4 +1,4 @@
-# onnxruntime 1.32.0, on CPUExecutionProvider (AMD EPYC)
+# onnxruntime 1.32.0, on CPUExecutionProvider (Intel(R) Xeon(R) Processor @ 2.60GHz)
 # These are its failures under --profile onnxruntime --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
@@ -470,6 +470,98 @@ known:
     cause: "sign_of_zero"
     classes: [{cause: "sign_of_zero", wrong: 3730}]
     reason: "Where turns -0 into +0"
+  - select: ["trunc_divide/i32/i32/values", "trunc_divide/i64/i64/values"]
+    cause: "crash:SIGFPE"
+    classes: [{cause: "crash:SIGFPE", wrong: 1}]
+    reason: "Integer Div dies on a zero divisor, and on the least integer over -1"
+  - select: ["sin/f64/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 413, worst_ulps: 1000000000000000000}]
+    reason: "f64 Sin and Cos lose every digit beside their zeros"
+  - select: ["sin/f64/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 5736, worst_ulps: 564}]
+    reason: "f64 Sin and Cos lose every digit beside their zeros"
+  - select: ["cos/f64/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 314, worst_ulps: 1000000000000000000}]
+    reason: "f64 Sin and Cos lose every digit beside their zeros"
+  - select: ["cos/f64/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 1356, worst_ulps: 53}]
+    reason: "f64 Sin and Cos lose every digit beside their zeros"
+  - select: ["tanh/f32/values"]
+    cause: "subnormals=flush_inputs,low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 63, worst_ulps: 100},
+      {cause: "subnormals=flush_inputs", wrong: 11, worst_ulps: 85}]
+    reason: "f32 Tanh is up to 100 ulps off for the tiniest inputs"
+  - select: ["tanh/f32/layout"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 17915, worst_ulps: 95}]
+    reason: "f32 Tanh is up to 100 ulps off for the tiniest inputs"
+  - select: ["tanh/f64/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 1, worst_ulps: 7}]
+    reason: "f64 Tanh reaches 1 too early, and is 7 ulps off there"
+  - select: ["sigmoid/f16/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 129, worst_ulps: 2}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["sigmoid/f16/layout"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 1730, worst_ulps: 1}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["sigmoid/f32/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 2837, worst_ulps: 865864699}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["sigmoid/f32/layout"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 707767, worst_ulps: 848170144}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["sigmoid/f64/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 2073, worst_ulps: 1000000000000000000}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["sigmoid/f64/layout"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 19921, worst_ulps: 1000000000000000000},
+      {cause: "low_accuracy", wrong: 17256, worst_ulps: 7562408525017}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["silu/f16/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 868, worst_ulps: 24}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["silu/f16/layout"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 4383, worst_ulps: 8}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["silu/f32/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 2837, worst_ulps: 898033691}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["silu/f32/layout"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 636093, worst_ulps: 875067014}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["silu/f64/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 2079, worst_ulps: 1000000000000000000}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["silu/f64/layout"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 18989, worst_ulps: 1000000000000000000},
+      {cause: "low_accuracy", wrong: 18129, worst_ulps: 7089757992204}]
+    reason: "Sigmoid, and so Swish, has a small absolute error but no relative accuracy below zero"
+  - select: ["gelu_tanh/f64/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 1000000000000000000},
+      {cause: "low_accuracy", wrong: 3179, worst_ulps: 10092891219}]
+    reason: "f64 Gelu with tanh has only the accuracy of f32"
+  - select: ["gelu_tanh/f64/layout"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 71803, worst_ulps: 6039118508}]
+    reason: "f64 Gelu with tanh has only the accuracy of f32"
   - select: ["sum/i64/values"]
     cause: "above_2^53"
     classes: [{cause: "above_2^53", wrong: 128, worst_ulps: 1000000000000000000}]
@@ -516,3 +608,45 @@ known:
     cause: "empty"
     classes: [{cause: "empty", wrong: 672, nans: 672}]
     reason: "MatMulInteger leaves its output unwritten when the inner axis is empty"
+  - select: ["argmax/f16/values"]
+    cause: "nan_inputs"
+    classes: [{cause: "nan_inputs", wrong: 390, worst_ulps: 30}]
+    reason: "ArgMax and ArgMin pass over a NaN"
+  - select: ["argmax/f32/values"]
+    cause: "nan_inputs"
+    classes: [{cause: "nan_inputs", wrong: 402, worst_ulps: 31}]
+    reason: "ArgMax and ArgMin pass over a NaN"
+  - select: ["argmax/f64/values"]
+    cause: "nan_inputs"
+    classes: [{cause: "nan_inputs", wrong: 402, worst_ulps: 34}]
+    reason: "ArgMax and ArgMin pass over a NaN"
+  - select: ["argmin/f16/values"]
+    cause: "nan_inputs"
+    classes: [{cause: "nan_inputs", wrong: 390, worst_ulps: 29}]
+    reason: "ArgMax and ArgMin pass over a NaN"
+  - select: ["argmin/f32/values"]
+    cause: "nan_inputs"
+    classes: [{cause: "nan_inputs", wrong: 402, worst_ulps: 32}]
+    reason: "ArgMax and ArgMin pass over a NaN"
+  - select: ["argmin/f64/values"]
+    cause: "nan_inputs"
+    classes: [{cause: "nan_inputs", wrong: 402, worst_ulps: 33}]
+    reason: "ArgMax and ArgMin pass over a NaN"
+  - select: ["prod/i64/values"]
+    cause: "above_2^53"
+    classes: [{cause: "above_2^53", wrong: 119, worst_ulps: 1000000000000000000}]
+    reason: "i64 ReduceProd multiplies in f64"
+  - select: ["prod/i64/layout"]
+    cause: "above_2^53"
+    classes: [{cause: "above_2^53", wrong: 1147, worst_ulps: 1000000000000000000}]
+    reason: "i64 ReduceProd multiplies in f64"
+  - select: ["log_softmax/f64/values"]
+    cause: "nan_lost,wrong_values"
+    classes: [{cause: "nan_lost", wrong: 67, nans: 67},
+      {cause: "wrong_values", wrong: 43, nans: 43}]
+    reason: "f64 LogSoftmax of a row with a NaN has numbers in it"
+  - select: ["logsumexp/f16/values", "logsumexp/f32/values", "logsumexp/f64/values"]
+    cause: "nonfinite_inputs"
+    classes: [{cause: "nonfinite_inputs", wrong: 2, nans: 2}]
+    reason: "ReduceLogSumExp is -inf for a row that starts with -inf and whose other elements lie
+      far below zero"

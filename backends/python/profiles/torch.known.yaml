@@ -1,4 +1,4 @@
-# torch 2.10.0, on cpu AVX512 (AMD EPYC)
+# torch 2.10.0, on cpu AVX512 (Intel(R) Xeon(R) Processor @ 2.60GHz)
 # These are its failures under --profile torch --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
@@ -316,118 +316,90 @@ known:
   - select: ["remainder/bf16/bf16/values"]
     cause: "body"
     classes: [{cause: "body", wrong: 257, nans: 257}]
-    reason: "remainder is NaN in a whole vector where the quotient would overflow"
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
   - select: ["remainder/bf16/bf16/layout"]
     cause: "body"
     classes: [{cause: "body", wrong: 7975, nans: 7975}]
-    reason: "remainder is NaN in a whole vector where the quotient would overflow"
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
   - select: ["remainder/bf16/scalar/values"]
     cause: "body"
     classes: [{cause: "body", wrong: 72, nans: 72}]
-    reason: "remainder is NaN in a whole vector where the quotient would overflow"
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
   - select: ["remainder/f32/f32/values"]
     cause: "body"
     classes: [{cause: "body", wrong: 258, nans: 258}]
-    reason: "remainder is NaN in a whole vector where the quotient would overflow"
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
   - select: ["remainder/f32/f32/layout"]
     cause: "body"
     classes: [{cause: "body", wrong: 63252, nans: 63252, varies: true}]
-    reason: "remainder is NaN in a whole vector where the quotient would overflow"
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
   - select: ["remainder/f32/scalar/values", "remainder/f64/scalar/values"]
     cause: "body"
     classes: [{cause: "body", wrong: 58, nans: 58}]
-    reason: "remainder is NaN in a whole vector where the quotient would overflow"
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
   - select: ["remainder/f64/f64/values"]
     cause: "body"
     classes: [{cause: "body", wrong: 264, nans: 264}]
-    reason: "remainder is NaN in a whole vector where the quotient would overflow"
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
   - select: ["remainder/f64/f64/layout"]
     cause: "body"
     classes: [{cause: "body", wrong: 5366, nans: 5366}]
-    reason: "remainder is NaN in a whole vector where the quotient would overflow"
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
   - select: ["pow/bf16/scalar/values", "pow/f32/scalar/values", "pow/f64/scalar/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 2, nans: 2}]
     reason: "-0 to the power of the host scalar -0.5 is -inf"
-  - select: ["sqrt/i8/values"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 11, worst_ulps: 1}]
-    reason: "sqrt is not correctly rounded"
-  - select: ["sqrt/i8/layout"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 10310, worst_ulps: 1}]
-    reason: "sqrt is not correctly rounded"
   - select: ["sqrt/i16/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 4723, worst_ulps: 1}]
-    reason: "sqrt is not correctly rounded"
-  - select: ["sqrt/i16/layout"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 13808, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 146, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/i32/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 143, worst_ulps: 1}]
-    reason: "sqrt is not correctly rounded"
-  - select: ["sqrt/i32/layout"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 14603, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 6, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/i64/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 158, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 4, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/i64/layout"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 11173, worst_ulps: 1}]
-    reason: "sqrt is not correctly rounded"
-  - select: ["sqrt/u8/values"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 49, worst_ulps: 1}]
-    reason: "sqrt is not correctly rounded"
-  - select: ["sqrt/u8/layout"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 43144, worst_ulps: 1}]
+    cause: "above_2^31"
+    classes: [{cause: "above_2^31", wrong: 870, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u16/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 13016, worst_ulps: 1}]
-    reason: "sqrt is not correctly rounded"
-  - select: ["sqrt/u16/layout"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 47366, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 330, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u32/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 336, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 13, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u32/layout"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 48977, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 876, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u64/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 341, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 17, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u64/layout"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 32688, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 859, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/f32/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 688, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 28, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/f32/layout"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 214932, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 35847, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/f64/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 138, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 119, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/f64/layout"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 2580, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 4323, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["negative/c64/values"]
     cause: "body"
@@ -529,24 +501,194 @@ known:
     cause: "scalar_range"
     classes: [{cause: "scalar_range", wrong: 54, worst_ulps: 1}]
     reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["isfinite/f8e8m0/values"]
+    cause: "nan_inputs"
+    classes: [{cause: "nan_inputs", wrong: 1, worst_ulps: 1}]
+    reason: "isfinite is true for the NaN of f8e8m0"
+  - select: ["isfinite/f8e8m0/layout"]
+    cause: "nan_inputs"
+    classes: [{cause: "nan_inputs", wrong: 930, worst_ulps: 1}]
+    reason: "isfinite is true for the NaN of f8e8m0"
+  - select: ["clip/u64/scalar/values"]
+    cause: "promotion=jax"
+    classes: [{cause: "promotion=jax", wrong: 1}]
+    reason: "clip of u64 refuses a host scalar from 2^63 up"
+  - select: ["trunc_divide/i32/i32/values", "trunc_divide/i32/scalar/values",
+      "trunc_divide/i64/i64/values", "trunc_divide/i64/scalar/values"]
+    cause: "crash:SIGFPE"
+    classes: [{cause: "crash:SIGFPE", wrong: 1}]
+    reason: "Truncating division dies on the least integer over -1"
+  - select: ["trunc_divide/f16/scalar/values"]
+    cause: "scalar_second,body"
+    classes: [{cause: "scalar_second", wrong: 22, worst_ulps: 15360},
+      {cause: "body", wrong: 4, worst_ulps: 64}]
+    reason: "Truncating division rounds the quotient to f16 or bf16 in a whole vector, but not with
+      a host scalar on the right"
+  - select: ["trunc_divide/bf16/scalar/values"]
+    cause: "scalar_second"
+    classes: [{cause: "scalar_second", wrong: 14, worst_ulps: 4}]
+    reason: "Truncating division rounds the quotient to f16 or bf16 in a whole vector, but not with
+      a host scalar on the right"
+  - select: ["fmod/bf16/bf16/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 396, nans: 396}]
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
+  - select: ["fmod/bf16/bf16/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 19350, nans: 19350, varies: true}]
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
+  - select: ["fmod/bf16/scalar/values", "fmod/f32/scalar/values", "fmod/f64/scalar/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 2, nans: 2}]
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
+  - select: ["fmod/f32/f32/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 443, nans: 443}]
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
+  - select: ["fmod/f32/f32/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 152625, nans: 152625}]
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
+  - select: ["fmod/f64/f64/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 446, nans: 446}]
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
+  - select: ["fmod/f64/f64/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 21359, nans: 21359}]
+    reason: "remainder and fmod are NaN in a whole vector where the quotient would overflow"
+  - select: ["rsqrt/f16/layout"]
+    cause: "strided,tail"
+    classes: [{cause: "strided", wrong: 25, worst_ulps: 1},
+      {cause: "tail", wrong: 17, worst_ulps: 1}]
+    reason: "rsqrt of f16 and bf16 rounds the square root first, outside a whole vector"
+  - select: ["rsqrt/bf16/layout"]
+    cause: "strided,tail"
+    classes: [{cause: "tail", wrong: 12, worst_ulps: 1},
+      {cause: "strided", wrong: 10, worst_ulps: 1}]
+    reason: "rsqrt of f16 and bf16 rounds the square root first, outside a whole vector"
+  - select: ["sinh/bf16/values", "cosh/bf16/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 2, nans: 2}]
+    reason: "sinh and cosh overflow early in a whole vector: from 88.7 in f32, where 89.4 is finite"
+  - select: ["sinh/f32/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 63, nans: 63}]
+    reason: "sinh and cosh overflow early in a whole vector: from 88.7 in f32, where 89.4 is finite"
+  - select: ["sinh/f32/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 17860, nans: 17860}]
+    reason: "sinh and cosh overflow early in a whole vector: from 88.7 in f32, where 89.4 is finite"
+  - select: ["sinh/f64/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 49, nans: 49}]
+    reason: "sinh and cosh overflow early in a whole vector: from 88.7 in f32, where 89.4 is finite"
+  - select: ["sinh/f64/layout", "cosh/f64/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 850, nans: 850}]
+    reason: "sinh and cosh overflow early in a whole vector: from 88.7 in f32, where 89.4 is finite"
+  - select: ["cosh/f32/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 57, nans: 57}]
+    reason: "sinh and cosh overflow early in a whole vector: from 88.7 in f32, where 89.4 is finite"
+  - select: ["cosh/f32/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 8930, nans: 8930}]
+    reason: "sinh and cosh overflow early in a whole vector: from 88.7 in f32, where 89.4 is finite"
+  - select: ["cosh/f64/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 51, nans: 51}]
+    reason: "sinh and cosh overflow early in a whole vector: from 88.7 in f32, where 89.4 is finite"
+  - select: ["erf/f16/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 3712, worst_ulps: 5}]
+    reason: "erf of f16 and bf16 has an absolute error, and so no accuracy near zero"
+  - select: ["erf/f16/layout"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 17531, worst_ulps: 4}]
+    reason: "erf of f16 and bf16 has an absolute error, and so no accuracy near zero"
+  - select: ["erf/bf16/values"]
+    cause: "cancellation"
+    classes: [{cause: "cancellation", wrong: 28340, worst_ulps: 13404}]
+    reason: "erf of f16 and bf16 has an absolute error, and so no accuracy near zero"
+  - select: ["erf/bf16/layout"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 96228, worst_ulps: 13393},
+      {cause: "low_accuracy", wrong: 3414, worst_ulps: 8}]
+    reason: "erf of f16 and bf16 has an absolute error, and so no accuracy near zero"
+  - select: ["sigmoid/bf16/values"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 7, worst_ulps: 24}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["sigmoid/bf16/layout"]
+    cause: "subnormals=flush_outputs"
+    classes: [{cause: "subnormals=flush_outputs", wrong: 931, worst_ulps: 2}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["sigmoid/f32/values"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 244, worst_ulps: 2097151}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["sigmoid/f32/layout"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 80673, worst_ulps: 944474}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["sigmoid/f64/values"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 250, worst_ulps: 1125899906842523}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["sigmoid/f64/layout"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 6983, worst_ulps: 811891403154529}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["silu/bf16/values"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 16, worst_ulps: 647}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["silu/f32/values"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 246, worst_ulps: 45183509}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["silu/f32/layout"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 62747, worst_ulps: 43792053}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["silu/f64/values"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 247, worst_ulps: 37768512159758272}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["silu/f64/layout"]
+    cause: "early_overflow"
+    classes: [{cause: "early_overflow", wrong: 6059, worst_ulps: 36031704013887960}]
+    reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
+  - select: ["gelu/bf16/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 127, nans: 127}]
+    reason: "gelu is inf from half the largest value up"
+  - select: ["gelu/bf16/layout"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 725, nans: 725}]
+    reason: "gelu is inf from half the largest value up"
+  - select: ["gelu/f32/values"]
+    cause: "body"
+    classes: [{cause: "body", wrong: 3, nans: 3}]
+    reason: "gelu is inf from half the largest value up"
+  - select: ["softplus/f64/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 237, worst_ulps: 580163}]
+    reason: "softplus gives x itself above 20, which is too soon for f64"
+  - select: ["softplus/f64/layout"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 5190, worst_ulps: 395090}]
+    reason: "softplus gives x itself above 20, which is too soon for f64"
   - select: ["matmul/i8/i8/layout", "matmul/i16/i16/layout", "matmul/i32/i32/layout",
       "matmul/i64/i64/layout", "matmul/u8/u8/layout", "matmul/f16/f16/layout",
-      "matmul/f32/f32/layout", "matmul/f64/f64/layout", "matmul/f8e4m3fn/f8e4m3fn/layout",
-      "matmul/f8e5m2/f8e5m2/layout", "matmul/f8e4m3fnuz/f8e4m3fnuz/layout",
-      "matmul/f8e5m2fnuz/f8e5m2fnuz/layout", "matmul/c64/c64/layout", "matmul/c128/c128/layout"]
+      "matmul/bf16/bf16/layout", "matmul/f32/f32/layout", "matmul/f64/f64/layout",
+      "matmul/f8e4m3fn/f8e4m3fn/layout", "matmul/f8e5m2/f8e5m2/layout",
+      "matmul/f8e4m3fnuz/f8e4m3fnuz/layout", "matmul/f8e5m2fnuz/f8e5m2fnuz/layout",
+      "matmul/c64/c64/layout", "matmul/c128/c128/layout"]
     cause: "error"
     classes: [{cause: "error", wrong: 1}]
     reason: "A batch times a matrix raises an error when `out` is transposed"
-  - select: ["matmul/bf16/bf16/values"]
-    cause: "subnormals=flush_inputs"
-    classes: [{cause: "subnormals=flush_inputs", wrong: 26422, worst_ulps: 96}]
-    reason: "A bf16 product of some size reads subnormal operands as zero"
-  - select: ["matmul/bf16/bf16/layout"]
-    cause: "error"
-    classes: [{cause: "error", wrong: 1},
-      {cause: "subnormals=flush_inputs", wrong: 7189, worst_ulps: 96}]
-    reason: "A batch times a matrix raises an error when `out` is transposed; A bf16 product of some
-      size reads subnormal operands as zero"
   - select: ["quantize/f32/qint8/values"]
     cause: "overflow"
     classes: [{cause: "overflow", wrong: 8, worst_ulps: 255}]
@@ -575,11 +717,77 @@ known:
     classes: [{cause: "broadcast", wrong: 714, nans: 714},
       {cause: "negative_inputs", wrong: 48, nans: 48}]
     reason: "_int_mm leaves its output unwritten when a row's stride is less than its length"
-  - select: ["scaled_matmul/bf16/bf16/bf16/values"]
-    cause: "subnormals=flush_inputs"
-    classes: [{cause: "subnormals=flush_inputs", wrong: 11539, worst_ulps: 124}]
-    reason: "A bf16 product of some size reads subnormal operands as zero"
-  - select: ["scaled_matmul/bf16/bf16/bf16/layout"]
-    cause: "subnormals=flush_inputs"
-    classes: [{cause: "subnormals=flush_inputs", wrong: 5611, worst_ulps: 12}]
-    reason: "A bf16 product of some size reads subnormal operands as zero"
+  - select: ["prod/f16/values"]
+    cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 36, worst_ulps: 512, nans: 1}]
+    reason: "prod of f16 and bf16 accumulates in that dtype"
+  - select: ["prod/f16/layout"]
+    cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 180, worst_ulps: 2}]
+    reason: "prod of f16 and bf16 accumulates in that dtype"
+  - select: ["prod/bf16/values"]
+    cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 64, worst_ulps: 3}]
+    reason: "prod of f16 and bf16 accumulates in that dtype"
+  - select: ["prod/bf16/layout"]
+    cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 66, worst_ulps: 2}]
+    reason: "prod of f16 and bf16 accumulates in that dtype"
+  - select: ["softmax/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 6, worst_ulps: 1}]
+    reason: "softmax of f16 and bf16 rounds twice along any axis but the last"
+  - select: ["softmax/f16/layout"]
+    cause: "narrow_intermediate,threads"
+    classes: [{cause: "narrow_intermediate", wrong: 30, worst_ulps: 1},
+      {cause: "threads", wrong: 4, worst_ulps: 1}]
+    reason: "softmax of f16 and bf16 rounds twice along any axis but the last"
+  - select: ["softmax/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 5, worst_ulps: 1}]
+    reason: "softmax of f16 and bf16 rounds twice along any axis but the last"
+  - select: ["softmax/bf16/layout"]
+    cause: "narrow_intermediate,threads"
+    classes: [{cause: "narrow_intermediate", wrong: 86, worst_ulps: 1},
+      {cause: "threads", wrong: 1, worst_ulps: 1}]
+    reason: "softmax of f16 and bf16 rounds twice along any axis but the last"
+  - select: ["log_softmax/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 66630, worst_ulps: 104, nans: 66601}]
+    reason: "log_softmax and logsumexp of f16 and bf16 round the sum to that dtype, so that a long
+      f16 row gives inf"
+  - select: ["log_softmax/f16/layout"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 66814, worst_ulps: 40, nans: 66601}]
+    reason: "log_softmax and logsumexp of f16 and bf16 round the sum to that dtype, so that a long
+      f16 row gives inf"
+  - select: ["log_softmax/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 29, worst_ulps: 14035}]
+    reason: "log_softmax and logsumexp of f16 and bf16 round the sum to that dtype, so that a long
+      f16 row gives inf"
+  - select: ["log_softmax/bf16/layout"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 169, worst_ulps: 57}]
+    reason: "log_softmax and logsumexp of f16 and bf16 round the sum to that dtype, so that a long
+      f16 row gives inf"
+  - select: ["logsumexp/f16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 4, worst_ulps: 27, nans: 1}]
+    reason: "log_softmax and logsumexp of f16 and bf16 round the sum to that dtype, so that a long
+      f16 row gives inf"
+  - select: ["logsumexp/f16/layout"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 332, worst_ulps: 11}]
+    reason: "log_softmax and logsumexp of f16 and bf16 round the sum to that dtype, so that a long
+      f16 row gives inf"
+  - select: ["logsumexp/bf16/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 2, worst_ulps: 4}]
+    reason: "log_softmax and logsumexp of f16 and bf16 round the sum to that dtype, so that a long
+      f16 row gives inf"
+  - select: ["logsumexp/bf16/layout"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 1019, worst_ulps: 10}]
+    reason: "log_softmax and logsumexp of f16 and bf16 round the sum to that dtype, so that a long
+      f16 row gives inf"

@@ -50,6 +50,12 @@ static dt_view shape_of_input(const dt_call *args, int input, int64_t rows, int6
     if (role == DT_ROLE_VALUE && input > 0) {
         return dt_dense_view(NULL, dtype, 2, (const int64_t[]){row, MATMUL_TERMS_PER_ROW / row});
     }
+    if (role == DT_ROLE_WEIGHT || role == DT_ROLE_BIAS) {
+        return dt_dense_view(NULL, dtype, 1, &row);
+    }
+    if (role == DT_ROLE_EPSILON) {
+        return args->in[input];
+    }
     if (role != DT_ROLE_VALUE && (!block || role == DT_ROLE_TENSOR_SCALE)) {
         return dt_dense_view(NULL, dtype, 0, NULL);
     }
@@ -74,7 +80,10 @@ static void *random_input(int role, dt_dtype dtype, int64_t count) {
 static void add_call_of_rows(call_list *small, dt_call args, int64_t rows, int64_t row) {
     const dt_operation *operation = dt_operation_of(args.op);
     args.block_size = args.block_size ? BLOCK : 0;
-    args.axis = dt_call_block_size(&args) || operation->form == DT_FORM_REDUCE ? 1 : DT_NO_AXIS;
+    args.axis = dt_call_block_size(&args) || operation->form == DT_FORM_REDUCE ||
+                        operation->form == DT_FORM_ALONG_AXIS
+                    ? 1
+                    : DT_NO_AXIS;
     args.count = operation->form == DT_FORM_UNPACK ? rows * row : 0;
     for (int i = 0; i < operation->inputs; i++) {
         dt_view *in = &args.in[i];

@@ -54,6 +54,10 @@ static const huge_case huge_cases[] = {
     {"pack/f4e2m1/huge", FAR_APART(4)},
     {"unpack/u4/huge", DENSE(64)},
     {"unpack/f4e2m1/huge", FAR_APART(4)},
+    {"softmax/f16/huge", DENSE(64)},
+    {"softmax/bf16/huge", FAR_APART(64)},
+    {"rms_norm/f16/huge", DENSE(64)},
+    {"rms_norm/bf16/huge", FAR_APART(64)},
 };
 enum { HUGE_COUNT = sizeof huge_cases / sizeof *huge_cases };
 

@@ -175,6 +175,9 @@ static bool has_open_zero_sign(element_ref at, unsigned classes) {
         const double *exact = expected->exact + at.index * parts;
         return exact[0] == 0 || exact[parts - 1] == 0;
     }
+    if (at.call->args.op == DT_OP_RELU) { /* its other operand is +0 */
+        return classify(at.call->args.in[0].dtype, input_of(at, 0)) == (IS_ZERO | IS_NEGATIVE);
+    }
     bool picks = operation->accuracy.kind == DT_ACCURACY_EXACT &&
                  (operation->inputs > 1 || has_many_terms(at.call->args.op));
     return (classes & IS_ZERO) && (!picks || has_both_zeros(at));

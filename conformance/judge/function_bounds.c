@@ -114,6 +114,10 @@ exact_result exact_function_result(dt_op op, dt_dtype dtype, double a, double b,
     long double wide = dt_function_value(op, a, b);
     exact_result exact = {
         .inputs = {a, b}, .input_count = dt_operation_of(op)->inputs, .value = (double)wide};
+    /* A result just past the range of f64 is still near enough to have a bound. */
+    if (dtype == DT_F64 && op != DT_OP_POW && isinf(exact.value) && fabsl(wide) / 2 < DBL_MAX) {
+        exact.value = copysign(DBL_MAX, exact.value);
+    }
     exact.is_special = is_special(op, &exact);
     exact.ulp = ulp_at(dtype, exact.value);
     if (!exact.is_special) {

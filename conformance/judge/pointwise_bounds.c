@@ -67,7 +67,9 @@ static bool is_large_quotient(double a, double b, dt_dtype dtype) {
 /* A result that is out of range by more than the bound overflows, and stays pinned. */
 static void set_bound(double bound, dt_dtype dtype, element_bound *found) {
     found->bounds[0] = bound;
-    found->marks = fabs(found->exact[0]) - bound <= largest_value(dtype) ? MARK_BOUNDED : 0;
+    double exact = found->exact[0],
+           rest = found->exact_rest * copysign(ulp_at(DT_F64, exact), exact);
+    found->marks = fabs(exact) - largest_value(dtype) + rest <= bound ? MARK_BOUNDED : 0;
 }
 
 /* The last term covers the rounding of the exact result to f64. */

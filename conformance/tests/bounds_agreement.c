@@ -25,10 +25,13 @@ static bool is_close(double ours, double theirs) {
 
 static const char *compare_bounds(const expectation *ours, const expectation *theirs,
                                   int64_t index) {
-    /* In f64 each exact result is itself good to an ulp or so, and may cross a power of two. */
+    /* Each exact result is itself good to a few ulps of f64, and may cross a power of two. */
     int parts = parts_of(theirs->dtype);
     bool same_binade = logb(ours->exact[index * parts]) == logb(theirs->exact[index * parts]);
-    for (int i = 0; i < MAX_RULE_VALUES && (same_binade || theirs->dtype != DT_F64); i++) {
+    double gap = fabs(ours->exact[index * parts] - theirs->exact[index * parts]);
+    bool straddles = !same_binade && (theirs->dtype == DT_F64 ||
+                                      gap <= 0x1p-44 * fabs(theirs->exact[index * parts]));
+    for (int i = 0; i < MAX_RULE_VALUES && !straddles; i++) {
         if (!ours->bounds[i] != !theirs->bounds[i] ||
             (ours->bounds[i] && !is_close(ours->bounds[i][index], theirs->bounds[i][index]))) {
             static char text[96];

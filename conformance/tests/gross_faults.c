@@ -200,7 +200,8 @@ static void check_declaration(declaration *each, const char *id, const call_list
                                         : with_rule((rule_config){0}, each->rule, each->value);
     rule_set touching = rules_of_calls(list);
     touching |= op_promotes(list->items[0]->args.op) ? DT_BY(PROMOTION) : 0;
-    if ((config.declared & touching) && each->touched++ % stride == each->value % stride) {
+    if (((config.declared & touching) || config.accuracy.keys) &&
+        each->touched++ % stride == each->value % stride) {
         char *where = format("%s under %s", id, each->name);
         check_case(where, list, &config);
         each->tried++;

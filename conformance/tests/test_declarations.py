@@ -34,7 +34,7 @@ def strides(quick):
     return pytest.mark.parametrize("stride", [quick, pytest.param(1, marks=pytest.mark.nightly)])
 
 
-@strides(19)
+@strides(37)
 def test_no_rule_value_hides_a_gross_fault(gross_faults, stride):
     tried = gross_faults(["*/values", "*/layout"], stride)
     assert {"accumulate=narrow", "promotion=mxnet", "other result dtypes"} <= tried.keys()
@@ -42,10 +42,18 @@ def test_no_rule_value_hides_a_gross_fault(gross_faults, stride):
 
 
 @strides(41)
-def test_no_stock_profile_hides_a_gross_fault(gross_faults, build, stride):
-    profiles = sorted((build / "share/dtcheck/profiles").glob("*.profile.yaml"))
+def test_no_stock_profile_hides_a_gross_fault(gross_faults, root, stride):
+    profiles = sorted((root / "backends").rglob("*.profile.yaml"))
     tried = gross_faults(["*/values", "*/layout"], stride, *profiles)
     assert len(tried) >= 8
+    assert min(tried.values()) > 0
+
+
+def test_no_stock_accuracy_hides_a_gross_fault(gross_faults, root):
+    profiles = sorted((root / "conformance/profiles").glob("*.profile.yaml"))
+    ids = [f"{op}/f32/values" for op in ("exp", "log", "sin", "tanh", "atan", "sqrt")]
+    tried = gross_faults([*ids, "cos/f16/values"], 1, *profiles)
+    assert len(tried) == 5
     assert min(tried.values()) > 0
 
 

@@ -17,6 +17,8 @@ FAR_APART = {
     "mx_dequantize/f4e2m1/huge": (0, 1, 2),
     "pack/f4e2m1/huge": (0, 1),
     "unpack/f4e2m1/huge": (0, 1),
+    "softmax/bf16/huge": (0, 1),
+    "rms_norm/bf16/huge": (0, 1, 2),
 }
 NO_ROOM = {"DTCHECK_MEMORY_GIB": "0.01"}
 

@@ -132,12 +132,26 @@ def test_the_first_call_can_seed_a_layout_case(pack):
             assert not call["outputs"][0].get("masks", {}).keys() & {*OPEN_MASKS, "zero_sign"}, name
 
 
-def test_a_case_is_the_same_on_any_cpu_and_in_any_company(root, pack, tmp_path):
+SAMPLE = [
+    "cast/f32",
+    "add/f32",
+    "matmul/f32/f32",
+    "*/c128",
+    "*/u64",
+    "pow/f16",
+    "pow/f64",
+    "*quantize/f32",
+]
+SAMPLE += [f"{op}/f32" for op in ("sum", "exp", "log", "sin", "gelu", "softmax", "layer_norm")]
+EVERY_KIND = ["*/f32", "*/c128", "*/f8e5m2", "*/u64", "pow"]
+
+
+@pytest.mark.parametrize("selectors", [SAMPLE, pytest.param(EVERY_KIND, marks=pytest.mark.nightly)])
+def test_a_case_is_the_same_on_any_cpu_and_in_any_company(root, pack, tmp_path, selectors):
     features = " ".join(np.show_config(mode="dicts")["SIMD Extensions"].get("found", []))
-    selectors = ["*/f32", "*/c128", "*/f8e5m2", "*/u64", "pow"]
     make(root, "--out", tmp_path / "p", *selectors, NPY_DISABLE_CPU_FEATURES=features)
     _, lines, arrays = load(tmp_path / "p")
-    assert len(lines) > 500
+    assert len(lines) > 300
     for name, line in lines.items():
         ours, theirs = line.get("calls", ()), pack[1][name].get("calls", ())
         same = [contents(c, arrays) for c in ours] == [contents(c, pack[2]) for c in theirs]

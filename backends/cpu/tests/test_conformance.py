@@ -50,18 +50,29 @@ def departures(case):
     ]
 
 
+# The layouts take most of the time. Half of them run with each set, and the rest at night.
+LAYOUTS = {
+    "baseline": ("*/[fc]*[26]/layout", "*/[iu]*4/layout"),
+    "avx2": ("*/*f16/layout", "*/f32/layout", "*/*8/layout", "*/f8e4m3fn/layout"),
+    "avx512": ("*/*f16/layout", "*/f[36][24]/layout", "*/i*/layout", "*/f8e*n/layout"),
+    "neon": ("*/layout",),
+}
+
+
 @pytest.mark.parametrize("isa", ISAS)
-def test_every_case_gives_the_references_result(dtcheck, results, isa):
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.nightly)])
+def test_every_case_gives_the_references_result(dtcheck, results, isa, whole):
     env = {"DTCHECK_CPU_ISA": isa}
     trial = dtcheck("run", "--backend", "cpu", "cast/f32/f16/values", status=None, env=env)
     if "this machine lacks" in trial.stderr:
         pytest.skip(f"this machine lacks {isa}")
 
-    found = results("--backend", "cpu", env=env)
+    selectors = () if whole else ("*/values", *LAYOUTS[isa])
+    found = results("--backend", "cpu", *selectors, env=env)
 
     assert found["backend"]["device"] == isa
     cases = found["cases"]
-    assert [case["id"] for case in cases] == dtcheck("list").stdout.split()
+    assert [case["id"] for case in cases] == dtcheck("list", *selectors).stdout.split()
     assert [c["id"] for c in cases if c["status"] != "passed" or c.get("skipped_calls")] == []
     assert [entry for case in cases for entry in departures(case)] == []
     assert found["promotion"]["nearest"] == "reference"

@@ -31,7 +31,8 @@ def test_an_example_builds_and_passes(source, guide, root, tmp_path, shell, resu
         built = shell(re.search(rf"\| `{source}` \| `(.*)` \|", guide)[1])
         assert (built.returncode, built.stderr) == (0, "")
         backend = tmp_path / "mine.so"
-    passed = {c["id"] for c in results("--backend", backend)["cases"] if c["status"] == "passed"}
+    cases = results("--backend", backend, "cast/f32", "add", "exp/f32", "promote/f32")["cases"]
+    passed = {case["id"] for case in cases if case["status"] == "passed"}
     pairs = ("cast/f32/bf16", "add/f32/f32")
     assert passed >= {f"{pair}/{check}" for pair in pairs for check in ("values", "layout")}
 

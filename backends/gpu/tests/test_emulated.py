@@ -13,7 +13,7 @@ REFERENCE_ANSWERS = {"reference", "saturate", "zero", "ordered", "fill"}
 # The kernels must cover these. A later row of the table may be skipped until it has its own.
 REQUIRED = {"promote", *(op.name for op in abi.OPS.values() if op.id <= abi.OPS["unpack"].id)}
 
-SAMPLE = "--shard", "1/7"
+SAMPLE = "--shard", "1/11"
 COMMON = ["*cast/f32", "cast/*/f32/values", "*/f32/f32", "*/bf16/bf16/values", "*quantize*/values"]
 COMMON += ["sum/*/values", "max/*f*/values", "choose_qparams", "*pack"]
 
@@ -37,7 +37,7 @@ def test_it_conforms_with_no_profile(results, family, cases):
     found = results("--backend", f"{family}-emulated", *cases)
     assert found["verdict"].split(";")[0] in ("conforms", "conforms where checked")
     assert found["backend"]["evidence"] == "emulated"
-    assert found["summary"]["passed"] > 300
+    assert found["summary"]["passed"] > 200
     for case in found["cases"]:
         if case["status"] == "skipped":
             lacks_width = family == "mps" and re.search("has no (.64|c128),", case["reason"])

@@ -82,6 +82,24 @@ def test_a_profile_of_products(results, stored):
     assert case["departures"].keys() == {"matmul_result", "accumulator"}
 
 
+def test_a_pack_and_a_profile_of_functions(results, stored):
+    flags = "--backend", "reference", "--oracle", stored / "pack-functions"
+    flags += "--profile", stored / "profile-accuracy.yaml"
+    cases = results(*flags)["cases"]
+    assert [(case["status"], 0.3 < case["max_ulp"] <= 0.501) for case in cases] == [
+        ("passed", True)
+    ] * 2
+    assert len(with_status(results(*flags, *TRUNCATING, status=1), "failed")) == 2
+
+
+def test_measured_errors_are_compared(dtcheck, stored, tmp_path):
+    later = json.loads((stored / "results-errors.json").read_text())
+    later["cases"][-1]["max_ulp"] += 0.1
+    (tmp_path / "later.json").write_text(json.dumps(later))
+    done = dtcheck("compare", stored / "results-errors.json", tmp_path / "later.json", status=1)
+    assert "larger errors (1)" in done.stdout
+
+
 @pytest.mark.parametrize("name", ["known.yaml", "known-2.yaml"])
 def test_a_known_list(results, stored, small_run, name):
     run = results(*small_run[1:], *TRUNCATING, "--known", stored / name)
@@ -89,7 +107,8 @@ def test_a_known_list(results, stored, small_run, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["results.json", "results-classes.json", "results-accumulation.json"]
+    "name",
+    ["results.json", "results-classes.json", "results-accumulation.json", "results-errors.json"],
 )
 def test_results_are_merged(dtcheck, stored, tmp_path, name):
     dtcheck("merge", "--json", tmp_path / "again.json", stored / name, status=1)

@@ -64,6 +64,9 @@ static point measured(const function_points *all, point made, element_ref at, ma
     bool is_bounded = (marks & MARK_BOUNDED) && stored->exact;
     made.exact = is_bounded ? stored->exact[at.index]
                             : (double)dt_function_value(all->op, made.x[0], made.x[1]);
+    made.expected =
+        stored->values ? part_value(all->dtype, element_at(stored->values, all->dtype, at.index), 0)
+                       : rounded_to(all->dtype, made.exact);
     bool is_pole = isinf(made.exact) && fabs(made.key) <= 1;
     made.overflows =
         fabs(made.exact) > largest && isfinite(made.x[0]) && isfinite(made.x[1]) && !is_pole;

@@ -10,7 +10,7 @@
 typedef struct point {
     double key; /* the input. Of two, the one that decides the size of the result. */
     double x[2];
-    double exact, actual;
+    double exact, expected, actual;
     double ulps;     /* actual - exact; not finite if one of them is not */
     int32_t id;      /* its place in the order in which they were found */
     bool is_special; /* its result is pinned, and not by an overflow */

@@ -168,7 +168,7 @@ static void append_result(const function_points *all, const point *each, char **
     append(text, ") gives ");
     append_number(text, all->dtype, each->actual);
     append(text, " where ");
-    append_number(text, all->dtype, rounded_to(all->dtype, each->exact));
+    append_number(text, all->dtype, each->expected);
     append(text, " is expected.");
 }
 

@@ -52,7 +52,7 @@ def test_no_stock_profile_hides_a_gross_fault(gross_faults, root, stride):
 def test_no_stock_accuracy_hides_a_gross_fault(gross_faults, root):
     profiles = sorted((root / "conformance/profiles").glob("*.profile.yaml"))
     ids = [f"{op}/f32/values" for op in ("exp", "log", "sin", "tanh", "atan", "sqrt")]
-    tried = gross_faults([*ids, "cos/f16/values"], 1, *profiles)
+    tried = gross_faults([*ids, "exp/f16/values"], 1, *profiles)
     assert len(tried) == 5
     assert min(tried.values()) > 0
 

@@ -18,7 +18,7 @@ FAR_APART = {
     "pack/f4e2m1/huge": (0, 1),
     "unpack/f4e2m1/huge": (0, 1),
     "softmax/bf16/huge": (0, 1),
-    "rms_norm/bf16/huge": (0, 1, 2),
+    "rms_norm/bf16/huge": (0, 1, 3),
 }
 NO_ROOM = {"DTCHECK_MEMORY_GIB": "0.01"}
 

@@ -192,15 +192,18 @@ static void report_totals(const function_sweep *sweep, outcome *result) {
     bool is_skipped = result->status == CASE_SKIPPED;
     /* The hard values are among the inputs, so they count only if nothing else ran. */
     result->checked = is_skipped ? 0 : totals->checked ? totals->checked : result->checked;
-    free(result->errors);
+    error_stats *of_sample = result->errors;
     result->errors = NULL;
     if (!is_skipped && (totals->errors.measured || totals->errors.not_finite)) {
         result->errors = allocate(1, sizeof *result->errors);
         *result->errors = totals->errors;
+        result->errors->meets_ulp = of_sample ? of_sample->meets_ulp : 0;
+        result->errors->meets_flushing = of_sample ? of_sample->meets_flushing : 0;
         result->errors->inputs = !has_few_inputs(&sweep->block)  ? INPUTS_SEARCH
                                  : totals->checked == ALL_INPUTS ? INPUTS_ALL
                                                                  : INPUTS_SOME;
     }
+    free(of_sample);
     if (sweep->status != DT_OK && sweep->status != DT_UNSUPPORTED) {
         words_add(&result->unchecked, "the sweep stopped at a block that gave an error");
     }

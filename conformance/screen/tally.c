@@ -107,6 +107,9 @@ static judgement add_point(tally *totals, element_ref at, const point *each) {
     totals->wrong += found.passes ? 0 : each->weight;
     totals->worst[0] = errors->max_ulp > max_ulp ? *each : totals->worst[0];
     totals->worst[1] = errors->bound_used > bound_used ? *each : totals->worst[1];
+    if (found.passes && (classify(totals->dtype, &each->result) & IS_SUBNORMAL)) {
+        totals->kept_subnormal = *each;
+    }
     add_to_sample(found.passes ? &totals->right_sample : &totals->wrong_sample, each);
     add_to_bin(totals, each, found.passes);
     return found;
@@ -158,7 +161,7 @@ static int without_repeats(point *points, int count) {
 }
 
 void add_sample_call(const tally *totals, call_list *list) {
-    enum { LANES = 64, MOST = 2 * SAMPLE_SIZE + 2 + 2 * (ERROR_BINS + 1) + LANES };
+    enum { LANES = 64, MOST = 2 * SAMPLE_SIZE + 3 + 2 * (ERROR_BINS + 1) + LANES };
     const even_sample *right = &totals->right_sample, *wrong = &totals->wrong_sample;
     point *points = allocate(MOST, sizeof *points), *end = points;
     memcpy(end, right->items, (size_t)right->count * sizeof *end);
@@ -167,6 +170,7 @@ void add_sample_call(const tally *totals, call_list *list) {
     end += wrong->count;
     *end++ = totals->worst[0];
     *end++ = totals->worst[1];
+    *end++ = totals->kept_subnormal;
     for (int i = 0; i <= ERROR_BINS; i++) {
         *end++ = totals->bins[i].lowest;
         *end++ = totals->bins[i].highest;

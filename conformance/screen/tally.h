@@ -42,7 +42,8 @@ typedef struct tally {
     int64_t checked, wrong;
     error_stats errors;
     even_sample right_sample, wrong_sample;
-    point worst[2]; /* in ulps, and over the bound; their weight is 0 until there is one */
+    point worst[2];       /* in ulps, and over the bound; their weight is 0 until there is one */
+    point kept_subnormal; /* a right result, which shows that the backend does not flush them all */
     wrong_bin bins[ERROR_BINS + 1];
 } tally;
 

@@ -143,3 +143,23 @@ def cos(x):
     flags = "--backend", written("mine.py", source), "--oracle", pack
     values, sweep = results(*flags, "cos/f64/values", "cos/f64/sweep", status=1)["cases"]
     assert (values["status"], sweep["status"]) == ("passed", "failed")
+
+
+@pytest.mark.nightly
+def test_a_probe_sweeps_and_takes_no_overflow_for_flushing(dtcheck, written, pack):
+    source = """
+import numpy as np
+
+np.seterr(all="ignore")
+
+def sigmoid(x):
+    return np.where(x < -88.8, 0, 1 / (1 + np.exp(-x.astype(np.float64)))).astype(x.dtype)
+
+def tanh(x):
+    y = np.tanh(x)
+    return np.where(x == 1.25, y - np.float32(9 * 2**-24), y)
+"""
+    flags = "--backend", written("mine.py", source), "--oracle", pack
+    draft = dtcheck("probe", *flags, "sigmoid/f32/sweep", "tanh/f32/sweep").stdout
+    assert "subnormals:" not in draft
+    assert "- select: [tanh/f32]\n    max_ulp: " in draft

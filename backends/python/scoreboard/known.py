@@ -17,7 +17,7 @@ def render(column: Column) -> str:
             titles[fault.case["id"]].append(finding.title)
     entries: dict[str, list[str]] = defaultdict(list)
     for case in column.cases:
-        if case["status"] == "failed":
+        if case["status"] == "failed" and not case["id"].endswith("/sweep"):
             entries[_details(case, titles[case["id"]])].append(case["id"])
     lines = [
         f"# {column.tested}",

@@ -3,7 +3,7 @@
 //!     rustc -O --edition 2021 --crate-type cdylib plugin.rs -o example.so
 //!     dtcheck run --backend ./example.so
 
-use std::ffi::c_char;
+use std::os::raw::c_char;
 
 // From dtcheck/plugin.h. Ids and layouts never change, and members are only ever appended.
 const ABI_VERSION: u32 = 1;

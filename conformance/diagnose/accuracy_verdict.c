@@ -28,7 +28,7 @@ void add_accuracy_departures(rule_search *search, const rule_config *resolved, o
     add_accuracy_settings(&result->departures, &resolved->accuracy, needed ? needed : keys);
 }
 
-/* Whether the calls of a function of one input hold every bit pattern of its dtype. */
+/* Whether the calls of a function hold every bit pattern of its inputs. */
 static bool has_every_input(const call_list *list) {
     enum { MOST_BITS = 16 };
     dt_dtype dtype = list->items[0]->args.in[0].dtype;
@@ -84,7 +84,8 @@ void add_measured_errors(const call_list *list, const rule_config *config, outco
 }
 
 void find_bound_met(const call_list *list, const rule_config *config, outcome *result) {
-    if (result->status != CASE_FAILED || !result->errors || result->classes[0].counts_calls) {
+    if (result->status != CASE_FAILED || !result->errors || result->errors->meets_ulp ||
+        result->classes[0].counts_calls) {
         return;
     }
     /* Results with less than two good bits are no approximation. */

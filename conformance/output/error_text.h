@@ -4,7 +4,7 @@
 
 #include "record.h"
 
-/* "0.873 ulp at 1.25, over every input; 22% of the bound; 91.2% correctly rounded" */
+/* "0.873 ulp at 1.25 (every input); 0.218 of the bound; 91.2% correctly rounded" */
 char *describe_errors(const error_stats *errors);
 
 /* A line for each of the few cases that come nearest to their bounds, or NULL. */

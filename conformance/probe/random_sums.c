@@ -1,6 +1,7 @@
 #include "random_sums.h"
 
 #include "exact_values.h"
+#include "random_words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,14 +13,6 @@ typedef struct design {
     int most_bits;             /* of their fractions */
     int signed_side;
 } design;
-
-/* SplitMix64. */
-static uint64_t next_random(uint64_t *state) {
-    uint64_t mixed = *state += UINT64_C(0x9e3779b97f4a7c15);
-    mixed = (mixed ^ mixed >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    mixed = (mixed ^ mixed >> 27) * UINT64_C(0x94d049bb133111eb);
-    return mixed ^ mixed >> 31;
-}
 
 /* Lines differ in how far their exponents spread, and in whether their signs do. Terms of one sign
  * give large partial sums, and where a dtype has few exponents, so do lines that keep to the top.

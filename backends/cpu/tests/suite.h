@@ -5,6 +5,7 @@
 #include "sample_call.h"
 
 #include <setjmp.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -25,6 +26,17 @@ static inline sample_call sample_of(dt_op op, layout layout, dt_dtype dtype, dt_
         add_input(&t, dtype, filling, rank, shape);
     }
     return t;
+}
+
+/* Runs it with its first input in the memory of its output, and ends it. */
+static inline void assert_right_in_place(sample_call t) {
+    assert_true(add_outputs(&t));
+    dt_call call = t.call;
+    memcpy(call.out[0].data, call.in[0].data, dt_view_span(&call.in[0]).end);
+    call.in[0] = call.out[0];
+    assert_int_equal(backend()->run(&call, NULL), DT_OK);
+    assert_true(matches_reference(&t));
+    end_sample(&t);
 }
 
 /* Per tensor. */

@@ -51,13 +51,7 @@ TEST(in_place) {
         dt_op op = dtype == DT_BOOL ? DT_OP_LOGICAL_XOR : DT_OP_SUBTRACT;
         sample_call t = sample_of(op, DENSE, dtype, DT_NO_DTYPE, HARD_VALUES,
                                   SHAPE(dtype == DT_F32 ? 300001 : 5001));
-        assert_true(add_outputs(&t));
-        dt_call call = t.call;
-        memcpy(call.out[0].data, call.in[0].data, dt_view_span(&call.in[0]).end);
-        call.in[0] = call.out[0];
-        assert_int_equal(backend()->run(&call, NULL), DT_OK);
-        assert_true(matches_reference(&t));
-        end_sample(&t);
+        assert_right_in_place(t);
     }
 }
 

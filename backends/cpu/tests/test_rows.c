@@ -95,13 +95,7 @@ TEST(an_output_may_be_its_input) {
             continue;
         }
         sample_call t = rows_of(ops[i / 2], i % 2 ? DT_F32 : DT_BF16, DENSE, ROW_KINDS, 135);
-        assert_true(add_outputs(&t));
-        dt_call call = t.call;
-        memcpy(call.out[0].data, call.in[0].data, dt_view_span(&call.in[0]).end);
-        call.in[0] = call.out[0];
-        assert_int_equal(backend()->run(&call, NULL), DT_OK);
-        assert_true(matches_reference(&t));
-        end_sample(&t);
+        assert_right_in_place(t);
     }
 }
 

@@ -1,6 +1,7 @@
 # Joins the plugin header and the tables that it includes into one self-contained file.
 set(tables ${PROJECT_SOURCE_DIR}/reference/include/dtcheck)
-set(parts ${tables}/dtype.h ${tables}/op.h ${tables}/call.h ${CMAKE_CURRENT_SOURCE_DIR}/plugin.h)
+set(parts ${tables}/dtype.h ${tables}/op.h ${tables}/block.h ${tables}/call.h
+          ${CMAKE_CURRENT_SOURCE_DIR}/plugin.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
 set(header "")
 foreach(part IN LISTS parts)

@@ -19,6 +19,17 @@ extern "C" {
 /* What the results are evidence of: the hardware itself, or its kernels run on something else. */
 enum { DT_NATIVE, DT_EMULATED };
 
+/* What a backend asks of its calls. */
+enum {
+    /* Every operand is dense, aligned and in memory of its own, and the inputs of an elementwise
+     * operation have the output's shape. The results say that other layouts went unchecked. */
+    DT_DENSE_OPERANDS = 1 << 0,
+    /* `allocate` gives a handle, such as a cl_mem or a VkBuffer, to which nothing may be added. A
+     * view's `data` is then a handle, and the call has its offset. Set `upload_at` and
+     * `download_at` in place of `upload` and `download`. */
+    DT_OPAQUE_MEMORY = 1 << 1
+};
+
 /* The backend owns the table and its strings for the life of the process. One thread makes every
  * call. Only `name`, `supports` and `run` are required; leave the rest zero. */
 typedef struct dt_backend {
@@ -72,6 +83,12 @@ typedef struct dt_backend {
      * and skips one that sets a later field. A table that ends before this has DT_CALL_FIRST_SIZE.
      */
     uint64_t call_size;
+
+    uint64_t flags; /* DT_DENSE_OPERANDS, DT_OPAQUE_MEMORY */
+    dt_status (*upload_at)(void *memory, uint64_t offset, const void *host, uint64_t bytes,
+                           dt_error *error);
+    dt_status (*download_at)(void *host, void *memory, uint64_t offset, uint64_t bytes,
+                             dt_error *error);
 } dt_backend;
 
 /* For a host: a plugin's table with every field of this header. Hooks that a shorter table lacks
@@ -107,6 +124,10 @@ DT_FROZEN(dt_call, symmetric, 32);
 DT_FROZEN(dt_call, in, 40);
 DT_FROZEN(dt_call, out, 1160);
 DT_FROZEN(dt_call, fifth_input, 1720);
+DT_FROZEN(dt_call, block_format, 2000);
+DT_FROZEN(dt_call, bit_count, 2004);
+DT_FROZEN(dt_call, in_offsets, 2008);
+DT_FROZEN(dt_call, out_offsets, 2048);
 DT_FROZEN(dt_backend, abi_version, 4);
 DT_FROZEN(dt_backend, name, 8);
 DT_FROZEN(dt_backend, version, 16);
@@ -126,6 +147,9 @@ DT_FROZEN(dt_backend, start_timer, 120);
 DT_FROZEN(dt_backend, stop_timer, 128);
 DT_FROZEN(dt_backend, evidence, 136);
 DT_FROZEN(dt_backend, call_size, 144);
+DT_FROZEN(dt_backend, flags, 152);
+DT_FROZEN(dt_backend, upload_at, 160);
+DT_FROZEN(dt_backend, download_at, 168);
 #undef DT_FROZEN
 static_assert(DT_F32 == 14 && DT_QUINT8 == 27 && DT_OP_SUM == 39 && DT_OP_UNPACK == 53, "ids");
 

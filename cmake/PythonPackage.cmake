@@ -20,10 +20,11 @@ endforeach()
 set(headers ${PROJECT_SOURCE_DIR}/reference/include)
 set(template ${PROJECT_SOURCE_DIR}/cmake/tables.json.in)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-             ${template} ${headers}/dtcheck/dtype.h ${headers}/dtcheck/op.h)
+             ${template} ${headers}/dtcheck/dtype.h ${headers}/dtcheck/op.h
+             ${headers}/dtcheck/block.h)
 separate_arguments(compiler_arguments NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1}")
 execute_process(COMMAND ${CMAKE_C_COMPILER} ${compiler_arguments} -E -P -ffreestanding -I ${headers}
-                        -imacros ${headers}/dtcheck/op.h -x c ${template}
+                        -imacros ${headers}/dtcheck/block.h -x c ${template}
                 OUTPUT_VARIABLE tables COMMAND_ERROR_IS_FATAL ANY)
 string(STRIP "${tables}" tables)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${package}/tables.json CONTENT "@tables@\n" @ONLY)

@@ -28,6 +28,10 @@ static bool takes_input(const dt_call *call, int role, dt_dtype dtype) {
         return dtype == call->in[0].dtype;
     case DT_ROLE_EPSILON:
         return dtype == DT_F64;
+    case DT_ROLE_BLOCKS:
+        return dtype == DT_U8;
+    case DT_ROLE_RANDOM_BITS:
+        return dtype == DT_U32;
     default:
         return false;
     }
@@ -49,6 +53,10 @@ dt_status dt_support_takes(const dt_call *call, dt_error *error) {
                            operation->name, dt_name(dtype), input);
         }
     }
+    if (dt_op_has_blocks(call->op) && dt_block_of(dt_call_block_format(call))->elements == 0) {
+        return dt_fail(error, DT_UNSUPPORTED, "this backend has no block format %d",
+                       dt_call_block_format(call));
+    }
     bool has_dtype = operation->gives == DT_GIVES_REQUESTED || operation->form == DT_FORM_QPARAMS;
     if (has_dtype && !dt_op_takes_target(call->op, call->dtype)) {
         return dt_fail(error, DT_UNSUPPORTED, "%s does not give %s; ask for another dtype",
@@ -61,7 +69,9 @@ static bool gives_dtype(const dt_call *call, int output) {
     const dt_operation *operation = dt_operation_of(call->op);
     dt_dtype dtype = call->out[output].dtype;
     if (output == 1) {
-        return dtype == (operation->form == DT_FORM_QPARAMS ? DT_I32 : DT_F8E8M0);
+        return dtype == (operation->form == DT_FORM_QPARAMS       ? DT_I32
+                         : operation->form == DT_FORM_MX_QUANTIZE ? DT_F8E8M0
+                                                                  : DT_F8E4M3FN);
     }
     switch (operation->gives) {
     case DT_GIVES_REQUESTED:
@@ -70,7 +80,7 @@ static bool gives_dtype(const dt_call *call, int output) {
     case DT_GIVES_TRUTH:
         return dtype == DT_BOOL;
     case DT_GIVES_F32:
-        return dtype == DT_F32;
+        return dtype == dt_call_float_result(call);
     case DT_GIVES_BYTES:
         return dtype == DT_U8;
     case DT_GIVES_INDEX:
@@ -182,11 +192,36 @@ static bool fits_scaled(const dt_call *call) {
     } else if (call->axis != DT_NO_AXIS) {
         scales.lengths[scales.rank++] = data.lengths[call->axis];
     }
+    int tensor_scale = dt_input_with_role(call->op, DT_ROLE_TENSOR_SCALE);
     bool has_zero_points = form == DT_FORM_QUANTIZE || form == DT_FORM_DEQUANTIZE;
     return has_shape(&call->out[0], &data) &&
-           has_shape(form == DT_FORM_MX_QUANTIZE ? &call->out[1] : &call->in[1], &scales) &&
+           has_shape(dt_operation_of(call->op)->outputs == 2 ? &call->out[1] : &call->in[1],
+                     &scales) &&
            (!has_zero_points || has_shape(&call->in[2], &scales)) &&
-           (form != DT_FORM_NVFP4 || call->in[2].rank == 0);
+           (tensor_scale < 0 || call->in[tensor_scale].rank == 0);
+}
+
+/* The first input's rows are whole blocks. */
+static bool fits_blocks(const dt_call *call) {
+    const dt_block_info *block = dt_block_of(dt_call_block_format(call));
+    const dt_view *x = &call->in[1], *y = &call->out[0];
+    bool encodes = call->op == DT_OP_BLOCK_QUANTIZE;
+    shape other = shape_of(&call->in[0]);
+    int64_t *last = &other.lengths[other.rank - 1];
+    if (__builtin_mul_overflow(*last / (encodes ? block->elements : block->bytes),
+                               encodes ? block->bytes : block->elements, last)) {
+        return false;
+    }
+    if (call->op != DT_OP_BLOCK_MATMUL) {
+        return has_shape(y, &other);
+    }
+    return other.rank == 2 && x->rank == 2 && x->shape[0] == *last &&
+           has_shape(y, &(shape){2, {other.lengths[0], x->shape[1]}});
+}
+
+static bool fits_random_bits(const dt_call *call) {
+    shape data = shape_of(&call->in[0]);
+    return has_shape(&call->in[1], &data) && has_shape(&call->out[0], &data);
 }
 
 static int64_t packed_bytes(const dt_view *elements) {
@@ -222,7 +257,14 @@ static bool shapes_fit(const dt_call *call) {
     case DT_FORM_MX_QUANTIZE:
     case DT_FORM_MX_DEQUANTIZE:
     case DT_FORM_NVFP4:
+    case DT_FORM_NVFP4_QUANTIZE:
         return fits_scaled(call);
+    case DT_FORM_BLOCK_ENCODE:
+    case DT_FORM_BLOCK_DECODE:
+    case DT_FORM_BLOCK_MATMUL:
+        return fits_blocks(call);
+    case DT_FORM_STOCHASTIC:
+        return fits_random_bits(call);
     default:
         return false;
     }
@@ -245,6 +287,29 @@ static dt_status check_axis(const dt_call *call, dt_error *error) {
                        call->in[0].rank);
     }
     return DT_OK;
+}
+
+static dt_status check_whole_blocks(const dt_call *call, dt_error *error) {
+    const dt_block_info *block = dt_block_of(dt_call_block_format(call));
+    const dt_view *x = &call->in[0];
+    bool encodes = call->op == DT_OP_BLOCK_QUANTIZE;
+    int each = encodes ? block->elements : block->bytes;
+    if (x->rank == 0 || x->shape[x->rank - 1] % each != 0) {
+        return dt_fail(error, DT_ERROR_SHAPE,
+                       "%s: a row of %lld is not whole blocks; a block of %s has %d %s",
+                       op_name(call), x->rank ? (long long)x->shape[x->rank - 1] : 1, block->name,
+                       each, encodes ? "elements" : "bytes");
+    }
+    return DT_OK;
+}
+
+static dt_status check_parameters(const dt_call *call, dt_error *error) {
+    if (call->op == DT_OP_CAST_STOCHASTIC &&
+        (dt_call_bit_count(call) < 1 || dt_call_bit_count(call) > 32)) {
+        return dt_fail(error, DT_ERROR_VALUE, "%s: the bit count is %d; give 1 to 32",
+                       op_name(call), dt_call_bit_count(call));
+    }
+    return dt_op_has_blocks(call->op) ? check_whole_blocks(call, error) : check_axis(call, error);
 }
 
 static dt_status check_product_scales(const dt_call *call, dt_error *error) {
@@ -323,7 +388,7 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
                        "%s: a view has a bad rank or length, or 2^63 bytes; check its shape",
                        operation->name);
     }
-    status = dt_op_is_pointwise(call->op) ? DT_OK : check_axis(call, error);
+    status = dt_op_is_pointwise(call->op) ? DT_OK : check_parameters(call, error);
     if (status == DT_OK && !shapes_fit(call)) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "%s: the shapes do not fit together; see the forms in dtcheck/plugin.h",

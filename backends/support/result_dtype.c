@@ -185,7 +185,7 @@ dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_erro
         *result = DT_BOOL;
         return DT_OK;
     case DT_GIVES_F32:
-        *result = DT_F32;
+        *result = dt_call_float_result(call);
         return DT_OK;
     case DT_GIVES_BYTES:
         *result = DT_U8;

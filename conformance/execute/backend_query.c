@@ -66,7 +66,7 @@ dt_status ask_backend(const dt_backend *backend, dt_call *call, dt_error *error)
 }
 
 bool same_query(const dt_call *a, const dt_call *b) {
-    bool same = a->op == b->op && a->dtype == b->dtype;
+    bool same = a->op == b->op && a->dtype == b->dtype && a->block_format == b->block_format;
     for (int i = 0; same && i < dt_operation_of(a->op)->inputs; i++) {
         const dt_view *x = &a->in[i], *y = &b->in[i];
         same = x->dtype == y->dtype && x->flags == y->flags && (x->rank == 0) == (y->rank == 0) &&

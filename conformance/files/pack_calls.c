@@ -167,6 +167,8 @@ static dt_status load_call(const pack *source, const node *map, test_call *made,
     call->block_size = node_number(node_get(map, "block_size"), 0);
     call->count = node_number(node_get(map, "count"), 0);
     call->symmetric = node_is_true(map, "symmetric");
+    call->block_format = dt_find_block_format(node_text(map, "format"));
+    call->bit_count = (int32_t)node_number(node_get(map, "bit_count"), 0);
     made->may_refuse = node_is_true(map, "may_refuse");
     made->sweep_only = node_is_true(map, "sweep_only");
     made->added_later = node_is_true(map, "added_later");

@@ -50,6 +50,7 @@ rule_set rules_of_call(const dt_call *call) {
         rules |= pointwise && in->rank == 0 ? DT_BY(SCALAR_PRECISION) : 0;
         rules |= mixed && operation->gives == DT_GIVES_COMPARISON ? DT_BY(PROMOTION) : 0;
     }
+    rules |= call->op == DT_OP_BLOCK_QUANTIZE ? dt_block_of(call->block_format)->rules : 0;
     rules |= mixes_tensors(call) ? DT_BY(MIXED_OPERANDS) : 0;
     rules &=
         dt_is(call->out[0].dtype, DT_FLOATS) ? rules : ~(DT_BY(MATMUL_RESULT) | DT_BY(ACCUMULATOR));

@@ -44,6 +44,12 @@ call_text describe_call(const dt_call *call, unsigned views) {
     if (call->block_size) {
         add(&text, " in blocks of %" PRId64, call->block_size);
     }
+    if (call->block_format) {
+        add(&text, " in %s", dt_block_of(call->block_format)->name);
+    }
+    if (call->bit_count) {
+        add(&text, " with %d random bits", call->bit_count);
+    }
     add(&text, "%s", call->symmetric ? ", symmetric" : "");
     for (int bit = 0; bit < VIEW_BITS; bit++) {
         if (views >> bit & 1) {

@@ -68,6 +68,12 @@ void add_operation_names(words *names) {
     }
 }
 
+void add_block_format_names(words *names) {
+    for (dt_block_format each = DT_NO_BLOCK_FORMAT + 1; each < DT_BLOCK_FORMAT_END; each++) {
+        words_add(names, dt_block_of(each)->name);
+    }
+}
+
 dt_status read_dtype(const char *typed, dt_dtype *dtype, dt_error *error) {
     *dtype = dt_find_dtype(typed);
     if (*dtype != DT_NO_DTYPE) {
@@ -86,6 +92,16 @@ dt_status read_operation(const char *typed, dt_op *op, dt_error *error) {
     words names = {0};
     add_operation_names(&names);
     return fail_and_free(error, "operation", typed, &names, "`dtcheck list` shows them");
+}
+
+dt_status read_block_format(const char *typed, dt_block_format *block_format, dt_error *error) {
+    *block_format = dt_find_block_format(typed);
+    if (*block_format != DT_NO_BLOCK_FORMAT) {
+        return DT_OK;
+    }
+    words names = {0};
+    add_block_format_names(&names);
+    return fail_and_free(error, "block format", typed, &names, NULL);
 }
 
 dt_status read_rule(const char *typed, dt_rule *rule, dt_error *error) {

@@ -14,9 +14,11 @@ dt_status fail_unknown(dt_error *error, const char *what, const char *typed, con
 
 void add_dtype_names(words *names);
 void add_operation_names(words *names);
+void add_block_format_names(words *names);
 
 dt_status read_dtype(const char *typed, dt_dtype *dtype, dt_error *error);
 dt_status read_operation(const char *typed, dt_op *op, dt_error *error);
+dt_status read_block_format(const char *typed, dt_block_format *block_format, dt_error *error);
 dt_status read_rule(const char *typed, dt_rule *rule, dt_error *error);
 dt_status read_rule_value(dt_rule rule, const char *typed, int *value, dt_error *error);
 

@@ -12,6 +12,7 @@
 static words names_after_the_operation(void) {
     words names = words_split("values layout sweep huge scalar", ' ');
     add_dtype_names(&names);
+    add_block_format_names(&names);
     return names;
 }
 

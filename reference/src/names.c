@@ -56,3 +56,12 @@ dt_op dt_find_op(const char *name) {
     }
     return DT_NO_OP;
 }
+
+dt_block_format dt_find_block_format(const char *name) {
+    for (dt_block_format format = DT_NO_BLOCK_FORMAT + 1; format < DT_BLOCK_FORMAT_END; format++) {
+        if (dt_is_named(name, dt_block_of(format)->name)) {
+            return format;
+        }
+    }
+    return DT_NO_BLOCK_FORMAT;
+}

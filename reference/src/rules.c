@@ -10,7 +10,8 @@
 
 static const dt_rule_info rows[DT_RULE_END] = {
     [DT_RULE_ROUNDING] = {"rounding", DT_PINNED,
-                          VALUES("nearest_even", "toward_zero", "ties_away", "up", "down")},
+                          VALUES("nearest_even", "toward_zero", "ties_away", "up", "down",
+                                 "ties_toward_zero", "stochastic")},
     [DT_RULE_CAST_VIA] = {"cast_via", DT_PINNED, VALUES("direct", "f32", "f64", "f16", "bf16")},
     [DT_RULE_SUBNORMALS] = {"subnormals", DT_PINNED,
                             VALUES("keep", "flush_inputs", "flush_outputs", "flush_both")},
@@ -42,6 +43,29 @@ static const dt_rule_info rows[DT_RULE_END] = {
     [DT_RULE_FMA] = {"fma", DT_PINNED, VALUES("fused", "unfused")},
     [DT_RULE_TRUNC_QUOTIENT] = {"trunc_quotient", DT_CHOICE, VALUES("exact", "rounded", "wide")},
     [DT_RULE_ARG_NAN] = {"arg_nan", DT_PINNED, VALUES("first", "skip")},
+    [DT_RULE_QUANTIZE_PRECISION] = {"quantize_precision", DT_CHOICE, VALUES("f32", "scale")},
+    [DT_RULE_DEQUANTIZE_PRECISION] = {"dequantize_precision", DT_CHOICE,
+                                      VALUES("exact", "f32", "result")},
+    [DT_RULE_QPARAMS_DIVISOR] = {"qparams_divisor", DT_PINNED, VALUES("127", "127.5", "128")},
+    [DT_RULE_QPARAMS_ZERO] = {"qparams_zero", DT_PINNED,
+                              VALUES("one", "epsilon", "zero", "positive")},
+
+    [DT_RULE_NVFP4_ORDER] = {"nvfp4_order", DT_PINNED,
+                             VALUES("element_first", "scales_first", "tensor_first")},
+    [DT_RULE_NVFP4_SCALE] = {"nvfp4_scale", DT_PINNED, VALUES("signed", "unsigned")},
+    [DT_RULE_F4_ZERO] = {"f4_zero", DT_PINNED, VALUES("signed", "positive")},
+    [DT_RULE_E8M0_TOP] = {"e8m0_top", DT_PINNED, VALUES("nan", "number")},
+
+    [DT_RULE_Q8_0_ENCODER] = {"q8_0_encoder", DT_CHOICE, VALUES("reference", "x86", "neon")},
+    [DT_RULE_BLOCK_FMA] = {"block_fma", DT_CHOICE, VALUES("unfused", "fused")},
+    [DT_RULE_MXFP4_SCALE] = {"mxfp4_scale", DT_CHOICE, VALUES("floor", "log2f")},
+    [DT_RULE_MXFP4_TIES] = {"mxfp4_ties", DT_CHOICE, VALUES("toward_zero", "even")},
+    [DT_RULE_NF4_ENCODER] = {"nf4_encoder", DT_CHOICE, VALUES("reciprocal", "divide")},
+
+    [DT_RULE_BLOCK_ACTIVATIONS] = {"block_activations", DT_CHOICE,
+                                   VALUES("exact", "q8_0", "q8_1", "q8_k")},
+
+    [DT_RULE_STOCHASTIC] = {"stochastic", DT_CHOICE, VALUES("a", "b", "c")},
 };
 
 const dt_rule_info *dt_rule_of(dt_rule rule) {

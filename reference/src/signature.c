@@ -74,6 +74,10 @@ static dt_status check_input(const dt_call *call, int index, dt_error *error) {
         return dt_fail(error, DT_ERROR_DTYPE, "%s: the condition is %s; cast it to bool",
                        dt_call_name(call), dt_name(view->dtype));
     }
+    if (role == DT_ROLE_BLOCKS && view->dtype != DT_U8) {
+        return dt_fail(error, DT_ERROR_DTYPE, "%s: the blocks are %s; give their bytes, as u8",
+                       dt_call_name(call), dt_name(view->dtype));
+    }
     if (role == DT_ROLE_VALUE && !dt_op_takes(call->op, view->dtype)) {
         return dt_fail(error, DT_ERROR_DTYPE, "%s does not take %s; %s it first",
                        dt_call_name(call), dt_name(view->dtype),
@@ -98,8 +102,9 @@ static dt_status check_requested_dtype(const dt_call *call, dt_error *error) {
     if (!dt_op_takes_target(call->op, call->dtype)) {
         return dt_fail(error, DT_ERROR_DTYPE, "%s cannot target %s; %s", operation->name,
                        dt_name(call->dtype),
-                       operation->form == DT_FORM_CAST ? "use quantize"
-                       : dt_op_is_product(call->op)    ? "use f32, bf16 or f16"
+                       operation->form == DT_FORM_CAST         ? "use quantize"
+                       : operation->form == DT_FORM_STOCHASTIC ? "use a float of 16 bits or fewer"
+                       : dt_op_is_product(call->op)            ? "use f32, bf16 or f16"
                                                     : "docs/quantization.md lists the code dtypes");
     }
     return DT_OK;
@@ -291,6 +296,56 @@ static dt_status outline_unpack(const dt_call *call, dt_outline *result, dt_erro
     return DT_OK;
 }
 
+/* The last axis of the first input, as bytes if it is elements and as elements if it is bytes. */
+static dt_status outline_blocks(const dt_call *call, dt_outline *result, dt_error *error) {
+    const dt_block_info *block = dt_block_of(dt_call_block_format(call));
+    const dt_view *x = &call->in[0];
+    if (block->elements == 0) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "%s: unknown block format id %d; ids run from 1 to %d", dt_call_name(call),
+                       dt_call_block_format(call), DT_BLOCK_FORMAT_END - 1);
+    }
+    bool encodes = call->op == DT_OP_BLOCK_QUANTIZE;
+    int from = encodes ? block->elements : block->bytes,
+        to = encodes ? block->bytes : block->elements;
+    if (x->rank == 0 || x->shape[x->rank - 1] % from != 0) {
+        return dt_fail(error, DT_ERROR_SHAPE,
+                       "%s: the rows of shape %s are not whole blocks; a block of %s has %d %s",
+                       dt_call_name(call), text_of(x->rank, x->shape).text, block->name, from,
+                       encodes ? "elements" : "bytes");
+    }
+    *result = outline_like(x, encodes ? DT_U8 : DT_F32);
+    int64_t *length = &result->shape[x->rank - 1];
+    if (__builtin_mul_overflow(*length / from, to, length)) {
+        return dt_fail(error, DT_ERROR_SHAPE, "%s: shape %s has too many blocks",
+                       dt_call_name(call), text_of(x->rank, x->shape).text);
+    }
+    return DT_OK;
+}
+
+static dt_status outline_block_matmul(const dt_call *call, dt_outline *result, dt_error *error) {
+    const dt_view *x = &call->in[1];
+    dt_status status = outline_blocks(call, result, error);
+    if (status == DT_OK && (result->rank != 2 || x->rank != 2 || result->shape[1] != x->shape[0])) {
+        return dt_fail(
+            error, DT_ERROR_SHAPE,
+            "block_matmul: the weights decode to shape %s and x has %s, which do not fit "
+            "[m, k] and [k, n]",
+            text_of(result->rank, result->shape).text, text_of(x->rank, x->shape).text);
+    }
+    result->shape[1] = x->shape[1];
+    return status;
+}
+
+static dt_status check_random_bits(const dt_call *call, dt_error *error) {
+    if (dt_call_bit_count(call) < 1 || dt_call_bit_count(call) > 32) {
+        return dt_fail(error, DT_ERROR_VALUE, "%s: the bit count is %d; give 1 to 32",
+                       dt_call_name(call), dt_call_bit_count(call));
+    }
+    const dt_outline like_x = outline_like(&call->in[0], DT_U32);
+    return dt_outline_match(call, "array of random bits", &call->in[1], &like_x, error);
+}
+
 static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error *error) {
     const dt_view *x = &call->in[0];
     outputs[0].dtype = DT_NO_DTYPE;
@@ -335,6 +390,19 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
     case DT_FORM_NVFP4:
         outputs[0] = outline_like(x, DT_F32);
         return check_scales(call, DT_F8E4M3FN, error);
+    case DT_FORM_NVFP4_QUANTIZE: {
+        outputs[0] = outline_like(x, call->dtype);
+        dt_status status = outline_scales(call, DT_F8E4M3FN, &outputs[1], error);
+        return status == DT_OK ? check_scales(call, DT_F8E4M3FN, error) : status;
+    }
+    case DT_FORM_BLOCK_ENCODE:
+    case DT_FORM_BLOCK_DECODE:
+        return outline_blocks(call, outputs, error);
+    case DT_FORM_BLOCK_MATMUL:
+        return outline_block_matmul(call, outputs, error);
+    case DT_FORM_STOCHASTIC:
+        outputs[0] = outline_like(x, call->dtype);
+        return check_random_bits(call, error);
     case DT_FORM_PACK:
         outputs[0] = (dt_outline){DT_U8, 1, {packed_bytes(dt_view_count(x), x->dtype)}};
         return DT_OK;

@@ -30,6 +30,7 @@ def facts():
     yield f"DT_DTYPE_END == {len(abi.DTYPES) + 1} && DT_OP_END == {len(abi.OPS) + 1}"
     yield from (f"DT_{name.upper()} == {row.id}" for name, row in abi.DTYPES.items())
     yield from (f"DT_OP_{name.upper()} == {row.id}" for name, row in abi.OPS.items())
+    yield from (f"DT_BLOCK_{name.upper()} == {row.id}" for name, row in abi.BLOCK_FORMATS.items())
 
 
 @pytest.mark.parametrize(("extra", "status"), [([], 0), (["DT_OK == 1"], 1)])

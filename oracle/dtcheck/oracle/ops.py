@@ -23,7 +23,8 @@ class Gives(Enum):
     INDEX = auto()
 
 
-# Roles. The others are s(cale), z(ero point), t(ensor scale), w(eight), b(ias) and e(psilon).
+# Roles. The others are s(cale), z(ero point), t(ensor scale), w(eight), b(ias), e(psilon),
+# q(uantized blocks) and r(andom bits).
 VALUE, CONDITION = "x", "c"
 
 
@@ -165,6 +166,11 @@ _ROWS: tuple[_Row, ...] = (
     ("logsumexp var", "reduce", "x", _WIDE_FLOATS, Gives.COMMON, _ROW),
     ("rms_norm", "norm", "xwe", _WIDE_FLOATS, Gives.COMMON, _ROW),
     ("layer_norm", "norm", "xwbe", _WIDE_FLOATS, Gives.COMMON, _ROW),
+    ("nvfp4_quantize", "nvfp4_quantize", "xt", _SOURCES, Gives.REQUESTED, Accuracy("encoder")),
+    ("block_quantize", "block_encode", "x", _SOURCES, Gives.BYTES, Accuracy("encoder")),
+    ("block_dequantize", "block_decode", "q", [U8], Gives.F32, _ROUNDED),
+    ("block_matmul", "block_matmul", "qx", _SOURCES, Gives.F32, Accuracy("sum")),
+    ("cast_stochastic", "stochastic", "xr", _SOURCES, Gives.REQUESTED, Accuracy("count")),
 )
 OPS = {name: Op(name, *row[1:]) for row in _ROWS for name in row[0].split()}
 

@@ -22,6 +22,8 @@ def call_record(check: Check, store: Store) -> Json:
         "block_size": call.block_size,
         "count": call.count,
         "symmetric": call.symmetric,
+        "format": call.format and call.format.name,
+        "bit_count": call.bit_count,
         "inputs": [_tensor(f"in{n}", x, store) for n, x in enumerate(call.inputs)],
         "outputs": [_output(f"out{n}", answer, store) for n, answer in enumerate(answers)],
         "may_refuse": any(answer.may_refuse for answer in answers) or None,

@@ -24,6 +24,21 @@ VALUES = {
     "fma": ("fused", "unfused"),
     "trunc_quotient": ("exact", "rounded", "wide"),
     "arg_nan": ("first", "skip"),
+    "quantize_precision": ("f32", "scale"),
+    "dequantize_precision": ("exact", "f32", "result"),
+    "qparams_divisor": ("127", "127.5", "128"),
+    "qparams_zero": ("one", "epsilon", "zero", "positive"),
+    "nvfp4_order": ("element_first", "scales_first", "tensor_first"),
+    "nvfp4_scale": ("signed", "unsigned"),
+    "f4_zero": ("signed", "positive"),
+    "e8m0_top": ("nan", "number"),
+    "q8_0_encoder": ("reference", "x86", "neon"),
+    "block_fma": ("unfused", "fused"),
+    "mxfp4_scale": ("floor", "log2f"),
+    "mxfp4_ties": ("toward_zero", "even"),
+    "nf4_encoder": ("reciprocal", "divide"),
+    "block_activations": ("exact", "q8_0", "q8_1", "q8_k"),
+    "stochastic": ("a", "b", "c"),
 }
 
 # The masks whose elements may hold any value, or make the call fail.
@@ -52,6 +67,21 @@ class Rules:
     fma: str = "fused"
     trunc_quotient: str = "exact"
     arg_nan: str = "first"
+    quantize_precision: str = "f32"
+    dequantize_precision: str = "exact"
+    qparams_divisor: str = "127"
+    qparams_zero: str = "one"
+    nvfp4_order: str = "element_first"
+    nvfp4_scale: str = "signed"
+    f4_zero: str = "signed"
+    e8m0_top: str = "nan"
+    q8_0_encoder: str = "reference"
+    block_fma: str = "unfused"
+    mxfp4_scale: str = "floor"
+    mxfp4_ties: str = "toward_zero"
+    nf4_encoder: str = "reciprocal"
+    block_activations: str = "exact"
+    stochastic: str = "a"
 
     def __post_init__(self) -> None:
         for rule in fields(self):

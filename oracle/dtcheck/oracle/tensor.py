@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .block_formats import BlockFormat
 from .dtypes import Dtype, Kind
 
 Array = NDArray[Any]
@@ -112,6 +113,8 @@ class Call:
     added_later: bool = False  # release 0.1.0 did not have this call in its case
     sweep_only: bool = False  # the last call of a `values` case, which only its sweep makes
     enlarge_to: tuple[Size, ...] = ()
+    format: BlockFormat | None = None
+    bit_count: int | None = None
 
 
 @dataclass

@@ -2,6 +2,7 @@
 #ifndef DTCHECK_CALL_H
 #define DTCHECK_CALL_H
 
+#include <dtcheck/block.h>
 #include <dtcheck/dtype.h>
 #include <dtcheck/op.h>
 
@@ -88,6 +89,12 @@ typedef struct dt_call {
     dt_view in[DT_MAX_INPUTS];
     dt_view out[DT_MAX_OUTPUTS];
     dt_view fifth_input;
+    dt_block_format block_format;
+    int32_t bit_count; /* of each random value; 1 to 32 */
+    /* For a backend with DT_OPAQUE_MEMORY, where each view's `data` is a handle: the bytes from the
+     * start of that block to the view's element at index 0. */
+    uint64_t in_offsets[DT_INPUTS_END];
+    uint64_t out_offsets[DT_MAX_OUTPUTS];
 } dt_call;
 
 /* The size in the first release, which every call has. */
@@ -157,6 +164,25 @@ static inline bool dt_call_set_input(dt_call *call, int input, dt_view view) {
     return true;
 }
 
+/* The call's block format; DT_NO_BLOCK_FORMAT if it has no room for one. */
+static inline dt_block_format dt_call_block_format(const dt_call *call) {
+    return DT_CALL_HAS(call, block_format) ? call->block_format : DT_NO_BLOCK_FORMAT;
+}
+
+/* The call's count of random bits; 0 if it has no room for one. */
+static inline int dt_call_bit_count(const dt_call *call) {
+    return DT_CALL_HAS(call, bit_count) ? call->bit_count : 0;
+}
+
+/* The dtype of the first output, where the operation's row says DT_GIVES_F32. */
+static inline dt_dtype dt_call_float_result(const dt_call *call) {
+    if (dt_operation_of(call->op)->form != DT_FORM_DEQUANTIZE) {
+        return DT_F32;
+    }
+    bool is_asked = call->dtype == DT_F32 || call->dtype == DT_F16 || call->dtype == DT_BF16;
+    return is_asked ? call->dtype : call->in[1].dtype;
+}
+
 /* The elements that share a scale along the call's axis; 0 where scales are not per block. */
 static inline int64_t dt_call_block_size(const dt_call *call) {
     switch (call->op) {
@@ -166,6 +192,7 @@ static inline int64_t dt_call_block_size(const dt_call *call) {
     case DT_OP_MX_QUANTIZE:
     case DT_OP_MX_DEQUANTIZE:
         return DT_MX_BLOCK;
+    case DT_OP_NVFP4_QUANTIZE:
     case DT_OP_NVFP4_DEQUANTIZE:
         return DT_NVFP4_BLOCK;
     default:

@@ -63,7 +63,12 @@ enum {
     X(C64,        c64,        "complex64",          COMPLEX,      64,  0,  0,    0, FINITE,        F32,         5) \
     X(C128,       c128,       "complex128",         COMPLEX,     128,  0,  0,    0, FINITE,        F64,         5) \
     X(QINT8,      qint8,      "int8",               QUANTIZED,     8,  0,  0,    0, FINITE,        I8,          0) \
-    X(QUINT8,     quint8,     "uint8",              QUANTIZED,     8,  0,  0,    0, FINITE,        U8,          1)
+    X(QUINT8,     quint8,     "uint8",              QUANTIZED,     8,  0,  0,    0, FINITE,        U8,          1) \
+    X(F8E3M4,     f8e3m4,     "float8_e3m4",        SMALL_FLOAT,   8,  3,  4,    3, IEEE,          F8E3M4,      7) \
+    X(F8E4M3,     f8e4m3,     "float8_e4m3",        SMALL_FLOAT,   8,  4,  3,    7, IEEE,          F8E4M3,      8) \
+    X(F8E4M3B11FNUZ, f8e4m3b11fnuz, "float8_e4m3b11fnuz", SMALL_FLOAT, 8, 4, 3, 11, FNUZ,          F8E4M3B11FNUZ, 9) \
+    X(I2,         i2,         "int2",               SIGNED,        2,  0,  0,    0, FINITE,        I2,          0) \
+    X(U2,         u2,         "uint2",              UNSIGNED,      2,  0,  0,    0, FINITE,        U2,          1)
 /* clang-format on */
 
 /* DT_BOOL (1), DT_I4 (2), ... Ids run from DT_NO_DTYPE + 1 to DT_DTYPE_END - 1. */

@@ -12,7 +12,7 @@
  *   REDUCE          x                               y, less the axis  axis
  *   MATMUL          a [..., m, k], b [..., k, n]    y [..., m, n]
  *   QUANTIZE        x, scale, zero point            codes             dtype, axis, block_size
- *   DEQUANTIZE      codes, scale, zero point        y                 axis, block_size
+ *   DEQUANTIZE      codes, scale, zero point        y                 dtype, axis, block_size
  *   QPARAMS         x                               scale, zero point dtype, symmetric
  *   MX_QUANTIZE     x                               elements, scales  dtype, axis
  *   MX_DEQUANTIZE   elements, scales                y                 axis
@@ -22,13 +22,22 @@
  *   SCALED_MATMUL   a [m, k], b [k, n], two scales  y [m, n]          dtype
  *   ALONG_AXIS      x                               y, shaped as x    axis
  *   NORM            x, weight, [bias,] epsilon      y, shaped as x
+ *   NVFP4_QUANTIZE  x, tensor scale                 elements, scales  dtype, axis
+ *   BLOCK_ENCODE    x [..., n]                      bytes [..., b]    block_format
+ *   BLOCK_DECODE    bytes [..., b]                  y [..., n]        block_format
+ *   BLOCK_MATMUL    bytes [m, b], x [k, n]          y [m, n]          block_format
+ *   STOCHASTIC      x, random bits                  y                 dtype, bit_count
+ *
+ * The bytes of a block format are u8, in rows of whole blocks; block.h has the formats. A row of
+ * BLOCK_MATMUL decodes to k weights. Random bits are u32, shaped as x, and below 2^bit_count.
  *
  * ALONG_AXIS needs an axis. A NORM works along the last axis. Its weight and bias are 1-d, of that
  * length and of the dtype of x, and its epsilon is an f64 host scalar.
  *
- * A scale of SCALED_MATMUL is 0-d, or 2-d with extents that divide those of its operand. Any other
- * scale is f32 and a zero point i32. Both are 0-d per tensor and 1-d per axis. Per block they,
- * like MX and NVFP4 scales, have the shape of x with the axis cut to its number of blocks. */
+ * A scale of SCALED_MATMUL is 0-d, or 2-d with extents that divide those of its operand. A scale of
+ * QUANTIZE or DEQUANTIZE is f32, f16 or bf16, and a zero point i32. Both are 0-d per tensor and 1-d
+ * per axis. Per block they, like MX and NVFP4 scales, have the shape of x with the axis cut to its
+ * number of blocks. DEQUANTIZE gives the call's `dtype`, or without one the scale's. */
 enum {
     DT_FORM_CAST = 1,
     DT_FORM_ELEMENTWISE,
@@ -44,7 +53,12 @@ enum {
     DT_FORM_UNPACK,
     DT_FORM_SCALED_MATMUL,
     DT_FORM_ALONG_AXIS,
-    DT_FORM_NORM
+    DT_FORM_NORM,
+    DT_FORM_NVFP4_QUANTIZE,
+    DT_FORM_BLOCK_ENCODE,
+    DT_FORM_BLOCK_DECODE,
+    DT_FORM_BLOCK_MATMUL,
+    DT_FORM_STOCHASTIC
 };
 
 /* Where the dtype of the first output comes from. */
@@ -58,7 +72,7 @@ enum {
     DT_GIVES_TRUTH,         /* bool, from each operand as it stands */
     DT_GIVES_SUM,           /* 64 bits for bool and integers */
     DT_GIVES_PRODUCT,       /* the common dtype, or i32 for 8-bit integers */
-    DT_GIVES_F32,
+    DT_GIVES_F32,           /* but see DEQUANTIZE above */
     DT_GIVES_BYTES,
     DT_GIVES_INDEX /* i64 */
 };
@@ -92,7 +106,9 @@ enum {
     DT_ROLE_TENSOR_SCALE = 't',
     DT_ROLE_WEIGHT = 'w',
     DT_ROLE_BIAS = 'b',
-    DT_ROLE_EPSILON = 'e'
+    DT_ROLE_EPSILON = 'e',
+    DT_ROLE_BLOCKS = 'q', /* the bytes of a block format */
+    DT_ROLE_RANDOM_BITS = 'r'
 };
 
 /* How accurate a real float result must be. */
@@ -106,7 +122,9 @@ enum {
     DT_ACCURACY_SIGN,      /* as EXACT, and the sign of a NaN is pinned too */
     DT_ACCURACY_FORMULA,   /* within the error of the usual formula in f32 (f64), plus an ulp */
     DT_ACCURACY_PRODUCT,   /* as SUM, for a product of the terms */
-    DT_ACCURACY_ROW        /* within the error of the two-pass form in f32 (f64), plus an ulp */
+    DT_ACCURACY_ROW,       /* within the error of the two-pass form in f32 (f64), plus an ulp */
+    DT_ACCURACY_ENCODER,   /* a rule's result, or valid codes within a plain encoder's error */
+    DT_ACCURACY_COUNT      /* a neighbour; how many random values round away is pinned */
 };
 
 /* The points on which libraries differ; rules.h has their values. Only ever appended. */
@@ -136,6 +154,21 @@ enum {
     DT_RULE_FMA,
     DT_RULE_TRUNC_QUOTIENT,
     DT_RULE_ARG_NAN,
+    DT_RULE_QUANTIZE_PRECISION,
+    DT_RULE_DEQUANTIZE_PRECISION,
+    DT_RULE_QPARAMS_DIVISOR,
+    DT_RULE_QPARAMS_ZERO,
+    DT_RULE_NVFP4_ORDER,
+    DT_RULE_NVFP4_SCALE,
+    DT_RULE_F4_ZERO,
+    DT_RULE_E8M0_TOP,
+    DT_RULE_Q8_0_ENCODER,
+    DT_RULE_BLOCK_FMA,
+    DT_RULE_MXFP4_SCALE,
+    DT_RULE_MXFP4_TIES,
+    DT_RULE_NF4_ENCODER,
+    DT_RULE_BLOCK_ACTIVATIONS,
+    DT_RULE_STOCHASTIC,
     DT_RULE_END
 };
 #define DT_BY(rule) (UINT64_C(1) << DT_RULE_##rule)
@@ -188,14 +221,14 @@ enum {
     X(MAX,                 max,                 REDUCE,        1, 1, ORDERED,     COMMON)     Y("x",   EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
     X(MIN,                 min,                 REDUCE,        1, 1, ORDERED,     COMMON)     Y("x",   EXACT,     0, 0, DT_BY(ZERO_SIGN)) \
     X(MATMUL,              matmul,              MATMUL,        2, 1, FACTORS,     PRODUCT)    Y("xx",  SUM,       0, 0, DT_BY(ACCUMULATE) | DT_BY(ACCUMULATOR) | DT_BY(ZERO_SIGN) | DT_BY(INT_MATMUL) | DT_BY(MATMUL_RESULT) | DT_BY(MATMUL_OPERANDS)) \
-    X(QUANTIZE,            quantize,            QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  Y("xsz", ROUNDED,   0, 0, DT_BY(QUANTIZE)) \
-    X(DEQUANTIZE,          dequantize,          DEQUANTIZE,    3, 1, CODES,       F32)        Y("xsz", ROUNDED,   0, 0, 0) \
-    X(QUANTIZE_BLOCKED,    quantize_blocked,    QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  Y("xsz", ROUNDED,   0, 0, DT_BY(QUANTIZE)) \
-    X(DEQUANTIZE_BLOCKED,  dequantize_blocked,  DEQUANTIZE,    3, 1, CODES,       F32)        Y("xsz", ROUNDED,   0, 0, 0) \
-    X(CHOOSE_QPARAMS,      choose_qparams,      QPARAMS,       1, 2, WIDE_FLOATS, F32)        Y("x",   ROUNDED,   0, 0, 0) \
+    X(QUANTIZE,            quantize,            QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  Y("xsz", ROUNDED,   0, 0, DT_BY(QUANTIZE) | DT_BY(QUANTIZE_PRECISION)) \
+    X(DEQUANTIZE,          dequantize,          DEQUANTIZE,    3, 1, CODES,       F32)        Y("xsz", ROUNDED,   0, 0, DT_BY(DEQUANTIZE_PRECISION)) \
+    X(QUANTIZE_BLOCKED,    quantize_blocked,    QUANTIZE,      3, 1, WIDE_FLOATS, REQUESTED)  Y("xsz", ROUNDED,   0, 0, DT_BY(QUANTIZE) | DT_BY(QUANTIZE_PRECISION)) \
+    X(DEQUANTIZE_BLOCKED,  dequantize_blocked,  DEQUANTIZE,    3, 1, CODES,       F32)        Y("xsz", ROUNDED,   0, 0, DT_BY(DEQUANTIZE_PRECISION)) \
+    X(CHOOSE_QPARAMS,      choose_qparams,      QPARAMS,       1, 2, WIDE_FLOATS, F32)        Y("x",   ROUNDED,   0, 0, DT_BY(QPARAMS_DIVISOR) | DT_BY(QPARAMS_ZERO)) \
     X(MX_QUANTIZE,         mx_quantize,         MX_QUANTIZE,   1, 2, WIDE_FLOATS, REQUESTED)  Y("x",   ROUNDED,   0, 0, DT_BY(MX_SCALE)) \
-    X(MX_DEQUANTIZE,       mx_dequantize,       MX_DEQUANTIZE, 2, 1, CODES,       F32)        Y("xs",  ROUNDED,   0, 0, 0) \
-    X(NVFP4_DEQUANTIZE,    nvfp4_dequantize,    NVFP4,         3, 1, CODES,       F32)        Y("xst", ROUNDED,   0, 0, 0) \
+    X(MX_DEQUANTIZE,       mx_dequantize,       MX_DEQUANTIZE, 2, 1, CODES,       F32)        Y("xs",  ROUNDED,   0, 0, DT_BY(E8M0_TOP)) \
+    X(NVFP4_DEQUANTIZE,    nvfp4_dequantize,    NVFP4,         3, 1, CODES,       F32)        Y("xst", ROUNDED,   0, 0, DT_BY(NVFP4_ORDER) | DT_BY(NVFP4_SCALE)) \
     X(PACK,                pack,                PACK,          1, 1, CODES,       BYTES)      Y("x",   EXACT,     0, 0, 0) \
     X(UNPACK,              unpack,              UNPACK,        1, 1, INTEGERS,    REQUESTED)  Y("x",   EXACT,     0, 0, 0) \
     X(SCALED_MATMUL,       scaled_matmul,       SCALED_MATMUL, 4, 1, NARROW,      REQUESTED)  Y("xxss", SUM,      0, 0, DT_BY(ACCUMULATE) | DT_BY(ACCUMULATOR) | DT_BY(ZERO_SIGN) | DT_BY(MATMUL_OPERANDS)) \
@@ -248,7 +281,12 @@ enum {
     X(LOGSUMEXP,           logsumexp,           REDUCE,        1, 1, ROW_FLOATS,  COMMON)     Y("x",   ROW,       0, 0, 0) \
     X(VAR,                 var,                 REDUCE,        1, 1, ROW_FLOATS,  COMMON)     Y("x",   ROW,       0, 0, 0) \
     X(RMS_NORM,            rms_norm,            NORM,          3, 1, ROW_FLOATS,  COMMON)     Y("xwe", ROW,       0, 0, 0) \
-    X(LAYER_NORM,          layer_norm,          NORM,          4, 1, ROW_FLOATS,  COMMON)     Y("xwbe",ROW,       0, 0, 0)
+    X(LAYER_NORM,          layer_norm,          NORM,          4, 1, ROW_FLOATS,  COMMON)     Y("xwbe",ROW,       0, 0, 0) \
+    X(NVFP4_QUANTIZE,      nvfp4_quantize,      NVFP4_QUANTIZE,2, 2, WIDE_FLOATS, REQUESTED)  Y("xt",  ENCODER,   0, 0, 0) \
+    X(BLOCK_QUANTIZE,      block_quantize,      BLOCK_ENCODE,  1, 1, WIDE_FLOATS, BYTES)      Y("x",   ENCODER,   0, 0, 0) \
+    X(BLOCK_DEQUANTIZE,    block_dequantize,    BLOCK_DECODE,  1, 1, CODES,       F32)        Y("q",   ROUNDED,   0, 0, 0) \
+    X(BLOCK_MATMUL,        block_matmul,        BLOCK_MATMUL,  2, 1, WIDE_FLOATS, F32)        Y("qx",  SUM,       0, 0, DT_BY(BLOCK_ACTIVATIONS) | DT_BY(ZERO_SIGN)) \
+    X(CAST_STOCHASTIC,     cast_stochastic,     STOCHASTIC,    2, 1, WIDE_FLOATS, REQUESTED)  Y("xr",  COUNT,     0, 0, DT_BY(STOCHASTIC))
 /* clang-format on */
 
 /* The first seven columns alone. */
@@ -346,24 +384,35 @@ static inline bool dt_op_is_product(dt_op op) {
     return form == DT_FORM_MATMUL || form == DT_FORM_SCALED_MATMUL;
 }
 
+/* Whether its call has a `block_format`. */
+static inline bool dt_op_has_blocks(dt_op op) {
+    int form = dt_operation_of(op)->form;
+    return form == DT_FORM_BLOCK_ENCODE || form == DT_FORM_BLOCK_DECODE ||
+           form == DT_FORM_BLOCK_MATMUL;
+}
+
 /* Whether `dtype` can be the codes that an operation reads or writes: the elements of a
  * quantized, block-scaled or packed tensor. */
 static inline bool dt_op_has_codes(dt_op op, dt_dtype dtype) {
     const dt_format *format = dt_format_of(dtype);
-    bool integer =
-        format->kind == DT_KIND_QUANTIZED || (dt_is(dtype, DT_INTEGERS) && format->bits == 4);
+    bool integer = format->kind == DT_KIND_QUANTIZED ||
+                   (dt_is(dtype, DT_INTEGERS) && (format->bits < 8 || format->bits == 16));
     bool small = format->kind == DT_KIND_SMALL_FLOAT;
     switch (dt_operation_of(op)->form) {
     case DT_FORM_QUANTIZE:
     case DT_FORM_DEQUANTIZE:
-        return integer || (small && format->bits == 8);
+        return integer || (small && format->bits != 6);
     case DT_FORM_QPARAMS:
-        return integer;
+        return integer || (small && format->bits == 8);
     case DT_FORM_MX_QUANTIZE:
     case DT_FORM_MX_DEQUANTIZE:
-        return dtype == DT_I8 || (small && format->specials != DT_FNUZ);
+        return dtype == DT_I8 || dtype == DT_F8E4M3FN || dtype == DT_F8E5M2 ||
+               (small && format->bits < 8);
     case DT_FORM_NVFP4:
+    case DT_FORM_NVFP4_QUANTIZE:
         return dtype == DT_F4E2M1;
+    case DT_FORM_BLOCK_DECODE:
+        return dtype == DT_U8;
     case DT_FORM_PACK:
     case DT_FORM_UNPACK:
         return format->bits > 0 && format->bits < 8;
@@ -391,6 +440,9 @@ static inline bool dt_op_takes(dt_op op, dt_dtype dtype) {
 /* Whether a scale of the operation may have `dtype`. */
 static inline bool dt_op_takes_scale(dt_op op, dt_dtype dtype) {
     switch (dt_operation_of(op)->form) {
+    case DT_FORM_QUANTIZE:
+    case DT_FORM_DEQUANTIZE:
+        return dtype == DT_F32 || dtype == DT_F16 || dtype == DT_BF16;
     case DT_FORM_MX_DEQUANTIZE:
         return dtype == DT_F8E8M0;
     case DT_FORM_NVFP4:
@@ -410,6 +462,8 @@ static inline bool dt_op_takes_target(dt_op op, dt_dtype dtype) {
         return dt_is(dtype, DT_UNQUANTIZED);
     case DT_FORM_SCALED_MATMUL:
         return dtype == DT_F32 || dtype == DT_F16 || dtype == DT_BF16;
+    case DT_FORM_STOCHASTIC:
+        return dt_is(dtype, DT_TAKES_FLOATS) && dt_size(dtype) <= 2;
     default:
         return dt_op_has_codes(op, dtype);
     }

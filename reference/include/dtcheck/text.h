@@ -15,6 +15,9 @@ DT_API dt_dtype dt_find_dtype(const char *name);
 /* Reads a name in any letter case. DT_NO_OP when it is unknown. */
 DT_API dt_op dt_find_op(const char *name);
 
+/* Reads a name in any letter case ("Q4_K"). DT_NO_BLOCK_FORMAT when it is unknown. */
+DT_API dt_block_format dt_find_block_format(const char *name);
+
 /* Reads a decimal number (rounded once), inf, nan, true, false or 0x bits into the caller's
  * element; a complex one is "re,im". Fails with DT_ERROR_VALUE for other text, for bits wider than
  * the dtype, and for a number that an integer dtype does not hold. */

@@ -1,8 +1,8 @@
-"""The plugin header, mirrored in ctypes. The dtype and operation tables come from the build.
+"""The plugin header, mirrored in ctypes. The tables come from the build.
 
-`DTYPES` and `OPS` map a name to its row, and `DTYPE_BY_ID` and `OP_BY_ID` an id. `ROLES` and
-`ACCURACY` map an operation's name to the rest of its row. Members keep their C names, but for
-`dt_call.in` and `.out`, which are `Call.inputs` and `.outputs`.
+`DTYPES`, `OPS` and `BLOCK_FORMATS` map a name to its row, and `DTYPE_BY_ID` and its like an id.
+`ROLES` and `ACCURACY` map an operation's name to the rest of its row. Members keep their C names,
+but for `dt_call.in` and `.out`, which are `Call.inputs` and `.outputs`.
 """
 
 import json
@@ -30,6 +30,7 @@ MAX_OUTPUTS = 2
 HOST_SCALAR = 1
 NO_AXIS = -(2**31)
 NATIVE, EMULATED = range(2)
+DENSE_OPERANDS, OPAQUE_MEMORY = 1, 2
 (
     OK,
     UNSUPPORTED,
@@ -63,6 +64,15 @@ class Operation(NamedTuple):
     gives: str
 
 
+class BlockFormat(NamedTuple):
+    """A row of DT_BLOCK_FORMATS."""
+
+    id: int
+    name: str
+    elements: int
+    bytes: int
+
+
 class Accuracy(NamedTuple):
     """A dt_accuracy. `kind` is the C name without its prefix, such as "ULPS"."""
 
@@ -94,6 +104,8 @@ ROLES: dict[str, str] = {row[0]: row[5] for row in _OP_ROWS.values()}
 ACCURACY = {row[0]: Accuracy(*row[6:]) for row in _OP_ROWS.values()}
 DTYPES = {row.name: row for row in DTYPE_BY_ID.values()}
 OPS = {row.name: row for row in OP_BY_ID.values()}
+BLOCK_FORMAT_BY_ID = {n: BlockFormat(n, *row) for n, row in enumerate(_TABLES["blocks"]) if row}
+BLOCK_FORMATS = {row.name: row for row in BLOCK_FORMAT_BY_ID.values()}
 
 
 def values_among(op: Operation, inputs: Sequence[Any]) -> list[Any]:
@@ -130,6 +142,10 @@ class Call(Structure):
         ("inputs", View * MAX_INPUTS),
         ("outputs", View * MAX_OUTPUTS),
         ("fifth_input", View),
+        ("block_format", c_int32),
+        ("bit_count", c_int32),
+        ("in_offsets", c_uint64 * INPUTS_END),
+        ("out_offsets", c_uint64 * MAX_OUTPUTS),
     )
 
 
@@ -168,4 +184,7 @@ class Backend(Structure):
         ("evidence", c_uint32),
         ("reserved", c_uint32),
         ("call_size", c_uint64),
+        ("flags", c_uint64),
+        ("upload_at", CFUNCTYPE(c_int32, c_void_p, c_uint64, c_void_p, c_uint64, c_void_p)),
+        ("download_at", CFUNCTYPE(c_int32, c_void_p, c_void_p, c_uint64, c_uint64, c_void_p)),
     )

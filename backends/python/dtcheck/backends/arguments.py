@@ -12,6 +12,8 @@ class Parameters(NamedTuple):
     block_size: int
     length: int
     symmetric: bool
+    format: str | None = None
+    bit_count: int = 0
 
 
 def _block_size(op: abi.Operation, given: Parameters) -> list[int]:
@@ -36,6 +38,11 @@ ARGUMENTS: dict[str, Callable[[abi.Operation, list[Any], Parameters], list[Any]]
     "SCALED_MATMUL": lambda _, x, p: [*x, p.dtype],
     "ALONG_AXIS": lambda _, x, p: [*x, p.axis],
     "NORM": None,
+    "NVFP4_QUANTIZE": lambda _, x, p: [*x, p.axis],
+    "BLOCK_ENCODE": lambda _, x, p: [*x, p.format],
+    "BLOCK_DECODE": lambda _, x, p: [*x, p.format],
+    "BLOCK_MATMUL": lambda _, x, p: [*x, p.format],
+    "STOCHASTIC": lambda _, x, p: [x[0], p.dtype, x[1], p.bit_count],
 }
 
 

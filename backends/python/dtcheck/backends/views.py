@@ -19,6 +19,7 @@ NUMPY_DTYPES = {row.id: np.dtype(row.numpy_name) for row in abi.DTYPE_BY_ID.valu
 _MEMORY: Any = (c_char * (sys.maxsize - 1)).from_address(1)
 _read_call = struct.Struct("4xiiiqqi").unpack_from
 _read_head = struct.Struct("Ii").unpack_from
+_read_appended = struct.Struct(f"{abi.Call.block_format.offset}xii").unpack_from
 _read_view = struct.Struct("PiiI").unpack_from
 _READ_EXTENTS = [
     struct.Struct(f"{abi.View.shape.offset}x{rank}q{8 * (abi.MAX_RANK - rank)}x{rank}q").unpack_from
@@ -53,7 +54,14 @@ def operation(call: int) -> abi.Operation | None:
 def parameters(call: int) -> Parameters:
     _, dtype, axis, block_size, count, symmetric = _read_call(_MEMORY, call - 1)
     axis = None if axis == abi.NO_AXIS else axis
-    return Parameters(NUMPY_DTYPES.get(dtype), axis, block_size, count, bool(symmetric))
+    given = Parameters(NUMPY_DTYPES.get(dtype), axis, block_size, count, bool(symmetric))
+    if _read_head(_MEMORY, call - 1)[0] < abi.Call.bit_count.offset + abi.Call.bit_count.size:
+        return given
+    number, bit_count = _read_appended(_MEMORY, call - 1)
+    if number and number not in abi.BLOCK_FORMAT_BY_ID:
+        raise NotImplementedError(f"block format {number} is newer than this dtcheck")
+    name = abi.BLOCK_FORMAT_BY_ID[number].name if number else None
+    return Parameters(*given[:5], name, bit_count)
 
 
 def inputs(call: int, count: int) -> list[Any]:

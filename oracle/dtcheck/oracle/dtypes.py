@@ -148,6 +148,11 @@ _ROWS = (
     Dtype("c128", np.complex128, _K.COMPLEX, 128, part_name="f64"),
     Dtype("qint8", np.int8, _K.QUANTIZED, 8, part_name="i8"),
     Dtype("quint8", np.uint8, _K.QUANTIZED, 8, part_name="u8"),
+    Dtype("f8e3m4", _ml.float8_e3m4, _K.SMALL_FLOAT, 8, 3, 4, 3, _S.IEEE),
+    Dtype("f8e4m3", _ml.float8_e4m3, _K.SMALL_FLOAT, 8, 4, 3, 7, _S.IEEE),
+    Dtype("f8e4m3b11fnuz", _ml.float8_e4m3b11fnuz, _K.SMALL_FLOAT, 8, 4, 3, 11, _S.FNUZ),
+    Dtype("i2", _ml.int2, _K.SIGNED, 2),
+    Dtype("u2", _ml.uint2, _K.UNSIGNED, 2),
 )
 DTYPES = {row.name: row for row in _ROWS}
 

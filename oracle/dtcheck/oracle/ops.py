@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from .dtypes import DTYPES, E2M1, I8, U8, Dtype, Kind, Specials, is_f8, of_kind
+from .dtypes import DTYPES, E2M1, U8, Dtype, Kind, is_f8, of_kind
 
 
 class Gives(Enum):
@@ -68,7 +68,7 @@ _Row = tuple[str, str, str, list[Dtype], Gives, Accuracy]  # names, and the othe
 
 INTEGER_CODES = [d for d in of_kind(Kind.INTEGERS) if d.bits == 4] + of_kind(Kind.QUANTIZED)
 CODES = INTEGER_CODES + [d for d in DTYPES.values() if is_f8(d)]
-MX_ELEMENTS = [I8] + [d for d in of_kind(Kind.SMALL_FLOAT) if d.specials is not Specials.FNUZ]
+MX_ELEMENTS = [DTYPES[name] for name in ["i8", "f8e4m3fn", "f8e5m2", "f6e2m3", "f6e3m2", "f4e2m1"]]
 SUB_BYTE = [d for d in DTYPES.values() if d.bits < 8]
 
 _ALL, _REALS = of_kind(Kind.UNQUANTIZED), of_kind(Kind.REALS)

@@ -108,6 +108,8 @@ def _scalar(a: Dtype, b: Dtype) -> Number:
         return 0.5 if a is E8M0 else 0.1
     if a is E8M0:
         return 2
+    if a.bits == 2 and a.lowest:
+        return -2 if b.lowest else 1
     return -3 if b.lowest and (a.lowest or not a.is_a(Kind.WHOLE)) else 3
 
 

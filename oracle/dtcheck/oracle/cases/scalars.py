@@ -59,6 +59,8 @@ def _each_place(op: Op, x: Tensor, scalar: Tensor) -> list[Call]:
 
 
 def _limits(dtype: Dtype) -> list[tuple[Number, Number]]:
+    if dtype.bits == 2:
+        return [(dtype.lowest + 1, dtype.highest - 1), (dtype.lowest, dtype.highest - 1)]
     if dtype.is_a(Kind.INTEGERS):
         return [(0, 6), (dtype.lowest + 1, dtype.highest - 1)]
     one_sided = [(-math.inf, 0.5)] if dtype.specials is Specials.IEEE else []
@@ -98,6 +100,9 @@ def _tensor(dtype: Dtype) -> Tensor:
 def _numbers(op: Op, dtype: Dtype) -> list[Number]:
     if dtype is BOOL:
         return [True, False]
+    if dtype.bits == 2:
+        is_count = op.name in ("pow", "bitwise_left_shift", "bitwise_right_shift")
+        return list(range(0 if is_count else dtype.lowest, dtype.highest + 1))
     if op.gives is Gives.TRUTH:
         return [0, 2]
     if dtype.kind is Kind.COMPLEX:

@@ -27,7 +27,7 @@ def _merged(found: list[Triples]) -> Triples:
 
 def _multiply_adds(dtype: Dtype) -> Triples:
     random = Random("fma", dtype)
-    if dtype.bits == 4:
+    if dtype.bits <= 4:
         return _every_triple(all_codes(dtype), random)
     a, b = operands.pairs("multiply", dtype)
     if dtype.bits > 8:
@@ -76,7 +76,7 @@ def _range_ends(dtype: Dtype, random: Random) -> list[tuple[Array, ...]]:
 def _clipped(dtype: Dtype) -> Triples:
     """Each pair stands as the value and one of its limits. Few limits are in the wrong order."""
     random = Random("clip", dtype)
-    if dtype.bits == 4:
+    if dtype.bits <= 4:
         return _every_triple(all_codes(dtype), random)
     x, limit = operands.pairs("maximum", dtype)
     other = limit[random.order(limit.data.size)]

@@ -19,6 +19,7 @@ set(rows blocks.c plan.c scan.c search.c statistics.c)
 list(TRANSFORM rows PREPEND rows/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
             program.c reduce.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
+target_sources(dt_cpu PRIVATE blocks/convert.c)
 target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix ${CMAKE_DL_LIBS})
 
 # cpu_add_kernels(NAME ISA FLAGS ... SOURCES ...): compiles the sources for an instruction set.
@@ -36,10 +37,12 @@ set(portable complex.c float_casts.c float_codes.c float_math.c integer_casts.c
     integer_math.c moves.c scaling.c scans.c searches.c sums.c table.c)
 list(TRANSFORM portable PREPEND portable/)
 set(passes vector/rows_f32.c vector/rows_f64.c)
-cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes})
+set(blocks decoders.c table.c)
+list(TRANSFORM blocks PREPEND blocks/)
+cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes} ${blocks})
 set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c vector/scan.c vector/search.c
     ${passes})
-list(APPEND vector vector/functions.c vector/own_f32.c vector/own_f64.c)
+list(APPEND vector vector/functions.c vector/own_f32.c vector/own_f64.c ${blocks})
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND isas avx2 avx512)

@@ -13,6 +13,13 @@ cpu_cursor cpu_cursor_of(const dt_loop *loop, int operand, int size) {
     return cursor;
 }
 
+/* A dense leader keeps the plan in row-major order, whatever the strides of the view. */
+cpu_cursor cpu_in_row_major_order(dt_loop *loop, const dt_view *view) {
+    dt_view leader = dt_dense_view(view->data, view->dtype, view->rank, view->shape);
+    dt_loop_plan(loop, (const dt_view *[]){&leader, view}, 2);
+    return cpu_cursor_of(loop, 1, dt_size(view->dtype));
+}
+
 /* As many of the steps as two loops can reach: whole rows, or else part of one. */
 static cpu_rows next_rows(const cpu_cursor *cursor, int64_t index, int64_t count) {
     const dt_loop *loop = cursor->loop;

@@ -15,6 +15,9 @@ typedef struct cpu_cursor {
 
 cpu_cursor cpu_cursor_of(const dt_loop *loop, int operand, int size);
 
+/* Plans `loop` to take a view's elements in row-major order, and gives its cursor. */
+cpu_cursor cpu_in_row_major_order(dt_loop *loop, const dt_view *view);
+
 /* Where step `index` lies. */
 static inline char *cpu_address(const cpu_cursor *cursor, int64_t index) {
     int64_t offset = cursor->flat       ? index

@@ -12,6 +12,7 @@
 cpu_kernels cpu;
 
 void cpu_fill_portable_baseline(cpu_kernels *table);
+void cpu_fill_blocks_baseline(cpu_kernels *table);
 
 #if defined(__x86_64__)
 
@@ -19,6 +20,7 @@ void cpu_fill_portable_avx2(cpu_kernels *table);
 void cpu_fill_vector_avx2(cpu_kernels *table);
 void cpu_fill_vector_scan_avx2(cpu_kernels *table);
 void cpu_fill_vector_search_avx2(cpu_kernels *table);
+void cpu_fill_blocks_avx2(cpu_kernels *table);
 void cpu_fill_functions_avx2(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx2(cpu_kernels *table);
 void cpu_fill_by_floats_avx2(cpu_kernels *table);
@@ -28,6 +30,7 @@ void cpu_fill_portable_avx512(cpu_kernels *table);
 void cpu_fill_vector_avx512(cpu_kernels *table);
 void cpu_fill_vector_scan_avx512(cpu_kernels *table);
 void cpu_fill_vector_search_avx512(cpu_kernels *table);
+void cpu_fill_blocks_avx512(cpu_kernels *table);
 void cpu_fill_functions_avx512(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx512(cpu_kernels *table);
 void cpu_fill_by_floats_avx512(cpu_kernels *table);
@@ -49,6 +52,7 @@ static bool fill_avx2(cpu_kernels *table) {
     cpu_fill_vector_avx2(table);
     cpu_fill_vector_scan_avx2(table);
     cpu_fill_vector_search_avx2(table);
+    cpu_fill_blocks_avx2(table);
     cpu_fill_functions_avx2(table);
     cpu_fill_f32_tiles_avx2(table);
     cpu_fill_by_floats_avx2(table);
@@ -66,6 +70,7 @@ static bool fill_avx512(cpu_kernels *table) {
     cpu_fill_vector_avx512(table);
     cpu_fill_vector_scan_avx512(table);
     cpu_fill_vector_search_avx512(table);
+    cpu_fill_blocks_avx512(table);
     cpu_fill_functions_avx512(table);
     cpu_fill_f32_tiles_avx512(table);
     cpu_fill_by_floats_avx512(table);
@@ -94,6 +99,7 @@ void cpu_fill_vector_scan_neon(cpu_kernels *table);
 void cpu_fill_vector_search_neon(cpu_kernels *table);
 void cpu_fill_rows_f32_neon(cpu_kernels *table);
 void cpu_fill_rows_f64_neon(cpu_kernels *table);
+void cpu_fill_blocks_neon(cpu_kernels *table);
 void cpu_fill_functions_neon(cpu_kernels *table);
 void cpu_fill_f32_tiles_neon(cpu_kernels *table);
 void cpu_fill_by_floats_neon(cpu_kernels *table);
@@ -117,6 +123,7 @@ static bool fill_neon(cpu_kernels *table) {
     cpu_fill_vector_search_neon(table);
     cpu_fill_rows_f32_neon(table);
     cpu_fill_rows_f64_neon(table);
+    cpu_fill_blocks_neon(table);
     cpu_fill_functions_neon(table);
     cpu_fill_f32_tiles_neon(table);
     cpu_fill_by_floats_neon(table);
@@ -139,6 +146,7 @@ static bool fill_neon(cpu_kernels *table) {
 
 static bool fill_baseline(cpu_kernels *table) {
     cpu_fill_portable_baseline(table);
+    cpu_fill_blocks_baseline(table);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef DTCHECK_CPU_KERNELS_H
 #define DTCHECK_CPU_KERNELS_H
 
+#include "blocks/block_kernels.h"
 #include "formats.h"
 #include "products/product_kernels.h"
 #include "rows/row_kernels.h"
@@ -66,6 +67,7 @@ typedef struct cpu_kernels {
     cpu_kernel quantize[DT_DTYPE_END]; /* from f32; by the dtype of the codes */
     cpu_kernel mx_largest, mx_scale, mx_divide, mx_divide_blocks, mx_round, mx_fraction;
     cpu_kernel scale_blocks[DT_MX_BLOCK + 1]; /* by the length of a block */
+    cpu_block_kernels blocks;
 
     void (*gather[17])(void *dense, const cpu_rows *rows);
     void (*scatter[17])(const void *dense, const cpu_rows *rows);

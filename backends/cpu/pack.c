@@ -14,13 +14,6 @@ typedef struct packing {
     bool packs;
 } packing;
 
-/* A dense leader keeps the plan in row-major order, whatever the strides of the view. */
-static cpu_cursor in_row_major_order(dt_loop *loop, const dt_view *view) {
-    dt_view leader = dt_dense_view(view->data, view->dtype, view->rank, view->shape);
-    dt_loop_plan(loop, (const dt_view *[]){&leader, view}, 2);
-    return cpu_cursor_of(loop, 1, 1);
-}
-
 static void convert_range(void *context, int64_t begin, int64_t end) {
     const packing *p = context;
     const cpu_format *format = cpu_format_of(p->dtype);
@@ -45,8 +38,8 @@ static void convert_range(void *context, int64_t begin, int64_t end) {
 
 static void convert(const dt_view *elements, const dt_view *bytes, bool packs) {
     packing p = {.dtype = elements->dtype, .packs = packs};
-    p.elements = in_row_major_order(&p.element_loop, elements);
-    p.bytes = in_row_major_order(&p.byte_loop, bytes);
+    p.elements = cpu_in_row_major_order(&p.element_loop, elements);
+    p.bytes = cpu_in_row_major_order(&p.byte_loop, bytes);
     cpu_parallel(convert_range, &p, p.element_loop.count, BLOCK,
                  2.0 * (double)p.element_loop.count);
 }

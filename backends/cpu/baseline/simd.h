@@ -1,5 +1,5 @@
-/* Vectors in C alone. Only the passes over rows use them, and need none of the functions of
- * vector/types.h but these. */
+/* Vectors in C alone, with the functions of vector/types.h that the passes over rows need. Those
+ * for the block formats are in block_simd.h. */
 #ifndef DTCHECK_CPU_SIMD_H
 #define DTCHECK_CPU_SIMD_H
 

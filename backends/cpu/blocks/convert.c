@@ -1,0 +1,71 @@
+/* Takes operands through the kernels of the block formats. Rows are whole blocks, so in row-major
+ * order an operand is one run of blocks. */
+#include "cursor.h"
+#include "operations.h"
+#include "threads.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+typedef struct operand {
+    dt_loop loop;
+    cpu_cursor cursor;
+} operand;
+
+static void open_operand(operand *opened, const dt_view *view) {
+    opened->cursor = cpu_in_row_major_order(&opened->loop, view);
+}
+
+/* Where the elements lie, if they lie together. */
+static void *in_place(const operand *of, int64_t index, int64_t count) {
+    return cpu_stride(&of->cursor, index, count) == 1 ? cpu_address(&of->cursor, index) : NULL;
+}
+
+typedef struct conversion {
+    operand values, bytes;
+    dt_block_format format;
+    bool streams;
+} conversion;
+
+static void decode_range(void *context, int64_t begin, int64_t end) {
+    enum { STREAMED = 256 }; /* elements; few, so that decoding and the writes to memory overlap */
+    const conversion *c = context;
+    const dt_block_info *block = dt_block_of(c->format);
+    _Alignas(CPU_LINE) float value_buffer[CPU_BATCH];
+    _Alignas(CPU_LINE) uint8_t byte_buffer[2 * CPU_BATCH];
+    bool flat = c->values.cursor.flat && c->bytes.cursor.flat;
+    int64_t step = c->streams ? STREAMED / block->elements
+                   : flat     ? end - begin
+                              : CPU_BATCH / block->elements;
+    for (int64_t first = begin; first < end; first += step) {
+        int64_t blocks = cpu_min(step, end - first), count = blocks * block->elements;
+        const uint8_t *bytes = in_place(&c->bytes, first * block->bytes, blocks * block->bytes);
+        if (!bytes) {
+            cpu_gather(&c->bytes.cursor, first * block->bytes, blocks * block->bytes, byte_buffer);
+        }
+        float *values = in_place(&c->values, first * block->elements, count);
+        cpu.blocks.decode[c->format](values && !c->streams ? values : value_buffer,
+                                     bytes ? bytes : byte_buffer, blocks);
+        if (c->streams) {
+            cpu.stream(values, value_buffer, count * (int64_t)sizeof *values);
+        } else if (!values) {
+            cpu_scatter(&c->values.cursor, first * block->elements, count, value_buffer);
+        }
+    }
+    if (c->streams) {
+        atomic_thread_fence(memory_order_seq_cst); /* streamed stores are weakly ordered */
+    }
+}
+
+void cpu_block_dequantize(const dt_call *call) {
+    conversion c;
+    c.format = dt_call_block_format(call);
+    open_operand(&c.bytes, &call->in[0]);
+    open_operand(&c.values, &call->out[0]);
+    const int elements = dt_block_of(c.format)->elements;
+    double moved = (double)c.bytes.loop.count + 4.0 * (double)c.values.loop.count;
+    c.streams = cpu.stream && moved >= CPU_STREAMING_BYTES && c.values.cursor.flat &&
+                (uintptr_t)c.values.cursor.data % CPU_LINE == 0;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
+    cpu_parallel(decode_range, &c, c.values.loop.count / elements, CPU_BATCH / elements, moved);
+}

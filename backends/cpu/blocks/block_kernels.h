@@ -2,7 +2,7 @@
 #ifndef DTCHECK_CPU_BLOCK_KERNELS_H
 #define DTCHECK_CPU_BLOCK_KERNELS_H
 
-#include <dtcheck/block.h>
+#include <dtcheck/plugin.h>
 
 /* An encoder takes this many elements at a time: a whole number of blocks of every format, and at
  * least one block for each lane of a vector where blocks have one scale. */

@@ -29,9 +29,9 @@ static words eval_command_line(const arguments *given) {
 }
 
 static int eval(const arguments *given) {
-    static const char *const passed[] = {"--to",      "--scale",  "--zero-point", "--tensor-scale",
-                                         "--b-scale", "--rows",   "--axis",       "--weight",
-                                         "--bias",    "--epsilon"};
+    static const char *const passed[] = {"--to",      "--scale",   "--zero-point", "--tensor-scale",
+                                         "--b-scale", "--rows",    "--axis",       "--weight",
+                                         "--bias",    "--epsilon", "--block-size"};
     if (given->operands.count < 2) {
         fatal("eval needs an operation and its operands, such as: eval add f16:1 f16:0x3c01");
     }
@@ -66,9 +66,10 @@ const command eval_command = {
     "compute one result and show its bits",
     "OP DTYPE:VALUE...",
     (const flag[]){BACKEND_FLAGS(" (default: reference)"),
-                   {"--to", "DTYPE", "the dtype of a cast, of codes, or of a scaled_matmul"},
+                   {"--to", "DTYPE", "the dtype of codes, or of the result"},
                    {"--scale", "S", "the scale, of the tensor or of each block (default: 1)"},
-                   {"--zero-point", "Z", "the zero point (default: 0)"},
+                   {"--zero-point", "Z", "the zero point, likewise (default: 0)"},
+                   {"--block-size", "N", "the elements in a block (default: all of them)"},
                    {"--tensor-scale", "S", "the second scale of NVFP4 (default: 1)"},
                    {"--b-scale", "S", "in scaled_matmul, the scale of b; --scale is that of a"},
                    {"--symmetric", NULL, "the symmetric form of choose_qparams"},
@@ -81,13 +82,15 @@ const command eval_command = {
                    {0}},
     "A value is a number or 0x bits, and a complex one is re,im. scalar:VALUE is a host scalar.\n"
     "For a reduction, a row or a quantization the operands are one vector; for a product, two.\n"
-    "A scale of scaled_matmul is [DTYPE:]S,S,... with one S for each block, f32 by default.\n\n"
+    "A scale is [DTYPE:]S,S,... and a zero point Z,Z,..., with one for each block or one for "
+    "all.\n\n"
     "examples:\n"
     "  dtcheck eval cast f64:0x3ff0100000001000 --to bf16\n"
     "  dtcheck eval cast f32:1000 --to f8e4m3fn --rule f8_overflow=saturate\n"
     "  dtcheck eval divide f16:169 scalar:13.0 --backend cpu\n"
     "  dtcheck eval rms_norm f16:3 f16:4 --weight 1,2 --epsilon 0\n"
     "  dtcheck eval quantize f32:0.25 f32:0.75 --to qint8 --scale 0.5\n"
+    "  dtcheck eval dequantize_blocked u4:9 u4:7 --block-size 1 --scale f16:2,4 --zero-point 8\n"
     "  dtcheck eval scaled_matmul f8e5m2:4 f8e5m2:0.001 f8e5m2:4 f8e5m2:1 --to f32 \\\n"
     "      --rule accumulator=h100\n",
     eval};

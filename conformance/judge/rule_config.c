@@ -39,6 +39,17 @@ static bool has_narrowable_operand(const dt_call *call) {
     return dt_narrowed_operand(call, &narrowing, 0) || dt_narrowed_operand(call, &narrowing, 1);
 }
 
+static bool is_16_bit_float(dt_dtype dtype) {
+    return dtype == DT_F16 || dtype == DT_BF16;
+}
+
+/* The rules of a quantization's row whose values all agree on the call's dtypes. */
+static rule_set idle_quantization_rules(const dt_call *call) {
+    return (is_16_bit_float(call->in[1].dtype) ? 0 : DT_BY(QUANTIZE_PRECISION)) |
+           (is_16_bit_float(call->out[0].dtype) ? 0 : DT_BY(DEQUANTIZE_PRECISION)) |
+           (dt_is(call->dtype, DT_FLOATS) ? DT_BY(QPARAMS_DIVISOR) : 0);
+}
+
 rule_set rules_of_call(const dt_call *call) {
     const dt_operation *operation = dt_operation_of(call->op);
     bool pointwise = dt_op_is_pointwise(call->op);
@@ -51,6 +62,7 @@ rule_set rules_of_call(const dt_call *call) {
         rules |= mixed && operation->gives == DT_GIVES_COMPARISON ? DT_BY(PROMOTION) : 0;
     }
     rules |= call->op == DT_OP_BLOCK_QUANTIZE ? dt_block_of(call->block_format)->rules : 0;
+    rules &= ~idle_quantization_rules(call);
     rules |= mixes_tensors(call) ? DT_BY(MIXED_OPERANDS) : 0;
     rules &=
         dt_is(call->out[0].dtype, DT_FLOATS) ? rules : ~(DT_BY(MATMUL_RESULT) | DT_BY(ACCUMULATOR));

@@ -66,6 +66,45 @@ def test_bad_rows_are_refused(refusal, arguments, message):
     assert message in refusal("eval", *arguments.split())
 
 
+@pytest.mark.sanitize
+@pytest.mark.parametrize(
+    ("arguments", "printed"),
+    [
+        ("quantize_blocked f32:2 f32:4 f32:4 --to u4 --block-size 2 --scale 2,4", "1 2 1"),
+        ("quantize_blocked f32:2 f32:2 --to i2 --block-size 1 --zero-point=-2,1", "0 1"),
+        ("quantize f32:2049 --to i16 --scale f16:1", "2049"),
+        ("quantize f32:2049 --to i16 --scale f16:1 --rule quantize_precision=scale", "2048"),
+        ("dequantize u16:2049 --scale f16:1", "2048.0"),
+        ("dequantize u16:2049 --scale f16:1 --to f32", "2049.0"),
+        ("dequantize u16:2049 --scale 3 --to f16", "6148.0"),
+        ("dequantize u16:2049 --scale 3 --to f16 --rule dequantize_precision=result", "6144.0"),
+        ("mx_dequantize " + "f4e2m1:1 " * 33 + "--scale 2,4", "2.0 " * 32 + "4.0"),
+        ("choose_qparams f32:-255 --to quint8 --symmetric --rule qparams_divisor=127.5", "2.0 128"),
+        ("choose_qparams f32:-4 --to i4 --symmetric --rule qparams_divisor=128", "0.5 0"),
+        ("choose_qparams f32:-224 --to f8e4m3fn", "0.5 0"),
+        ("choose_qparams f32:0 --to f8e4m3fn --symmetric --rule qparams_zero=zero", "0.0 0"),
+    ],
+)
+def test_scales_and_blocks(dtcheck, arguments, printed):
+    assert dtcheck("eval", *arguments.split()).stdout.split()[1::2] == printed.split()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("dequantize_blocked u4:1 --block-size 0", '--block-size is "0"'),
+        ("dequantize_blocked u4:1 --block-size 2x", '--block-size is "2x"'),
+        ("dequantize_blocked u4:1 u4:1 u4:1 --block-size 2 --scale 1,2,3", "block: 2 of 2"),
+        ("dequantize u4:1 u4:1 --zero-point 1,2", "use dequantize_blocked"),
+        ("dequantize u4:1 --block-size 1", "dequantize takes no --block-size"),
+        ("dequantize u4:1 --scale f64:1", "the scale is f64; use f32, f16 or bf16"),
+        ("dequantize u4:1 --to i8", "cannot give i8; use f32, f16 or bf16"),
+    ],
+)
+def test_bad_scales_are_refused(refusal, arguments, message):
+    assert message in refusal("eval", *arguments.split())
+
+
 def test_rules_apply(dtcheck):
     cast = ("eval", "cast", "f64:0x3ff0100000001000", "--to", "bf16")
     assert dtcheck(*cast, "--rule", "cast_via=f32").stdout.startswith("bf16:0x3f80 ")

@@ -1,11 +1,9 @@
-/* `dtcheck eval`: one call, from text. Its arguments are
- *
- *   TO SCALE ZERO_POINT TENSOR_SCALE B_SCALE ROWS AXIS WEIGHT BIAS EPSILON SYMMETRIC OP OPERAND...
- *
- * with "" for each flag that was not given. */
+/* `dtcheck eval`: one call, from text. */
 #include "evaluate.h"
 
 #include "backend_query.h"
+#include "eval_operands.h"
+#include "eval_scales.h"
 #include "execute.h"
 #include "fatal.h"
 #include "names.h"
@@ -17,63 +15,12 @@
 #include <string.h>
 #include <strings.h>
 
-enum {
-    TO,
-    SCALE,
-    ZERO_POINT,
-    TENSOR_SCALE,
-    B_SCALE,
-    ROWS,
-    AXIS,
-    WEIGHT,
-    BIAS,
-    EPSILON,
-    SYMMETRIC,
-    OP,
-    OPERANDS
-};
-
 static dt_error failure;
 
 static void require(dt_status status) {
     if (status != DT_OK) {
         fatal("%s", failure.message);
     }
-}
-
-static dt_view new_view(dt_dtype dtype, int rank, const int64_t *shape) {
-    dt_view view = dt_dense_view(NULL, dtype, rank, shape);
-    view.data = allocate(bytes_of(&view), 1);
-    return view;
-}
-
-/* "f16:1.5" gives f16, and moves `*text` on to "1.5". */
-static dt_dtype take_dtype(const char **text) {
-    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the runner passes an operand */
-    const char *colon = strchr(*text, ':');
-    if (!colon) {
-        fatal("\"%s\" is not DTYPE:VALUE, such as f32:1.5 or f16:0x3c00", *text);
-    }
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)(colon - *text), *text);
-    dt_dtype dtype;
-    require(read_dtype(name, &dtype, &failure));
-    *text = colon + 1;
-    return dtype;
-}
-
-/* The operands, which are of one dtype, as one view. */
-static dt_view read_operands(char **texts, int rank, const int64_t *shape) {
-    const char *text = texts[0];
-    dt_view view = new_view(take_dtype(&text), rank, shape);
-    for (int64_t i = 0; i < dt_view_count(&view); i++) {
-        text = texts[i];
-        if (take_dtype(&text) != view.dtype) {
-            fatal("\"%s\" is not %s, as the rest of its vector is", texts[i], dt_name(view.dtype));
-        }
-        require(dt_parse_element(view.dtype, text, element_at(view.data, view.dtype, i), &failure));
-    }
-    return view;
 }
 
 /* A number is the first of these that holds it, as in Python. */
@@ -96,17 +43,6 @@ static dt_view read_host_scalar(char *text) {
     return view;
 }
 
-/* One value for all `count` blocks; 0-d where `count` is 0. */
-static dt_view read_parameter(dt_dtype dtype, const char *text, const char *otherwise,
-                              int64_t count) {
-    dt_view view = new_view(dtype, count > 0, &count);
-    for (int64_t i = 0; i < dt_view_count(&view); i++) {
-        require(dt_parse_element(dtype, *text ? text : otherwise, element_at(view.data, dtype, i),
-                                 &failure));
-    }
-    return view;
-}
-
 static void read_pointwise(dt_call *call, char **operands, int64_t count) {
     const dt_operation *operation = dt_operation_of(call->op);
     const int64_t one = 1;
@@ -118,14 +54,6 @@ static void read_pointwise(dt_call *call, char **operands, int64_t count) {
         call->in[i] = strncasecmp(operands[i], "scalar:", 7) == 0
                           ? read_host_scalar(operands[i] + 7)
                           : read_operands(&operands[i], 1, &one);
-    }
-}
-
-/* Fills a view from a list that has a value for each element, or one for all. */
-static void read_list(const words *each, const dt_view *view) {
-    for (int64_t i = 0; i < dt_view_count(view); i++) {
-        require(dt_parse_element(view->dtype, each->items[each->count == 1 ? 0 : i],
-                                 element_at(view->data, view->dtype, i), &failure));
     }
 }
 
@@ -202,25 +130,10 @@ static void read_rows(dt_call *call, char **argv, int64_t count) {
 
 static void read_vector(dt_call *call, char **argv, int64_t count) {
     call->in[0] = read_operands(argv + OPERANDS, 1, &count);
-    bool blocked = call->op == DT_OP_QUANTIZE_BLOCKED || call->op == DT_OP_DEQUANTIZE_BLOCKED;
-    int form = dt_operation_of(call->op)->form;
-    if (form == DT_FORM_QUANTIZE || form == DT_FORM_DEQUANTIZE) {
-        call->in[1] = read_parameter(DT_F32, argv[SCALE], "1", blocked);
-        call->in[2] = read_parameter(DT_I32, argv[ZERO_POINT], "0", blocked);
-        call->block_size = blocked ? count : 0;
-    } else if (form == DT_FORM_MX_DEQUANTIZE) {
-        call->in[1] = read_parameter(DT_F8E8M0, argv[SCALE], "1", (count - 1) / DT_MX_BLOCK + 1);
-    } else if (form == DT_FORM_NVFP4) {
-        call->in[1] =
-            read_parameter(DT_F8E4M3FN, argv[SCALE], "1", (count - 1) / DT_NVFP4_BLOCK + 1);
-        call->in[2] = read_parameter(DT_F32, argv[TENSOR_SCALE], "1", 0);
-    } else if (form == DT_FORM_UNPACK) {
+    read_scales(call, argv);
+    if (call->op == DT_OP_UNPACK) {
         /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): read_flags has set the dtype */
         call->count = count * 8 / dt_format_of(call->dtype)->bits;
-    }
-    if (blocked || form == DT_FORM_MX_QUANTIZE || form == DT_FORM_MX_DEQUANTIZE ||
-        form == DT_FORM_NVFP4) {
-        call->axis = 0;
     }
 }
 
@@ -235,12 +148,15 @@ static void read_flags(dt_call *call, char **argv) {
     int form = operation->form;
     bool affine = form == DT_FORM_QUANTIZE || form == DT_FORM_DEQUANTIZE;
     bool requested = operation->gives == DT_GIVES_REQUESTED || form == DT_FORM_QPARAMS;
-    refuse_unless(requested, argv[TO], "--to", operation->name);
+    refuse_unless(requested || form == DT_FORM_DEQUANTIZE, argv[TO], "--to", operation->name);
     refuse_unless(dt_input_with_role(call->op, DT_ROLE_SCALE) >= 0, argv[SCALE], "--scale",
                   operation->name);
     refuse_unless(form == DT_FORM_SCALED_MATMUL, argv[B_SCALE], "--b-scale", operation->name);
     refuse_unless(affine, argv[ZERO_POINT], "--zero-point", operation->name);
-    refuse_unless(form == DT_FORM_NVFP4, argv[TENSOR_SCALE], "--tensor-scale", operation->name);
+    refuse_unless(call->op == DT_OP_QUANTIZE_BLOCKED || call->op == DT_OP_DEQUANTIZE_BLOCKED,
+                  argv[BLOCK_SIZE], "--block-size", operation->name);
+    refuse_unless(dt_input_with_role(call->op, DT_ROLE_TENSOR_SCALE) >= 0, argv[TENSOR_SCALE],
+                  "--tensor-scale", operation->name);
     refuse_unless(form == DT_FORM_QPARAMS, argv[SYMMETRIC], "--symmetric", operation->name);
     refuse_unless(dt_op_has_rows(call->op), argv[ROWS], "--rows", operation->name);
     refuse_unless(dt_op_has_rows(call->op) && form != DT_FORM_NORM, argv[AXIS], "--axis",
@@ -252,8 +168,11 @@ static void read_flags(dt_call *call, char **argv) {
     if (requested && !*argv[TO]) {
         fatal("%s needs --to DTYPE", operation->name);
     }
-    if (requested) {
+    if (*argv[TO]) {
         require(read_dtype(argv[TO], &call->dtype, &failure));
+    }
+    if (form == DT_FORM_DEQUANTIZE && *argv[TO] && dt_call_float_result(call) != call->dtype) {
+        fatal("%s cannot give %s; use f32, f16 or bf16", operation->name, dt_name(call->dtype));
     }
     call->symmetric = *argv[SYMMETRIC] != '\0';
 }

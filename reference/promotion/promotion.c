@@ -259,7 +259,7 @@ static dt_dtype fixed_dtype(const dt_call *call) {
     case DT_GIVES_REQUESTED:
         return call->dtype;
     case DT_GIVES_F32:
-        return DT_F32;
+        return dt_call_float_result(call);
     case DT_GIVES_BYTES:
         return DT_U8;
     case DT_GIVES_INDEX:

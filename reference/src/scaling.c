@@ -51,6 +51,15 @@ static void apply_by_blocks(const job *job, const dt_view *views, int axis, int6
     }
 }
 
+static dt_dtype step_dtype(const dt_view *views, bool writes_codes, const dt_rules *rules) {
+    if (writes_codes) {
+        bool narrow = rules->value[DT_RULE_QUANTIZE_PRECISION] == DT_QUANTIZE_IN_SCALE;
+        return narrow ? views[SCALE].dtype : DT_F32;
+    }
+    bool narrow = rules->value[DT_RULE_DEQUANTIZE_PRECISION] == DT_DEQUANTIZE_IN_RESULT;
+    return narrow ? views[RESULT].dtype : DT_F32;
+}
+
 static void plan_job(job *job, const dt_call *call, const dt_view *views, const dt_rules *rules) {
     /* Codes and scales are never flushed, and `rounding` acts on codes alone. */
     bool writes_codes = dt_operation_of(call->op)->gives == DT_GIVES_REQUESTED;
@@ -60,6 +69,7 @@ static void plan_job(job *job, const dt_call *call, const dt_view *views, const 
 
     job->scaling.rules = rules;
     job->scaling.f32 = dt_codec_plain(DT_F32);
+    job->scaling.step = dt_codec_plain(step_dtype(views, writes_codes, rules));
     if (dt_is(views[RESULT].dtype, DT_FLOATS)) {
         job->scaling.target = dt_codec_of(views[RESULT].dtype, &of_result, writes_codes);
     } else {

@@ -14,6 +14,7 @@ typedef uint64_t dt_scaling_function(dt_exact element, dt_exact scale, dt_exact 
 struct dt_scaling {
     const dt_rules *rules;
     dt_codec f32;    /* of an intermediate */
+    dt_codec step;   /* of a step of `quantize` or `dequantize`, by its rule of precision */
     dt_codec target; /* of a float result; codes saturate */
     dt_range range;  /* of integer codes */
 };

@@ -279,6 +279,15 @@ static dt_status check_scales(const dt_call *call, dt_dtype dtype, dt_error *err
     return status;
 }
 
+static dt_status check_affine_scales(const dt_call *call, dt_error *error) {
+    dt_dtype dtype = call->in[1].dtype;
+    if (!dt_op_takes_scale(call->op, dtype)) {
+        return dt_fail(error, DT_ERROR_DTYPE, "%s: the scale is %s; use f32, f16 or bf16",
+                       dt_call_name(call), dt_name(dtype));
+    }
+    return check_scales(call, dtype, error);
+}
+
 static int64_t packed_bytes(int64_t count, dt_dtype dtype) {
     int bits = dt_format_of(dtype)->bits;
     return count / 8 * bits + (count % 8 * bits + 7) / 8;
@@ -373,10 +382,10 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
         return outline_scaled_matmul(call, outputs, error);
     case DT_FORM_QUANTIZE:
         outputs[0] = outline_like(x, call->dtype);
-        return check_scales(call, DT_F32, error);
+        return check_affine_scales(call, error);
     case DT_FORM_DEQUANTIZE:
-        outputs[0] = outline_like(x, DT_F32);
-        return check_scales(call, DT_F32, error);
+        outputs[0] = outline_like(x, dt_call_float_result(call));
+        return check_affine_scales(call, error);
     case DT_FORM_QPARAMS:
         outputs[0].dtype = DT_F32;
         outputs[1] = (dt_outline){DT_I32, 0, {0}};

@@ -45,6 +45,8 @@ typedef enum feature {
     FEATURE_TIE,
     FEATURE_NEAR_TIE,
     FEATURE_BLOCK_SCALE,
+    FEATURE_WRAPPED_SCALE,
+    FEATURE_HALVED_BLOCK,
     FEATURE_MISREAD_SCALE,
     FEATURE_SMALL_ERROR, /* one ulp at most */
     FEATURE_LARGE_ERROR, /* over 16 */

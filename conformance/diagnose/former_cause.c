@@ -13,6 +13,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SAMPLES_OF_A_CALL = 256 };
 
@@ -101,6 +102,7 @@ static const pattern *find_pattern(const rerunner *rerun, const call_list *list,
 /* Whether the release had the rule value, and applied it to the operation. */
 static bool is_released(const call_list *list, dt_rule rule, int value) {
     return rule < DT_RULE_MATMUL_RESULT && !(rule == DT_RULE_CAST_VIA && value > DT_VIA_F64) &&
+           !(rule == DT_RULE_ROUNDING && value > DT_ROUND_DOWN) &&
            !(rule == DT_RULE_ROUNDING && list->items[0]->args.op == DT_OP_ROUND);
 }
 
@@ -175,4 +177,17 @@ words find_former_causes(const rerunner *rerun, const call_list *list, rule_conf
     }
     free(released.items);
     return found.causes;
+}
+
+void add_wider_cause(fault_class *fault) {
+    static const char *const pairs[][2] = {{"rounding=ties_toward_zero", "ties"},
+                                           {"f4_zero=positive", "sign_of_zero"},
+                                           {"e8m0_top=number", "nan_lost"},
+                                           {"scale_wraps", "block_scale"},
+                                           {"halved", "tiny_scale"}};
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        if (strcmp(fault->cause, pairs[i][0]) == 0) {
+            words_add(&fault->also, pairs[i][1]);
+        }
+    }
 }

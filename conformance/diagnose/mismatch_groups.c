@@ -2,6 +2,7 @@
 
 #include "expected_values.h"
 #include "fatal.h"
+#include "mx_faults.h"
 
 #include <stdlib.h>
 
@@ -68,6 +69,7 @@ uint8_t *map_mismatches(const call_list *list, const rule_config *config) {
 feature_set features_of_mismatch(const placed_mismatch *each) {
     feature_set features = features_of_inputs(each->found->at, each->found->expected) |
                            features_of_error(each->found, each->expected_scales);
+    features |= each->expected_scales ? features_of_mx_block(each) : 0;
     /* Under a wrong scale an element is wrong in any way at all, which says nothing more. */
     const feature_set consequences =
         FEATURE_BIT(ZERO_SIGN) | FEATURE_BIT(TIE) | FEATURE_BIT(NEAR_TIE);

@@ -4,9 +4,11 @@
 #include "class_tally.h"
 #include "experiments.h"
 #include "fatal.h"
+#include "former_cause.h"
 #include "input_intervals.h"
 #include "method_search.h"
 #include "mismatch_stats.h"
+#include "mx_faults.h"
 #include "names.h"
 #include "pattern_search.h"
 #include "rounding_evidence.h"
@@ -67,6 +69,7 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
         mismatch_group *group = &left.groups.items[i];
         group->pattern = group->features & FEATURE_BIT(MISREAD_SCALE) ? left.of_scales.named : NULL;
     }
+    assign_mx_patterns(&left.groups);
     move_samples(rerun, followed, &left.groups);
     if (has_method_faults(points->op)) {
         left.of_method =
@@ -179,7 +182,8 @@ static void add_pattern(split *classes, const pattern *named) {
 }
 
 static void list_patterns(split *classes) {
-    const pattern *const tables[] = {scale_patterns, position_patterns, value_patterns};
+    const pattern *const tables[] = {scale_patterns, mx_patterns, position_patterns,
+                                     value_patterns};
     const pattern *const others[] = {&not_written,  &in_body,    &by_position,
                                      &with_threads, &at_size,    &not_repeatable,
                                      &stochastic,   &off_by_one, &wrong_values};
@@ -362,6 +366,7 @@ char *add_value_classes(const rerunner *rerun, const call_list *list, const rule
             describe_inputs(&points, classes->class_of_place, (uint8_t)(at + 1),
                             &fault.explanation);
         }
+        add_wider_cause(&fault);
         outcome_add_class(result, &fault);
     }
     add_case_examples(order, count, result);

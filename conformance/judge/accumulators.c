@@ -22,7 +22,7 @@ typedef struct number_grid {
 
 static number_grid grid_of(dt_dtype dtype, int precision, const dt_rules *rules) {
     int rounding = rules->value[DT_RULE_ROUNDING];
-    bool directed = rounding != DT_NEAREST_EVEN && rounding != DT_TIES_AWAY;
+    bool directed = !rounds_to_nearest(rounding);
     return (number_grid){.precision = precision,
                          .least_normal = least_normal_of(dtype),
                          .roundoff = ldexp(directed ? 2 : 1, -precision),

@@ -50,6 +50,21 @@ static rule_set idle_quantization_rules(const dt_call *call) {
            (dt_is(call->dtype, DT_FLOATS) ? DT_BY(QPARAMS_DIVISOR) : 0);
 }
 
+static bool converts_f4(const dt_call *call) {
+    switch (dt_operation_of(call->op)->form) {
+    case DT_FORM_CAST:
+    case DT_FORM_QUANTIZE:
+    case DT_FORM_DEQUANTIZE:
+    case DT_FORM_MX_QUANTIZE:
+    case DT_FORM_MX_DEQUANTIZE:
+    case DT_FORM_NVFP4:
+    case DT_FORM_NVFP4_QUANTIZE:
+        return call->in[0].dtype == DT_F4E2M1 || call->out[0].dtype == DT_F4E2M1;
+    default:
+        return false;
+    }
+}
+
 rule_set rules_of_call(const dt_call *call) {
     const dt_operation *operation = dt_operation_of(call->op);
     bool pointwise = dt_op_is_pointwise(call->op);
@@ -63,6 +78,7 @@ rule_set rules_of_call(const dt_call *call) {
     }
     rules |= call->op == DT_OP_BLOCK_QUANTIZE ? dt_block_of(call->block_format)->rules : 0;
     rules &= ~idle_quantization_rules(call);
+    rules |= converts_f4(call) ? DT_BY(F4_ZERO) : 0;
     rules |= mixes_tensors(call) ? DT_BY(MIXED_OPERANDS) : 0;
     rules &=
         dt_is(call->out[0].dtype, DT_FLOATS) ? rules : ~(DT_BY(MATMUL_RESULT) | DT_BY(ACCUMULATOR));

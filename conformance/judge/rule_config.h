@@ -35,6 +35,12 @@ rule_config with_rule_of(rule_config config, dt_rule rule, const dt_rules *from)
 /* The rules whose answer is DT_PINNED, DT_CHOICE or DT_OPEN. */
 rule_set rules_that_are(int answer);
 
+/* Whether a value of `rounding` gives a nearest number, whatever it does with ties. */
+static inline bool rounds_to_nearest(int rounding) {
+    return rounding == DT_NEAREST_EVEN || rounding == DT_TIES_AWAY ||
+           rounding == DT_TIES_TOWARD_ZERO;
+}
+
 /* Whether it is a binary elementwise call on tensors of two dtypes. */
 bool mixes_tensors(const dt_call *call);
 

@@ -1,7 +1,7 @@
 /* The loops have no branch, so that they are vectorised. */
 #include "result_classes.h"
 
-#include "declared_accuracy.h"
+#include "rule_config.h"
 #include "vectorised.h"
 
 #include <dtcheck/rules.h>
@@ -48,7 +48,7 @@ typedef struct thresholds {
 
 static thresholds thresholds_of(const span_limits *limits) {
     int rounding = limits->rounding;
-    bool directed = rounding != DT_NEAREST_EVEN && rounding != DT_TIES_AWAY;
+    bool directed = !rounds_to_nearest(rounding);
     return (thresholds){.least_ulps = limits->least_ulps,
                         .most_ulps = limits->most_ulps,
                         .abs_error = limits->abs_error,

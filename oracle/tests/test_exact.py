@@ -43,10 +43,11 @@ def sample(count, *tensors):
 
 def rounded(value, dtype, mode="nearest_even"):
     """An mpfr, as a cast writes it."""
-    if mode == "ties_away":
+    if mode.startswith("ties"):
         low, high = (to_grid(value, dtype, side) for side in ("down", "up"))
         is_tie = EXACT.add(low, high) == EXACT.mul(value, 2)
-        result = max(low, high, key=abs) if is_tie else to_grid(value, dtype, "nearest_even")
+        pick = max if mode == "ties_away" else min
+        result = pick(low, high, key=abs) if is_tie else to_grid(value, dtype, "nearest_even")
     else:
         result = to_grid(value, dtype, mode)
     if abs(result) > dtype.largest:

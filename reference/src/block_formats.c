@@ -101,10 +101,30 @@ dt_status dt_compute_mx_dequantize(const dt_call *call, const dt_rules *rules, d
     return DT_OK;
 }
 
+/* The two NaNs of f8e4m3fn arrive as 480 and -480. */
+static dt_exact unsigned_scale(dt_exact scale) {
+    bool is_code_7f = !scale.negative && !dt_exact_smaller(scale, dt_exact_of(false, 480, 0));
+    return is_code_7f ? dt_exact_zero(false) : dt_exact_signed(scale, false);
+}
+
+static uint64_t from_nvfp4_element(dt_exact element, dt_exact scale, dt_exact tensor_scale,
+                                   const dt_scaling *scaling) {
+    const uint8_t *value = scaling->rules->value;
+    scale = value[DT_RULE_NVFP4_SCALE] == DT_NVFP4_UNSIGNED ? unsigned_scale(scale) : scale;
+    if (value[DT_RULE_NVFP4_ORDER] == DT_NVFP4_ELEMENT_FIRST) {
+        return from_element(element, scale, tensor_scale, scaling);
+    }
+    bool scales_first = value[DT_RULE_NVFP4_ORDER] == DT_NVFP4_SCALES_FIRST;
+    dt_exact first = dt_exact_multiply(scales_first ? scale : element, tensor_scale);
+    dt_exact both =
+        dt_exact_multiply(dt_rounded(first, &scaling->f32), scales_first ? element : scale);
+    return dt_round(both, &scaling->target);
+}
+
 dt_status dt_compute_nvfp4_dequantize(const dt_call *call, const dt_rules *rules, dt_error *error) {
     dt_status status = dt_scaling_check(call, &call->in[2], error);
     if (status == DT_OK) {
-        dt_scaling_apply(call, &call->in[1], &call->in[2], from_element, rules);
+        dt_scaling_apply(call, &call->in[1], &call->in[2], from_nvfp4_element, rules);
     }
     return status;
 }

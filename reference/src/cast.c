@@ -91,7 +91,7 @@ static void aim_at_float(dt_converter *converter, const dt_rules *rules, bool sa
     }
     /* A cast that can change no value is a copy, which also keeps the payload of a NaN. */
     if (converter->from == converter->to && !saturate && !rules->value[DT_RULE_SUBNORMALS] &&
-        !rules->value[DT_RULE_F8_OVERFLOW]) {
+        !rules->value[DT_RULE_F8_OVERFLOW] && converter->to != DT_F4E2M1) {
         converter->convert_part = NULL;
     }
 }
@@ -139,6 +139,8 @@ dt_status dt_compute_cast(const dt_call *call, const dt_rules *rules, dt_error *
     dt_converter converter;
     dt_converter_init(&converter, call->in[0].dtype, call->out[0].dtype, rules,
                       call->op == DT_OP_SATURATE_CAST);
+    dt_codec_follow_f4_zero(&converter.source.codec, converter.from, rules);
+    dt_codec_follow_f4_zero(&converter.target, converter.to, rules);
     dt_cursor cursor;
     dt_cursor_start(&cursor, 2, (const dt_view *[]){&call->out[0], &call->in[0]});
     while (dt_cursor_next(&cursor)) {

@@ -21,6 +21,7 @@ static inline const dt_direction *dt_direction_of(int rounding) {
         [DT_TIES_AWAY] = {{DT_TOP_BIT - 1, DT_TOP_BIT - 1}, 0},
         [DT_ROUND_UP] = {{0, UINT64_MAX}, 0},
         [DT_ROUND_DOWN] = {{UINT64_MAX, 0}, 0},
+        [DT_TIES_TOWARD_ZERO] = {{DT_TOP_BIT, DT_TOP_BIT}, 0},
     };
     return &directions[rounding];
 }
@@ -71,6 +72,13 @@ dt_codec dt_codec_of(dt_dtype dtype, const dt_rules *rules, bool saturate);
 /* The same for a result that needs no rounding, on which `f8_overflow` does not act. */
 dt_codec dt_codec_unrounded(dt_dtype dtype, const dt_rules *rules);
 
+/* Applies `f4_zero` to the codec of a dtype. Only casts and quantization follow that rule. */
+static inline void dt_codec_follow_f4_zero(dt_codec *codec, dt_dtype dtype, const dt_rules *rules) {
+    if (dtype == DT_F4E2M1) {
+        codec->signed_zero = rules->value[DT_RULE_F4_ZERO] == DT_F4_ZERO_SIGNED;
+    }
+}
+
 /* Under the reference's rules. */
 static inline dt_codec dt_codec_plain(dt_dtype dtype) {
     return dt_codec_of(dtype, &dt_plain_rules, false);
@@ -88,8 +96,9 @@ static inline dt_exact dt_decode(uint64_t code, const dt_codec *from) {
         return inf ? dt_exact_inf(negative) : dt_exact_nan();
     }
     if (magnitude < from->least_read) {
-        return from->specials == DT_FNUZ && code == from->nan ? dt_exact_nan()
-                                                              : dt_exact_zero(negative);
+        return from->specials == DT_FNUZ && code == from->nan
+                   ? dt_exact_nan()
+                   : dt_exact_zero(negative && (from->signed_zero || magnitude));
     }
     /* Taking all but one from a normal exponent field leaves the leading one in its place. A
      * subnormal has the exponent of field 1, and no leading one. */

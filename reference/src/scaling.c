@@ -60,6 +60,16 @@ static dt_dtype step_dtype(const dt_view *views, bool writes_codes, const dt_rul
     return narrow ? views[RESULT].dtype : DT_F32;
 }
 
+/* Under these two rules no scale is NaN. */
+static void follow_scale_rules(dt_codec *scale, dt_op op, const dt_rules *rules) {
+    if (op == DT_OP_MX_DEQUANTIZE && rules->value[DT_RULE_E8M0_TOP] == DT_E8M0_TOP_NUMBER) {
+        scale->nan++;
+    }
+    if (op == DT_OP_NVFP4_DEQUANTIZE && rules->value[DT_RULE_NVFP4_SCALE] == DT_NVFP4_UNSIGNED) {
+        scale->largest++;
+    }
+}
+
 static void plan_job(job *job, const dt_call *call, const dt_view *views, const dt_rules *rules) {
     /* Codes and scales are never flushed, and `rounding` acts on codes alone. */
     bool writes_codes = dt_operation_of(call->op)->gives == DT_GIVES_REQUESTED;
@@ -79,6 +89,9 @@ static void plan_job(job *job, const dt_call *call, const dt_view *views, const 
         bool is_x = writes_codes && v == ELEMENT;
         job->decoders[v] = dt_decoder_of(views[v].dtype, is_x ? rules : &dt_plain_rules);
     }
+    dt_codec_follow_f4_zero(&job->decoders[ELEMENT].codec, views[ELEMENT].dtype, rules);
+    dt_codec_follow_f4_zero(&job->scaling.target, views[RESULT].dtype, rules);
+    follow_scale_rules(&job->decoders[SCALE].codec, call->op, rules);
 }
 
 void dt_scaling_apply(const dt_call *call, const dt_view *scales, const dt_view *third,

@@ -81,12 +81,32 @@ static void rule_mx_scale(void **state) {
     check_example("axis=0 mx_scale=ceil mx_quantize f32:3e38 -> i8:113 f8e8m0:0xfe");
 }
 
+static void rules_of_ggml_and_torchao(void **state) {
+    (void)state;
+    check_example("rounding=ties_toward_zero cast f32:2051;-2051;2051.5;65520 -> "
+                  "f16:2050;-2050;2052;65504");
+    check_example("axis=0 rounding=ties_toward_zero mx_quantize f32:3.5;-0.75;4 -> "
+                  "f4e2m1:3;-0.5;4 f8e8m0:1");
+    check_example("f4_zero=positive cast f32:-0;-0.1;-0.5 -> f4e2m1:0;0;-0.5");
+    check_example("f4_zero=positive cast f4e2m1:-0;-0.5 -> f32:0;-0.5");
+    check_example("axis=0 f4_zero=positive mx_quantize f32:4;-0.1 -> f4e2m1:4;0 f8e8m0:1");
+    check_example("axis=0 f4_zero=positive nvfp4_dequantize f4e2m1:-0 f8e4m3fn:2 f32[]:1 -> f32:0");
+    check_example("axis=0 e8m0_top=number mx_dequantize f4e2m1:0;0.5;-1 f8e8m0:0xff -> "
+                  "f32:0;0x7f000000;-inf");
+    check_example("axis=0 nvfp4_scale=unsigned nvfp4_dequantize f4e2m1:1*33 f8e4m3fn:-2;0x7f;0xff "
+                  "f32[]:1 -> f32:2*16;0*16;480");
+    check_example("axis=0 nvfp4_order=scales_first nvfp4_dequantize f4e2m1:0.5 f8e4m3fn:4 "
+                  "f32[]:1e38 -> f32:inf");
+    check_example("axis=0 nvfp4_order=tensor_first nvfp4_dequantize f4e2m1:4 f8e4m3fn:0.5 "
+                  "f32[]:1e38 -> f32:inf");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integer_codes),       cmocka_unit_test(float_codes),
         cmocka_unit_test(blocks_may_be_short), cmocka_unit_test(rules_of_quantization),
         cmocka_unit_test(choosing_parameters), cmocka_unit_test(mx_blocks),
-        cmocka_unit_test(rule_mx_scale),
+        cmocka_unit_test(rule_mx_scale),       cmocka_unit_test(rules_of_ggml_and_torchao),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,9 +73,15 @@ class Scaling(Casts):
     def mx_quantize(self, x: Array, dtype: Dtype, axis: int) -> tuple[Array, Array]:
         wide, unit = self.read(x), mx_unit(dtype)
         power = self.scale_exponent(self.block_maxima(wide, axis), limits(dtype).highest * unit)
-        scales = np.ldexp(1.0, np.clip(power, -127, 127))
-        elements = self.mx_element(wide / self.spread(scales, x, axis, MX_BLOCK) / unit, dtype)
-        return elements, self.write(scales, E8M0)
+        scales = self.mx_scales(power)
+        divisors = self.spread(self.mx_divisors(scales), x, axis, MX_BLOCK)
+        return self.mx_element(wide / divisors / unit, dtype), self.write(scales, E8M0)
+
+    def mx_scales(self, power: Array) -> Array:
+        return np.ldexp(1.0, np.clip(power, -127, 127))
+
+    def mx_divisors(self, scales: Array) -> Array:
+        return scales
 
     def read_scales(self, scales: Array) -> Array:
         return self.read(scales)

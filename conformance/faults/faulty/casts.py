@@ -36,6 +36,11 @@ class TiesAway(CleanBackend):
         return half_away(x)
 
 
+class TiesTowardZero(CleanBackend):
+    def round_whole(self, x: Array) -> Array:
+        return np.where(x % 1 == 0.5, np.trunc(x), np.rint(x))
+
+
 class TiesUp(CleanBackend):
     def round_whole(self, x: Array) -> Array:
         return np.where(x > 0, half_away(x), np.where(x % 1 == 0.5, np.ceil(x), np.rint(x)))

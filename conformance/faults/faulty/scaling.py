@@ -5,6 +5,7 @@ from clean import CleanBackend
 from clean.dtypes import E8M0, F32, F64, I32, U8, Array, Dtype, is_integer, limits
 from clean.scaling import MX_BLOCK
 
+from .casts import TiesTowardZero
 from .common import as_x86_converts
 
 
@@ -82,6 +83,50 @@ class MxScaleIgnoresEmax(CleanBackend):
         return super().scale_exponent(greatest, 1)
 
 
+class MxScaleWraps(CleanBackend):
+    def mx_scales(self, power: Array) -> Array:
+        return np.ldexp(1.0, (power.astype(I32) + 127) % 256 - 127)
+
+
+class MxTinyScaleIsNan(CleanBackend):
+    def mx_scales(self, power: Array) -> Array:
+        return np.where(power < -127, np.nan, super().mx_scales(power))
+
+
+class MxHalvesTinyBlocks(CleanBackend):
+    def mx_divisors(self, scales: Array) -> Array:
+        return np.maximum(scales, 2.0**-126)
+
+
+class MxZeroesTinyBlocks(CleanBackend):
+    def mx_divisors(self, scales: Array) -> Array:
+        return np.where(scales < 2.0**-126, np.inf, scales)
+
+
+class F4HasOneZero(CleanBackend):
+    def read_float(self, x: Array) -> Array:
+        wide = super().read_float(x)
+        return wide + 0.0 if limits(x.dtype).bits == 4 else wide
+
+    def round_float(self, x: Array, dtype: Dtype) -> Array:
+        rounded = super().round_float(x, dtype)
+        return rounded + 0.0 if limits(dtype).bits == 4 else rounded
+
+
+class MxWrapsAsGgml(MxScaleWraps, F4HasOneZero, TiesTowardZero):
+    pass
+
+
+class MxHalvesWithOtherTies(MxHalvesTinyBlocks, F4HasOneZero, TiesTowardZero):
+    pass
+
+
+class Nvfp4ScaleIsUnsigned(CleanBackend):
+    def read_scales(self, scales: Array) -> Array:
+        byte = scales.view(U8)
+        return np.select([byte == 0x7F, byte == 0xFF], [0.0, 480.0], np.abs(self.read(scales)))
+
+
 class MxNanScaleIsANumber(CleanBackend):
     def read_scales(self, scales: Array) -> Array:
         if scales.dtype != E8M0:
@@ -91,8 +136,7 @@ class MxNanScaleIsANumber(CleanBackend):
 
 class Nvfp4RoundsTwice(CleanBackend):
     def joint_scale(self, scales: Array, overall: Array) -> Array:
-        fraction, power = np.frexp(scales * overall)
-        return np.ldexp(fraction.astype(F32).astype(F64), power)
+        return (scales * overall).astype(F32).astype(F64)
 
 
 class HighNibbleFirst(CleanBackend):

@@ -1,15 +1,17 @@
 """The answer to any call."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from . import quantization, reductions, rows, scans
 from .casts import cast
+from .dtypes import E2M1
 from .elementwise import elementwise
 from .ops import OPS
 from .rules import REFERENCE, Rules
-from .tensor import Answer, Call
+from .tensor import Answer, Call, Tensor
 
 
 def _cast(call: Call, rules: Rules) -> Answer:
@@ -42,8 +44,32 @@ _OWN: dict[str, Callable[[Call, Rules], Answer]] = {
 }
 
 
+# The forms on which `f4_zero` acts.
+_CONVERSIONS = {
+    "cast",
+    "quantize",
+    "dequantize",
+    "mx_quantize",
+    "mx_dequantize",
+    "nvfp4",
+    "nvfp4_quantize",
+}
+
+
+def _without_code_8(x: Tensor) -> Tensor:
+    return replace(x, data=np.where(x.data == 8, np.uint8(0), x.data)) if x.dtype is E2M1 else x
+
+
+def _with_one_f4_zero(call: Call, rules: Rules) -> tuple[Answer, ...]:
+    inputs = tuple(map(_without_code_8, call.inputs))
+    answers = compute(replace(call, inputs=inputs), rules.but(f4_zero="signed"))
+    return tuple(replace(each, tensor=_without_code_8(each.tensor)) for each in answers)
+
+
 @np.errstate(all="ignore")
 def compute(call: Call, rules: Rules = REFERENCE) -> tuple[Answer, ...]:
     """One answer for each output of a valid call. Raises MixError for dtypes that do not mix."""
+    if rules.f4_zero == "positive" and OPS[call.op].form in _CONVERSIONS:
+        return _with_one_f4_zero(call, rules)
     answers = (_OWN.get(call.op) or _FORMS[OPS[call.op].form])(call, rules)
     return answers if isinstance(answers, tuple) else (answers,)

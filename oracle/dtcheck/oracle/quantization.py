@@ -124,13 +124,24 @@ def mx_quantize(call: Call, rules: Rules) -> Answers:
 def mx_dequantize(call: Call, rules: Rules) -> Answers:
     elements, scales = call.inputs
     values = _code_values(elements) * (MX_INTEGER_UNIT if elements.dtype is I8 else 1)
-    return _dequantized(values * _spread(scales.floats(), elements, call.axis, MX_BLOCK), rules)
+    powers = scales.floats()
+    if rules.e8m0_top == "number":
+        powers = np.where(np.isnan(powers), 2.0**128, powers)
+    return _dequantized(values * _spread(powers, elements, call.axis, MX_BLOCK), rules)
 
 
 def nvfp4_dequantize(call: Call, rules: Rules) -> Answers:
     elements, scales, tensor_scale = call.inputs
-    block_scales = _spread(scales.floats(), elements, call.axis, NVFP4_BLOCK)
-    return _dequantized(elements.floats() * block_scales * tensor_scale.floats(), rules)
+    each = scales.floats()
+    if rules.nvfp4_scale == "unsigned":
+        each = np.select([scales.data == 0x7F, scales.data == 0xFF], [0.0, 480.0], np.abs(each))
+    element, scale = elements.floats(), _spread(each, elements, call.axis, NVFP4_BLOCK)
+    overall = tensor_scale.floats()
+    if rules.nvfp4_order == "scales_first":
+        return _dequantized(rounded_to(scale * overall, F32) * element, rules)
+    if rules.nvfp4_order == "tensor_first":
+        return _dequantized(rounded_to(element * overall, F32) * scale, rules)
+    return _dequantized(element * scale * overall, rules)
 
 
 def pack(call: Call, _: Rules) -> Answers:

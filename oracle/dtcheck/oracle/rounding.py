@@ -22,6 +22,9 @@ def to_integral(values: Array, mode: str) -> Array:
     if mode == "ties_away":
         whole = np.trunc(values)
         return np.where(np.abs(values - whole) >= 0.5, whole + np.sign(values), whole)
+    if mode == "ties_toward_zero":
+        whole = np.trunc(values)
+        return np.where(np.abs(values - whole) > 0.5, whole + np.sign(values), whole)
     step = {"nearest_even": np.rint, "toward_zero": np.trunc, "up": np.ceil, "down": np.floor}
     return np.asarray(step[mode](values))
 
@@ -44,7 +47,7 @@ def from_fraction(value: Fraction, dtype: Dtype, mode: str) -> float:
     """What `encode` needs for an exact value: rounded by `mode` for f64, and else to odd."""
     sign, size = -1 if value < 0 else 1, abs(value)
     outward = mode == ("up" if sign > 0 else "down")
-    inward = dtype is not F64 or not (outward or mode in ("nearest_even", "ties_away"))
+    inward = dtype is not F64 or not (outward or mode.startswith(("nearest", "ties")))
     if size >= 1 << 1024:
         return sign * (F64.largest if inward else math.inf)
     below = F64.largest if size > F64.largest else float(size)
@@ -57,7 +60,8 @@ def from_fraction(value: Fraction, dtype: Dtype, mode: str) -> float:
     elif inward or outward:
         bump = outward
     else:
-        bump = past_half > 0 or (past_half == 0 and (mode == "ties_away" or steps % 2 == 1))
+        tie_goes_out = steps % 2 == 1 if mode == "nearest_even" else mode == "ties_away"
+        bump = past_half > 0 or (past_half == 0 and tie_goes_out)
     return sign * (math.nextafter(below, math.inf) if bump and rest else below)
 
 

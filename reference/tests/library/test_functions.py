@@ -9,7 +9,7 @@ from gmpy2 import mpfr
 from dtcheck.backends.abi import ACCURACY, OPS
 
 FUNCTIONS = [op for op, row in ACCURACY.items() if row.kind in ("ULPS", "FORMULA") and op != "pow"]
-ROUNDINGS = ["nearest_even", "toward_zero", "ties_away", "up", "down"]
+ROUNDINGS = ["nearest_even", "toward_zero", "ties_away", "up", "down", "ties_toward_zero"]
 HIGH = gmpy2.context(precision=512)
 CUT_TO_F64 = gmpy2.ieee(64)
 CUT_TO_F64.round = gmpy2.RoundToZero

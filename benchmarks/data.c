@@ -98,6 +98,9 @@ static recipe recipe_for(const dt_call *call, int index) {
         return index > 0 ? quantization_parameter(call->in[0].dtype, index) : result;
     case DT_FORM_SCALED_MATMUL:
         return index > 1 ? product_scale(call, index - 2) : result;
+    case DT_FORM_NVFP4_QUANTIZE:
+        return index > 0 ? (recipe){float_reach / (largest(DT_F8E4M3FN) * largest(DT_F4E2M1)), 0, true}
+                         : result;
     case DT_FORM_NVFP4:
         result.positive = index > 0;
         return result;
@@ -192,6 +195,44 @@ static void generate(dt_dtype dtype, recipe wanted, bool factors, uint64_t seed,
     }
 }
 
+static bool holds_blocks(const dt_call *call, int index) {
+    return dt_role_of(call->op, index) == DT_ROLE_BLOCKS;
+}
+
+/* The bytes of the whole blocks that fit in a period. */
+static int64_t period_of_blocks(dt_block_format format) {
+    return bench_blocks_in(BENCH_PERIOD, dt_block_of(format)->bytes) * dt_block_of(format)->bytes;
+}
+
+/* The usual floats, as the reference encodes them. So scales are valid, and codes are spread as
+ * those of real weights are. */
+static void generate_blocks(dt_block_format format, uint64_t seed, char *bytes) {
+    const dt_block_info *block = dt_block_of(format);
+    float values[DT_MAX_BLOCK_ELEMENTS];
+    dt_call call = dt_call_of(DT_OP_BLOCK_QUANTIZE);
+    call.block_format = format;
+    call.in[0] = dt_dense_view(values, DT_F32, 1, (int64_t[]){block->elements});
+    for (int64_t at = 0; at < period_of_blocks(format); at += block->bytes) {
+        for (int i = 0; i < block->elements; i++) {
+            values[i] = (float)(float_reach * bell(&seed));
+        }
+        call.out[0] = dt_dense_view(bytes + at, DT_U8, 1, (int64_t[]){block->bytes});
+        dt_compute(&call, NULL, NULL);
+    }
+}
+
+static const void *remembered_blocks(dt_block_format format, bench_data set) {
+    static struct {
+        bool made;
+        char bytes[BENCH_PERIOD];
+    } sets[DT_BLOCK_FORMAT_END][BENCH_DATA_SETS];
+    if (!sets[format][set].made) {
+        generate_blocks(format, 1 + DT_MAX_INPUTS * (int)set, sets[format][set].bytes);
+        sets[format][set].made = true;
+    }
+    return sets[format][set].bytes;
+}
+
 /* How far apart the ones of BENCH_EXACT_DATA must be. The sums also fit the fraction bits of any
  * matrix unit, and two scales multiply them by up to 4. */
 static int64_t spacing_of_ones(const dt_call *call, int index) {
@@ -233,6 +274,9 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
     } slots[REMEMBERED];
     static int oldest;
 
+    if (holds_blocks(call, index)) {
+        return remembered_blocks(call->block_format, set);
+    }
     dt_dtype dtype = call->in[index].dtype;
     recipe wanted = recipe_for(call, index);
     bool factors = call->op == DT_OP_PROD;
@@ -300,7 +344,9 @@ typedef struct run {
 /* `at` is 0, or the end of another run. */
 static run run_at(const dt_call *call, int index, int64_t at, int64_t end) {
     const dt_view *input = &call->in[index];
-    int64_t size = dt_size(input->dtype), values = BENCH_PERIOD * size;
+    int64_t size = dt_size(input->dtype);
+    int64_t values =
+        holds_blocks(call, index) ? period_of_blocks(call->block_format) : BENCH_PERIOD * size;
     if (repeats_within_rows(input, index)) {
         int64_t row = input->shape[1] * size, columns = BENCH_COLUMN_PERIOD * size;
         return (run){at / row * columns % (values - columns),

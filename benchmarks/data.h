@@ -21,7 +21,8 @@ enum { BENCH_POISON = 0x5a, BENCH_OTHER_POISON = 0xff };
 
 /* BENCH_PERIOD elements for the call's input `index`: seeded, bell-shaped, finite, not zero, and
  * within the range that the operation and its result can take. BENCH_EXACT_DATA is for
- * the floats of a reduction, and for a product, alone. The memory is static, and holds
+ * the floats of a reduction, and for a product, alone. Of a block format they are the whole blocks
+ * that fit. The memory is static, and holds
  * them until the next call of this function. */
 const void *bench_values(const dt_call *call, int index, bench_data set);
 

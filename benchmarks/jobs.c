@@ -87,7 +87,7 @@ static void append_variant(char **name, const bench_kernel *kernel, const char *
 
 void bench_add_kernel(bench_jobs *run, const bench_kernel *kernel) {
     const bench_plan *plan = run->backend->plan;
-    bool is_square = dt_op_is_product(kernel->op) && !bench_is_by_vector(kernel);
+    bool is_square = bench_is_product(kernel->op) && !bench_is_by_vector(kernel);
     const int64_t usual[] = {IN_CACHE, is_square ? LARGE_MATMUL : OUT_OF_CACHE};
     char *name = copy_text(kernel->id);
     append_variant(&name, kernel, " ", " ");

@@ -37,6 +37,8 @@ static const char *const defaults[] = {
     "sum/f8e4m3fn",
     "quantize/f32/qint8",
     "dequantize/qint8",
+    "block_quantize/f32/q8_0",
+    "block_dequantize/q4_k",
     "matmul/f32/f32",
     "matmul/u8/i8",
 };
@@ -49,6 +51,7 @@ static const struct {
     {"matmul/bf16/bf16", BENCH_VECTOR_NK, BENCH_TENSOR},
     {"scaled_matmul/f8e4m3fn/f8e4m3fn/bf16", BENCH_SQUARE_NK, BENCH_ROW},
     {"scaled_matmul/bf16/i4/bf16", BENCH_VECTOR_NK, BENCH_GROUP},
+    {"block_matmul/q4_k/f32", BENCH_VECTOR, BENCH_TENSOR},
 };
 
 static bool is_listed(const bench_kernel *kernel, bool in_any_variant) {
@@ -98,6 +101,7 @@ static bool is_named(dt_op op, dt_dtype first, dt_dtype second) {
     case DT_FORM_QUANTIZE:
     case DT_FORM_QPARAMS:
     case DT_FORM_MX_QUANTIZE:
+    case DT_FORM_NVFP4_QUANTIZE:
         return dt_op_has_codes(op, second);
     default:
         return second == DT_NO_DTYPE;
@@ -106,8 +110,11 @@ static bool is_named(dt_op op, dt_dtype first, dt_dtype second) {
 
 _Static_assert(DT_F16 + 1 == DT_BF16 && DT_BF16 + 1 == DT_F32, "the results of scaled_matmul");
 
-/* Steps to the next (op, first, second, result). */
+/* Steps to the next (op, first, second, result, format). */
 static bool advance(bench_kernel *kernel) {
+    if (kernel->format != DT_NO_BLOCK_FORMAT && ++kernel->format < DT_BLOCK_FORMAT_END) {
+        return true;
+    }
     if (kernel->result == DT_F16 || kernel->result == DT_BF16) {
         kernel->result++;
         return true;
@@ -120,19 +127,39 @@ static bool advance(bench_kernel *kernel) {
         }
     }
     kernel->result = kernel->op == DT_OP_SCALED_MATMUL ? DT_F16 : DT_NO_DTYPE;
+    kernel->format = DT_NO_BLOCK_FORMAT + dt_op_has_blocks(kernel->op);
     return kernel->op < DT_OP_END;
+}
+
+static void add_to_id(bench_kernel *kernel, const char *name) {
+    size_t length = strlen(kernel->id);
+    snprintf(kernel->id + length, sizeof kernel->id - length, "/%s", name);
+}
+
+/* A format stands in the place of the operand that has it. */
+static void write_id(bench_kernel *kernel) {
+    snprintf(kernel->id, sizeof kernel->id, "%s", dt_operation_of(kernel->op)->name);
+    if (dt_role_of(kernel->op, 0) == DT_ROLE_BLOCKS) {
+        add_to_id(kernel, dt_block_of(kernel->format)->name);
+    }
+    if (kernel->op != DT_OP_BLOCK_DEQUANTIZE) {
+        add_to_id(kernel, dt_name(kernel->first));
+    }
+    if (kernel->second != DT_NO_DTYPE) {
+        add_to_id(kernel, kernel->second == BENCH_SCALAR ? "scalar" : dt_name(kernel->second));
+    }
+    if (kernel->result != DT_NO_DTYPE) {
+        add_to_id(kernel, dt_name(kernel->result));
+    }
+    if (kernel->op == DT_OP_BLOCK_QUANTIZE) {
+        add_to_id(kernel, dt_block_of(kernel->format)->name);
+    }
 }
 
 bool bench_next_kernel(bench_kernel *kernel) {
     while (advance(kernel)) {
         if (is_named(kernel->op, kernel->first, kernel->second)) {
-            bool single = kernel->second == DT_NO_DTYPE;
-            const char *second =
-                kernel->second == BENCH_SCALAR ? "scalar" : dt_name(kernel->second);
-            snprintf(kernel->id, sizeof kernel->id, "%s/%s%s%s%s%s",
-                     dt_operation_of(kernel->op)->name, dt_name(kernel->first), single ? "" : "/",
-                     single ? "" : second, kernel->result ? "/" : "",
-                     kernel->result ? dt_name(kernel->result) : "");
+            write_id(kernel);
             return true;
         }
     }
@@ -220,11 +247,19 @@ static void describe_scales(int64_t elements, dt_call *call) {
     }
 }
 
+static void describe_blocks(int64_t elements, int64_t row, dt_call *call) {
+    const dt_block_info *block = dt_block_of(call->block_format);
+    int64_t blocks = bench_blocks_in(row, block->elements);
+    int each = call->op == DT_OP_BLOCK_QUANTIZE ? block->elements : block->bytes;
+    call->in[0] = matrix(call->in[0].dtype, elements / row, blocks * each);
+}
+
 dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *call,
                          dt_error *error) {
     int64_t row = elements < ROW ? elements : ROW;
     *call = dt_call_of(kernel->op);
     call->in[0] = vector(kernel->first, elements);
+    call->block_format = kernel->format;
     switch (dt_operation_of(kernel->op)->form) {
     case DT_FORM_ELEMENTWISE:
         describe_elementwise(kernel, elements, call);
@@ -242,12 +277,24 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
     case DT_FORM_SCALED_MATMUL:
         bench_describe_product(kernel, elements, call);
         break;
+    case DT_FORM_BLOCK_MATMUL:
+        bench_describe_block_product(kernel, elements, call);
+        break;
+    case DT_FORM_BLOCK_ENCODE:
+    case DT_FORM_BLOCK_DECODE:
+        describe_blocks(elements, row, call);
+        break;
     case DT_FORM_QUANTIZE:
     case DT_FORM_DEQUANTIZE:
         call->dtype = kernel->second;
         describe_scales(elements, call);
         break;
     case DT_FORM_MX_QUANTIZE:
+        call->dtype = kernel->second;
+        call->axis = 0;
+        break;
+    case DT_FORM_NVFP4_QUANTIZE:
+        call->in[1] = single(DT_F32);
         call->dtype = kernel->second;
         call->axis = 0;
         break;
@@ -272,12 +319,21 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
 }
 
 int64_t bench_elements(const dt_call *call) {
-    return call->op == DT_OP_UNPACK ? call->count
-                                    : dt_view_count(&call->in[dt_op_is_product(call->op)]);
+    switch (call->op) {
+    case DT_OP_UNPACK:
+        return call->count;
+    case DT_OP_BLOCK_DEQUANTIZE:
+        return dt_view_count(&call->out[0]);
+    case DT_OP_BLOCK_MATMUL:
+        return call->in[0].shape[0] * call->in[1].shape[0];
+    default:
+        return dt_view_count(&call->in[dt_op_is_product(call->op)]);
+    }
 }
 
 int64_t bench_items(const dt_call *call) {
-    return bench_elements(call) * (dt_op_is_product(call->op) ? call->in[0].shape[0] : 1);
+    return bench_is_product(call->op) ? dt_view_count(&call->out[0]) * call->in[1].shape[0]
+                                      : bench_elements(call);
 }
 
 static int64_t bytes_of(const dt_view *views, int count) {

@@ -15,7 +15,13 @@ typedef struct bench_kernel {
     dt_dtype result; /* of `scaled_matmul` alone */
     int shape;       /* of a product; see products.h */
     int scales;
+    dt_block_format format; /* `first` is then the dtype of the floats, or u8 if none are read */
 } bench_kernel;
+
+/* Whether it has a shape; see products.h. */
+static inline bool bench_is_product(dt_op op) {
+    return dt_op_is_product(op) || op == DT_OP_BLOCK_MATMUL;
+}
 
 /* Steps through every kernel in the order of the tables. Start from a zeroed one; false ends. */
 bool bench_next_kernel(bench_kernel *kernel);
@@ -25,7 +31,8 @@ bool bench_is_default(const bench_kernel *kernel);
 bool bench_is_default_variant(const bench_kernel *kernel);
 
 /* The kernel's call on about `elements` elements, with views that have no gaps and no data yet. An
- * operation on rows has rows of 4,096, and a product on a square matrix; both round down.
+ * operation on rows or blocks has rows of 4,096, and a product a square matrix. Both round down,
+ * but not below one block.
  * Fails as dt_prepare does. */
 dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *call,
                          dt_error *error);
@@ -33,7 +40,8 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
 /* Whether the input is a host scalar that has been written to since the last bench_describe. */
 bool bench_scalar_has_changed(const dt_view *input);
 
-/* The elements of the call's main operand, which in a product is the second. */
+/* The elements of the call's main operand, which in a product is the second. Blocks count as the
+ * elements that they hold. */
 int64_t bench_elements(const dt_call *call);
 
 /* Its work: elements, or the multiply-adds of a product. */

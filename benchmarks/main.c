@@ -64,7 +64,7 @@ static unsigned read_names(const words *given, const char *what, const char *(*n
     return chosen;
 }
 
-/* What to time. With no bits set, the shapes are the square alone, and the scales per tensor. */
+/* What to time. With no bits set, a product has its usual shape, and scales per tensor. */
 typedef struct selection {
     words selectors;
     unsigned shapes;
@@ -75,9 +75,9 @@ static bool has_selected_variant(const selection *chosen, const bench_kernel *ke
     if (chosen->selectors.count == 0 && !chosen->shapes && !chosen->scales) {
         return bench_is_default_variant(kernel);
     }
-    unsigned shapes = dt_op_is_product(kernel->op) ? chosen->shapes : 0;
+    unsigned shapes = bench_is_product(kernel->op) ? chosen->shapes : 0;
     unsigned scales = kernel->op == DT_OP_SCALED_MATMUL ? chosen->scales : 0;
-    return (shapes ? shapes >> kernel->shape & 1 : kernel->shape == BENCH_SQUARE) &&
+    return (shapes ? shapes >> kernel->shape & 1 : kernel->shape == bench_usual_shape(kernel)) &&
            (scales ? scales >> kernel->scales & 1 : kernel->scales == BENCH_TENSOR);
 }
 

@@ -2,7 +2,15 @@
 
 #include <math.h>
 
-static const char *const shape_names[BENCH_SHAPES] = {"square", "square_nk", "vector", "vector_nk"};
+static const struct shape {
+    const char *name;
+    int vectors; /* 0 for as many as the weights' side */
+    bool transposed;
+} shapes[BENCH_SHAPES] = {
+    [BENCH_SQUARE] = {"square", 0, false}, [BENCH_SQUARE_NK] = {"square_nk", 0, true},
+    [BENCH_VECTOR] = {"vector", 1, false}, [BENCH_VECTOR_NK] = {"vector_nk", 1, true},
+    [BENCH_BATCH_4] = {"batch4", 4, true}, [BENCH_BATCH_8] = {"batch8", 8, true},
+};
 
 /* A scale covers `depth` terms, or all if that is 0, of one row of `a` or `width` columns of `b`.
  */
@@ -21,7 +29,7 @@ static const struct granularity {
 };
 
 const char *bench_shape_name(int shape) {
-    return shape < BENCH_SHAPES ? shape_names[shape] : NULL;
+    return shape < BENCH_SHAPES ? shapes[shape].name : NULL;
 }
 
 const char *bench_scales_name(int scales) {
@@ -33,7 +41,7 @@ bool bench_next_variant(bench_kernel *kernel) {
         return true;
     }
     kernel->scales = BENCH_TENSOR;
-    return dt_op_is_product(kernel->op) && ++kernel->shape < BENCH_SHAPES;
+    return bench_is_product(kernel->op) && ++kernel->shape < BENCH_SHAPES;
 }
 
 bool bench_is_weight_only(const dt_call *call) {
@@ -49,17 +57,25 @@ static dt_view matrix(dt_dtype dtype, int64_t rows, int64_t columns, bool transp
     return view;
 }
 
-/* A side that is shorter than one block has one scale. */
-static int64_t blocks_in(int64_t side, int block) {
-    return block > 0 && side >= block ? side / block : 1;
+static int64_t vector_count(const bench_kernel *kernel, int64_t side) {
+    return bench_is_by_vector(kernel) ? shapes[kernel->shape].vectors : side;
+}
+
+void bench_describe_block_product(const bench_kernel *kernel, int64_t elements, dt_call *call) {
+    const dt_block_info *block = dt_block_of(kernel->format);
+    int64_t side = (int64_t)sqrt((double)elements), blocks = bench_blocks_in(side, block->elements);
+    int64_t depth = blocks * block->elements, rows = depth < side ? depth : side;
+    call->in[0] = matrix(DT_U8, rows, blocks * block->bytes, false);
+    call->in[1] =
+        matrix(kernel->first, depth, vector_count(kernel, rows), shapes[kernel->shape].transposed);
 }
 
 void bench_describe_product(const bench_kernel *kernel, int64_t elements, dt_call *call) {
     const struct granularity *scales = &granularities[kernel->scales];
-    bool transposed = kernel->shape == BENCH_SQUARE_NK || kernel->shape == BENCH_VECTOR_NK;
+    bool transposed = shapes[kernel->shape].transposed;
     int64_t side = (int64_t)sqrt((double)elements);
     side -= scales->depth > 0 && side > scales->depth ? side % scales->depth : 0;
-    int64_t rows = bench_is_by_vector(kernel) ? 1 : side, steps = blocks_in(side, scales->depth);
+    int64_t rows = vector_count(kernel, side), steps = bench_blocks_in(side, scales->depth);
     call->in[0] = matrix(kernel->first, rows, side, false);
     call->in[1] = matrix(kernel->second, side, side, transposed);
     if (kernel->op != DT_OP_SCALED_MATMUL) {
@@ -72,6 +88,6 @@ void bench_describe_product(const bench_kernel *kernel, int64_t elements, dt_cal
     call->in[3] = dt_dense_view(NULL, dtype, 0, NULL);
     if (kernel->scales != BENCH_TENSOR) {
         call->in[2] = weight_only ? call->in[2] : matrix(dtype, rows, steps, false);
-        call->in[3] = matrix(dtype, steps, blocks_in(side, scales->width), transposed);
+        call->in[3] = matrix(dtype, steps, bench_blocks_in(side, scales->width), transposed);
     }
 }

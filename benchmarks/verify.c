@@ -63,7 +63,7 @@ typedef struct region {
 } region;
 
 static int64_t column_count(const dt_call *call) {
-    return dt_op_is_product(call->op) ? call->in[1].shape[1] : 1;
+    return bench_is_product(call->op) ? call->in[1].shape[1] : 1;
 }
 
 /* The columns of the second operand of a product that share a scale, where they have several. */
@@ -86,7 +86,7 @@ static void cut_columns(dt_view *matrix, region part, int64_t block) {
 static dt_call window_at(const dt_call *call, region part) {
     const dt_operation *operation = dt_operation_of(call->op);
     dt_call window = *call;
-    bool is_product = dt_op_is_product(call->op);
+    bool is_product = bench_is_product(call->op);
     for (int i = 0; i < operation->inputs; i++) {
         if (is_product && i % 2 == 1) {
             cut_columns(&window.in[i], part, i == 1 ? 1 : columns_per_block(call));

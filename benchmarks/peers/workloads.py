@@ -70,6 +70,7 @@ class _Kernel(ctypes.Structure):
     _fields_ = (
         ("id", c_char * 64),
         *((name, c_int32) for name in ("op", "first", "second", "result", "shape", "scales")),
+        ("format", c_int32),
     )
 
 

@@ -70,10 +70,11 @@ static void every_kernel_has_a_valid_call(void **state) {
     for (bench_kernel kernel = {0}; bench_next_kernel(&kernel);) {
         dt_call call;
         dt_error error;
-        if (bench_describe(&kernel, 100, &call, &error) != DT_OK) {
+        int64_t elements = kernel.format ? 65536 : 100;
+        if (bench_describe(&kernel, elements, &call, &error) != DT_OK) {
             fail_msg("%s: %s", kernel.id, error.message);
         }
-        assert_int_equal(bench_elements(&call), 100);
+        assert_int_equal(bench_elements(&call), elements);
         kernels[kernel.op]++;
         defaults += bench_is_default(&kernel);
     }
@@ -81,7 +82,7 @@ static void every_kernel_has_a_valid_call(void **state) {
         assert_true(kernels[op] > 0);
     }
     assert_int_equal(kernels[DT_OP_CAST], 625);
-    assert_int_equal(defaults, 31);
+    assert_int_equal(defaults, 34);
 }
 
 static void data_is_varied_finite_and_never_zero(void **state) {

@@ -65,7 +65,7 @@ const command bench_command = {
         {"--profile", "P", "the departures that it declares, as for `run`"},
         {"--threads", "N", "threads for the backend and the copy"},
         {"--elements", "N", "a size to measure; may be repeated (default: in and out of cache)"},
-        {"--shape", "S", "of products: square, square_nk, vector or vector_nk; may be repeated"},
+        {"--shape", "S", "of products: square[_nk], vector[_nk], batch4 or batch8; may be repeated"},
         {"--scales", "S", "of scaled_matmul: tensor, row, group, block, mx or nvfp4; likewise"},
         {"--repetitions", "N", "how many times to measure each"},
         {"--min-time", "S", "the least seconds for one repetition"},

@@ -4,6 +4,7 @@
 #include "data.h"
 #include "expect.h"
 #include "expected_values.h"
+#include "kernels.h"
 #include "result_dtype.h"
 #include "rule_search.h"
 

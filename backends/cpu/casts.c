@@ -32,9 +32,9 @@ static cpu_value clamp(cpu_program *program, cpu_value value, dt_dtype range) {
                                         .to = cpu_format_of(range)});
 }
 
-/* From bool or a 4-bit integer to a whole byte. */
+/* From bool or a sub-byte integer to a whole byte. */
 static cpu_value fill_byte(cpu_program *program, cpu_value value) {
-    if (value.dtype == DT_I4) {
+    if (value.dtype == DT_I4 || value.dtype == DT_I2) {
         return direct(program, value, DT_I8, false);
     }
     if (value.dtype == DT_BOOL) {
@@ -53,8 +53,9 @@ static cpu_value integer_to_integer(cpu_program *program, cpu_value value, dt_dt
     if (source->row.size != target->row.size) {
         value = direct(program, value, unsigned_of(to), false);
     }
-    if (target->row.bits == 4) {
-        value = direct(program, cpu_as(value, DT_U8), DT_U4, false);
+    if (target->row.bits < 8) {
+        dt_dtype low_bits = target->row.bits == 4 ? DT_U4 : DT_U2;
+        value = direct(program, cpu_as(value, DT_U8), low_bits, false);
     }
     return cpu_as(value, to);
 }

@@ -1,4 +1,5 @@
-/* Small floats and 4-bit integers that multiply a vector of f32, decoded by their bf16 tables. */
+/* Small floats and sub-byte integers that multiply a vector of f32, decoded by their bf16 tables.
+ */
 #include "lookups.h"
 #include "planes.h"
 #include "vector/codecs.h"

@@ -31,8 +31,11 @@ typedef struct tables {
     table products[LEVELS]; /* the code, had the exponent been at most the least normal one */
 } tables;
 
-static const dt_dtype dtypes[] = {DT_F8E4M3FN, DT_F8E5M2};
-static tables all_tables[2];
+/* Those that have -0, and a mantissa of at most three bits. */
+static const dt_dtype dtypes[] = {DT_F8E4M3FN, DT_F8E5M2, DT_F8E4M3};
+enum { DTYPES = sizeof dtypes / sizeof *dtypes };
+static tables all_tables[DTYPES];
+static const tables *tables_of[DT_DTYPE_END];
 static cpu_kernel general[DT_OP_END]; /* for granules that hold inf or NaN */
 
 /* The code of value / 2^shift, counted in ulps of the binade whose first code is `one`, and
@@ -119,7 +122,7 @@ INLINE void fetch_ahead(const u8 *at) {
 
 /* Stops at the first granule that holds inf or NaN, and returns where that is. */
 INLINE int64_t compute_finite(const cpu_work *work, dt_op op, int64_t i) {
-    const tables *t = &all_tables[work->from->row.dtype != dtypes[0]];
+    const tables *t = tables_of[work->from->row.dtype];
     const int one = 1 << work->from->row.mantissa_bits, bias = work->from->row.bias;
     const bytes overflow = each((int)work->from->largest_magnitude + 1), sign = each(0x80);
     const u8 *as = work->in[0], *bs = work->in[1];
@@ -172,13 +175,14 @@ static void multiply(const cpu_work *work) {
     compute(work, DT_OP_MULTIPLY);
 }
 
-/* Needs the fused kernels in the table already. One of those serves both dtypes. */
+/* Needs the fused kernels in the table already. One of those serves all the dtypes. */
 void cpu_fill_f8_tables_avx512(cpu_kernels *kernels) {
     static const struct {
         dt_op op;
         cpu_kernel kernel;
     } faster[] = {{DT_OP_ADD, add}, {DT_OP_SUBTRACT, subtract}, {DT_OP_MULTIPLY, multiply}};
-    for (int d = 0; d < 2; d++) {
+    for (int d = 0; d < DTYPES; d++) {
+        tables_of[dtypes[d]] = &all_tables[d];
         fill_tables(&all_tables[d], cpu_format_of(dtypes[d]));
         for (int k = 0; k < 3; k++) {
             general[faster[k].op] = kernels->op[faster[k].op][dtypes[d]];

@@ -19,9 +19,11 @@
     UNARY(resize_##from_type##_##to_type, to_type, from_type, (to_type)a)
 RESIZINGS(DEFINE_RESIZE) /* NOLINT(bugprone-signed-char-misuse): extending the sign is the aim */
 
-/* Flipping the sign bit adds 8 to the value, which the subtraction takes off in the wider type. */
+/* Flipping the sign bit adds its weight, which the subtraction takes off in the wider type. */
 UNARY(widen_i4, u8, u8, ((a & 15) ^ 8) - 8)
+UNARY(widen_i2, u8, u8, ((a & 3) ^ 2) - 2)
 UNARY(keep_nibble, u8, u8, a & 15)
+UNARY(keep_two_bits, u8, u8, a & 3)
 
 #define DEFINE_INTEGER_CASTS(id, type, unsigned_type)                                              \
     INLINE type clamp_one_##type(type a, const cpu_format *from, const cpu_format *to) {           \
@@ -58,6 +60,8 @@ void CPU_PER_ISA(cpu_fill_integer_casts)(cpu_kernels *table) {
     table->cast[DT_I64][DT_U32] = resize_u64_u32;
     table->cast[DT_I4][DT_I8] = widen_i4;
     table->cast[DT_U8][DT_U4] = keep_nibble;
+    table->cast[DT_I2][DT_I8] = widen_i2;
+    table->cast[DT_U8][DT_U2] = keep_two_bits;
 
 #define FILL_INTEGER_CASTS(id, type, unsigned_type)                                                \
     table->clamp[id] = clamp_##type;                                                               \

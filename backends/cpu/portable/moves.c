@@ -86,6 +86,19 @@ static bool goes_by_columns(const cpu_rows *rows) {
     DEFINE_SCATTER(size, type) TERNARY(select_##size, type, u8, type, type, a ? b : c)
 ELEMENTS(DEFINE_MOVES)
 
+/* Each step joins neighbours, or parts them: codes and nibbles, then nibbles and bytes. */
+INLINE u8 joined_codes(u32 four) {
+    u32 codes = four & 0x03030303, nibbles = codes | codes >> 6;
+    return (u8)(nibbles | nibbles >> 12);
+}
+
+INLINE u32 parted_codes(u32 byte) {
+    u32 nibbles = byte | byte << 12;
+    return (nibbles | nibbles << 6) & 0x03030303;
+}
+
+KERNEL(pack_2, cpu_padded(work->count) / 4, u8, LOAD(u32, four, 0), joined_codes(four))
+KERNEL(unpack_2, cpu_padded(work->count) / 4, u32, LOAD(u8, four, 0), parted_codes(four))
 KERNEL(pack_4, cpu_padded(work->count) / 2, u8, LOAD(u16, two, 0), (two & 15) | (two >> 4 & 0xf0))
 KERNEL(unpack_4, cpu_padded(work->count) / 2, u16, LOAD(u8, two, 0), (two & 15) | (two & 0xf0) << 4)
 
@@ -118,9 +131,11 @@ void CPU_PER_ISA(cpu_fill_moves)(cpu_kernels *table) {
     table->scatter[size] = scatter_##size;                                                         \
     table->select[size] = select_##size;
     ELEMENTS(FILL_MOVES)
+    static const cpu_kernel packs[8] = {[2] = pack_2, [4] = pack_4, [6] = pack_6},
+                            unpacks[8] = {[2] = unpack_2, [4] = unpack_4, [6] = unpack_6};
     for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
         int bits = dt_format_of(dtype)->bits;
-        table->op[DT_OP_PACK][dtype] = bits == 4 ? pack_4 : bits == 6 ? pack_6 : NULL;
-        table->op[DT_OP_UNPACK][dtype] = bits == 4 ? unpack_4 : bits == 6 ? unpack_6 : NULL;
+        table->op[DT_OP_PACK][dtype] = bits < 8 ? packs[bits] : NULL;
+        table->op[DT_OP_UNPACK][dtype] = bits < 8 ? unpacks[bits] : NULL;
     }
 }

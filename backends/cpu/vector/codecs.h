@@ -137,11 +137,10 @@ INLINE void store_bf16_pairs(u16 *to, quad x, const cpu_format *format) {
     }
 }
 
-/* Whether load_small serves: a format's top exponent must mean what it does in f16, which is inf
- * and NaN if it has five bits, and numbers if it has fewer. */
+/* Whether load_small serves: a top exponent of five bits must mean inf and NaN, as it does in f16.
+ */
 static inline bool fits_in_f16(const dt_format *row) {
-    return row->kind == DT_KIND_SMALL_FLOAT &&
-           (row->specials == DT_IEEE ? row->exponent_bits == 5 : row->exponent_bits < 5);
+    return row->kind == DT_KIND_SMALL_FLOAT && row->exponent_bits < 5 + (row->specials == DT_IEEE);
 }
 
 /* With its fields moved to where f16 has them, a code is an f16 that is too small by the
@@ -150,10 +149,15 @@ INLINE vu16 small_as_f16(const u8 *from, const cpu_format *format) {
     const dt_format *row = &format->row;
     vu16 top = load_u8_half_lanes(from) << (16 - row->bits);
     u16 fields = 0x8000 | (format->sign_bit - 1) << (10 - row->mantissa_bits);
-    /* Where the NaNs are not those of f16, they are one magnitude or one code. */
-    u16 tested = row->specials == DT_NAN_ONLY ? 0x7f00 : 0xff00;
-    u16 nan = row->specials == DT_FINITE ? 1 : format->nan_code << 8;
-    return ((vu16)((vi16)top >> (5 - row->exponent_bits)) & fields) | (vu16)((top & tested) == nan);
+    /* What is not a number is one exponent, which becomes f16's top one, or else one magnitude or
+     * one code, which becomes all ones. */
+    bool is_ieee = row->specials == DT_IEEE;
+    u16 exponent = (u16)(format->inf_magnitude << 8);
+    u16 tested = is_ieee ? exponent : row->specials == DT_NAN_ONLY ? 0x7f00 : 0xff00;
+    u16 special = is_ieee ? exponent : row->specials == DT_FINITE ? 1 : format->nan_code << 8;
+    u16 filled = is_ieee ? 0x7c00 : 0xffff;
+    return ((vu16)((vi16)top >> (5 - row->exponent_bits)) & fields) |
+           ((vu16)((top & tested) == special) & filled);
 }
 
 INLINE quad load_small(const u8 *from, const cpu_format *format) {

@@ -21,10 +21,12 @@ typedef struct recoding {
 } recoding;
 
 static recoding recoding_of(dt_dtype dtype, bool is_b) {
-    if (dtype == DT_I4) {
-        return (recoding){8u * ONES, -8};
+    const int bits = dt_format_of(dtype)->bits;
+    if (bits < 8 && dt_is(dtype, DT_KIND_SIGNED)) {
+        const u32 sign = 1u << (bits - 1);
+        return (recoding){sign * ONES, -sign};
     }
-    if (dtype == DT_U4 || (dtype == DT_I8) == (is_b || DOT_IS_SIGNED)) {
+    if (bits < 8 || (dtype == DT_I8) == (is_b || DOT_IS_SIGNED)) {
         return (recoding){0, 0};
     }
     return (recoding){0x80u * ONES, dtype == DT_I8 ? -128 : 128};

@@ -299,6 +299,7 @@ void CPU_PER_ISA(cpu_fill_vector)(cpu_kernels *table) {
     table->op[DT_OP_PROD][DT_BF16] = prod_bf16;
     table->op[DT_OP_SUM][DT_F32] = sum_f32;
     table->op[DT_OP_SUM][DT_F8E4M3FN] = table->op[DT_OP_SUM][DT_F8E5M2] = sum_f8;
+    table->op[DT_OP_SUM][DT_F8E3M4] = table->op[DT_OP_SUM][DT_F8E4M3] = sum_f8;
     put_small(table, DT_OP_DEQUANTIZE, dequantize_small);
     table->op[DT_OP_DEQUANTIZE][DT_I8] = dequantize_i8;
     table->op[DT_OP_DEQUANTIZE][DT_U8] = dequantize_u8;

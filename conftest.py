@@ -27,6 +27,7 @@ QUICK_TESTS = (
     "ci/",
     "backends/python/tests/test_host.py",
     "backends/python/tests/test_mistakes.py",
+    "backends/python/tests/test_newer_calls.py",
 )
 
 

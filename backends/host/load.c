@@ -49,7 +49,7 @@ static dt_status copy_table(const char *path, const dt_backend *table, dt_backen
                        "leave it zero, or set it to sizeof(dt_call)",
                        path);
     }
-    shorten_calls_for(backend);
+    shorten_calls_for(backend, table->size);
     return DT_OK;
 }
 

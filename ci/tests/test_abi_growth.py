@@ -107,6 +107,24 @@ def test_an_older_plugin_is_not_given_a_field_that_it_would_ignore(cc, call, bui
     check_output(output, ["supports", "run"], abi.UNSUPPORTED, None, "0")
 
 
+RELEASED = "cast/i4/f8e5m2fnuz quantize/f16/u4 dequantize/f8e5m2 choose_qparams/f32/quint8"
+NEWER = (
+    "cast/i2/f32 cast/f32/f8e4m3 add/f8e3m4/f8e3m4 unpack/u2 quantize/f32/i16 quantize/f32/f4e2m1 "
+    "dequantize/u16 quantize/f16/qint8/f16 dequantize/qint8/f32/f16 choose_qparams/f32/f8e4m3fn"
+)
+
+
+@pytest.mark.parametrize("header", ["first", "present"])
+def test_an_older_plugin_is_not_asked_about_newer_dtypes(cc, results, tmp_path, header):
+    cc(header, "trusting_plugin.c", "-shared", "-fPIC", "-o", "trusting.so")
+    released, newer = ([f"{stem}/values" for stem in text.split()] for text in (RELEASED, NEWER))
+    run = results("--backend", tmp_path / "trusting.so", *released, *newer, status=2)
+    reasons = {case["id"]: case["reason"] for case in run["cases"]}
+    assert {reasons[name] for name in released} == {"it was asked"}
+    advice = "rebuild it" if header == "first" else "it was asked"
+    assert all(advice in reasons[name] for name in newer)
+
+
 def test_the_fifth_input(cc, call):
     cc("present", "fifth_input.c")
     call("./a.out")

@@ -9,6 +9,8 @@ from dtcheck.backends import loader, names, namesakes
 CAST = "def cast(x, dtype): return x.astype(dtype)\n"
 EXP = "def exp(x): return x\n"
 SOFTMAX = "def softmax(x, axis): return exp(x)\n"
+BLOCKS = "def block_quantize(x, size): return x\n"
+BLOCKED = "def quantize_blocked(x, *rest): return block_quantize(x, rest[-1])\n"
 POW = "def pow(a, b): return exp(b)\n"
 
 
@@ -52,6 +54,9 @@ def later(found):
         ("from numpy import exp\n", "exp", ""),
         ("from numpy import exp\n" + SOFTMAX, "softmax", ""),
         ("def softmax(x): return x\n", "softmax", ""),
+        (EXP + CAST + BLOCKS + BLOCKED, "exp", "block_quantize"),
+        (CAST + BLOCKS, "block_quantize", ""),
+        (EXP + POW + BLOCKS, "exp block_quantize", ""),
         ("globals().update(exp=np.exp)\n" + CAST, "exp", ""),
     ],
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ctypes import addressof, c_int32, create_string_buffer, sizeof
 from types import ModuleType
 
-from dtcheck.backends import abi, errors, names, views
+from dtcheck.backends import abi, errors, names, newer_calls, views
 from dtcheck.backends.arguments import ARGUMENTS
 from dtcheck.backends.functions import Function, Warn
 
@@ -43,6 +43,10 @@ class Bridge:
             name: Function(abi.OPS[name], function, self._warn)
             for name, function in functions.items()
             if abi.OPS[name].form in ARGUMENTS
+        }
+        self._trials = {
+            name: newer_calls.Trials(abi.OPS[name], function)
+            for name, function in self._functions.items()
         }
         self._supports = getattr(module, "supports", None)
         self._threads_hook = getattr(module, "set_threads", None)
@@ -91,6 +95,8 @@ class Bridge:
         except NotImplementedError:
             raise
         except BaseException as error:
+            if isinstance(error, Exception) and newer_calls.is_newer(op, call):
+                raise newer_calls.skip(f"supports raised {errors.headline(error)}") from error
             raise errors.bug_in("supports", error) from error
         if answer is None:
             self._warn("supports returned None, which skips; return True or False on every path")
@@ -113,14 +119,14 @@ class Bridge:
                 self._threads_error = error
 
     def _run(self, call: int) -> None:
-        _, function = self._look_up(call)
+        op, function = self._look_up(call)
         if self._threads_error is not None:
             raise errors.bug_in("set_threads", self._threads_error)
-        function.run(call)
+        self._trials[op.name].guard(call, function.run)
 
     def _find_dtype(self, call: int, answer: int) -> None:
-        _, function = self._look_up(call)
-        c_int32.from_address(answer).value = function.result_dtype(call)
+        op, function = self._look_up(call)
+        c_int32.from_address(answer).value = self._trials[op.name].guard(call, function.result_dtype)
 
 
 def _label(module: ModuleType, attribute: str) -> str:

@@ -63,6 +63,7 @@ class Function:
         self._has_out = out is not None
         self._trials: dict[tuple[Any, ...], bool] = {}
         self.promotes = op.form in ("ELEMENTWISE", "REDUCE", "MATMUL", "ALONG_AXIS", "NORM")
+        self.takes_dtype = False
         self.requires_out = out is not None and out.default is out.empty
 
     def run(self, call: int) -> None:
@@ -113,6 +114,20 @@ class Function:
             message = f"{op.name} returned {found}, which is no tensor dtype"
             raise Failure(BUG | abi.ERROR_DTYPE, message)
         return _DTYPE_IDS[dtype]
+
+    def trial(self, call: int, operands: list[Any], whole: bool) -> Any:
+        """Calls it on stand-ins that have one element each, or if `whole` the call's own shapes."""
+        op, parameters = self._op, views.parameters(call)
+        parameters = parameters if whole else parameters._replace(length=1)
+        arguments = self._arrange(op, operands, parameters) if self._arrange else operands
+        result = self._call_without_out(arguments)
+        if result is not None or not self._has_out:
+            return result
+        find = views.output if whole else views.output_stand_in
+        outputs = [find(call, index) for index in range(op.outputs)]
+        if any(output is None for output in outputs):
+            return None
+        return self._call_with_out(arguments, [_scratch_like(output) for output in outputs])
 
     def _callers_dtype(self, call: int, operands: list[Any]) -> int:
         """A function that only fills `out` has no promotion of its own to check."""

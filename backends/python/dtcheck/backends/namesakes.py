@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from dtcheck.backends import abi, arguments, bindings
 
 _LAST_RESERVED = "scaled_matmul"
+# The last of each group of operations that came together.
+_GENERATIONS = (_LAST_RESERVED, "layer_norm")
 
 
 class Namesake(NamedTuple):
@@ -21,6 +23,10 @@ class Namesake(NamedTuple):
 
 def is_reserved(name: str) -> bool:
     return abi.OPS[name].id <= abi.OPS[_LAST_RESERVED].id
+
+
+def _generation(name: str) -> int:
+    return sum(abi.OPS[name].id > abi.OPS[last].id for last in _GENERATIONS)
 
 
 def _takes_the_arguments(name: str, function: Callable[..., Any]) -> bool:
@@ -46,13 +52,15 @@ def find(module: ModuleType, functions: Mapping[str, Callable[..., Any]]) -> dic
     source, listed = bindings.Source(module), vars(module).get("__all__", ())
     how = {name: bindings.Binding() if name in listed else source.binding(name) for name in names}
     fits = {name: _takes_the_arguments(name, functions[name]) for name in names}
-    # A function that can have no other purpose shows that the backend knows of these operations.
-    knows = len(names) == len(functions) or any(fits[x] and not any(how[x]) for x in names)
+    # A function that can have no other purpose shows that the backend knows of the operations that
+    # came with it, and of earlier ones.
+    plain = [_generation(x) for x in names if fits[x] and not any(how[x])]
+    known = max([*plain, min(map(_generation, functions))])
     found = {}
     for name in names:
         imported, used = how[name]
         may_be_meant = not used or (fits[name] and not imported)
-        if knows and may_be_meant:
+        if _generation(name) <= known and may_be_meant:
             continue
         if not fits[name]:
             count = arguments.count(abi.OPS[name])

@@ -77,6 +77,18 @@ def output_dtype_id(call: int) -> int:
     return int(_read_view(_MEMORY, call + _OUTPUTS[0] - 1)[1])
 
 
+def dtype_ids(call: int, count: int) -> tuple[int, list[int]]:
+    """The call's own `dtype`, and those of its inputs."""
+    inputs = [_read_view(_MEMORY, call + offset - 1)[1] for offset in _INPUTS[:count]]
+    return _read_call(_MEMORY, call - 1)[1], inputs
+
+
+def output_stand_in(call: int, index: int) -> Any:
+    """A single element of an output's dtype and rank; None if its dtype is not known yet."""
+    _, dtype, rank, _ = _read_view(_MEMORY, call + _OUTPUTS[index] - 1)
+    return np.zeros([1] * rank, NUMPY_DTYPES[dtype]) if dtype in NUMPY_DTYPES else None
+
+
 def tensor_dtypes(call: int, count: int) -> list[np.dtype[Any] | None]:
     """The dtypes of the inputs that are not host scalars; None for an unknown id."""
     heads = (_read_view(_MEMORY, call + offset - 1) for offset in _INPUTS[:count])

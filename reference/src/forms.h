@@ -22,6 +22,8 @@ dt_form_function dt_compute_qparams;
 dt_form_function dt_compute_mx_quantize;
 dt_form_function dt_compute_mx_dequantize;
 dt_form_function dt_compute_nvfp4_dequantize;
+dt_form_function dt_compute_block_dequantize;
+dt_form_function dt_compute_block_quantize;
 dt_form_function dt_compute_pack;
 dt_form_function dt_compute_unpack;
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from . import quantization, reductions, rows, scans
+from .block_decoding import block_dequantize
+from .block_encoding import block_quantize
 from .casts import cast
 from .dtypes import E2M1
 from .elementwise import elementwise
@@ -31,6 +33,8 @@ _FORMS: dict[str, Callable[[Call, Rules], Answer | tuple[Answer, ...]]] = {
     "mx_quantize": quantization.mx_quantize,
     "mx_dequantize": quantization.mx_dequantize,
     "nvfp4": quantization.nvfp4_dequantize,
+    "block_decode": block_dequantize,
+    "block_encode": block_quantize,
     "pack": quantization.pack,
     "unpack": quantization.unpack,
 }

@@ -5,6 +5,7 @@ from functools import cache
 
 from ..sweeps import FUNCTION_SWEEPS, SWEEPS, FunctionSweep, Sweep
 from . import (
+    block_bytes,
     blocks,
     casts,
     elementwise,
@@ -24,6 +25,7 @@ FAMILIES = (
     matmul,
     quantization,
     blocks,
+    block_bytes,
     promotion,
     scaled_matmul,
     rows,

@@ -208,7 +208,8 @@ void add_rearrangements(call_list *list, size_t first) {
         if (dt_op_is_pointwise(source->args.op)) {
             arrange(add_variant(list, source), (arrangement){PLACE_EXPANDED, PLACE_EXPANDED, 0});
         }
-        if (source->args.op == DT_OP_SCALED_MATMUL) { /* as a layer's weights lie */
+        /* As a layer's operands lie. */
+        if (source->args.op == DT_OP_SCALED_MATMUL || source->args.op == DT_OP_BLOCK_MATMUL) {
             arrange(add_variant(list, source), all(PLACE_AT_END))->place_in[1] |= PLACE_TRANSPOSED;
             test_call *padded = add_variant(list, source);
             padded->place_in[0] = padded->place_out = PLACE_PADDED;

@@ -174,7 +174,9 @@ static void execute(executor *exec, test_call *call) {
 /* Matrix units read `b` along K, so a kernel may take it only in column-major order. */
 static void retry_column_major(executor *exec, test_call *call) {
     const unsigned views = call->views, placement = call->place_in[1];
-    if (call->args.op != DT_OP_SCALED_MATMUL || call->status != DT_UNSUPPORTED || call->violation ||
+    const bool reads_along_k =
+        call->args.op == DT_OP_SCALED_MATMUL || call->args.op == DT_OP_BLOCK_MATMUL;
+    if (!reads_along_k || call->status != DT_UNSUPPORTED || call->violation ||
         (views & VIEW_STRIDED)) {
         return;
     }

@@ -1,6 +1,7 @@
 #include "compare.h"
 
 #include "allowance.h"
+#include "block_product.h"
 #include "element.h"
 #include "enlargement.h"
 #include "expected_values.h"
@@ -66,6 +67,9 @@ static void compare_enlarged(comparison *work, test_call *call, const void *smal
 
 static bool outputs_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
                          void *context) {
+    if (call->args.op == DT_OP_BLOCK_MATMUL) {
+        return block_product_passes(call, config, visit, context);
+    }
     expected_values expected = call->enlargement
                                    ? (expected_values){{expected_of_source(call, config)}}
                                    : expected_under(call, config);

@@ -136,6 +136,10 @@ void measure_errors(error_stats *stats, test_call *call, const rule_config *conf
         !dt_is(dtype, DT_FLOATS | DT_KIND_COMPLEX) || parts_of(dtype) != parts_of(stored->dtype)) {
         return;
     }
+    /* The stored exact results are not those of quantized activations. */
+    if (call->args.op == DT_OP_BLOCK_MATMUL && config->rules.value[DT_RULE_BLOCK_ACTIVATIONS]) {
+        return;
+    }
     const char *expected = expected_under(call, config).of[0], *actual = call->args.out[0].data;
     int size = dt_size(dtype);
     mark_set open = open_marks(config);

@@ -1,5 +1,6 @@
 #include "expect.h"
 
+#include "block_product.h"
 #include "bounds.h"
 #include "element.h"
 #include "operands.h"
@@ -146,6 +147,9 @@ dt_status expect_bounds(test_call *call, const dt_accuracy *accuracy, dt_error *
     int64_t count = dt_view_count(&call->args.out[0]) * parts_of(expected->dtype);
     if (!(expected->exact = zeros(count, sizeof(double)))) {
         return out_of_memory(error);
+    }
+    if (call->args.op == DT_OP_BLOCK_MATMUL) {
+        return bound_block_product(call, store_bound, error);
     }
     if (bound_row) {
         return expect_row_bounds(call, bound_row, error);

@@ -83,6 +83,9 @@ rule_set rules_of_call(const dt_call *call) {
     rules &=
         dt_is(call->out[0].dtype, DT_FLOATS) ? rules : ~(DT_BY(MATMUL_RESULT) | DT_BY(ACCUMULATOR));
     rules &= has_narrowable_operand(call) ? rules : ~DT_BY(MATMUL_OPERANDS);
+    if (call->op == DT_OP_BLOCK_MATMUL) { /* whose bound has room for any last rounding */
+        return (rules & ~DT_BY(ROUNDING)) | DT_BY(MATMUL_OPERANDS);
+    }
     if (!dt_is(call->out[0].dtype, DT_INTEGERS)) {
         return rules & ~DT_BY(INT_MATMUL);
     }

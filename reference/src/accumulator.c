@@ -101,7 +101,8 @@ static dt_status model_of_gpu(const dt_call *call, const dt_rules *rules, dt_acc
     if (dt_is(a, DT_INTEGERS) && dt_is(b, DT_INTEGERS)) {
         return DT_OK;
     }
-    bool narrowed = call->op == DT_OP_MATMUL && rules->value[DT_RULE_MATMUL_OPERANDS];
+    bool narrowed =
+        call->op == DT_OP_MATMUL && rules->value[DT_RULE_MATMUL_OPERANDS] == DT_OPERANDS_NARROWED;
     int spare_bits = dt_format_of(a)->bits - dt_format_of(b)->bits;
     bool by_first = dt_is(b, DT_INTEGERS) || (narrowed ? spare_bits <= 0 : spare_bits >= 0);
     int name = rules->value[DT_RULE_ACCUMULATOR], unit = unit_for(by_first ? a : b, rules);

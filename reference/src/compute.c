@@ -35,6 +35,7 @@ static dt_form_function *const functions[DT_OP_END] = {
     [DT_OP_PACK] = dt_compute_pack,
     [DT_OP_UNPACK] = dt_compute_unpack,
     [DT_OP_SCALED_MATMUL] = dt_compute_scaled_matmul,
+    [DT_OP_BLOCK_MATMUL] = dt_compute_block_matmul,
     [DT_OP_ARGMAX] = dt_compute_reduction,
     [DT_OP_ARGMIN] = dt_compute_reduction,
     [DT_OP_CUMULATIVE_SUM] = dt_compute_cumulative_sum,

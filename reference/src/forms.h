@@ -16,6 +16,7 @@ dt_form_function dt_compute_cumulative_sum;
 dt_form_function dt_compute_rows;
 dt_form_function dt_compute_matmul;
 dt_form_function dt_compute_scaled_matmul;
+dt_form_function dt_compute_block_matmul;
 dt_form_function dt_compute_quantize;
 dt_form_function dt_compute_dequantize;
 dt_form_function dt_compute_qparams;

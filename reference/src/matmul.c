@@ -150,7 +150,8 @@ static void plan_product(product *job, const dt_call *call, const dt_rules *rule
 
 /* Whether a rule spares the operands their cast to the result's dtype. */
 static bool keeps_operands(const dt_call *call, const dt_rules *rules) {
-    return (rules->value[DT_RULE_MATMUL_RESULT] || rules->value[DT_RULE_MATMUL_OPERANDS] ||
+    return (rules->value[DT_RULE_MATMUL_RESULT] ||
+            rules->value[DT_RULE_MATMUL_OPERANDS] == DT_OPERANDS_NARROWED ||
             rules->value[DT_RULE_ACCUMULATOR]) &&
            dt_is(call->in[0].dtype, DT_FLOATS) && dt_is(call->in[1].dtype, DT_FLOATS) &&
            dt_is(call->out[0].dtype, DT_FLOATS);

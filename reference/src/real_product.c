@@ -207,7 +207,8 @@ dt_status dt_compute_scaled_matmul(const dt_call *call, const dt_rules *rules, d
 }
 
 dt_dtype dt_narrowed_operand(const dt_call *call, const dt_rules *rules, int operand) {
-    if (!rules || !rules->value[DT_RULE_MATMUL_OPERANDS] || !dt_op_is_product(call->op)) {
+    if (!rules || rules->value[DT_RULE_MATMUL_OPERANDS] != DT_OPERANDS_NARROWED ||
+        !dt_op_is_product(call->op)) {
         return DT_NO_DTYPE;
     }
     dt_dtype own = call->in[operand != 0].dtype, other = call->in[operand == 0].dtype;

@@ -8,6 +8,7 @@ import numpy as np
 from . import quantization, reductions, rows, scans
 from .block_decoding import block_dequantize
 from .block_encoding import block_quantize
+from .block_products import block_matmul
 from .casts import cast
 from .dtypes import E2M1
 from .elementwise import elementwise
@@ -27,6 +28,7 @@ _FORMS: dict[str, Callable[[Call, Rules], Answer | tuple[Answer, ...]]] = {
     "reduce": reductions.reduce,
     "matmul": reductions.matmul,
     "scaled_matmul": reductions.scaled_matmul,
+    "block_matmul": block_matmul,
     "quantize": quantization.quantize,
     "dequantize": quantization.dequantize,
     "qparams": quantization.choose_qparams,

@@ -6,6 +6,7 @@ from functools import cache
 from ..sweeps import FUNCTION_SWEEPS, SWEEPS, FunctionSweep, Sweep
 from . import (
     block_bytes,
+    block_matmul,
     blocks,
     casts,
     elementwise,
@@ -29,6 +30,7 @@ FAMILIES = (
     promotion,
     scaled_matmul,
     rows,
+    block_matmul,
 )
 
 

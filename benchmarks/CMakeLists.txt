@@ -24,7 +24,7 @@ set(conformance ${PROJECT_SOURCE_DIR}/conformance)
 # The worker, which holds the backend.
 dt_add_hosted(bench worker.c check.c stage.c ${workloads} ${conformance}/worker/channel.c)
 target_include_directories(hosted_bench PRIVATE ${conformance}/worker)
-target_link_libraries(hosted_bench PRIVATE dt_files ${libraries})
+target_link_libraries(hosted_bench PRIVATE dt_execute ${libraries})
 
 # The runner, which `dtcheck bench` loads.
 dt_add_module(bench_runner lib/dtcheck bench_runner

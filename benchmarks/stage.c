@@ -2,6 +2,9 @@
 
 #include "channel.h"
 #include "copy.h"
+#include "dense_operands.h"
+#include "device_memory.h"
+#include "execute.h"
 #include "fatal.h"
 #include "kernels.h"
 
@@ -55,7 +58,16 @@ dt_call bench_on_host(const bench_stage *stage, const dt_call *call) {
 }
 
 static dt_call for_backend(const bench_stage *stage, const dt_call *call) {
-    return placed(call, stage->device ? stage->device : stage->host);
+    dt_call given = placed(call, stage->host);
+    given = wants_dense(stage->backend) ? with_dense_views(&given) : given;
+    for (int slot = 0; stage->on_device && slot < OPERAND_SLOTS; slot++) {
+        const dt_view *view = view_in_slot(&given, slot);
+        if (slot_is_used(call, slot) && !view->flags) {
+            point_at_block(stage->backend, &given, slot, stage->device,
+                           (char *)view->data - stage->host);
+        }
+    }
+    return given;
 }
 
 char *bench_margin_end(const dt_call *on_host, int output) {
@@ -81,12 +93,13 @@ static span outputs_of(const bench_stage *stage, const dt_call *call) {
 static dt_status upload(const bench_stage *stage, span from, int64_t to, dt_error *error) {
     bench_enter_backend();
     return bench_leave_backend(
-        stage->backend->upload(stage->device + to, stage->host + from.start, from.bytes, error));
+        upload_to(stage->backend, stage->device, to, stage->host + from.start, from.bytes, error));
 }
 
 void bench_open_stage(bench_stage *stage, const dt_backend *backend, int64_t bytes) {
     int64_t limit = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
-    *stage = (bench_stage){backend, bytes <= limit ? aligned_alloc(BENCH_PAGE, bytes) : NULL, NULL};
+    *stage = (bench_stage){.backend = backend,
+                           .host = bytes <= limit ? aligned_alloc(BENCH_PAGE, bytes) : NULL};
     if (!stage->host) {
         fatal("cannot take %.1f GB for the operands (the limit is half of memory, %.1f GB, or "
               "ulimit -v); lower --elements",
@@ -98,18 +111,27 @@ void bench_open_stage(bench_stage *stage, const dt_backend *backend, int64_t byt
         return;
     }
     dt_error error = {"the backend gave no device memory"};
-    void *device = NULL;
+    bool opaque = backend->flags & DT_OPAQUE_MEMORY;
     bench_enter_backend();
-    dt_status status = bench_leave_backend(backend->allocate(bytes, &device, &error));
-    stage->device = device;
-    if (status != DT_OK || !device || upload(stage, (span){0, bytes}, 0, &error) != DT_OK) {
+    dt_status status = bench_leave_backend(backend->allocate(bytes, &stage->device, &error));
+    stage->on_device = status == DT_OK && (opaque || stage->device);
+    if (stage->on_device && opaque && backend->copy) {
+        bench_enter_backend();
+        status = bench_leave_backend(backend->allocate(bytes / 2, &stage->copies, &error));
+        stage->has_copies = status == DT_OK;
+    }
+    if (status != DT_OK || !stage->on_device ||
+        upload(stage, (span){0, bytes}, 0, &error) != DT_OK) {
         fatal("%s; lower --elements", error.message);
     }
 }
 
 void bench_close_stage(bench_stage *stage) {
-    if (stage->device) {
+    if (stage->on_device) {
         stage->backend->release(stage->device);
+    }
+    if (stage->has_copies) {
+        stage->backend->release(stage->copies);
     }
     free(stage->host);
 }
@@ -125,20 +147,20 @@ dt_status bench_run_once(const bench_stage *stage, const dt_call *call, bench_da
         memset(stage->host + outputs.start, poison, outputs.bytes);
         filled.bytes += outputs.bytes;
     }
-    dt_status status = stage->device ? upload(stage, filled, 0, error) : DT_OK;
+    dt_status status = stage->on_device ? upload(stage, filled, 0, error) : DT_OK;
     bench_enter_backend();
     return bench_leave_backend(status == DT_OK ? stage->backend->run(&given, error) : status);
 }
 
 static dt_status fetch(const bench_stage *stage, span part, dt_error *error) {
-    if (!stage->device) {
+    if (!stage->on_device) {
         return DT_OK;
     }
     /* A download that does nothing must not leave the right bytes. */
     memset(stage->host + part.start, 0, part.bytes);
     bench_enter_backend();
-    return bench_leave_backend(stage->backend->download(
-        stage->host + part.start, stage->device + part.start, part.bytes, error));
+    return bench_leave_backend(download_from(stage->backend, stage->host + part.start,
+                                             stage->device, part.start, part.bytes, error));
 }
 
 dt_status bench_fetch_inputs(const bench_stage *stage, const dt_call *call, dt_error *error) {
@@ -152,13 +174,13 @@ dt_status bench_fetch_outputs(const bench_stage *stage, const dt_call *call, dt_
 /* Uploads one period and doubles it on the device, which is far quicker than the link. */
 static dt_status repeat_on_device(const bench_stage *stage, span whole, int64_t period,
                                   dt_error *error) {
-    char *data = stage->device + whole.start;
     dt_status status = DT_OK;
     for (int64_t done = 0, step = 0; status == DT_OK && done < whole.bytes; done += step) {
-        bool doubling = done > 0 && stage->backend->copy;
+        bool doubling = done > 0 && stage->backend->copy && !stage->has_copies;
         step = doubling ? done : period;
         step = step < whole.bytes - done ? step : whole.bytes - done;
         if (doubling) {
+            char *data = (char *)stage->device + whole.start;
             bench_enter_backend();
             status = bench_leave_backend(stage->backend->copy(data + done, data, step, error));
         } else {
@@ -175,17 +197,18 @@ static dt_status fill(const bench_stage *stage, const dt_call *call, dt_error *e
     for (int i = 0; status == DT_OK && i < dt_operation_of(call->op)->inputs; i++) {
         const dt_view *input = &on_host.in[i];
         int64_t period = bench_period_bytes(call, i);
-        bench_fill_input(&on_host, i, BENCH_TIMED_DATA, stage->device ? period : INT64_MAX);
-        if (stage->device && period > 0) {
+        bench_fill_input(&on_host, i, BENCH_TIMED_DATA, stage->on_device ? period : INT64_MAX);
+        if (stage->on_device && period > 0) {
             span whole = {(char *)input->data - stage->host, bench_view_bytes(input)};
             status = repeat_on_device(stage, whole, period, error);
         }
     }
     span outputs = outputs_of(stage, call);
-    int64_t period = stage->device && outputs.bytes > POISON_PERIOD ? POISON_PERIOD : outputs.bytes;
+    int64_t period =
+        stage->on_device && outputs.bytes > POISON_PERIOD ? POISON_PERIOD : outputs.bytes;
     memset(stage->host + outputs.start, BENCH_POISON, period);
-    return status == DT_OK && stage->device ? repeat_on_device(stage, outputs, period, error)
-                                            : status;
+    return status == DT_OK && stage->on_device ? repeat_on_device(stage, outputs, period, error)
+                                               : status;
 }
 
 static dt_status repeat(const bench_stage *stage, const bench_work *work, int64_t times,
@@ -200,14 +223,15 @@ static dt_status repeat(const bench_stage *stage, const bench_work *work, int64_
             status = backend->run(&work->call, error);
             break;
         case BENCH_COPY:
-            status =
-                backend->copy(stage->device + bench_whole_pages(half), stage->device, half, error);
+            status = backend->copy(
+                stage->has_copies ? stage->copies : (char *)stage->device + bench_whole_pages(half),
+                stage->device, half, error);
             break;
         case BENCH_UPLOAD:
-            status = backend->upload(stage->device, stage->host, work->bytes, error);
+            status = upload_to(backend, stage->device, 0, stage->host, work->bytes, error);
             break;
         case BENCH_DOWNLOAD:
-            status = backend->download(stage->host, stage->device, work->bytes, error);
+            status = download_from(backend, stage->host, stage->device, 0, work->bytes, error);
         }
     }
     return status;
@@ -215,12 +239,12 @@ static dt_status repeat(const bench_stage *stage, const bench_work *work, int64_
 
 /* The host does part of a transfer's work, which the device's timer would miss. */
 static bool has_own_timer(const bench_stage *stage, const bench_work *work) {
-    return stage->device && stage->backend->start_timer && stage->backend->stop_timer &&
+    return stage->on_device && stage->backend->start_timer && stage->backend->stop_timer &&
            (work->action == BENCH_KERNEL || work->action == BENCH_COPY);
 }
 
 static dt_status synchronise(const bench_stage *stage, dt_error *error) {
-    return stage->device ? stage->backend->synchronise(error) : DT_OK;
+    return stage->on_device ? stage->backend->synchronise(error) : DT_OK;
 }
 
 typedef struct timing {
@@ -231,7 +255,7 @@ typedef struct timing {
 static dt_status time_batch(const bench_stage *stage, const bench_work *work, int64_t times,
                             timing *taken, dt_error *error) {
     const dt_backend *backend = stage->backend;
-    if (work->action == BENCH_COPY && !stage->device) {
+    if (work->action == BENCH_COPY && !stage->on_device) {
         int64_t half = work->bytes / 2;
         if (bench_copy(stage->host + bench_whole_pages(half), stage->host, half, times,
                        work->threads, &taken->wall, error) != DT_OK) {

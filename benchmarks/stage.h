@@ -11,7 +11,10 @@
 typedef struct bench_stage {
     const dt_backend *backend;
     char *host;
-    char *device; /* NULL where the backend works in host memory */
+    bool on_device;
+    void *device;
+    void *copies; /* where `copy` writes, if it takes handles and so cannot take an offset */
+    bool has_copies;
 } bench_stage;
 
 /* These go around each use of the backend, so that the runner can tell whose a crash or a hang is.

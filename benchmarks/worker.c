@@ -2,6 +2,7 @@
  * argument is the count of threads for the backend. */
 #include "channel.h"
 #include "check.h"
+#include "dense_operands.h"
 #include "fatal.h"
 #include "hosted.h"
 #include "result_dtype.h"
@@ -44,9 +45,16 @@ static dt_status ask_result_dtype(const dt_backend *backend, const dt_call *call
 static bench_verdict ask(const dt_backend *backend, const dt_call *call, const rule_config *config,
                          dt_dtype *result, dt_error *error) {
     *result = call->out[0].dtype;
+    /* A dense copy would be another kernel's work, under this one's name. */
+    if (wants_dense(backend) && needs_dense_copy(call)) {
+        dt_fail(error, DT_UNSUPPORTED,
+                "it has a strided operand, and the backend asks for dense ones");
+        return BENCH_SKIPPED;
+    }
+    const dt_call asked = wants_dense(backend) ? with_dense_views(call) : *call;
     bench_enter_backend();
-    dt_status status = bench_leave_backend(backend->supports(call, error));
-    status = status == DT_OK ? ask_result_dtype(backend, call, config, result, error) : status;
+    dt_status status = bench_leave_backend(backend->supports(&asked, error));
+    status = status == DT_OK ? ask_result_dtype(backend, &asked, config, result, error) : status;
     return status == DT_OK ? BENCH_GOOD : status == DT_UNSUPPORTED ? BENCH_SKIPPED : BENCH_FAILED;
 }
 

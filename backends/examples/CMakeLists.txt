@@ -1,3 +1,11 @@
-# Built here so that warnings and the linter reach it. The tests build it as a user does.
+# Built here so that warnings and the linter reach them. The tests build them as a user does.
 dt_add_module(example_plugin examples plugin plugin.c)
-install(FILES plugin.c plugin.rs backend.py DESTINATION share/dtcheck/examples)
+
+# Apple's framework has other header names, and is deprecated.
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND AND NOT APPLE)
+  dt_add_module(example_opencl examples opencl opencl.c)
+  target_link_libraries(example_opencl PRIVATE OpenCL::OpenCL)
+endif()
+
+install(FILES plugin.c plugin.rs opencl.c backend.py DESTINATION share/dtcheck/examples)

@@ -3,6 +3,7 @@
 #include "older_calls.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <string.h>
 
 dt_status find_function(const char *path, const char *name, void *function, dt_error *error) {
@@ -16,6 +17,44 @@ dt_status find_function(const char *path, const char *name, void *function, dt_e
                        name);
     }
     memcpy(function, &symbol, sizeof symbol);
+    return DT_OK;
+}
+
+/* The flags, and the hooks of device memory that go with them. */
+static dt_status check_flags(const char *path, const dt_backend *backend, dt_error *error) {
+    uint64_t unknown = backend->flags & ~(uint64_t)(DT_DENSE_OPERANDS | DT_OPAQUE_MEMORY);
+    if (unknown) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "the table of %s has the unknown flags 0x%" PRIx64
+                       "; clear them, or use a newer dtcheck",
+                       path, unknown);
+    }
+    bool opaque = backend->flags & DT_OPAQUE_MEMORY;
+    int by_address = !!backend->upload + !!backend->download;
+    int by_handle = !!backend->upload_at + !!backend->download_at;
+    if (opaque ? by_address : by_handle) {
+        return dt_fail(error, DT_ERROR_VALUE, "the table of %s has %s", path,
+                       opaque ? "DT_OPAQUE_MEMORY and upload or download, which take addresses; "
+                                "give upload_at and download_at in their place"
+                              : "upload_at or download_at without DT_OPAQUE_MEMORY; set that flag, "
+                                "or give upload and download");
+    }
+    int hooks =
+        !!backend->allocate + !!backend->release + by_address + by_handle + !!backend->synchronise;
+    if (hooks != 5 && (hooks != 0 || opaque)) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "the table of %s has %d of the 5 device memory hooks; %s", path, hooks,
+                       opaque ? "DT_OPAQUE_MEMORY needs allocate, release, upload_at, download_at "
+                                "and synchronise"
+                              : "give all or none");
+    }
+    if (opaque && backend->call_size != 0 &&
+        backend->call_size < offsetof(dt_call, out_offsets) + sizeof(uint64_t[DT_MAX_OUTPUTS])) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "the table of %s has DT_OPAQUE_MEMORY, but a call_size with no room for the "
+                       "offsets; leave it zero, or set it to sizeof(dt_call)",
+                       path);
+    }
     return DT_OK;
 }
 
@@ -36,21 +75,17 @@ static dt_status copy_table(const char *path, const dt_backend *table, dt_backen
         return dt_fail(error, DT_ERROR_VALUE, "the table of %s needs size, name, supports and run",
                        path);
     }
-    int hooks = !!backend->allocate + !!backend->release + !!backend->upload + !!backend->download +
-                !!backend->synchronise;
-    if (hooks != 0 && hooks != 5) {
-        return dt_fail(error, DT_ERROR_VALUE,
-                       "the table of %s has %d of the 5 device memory hooks; give all or none",
-                       path, hooks);
-    }
     if (backend->call_size != 0 && backend->call_size < DT_CALL_FIRST_SIZE) {
         return dt_fail(error, DT_ERROR_VALUE,
                        "the table of %s has a call_size below any release's; "
                        "leave it zero, or set it to sizeof(dt_call)",
                        path);
     }
-    shorten_calls_for(backend, table->size);
-    return DT_OK;
+    dt_status status = check_flags(path, backend, error);
+    if (status == DT_OK) {
+        shorten_calls_for(backend, table->size);
+    }
+    return status;
 }
 
 dt_status load_backend(const char *path, const char *const *options, dt_backend *backend,

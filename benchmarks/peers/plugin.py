@@ -39,6 +39,10 @@ class Plugin:
             raise CannotRun(
                 f"{self.name} is emulated, so its speed says nothing; time a native one"
             )
+        if table.flags:
+            raise CannotRun(
+                f"{self.name} asks for dense operands or opaque memory; time it with dtcheck bench"
+            )
         if self.on_device and not (table.copy and table.start_timer and table.stop_timer):
             raise CannotRun(f"{self.name} has device memory but no copy or timer; add those hooks")
         if table.open:

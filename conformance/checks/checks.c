@@ -96,8 +96,13 @@ rule_config run_and_decide(check_context *context, const call_list *list, outcom
 }
 
 void check_case(check_context *context, outcome *result) {
+    context->exec.made_dense = false;
     (ends_with(result->id, "/layout")  ? check_layout
      : ends_with(result->id, "/sweep") ? check_sweep
      : ends_with(result->id, "/huge")  ? check_huge
                                        : check_values)(context, result);
+    if (context->exec.made_dense && result->status != CASE_SKIPPED) {
+        result->layouts_unchecked = true;
+        words_add(&result->unchecked, LAYOUTS_UNCHECKED);
+    }
 }

@@ -5,6 +5,7 @@
 
 #include "call_text.h"
 #include "dense_copy.h"
+#include "dense_operands.h"
 #include "examples.h"
 #include "fatal.h"
 #include "huge_calls.h"
@@ -188,8 +189,14 @@ void check_huge(check_context *context, outcome *result) {
     const huge_case *plan = find_huge_case(result->id);
     call_list values = {0};
     load_values(context, result->id, &values);
-    bool is_first = plan->count == 0;
-    if (plan->count) {
+    bool lacks_rows = plan->count && plan->stride > 1 && wants_dense(context->exec.backend);
+    bool is_first = plan->count == 0 || lacks_rows;
+    context->exec.made_dense = lacks_rows;
+    if (lacks_rows && !plan->products) {
+        if (backend_has_case(context, &values, result)) {
+            skip_huge(result, false, copy_text(LAYOUTS_UNCHECKED));
+        }
+    } else if (!is_first) {
         check_rows(context, plan, &values, result);
     }
     for (huge_product which = 0; which < HUGE_PRODUCT_END && !outcome_is_wrong(result); which++) {

@@ -1,6 +1,7 @@
 #include "huge_products.h"
 
 #include "call_text.h"
+#include "dense_operands.h"
 #include "enlarged_calls.h"
 #include "examples.h"
 #include "huge_run.h"
@@ -80,6 +81,10 @@ static void check_size(check_context *context, test_call *source, const product_
 void check_huge_product(check_context *context, const call_list *values, huge_product which,
                         outcome *result) {
     product_size size = products[which].size;
+    for (int side = 0; side < 2 && wants_dense(context->exec.backend); side++) {
+        context->exec.made_dense |= size.transposed[side];
+        size.transposed[side] = false;
+    }
     test_call *source = find_source(values, products[which].least_source_terms);
     if (source && source->args.in[0].shape[1] > size.terms) {
         size.terms = source->args.in[0].shape[1];

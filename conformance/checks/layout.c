@@ -1,12 +1,15 @@
 /* `layout` cases: known answers, at many lengths and in many kinds of view. */
 #include "checks.h"
 
+#include "dense_operands.h"
 #include "enlarged_calls.h"
 #include "layout_calls.h"
 #include "operand_views.h"
 #include "result_dtype.h"
 #include "row_layouts.h"
 #include "thread_counts.h"
+
+#include <stdlib.h>
 
 /* Adds the `values` calls that show the backend's choices, so that it must make the same ones here.
  * They borrow from `values`. */
@@ -49,11 +52,30 @@ static void add_layout_calls(check_context *context, const char *id, const call_
     }
 }
 
+/* Without its layout, a variant would repeat its source, and count as more that was checked. */
+static void drop_layout_variants(call_list *list) {
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        test_call *call = list->items[i];
+        if (call->borrows_inputs && call->borrows_expected && !call->threads && has_layout(call)) {
+            test_call_free(call);
+            free(call);
+        } else {
+            list->items[kept++] = call;
+        }
+    }
+    list->count = kept;
+}
+
 void check_layout(check_context *context, outcome *result) {
     call_list values = {0}, list = {0};
     load_values(context, result->id, &values);
     if (backend_has_case(context, &values, result)) {
         add_layout_calls(context, result->id, &values, &list);
+        if (wants_dense(context->exec.backend)) {
+            drop_layout_variants(&list);
+            context->exec.made_dense = true;
+        }
         rule_config config = run_and_decide(context, &list, result);
         result->varies_with_threads = varies_with_threads(&list, &config);
     }

@@ -1,5 +1,6 @@
 #include "backend_query.h"
 
+#include "dense_operands.h"
 #include "result_dtype.h"
 #include "words.h"
 
@@ -45,14 +46,15 @@ static dt_status read_answer(const char *hook, dt_status status, dt_error *error
 
 dt_status ask_backend(const dt_backend *backend, dt_call *call, dt_error *error) {
     error->message[0] = '\0';
-    dt_status status = read_answer("supports", backend->supports(call, error), error);
+    const dt_call asked = wants_dense(backend) ? with_dense_views(call) : *call;
+    dt_status status = read_answer("supports", backend->supports(&asked, error), error);
     if (status != DT_OK) {
         return cause_of_bug(status) ? status : DT_UNSUPPORTED;
     }
     if (op_promotes(call->op) && backend->result_dtype) {
         dt_dtype dtype = DT_NO_DTYPE;
         error->message[0] = '\0';
-        status = read_answer("result_dtype", backend->result_dtype(call, &dtype, error), error);
+        status = read_answer("result_dtype", backend->result_dtype(&asked, &dtype, error), error);
         if (status == DT_UNSUPPORTED || status == DT_ERROR_DTYPE || cause_of_bug(status)) {
             return status;
         }

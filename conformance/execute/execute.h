@@ -13,6 +13,7 @@ typedef struct executor {
     const dt_call *volatile running;       /* for the report of a crash */
     int threads;                           /* the count that the backend was last given */
     int usual_threads;
+    bool made_dense; /* a call has run without its layout, for DT_DENSE_OPERANDS */
 } executor;
 
 /* Sets the count of threads for calls that name none; 0 is one a core, up to OMP_NUM_THREADS. A
@@ -25,7 +26,8 @@ void executor_free(executor *exec);
 /* Runs each call between canaries and guard pages, and records what happened. */
 void execute_calls(executor *exec, const call_list *list);
 
-/* Runs a call on host memory as it is, by way of the device if there is one. */
+/* Runs a call on host memory as it is, by way of the device if there is one. A backend with
+ * DT_DENSE_OPERANDS gets a copy of each operand that does not suit it. */
 dt_status execute_unguarded(executor *exec, const dt_call *call, dt_error *error);
 
 /* Runs a call whose views the backend can use, and waits for it. */

@@ -3,6 +3,8 @@
 
 #include "backend_query.h"
 #include "dense_copy.h"
+#include "dense_operands.h"
+#include "device_memory.h"
 #include "fatal.h"
 #include "fp_mode.h"
 #include "provenance.h"
@@ -35,12 +37,18 @@ void executor_free(executor *exec) {
 static dt_status place_operand(executor *exec, placed_call *placed, int slot, unsigned placement,
                                dt_error *error) {
     dt_view *view = view_in_slot(&placed->args, slot);
-    *view = with_placement(view, placement);
+    placement &= wants_dense(exec->backend) ? PLACE_DENSELY : ~0U;
+    *view =
+        wants_dense(exec->backend) ? with_dense_strides(*view) : with_placement(view, placement);
     dt_span span = dt_view_span(view);
     size_t bytes = (size_t)(span.end - span.first), size = (size_t)dt_size(view->dtype);
     size_t before = placement & PLACE_AT_START ? 0 : MARGIN;
     size_t after = placement & PLACE_AT_END ? 0 : MARGIN;
     before += placement & PLACE_OFFSET ? size * (size_t)(1 + slot % 3) : 0;
+    if (wants_dense(exec->backend) && (placement & PLACE_AT_END)) {
+        size_t alignment = exec->backend->allocate ? DEVICE_ALIGNMENT : HOST_ALIGNMENT;
+        after = (alignment - bytes % alignment) % alignment;
+    }
 
     guarded_buffer *buffer = &exec->buffers[slot];
     region used = {0, before + bytes + after};
@@ -50,6 +58,17 @@ static dt_status place_operand(executor *exec, placed_call *placed, int slot, un
         memset(buffer->host + used.start, POISON, used.size);
         view->data = buffer->host + used.start + before - span.first;
         placed->regions[slot] = used;
+    }
+    return status;
+}
+
+static dt_status place_dense_input(executor *exec, const test_call *call, placed_call *placed,
+                                   int input, dt_error *error) {
+    dt_view source = broadcast_input(&call->args, input);
+    placed->args.in[input] = source;
+    dt_status status = place_operand(exec, placed, input, call->place_in[input], error);
+    if (status == DT_OK) {
+        gather(&source, placed->args.in[input].data);
     }
     return status;
 }
@@ -65,6 +84,10 @@ static dt_status place_operands(executor *exec, const test_call *call, placed_ca
     for (int i = 0; status == DT_OK && i < operation_of(call)->inputs; i++) {
         dt_view *view = &placed->args.in[i];
         unsigned placement = call->place_in[i];
+        if (wants_dense(exec->backend)) {
+            status = place_dense_input(exec, call, placed, i, error);
+            continue;
+        }
         if ((placement & PLACE_SHARED) && view->dtype == out->dtype) {
             *view = with_placement(view, placement);
             view->data = (char *)out->data + dt_view_span(out).first - dt_view_span(view).first;
@@ -87,11 +110,12 @@ static dt_status run_on_device(executor *exec, const placed_call *placed, dt_err
         region used = placed->regions[slot];
         const guarded_buffer *buffer = &exec->buffers[used.size ? slot : DT_MAX_INPUTS];
         if (slot_is_used(&args, slot) && !view->flags) {
-            view->data = buffer->device + ((char *)view->data - buffer->host);
+            point_at_block(exec->backend, &args, slot, buffer->device,
+                           (uint64_t)((char *)view->data - buffer->host));
         }
         if (used.size) {
-            status = exec->backend->upload(buffer->device + used.start, buffer->host + used.start,
-                                           used.size, error);
+            status = upload_to(exec->backend, buffer->device, used.start, buffer->host + used.start,
+                               used.size, error);
         }
     }
     status = status == DT_OK ? run_and_wait(exec, &args, error) : status;
@@ -99,8 +123,8 @@ static dt_status run_on_device(executor *exec, const placed_call *placed, dt_err
         const guarded_buffer *buffer = &exec->buffers[slot];
         region used = placed->regions[slot];
         if (used.size && !view_in_slot(&args, slot)->flags) {
-            status = exec->backend->download(buffer->host + used.start, buffer->device + used.start,
-                                             used.size, error);
+            status = download_from(exec->backend, buffer->host + used.start, buffer->device,
+                                   used.start, used.size, error);
         }
     }
     return status;
@@ -154,7 +178,9 @@ static void execute(executor *exec, test_call *call) {
     if (allocate_outputs(call, &error) != DT_OK) {
         fatal("%s", error.message);
     }
-    call->views = describe_views(&placed.args);
+    call->views = wants_dense(exec->backend) ? 0 : describe_views(&placed.args);
+    exec->made_dense |=
+        wants_dense(exec->backend) && (has_layout(call) || needs_dense_copy(&call->args));
     if (call->views & (VIEW_IN_PLACE | VIEW_OVERLAP)) {
         call->initial = reallocate(NULL, bytes_of(&call->args.out[0]), 1);
         gather(&placed.args.out[0], call->initial);
@@ -177,7 +203,7 @@ static void retry_column_major(executor *exec, test_call *call) {
     const bool reads_along_k =
         call->args.op == DT_OP_SCALED_MATMUL || call->args.op == DT_OP_BLOCK_MATMUL;
     if (!reads_along_k || call->status != DT_UNSUPPORTED || call->violation ||
-        (views & VIEW_STRIDED)) {
+        (views & VIEW_STRIDED) || wants_dense(exec->backend)) {
         return;
     }
     free(call->args.out[0].data);

@@ -12,7 +12,7 @@ void guarded_free(guarded_buffer *buffer, const dt_backend *backend) {
     if (buffer->host) {
         munmap(buffer->host - GUARD_BYTES, buffer->capacity + 2 * (size_t)GUARD_BYTES);
     }
-    if (buffer->device) {
+    if (buffer->on_device) {
         backend->release(buffer->device);
     }
     free(buffer->shadow);
@@ -37,8 +37,8 @@ dt_status guarded_reserve(guarded_buffer *buffer, size_t bytes, const dt_backend
         mprotect(mapping + GUARD_BYTES, capacity, PROT_READ | PROT_WRITE) != 0) {
         fatal("out of memory");
     }
-    *buffer =
-        (guarded_buffer){mapping + GUARD_BYTES, reallocate(NULL, capacity, 1), device, capacity};
+    *buffer = (guarded_buffer){mapping + GUARD_BYTES, reallocate(NULL, capacity, 1), device,
+                               capacity, backend->allocate != NULL};
     return DT_OK;
 }
 

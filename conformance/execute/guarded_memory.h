@@ -8,8 +8,9 @@
 typedef struct guarded_buffer {
     char *host;
     char *shadow; /* what `host` should hold */
-    char *device; /* as large again, on a backend with memory of its own */
+    void *device; /* a block as large, on a backend with memory of its own */
     size_t capacity;
+    bool on_device; /* a handle may be 0 */
 } guarded_buffer;
 
 /* Grows the buffer to at least `bytes`, losing what it held. Only device memory can fail. */

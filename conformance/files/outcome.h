@@ -18,6 +18,10 @@ typedef enum case_status {
 
 extern const char *const case_status_names[CASE_STATUS_END];
 
+#define LAYOUTS_UNCHECKED                                                                          \
+    "layouts went unchecked: the backend asks for dense operands, so no view was strided, "        \
+    "broadcast, unaligned or in place"
+
 /* Owns its strings, any of which but `id` may be NULL. */
 typedef struct outcome {
     char *id;
@@ -48,6 +52,7 @@ typedef struct outcome {
     bool sampled;
     bool machine_limit;       /* what was skipped is what the machine lacks, not the backend */
     bool varies_with_threads; /* its results are allowed, but change with the thread count */
+    bool layouts_unchecked;   /* `unchecked` then has LAYOUTS_UNCHECKED */
     words dtypes;
     accumulations accumulation;
     error_stats *errors; /* of a bounded case; else NULL */

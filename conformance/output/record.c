@@ -95,6 +95,9 @@ static void write_summary(FILE *stream, const record *run) {
     fprintf(stream, "}, \"unchecked\": {\"skipped\": %" PRId64, counts.skipped);
     json_number_field(stream, "declined_calls", counts.declined_calls);
     json_number_field(stream, "sampled", counts.sampled);
+    if (counts.layouts_unchecked) {
+        json_number_field(stream, "layouts", counts.layouts_unchecked);
+    }
     fputc('}', stream);
 }
 

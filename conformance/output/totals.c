@@ -22,6 +22,7 @@ static char *describe_unchecked(const record *run, const totals *counts) {
     append_count(&text, ", ", counts->declined_calls, "call", " declined");
     append_count(&text, ", ", counts->sampled, "case", " sampled");
     append_count(&text, ", ", counts->cut_short, "case", " cut short");
+    append_count(&text, ", ", counts->layouts_unchecked, "case", " with layouts unchecked");
     if (run->partial_pack) {
         append(&text, "%sthe pack is partial", text ? ", " : "");
     }
@@ -74,7 +75,9 @@ totals count_totals(const record *run) {
         counts.checked += each->checked;
         counts.declined_calls += each->skipped_calls;
         counts.sampled += each->sampled;
-        counts.cut_short += each->unchecked.count && !each->sampled && !each->skipped_calls;
+        counts.layouts_unchecked += each->layouts_unchecked;
+        counts.cut_short += each->unchecked.count > each->layouts_unchecked && !each->sampled &&
+                            !each->skipped_calls;
         counts.unpinned += each->unpinned;
     }
     counts.nothing_ran = counts.cases[CASE_SKIPPED] == (int64_t)run->count;

@@ -11,6 +11,7 @@ typedef struct totals {
     int64_t skipped; /* also those that --strict has failed */
     int64_t declined_calls;
     int64_t sampled;
+    int64_t layouts_unchecked;
     int64_t cut_short; /* cases that left a part unchecked for another reason */
     int64_t unpinned;
     bool nothing_ran;

@@ -8,6 +8,18 @@
 
 #define SKIPPED "skipped"
 #define DECLINED "declined"
+#define DENSE_ONLY "layouts_unchecked"
+
+/* Takes ownership of `explanation`. */
+static void add_strict_class(outcome *result, const char *cause, int64_t calls, char *explanation) {
+    outcome_add_class(result, &(fault_class){.cause = copy_text(cause),
+                                             .explanation = explanation,
+                                             .wrong = calls,
+                                             .counts_calls = true});
+    result->cause = result->cause ? result->cause : copy_text(cause);
+    append(&result->explanation, "%s%s", result->explanation ? "\n" : "", explanation);
+    result->status = CASE_FAILED;
+}
 
 void fail_if_unchecked(outcome *result) {
     if (result->status == CASE_SKIPPED && !result->machine_limit) {
@@ -16,15 +28,14 @@ void fail_if_unchecked(outcome *result) {
                             result->reason ? result->reason : ""));
     } else if (result->skipped_calls && !result->machine_limit) {
         char *reasons = words_join(&result->unchecked, "\n");
-        char *explanation = format("With --strict, no call may be declined.\n%s", reasons);
-        outcome_add_class(result, &(fault_class){.cause = copy_text(DECLINED),
-                                                 .explanation = explanation,
-                                                 .wrong = result->skipped_calls,
-                                                 .counts_calls = true});
-        result->cause = result->cause ? result->cause : copy_text(DECLINED);
-        append(&result->explanation, "%s%s", result->explanation ? "\n" : "", explanation);
-        result->status = CASE_FAILED;
+        add_strict_class(result, DECLINED, result->skipped_calls,
+                         format("With --strict, no call may be declined.\n%s", reasons));
         free(reasons);
+    }
+    if (result->layouts_unchecked) {
+        add_strict_class(result, DENSE_ONLY, 1,
+                         copy_text("With --strict, every layout must be checked, but the backend "
+                                   "asks for dense operands."));
     }
 }
 
@@ -33,7 +44,8 @@ bool was_skipped(const outcome *result) {
 }
 
 bool is_of_unchecked(const fault_class *fault) {
-    return strcmp(fault->cause, SKIPPED) == 0 || strcmp(fault->cause, DECLINED) == 0;
+    return strcmp(fault->cause, SKIPPED) == 0 || strcmp(fault->cause, DECLINED) == 0 ||
+           strcmp(fault->cause, DENSE_ONLY) == 0;
 }
 
 typedef struct reason {

@@ -16,6 +16,8 @@ endforeach()
 
 dt_add_module(altered_reference tests altered_reference altered_reference.c)
 target_link_libraries(altered_reference PRIVATE dt_reference dt_posix)
+dt_add_module(flagged tests flagged flagged.c)
+target_link_libraries(flagged PRIVATE dt_reference)
 
 dt_add_test(screen SOURCES test_screen.c LIBRARIES dt_screen)
 dt_add_module(c_library tests c_library c_library.c)

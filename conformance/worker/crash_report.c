@@ -2,7 +2,7 @@
 
 #include "call_text.h"
 #include "channel.h"
-#include "views.h"
+#include "device_memory.h"
 #include "watched_backend.h"
 
 #include <pthread.h>
@@ -30,7 +30,7 @@ static void send_crash_report(const dt_call *call, const void *address) {
     }
     char line[sizeof access + sizeof(call_text) + 32];
     snprintf(line, sizeof line, "%s The call was %s.", access,
-             describe_call(call, describe_views(call)).text);
+             describe_call(call, describe_given_views(watched->backend, call)).text);
     send_line(MESSAGE_CRASHING, line);
 }
 

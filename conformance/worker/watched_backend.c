@@ -1,8 +1,8 @@
 #include "watched_backend.h"
 
 #include "channel.h"
+#include "device_memory.h"
 #include "fatal.h"
-#include "views.h"
 
 #include <dtcheck/compute.h>
 #include <sys/mman.h>
@@ -51,7 +51,7 @@ static dt_status leave(dt_status status) {
 }
 
 static call_kind kind_of(const dt_call *call) {
-    unsigned views = describe_views(call);
+    unsigned views = describe_given_views(inner, call);
     return (call_kind){views, views ? 0 : dt_view_count(&call->in[0])};
 }
 
@@ -145,6 +145,18 @@ static dt_status download(void *to, const void *from, uint64_t bytes, dt_error *
     return leave(inner->download(to, from, bytes, error));
 }
 
+static dt_status upload_at(void *to, uint64_t offset, const void *from, uint64_t bytes,
+                           dt_error *error) {
+    enter(NO_CALL);
+    return leave(inner->upload_at(to, offset, from, bytes, error));
+}
+
+static dt_status download_at(void *to, void *from, uint64_t offset, uint64_t bytes,
+                             dt_error *error) {
+    enter(NO_CALL);
+    return leave(inner->download_at(to, from, offset, bytes, error));
+}
+
 const dt_backend *watch_backend(const dt_backend *backend) {
     inner = backend;
     watched = *backend;
@@ -156,8 +168,10 @@ const dt_backend *watch_backend(const dt_backend *backend) {
     if (backend->allocate) {
         watched.allocate = allocate_on_device;
         watched.release = release;
-        watched.upload = upload;
-        watched.download = download;
+        watched.upload = backend->upload ? upload : NULL;
+        watched.download = backend->download ? download : NULL;
+        watched.upload_at = backend->upload_at ? upload_at : NULL;
+        watched.download_at = backend->download_at ? download_at : NULL;
         watched.synchronise = synchronise;
     }
     return &watched;

@@ -37,6 +37,33 @@ def test_an_example_builds_and_passes(source, guide, root, tmp_path, shell, resu
     assert passed >= {f"{pair}/{check}" for pair in pairs for check in ("values", "layout")}
 
 
+def test_the_opencl_example_passes_and_fails_with_a_fault(
+    guide, root, build, tmp_path, shell, results
+):
+    if not (build / "examples/opencl.so").exists():
+        pytest.skip("OpenCL was not found")
+    right = (root / "backends/examples/opencl.c").read_text()
+    # The same kernels, which PoCL then need not compile again, but the last group is left out.
+    faulty = right.replace("(count + work_group - 1) / work_group", "count / work_group")
+    env = {"POCL_CACHE_DIR": str(tmp_path / "cache")}
+    flags = ("--backend", tmp_path / "mine.so", "--jobs", 1)
+
+    def build_from(source):
+        (tmp_path / "opencl.c").write_text(source)
+        built = shell(re.search(r"\| `opencl.c` \| `(.*)` \|", guide)[1])
+        assert (built.returncode, built.stderr) == (0, "")
+
+    build_from(right)
+    selected = ("cast/f32/f16", "cast/f16/f32", "add/f32/f32")
+    run = results(*flags, *(f"{s}/{c}" for s in selected for c in ("values", "layout")), env=env)
+    assert [case["status"] for case in run["cases"]] == ["passed"] * 6
+    assert run["verdict"] == "conforms where checked; 3 cases with layouts unchecked"
+
+    build_from(faulty)
+    (case,) = results(*flags, "add/f32/f32/layout", status=1, env=env)["cases"]
+    assert case["cause"] == "not_written"
+
+
 def test_the_c_example_is_short(root):
     assert (root / "backends/examples/plugin.c").read_text().count("\n") < 60
 

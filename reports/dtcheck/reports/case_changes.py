@@ -99,6 +99,11 @@ def coverage_changes(old: Case, new: Case, more_calls: bool) -> Iterator[tuple[K
         if declines_more and more_calls and declines_added_calls(old, new):
             kind = Kind.ADDED_CALLS
         yield kind, f"{old.skipped_calls:,} -> {count(new.skipped_calls, 'call')} declined{why}"
+    if new.layouts_unchecked and not old.layouts_unchecked:
+        yield Kind.LAYOUTS, f"the backend now asks for dense operands: {results}"
+        return
+    if old.layouts_unchecked and not new.layouts_unchecked:
+        yield Kind.COVERED, f"layouts are now checked: {results}"
     # A sweep that fails stops early, so it need not say that it would have sampled.
     fixed = old.status in FAILING and new.status not in FAILING
     if new.sampled and not old.sampled and not fixed:

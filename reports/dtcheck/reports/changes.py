@@ -13,6 +13,7 @@ class Kind(Enum):
     LARGER_ERROR = "larger errors", True
     SKIPPED = "became skips", True
     SAMPLED = "now sampled or cut short", True
+    LAYOUTS = "layouts now unchecked", True
     MISSING = "missing", True
     SUSPECT = "too fast to be true", True
     SLOWER = "slowdowns", True

@@ -87,12 +87,12 @@ def warnings(run: Results) -> list[str]:
 def coverage(run: Results) -> str:
     """What was not checked, such as "3 cases skipped, 12 calls declined". Empty if all was."""
     ran = [case for case in run.cases if case.ran]
-    others = [case for case in ran if not (case.whole or case.sampled or case.skipped_calls)]
     numbers = (
         (len(run.cases) - len(ran), "case", "skipped"),
         (sum(case.skipped_calls for case in ran), "call", "declined"),
         (sum(case.sampled for case in ran), "case", "sampled"),
-        (len(others), "case", "cut short"),
+        (sum(case.cut_short for case in ran), "case", "cut short"),
+        (sum(case.layouts_unchecked for case in ran), "case", "with layouts unchecked"),
     )
     parts = [f"{count(number, noun)} {verb}" for number, noun, verb in numbers if number]
     return ", ".join(parts + ["cases missing from a partial pack"] * run.partial_pack)
@@ -111,17 +111,21 @@ def unchecked_reasons(case: Case) -> list[str]:
 def unchecked(run: Results) -> dict[str, list[Group]]:
     """By heading, and then by reason."""
 
-    def heading_of(case: Case) -> str:
+    def heading_of(case: Case, reason: str) -> str:
         if not case.ran:
             return "Skipped"
+        if case.layouts_unchecked and reason.startswith("layouts went unchecked"):
+            return "Layouts unchecked"
         return (
             "Sampled" if case.sampled else "Partly declined" if case.skipped_calls else "Cut short"
         )
 
     def under(heading: str) -> list[Group]:
-        return group(run, lambda case: unchecked_reasons(case) * (heading_of(case) == heading))
+        return group(
+            run, lambda case: [r for r in unchecked_reasons(case) if heading_of(case, r) == heading]
+        )
 
-    headings = "Skipped", "Partly declined", "Sampled", "Cut short"
+    headings = "Skipped", "Partly declined", "Sampled", "Cut short", "Layouts unchecked"
     return {heading: groups for heading in headings if (groups := under(heading))}
 
 

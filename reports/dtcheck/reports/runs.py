@@ -13,7 +13,8 @@ from msgspec import Meta, Struct
 Status = Literal["failed", "known", "declared", "passed", "skipped"]
 STATUSES: tuple[Status, ...] = ("failed", "known", "declared", "passed", "skipped")  # worst first
 FAILING = ("failed", "known")
-STRICT_CAUSES = ("skipped", "declined")  # `run --strict` fails what was not checked
+# `run --strict` fails what was not checked.
+STRICT_CAUSES = ("skipped", "declined", "layouts_unchecked")
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[float, Meta(ge=0)]
 
@@ -138,6 +139,7 @@ class Case(Struct, omit_defaults=True, gc=False):
     unchecked: list[str] = []
     machine_limit: bool = False
     varies_with_threads: bool = False
+    layouts_unchecked: bool = False
     accumulation: list[Accumulation] = []
     max_ulp: Size | None = None
     max_ulp_input: list[float | str] = []
@@ -167,6 +169,12 @@ class Case(Struct, omit_defaults=True, gc=False):
         """Whether all of it was checked."""
         return not (self.skipped or self.skipped_calls or self.sampled or self.unchecked)
 
+    @property
+    def cut_short(self) -> bool:
+        """Whether a part went unchecked that was not declined, sampled or a layout."""
+        other_reasons = len(self.unchecked) > self.layouts_unchecked
+        return other_reasons and not (self.skipped or self.skipped_calls or self.sampled)
+
 
 class Finding(Struct):
     cause: str
@@ -186,6 +194,7 @@ class Unchecked(Struct):
     skipped: Count = 0
     declined_calls: Count = 0
     sampled: Count = 0
+    layouts: Count = 0
 
 
 class Shard(Struct):

@@ -62,6 +62,8 @@ class Bridge:
             run=abi.CallFunction(_callback(self._run)),
             device=abi.DeviceFunction(lambda: addressof(self._device)),
         )
+        if getattr(module, "dense_operands", False) is True:
+            self.table.flags = abi.DENSE_OPERANDS
         promoting = [function for function in self._functions.values() if function.promotes]
         if not promoting or not all(function.requires_out for function in promoting):
             self.table.result_dtype = abi.DtypeFunction(_callback(self._find_dtype))

@@ -108,7 +108,13 @@ def test_a_known_list(results, stored, small_run, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["results.json", "results-classes.json", "results-accumulation.json", "results-errors.json"],
+    [
+        "results.json",
+        "results-classes.json",
+        "results-accumulation.json",
+        "results-errors.json",
+        "results-layouts.json",
+    ],
 )
 def test_results_are_merged(dtcheck, stored, tmp_path, name):
     dtcheck("merge", "--json", tmp_path / "again.json", stored / name, status=1)

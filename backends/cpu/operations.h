@@ -22,6 +22,7 @@ void cpu_dequantize(const dt_call *call);
 void cpu_choose_qparams(const dt_call *call);
 void cpu_mx_quantize(const dt_call *call);
 void cpu_mx_dequantize(const dt_call *call); /* NVFP4 too */
+void cpu_block_quantize(const dt_call *call);
 void cpu_block_dequantize(const dt_call *call);
 void cpu_pack(const dt_call *call);
 void cpu_unpack(const dt_call *call);

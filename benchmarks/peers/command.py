@@ -10,7 +10,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import NoReturn
 
-from peers import functions, products, rows, scaling, sweeps, throughput
+from peers import blocks, functions, products, rows, scaling, sweeps, throughput
 from peers.goals import MISSED, Section, table
 from peers.session import Session, Sizes
 from peers.workloads import CannotRun
@@ -24,6 +24,7 @@ ON_HOST: Sections = {
     "memory": throughput.memory,
     "slowest": throughput.slowest,
     "products": products.products,
+    "blocks": blocks.blocks,
     "scaling": scaling.scaling,
     "sweeps": sweeps.sweeps,
     "function-sweeps": sweeps.function_sweeps,
@@ -50,6 +51,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--option", action="append", default=[], metavar="KEY=VALUE", help="for the backend")
     add("--only", action="append", default=[], metavar="GLOB", help="these rows of a table alone")
     add("--onednn", type=Path, metavar="FILE", help="the onednn backend of another build")
+    add("--ggml", type=Path, metavar="DIR", help="the folder of ggml's libraries, for `blocks`")
     add("--rounds", type=int, default=9, help="timings behind each median (default: 9)")
     add("--build", type=Path, default=build, help="the build folder (default: build)")
     options = parser.parse_intermixed_args(arguments)
@@ -74,8 +76,8 @@ def _report(session: Session, sections: Sequence[Section]) -> str:
         table(["work", "goal", "measured", "verdict"], goals),
     ]
     for section in sections:
-        parts += [f"### {section.title}", table(section.head, section.rows)]
-    return "\n\n".join(parts)
+        parts += [f"### {section.title}", section.note, table(section.head, section.rows)]
+    return "\n\n".join(filter(None, parts))
 
 
 def _run(options: argparse.Namespace, sizes: Sizes) -> int:
@@ -87,13 +89,15 @@ def _run(options: argparse.Namespace, sizes: Sizes) -> int:
         sizes,
         options.only,
         options.onednn,
+        options.ggml,
     )
     known = ON_DEVICE if session.ours.on_device else ON_HOST
     for name in options.sections:
         if name not in known:
             raise CannotRun(f'{session.ours.name} has no section "{name}"; use {", ".join(known)}')
     sections, status = [], 0
-    for name in dict.fromkeys(options.sections or known):
+    usual = [name for name in known if name != "blocks" or session.ggml]
+    for name in dict.fromkeys(options.sections or usual):
         if sys.stderr.isatty():
             print(f"timing {name}", file=sys.stderr)
         try:

@@ -25,6 +25,7 @@ class Section:
     goals: list[Goal]
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
+    note: str = ""
 
 
 def verdict(met: bool) -> str:

@@ -83,15 +83,17 @@ def _is_near(output: Array, right: Array) -> bool:
     return bool(np.linalg.norm(actual - expected) <= NEAR * np.linalg.norm(expected))
 
 
-def _checked(session: Session, workload: Workload, field: list[Contender]) -> Iterator[Result]:
-    """A peer that fails the check is inexact, and not wrong, if it is near a result that passed."""
+def checked_in_turn(
+    session: Session, workload: Workload, field: list[Contender], bounded: bool = True
+) -> Iterator[Result]:
+    """A peer that fails a bound is inexact, and not wrong, if it is near a result that passed."""
     right: Array | None = None
     for contender in field:
         if not session.is_wrong(workload, contender):
             right = workload.output.copy()
             yield Result(0, form=contender.form)
         else:
-            inexact = right is not None and _is_near(workload.output, right)
+            inexact = bounded and right is not None and _is_near(workload.output, right)
             yield Result(0, wrong=not inexact, inexact=inexact, form=contender.form)
 
 
@@ -104,7 +106,7 @@ def _measure(session: Session, product: Product) -> tuple[Row, int, set[str]]:
     with ExitStack() as cleanup:
         field = [ours] if (ours := session.ours.contender(workload, cleanup)) else []
         field += session.product_peers(workload, cleanup, slow)
-        results = list(_checked(session, workload, field))
+        results = list(checked_in_turn(session, workload, field))
         seconds = race((each.timer for each in field), session.rounds, sizes.round_seconds)
     fastest: dict[str, Result] = {}
     for contender, result, time in zip(field, results, seconds, strict=True):

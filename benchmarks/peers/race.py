@@ -46,6 +46,17 @@ def repeated(call: Callable[[], object]) -> Callable[[int], None]:
     return repeat
 
 
+def processor_clock(call: Callable[[], object]) -> Timer:
+    """For work on one thread. It leaves out the time that other programs take."""
+
+    def timer(times: int) -> float:
+        start = time.process_time()
+        repeated(call)(times)
+        return time.process_time() - start
+
+    return timer
+
+
 def _calls_to_fill(timer: Timer, seconds: float) -> int:
     calls = 1
     while (taken := timer(calls)) < seconds / 4:
@@ -53,12 +64,17 @@ def _calls_to_fill(timer: Timer, seconds: float) -> int:
     return math.ceil(calls * seconds / taken)
 
 
-def race(timers: Iterable[Timer], rounds: int, seconds: float) -> list[float]:
-    """Each timer's median seconds a call. A round runs them all, in a fresh random order."""
+def race(
+    timers: Iterable[Timer],
+    rounds: int,
+    seconds: float,
+    summary: Callable[[list[float]], float] = statistics.median,
+) -> list[float]:
+    """Each timer's seconds a call. A round runs them all, in a fresh random order."""
     entries: list[tuple[Timer, int, list[float]]] = [
         (timer, _calls_to_fill(timer, seconds), []) for timer in timers
     ]
     for _ in range(rounds):
         for timer, calls, samples in random.sample(entries, len(entries)):
             samples.append(timer(calls) / calls)
-    return [statistics.median(samples) for _, _, samples in entries]
+    return [summary(samples) for _, _, samples in entries]

@@ -54,9 +54,11 @@ class Session:
         sizes: Sizes,
         only: Sequence[str] = (),
         onednn: Path | None = None,
+        ggml: Path | None = None,
     ) -> None:
         self.build, self.backend, self.options = build, backend, options
         self.rounds, self.sizes, self.only = rounds, sizes, only
+        self.ggml = ggml
         self.workloads = Workloads(build)
         self.torch: ModuleType | None = None
         if find_spec("torch"):

@@ -114,6 +114,24 @@ def test_a_square_opens_its_bits_and_command(show, results_file):
     expect(dialog).to_contain_text("dtcheck run --backend mine divide/scalar/f16/values")
 
 
+def test_block_formats_have_a_matrix_and_their_kernels_a_verdict(show, results_file, bench_file):
+    cases = {
+        "block_dequantize/q4_k/values": "passed",
+        "block_quantize/f32/q4_0/values": TRUNCATES,
+        "block_quantize/f32/q4_k/values": "passed",
+        "block_matmul/q4_k/f16/values": "passed",
+        "dequantize/i8/f16/f32/values": "passed",
+    }
+    rates = {case.removesuffix("/values"): 2 for case in cases}
+    page = show(results_file(cases), bench_file(rates))
+    assert page.locator('[data-matrix="blocks"] thead th').all_inner_texts() == ["q4_k", "q4_0"]
+    assert page.locator('[data-matrix="operations"] thead th').all_inner_texts() == ["f32", "i8"]
+    expect(square(page, "blocks", "block_matmul/f16", "q4_k")).to_have_count(1)
+    expect(page.locator(".speed.wrong")).to_have_count(1)
+    square(page, "blocks", "block_quantize/f32", "q4_0").click()
+    expect(page.locator("dialog")).to_contain_text("It truncates.")
+
+
 def test_states_differ_without_colour_and_read_in_both_themes(show, results_file):
     page = show(results_file(CASES))
     marks = page.locator('[data-matrix="cast"] .mark')

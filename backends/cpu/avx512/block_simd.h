@@ -10,4 +10,12 @@ INLINE vf32 splat_half(u16 half) {
     return _mm512_cvtph_ps(_mm256_set1_epi16((i16)half));
 }
 
+INLINE vf32 greater(vf32 a, vf32 b) {
+    return _mm512_max_ps(a, b);
+}
+
+INLINE vf32 lesser(vf32 a, vf32 b) {
+    return _mm512_min_ps(a, b);
+}
+
 #endif

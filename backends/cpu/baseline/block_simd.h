@@ -20,6 +20,53 @@ INLINE vf32 splat_half(u16 half) {
     return (vf32)splat(f32_bits(widen_half(half)));
 }
 
+INLINE vf32 greater(vf32 a, vf32 b) {
+    return (vf32)choose(a > b, (vu32)a, (vu32)b);
+}
+
+INLINE vf32 lesser(vf32 a, vf32 b) {
+    return (vf32)choose(a < b, (vu32)a, (vu32)b);
+}
+
+INLINE vf32 load_halves(const u16 *from) {
+    return (vf32){widen_half(from[0]), widen_half(from[1]), widen_half(from[2]), widen_half(from[3])};
+}
+
+/* As encode_narrow in portable/float_casts.c, which derives it. */
+static inline u16 narrow_to_half(f32 value) {
+    u32 magnitude = f32_bits(value) & 0x7fffffff, least_normal = f32_bits(0x1p-14f);
+    u32 limited = MIN(magnitude, f32_bits(0x1p16f));
+    u32 binade = MAX(limited & F32_INF, least_normal), rounder = binade + (13 << 23);
+    u32 ulps = f32_bits(f32_from_bits(limited) + f32_from_bits(rounder)) - rounder;
+    u32 code = magnitude > F32_INF ? 0x7e00 : ulps + ((binade - least_normal) >> 13);
+    return (u16)(code | (f32_bits(value) >> 16 & 0x8000));
+}
+
+INLINE void store_halves(u16 *to, vf32 values) {
+    for (int i = 0; i < LANES; i++) {
+        to[i] = narrow_to_half(values[i]);
+    }
+}
+
+INLINE vi32 min_i32(vi32 a, vi32 b) {
+    return (vi32)choose(a < b, (vu32)a, (vu32)b);
+}
+
+INLINE vi32 max_i32(vi32 a, vi32 b) {
+    return (vi32)choose(a > b, (vu32)a, (vu32)b);
+}
+
+INLINE void transpose_lanes(vu32 square[LANES]) {
+    const vu32 a = square[0], b = square[1], c = square[2], d = square[3];
+    UNROLLED(i, LANES) {
+        square[i] = (vu32){a[i], b[i], c[i], d[i]};
+    }
+}
+
+INLINE bool any(vi8 mask) {
+    return (((vu64)mask)[0] | ((vu64)mask)[1]) != 0;
+}
+
 INLINE vu32 load_u8_lanes(const u8 *from) {
     return (vu32){from[0], from[1], from[2], from[3]};
 }

@@ -24,6 +24,7 @@ static void *in_place(const operand *of, int64_t index, int64_t count) {
 typedef struct conversion {
     operand values, bytes;
     dt_block_format format;
+    dt_dtype dtype; /* of the values */
     bool streams;
 } conversion;
 
@@ -68,4 +69,57 @@ void cpu_block_dequantize(const dt_call *call) {
                 (uintptr_t)c.values.cursor.data % CPU_LINE == 0;
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
     cpu_parallel(decode_range, &c, c.values.loop.count / elements, CPU_BATCH / elements, moved);
+}
+
+/* A batch of f32 that starts with `count` values from `index`, and has zeros after them. It is the
+ * operand's own memory or `buffer`. */
+static const float *read_batch(const operand *values, dt_dtype dtype, int64_t index, int64_t count,
+                               float *buffer) {
+    _Alignas(CPU_LINE) uint16_t halves[CPU_BATCH];
+    const void *source = count == CPU_BATCH ? in_place(values, index, count) : NULL;
+    if (!source) {
+        char *gathered = dtype == DT_F32 ? (char *)buffer : (char *)halves;
+        cpu_gather(&values->cursor, index, count, gathered);
+        memset(gathered + count * dt_size(dtype), 0, (CPU_BATCH - count) * dt_size(dtype));
+        source = gathered;
+    }
+    if (dtype == DT_F32) {
+        return source;
+    }
+    cpu.cast[dtype][DT_F32](
+        &(cpu_work){buffer, {source}, cpu_format_of(dtype), cpu_format_of(DT_F32), CPU_BATCH});
+    return buffer;
+}
+
+static void encode_range(void *context, int64_t begin, int64_t end) {
+    const conversion *c = context;
+    const dt_block_info *block = dt_block_of(c->format);
+    _Alignas(CPU_LINE) float value_buffer[CPU_BATCH];
+    _Alignas(CPU_LINE) uint8_t byte_buffer[2 * CPU_BATCH];
+    const int64_t step = CPU_BATCH / block->elements;
+    for (int64_t first = begin; first < end; first += step) {
+        int64_t blocks = cpu_min(step, end - first), count = blocks * block->bytes;
+        uint8_t *bytes = blocks == step ? in_place(&c->bytes, first * block->bytes, count) : NULL;
+        cpu.blocks.encode[c->format](bytes ? bytes : byte_buffer,
+                                     read_batch(&c->values, c->dtype, first * block->elements,
+                                                blocks * block->elements, value_buffer));
+        if (!bytes) {
+            cpu_scatter(&c->bytes.cursor, first * block->bytes, count, byte_buffer);
+        }
+    }
+}
+
+void cpu_block_quantize(const dt_call *call) {
+    enum { SEARCH_COST = 16 }; /* a search takes about as long as moving its bytes so many times */
+    conversion c;
+    c.format = dt_call_block_format(call);
+    c.dtype = call->in[0].dtype;
+    open_operand(&c.values, &call->in[0]);
+    open_operand(&c.bytes, &call->out[0]);
+    const dt_block_info *block = dt_block_of(c.format);
+    double moved = (double)c.bytes.loop.count + 4.0 * (double)c.values.loop.count;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
+    cpu_parallel(encode_range, &c, c.values.loop.count / block->elements,
+                 CPU_BATCH / block->elements,
+                 block->encoder == DT_ENCODER_SEARCH ? SEARCH_COST * moved : moved);
 }

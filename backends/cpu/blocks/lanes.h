@@ -13,6 +13,8 @@ typedef struct sixteen {
 /* Each instruction set's block_simd.h defines these. */
 INLINE vf32 look_up(sixteen table, vu32 index); /* by the low four bits */
 INLINE vf32 splat_half(u16 half);
+INLINE vf32 greater(vf32 a, vf32 b); /* a > b ? a : b, and so b if a is NaN */
+INLINE vf32 lesser(vf32 a, vf32 b);
 
 #include "block_simd.h"
 

@@ -1,7 +1,9 @@
 #include "kernels.h"
 
 void CPU_PER_ISA(cpu_fill_decoders)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_pinned_encoders)(cpu_kernels *table);
 
 void CPU_PER_ISA(cpu_fill_blocks)(cpu_kernels *table) {
     CPU_PER_ISA(cpu_fill_decoders)(table);
+    CPU_PER_ISA(cpu_fill_pinned_encoders)(table);
 }

@@ -12,4 +12,12 @@ INLINE vf32 splat_half(u16 half) {
     return (vf32)vcvt_f32_f16(vreinterpret_f16_u16(vdup_n_u16(half)));
 }
 
+INLINE vf32 greater(vf32 a, vf32 b) {
+    return (vf32)choose(a > b, (vu32)a, (vu32)b);
+}
+
+INLINE vf32 lesser(vf32 a, vf32 b) {
+    return (vf32)choose(a < b, (vu32)a, (vu32)b);
+}
+
 #endif

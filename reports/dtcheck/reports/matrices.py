@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from .runs import STATUSES, Case, Promotion, Results, Status, operation
 
 CASTS = ("cast", "saturate_cast")
+# Where the id of each operation on blocks has the format.
+FORMAT_PLACES = {"block_quantize": 2, "block_dequantize": 1, "block_matmul": 1}
 
 
 @dataclass
@@ -41,8 +43,15 @@ class Matrix:
     cells: dict[tuple[str, str], Cell]
 
 
+def format_of(case: Case) -> str | None:
+    names, place = case.id.split("/")[:-1], FORMAT_PLACES.get(operation(case.id))
+    return names[place] if place and place < len(names) else None
+
+
 def dtypes_of(case: Case) -> list[str]:
-    return [name for name in case.id.split("/")[1:-1] if name != "scalar"]
+    """None for an operation on blocks, which has a matrix of its own."""
+    names = [] if format_of(case) else case.id.split("/")[1:-1]
+    return [name for name in names if name != "scalar"]
 
 
 def dtype_order(runs: Iterable[Results]) -> list[str]:
@@ -74,8 +83,26 @@ def operation_matrix(run: Results, runs: list[Results]) -> Matrix:
     for index, case in enumerate(run.cases):
         if dtypes := dtypes_of(case):
             cells.setdefault((operation(case.id), dtypes[0]), Cell()).cases[index] = case
-    rows = dict.fromkeys(operation(case.id) for each in runs for case in each.cases)
+    cases = (case for each in runs for case in each.cases if not format_of(case))
+    rows = dict.fromkeys(operation(case.id) for case in cases)
     return Matrix("operations", list(rows), dtype_order(runs), cells)
+
+
+def block_matrix(run: Results, runs: list[Results]) -> Matrix:
+    """Operation, with its dtype if it has one, by block format."""
+
+    def place(case: Case) -> tuple[str, str] | None:
+        format = format_of(case)
+        others = [name for name in case.id.split("/")[:-1] if name != format]
+        return ("/".join(others), format) if format else None
+
+    cells: dict[tuple[str, str], Cell] = {}
+    for index, case in enumerate(run.cases):
+        if at := place(case):
+            cells.setdefault(at, Cell()).cases[index] = case
+    places = [at for each in runs for case in each.cases if (at := place(case))]
+    rows, columns = (list(dict.fromkeys(at[side] for at in places)) for side in (0, 1))
+    return Matrix("blocks", rows, columns, cells)
 
 
 def promotion_columns(promotion: Promotion) -> list[str]:

@@ -139,6 +139,9 @@ static void describe(const sample_call *sample) {
                (long long)dt_view_count(&call->in[input]),
                call->in[input].flags & DT_HOST_SCALAR ? ":scalar" : "");
     }
+    if (dt_op_has_blocks(call->op)) {
+        printf(" in %s", dt_block_of(call->block_format)->name);
+    }
     printf(": ");
 }
 

@@ -56,8 +56,38 @@ static dt_status check_result(const dt_call *call, dt_dtype result, dt_error *er
     return status;
 }
 
+/* Of the codes that the specification has, those that the kernels have. */
+static bool has_codes(dt_op op, dt_dtype codes) {
+    const dt_format *format = dt_format_of(codes);
+    if (format->kind == DT_KIND_SMALL_FLOAT) {
+        return op != DT_OP_CHOOSE_QPARAMS && format->bits == 8;
+    }
+    return format->bits == 4 || format->bits == 8;
+}
+
+static dt_status check_quantization(const dt_call *call, dt_error *error) {
+    const int form = dt_operation_of(call->op)->form;
+    if (form != DT_FORM_QUANTIZE && form != DT_FORM_DEQUANTIZE && form != DT_FORM_QPARAMS) {
+        return DT_OK;
+    }
+    const char *backend = gpu_this_device.table.name, *name = dt_operation_of(call->op)->name;
+    const dt_dtype codes = form == DT_FORM_DEQUANTIZE ? call->in[0].dtype : call->dtype;
+    if (!has_codes(call->op, codes)) {
+        return dt_fail(error, DT_UNSUPPORTED, "%s has no kernel for %s with %s codes", backend, name,
+                       dt_name(codes));
+    }
+    if (form != DT_FORM_QPARAMS &&
+        (call->in[1].dtype != DT_F32 || dt_call_float_result(call) != DT_F32)) {
+        return dt_fail(error, DT_UNSUPPORTED,
+                       "%s has no kernel for %s with a scale or result of 16 bits; use f32", backend,
+                       name);
+    }
+    return DT_OK;
+}
+
 static dt_status check_inputs(const dt_call *call, bool *has_scalar, dt_error *error) {
     dt_status status = dt_support_takes(call, error);
+    status = status == DT_OK ? check_quantization(call, error) : status;
     *has_scalar = false;
     for (int input = 0; status == DT_OK && input < dt_operation_of(call->op)->inputs; input++) {
         const dt_view *view = dt_call_input(call, input);

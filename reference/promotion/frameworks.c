@@ -4,6 +4,8 @@
 #define CORE_SET (DT_REAL_SET | DT_COMPLEX_SET)
 #define EIGHT_BIT_FLOAT_SET                                                                        \
     (DT_BIT(F8E4M3FN) | DT_BIT(F8E5M2) | DT_BIT(F8E4M3FNUZ) | DT_BIT(F8E5M2FNUZ) | DT_BIT(F8E8M0))
+/* Those that ml_dtypes and JAX have beyond PyTorch's. */
+#define RARE_FLOAT_SET (DT_BIT(F8E3M4) | DT_BIT(F8E4M3) | DT_BIT(F8E4M3B11FNUZ) | DT_BIT(F4E2M1))
 
 static bool is_small_float(dt_dtype dtype) {
     return dt_is(dtype, DT_KIND_SMALL_FLOAT | DT_KIND_SCALE);
@@ -27,7 +29,7 @@ static bool casts_to_loop(dt_dtype from, dt_dtype loop) {
     if (!dt_is_inexact(from)) {
         return dt_size(from) == 1;
     }
-    /* The small floats that have a sign and no inf all pass for each other. */
+    /* The small floats that have a sign, but for f8e5m2, all pass for each other. */
     return from == loop || (dt_is(from, DT_KIND_SMALL_FLOAT) && dt_is(loop, DT_KIND_SMALL_FLOAT) &&
                             from != DT_F8E5M2 && loop != DT_F8E5M2);
 }
@@ -76,7 +78,7 @@ static dt_dtype numpy_finish(const dt_question *question, dt_dtype common) {
 }
 
 const dt_promotion_profile dt_numpy_promotion = {
-    .dtypes = CORE_SET | EIGHT_BIT_FLOAT_SET | DT_BIT(F6E2M3) | DT_BIT(F6E3M2) | DT_BIT(F4E2M1),
+    .dtypes = CORE_SET | EIGHT_BIT_FLOAT_SET | RARE_FLOAT_SET | DT_BIT(F6E2M3) | DT_BIT(F6E3M2),
     .tensors = numpy_tensors,
     .scalar = numpy_scalar,
     .finish = numpy_finish,
@@ -241,7 +243,7 @@ static dt_dtype jax_finish(const dt_question *question, dt_dtype common) {
 }
 
 const dt_promotion_profile dt_jax_promotion = {
-    .dtypes = CORE_SET | EIGHT_BIT_FLOAT_SET | DT_BIT(F4E2M1),
+    .dtypes = CORE_SET | EIGHT_BIT_FLOAT_SET | RARE_FLOAT_SET,
     .tensors = jax_tensors,
     .scalar = jax_scalar,
     .finish = jax_finish,

@@ -12,6 +12,11 @@ BOUNDED = re.compile(r"pow/|(multiply|divide|abs)/c(64|128)/")
 REFERENCE_ANSWERS = {"reference", "saturate", "zero", "ordered", "fill"}
 # The kernels must cover these. A later row of the table may be skipped until it has its own.
 REQUIRED = {"promote", *(op.name for op in abi.OPS.values() if op.id <= abi.OPS["unpack"].id)}
+# Quantization with codes of 2 or 16 bits or f4, with a narrow scale or result, or ranges for f8.
+LATER_CODES = re.compile(
+    r"(quantize(_blocked)?/\w+|dequantize(_blocked)?|choose_qparams/\w+)/([iu](2|16)|f4e2m1)/"
+    r"|(quantize(_blocked)?/\w+|dequantize(_blocked)?)/\w+/b?f\d+/|choose_qparams/\w+/f8"
+)
 
 SAMPLE = "--shard", "1/11"
 COMMON = ["*cast/f32", "cast/*/f32/values", "*/f32/f32", "*/bf16/bf16/values", "*quantize*/values"]
@@ -42,9 +47,8 @@ def test_it_conforms_with_no_profile(results, family, cases):
         if case["status"] == "skipped":
             lacks_width = family == "mps" and re.search("has no (.64|c128),", case["reason"])
             in_library = case["id"].startswith("matmul/") and LIBRARIES[family] in case["reason"]
-            lacks_kernel = (
-                case["id"].split("/")[0] not in REQUIRED and "no kernel" in case["reason"]
-            )
+            may_lack = case["id"].split("/")[0] not in REQUIRED or LATER_CODES.match(case["id"])
+            lacks_kernel = may_lack and "no kernel" in case["reason"]
             assert lacks_width or in_library or lacks_kernel, case
         elif family == "cuda" and not BOUNDED.match(case["id"]):
             assert set(case.get("open", {}).values()) <= REFERENCE_ANSWERS, case

@@ -12,7 +12,7 @@ INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 STANDARD = ["bool", *INTEGERS, "float32", "float64", "complex64", "complex128"]
 EIGHT_BIT = [f"float8_{name}" for name in ("e4m3fn", "e5m2", "e4m3fnuz", "e5m2fnuz", "e8m0fnu")]
 TORCH = [*STANDARD, "float16", "bfloat16", *EIGHT_BIT]
-JAX = [*TORCH, "float4_e2m1fn"]
+JAX = [*TORCH, "float8_e3m4", "float8_e4m3", "float8_e4m3b11fnuz", "float4_e2m1fn"]
 NUMPY = [*JAX, "float6_e2m3fn", "float6_e3m2fn"]
 SCALARS = [True, 3, 300, -1, 2**63 + 3, 1.5, 1j]
 
@@ -99,7 +99,7 @@ def test_numpy(library):
     if not ml_dtypes.__version__.startswith("0.5."):
         wrong = [d for d in wrong if not changed_since_0_5(d[1])]
     assert wrong == []
-    assert silent < 800
+    assert silent < 1100
 
 
 def test_array_api(library):

@@ -24,6 +24,7 @@ device = "CPUExecutionProvider"
 _OPSETS = [helper.make_opsetid("", 24), helper.make_opsetid("com.microsoft", 1)]
 _IR_VERSION = helper.find_min_ir_version_for(_OPSETS[:1])
 _ROWS = {np.dtype(row.numpy_name): row for row in reversed(abi.DTYPES.values())}
+_NOT_IN_ONNX = ("f8e3m4", "f8e4m3", "f8e4m3b11fnuz")
 _LACKS = (
     "NOT_IMPLEMENTED|Type Error|not currently registered|fallback to CPU EP"
     "|QuantizeLinear.*Tensor type mismatch"  # an f32 scale for f16 data
@@ -87,7 +88,7 @@ def set_threads(count: int) -> None:
 
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     rows = [_ROWS[dtype] for dtype in dtypes]
-    if any(row.kind == "COMPLEX" or row.bits == 6 for row in rows):
+    if any(row.kind == "COMPLEX" or row.bits == 6 or row.name in _NOT_IN_ONNX for row in rows):
         return False
     first, last = rows[0], rows[-1]
     match op:
@@ -129,7 +130,7 @@ def _is_dense(x: Any) -> bool:
 
 
 def _dense(x: Any, out: Any) -> Any:
-    """The bytes of a tensor as ONNX stores it, with 4-bit elements two to a byte. ONNX Runtime
+    """The bytes of a tensor as ONNX stores it, with sub-byte elements packed. ONNX Runtime
     does not promise that an input may share memory with the output."""
     if _ROWS[x.dtype].bits < 8:
         return np.frombuffer(numpy_helper.from_array(x).raw_data, np.uint8).copy()

@@ -19,9 +19,10 @@ version = str(torch.__version__)
 device = "cpu"
 set_threads = torch.set_num_threads
 
-# torch.int4 and torch.uint4 are names with no kernels behind them.
+# torch.int4, torch.uint2 and their like are names with no kernels behind them.
+_NAMES_ONLY = ("int2", "uint2", "int4", "uint4")
 _TO_TORCH = {
-    ours: theirs for ours, theirs in adapting.dtypes_of(torch).items() if "int4" not in ours.name
+    ours: theirs for ours, theirs in adapting.dtypes_of(torch).items() if ours.name not in _NAMES_ONLY
 }
 _TO_NUMPY = {theirs: ours for ours, theirs in _TO_TORCH.items()}
 # The dtypes of ml_dtypes cross as integers of their size.

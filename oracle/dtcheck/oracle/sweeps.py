@@ -69,7 +69,7 @@ def _catalog() -> list[Sweep]:
     ]
 
 
-SWEEPS = {sweep.id: sweep for sweep in _catalog() if list(DTYPES).index(sweep.target.name) < 27}
+SWEEPS = {sweep.id: sweep for sweep in _catalog()}
 
 
 @dataclass(frozen=True)

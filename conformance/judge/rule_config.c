@@ -1,5 +1,7 @@
 #include "rule_config.h"
 
+#include "block_results.h"
+
 rule_config with_rule_of(rule_config config, dt_rule rule, const dt_rules *from) {
     if (rule == DT_RULE_ACCUMULATOR) {
         dt_copy_accumulator(&config.rules, from);
@@ -76,6 +78,7 @@ rule_set rules_of_call(const dt_call *call) {
         rules |= pointwise && in->rank == 0 ? DT_BY(SCALAR_PRECISION) : 0;
         rules |= mixed && operation->gives == DT_GIVES_COMPARISON ? DT_BY(PROMOTION) : 0;
     }
+    rules &= has_pinned_blocks(call) ? DT_BY(SUBNORMALS) : rules;
     rules |= call->op == DT_OP_BLOCK_QUANTIZE ? dt_block_of(call->block_format)->rules : 0;
     rules &= ~idle_quantization_rules(call);
     rules |= converts_f4(call) ? DT_BY(F4_ZERO) : 0;

@@ -8,7 +8,7 @@ from .block_decoding import scale_values
 from .block_layouts import LAYOUTS, Fields, Layout
 from .dtypes import F32, U8
 from .rounding import encode, flushed, read, to_integral, to_odd
-from .rules import Rules
+from .rules import VALUES, Rules
 from .tensor import Answer, Array, Call, Tensor
 
 # Gets [blocks, elements] as f64. The values may be of any kind.
@@ -121,6 +121,15 @@ ENCODERS: dict[str, Encoder] = {
 }
 
 
+# The first of each acts on values near a tie.
+CHOICES = {
+    **dict.fromkeys(("q4_0", "q4_1", "q5_0", "q5_1"), ("block_fma",)),
+    "q8_0": ("q8_0_encoder",),
+    "mxfp4": ("mxfp4_ties", "mxfp4_scale"),
+    "nf4": ("nf4_encoder",),
+}
+
+
 def open_bytes(layout: Layout, x: Array, fields: Fields) -> Array:
     """All of a block that the format cannot hold, and the codes under a subnormal f32 scale."""
     lost = ~np.isfinite(x).all(axis=1, keepdims=True)
@@ -139,5 +148,9 @@ def block_quantize(call: Call, rules: Rules) -> Answer:
     x = read(source, rules).reshape(-1, call.format.elements)
     fields = ENCODERS[call.format.name](layout, x, rules)
     answer = Answer(Tensor(U8, layout.pack(fields))).mark("open", open_bytes(layout, x, fields))
+    for rule in CHOICES.get(call.format.name, ()):
+        for value in set(VALUES[rule]) - {getattr(rules, rule)}:
+            others = ENCODERS[call.format.name](layout, x, rules.but(**{rule: value}))
+            answer.mark(rule, layout.pack(others) != answer.tensor.data)
     length = source.shape[-1] // call.format.elements * call.format.bytes
     return answer.reshape((*source.shape[:-1], length))

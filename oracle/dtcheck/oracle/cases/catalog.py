@@ -7,6 +7,7 @@ from ..sweeps import FUNCTION_SWEEPS, SWEEPS, FunctionSweep, Sweep
 from . import (
     block_bytes,
     block_matmul,
+    block_rules,
     blocks,
     casts,
     elementwise,
@@ -27,6 +28,7 @@ FAMILIES = (
     quantization,
     blocks,
     block_bytes,
+    block_rules,
     promotion,
     scaled_matmul,
     rows,

@@ -84,22 +84,24 @@ bool is_allowed_in_block(element_ref at, const void *expected, const rule_config
                                                     : is_allowed_value(at, expected, config);
 }
 
-bool is_open_block_byte(element_ref at) {
+int count_open_bytes(element_ref at) {
     const dt_block_layout *layout = layout_of(at.call);
     const dt_view *x = &at.call->args.in[0];
     int64_t block = at.index / layout->bytes;
     for (int64_t i = block * layout->elements; i < (block + 1) * layout->elements; i++) {
         if (classify(x->dtype, element_at(x->data, x->dtype, i)) & (IS_NAN | IS_INF)) {
-            return true;
+            return layout->bytes;
         }
     }
     dt_block_fields fields;
     dt_block_unpack(layout, element_at(at.call->expected[0].values, DT_U8, block * layout->bytes),
                     &fields);
-    double scale = block_scale_value(layout, fields.bits[DT_FIELD_SCALE]);
-    if (layout->scale_dtype == DT_F32) { /* its reciprocal may overflow */
-        return at.index % layout->bytes >= dt_size(DT_F32) &&
-               (classify(DT_F32, &fields.bits[DT_FIELD_SCALE]) & IS_SUBNORMAL);
+    const uint32_t *bits = fields.bits;
+    if (layout->scale_dtype == DT_F32) { /* the reciprocal of a subnormal scale may overflow */
+        bool is_tiny = classify(DT_F32, &bits[DT_FIELD_SCALE]) & IS_SUBNORMAL;
+        return is_tiny ? layout->bytes - dt_size(DT_F32) : 0;
     }
-    return isinf(scale) || isinf(block_scale_value(layout, fields.bits[DT_FIELD_MINIMUM]));
+    bool overflows = isinf(block_scale_value(layout, bits[DT_FIELD_SCALE])) ||
+                     isinf(block_scale_value(layout, bits[DT_FIELD_MINIMUM]));
+    return overflows ? layout->bytes : 0;
 }

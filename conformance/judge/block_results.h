@@ -24,7 +24,8 @@ bool field_passes(const dt_block_layout *layout, const dt_block_fields *expected
 /* False of any other operation. `expected` points into the array of all the expected values. */
 bool is_allowed_in_block(element_ref at, const void *expected, const rule_config *config);
 
-/* Whether a byte of such an encoder's output is open. The expected values must be there. */
-bool is_open_block_byte(element_ref at);
+/* How many bytes are open, at the end of the block of such an encoder's output that holds `at`. The
+ * expected values must be there. */
+int count_open_bytes(element_ref at);
 
 #endif

@@ -1,6 +1,7 @@
 #include "expect.h"
 
 #include "block_product.h"
+#include "block_results.h"
 #include "bounds.h"
 #include "element.h"
 #include "operands.h"
@@ -225,8 +226,22 @@ static dt_status expect_open_results(test_call *call, dt_error *error) {
     return status;
 }
 
+static dt_status expect_open_blocks(test_call *call, dt_error *error) {
+    bool encodes = call->args.op == DT_OP_BLOCK_QUANTIZE && has_pinned_blocks(&call->args);
+    int64_t count = encodes ? dt_view_count(&call->args.out[0]) : 0;
+    dt_status status = DT_OK;
+    for (element_ref at = {call, 0, 0}; status == DT_OK && at.index < count;) {
+        int64_t end = at.index + layout_of(call)->bytes;
+        for (at.index = end - count_open_bytes(at); status == DT_OK && at.index < end; at.index++) {
+            status = mark(at, MARK_OPEN, error);
+        }
+    }
+    return status;
+}
+
 dt_status expect_from_reference(test_call *call, dt_error *error) {
     dt_status status = expect_values(call, error);
+    status = status == DT_OK ? expect_open_blocks(call, error) : status;
     status = status == DT_OK ? expect_bounds(call, &operation_of(call)->accuracy, error) : status;
     return status == DT_OK ? expect_open_results(call, error) : status;
 }

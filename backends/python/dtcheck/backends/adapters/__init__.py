@@ -10,4 +10,5 @@ REQUIREMENTS = {
     "numpy": ["numpy", "ml_dtypes"],
     "onnxruntime": ["onnx", "onnxruntime"],
     "torch": ["torch"],
+    "torchao": ["torch", "torchao"],
 }

@@ -11,7 +11,7 @@ import torch
 from torch.nn import functional
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting, memory, torch_products
+from dtcheck.backends.adapters import adapting, memory, torch_devices, torch_products
 from dtcheck.backends.adapters.adapting import Function
 
 name = "torch"
@@ -89,19 +89,13 @@ def configure(device: str = "cpu", compile: str = "false", int_divide: str = "fl
     global _device, _compiled, _truncates
     _truncates = adapting.choose("int_divide", int_divide, ["floor", "trunc"]) == "trunc"
     _compiled = adapting.switch("compile", compile)
-    try:
-        _device = torch.empty(0, device=device.lower()).device
-    except Exception as error:
-        raise ValueError(f'cannot use the device "{device}": {error}') from error
-    label = torch.cuda.get_device_name(_device) if _device.type == "cuda" else _device.type
-    if _device.type == "cpu":
-        label += f" {torch.backends.cpu.get_cpu_capability()}"
+    _device = torch_devices.find(device)
     warnings.simplefilter("ignore", UserWarning)
     if _compiled:
         # Past these limits torch.compile would stop compiling.
         limits = torch._dynamo.config
         limits.recompile_limit = limits.accumulated_recompile_limit = 2**31
-    globals()["device"] = label + ", compiled" * _compiled
+    globals()["device"] = torch_devices.label(_device) + ", compiled" * _compiled
 
 
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:

@@ -1,0 +1,18 @@
+"""The `device` option of the adapters that run on PyTorch."""
+
+from typing import Any
+
+import torch
+
+
+def find(name: str) -> Any:
+    try:
+        return torch.empty(0, device=name.lower()).device
+    except Exception as error:
+        raise ValueError(f'cannot use the device "{name}": {error}') from error
+
+
+def label(device: Any) -> str:
+    if device.type == "cpu":
+        return f"cpu {torch.backends.cpu.get_cpu_capability()}"
+    return str(torch.cuda.get_device_name(device) if device.type == "cuda" else device.type)

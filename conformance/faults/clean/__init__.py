@@ -4,11 +4,12 @@ It shares no code with the reference or the oracle. It has the functions, the ex
 the operations on rows, and those of the others that some fault needs.
 """
 
+from .blocks import BlockDecoders, BlockEncoders
 from .exact import Exact
 from .rows import Rows
 from .scaled_products import ScaledProducts
 from .scaling import Scaling
 
 
-class CleanBackend(Rows, Exact, Scaling, ScaledProducts):
+class CleanBackend(Rows, Exact, Scaling, ScaledProducts, BlockDecoders, BlockEncoders):
     pass

@@ -37,7 +37,7 @@ set(portable complex.c float_casts.c float_codes.c float_math.c integer_casts.c
     integer_math.c moves.c scaling.c scans.c searches.c sums.c table.c)
 list(TRANSFORM portable PREPEND portable/)
 set(passes vector/rows_f32.c vector/rows_f64.c)
-set(blocks decoders.c pinned_encoders.c search.c searching_encoders.c table.c)
+set(blocks decoders.c nvfp4.c pinned_encoders.c search.c searching_encoders.c table.c)
 list(TRANSFORM blocks PREPEND blocks/)
 cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes} ${blocks})
 set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c vector/scan.c vector/search.c

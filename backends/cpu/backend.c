@@ -99,6 +99,7 @@ static const struct {
     [DT_OP_CHOOSE_QPARAMS] = {.run_with_codes = cpu_choose_qparams},
     [DT_OP_MX_QUANTIZE] = {.run_with_codes = cpu_mx_quantize},
     [DT_OP_MX_DEQUANTIZE] = {.run_with_codes = cpu_mx_dequantize},
+    [DT_OP_NVFP4_QUANTIZE] = {.run_with_codes = cpu_nvfp4_quantize},
     [DT_OP_NVFP4_DEQUANTIZE] = {.run_with_codes = cpu_mx_dequantize},
     [DT_OP_BLOCK_QUANTIZE] = {.run_with_codes = cpu_block_quantize},
     [DT_OP_BLOCK_DEQUANTIZE] = {.run_with_codes = cpu_block_dequantize},

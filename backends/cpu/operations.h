@@ -22,6 +22,7 @@ void cpu_dequantize(const dt_call *call);
 void cpu_choose_qparams(const dt_call *call);
 void cpu_mx_quantize(const dt_call *call);
 void cpu_mx_dequantize(const dt_call *call); /* NVFP4 too */
+void cpu_nvfp4_quantize(const dt_call *call);
 void cpu_block_quantize(const dt_call *call);
 void cpu_block_dequantize(const dt_call *call);
 void cpu_pack(const dt_call *call);
@@ -34,5 +35,9 @@ void cpu_open_matmul(void);
 
 /* Writes the MX scale, for `elements`, of each run of `x` along `axis`. */
 void cpu_reduce_to_mx_scales(const dt_view *scales, const dt_view *x, int axis, dt_dtype elements);
+
+/* Encodes each run of `x` along `axis`, which is one block of NVFP4 or less. */
+void cpu_encode_nvfp4_blocks(const dt_view *codes, const dt_view *x, const dt_view *scales, int axis,
+                             float tensor_scale);
 
 #endif

@@ -206,6 +206,16 @@ void cpu_mx_quantize(const dt_call *call) {
     for_blocks(call, &all, mx_quantize_blocks, &program);
 }
 
+static void nvfp4_quantize_blocks(const void *tensor_scale, const operands *blocks, int axis) {
+    const dt_view *views = blocks->views;
+    cpu_encode_nvfp4_blocks(&views[0], &views[1], &views[2], axis, *(const float *)tensor_scale);
+}
+
+void cpu_nvfp4_quantize(const dt_call *call) {
+    operands all = {3, 1u << 2, {call->out[0], call->in[0], call->out[1]}};
+    for_blocks(call, &all, nvfp4_quantize_blocks, call->in[1].data);
+}
+
 /* Of the multiplications, only the last can round: the others have few bits and a small range. */
 void cpu_mx_dequantize(const dt_call *call) {
     bool is_run = is_run_of_blocks(call, &call->in[1]), nvfp4 = call->op == DT_OP_NVFP4_DEQUANTIZE;

@@ -123,3 +123,65 @@ void cpu_block_quantize(const dt_call *call) {
                  CPU_BATCH / block->elements,
                  block->encoder == DT_ENCODER_SEARCH ? SEARCH_COST * moved : moved);
 }
+
+typedef struct nvfp4_job {
+    operand codes, values, scales;
+    dt_dtype dtype;
+    int64_t length; /* of each block */
+    float tensor_scale;
+} nvfp4_job;
+
+/* Spreads blocks of `length` values over whole ones, whose other values are 0. */
+static const float *pad_blocks(float *padded, const float *values, int64_t length) {
+    memset(padded, 0, CPU_BATCH * sizeof *padded);
+    for (int64_t block = 0; block < CPU_BATCH / DT_NVFP4_BLOCK; block++) {
+        memcpy(padded + block * DT_NVFP4_BLOCK, values + block * length, length * sizeof *values);
+    }
+    return padded;
+}
+
+static void encode_nvfp4_range(void *context, int64_t begin, int64_t end) {
+    enum { STEP = CPU_BATCH / DT_NVFP4_BLOCK };
+    const nvfp4_job *job = context;
+    const bool is_short = job->length < DT_NVFP4_BLOCK;
+    _Alignas(CPU_LINE) float value_buffer[CPU_BATCH], padded[CPU_BATCH];
+    _Alignas(CPU_LINE) uint8_t code_buffer[CPU_BATCH], scales[STEP];
+    for (int64_t first = begin; first < end; first += STEP) {
+        int64_t blocks = cpu_min(STEP, end - first);
+        int64_t index = first * job->length, count = blocks * job->length;
+        const float *x = read_batch(&job->values, job->dtype, index, count, value_buffer);
+        uint8_t *codes = count == CPU_BATCH ? in_place(&job->codes, index, count) : NULL;
+        cpu.blocks.encode_nvfp4(codes ? codes : code_buffer, scales,
+                                is_short ? pad_blocks(padded, x, job->length) : x,
+                                job->tensor_scale);
+        for (int64_t block = 1; is_short && block < blocks; block++) {
+            memmove(code_buffer + block * job->length, code_buffer + block * DT_NVFP4_BLOCK,
+                    job->length);
+        }
+        if (!codes) {
+            cpu_scatter(&job->codes.cursor, index, count, code_buffer);
+        }
+        cpu_scatter(&job->scales.cursor, first, blocks, scales);
+    }
+}
+
+static void open_with_axis_last(operand *opened, dt_view view, int axis) {
+    const int64_t length = view.shape[axis], stride = view.strides[axis];
+    for (; axis + 1 < view.rank; axis++) {
+        view.shape[axis] = view.shape[axis + 1];
+        view.strides[axis] = view.strides[axis + 1];
+    }
+    view.shape[axis] = length;
+    view.strides[axis] = stride;
+    open_operand(opened, &view);
+}
+
+void cpu_encode_nvfp4_blocks(const dt_view *codes, const dt_view *x, const dt_view *scales, int axis,
+                             float tensor_scale) {
+    nvfp4_job job = {.dtype = x->dtype, .length = x->shape[axis], .tensor_scale = tensor_scale};
+    open_with_axis_last(&job.codes, *codes, axis);
+    open_with_axis_last(&job.values, *x, axis);
+    open_with_axis_last(&job.scales, *scales, axis);
+    cpu_parallel(encode_nvfp4_range, &job, job.scales.loop.count, CPU_BATCH / DT_NVFP4_BLOCK,
+                 5.0 * (double)job.values.loop.count);
+}

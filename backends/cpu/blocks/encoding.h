@@ -33,9 +33,17 @@ INLINE vf32 quotient_or_zero(vf32 a, vf32 b) {
     return (vf32)((vu32)(a / b) & (vu32)(b != 0));
 }
 
-/* The first three pass over NaN, and count a 0 in. The last two compare bits as integers, in an
- * order that has -0 below +0, and each NaN at the end that has its sign. */
-typedef enum extreme { LARGEST, HIGHEST, LOWEST, LAST, FIRST } extreme;
+typedef enum extreme {
+    /* These pass over NaN, and count a 0 in. The first is of magnitudes. */
+    LARGEST,
+    HIGHEST,
+    LOWEST,
+    /* These compare bits as integers: of magnitudes, or else in an order that has -0 below +0, and
+     * each NaN at the end that has its sign. */
+    FARTHEST,
+    LAST,
+    FIRST
+} extreme;
 
 /* It is its own inverse. */
 INLINE vf32 order_key(vf32 x) {
@@ -43,7 +51,7 @@ INLINE vf32 order_key(vf32 x) {
 }
 
 INLINE vf32 more_extreme(extreme kind, vf32 a, vf32 b) {
-    return kind == LAST     ? (vf32)max_i32((vi32)a, (vi32)b)
+    return kind == LAST || kind == FARTHEST     ? (vf32)max_i32((vi32)a, (vi32)b)
            : kind == FIRST  ? (vf32)min_i32((vi32)a, (vi32)b)
            : kind == LOWEST ? lesser(a, b)
                             : greater(a, b);
@@ -52,13 +60,14 @@ INLINE vf32 more_extreme(extreme kind, vf32 a, vf32 b) {
 /* Of each of LANES runs of `length` elements. */
 INLINE vf32 extremes_of(extreme kind, const f32 *x, int length) {
     const bool ordered = kind == LAST || kind == FIRST;
+    const bool of_magnitudes = kind == LARGEST || kind == FARTHEST;
     vu32 square[LANES];
     for (int run = 0; run < LANES; run++) {
         vf32 found = {0};
         EACH_VECTOR(i, length) {
             vf32 next = load_floats(x + run * length + i);
-            next = ordered ? order_key(next) : kind == LARGEST ? magnitude_of(next) : next;
-            found = ordered && i == 0 ? next : more_extreme(kind, next, found);
+            next = ordered ? order_key(next) : of_magnitudes ? magnitude_of(next) : next;
+            found = kind >= FARTHEST && i == 0 ? next : more_extreme(kind, next, found);
         }
         square[run] = (vu32)found;
     }

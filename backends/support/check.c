@@ -416,13 +416,16 @@ static bool words_within(const dt_view *view, int32_t least, int32_t greatest) {
 
 dt_status dt_support_check_scales(const dt_call *call, dt_error *error) {
     int form = dt_operation_of(call->op)->form;
-    if (form != DT_FORM_QUANTIZE && form != DT_FORM_DEQUANTIZE) {
+    if (form != DT_FORM_QUANTIZE && form != DT_FORM_DEQUANTIZE && form != DT_FORM_NVFP4_QUANTIZE) {
         return DT_OK;
     }
     /* By their bits, which are in order, so that a mode that flushes subnormals has no say. */
     if (!words_within(&call->in[1], 1, 0x7f7fffff)) {
         return dt_fail(error, DT_ERROR_VALUE, "%s: a scale is not finite and positive; replace it",
                        op_name(call));
+    }
+    if (form == DT_FORM_NVFP4_QUANTIZE) {
+        return DT_OK;
     }
     dt_dtype codes = form == DT_FORM_QUANTIZE ? call->dtype : call->in[0].dtype;
     bool floats = dt_is(codes, DT_FLOATS);

@@ -133,6 +133,32 @@ static void results_are_ordinary_numbers(void **state) {
     }
 }
 
+/* Where the values end before the rows repeat, they start again at a whole block. */
+static void blocks_decode_to_the_usual_floats(void **state) {
+    (void)state;
+    static const char *const ids[] = {"block_dequantize/q8_0", "block_dequantize/q6_k"};
+    for (int id = 0; id < 2; id++) {
+        dt_call call = computed(ids[id], 4096, NULL);
+        const char *bytes = bench_values(&call, 0, BENCH_TIMED_DATA);
+        assert_memory_not_equal(bytes, bench_values(&call, 0, BENCH_OTHER_DATA), 34);
+        double squares = 0;
+        for (int i = 0; i < 4096; i++) {
+            squares += pow(((const float *)call.out[0].data)[i], 2);
+        }
+        assert_true(squares > 4096 && squares < 2 * 4096);
+        assert_int_equal(verdict(call), DT_OK);
+    }
+    bench_kernel kernel = named("block_matmul/q8_0/f32");
+    dt_call wide;
+    assert_int_equal(bench_describe(&kernel, INT64_C(1) << 26, &wide, NULL), DT_OK);
+    int64_t period = bench_period_bytes(&wide, 0);
+    assert_true(period > BENCH_PERIOD);
+    char *bytes = wide.in[0].data = malloc(period);
+    bench_fill_input(&wide, 0, BENCH_TIMED_DATA, period);
+    assert_memory_equal(bytes + BENCH_PERIOD / 34 * 34, bytes, 34);
+    free(bytes);
+}
+
 static void expect_each_flip_to_show(const char *id, int64_t elements) {
     enum { FLIPS = 3 };
     dt_call call = computed(id, elements, NULL);
@@ -173,6 +199,8 @@ static void a_wrong_element_shows_anywhere_in_every_form(void **state) {
         expect_each_flip_to_show(ids[i], 70001);
     }
     expect_each_flip_to_show("matmul/u8/i8", INT64_C(130) * 130);
+    expect_each_flip_to_show("block_quantize/bf16/q5_1", 70001);
+    expect_each_flip_to_show("block_dequantize/q8_0", 70001);
     expect_each_flip_to_show("pack/f6e2m3", 600001);
     expect_each_flip_to_show("unpack/f6e2m3", 600001);
     expect_each_flip_to_show("nvfp4_dequantize/f4e2m1", 1100001);
@@ -243,6 +271,8 @@ static void bounds_admit_small_errors_alone(void **state) {
     assert_int_equal(verdict_off_by("sum/f32", 8192, 1 << 23), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 1024, 10), DT_OK);
     assert_int_equal(verdict_off_by("matmul/f32/f32", 1024, 1 << 16), DT_ERROR_VALUE);
+    assert_int_equal(verdict_off_by("block_matmul/q5_0/f32", 9216, 10), DT_OK);
+    assert_int_equal(verdict_off_by("block_matmul/q5_0/f32", 9216, 1 << 24), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("exp/f32", 100, 3), DT_OK);
     assert_int_equal(verdict_off_by("exp/f32", 100, 5), DT_ERROR_VALUE);
     assert_int_equal(verdict_off_by("softmax/f32", 8192, 10), DT_OK);
@@ -276,6 +306,7 @@ int main(void) {
         cmocka_unit_test(data_is_varied_finite_and_never_zero),
         cmocka_unit_test(casts_meet_no_open_input),
         cmocka_unit_test(results_are_ordinary_numbers),
+        cmocka_unit_test(blocks_decode_to_the_usual_floats),
         cmocka_unit_test(a_wrong_element_shows_anywhere_in_every_form),
         cmocka_unit_test(every_shape_and_scale_of_a_product_is_verified),
         cmocka_unit_test(a_changed_input_is_found),

@@ -21,6 +21,7 @@ endforeach()
 
 find_package(Threads REQUIRED)
 dt_add_test(cpu_functions SOURCES test_functions.c LIBRARIES cpu_sample_call Threads::Threads)
+dt_add_test(cpu_blocks SOURCES test_blocks.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_large SOURCES test_large.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_rows SOURCES test_rows.c LIBRARIES cpu_sample_call)
 list(POP_BACK isas) # that one has run on the best instruction set

@@ -21,6 +21,11 @@ REFERENCE = {
     "fma": "fused",
     "trunc_quotient": "exact",
     "arg_nan": "first",
+    "q8_0_encoder": "reference",
+    "block_fma": "unfused",
+    "mxfp4_scale": "floor",
+    "mxfp4_ties": "toward_zero",
+    "nf4_encoder": "reciprocal",
 }
 
 # The functions that use SLEEF or libmvec.

@@ -1,4 +1,5 @@
 /* A call that is not valid gets a status and a message, and nothing is written. */
+#include "sample_blocks.h"
 #include "suite.h"
 
 #include <math.h>
@@ -76,6 +77,33 @@ TEST(bad_scales_and_zero_points) {
     assert_refused(t, DT_ERROR_VALUE, "-128 to 127");
 }
 
+TEST(rows_that_are_not_whole_blocks) {
+    sample_call t = ready(block_sample(DT_OP_BLOCK_DEQUANTIZE, DT_U8, DT_BLOCK_Q4_K, DENSE, 2, 2));
+    t.call.in[0].shape[1]--;
+    assert_refused(t, DT_ERROR_SHAPE, "287 is not whole blocks; a block of q4_k has 144 bytes");
+    t = ready(block_sample(DT_OP_BLOCK_QUANTIZE, DT_F16, DT_BLOCK_NF4, DENSE, 2, 1));
+    t.call.in[0].shape[1] = 32;
+    assert_refused(t, DT_ERROR_SHAPE, "a block of nf4 has 64 elements");
+    t = ready(block_sample(DT_OP_BLOCK_QUANTIZE, DT_F32, DT_BLOCK_Q8_0, DENSE, 2, 2));
+    t.call.out[0].shape[1] = 34;
+    assert_refused(t, DT_ERROR_SHAPE, "do not fit");
+    t = ready(block_sample(DT_OP_BLOCK_DEQUANTIZE, DT_U8, DT_BLOCK_Q8_0, DENSE, 1, 1));
+    t.call.block_format = DT_BLOCK_FORMAT_END;
+    assert_refused(t, DT_UNSUPPORTED, "no block format");
+}
+
+TEST(a_bad_tensor_scale) {
+    static const float scales[] = {0, -1, NAN, INFINITY};
+    for (int i = 0; i < 4; i++) {
+        sample_call t = begin_sample(DT_OP_NVFP4_QUANTIZE, DENSE);
+        t.call.dtype = DT_F4E2M1;
+        t.call.axis = 0;
+        add_input(&t, DT_F32, SCALES, SHAPE(16));
+        *(float *)add_input(&t, DT_F32, SCALES, 0, NULL)->data = scales[i];
+        assert_refused(ready(t), DT_ERROR_VALUE, "a scale");
+    }
+}
+
 TEST(an_output_that_overlaps_an_input) {
     sample_call t = square(DT_OP_NEGATIVE);
     t.call.in[0] = t.call.out[0];
@@ -109,6 +137,8 @@ int main(void) {
         cmocka_unit_test(views_that_cannot_be),
         cmocka_unit_test(a_bad_axis_or_block_size),
         cmocka_unit_test(bad_scales_and_zero_points),
+        cmocka_unit_test(rows_that_are_not_whole_blocks),
+        cmocka_unit_test(a_bad_tensor_scale),
         cmocka_unit_test(an_output_that_overlaps_an_input),
         cmocka_unit_test(dtypes_and_operations_that_it_lacks),
     };

@@ -1,5 +1,6 @@
 /* A call on 16 elements allocates nothing and starts no thread. The linker routes the backend's
  * allocations through here. */
+#include "sample_blocks.h"
 #include "suite.h"
 
 #include <dirent.h>
@@ -73,6 +74,8 @@ TEST(small_calls_cost_nothing) {
     sample_call mx = sample_of(DT_OP_MX_QUANTIZE, DENSE, DT_F32, DT_F4E2M1, SCALES, SHAPE(16));
     mx.call.axis = 0;
     assert_free(mx);
+    assert_free(block_sample(DT_OP_BLOCK_QUANTIZE, DT_F16, DT_BLOCK_Q4_K, SPACED, 1, 1));
+    assert_free(block_sample(DT_OP_BLOCK_DEQUANTIZE, DT_U8, DT_BLOCK_Q4_K, SPACED, 1, 1));
     assert_free(quantize_sample(16));
     assert_free(sample_of(DT_OP_CHOOSE_QPARAMS, DENSE, DT_F32, DT_QUINT8, SCALES, SHAPE(16)));
     assert_free(sample_of(DT_OP_PACK, DENSE, DT_U4, DT_NO_DTYPE, HARD_VALUES, SHAPE(16)));

@@ -71,21 +71,27 @@ void cpu_block_dequantize(const dt_call *call) {
     cpu_parallel(decode_range, &c, c.values.loop.count / elements, CPU_BATCH / elements, moved);
 }
 
-/* A batch of f32 that starts with `count` values from `index`, and has zeros after them. It is the
+/* A batch that starts with `count` elements from `index`, and has zeros after them. It is the
  * operand's own memory or `buffer`. */
+static const void *read_elements(const operand *values, int64_t index, int64_t count,
+                                 void *buffer) {
+    const void *own = count == CPU_BATCH ? in_place(values, index, count) : NULL;
+    if (!own) {
+        const int size = values->cursor.size;
+        cpu_gather(&values->cursor, index, count, buffer);
+        memset((char *)buffer + count * size, 0, (CPU_BATCH - count) * size);
+    }
+    return own ? own : buffer;
+}
+
+/* The same, as f32. */
 static const float *read_batch(const operand *values, dt_dtype dtype, int64_t index, int64_t count,
                                float *buffer) {
-    _Alignas(CPU_LINE) uint16_t halves[CPU_BATCH];
-    const void *source = count == CPU_BATCH ? in_place(values, index, count) : NULL;
-    if (!source) {
-        char *gathered = dtype == DT_F32 ? (char *)buffer : (char *)halves;
-        cpu_gather(&values->cursor, index, count, gathered);
-        memset(gathered + count * dt_size(dtype), 0, (CPU_BATCH - count) * dt_size(dtype));
-        source = gathered;
-    }
     if (dtype == DT_F32) {
-        return source;
+        return read_elements(values, index, count, buffer);
     }
+    _Alignas(CPU_LINE) uint16_t halves[CPU_BATCH];
+    const void *source = read_elements(values, index, count, halves);
     cpu.cast[dtype][DT_F32](
         &(cpu_work){buffer, {source}, cpu_format_of(dtype), cpu_format_of(DT_F32), CPU_BATCH});
     return buffer;
@@ -176,8 +182,8 @@ static void open_with_axis_last(operand *opened, dt_view view, int axis) {
     open_operand(opened, &view);
 }
 
-void cpu_encode_nvfp4_blocks(const dt_view *codes, const dt_view *x, const dt_view *scales, int axis,
-                             float tensor_scale) {
+void cpu_encode_nvfp4_blocks(const dt_view *codes, const dt_view *x, const dt_view *scales,
+                             int axis, float tensor_scale) {
     nvfp4_job job = {.dtype = x->dtype, .length = x->shape[axis], .tensor_scale = tensor_scale};
     open_with_axis_last(&job.codes, *codes, axis);
     open_with_axis_last(&job.values, *x, axis);

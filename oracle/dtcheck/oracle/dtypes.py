@@ -167,3 +167,8 @@ def of_kind(kinds: Kind) -> list[Dtype]:
 
 def is_f8(dtype: Dtype) -> bool:
     return dtype.kind is Kind.SMALL_FLOAT and dtype.bits == 8
+
+
+def is_original(dtype: Dtype) -> bool:
+    """Whether release 0.1.0 had it. Its cases must keep their calls."""
+    return _ROWS.index(dtype) <= _ROWS.index(DTYPES["quint8"])

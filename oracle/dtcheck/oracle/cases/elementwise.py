@@ -12,7 +12,7 @@ from ..ops import CONDITION, Op, of_form
 from ..random_bits import Random
 from ..rules import OPEN_MASKS
 from ..tensor import Call, Tensor, wrapped
-from . import function_inputs, operands, samples, scalars, triples
+from . import function_inputs, mirrored_pairs, operands, samples, scalars, triples
 from .case import BODY_AND_TAIL, Case, Check, answered, case, no_checks, split_by_openness
 
 BROADCASTS = (
@@ -54,6 +54,8 @@ def _hard_values(op: Op, dtype: Dtype) -> list[tuple[Tensor, ...]]:
     """The value operands of each call."""
     if op.name in triples.MAKERS:
         return [triples.MAKERS[op.name](dtype)]
+    if op.value_count == 2 and mirrored_pairs.serves(dtype):
+        return list(mirrored_pairs.pairs(dtype))
     if op.name == "pow" or not op.is_function:
         return [operands.values(op.name, dtype, op.value_count)]
     if op.inputs == 1:
@@ -63,9 +65,11 @@ def _hard_values(op: Op, dtype: Dtype) -> list[tuple[Tensor, ...]]:
 
 def _values(op: Op, dtype: Dtype) -> Iterator[Check]:
     random = Random(op.name, dtype)
-    for values in _hard_values(op, dtype):
+    for index, values in enumerate(_hard_values(op, dtype)):
         inputs = _with_condition(op, values, random, values[0].shape)
-        yield from split_by_openness(Call(op.name, inputs))
+        is_mirrored = index > 0 and op.inputs == 2 and mirrored_pairs.serves(dtype)
+        split = mirrored_pairs.split_by_bounds if is_mirrored else split_by_openness
+        yield from split(Call(op.name, inputs))
     for x in function_inputs.for_sweep(op.name, dtype):
         yield answered(Call(op.name, (x,), sweep_only=True))
     if op.name in ("trunc_divide", "fmod") and dtype.kind is Kind.SIGNED:

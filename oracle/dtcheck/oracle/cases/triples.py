@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..dtypes import Dtype
+from ..dtypes import Dtype, is_original
 from ..elementwise import numbers
 from ..random_bits import Random
 from ..rounding import ulp
@@ -21,6 +21,11 @@ def _every_triple(x: Tensor, random: Random) -> Triples:
     return tuple(x[places] for places in np.unravel_index(random.order(count**3), (count,) * 3))
 
 
+def _pairs(op: str, dtype: Dtype) -> Triples:
+    """No triples of 8 bits are exhaustive, so a later dtype takes a share of its pairs."""
+    return tuple(x[:: 1 if is_original(dtype) else 5] for x in operands.pairs(op, dtype))
+
+
 def _merged(found: list[Triples]) -> Triples:
     return tuple(joined(*side) for side in zip(*found, strict=True))
 
@@ -29,7 +34,7 @@ def _multiply_adds(dtype: Dtype) -> Triples:
     random = Random("fma", dtype)
     if dtype.bits <= 4:
         return _every_triple(all_codes(dtype), random)
-    a, b = operands.pairs("multiply", dtype)
+    a, b = _pairs("multiply", dtype)
     if dtype.bits > 8:
         a, b = a[::2], b[::2]
     # c cancels the product, lies within its bits, or is anything.
@@ -78,7 +83,7 @@ def _clipped(dtype: Dtype) -> Triples:
     random = Random("clip", dtype)
     if dtype.bits <= 4:
         return _every_triple(all_codes(dtype), random)
-    x, limit = operands.pairs("maximum", dtype)
+    x, limit = _pairs("maximum", dtype)
     other = limit[random.order(limit.data.size)]
     in_order = numbers(limit) <= numbers(other)
     low = Tensor(dtype, np.where(in_order, limit.data, other.data))

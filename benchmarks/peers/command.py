@@ -51,7 +51,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--option", action="append", default=[], metavar="KEY=VALUE", help="for the backend")
     add("--only", action="append", default=[], metavar="GLOB", help="these rows of a table alone")
     add("--onednn", type=Path, metavar="FILE", help="the onednn backend of another build")
-    add("--ggml", type=Path, metavar="DIR", help="the folder of ggml's libraries, for `blocks`")
+    add("--ggml", type=Path, metavar="DIR", help="has ggml's libraries (default: the build's)")
     add("--rounds", type=int, default=9, help="timings behind each median (default: 9)")
     add("--build", type=Path, default=build, help="the build folder (default: build)")
     options = parser.parse_intermixed_args(arguments)

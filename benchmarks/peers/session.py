@@ -1,5 +1,6 @@
 """What every section shares: the backend, its peers, and the sizes of the run."""
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -44,6 +45,14 @@ class Row:
     results: dict[str, Result]
 
 
+def _ggml_of(build: Path) -> Path | None:
+    """The folder of the libraries that the build found for the ggml backend."""
+    cache = build / "CMakeCache.txt"
+    text = cache.read_text(errors="replace") if cache.exists() else ""
+    found = re.search(r"^GGML_BASE_LIBRARY:\w+=(.*)$", text, re.MULTILINE)
+    return Path(found[1]).parent if found and Path(found[1]).is_file() else None
+
+
 class Session:
     def __init__(
         self,
@@ -58,7 +67,7 @@ class Session:
     ) -> None:
         self.build, self.backend, self.options = build, backend, options
         self.rounds, self.sizes, self.only = rounds, sizes, only
-        self.ggml = ggml
+        self.ggml = ggml or _ggml_of(build)
         self.workloads = Workloads(build)
         self.torch: ModuleType | None = None
         if find_spec("torch"):

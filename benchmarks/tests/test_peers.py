@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from peers import goals, numpy_peer, products, race, rows, sweeps
+from peers import blocks, goals, numpy_peer, products, race, rows, sweeps
 from peers.command import main
 from peers.race import Contender, Result
 from peers.session import Row, Session, Sizes
@@ -163,6 +163,35 @@ def test_the_real_peers_compute_the_same_products(build, capsys):
     assert "wrong" not in capsys.readouterr().out
 
 
+def block_rows(build, mock, capsys, *arguments):
+    if not Session(build, mock, [], 1, SMALL).ggml:
+        pytest.skip("the build found no ggml")
+    sizes = Sizes(in_cache=4096, square_side=32, vector_side=256, round_seconds=1e-5)
+    main(["--build", str(build), "--rounds", "1", "blocks", *arguments], sizes)
+    report = capsys.readouterr().out
+    lines = (line.strip("| ").split(" | ") for line in report.splitlines() if line[:3] == "| `")
+    return report, {cells[0].strip("`"): cells[1:] for cells in lines}
+
+
+def test_ggml_does_the_same_work_on_blocks(build, mock, capsys):
+    only = "--only", "block_*quantize*/q4_[0k]", "--only", "block_matmul/q4_0/f32 batch4 256"
+    report, found = block_rows(build, mock, capsys, *only)
+    assert (len(found), "wrong" in report, "The peer is ggml " in report) == (5, False, True)
+    assert found["block_quantize/f32/q4_0"][-1] == "1.000"
+    assert 0.9 < float(found["block_quantize/f32/q4_k"][-1]) < 1.1
+    faulty = "--backend", mock, "--option", "fault=last", "--only", "block_dequantize/q8_0"
+    report, found = block_rows(build, mock, capsys, *faulty)
+    assert ["wrong" in cell for cell in found["block_dequantize/q8_0"][:2]] == [True, False]
+    assert "1 wrong or unsupported | **missed**" in report
+
+
+def test_a_fast_search_misses_its_goal_with_a_larger_error(build, mock):
+    session, kernel = Session(build, mock, [], 1, SMALL), blocks.Kernel(blocks.SEARCH, "", "")
+    for error, verdict in (1.04, goals.MET), (1.06, goals.MISSED), (np.nan, goals.MISSED):
+        timed = blocks.Measured(kernel, row("a", mock=1, ggml=9), 1, {"mock": error, "ggml": 1})
+        assert blocks._goal(session, blocks.SEARCH, [timed]).verdict == verdict
+
+
 @pytest.mark.nightly
 def test_the_slowest_casts_are_listed(peers):
     status, report, _ = peers("slowest")
@@ -216,6 +245,7 @@ def test_numpy_measures_what_a_sweep_does():
     [
         (["cats"], None, 'no section "cats"'),
         (["--rounds", "0"], None, "--rounds"),
+        (["blocks", "--ggml", "nowhere"], None, "nowhere has no libggml-cpu"),
         (["--backend", "nowhere"], None, "nowhere.so"),
         (["--option", "colour=red"], None, "no option colour=red"),
         ([], "emulated", "is emulated"),

@@ -8,11 +8,11 @@ INLINE vf32 half_at(const u8 *from) {
     return splat_half(half);
 }
 
-/* 16 in each lane whose bit is set. */
-INLINE vu32 fifth_bits(u32 bits) {
+/* 16 in each lane whose bit is set, where the first lane has bit `first`. */
+INLINE vu32 fifth_bits(u32 bits, int first) {
     static const u32 own_bits[16] = {0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
                                      0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
-    return (vu32)((splat(bits) & (vu32)load_vector(own_bits)) != 0) & 16;
+    return (vu32)((splat(bits) & (vu32)load_vector(own_bits) << first) != 0) & 16;
 }
 
 /* The four formats of 4 or 5 bits, which have a minimum or else are centred. */
@@ -25,7 +25,7 @@ INLINE void decode_nibbles(f32 *out, const u8 *block, int bits, bool has_minimum
         for (int half = 0; half < 2; half++) {
             int at = 16 * half + i;
             vu32 codes = half ? bytes >> 4 : bytes & 15;
-            codes = bits == 5 ? codes | fifth_bits(high_bits >> at) : codes;
+            codes = bits == 5 ? codes | fifth_bits(high_bits, at) : codes;
             store_floats(out + at, has_minimum ? multiply_add(as_floats(codes), scale, minimum)
                                                : as_floats(codes - (1u << (bits - 1))) * scale);
         }

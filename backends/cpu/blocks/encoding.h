@@ -51,10 +51,10 @@ INLINE vf32 order_key(vf32 x) {
 }
 
 INLINE vf32 more_extreme(extreme kind, vf32 a, vf32 b) {
-    return kind == LAST || kind == FARTHEST     ? (vf32)max_i32((vi32)a, (vi32)b)
-           : kind == FIRST  ? (vf32)min_i32((vi32)a, (vi32)b)
-           : kind == LOWEST ? lesser(a, b)
-                            : greater(a, b);
+    return kind == LAST || kind == FARTHEST ? (vf32)max_i32((vi32)a, (vi32)b)
+           : kind == FIRST                  ? (vf32)min_i32((vi32)a, (vi32)b)
+           : kind == LOWEST                 ? lesser(a, b)
+                                            : greater(a, b);
 }
 
 /* Of each of LANES runs of `length` elements. */
@@ -73,8 +73,7 @@ INLINE vf32 extremes_of(extreme kind, const f32 *x, int length) {
     }
     transpose_lanes(square);
     for (int i = LANES - 1; i > 0; i--) { /* as a tree, whose steps can overlap */
-        square[(i - 1) & i] =
-            (vu32)more_extreme(kind, (vf32)square[i], (vf32)square[(i - 1) & i]);
+        square[(i - 1) & i] = (vu32)more_extreme(kind, (vf32)square[i], (vf32)square[(i - 1) & i]);
     }
     return ordered ? order_key((vf32)square[0]) : (vf32)square[0];
 }
@@ -91,12 +90,22 @@ INLINE void store_as_bytes(u8 *to, const vi32 words[4]) {
 #endif
 }
 
+/* The first pass over a batch does too little arithmetic to hide its reads, so the last pass over
+ * the one before fetches it. The address may be past the operand, which a prefetch allows. */
+INLINE void fetch_from_next_batch(const f32 *x) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)x + CPU_BATCH * sizeof *x));
+}
+
 /* Fills a batch of bytes. `expression` gives the codes of the vector of elements from `at`. */
-#define WRITE_CODES(codes, at, expression)                                                         \
+#define WRITE_CODES(codes, batch, at, expression)                                                  \
     for (int start = 0; start < CPU_BATCH; start += VECTOR_BYTES) {                                \
         vi32 words[4];                                                                             \
         for (int part = 0; part < 4; part++) {                                                     \
             const unsigned at = start + part * LANES;                                              \
+            if (part * LANES % 16 == 0) {                                                          \
+                fetch_from_next_batch((batch) + at);                                               \
+            }                                                                                      \
             words[part] = (vi32)(expression);                                                      \
         }                                                                                          \
         store_as_bytes((codes) + start, words);                                                    \

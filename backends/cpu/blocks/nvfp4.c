@@ -38,7 +38,8 @@ static void encode_nvfp4(u8 *codes, u8 *scales, const f32 *x, f32 tensor_scale) 
         }
         store_as_bytes(scales + first, words);
     }
-    WRITE_CODES(codes, at, element_codes(load_floats(x + at), splat_f32(steps[at / DT_NVFP4_BLOCK])))
+    WRITE_CODES(codes, x, at,
+                element_codes(load_floats(x + at), splat_f32(steps[at / DT_NVFP4_BLOCK])))
 }
 
 void CPU_PER_ISA(cpu_fill_nvfp4)(cpu_kernels *table) {

@@ -55,7 +55,7 @@ static void find_centred_codes(u8 *codes, u16 *scales, const f32 *x, f32 centre)
         store_halves(scales + block, scale);
         store_floats(factors + block, quotient_or_zero(splat_f32(1), scale));
     }
-    WRITE_CODES(codes, at,
+    WRITE_CODES(codes, x, at,
                 truncated(clamped(load_floats(x + at) * factors[at / 32] + (centre + 0.5f), 0,
                                   2 * centre - 1)))
 }
@@ -77,7 +77,7 @@ static void find_codes_from_minimum(u8 *codes, u16 *scales, u16 *minima, const f
         store_floats(lows + block, low);
     }
     WRITE_CODES(
-        codes, at,
+        codes, x, at,
         truncated(clamped((load_floats(x + at) - lows[at / 32]) * factors[at / 32] + 0.5f, 0, top)))
 }
 
@@ -123,7 +123,7 @@ static void encode_q8_0(u8 *out, const f32 *x) {
         store_halves(scales + block, scale);
         store_floats(factors + block, quotient_or_zero(splat_f32(1), scale));
     }
-    WRITE_CODES(codes, at, q8_0_codes(load_floats(x + at) * factors[at / 32]))
+    WRITE_CODES(codes, x, at, q8_0_codes(load_floats(x + at) * factors[at / 32]))
     for (int block = 0; block < BLOCKS; block++) {
         memcpy(out + 34 * block, scales + block, 2);
         memcpy(out + 34 * block + 2, codes + 32 * block, 32);
@@ -149,7 +149,7 @@ static void encode_mxfp4(u8 *out, const f32 *x) {
         store_vector(exponents + block, (vu8)exponent);
         store_floats(factors + block, (vf32)((254 - exponent) << 23));
     }
-    WRITE_CODES(codes, at, mxfp4_codes(load_floats(x + at) * factors[at / 32]))
+    WRITE_CODES(codes, x, at, mxfp4_codes(load_floats(x + at) * factors[at / 32]))
     for (int block = 0; block < BLOCKS; block++) {
         out[17 * block] = (u8)exponents[block];
         pack_fields(out + 17 * block + 1, codes + 32 * block, 16, 0, 4);
@@ -170,7 +170,7 @@ static void encode_nf4(u8 *out, const f32 *x) {
         store_floats(scales + block, scale);
         store_floats(factors + block, quotient_or_zero(splat_f32(1), scale));
     }
-    WRITE_CODES(codes, at, nf4_codes(midpoints, load_floats(x + at) * factors[at / 64]))
+    WRITE_CODES(codes, x, at, nf4_codes(midpoints, load_floats(x + at) * factors[at / 64]))
     for (int i = 0; i < CPU_BATCH / 2; i++) {
         packed[i] = (u8)(codes[2 * i] << 4 | codes[2 * i + 1]);
     }

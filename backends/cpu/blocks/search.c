@@ -92,7 +92,9 @@ static fit best_fit(const coding *how, const vf32 *x) {
     fit best = {.error = splat_f32(INFINITY)};
     for (int i = 0; i < MOST_CANDIDATES && how->candidates[i] != 0; i++) {
         const vf32 scale = reach / how->candidates[i];
-        const vf32 overhang = scale * ((how->most_level - how->candidates[i]) / 2);
+        /* The levels are centred on the range, then start with it, then end with it, in turn. */
+        const f32 share = (f32)((4 - i % 3) % 3) / 2;
+        const vf32 overhang = scale * ((how->most_level - how->candidates[i]) * share);
         const fit next =
             refit(how, x, scale, has_offset ? greater(overhang - low, (vf32){0}) : (vf32){0});
         best = better(best, next, next.error + noise < best.error);
@@ -208,12 +210,12 @@ void CPU_PER_ISA(cpu_search_batch)(encoded *found, const f32 *batch, const codin
     }
     if (how->kind == BY_TABLE) {
         const sixteen midpoints = midpoints_of(iq4_levels);
-        WRITE_CODES(found->codes, at,
+        WRITE_CODES(found->codes, batch, at,
                     nearest_level(midpoints, load_floats(x + at) * factors[at / 32]))
         return;
     }
     const coding copy = *how; /* which no store of a byte can change */
-    WRITE_CODES(found->codes, at,
+    WRITE_CODES(found->codes, batch, at,
                 truncated(nearest_integer(&copy, (load_floats(x + at) + offsets[at >> shift]) *
                                                      factors[at >> shift]) -
                           copy.least_level))

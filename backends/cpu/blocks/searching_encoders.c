@@ -70,7 +70,8 @@ static void encode_long_nibbles(u8 *out, const f32 *x, const coding *how) {
 }
 
 static void encode_q4_k(u8 *out, const f32 *x) {
-    static const coding how = {WITH_OFFSET, 32, 0, 15, 0, 63, {15, 15.3f, 15.6f, 16, 14.6f}};
+    static const coding how = {
+        WITH_OFFSET, 32, 0, 15, 0, 63, {15, 15.4f, 15.4f, 15.8f, 14.6f, 14.6f, 15.9f}};
     encode_long_nibbles(out, x, &how);
 }
 

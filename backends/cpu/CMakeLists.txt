@@ -20,6 +20,7 @@ list(TRANSFORM rows PREPEND rows/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
             program.c reduce.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
 target_sources(dt_cpu PRIVATE blocks/convert.c)
+target_sources(dt_cpu PRIVATE block_products/plan.c)
 target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix ${CMAKE_DL_LIBS})
 
 # cpu_add_kernels(NAME ISA FLAGS ... SOURCES ...): compiles the sources for an instruction set.
@@ -39,6 +40,7 @@ list(TRANSFORM portable PREPEND portable/)
 set(passes vector/rows_f32.c vector/rows_f64.c)
 set(blocks decoders.c nvfp4.c pinned_encoders.c search.c searching_encoders.c table.c)
 list(TRANSFORM blocks PREPEND blocks/)
+list(APPEND blocks block_products/by_floats.c)
 cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes} ${blocks})
 set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c vector/scan.c vector/search.c
     ${passes})
@@ -53,9 +55,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     # The linter has seen these files as the baseline.
     set_target_properties(cpu_portable_${isa} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
-  cpu_add_kernels(avx2 avx2 FLAGS ${avx2} SOURCES ${vector} vector/dot.c avx2/wide_integers.c)
+  cpu_add_kernels(avx2 avx2 FLAGS ${avx2} SOURCES ${vector} vector/dot.c avx2/wide_integers.c
+                  block_products/by_bytes.c)
   cpu_add_kernels(avx512 avx512 FLAGS ${avx512} SOURCES ${vector} avx512/trunc_divide.c)
-  cpu_add_kernels(vnni avx512 FLAGS ${avx512} -mavx512vnni SOURCES vector/dot.c)
+  cpu_add_kernels(vnni avx512 FLAGS ${avx512} -mavx512vnni SOURCES vector/dot.c
+                  block_products/by_bytes.c)
   cpu_add_kernels(bf16 avx512 FLAGS ${avx512} -mavx512bf16 SOURCES avx512/bf16_tiles.c)
   cpu_add_kernels(bf16_vbmi avx512 FLAGS ${avx512} -mavx512bf16 -mavx512vbmi
                   SOURCES avx512/by_pairs.c)

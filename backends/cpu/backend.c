@@ -92,6 +92,7 @@ static const struct {
     [DT_OP_LAYER_NORM] = {.run_on_rows = cpu_row_statistic},
     [DT_OP_MATMUL] = {.run = multiply},
     [DT_OP_SCALED_MATMUL] = {.run = multiply},
+    [DT_OP_BLOCK_MATMUL] = {.run = cpu_block_matmul},
     [DT_OP_QUANTIZE] = {.run_with_codes = cpu_quantize},
     [DT_OP_DEQUANTIZE] = {.run_with_codes = cpu_dequantize},
     [DT_OP_QUANTIZE_BLOCKED] = {.run_with_codes = cpu_quantize},

@@ -13,6 +13,7 @@ cpu_kernels cpu;
 
 void cpu_fill_portable_baseline(cpu_kernels *table);
 void cpu_fill_blocks_baseline(cpu_kernels *table);
+void cpu_fill_block_floats_baseline(cpu_kernels *table);
 
 #if defined(__x86_64__)
 
@@ -21,21 +22,25 @@ void cpu_fill_vector_avx2(cpu_kernels *table);
 void cpu_fill_vector_scan_avx2(cpu_kernels *table);
 void cpu_fill_vector_search_avx2(cpu_kernels *table);
 void cpu_fill_blocks_avx2(cpu_kernels *table);
+void cpu_fill_block_floats_avx2(cpu_kernels *table);
 void cpu_fill_functions_avx2(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx2(cpu_kernels *table);
 void cpu_fill_by_floats_avx2(cpu_kernels *table);
 void cpu_fill_wide_integers_avx2(cpu_kernels *table);
 void cpu_fill_dot_avx2(cpu_kernels *table);
+void cpu_fill_block_bytes_avx2(cpu_kernels *table);
 void cpu_fill_portable_avx512(cpu_kernels *table);
 void cpu_fill_vector_avx512(cpu_kernels *table);
 void cpu_fill_vector_scan_avx512(cpu_kernels *table);
 void cpu_fill_vector_search_avx512(cpu_kernels *table);
 void cpu_fill_blocks_avx512(cpu_kernels *table);
+void cpu_fill_block_floats_avx512(cpu_kernels *table);
 void cpu_fill_functions_avx512(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx512(cpu_kernels *table);
 void cpu_fill_by_floats_avx512(cpu_kernels *table);
 void cpu_fill_trunc_divide_avx512(cpu_kernels *table);
 void cpu_fill_dot_avx512(cpu_kernels *table);
+void cpu_fill_block_bytes_avx512(cpu_kernels *table);
 void cpu_fill_bf16_tiles_avx512(cpu_kernels *table);
 void cpu_fill_f8_tables_avx512(cpu_kernels *table);
 void cpu_fill_look_up_avx512(cpu_kernels *table);
@@ -53,11 +58,13 @@ static bool fill_avx2(cpu_kernels *table) {
     cpu_fill_vector_scan_avx2(table);
     cpu_fill_vector_search_avx2(table);
     cpu_fill_blocks_avx2(table);
+    cpu_fill_block_floats_avx2(table);
     cpu_fill_functions_avx2(table);
     cpu_fill_f32_tiles_avx2(table);
     cpu_fill_by_floats_avx2(table);
     cpu_fill_wide_integers_avx2(table);
     cpu_fill_dot_avx2(table);
+    cpu_fill_block_bytes_avx2(table);
     return true;
 }
 
@@ -71,11 +78,14 @@ static bool fill_avx512(cpu_kernels *table) {
     cpu_fill_vector_scan_avx512(table);
     cpu_fill_vector_search_avx512(table);
     cpu_fill_blocks_avx512(table);
+    cpu_fill_block_floats_avx512(table);
     cpu_fill_functions_avx512(table);
     cpu_fill_f32_tiles_avx512(table);
     cpu_fill_by_floats_avx512(table);
     cpu_fill_trunc_divide_avx512(table);
-    (__builtin_cpu_supports("avx512vnni") ? cpu_fill_dot_avx512 : cpu_fill_dot_avx2)(table);
+    const bool has_vnni = __builtin_cpu_supports("avx512vnni");
+    (has_vnni ? cpu_fill_dot_avx512 : cpu_fill_dot_avx2)(table);
+    (has_vnni ? cpu_fill_block_bytes_avx512 : cpu_fill_block_bytes_avx2)(table);
     if (__builtin_cpu_supports("avx512bf16")) {
         cpu_fill_bf16_tiles_avx512(table);
     }
@@ -100,6 +110,7 @@ void cpu_fill_vector_search_neon(cpu_kernels *table);
 void cpu_fill_rows_f32_neon(cpu_kernels *table);
 void cpu_fill_rows_f64_neon(cpu_kernels *table);
 void cpu_fill_blocks_neon(cpu_kernels *table);
+void cpu_fill_block_floats_neon(cpu_kernels *table);
 void cpu_fill_functions_neon(cpu_kernels *table);
 void cpu_fill_f32_tiles_neon(cpu_kernels *table);
 void cpu_fill_by_floats_neon(cpu_kernels *table);
@@ -124,6 +135,7 @@ static bool fill_neon(cpu_kernels *table) {
     cpu_fill_rows_f32_neon(table);
     cpu_fill_rows_f64_neon(table);
     cpu_fill_blocks_neon(table);
+    cpu_fill_block_floats_neon(table);
     cpu_fill_functions_neon(table);
     cpu_fill_f32_tiles_neon(table);
     cpu_fill_by_floats_neon(table);
@@ -147,6 +159,7 @@ static bool fill_neon(cpu_kernels *table) {
 static bool fill_baseline(cpu_kernels *table) {
     cpu_fill_portable_baseline(table);
     cpu_fill_blocks_baseline(table);
+    cpu_fill_block_floats_baseline(table);
     return true;
 }
 

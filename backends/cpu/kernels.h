@@ -2,6 +2,7 @@
 #ifndef DTCHECK_CPU_KERNELS_H
 #define DTCHECK_CPU_KERNELS_H
 
+#include "block_products/block_product_kernels.h"
 #include "blocks/block_kernels.h"
 #include "formats.h"
 #include "products/product_kernels.h"
@@ -76,6 +77,7 @@ typedef struct cpu_kernels {
 
     void (*multiply[DT_DTYPE_END])(const cpu_tile *tile);
     const cpu_packed_kernels *packed_f32, *packed_bf16, *packed_bytes;
+    cpu_block_product block_products[DT_BLOCK_FORMAT_END];
     cpu_vector_kernels by_floats[DT_DTYPE_END]; /* by the dtype of the matrix */
     cpu_vector_kernels by_bytes, by_pairs;      /* the second of 4-bit codes by bf16 */
 } cpu_kernels;

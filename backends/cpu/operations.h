@@ -33,6 +33,9 @@ void cpu_unpack(const dt_call *call);
 dt_status cpu_matmul(const dt_call *call, dt_error *error);
 void cpu_open_matmul(void);
 
+/* Fails with DT_ERROR_MEMORY, before it writes. */
+dt_status cpu_block_matmul(const dt_call *call, dt_error *error);
+
 /* Writes the MX scale, for `elements`, of each run of `x` along `axis`. */
 void cpu_reduce_to_mx_scales(const dt_view *scales, const dt_view *x, int axis, dt_dtype elements);
 

@@ -2,6 +2,7 @@
 
 #include "call_text.h"
 #include "element.h"
+#include "encoder_examples.h"
 #include "operands.h"
 
 #include <dtcheck/text.h>
@@ -170,6 +171,9 @@ example describe_mismatch(const shown_mismatch *kept) {
     const mismatch *found = &kept->found;
     element_ref at = found->at;
     const dt_call *call = &at.call->args;
+    if (is_bounded_encoder(call)) {
+        return describe_encoded_block(at, &(rule_config){0});
+    }
     const dt_view *out = &call->out[at.output];
     example shown = {.expected = copy_text(dt_element_text(out->dtype, found->expected).text),
                      .actual = copy_text(dt_element_text(out->dtype, actual_at(at)).text)};

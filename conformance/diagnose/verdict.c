@@ -6,6 +6,8 @@
 #include "call_faults.h"
 #include "call_text.h"
 #include "causes.h"
+#include "encoder_examples.h"
+#include "encoder_faults.h"
 #include "former_cause.h"
 #include "mismatch_groups.h"
 #include "mismatch_stats.h"
@@ -103,7 +105,9 @@ static void diagnose(const rerunner *rerun, rule_search *search, bool rest_passe
         note = add_accumulator_fault(rerun, list, config, &rules);
         char *of_dtypes = dtype_rule(&rules);
         add_dtype_classes(list, config, of_dtypes, result);
-        value_cause = add_value_classes(rerun, list, config, &rules, result);
+        value_cause = is_bounded_encoder(&list->items[0]->args)
+                          ? add_encoder_classes(rerun, list, config, &rules, result)
+                          : add_value_classes(rerun, list, config, &rules, result);
         merge_dtype_class(result, of_dtypes);
         free(of_dtypes);
     }
@@ -187,6 +191,7 @@ void decide_case(const rerunner *rerun, const call_list *list, rule_config *conf
         return;
     }
     add_measured_errors(list, config, result);
+    add_error_ratios(list, config, result);
     add_accuracy_line(list, config, result);
     skip_if_bound_is_vacuous(list, config, result);
 }

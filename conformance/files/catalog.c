@@ -50,6 +50,8 @@ static const huge_case huge_cases[] = {
     {"mx_dequantize/f8e4m3fn/huge", DENSE(64)},
     {"mx_dequantize/f4e2m1/huge", FAR_APART(64)},
     {"nvfp4_dequantize/f4e2m1/huge", DENSE(64)},
+    {"nvfp4_quantize/bf16/f4e2m1/huge", DENSE(64)},
+    {"nvfp4_quantize/f16/f4e2m1/huge", FAR_APART(64)},
     {"pack/u4/huge", DENSE(64)},
     {"pack/f4e2m1/huge", FAR_APART(4)},
     {"unpack/u4/huge", DENSE(64)},

@@ -2,6 +2,7 @@
 
 #include "json.h"
 
+#include <dtcheck/text.h>
 #include <stdlib.h>
 
 void write_fields(FILE *stream, const field *table, const void *owner) {
@@ -11,6 +12,9 @@ void write_fields(FILE *stream, const field *table, const void *owner) {
             json_text_field(stream, table->name, *(char *const *)value);
         } else if (table->type == FIELD_NUMBER && *(const int64_t *)value) {
             json_number_field(stream, table->name, *(const int64_t *)value);
+        } else if (table->type == FIELD_RATIO && *(const double *)value > 0) {
+            json_key(stream, table->name);
+            fprintf(stream, "%.4g", *(const double *)value);
         } else if (table->type == FIELD_TRUTH && *(const bool *)value) {
             json_truth_field(stream, table->name, true);
         } else if (table->type >= FIELD_LIST && ((const words *)value)->count) {
@@ -28,6 +32,14 @@ words words_of(const node *list) {
     return texts;
 }
 
+/* 0 for anything else. */
+static double ratio_of(const char *text) {
+    const double most = 1e300; /* so that it stays finite when it is written with few digits */
+    double value = 0;
+    bool is_number = text && dt_parse_element(DT_F64, text, &value, NULL) == DT_OK;
+    return is_number && value > 0 && value < most ? value : 0;
+}
+
 void read_fields(const node *map, const field *table, void *owner) {
     for (; table->name; table++) {
         const node *given = node_get(map, table->name);
@@ -38,6 +50,9 @@ void read_fields(const node *map, const field *table, void *owner) {
             break;
         case FIELD_NUMBER:
             *(int64_t *)value = node_number(given, 0);
+            break;
+        case FIELD_RATIO:
+            *(double *)value = ratio_of(node_text(map, table->name));
             break;
         case FIELD_TRUTH:
             *(bool *)value = node_is_true(map, table->name);

@@ -55,6 +55,7 @@ typedef struct outcome {
     bool layouts_unchecked;   /* `unchecked` then has LAYOUTS_UNCHECKED */
     words dtypes;
     accumulations accumulation;
+    double block_error_ratio, call_error_ratio; /* a bounded encoder's worst, or 0 */
     error_stats *errors; /* of a bounded case; else NULL */
 } outcome;
 

@@ -3,6 +3,7 @@
 #include "allowance.h"
 #include "block_product.h"
 #include "element.h"
+#include "encoder_bound.h"
 #include "enlargement.h"
 #include "expected_values.h"
 
@@ -69,6 +70,10 @@ static bool outputs_pass(test_call *call, const rule_config *config, mismatch_vi
                          void *context) {
     if (call->args.op == DT_OP_BLOCK_MATMUL) {
         return block_product_passes(call, config, visit, context);
+}
+
+    if (is_bounded_encoder(&call->args)) {
+        return encoding_passes(call, config, visit, context);
     }
     expected_values expected = call->enlargement
                                    ? (expected_values){{expected_of_source(call, config)}}

@@ -1,6 +1,7 @@
 #include "rule_config.h"
 
 #include "block_results.h"
+#include "encoded_block.h"
 
 rule_config with_rule_of(rule_config config, dt_rule rule, const dt_rules *from) {
     if (rule == DT_RULE_ACCUMULATOR) {
@@ -60,7 +61,6 @@ static bool converts_f4(const dt_call *call) {
     case DT_FORM_MX_QUANTIZE:
     case DT_FORM_MX_DEQUANTIZE:
     case DT_FORM_NVFP4:
-    case DT_FORM_NVFP4_QUANTIZE:
         return call->in[0].dtype == DT_F4E2M1 || call->out[0].dtype == DT_F4E2M1;
     default:
         return false;
@@ -68,6 +68,9 @@ static bool converts_f4(const dt_call *call) {
 }
 
 rule_set rules_of_call(const dt_call *call) {
+    if (is_bounded_encoder(call)) {
+        return DT_BY(SUBNORMALS); /* the bound takes in the others */
+    }
     const dt_operation *operation = dt_operation_of(call->op);
     bool pointwise = dt_op_is_pointwise(call->op);
     rule_set rules = operation->rules | rules_of_dtype(call->out[0].dtype, pointwise);

@@ -78,6 +78,12 @@ static void print_errors(const error_stats *errors) {
     }
 }
 
+static void print_ratio(const char *name, double ratio) {
+    if (ratio > 0) {
+        printf("  %s: %.4g\n", name, ratio);
+    }
+}
+
 void tap_case(size_t number, const outcome *result) {
     bool wrong = outcome_is_wrong(result);
     printf("%s %zu - %s", wrong ? "not ok" : "ok", number, result->id);
@@ -89,12 +95,14 @@ void tap_case(size_t number, const outcome *result) {
     putchar('\n');
     if (wrong || result->choices.count || result->departures.count || result->open.count ||
         result->sampled || result->unchecked.count || result->varies_with_threads ||
-        result->errors) {
+        result->errors || result->block_error_ratio > 0) {
         puts("  ---");
         print_list("  ", "departures", &result->departures);
         print_list("  ", "choices", &result->choices);
         print_list("  ", "open", &result->open);
         print_errors(result->errors);
+        print_ratio("block_error_ratio", result->block_error_ratio);
+        print_ratio("call_error_ratio", result->call_error_ratio);
         fputs(result->sampled ? "  sampled: true\n" : "", stdout);
         if (result->skipped_calls) {
             printf("  skipped_calls: %" PRId64 "\n", result->skipped_calls);

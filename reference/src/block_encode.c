@@ -69,18 +69,10 @@ void dt_encode_centred(const dt_block_layout *layout, const dt_exact *x, const d
     }
 }
 
-static int largest_code(const dt_block_layout *layout) {
-    int width = 0;
-    for (const dt_block_part *part = layout->parts; part->count; part++) {
-        width += part->first == DT_FIELD_CODES ? part->width : 0;
-    }
-    return (1 << width) - 1;
-}
-
 void dt_encode_from_minimum(const dt_block_layout *layout, const dt_exact *x, const dt_rules *rules,
                             dt_block_fields *fields) {
     const dt_codec f32 = codec_under(DT_F32, rules);
-    const int top = largest_code(layout);
+    const int top = dt_block_field_values(layout, DT_FIELD_CODES) - 1;
     dt_exact low = x[0], high = x[0];
     for (int i = 1; i < layout->elements; i++) {
         low = dt_exact_extreme(low, x[i], false);

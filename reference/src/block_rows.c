@@ -5,9 +5,18 @@
 #include "signature.h"
 
 static dt_block_encoder *const encoders[DT_BLOCK_FORMAT_END] = {
-    [DT_BLOCK_Q4_0] = dt_encode_centred, [DT_BLOCK_Q4_1] = dt_encode_from_minimum,
-    [DT_BLOCK_Q5_0] = dt_encode_centred, [DT_BLOCK_Q5_1] = dt_encode_from_minimum,
-    [DT_BLOCK_Q8_0] = dt_encode_q8_0,    [DT_BLOCK_MXFP4] = dt_encode_mxfp4,
+    [DT_BLOCK_Q4_0] = dt_encode_centred,
+    [DT_BLOCK_Q4_1] = dt_encode_from_minimum,
+    [DT_BLOCK_Q5_0] = dt_encode_centred,
+    [DT_BLOCK_Q5_1] = dt_encode_from_minimum,
+    [DT_BLOCK_Q8_0] = dt_encode_q8_0,
+    [DT_BLOCK_Q2_K] = dt_encode_with_minimums,
+    [DT_BLOCK_Q3_K] = dt_encode_signed_sub_blocks,
+    [DT_BLOCK_Q4_K] = dt_encode_with_minimums,
+    [DT_BLOCK_Q5_K] = dt_encode_with_minimums,
+    [DT_BLOCK_Q6_K] = dt_encode_signed_sub_blocks,
+    [DT_BLOCK_IQ4_NL] = dt_encode_iq4_nl,
+    [DT_BLOCK_MXFP4] = dt_encode_mxfp4,
     [DT_BLOCK_NF4] = dt_encode_nf4,
 };
 

@@ -27,4 +27,9 @@ dt_block_encoder dt_encode_q8_0;
 dt_block_encoder dt_encode_mxfp4;
 dt_block_encoder dt_encode_nf4;
 
+/* The plain encoders of the formats whose encoder is a search. */
+dt_block_encoder dt_encode_with_minimums;
+dt_block_encoder dt_encode_signed_sub_blocks;
+dt_block_encoder dt_encode_iq4_nl;
+
 #endif

@@ -29,6 +29,7 @@ static dt_form_function *const functions[DT_OP_END] = {
     [DT_OP_CHOOSE_QPARAMS] = dt_compute_qparams,
     [DT_OP_MX_QUANTIZE] = dt_compute_mx_quantize,
     [DT_OP_MX_DEQUANTIZE] = dt_compute_mx_dequantize,
+    [DT_OP_NVFP4_QUANTIZE] = dt_compute_nvfp4_quantize,
     [DT_OP_NVFP4_DEQUANTIZE] = dt_compute_nvfp4_dequantize,
     [DT_OP_BLOCK_DEQUANTIZE] = dt_compute_block_dequantize,
     [DT_OP_BLOCK_QUANTIZE] = dt_compute_block_quantize,

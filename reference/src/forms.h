@@ -23,6 +23,7 @@ dt_form_function dt_compute_qparams;
 dt_form_function dt_compute_mx_quantize;
 dt_form_function dt_compute_mx_dequantize;
 dt_form_function dt_compute_nvfp4_dequantize;
+dt_form_function dt_compute_nvfp4_quantize;
 dt_form_function dt_compute_block_dequantize;
 dt_form_function dt_compute_block_quantize;
 dt_form_function dt_compute_pack;

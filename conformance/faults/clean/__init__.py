@@ -4,12 +4,13 @@ It shares no code with the reference or the oracle. It has the functions, the ex
 the operations on rows, and those of the others that some fault needs.
 """
 
-from .blocks import BlockDecoders, BlockEncoders
+from .blocks import BlockDecoders
+from .encoders import BoundedEncoders
 from .exact import Exact
 from .rows import Rows
 from .scaled_products import ScaledProducts
 from .scaling import Scaling
 
 
-class CleanBackend(Rows, Exact, Scaling, ScaledProducts, BlockDecoders, BlockEncoders):
+class CleanBackend(Rows, Exact, Scaling, ScaledProducts, BlockDecoders, BoundedEncoders):
     pass

@@ -7,6 +7,7 @@ from clean import CleanBackend
 from . import (
     arithmetic,
     casts,
+    encoders,
     exact,
     functions,
     legal,
@@ -26,6 +27,7 @@ BY_NAME: dict[str, type[CleanBackend]] = {
         sizes,
         scaling,
         scaled_products,
+        encoders,
         exact,
         functions,
         rows,

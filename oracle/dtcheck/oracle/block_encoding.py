@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from . import plain_encoders
 from .block_decoding import scale_values
 from .block_layouts import LAYOUTS, Fields, Layout
 from .dtypes import F32, U8
@@ -116,6 +117,12 @@ ENCODERS: dict[str, Encoder] = {
     "q5_0": _centred,
     "q5_1": _from_minimum,
     "q8_0": _q8_0,
+    "q2_k": plain_encoders.with_minimums,
+    "q3_k": plain_encoders.signed_sub_blocks,
+    "q4_k": plain_encoders.with_minimums,
+    "q5_k": plain_encoders.with_minimums,
+    "q6_k": plain_encoders.signed_sub_blocks,
+    "iq4_nl": plain_encoders.by_table,
     "mxfp4": _mxfp4,
     "nf4": _nf4,
 }
@@ -133,6 +140,8 @@ CHOICES = {
 def open_bytes(layout: Layout, x: Array, fields: Fields) -> Array:
     """All of a block that the format cannot hold, and the codes under a subnormal f32 scale."""
     lost = ~np.isfinite(x).all(axis=1, keepdims=True)
+    if layout.format.searches:
+        lost |= np.abs(x).max(axis=1, keepdims=True) > plain_encoders.greatest_element(layout)
     for name in fields.keys() & {"scale", "minimum"}:
         lost |= ~np.isfinite(scale_values(layout, fields[name]))
     is_open = np.repeat(lost, layout.format.bytes, axis=1)

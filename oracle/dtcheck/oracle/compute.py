@@ -13,6 +13,7 @@ from .casts import cast
 from .dtypes import E2M1
 from .elementwise import elementwise
 from .ops import OPS
+from .plain_encoders import nvfp4_quantize
 from .rules import REFERENCE, Rules
 from .tensor import Answer, Call, Tensor
 
@@ -35,6 +36,7 @@ _FORMS: dict[str, Callable[[Call, Rules], Answer | tuple[Answer, ...]]] = {
     "mx_quantize": quantization.mx_quantize,
     "mx_dequantize": quantization.mx_dequantize,
     "nvfp4": quantization.nvfp4_dequantize,
+    "nvfp4_quantize": nvfp4_quantize,
     "block_decode": block_dequantize,
     "block_encode": block_quantize,
     "pack": quantization.pack,

@@ -58,6 +58,15 @@ static inline int dt_block_part_bit(const dt_block_part *part, int index) {
     return 8 * byte + part->shift + turn % slots * part->step;
 }
 
+/* How many values the fields of a run can take, such as those from DT_FIELD_CODES on. */
+static inline int dt_block_field_values(const dt_block_layout *layout, int first) {
+    int width = 0;
+    for (const dt_block_part *part = layout->parts; part->count; part++) {
+        width += part->first == first ? part->width : 0;
+    }
+    return 1 << width;
+}
+
 /* These read or write `layout->bytes` bytes. Packing drops the bits that a field has no room for.
  */
 DT_API void dt_block_unpack(const dt_block_layout *layout, const uint8_t *bytes,

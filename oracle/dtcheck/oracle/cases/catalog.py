@@ -11,6 +11,7 @@ from . import (
     blocks,
     casts,
     elementwise,
+    encoders,
     matmul,
     promotion,
     quantization,
@@ -33,6 +34,7 @@ FAMILIES = (
     scaled_matmul,
     rows,
     block_matmul,
+    encoders,
 )
 
 

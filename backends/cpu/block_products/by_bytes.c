@@ -63,7 +63,7 @@ INLINE vf32 add_step(vf32 sums, const weights *w, const activations *x, traits h
     return how.has_minimum ? multiply_add(w->minimum, (vf32)x->start, sums) : sums;
 }
 
-enum { MOST_ROWS = 2 };
+enum { MOST_ROWS = 2, AHEAD = 1024 };
 
 typedef struct tile_shape {
     dt_block_format format;
@@ -79,6 +79,14 @@ INLINE void add_round(tile_shape shape, vf32 sums[][CPU_TILE_COLUMNS], const u8 
                       int64_t offset, const cpu_block_tile *tile, int64_t round) {
     const bool is_k = blocks_of_round(shape.format) == 1;
     const int steps = is_k ? CPU_CHUNK / STEP : 1;
+    const int bytes = blocks_of_round(shape.format) * dt_block_of(shape.format)->bytes;
+    const int lines = (bytes + CPU_LINE / 2) / CPU_LINE;
+    UNROLLED(row, shape.rows) {
+        UNROLLED(line, lines) { /* the address may lie past the weights */
+            __builtin_prefetch((const void *)((uintptr_t)rows[row] +
+                                              (uintptr_t)(offset + AHEAD + line * CPU_LINE)));
+        }
+    }
     block_scales tables[MOST_ROWS];
     UNROLLED(row, is_k * shape.rows) {
         tables[row] = read_block_scales(shape.format, rows[row] + offset);

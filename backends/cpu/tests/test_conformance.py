@@ -4,6 +4,8 @@ import platform
 
 import pytest
 
+from dtcheck.oracle.block_formats import BLOCK_FORMATS
+
 ISAS = ["baseline", "avx2", "avx512", "neon"]
 FOREIGN = "neon" if platform.machine().lower() in ("x86_64", "amd64") else "avx2"
 
@@ -38,6 +40,8 @@ def is_bounded(case):
     is_complex = any(dtype in ("c64", "c128") for dtype in dtypes)
     if is_complex:
         return operation in ("multiply", "divide", "abs", "promote")
+    if operation == "block_quantize":
+        return BLOCK_FORMATS[dtypes[1]].searches
     return operation in ("var", "rms_norm", "layer_norm")
 
 

@@ -1,14 +1,17 @@
 """Quantization by a scale and a zero point, block formats, and dense packing."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from .dtypes import E8M0, F32, I8, I32, U8, Dtype, Kind
+from .dtypes import E8M0, F32, I8, I32, U8, Dtype, Kind, is_f8
 from .rounding import encode, nearest, read, rounded_to, to_integral
 from .rules import VALUES, Rules
 from .tensor import Answer, Array, Call, Tensor, wrapped
 
 MX_BLOCK, NVFP4_BLOCK = 32, 16
 MX_INTEGER_UNIT = 2.0**-6
+F32_EPSILON = 2.0**-23
 
 Answers = tuple[Answer, ...]
 
@@ -51,39 +54,91 @@ def _code_values(codes: Tensor) -> Array:
     return codes.floats() if codes.dtype.is_a(Kind.FLOATS) else codes.integers() * 1.0
 
 
-def quantize(call: Call, rules: Rules) -> Answers:
+def _with_choice(
+    rule: str, answer_under: Callable[[Call, Rules], Answer], call: Call, rules: Rules
+) -> Answer:
+    """Marks the elements on which the values of a choice differ."""
+    answer = answer_under(call, rules)
+    for value in VALUES[rule]:
+        if value != getattr(rules, rule):
+            other = answer_under(call, rules.but(**{rule: value}))
+            answer.mark(rule, answer.tensor.data != other.tensor.data)
+    return answer
+
+
+def _quantize(call: Call, rules: Rules) -> Answer:
     x, (scale, zero_point), dtype = read(call.inputs[0], rules), _parameters(call), _codes(call)
-    ratio = x * rounded_to(1 / scale, F32) if rules.quantize == "reciprocal" else x / scale
-    ratio = rounded_to(ratio, F32)
+    step = call.inputs[1].dtype if rules.quantize_precision == "scale" else F32
+    x = x if step is F32 else rounded_to(x, step)
+    ratio = x * rounded_to(1 / scale, step) if rules.quantize == "reciprocal" else x / scale
+    ratio = rounded_to(ratio, step)
     if dtype.is_a(Kind.FLOATS):
-        return (Answer(_as_small_floats(ratio, dtype, rules)),)
-    if rules.quantize == "zero_point_first":
-        codes = to_integral(rounded_to(ratio + zero_point, F32), rules.rounding)
+        answer = Answer(_as_small_floats(ratio, dtype, rules))
     else:
-        codes = to_integral(ratio, rules.rounding) + zero_point
-    answer = Answer(_as_integers(np.where(np.isnan(codes), zero_point, codes), dtype))
-    return (answer.mark("open", np.isnan(x)),)
+        if rules.quantize == "zero_point_first":
+            codes = to_integral(rounded_to(ratio + zero_point, step), rules.rounding)
+        else:
+            codes = to_integral(ratio, rules.rounding) + zero_point
+        answer = Answer(_as_integers(np.where(np.isnan(codes), zero_point, codes), dtype))
+    return answer.mark("open", np.isnan(x) & (not is_f8(dtype)))
 
 
-def dequantize(call: Call, rules: Rules) -> Answers:
-    scale, zero_point = _parameters(call)
-    return _dequantized((_code_values(call.inputs[0]) - zero_point) * scale, rules)
+def quantize(call: Call, rules: Rules) -> Answer:
+    if call.inputs[1].dtype is F32:
+        return _quantize(call, rules)
+    return _with_choice("quantize_precision", _quantize, call, rules)
+
+
+def _result_dtype(call: Call) -> Dtype:
+    return call.dtype or call.inputs[1].dtype
+
+
+def _dequantize(call: Call, rules: Rules) -> Answer:
+    (scale, zero_point), dtype = _parameters(call), _result_dtype(call)
+    steps = _code_values(call.inputs[0]) - zero_point
+    if rules.dequantize_precision == "result":
+        steps, scale = rounded_to(steps, dtype), rounded_to(scale, dtype)
+    product = steps * scale  # exact, with 17 and 24 bits at most
+    product = rounded_to(product, F32) if rules.dequantize_precision == "f32" else product
+    return encode(product, dtype, Rules(subnormals=rules.subnormals))
+
+
+def dequantize(call: Call, rules: Rules) -> Answer:
+    if _result_dtype(call) is F32:
+        return _dequantize(call, rules)
+    return _with_choice("dequantize_precision", _dequantize, call, rules)
+
+
+def _symmetric_grid(codes: Dtype, rules: Rules) -> tuple[float, int]:
+    """How many steps the greatest magnitude is to be, and the zero point."""
+    if codes.is_a(Kind.FLOATS):
+        return codes.largest, 0
+    if rules.qparams_divisor == "127":
+        return codes.highest, 0
+    half = (codes.highest - codes.lowest + 1) // 2
+    return half - (0.5 if rules.qparams_divisor == "127.5" else 0), codes.lowest + half
 
 
 def choose_qparams(call: Call, rules: Rules) -> Answers:
     x, dtype = read(call.inputs[0], rules), _codes(call)
+    symmetric = call.symmetric or dtype.is_a(Kind.FLOATS)
     low, high = x.min(initial=0.0), x.max(initial=0.0)
-    if call.symmetric:
-        scale = rounded_to(np.maximum(high, -low) / dtype.highest, F32)
+    steps, zero_point = _symmetric_grid(dtype, rules)
+    if symmetric:
+        scale = rounded_to(np.maximum(abs(high), abs(low)) / steps, F32)
     else:
-        scale = rounded_to(rounded_to(high - low, F32) / (dtype.highest - dtype.lowest), F32)
-    usable = 0 < scale < np.inf
-    is_open = not usable and bool(np.any(x != 0))
-    low, scale = (low, scale) if usable else (0.0, np.asarray(1.0))
-    offset = np.rint(rounded_to(dtype.lowest - rounded_to(low / scale, F32), F32))
-    zero_point = 0 if call.symmetric else int(np.clip(offset, dtype.lowest, dtype.highest))
-    outputs = nearest(scale, F32), wrapped(I32, zero_point)
-    return tuple(Answer(output).mark("open", is_open) for output in outputs)
+        scale = rounded_to(rounded_to(abs(high - low), F32) / (dtype.highest - dtype.lowest), F32)
+    is_open = not 0 < scale < np.inf and bool(np.any(x != 0))
+    scale = np.maximum(scale, F32_EPSILON) if rules.qparams_zero == "epsilon" else scale
+    stays_zero = scale == 0 and rules.qparams_zero == "zero"
+    low, scale = (low, scale) if 0 < scale < np.inf else (0.0, np.asarray(1.0))
+    if not symmetric:
+        offset = np.rint(rounded_to(dtype.lowest - rounded_to(low / scale, F32), F32))
+        zero_point = int(np.clip(offset, dtype.lowest, dtype.highest))
+    outputs = nearest(0.0 if stays_zero else scale, F32), wrapped(I32, zero_point)
+    answers = tuple(Answer(output).mark("open", is_open) for output in outputs)
+    answers[0].mark("qparams_zero", dtype.is_a(Kind.FLOATS) and not np.any(x != 0))
+    return answers
 
 
 def _mx_blocks(call: Call, rules: Rules) -> Answers:

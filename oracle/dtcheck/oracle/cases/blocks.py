@@ -14,7 +14,7 @@ from ..rounding import nearest
 from ..tensor import Array, Call, Tensor, all_codes, joined, wrapped
 from . import shapes
 from .case import Case, Check, answered, case
-from .quantization import ties
+from .affine_codes import ties
 from .samples import finite, landmarks, with_neighbours
 
 FORMS: tuple[tuple[shapes.Shape, int], ...] = (

@@ -1,4 +1,4 @@
-"""Inputs for `quantize`, `dequantize`, their blocked forms, and `choose_qparams`."""
+"""Inputs for `quantize`, `dequantize` and their blocked forms."""
 
 import math
 from collections.abc import Iterator
@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..dtypes import F32, I32, Dtype, Kind
-from ..ops import CODES, INTEGER_CODES, OPS
+from ..dtypes import BF16, F16, F32, I32, Dtype, Kind, is_f8
 from ..random_bits import Random
 from ..rounding import nearest, ulp
-from ..tensor import Array, Call, Tensor, all_codes, joined, wrapped
-from . import shapes
-from .case import Case, Check, answered, case
+from ..tensor import Array, Call, Tensor, joined, wrapped
+from . import qparams, shapes, weight_blocks
+from .affine_codes import hard_codes, middle_code, ties
+from .affine_stems import Stem, stems
+from .case import Case, Check, added_later, answered, case
 from .samples import both_signs, finite, landmarks, stepped, with_neighbours
 
 # Powers of two give exact ties. So do small odd numbers, whose reciprocals are inexact.
@@ -29,31 +30,16 @@ BLOCKED = (
     ((0, 5), 1, 2),
     (shapes.SPLIT, 1, 32),
 )
+# By the dtype of the scale.
+THREADED_CODES = {F32: ("i16", "u2", "f4e2m1"), F16: ("u4", "qint8"), BF16: ("u4", "f8e4m3fn")}
+MOST_TIES = 64  # in a row of a case that release 0.1.0 did not have
 
 
 def cases() -> Iterator[Case]:
-    for suffix in ("", "_blocked"):
-        for source in OPS["quantize"].takes:
-            for codes in CODES:
-                name = ("quantize" + suffix, source, codes)
-                yield case((*name, "values"), _quantize_values, *name)
-                yield case((*name, "layout"), _layout, *name)
-        for codes in CODES:
-            op = "dequantize" + suffix
-            yield case((op, codes, "values"), _dequantize_values, op, codes)
-            yield case((op, codes, "layout"), _layout, op, None, codes)
-    for source in OPS["choose_qparams"].takes:
-        for codes in INTEGER_CODES:
-            yield case(("choose_qparams", source, codes, "values"), _range_values, source, codes)
-            yield case(("choose_qparams", source, codes, "layout"), _range_layout, source, codes)
-
-
-def ties(codes: Dtype) -> Array:
-    """The quotients that lie midway between two codes, out to past both ends of their range."""
-    if codes.is_a(Kind.FLOATS):
-        numbers = wrapped(codes, np.arange(codes.largest_code + 1)).floats()
-        return both_signs(numbers + ulp(numbers, codes) / 2)
-    return both_signs(np.arange(codes.highest - codes.lowest + 2) + 0.5)
+    for stem in stems():
+        yield case((*stem.name, "values"), _values, stem)
+        yield case((*stem.name, "layout"), _layout, stem)
+    yield from qparams.cases()
 
 
 def _zero_points(codes: Dtype, random: Random, shape: shapes.Shape) -> Tensor:
@@ -61,21 +47,19 @@ def _zero_points(codes: Dtype, random: Random, shape: shapes.Shape) -> Tensor:
     return wrapped(I32, random.integers(low, high, shape))
 
 
-def _row_parameters(codes: Dtype, scales: list[float]) -> tuple[Tensor, Tensor]:
+def _positive(scales: Tensor) -> Tensor:
+    """Puts the nearest valid scale in place of 0 and inf."""
+    return Tensor(scales.dtype, np.clip(scales.data, 1, scales.dtype.largest_code))
+
+
+def _row_parameters(stem: Stem, scales: list[float]) -> tuple[Tensor, Tensor]:
     """Zero points that are odd, zero, and at either end."""
-    middle = (codes.lowest + codes.highest + 1) // 2
-    points = [
-        middle + 5,
-        middle,
-        middle - 1,
-        codes.lowest,
-        1,
-        codes.highest,
-        middle + 2,
-        middle + 1,
-    ]
-    points = [0] if codes.is_a(Kind.FLOATS) else points
-    return nearest(scales, F32), wrapped(I32, np.resize(points, len(scales)))
+    codes, middle = stem.codes, middle_code(stem.codes)
+    points = np.zeros(1)
+    if not codes.is_a(Kind.FLOATS):
+        low, high = codes.lowest, codes.highest
+        points = np.clip([middle + 5, middle, middle - 1, low, 1, high, middle + 2, middle + 1], low, high)
+    return _positive(nearest(scales, stem.scale)), wrapped(I32, np.resize(points, len(scales)))
 
 
 def _by_rows(call: Call) -> Iterator[Call]:
@@ -97,85 +81,103 @@ def _by_rows(call: Call) -> Iterator[Call]:
     yield replace(call, inputs=(turned, *parameters), axis=1)
 
 
-def _quantize_values(op: str, source: Dtype, codes: Dtype) -> Iterator[Check]:
+def _values(stem: Stem) -> Iterator[Check]:
+    for inputs in _quantize_inputs(stem) if stem.quantizes else _dequantize_inputs(stem):
+        yield from map(answered, _by_rows(stem.call(inputs, 0)))
+    if stem.is_blocked:
+        yield from added_later(weight_blocks.values(stem))
+
+
+def _ties_of_row(stem: Stem, midpoints: Array, row: int) -> Array:
+    """The rows share the ties out, in pairs of both signs."""
+    if stem.was_in_first_release or midpoints.size <= MOST_TIES:
+        return midpoints
+    shuffled = midpoints.reshape(-1, 2)[Random("ties").order(midpoints.size // 2)]
+    return np.roll(shuffled, row * MOST_TIES).ravel()[:MOST_TIES]
+
+
+def _quantize_inputs(stem: Stem) -> Iterator[tuple[Tensor, ...]]:
+    source, codes = stem.floats, stem.codes
     random, midpoints = Random("quantize", source, codes), ties(codes)
-    tiny = max(source.least_normal / 4, F32.least_normal)  # gives subnormals a code of their own
-    scales, zero_points = _row_parameters(codes, [*SCALES, tiny])
+    # It gives subnormals a code of their own. Only in f16 is it subnormal itself.
+    tiny = max(source.least_normal / 4, F16.least * 48 if stem.scale is F16 else F32.least_normal)
+    scales, zero_points = _row_parameters(stem, [*SCALES, tiny])
     marks = landmarks(source)
-    is_open = np.isnan(marks.floats()) & (not codes.is_a(Kind.FLOATS))
+    is_open = np.isnan(marks.floats()) & (not is_f8(codes))
     rows = []
-    for scale in scales.floats():
+    for row, scale in enumerate(scales.floats()):
         spread = random.uniform(-1.1, 1.1, 64) * midpoints.max() * scale
-        near = with_neighbours(finite(midpoints * scale, source))
+        near = with_neighbours(finite(_ties_of_row(stem, midpoints, row) * scale, source))
         rows.append(joined(marks[~is_open], near, finite(spread, source)).data)
-    calls = [(Tensor(source, np.array(rows)), scales, zero_points)]
+    yield Tensor(source, np.array(rows)), scales, zero_points
 
     # Scales made to measure bring even a 16-bit x within one f32 step of a tie.
-    x = finite(np.abs(random.scattered(-4, 4, 512)), source).floats()
-    fitted = nearest(x / np.abs(random.choice(midpoints[: midpoints.size // 2], x.size)), F32)
-    fitted = stepped(fitted, random.integers(-1, 1, x.size))
+    count = 512 if stem.was_in_first_release else 128
+    x = finite(np.abs(random.scattered(-4, 4, count)), source).floats()
+    fitted = finite(x / np.abs(random.choice(midpoints[: midpoints.size // 2], x.size)), stem.scale)
+    fitted = _positive(stepped(_positive(fitted), random.integers(-1, 1, x.size)))
     pairs = nearest(both_signs(x), source).reshape((-1, 2))
-    calls.append((pairs, fitted, _zero_points(codes, random, x.shape)))
+    yield pairs, fitted, _zero_points(codes, random, x.shape)
     if is_open.any():
-        calls.append((marks[is_open].reshape((1, -1)), scales[:1], zero_points[:1]))
-    for inputs in calls:
-        yield from map(answered, _by_rows(Call(op, inputs, dtype=codes, axis=0)))
+        yield marks[is_open].reshape((1, -1)), scales[:1], zero_points[:1]
 
 
-def _dequantize_values(op: str, codes: Dtype) -> Iterator[Check]:
-    random = Random("dequantize", codes)
-    for scales in ([*SCALES, F32.least_normal, F32.largest], np.abs(random.scattered(-20, 20, 32))):
-        q = Tensor(codes, np.tile(all_codes(codes).data, (len(scales), 1)))
-        inputs = (q, *_row_parameters(codes, list(scales)))
-        yield from map(answered, _by_rows(Call(op, inputs, axis=0)))
+def _dequantize_inputs(stem: Stem) -> Iterator[tuple[Tensor, ...]]:
+    random, every = Random("dequantize", stem.codes), hard_codes(stem.codes)
+    # Each scale is within the range of the result, to which a backend may first cast it.
+    dtypes = (stem.scale, stem.floats)
+    narrowest = F16 if F16 in dtypes else BF16 if BF16 in dtypes else F32
+    least = F16.least * 48 if narrowest is F16 else F32.least_normal
+    usual = np.minimum([*SCALES, least, narrowest.largest], narrowest.largest)
+    if stem.was_in_first_release:
+        scattered = random.scattered(-20, 20, 32)
+    else:
+        scattered = random.scattered(-14, 6, 17)
+    for scales in (usual, np.abs(scattered)):
+        q = Tensor(stem.codes, np.tile(every.data, (len(scales), 1)))
+        yield (q, *_row_parameters(stem, list(scales)))
+    if stem.scale is F32 and stem.floats is not F32:
+        yield _products_beside_ties(stem, random)
 
 
-def _layout(op: str, source: Dtype | None, codes: Dtype) -> Iterator[Check]:
+def _products_beside_ties(stem: Stem, random: Random) -> tuple[Tensor, ...]:
+    """Scales made to measure put each product so near a tie of the result that f32 rounds to it."""
+    q = wrapped(stem.codes, random.integers(3, min(2**stem.codes.bits - 1, 100), (64, 1)))
+    steps = q.floats() if stem.codes.is_a(Kind.FLOATS) else q.integers()
+    below = finite(random.uniform(1, 4, q.shape), stem.floats).floats()
+    scales = nearest(((below + ulp(below, stem.floats) / 2) / steps).ravel(), F32)
+    return q[:, [0, 0]], scales, wrapped(I32, np.zeros(scales.shape))
+
+
+def _forms(stem: Stem) -> list[tuple[shapes.Shape, int | None, int | None]]:
+    """The shape, axis and block size of each call of a layout case."""
     forms: list[tuple[shapes.Shape, int | None, int | None]]
-    if op.endswith("_blocked"):
+    if stem.is_blocked:
         forms = [((2, n), 1, 16) for n in shapes.AROUND_VECTORS[::2]] + list(BLOCKED)
     else:
-        lengths = shapes.lengths(F32 if source in (F32, None) and codes.name == "qint8" else codes)
+        is_common = stem.floats is stem.scale is F32 and stem.codes.name == "qint8"
+        lengths = shapes.lengths(F32 if is_common else stem.codes)
         forms = [((n,), None, None) for n in (*lengths, math.prod(shapes.LATER_SPLIT) + 3)]
         forms += [((), None, None), ((3, 4, 5), None, None), (shapes.SPLIT, 0, None)]
         forms += [(shape, axis, None) for shape, axis in (*shapes.WITH_AXES[:-1], ((3, 67), 1))]
-    for shape, axis, block in forms:
+    if stem.was_in_first_release:
+        return forms
+    # Threads share the work alike whatever the dtypes, so only some cases pay for such a call.
+    is_threaded = stem.floats is stem.scale and stem.codes.name in THREADED_CODES[stem.scale]
+    most = math.prod(shapes.SPLIT) if is_threaded else 1024
+    return [form for form in forms if math.prod(form[0]) <= most]
+
+
+def _layout(stem: Stem) -> Iterator[Check]:
+    reach = 12 if stem.codes.bits == 2 else 28 if stem.codes.name == "f4e2m1" else 60
+    for shape, axis, block in _forms(stem):
         random = Random("quantized layout", shape)
         each = () if axis is None else shapes.cut(shape, axis, block) if block else (shape[axis],)
-        if source:  # quarters, so that half of the scales meet ties in every lane
-            x = finite(random.integers(-60, 60, shape) / 4, source)
+        if stem.quantizes:  # quarters, so that half of the scales meet ties in every lane
+            x = finite(random.integers(-reach, reach, shape) / 4, stem.floats)
         else:
-            x = wrapped(codes, random.words(shape))
-        scales = nearest(random.choice([0.5, 0.1, 1, 7 / 8, 2, 0.3], each), F32)
-        inputs = (x, scales, _zero_points(codes, random, each))
-        yield answered(Call(op, inputs, source and codes, axis, block))
-
-
-def _qparams(x: Tensor, codes: Dtype, symmetric: bool) -> Check:
-    return answered(Call("choose_qparams", (x,), dtype=codes, symmetric=symmetric))
-
-
-def _range_values(source: Dtype, codes: Dtype) -> Iterator[Check]:
-    random, span = Random("ranges", source), codes.highest - codes.lowest
-    either = [[1.5, 3, 2], [-1.5, -3, -2], [0.0, -0.0], [-7.0], [source.largest / 4, -1e-3]]
-    either += [[source.least_normal * 512, -source.least_normal * 256]]
-    either += [list(random.scattered(-6, 6, 5)) for _ in range(6)]
-    # With a scale of 2, these put the zero point on a tie.
-    affine = [[-odd, 2.0 * span - odd] for odd in (1, 3, 5, 7, span, 2 * span - 1)]
-    affine += [list(random.uniform(0, 1, 2) * [-1, 1]) for _ in range(6)]
-    is_open = [[1, math.nan], [math.inf, -1], [source.largest, -source.largest], [source.least]]
-    for values in either + affine + is_open:
-        yield _qparams(nearest(values, source), codes, False)
-    for values in either + is_open:
-        yield _qparams(nearest(values, source), codes, True)
-
-
-def _range_layout(source: Dtype, codes: Dtype) -> Iterator[Check]:
-    forms: list[shapes.Shape] = [(n,) for n in shapes.AROUND_VECTORS]
-    forms += [(), (0, 3), (5, 5), shapes.HIGH_RANK, shapes.SPLIT, shapes.LATER_SPLIT]
-    for turn, shape in enumerate(forms):
-        random = Random("range layout", shape)
-        values = random.uniform(-1, 1, math.prod(shape))
-        values[:1], values[-1:] = random.uniform(2, 3, 1), random.uniform(-5, -4, 1)
-        x = finite(values[:: -1 if turn % 4 == 3 else 1].reshape(shape), source)
-        yield _qparams(x, codes, turn % 3 == 2)
+            x = wrapped(stem.codes, random.words(shape))
+        scales = nearest(random.choice([0.5, 0.1, 1, 7 / 8, 2, 0.3], each), stem.scale)
+        yield answered(stem.call((x, scales, _zero_points(stem.codes, random, each)), axis, block))
+    if stem.is_blocked:
+        yield from added_later(weight_blocks.layout(stem))

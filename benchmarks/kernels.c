@@ -108,11 +108,27 @@ static bool is_named(dt_op op, dt_dtype first, dt_dtype second) {
     }
 }
 
+static bool is_blocked_affine(dt_op op) {
+    return op == DT_OP_QUANTIZE_BLOCKED || op == DT_OP_DEQUANTIZE_BLOCKED;
+}
+
+/* A blocked kernel with an f16 or bf16 scale, whose source or result has that dtype too. */
+static bool is_named_with_scale(const bench_kernel *kernel) {
+    bool quantizes = kernel->op == DT_OP_QUANTIZE_BLOCKED;
+    return kernel->result != DT_F32 &&
+           kernel->result == (quantizes ? kernel->first : kernel->second) &&
+           dt_op_has_codes(kernel->op, quantizes ? kernel->second : kernel->first);
+}
+
 _Static_assert(DT_F16 + 1 == DT_BF16 && DT_BF16 + 1 == DT_F32, "the results of scaled_matmul");
 
 /* Steps to the next (op, first, second, result, format). */
 static bool advance(bench_kernel *kernel) {
     if (kernel->format != DT_NO_BLOCK_FORMAT && ++kernel->format < DT_BLOCK_FORMAT_END) {
+        return true;
+    }
+    if (kernel->result == DT_NO_DTYPE && is_blocked_affine(kernel->op)) {
+        kernel->result = DT_F16;
         return true;
     }
     if (kernel->result == DT_F16 || kernel->result == DT_BF16) {
@@ -158,7 +174,9 @@ static void write_id(bench_kernel *kernel) {
 
 bool bench_next_kernel(bench_kernel *kernel) {
     while (advance(kernel)) {
-        if (is_named(kernel->op, kernel->first, kernel->second)) {
+        if (is_blocked_affine(kernel->op) && kernel->result != DT_NO_DTYPE
+                ? is_named_with_scale(kernel)
+                : is_named(kernel->op, kernel->first, kernel->second)) {
             write_id(kernel);
             return true;
         }
@@ -288,6 +306,10 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
     case DT_FORM_DEQUANTIZE:
         call->dtype = kernel->second;
         describe_scales(elements, call);
+        if (kernel->result != DT_NO_DTYPE) {
+            call->in[1].dtype = kernel->result;
+            call->dtype = kernel->op == DT_OP_QUANTIZE_BLOCKED ? kernel->second : DT_NO_DTYPE;
+        }
         break;
     case DT_FORM_MX_QUANTIZE:
         call->dtype = kernel->second;

@@ -12,7 +12,7 @@ typedef struct bench_kernel {
     dt_op op;
     dt_dtype first;
     dt_dtype second; /* DT_NO_DTYPE where the id names one dtype */
-    dt_dtype result; /* of `scaled_matmul` alone */
+    dt_dtype result; /* of `scaled_matmul`; or the 16-bit scale of a blocked quantization */
     int shape;       /* of a product; see products.h */
     int scales;
     dt_block_format format; /* `first` is then the dtype of the floats, or u8 if none are read */

@@ -81,7 +81,7 @@ static void run_affine(const dt_call *call, const cpu_program *program) {
     execute(program, &all, call->axis);
 }
 
-/* A step whose inputs are the data, the scales and the zero points. */
+/* A step whose inputs are the data, the scales in f32 and the zero points. */
 static cpu_step begin_affine(cpu_program *program, const dt_call *call) {
     cpu_step step = {0};
     cpu_begin(program, 1);
@@ -89,6 +89,7 @@ static cpu_step begin_affine(cpu_program *program, const dt_call *call) {
     for (int input = 0; input < 3; input++) {
         step.in[input] = cpu_operand(program, call->in[input].dtype, 1);
     }
+    step.in[1] = cpu_cast(program, step.in[1], DT_F32);
     return step;
 }
 
@@ -110,12 +111,16 @@ void cpu_quantize(const dt_call *call) {
 void cpu_dequantize(const dt_call *call) {
     cpu_program program;
     cpu_step step = begin_affine(&program, call);
-    if (!cpu.op[DT_OP_DEQUANTIZE][step.in[0].dtype]) {
+    /* A byte times a 16-bit scale is exact in f32, so it is rounded only once anyway. */
+    bool may_round_twice = call->out[0].dtype != DT_F32 &&
+                           (call->in[1].dtype == DT_F32 || dt_size(call->in[0].dtype) > 1);
+    const cpu_kernel *kernels = may_round_twice ? cpu.dequantize_odd : cpu.op[DT_OP_DEQUANTIZE];
+    if (!kernels[step.in[0].dtype]) {
         step.in[0] = cpu_cast(&program, step.in[0], cpu_working_dtype(step.in[0].dtype));
     }
-    step.kernel = cpu.op[DT_OP_DEQUANTIZE][step.in[0].dtype];
+    step.kernel = kernels[step.in[0].dtype];
     step.out.dtype = DT_F32;
-    cpu_store(&program, 0, cpu_emit(&program, step));
+    cpu_store(&program, 0, cpu_cast(&program, cpu_emit(&program, step), call->out[0].dtype));
     run_affine(call, &program);
 }
 
@@ -129,20 +134,22 @@ static float extreme(dt_op op, const dt_view *x) {
 }
 
 void cpu_choose_qparams(const dt_call *call) {
-    float least = (float)cpu_format_of(call->dtype)->least;
-    float greatest = (float)cpu_format_of(call->dtype)->greatest;
+    const cpu_format *codes = cpu_format_of(call->dtype);
+    bool floats = dt_is(call->dtype, DT_FLOATS), symmetric = call->symmetric || floats;
+    float least = (float)codes->least;
+    float greatest = floats ? (float)codes->largest : (float)codes->greatest;
     float low = extreme(DT_OP_MIN, &call->in[0]), high = extreme(DT_OP_MAX, &call->in[0]);
     low = low < 0 ? low : 0; /* a NaN in x makes both NaN, and so both zero */
     high = high > 0 ? high : 0;
     float scale =
-        call->symmetric ? fmaxf(high, -low) / greatest : (high - low) / (greatest - least);
+        symmetric ? fmaxf(high, -low) / greatest : (high - low) / (greatest - least);
     if (scale == 0 || isinf(scale)) {
         scale = 1;
         low = 0;
     }
     float zero_point = fminf(fmaxf(nearbyintf(least - low / scale), least), greatest);
     *(float *)call->out[0].data = scale;
-    *(int32_t *)call->out[1].data = call->symmetric ? 0 : (int32_t)zero_point;
+    *(int32_t *)call->out[1].data = symmetric ? 0 : (int32_t)zero_point;
 }
 
 /* Whether the operands are plain runs of whole blocks. Each block is then one element of a loop,

@@ -398,20 +398,30 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
     return status == DT_OK ? check_product_scales(call, error) : status;
 }
 
-/* Whether every 32-bit word of a view, read as a signed integer, is within a range. */
-static bool words_within(const dt_view *view, int32_t least, int32_t greatest) {
-    typedef int32_t __attribute__((may_alias)) word;
-    dt_loop loop;
-    dt_loop_plan(&loop, &view, 1);
-    int outside = 0;
-    for (int64_t start = 0; start < loop.count; start += loop.shape[0]) {
-        const word *row = (const word *)loop.data[0] + dt_loop_offset(&loop, 0, start);
-        for (int64_t i = 0; i < loop.shape[0]; i++) {
-            int32_t value = row[i * loop.strides[0][0]];
-            outside |= (value < least) | (value > greatest);
-        }
+/* Defines whether every word of a view, read as a signed integer, is within a range. */
+#define DEFINE_WITHIN(name, type)                                                                  \
+    static bool name(const dt_view *view, type least, type greatest) {                             \
+        typedef type __attribute__((may_alias)) word;                                              \
+        dt_loop loop;                                                                              \
+        dt_loop_plan(&loop, &view, 1);                                                             \
+        int outside = 0;                                                                           \
+        for (int64_t start = 0; start < loop.count; start += loop.shape[0]) {                      \
+            const word *row = (const word *)loop.data[0] + dt_loop_offset(&loop, 0, start);        \
+            for (int64_t i = 0; i < loop.shape[0]; i++) {                                          \
+                type value = row[i * loop.strides[0][0]];                                          \
+                outside |= (value < least) | (value > greatest);                                   \
+            }                                                                                      \
+        }                                                                                          \
+        return !outside;                                                                           \
     }
-    return !outside;
+DEFINE_WITHIN(words_within, int32_t)
+DEFINE_WITHIN(halves_within, int16_t)
+
+/* By their bits, which are in order, so that a mode that flushes subnormals has no say. */
+static bool are_finite_and_positive(const dt_view *scales) {
+    return scales->dtype == DT_F32
+               ? words_within(scales, 1, 0x7f7fffff)
+               : halves_within(scales, 1, scales->dtype == DT_F16 ? 0x7bff : 0x7f7f);
 }
 
 dt_status dt_support_check_scales(const dt_call *call, dt_error *error) {
@@ -419,8 +429,7 @@ dt_status dt_support_check_scales(const dt_call *call, dt_error *error) {
     if (form != DT_FORM_QUANTIZE && form != DT_FORM_DEQUANTIZE && form != DT_FORM_NVFP4_QUANTIZE) {
         return DT_OK;
     }
-    /* By their bits, which are in order, so that a mode that flushes subnormals has no say. */
-    if (!words_within(&call->in[1], 1, 0x7f7fffff)) {
+    if (!are_finite_and_positive(&call->in[1])) {
         return dt_fail(error, DT_ERROR_VALUE, "%s: a scale is not finite and positive; replace it",
                        op_name(call));
     }

@@ -65,7 +65,8 @@ bool backend_has(check_context *context, dt_call *call, outcome *result) {
 bool backend_has_case(check_context *context, const call_list *values, outcome *result) {
     dt_call asked = values->items[0]->args;
     /* The calls of a `scaled_matmul` differ in their scales, and a backend may take only some. */
-    for (size_t i = 0; asked.op == DT_OP_SCALED_MATMUL && i < values->count; i++) {
+    bool varies = asked.op == DT_OP_SCALED_MATMUL || support_varies_by_call(asked.op);
+    for (size_t i = 0; varies && i < values->count; i++) {
         dt_call other = values->items[i]->args;
         dt_error error;
         if (ask_backend(context->exec.backend, &other, &error) == DT_OK) {

@@ -24,6 +24,19 @@ static void add_choice_calls(call_list *list, const call_list *values) {
     }
 }
 
+/* Takes the calls of whole blocks, which were added later, off the end of a blocked case's range.
+ * They get views and threads of their own, since many kernels decline the rest. */
+static call_range take_whole_blocks(const call_list *list, call_range *packed) {
+    dt_op op = list->items[0]->args.op;
+    call_range taken = {packed->end, packed->end};
+    while ((op == DT_OP_QUANTIZE_BLOCKED || op == DT_OP_DEQUANTIZE_BLOCKED) &&
+           taken.first > packed->first && list->items[taken.first - 1]->added_later) {
+        taken.first--;
+    }
+    packed->end = taken.first;
+    return taken;
+}
+
 /* The calls of release 0.1.0 come first, and as they were: its known lists are matched by them. */
 static void add_layout_calls(check_context *context, const char *id, const call_list *values,
                              call_list *list) {
@@ -41,9 +54,14 @@ static void add_layout_calls(check_context *context, const char *id, const call_
     add_choice_calls(list, values);
 
     size_t released = list->count;
+    call_range whole_blocks = take_whole_blocks(list, &packed);
     add_operand_views(list, pointwise ? add_view_sources(list, drawn) : packed);
+    add_operand_views(list, whole_blocks);
     if (context->exec.backend->set_threads) {
         add_thread_counts(list, pointwise ? drawn : packed, context->exec.usual_threads);
+        if (whole_blocks.first < whole_blocks.end) {
+            add_thread_counts(list, whole_blocks, context->exec.usual_threads);
+        }
     }
     add_row_layouts(list, packed, values);
     add_enlargements(list, values, true);

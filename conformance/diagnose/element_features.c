@@ -126,7 +126,8 @@ static feature_set features_of_parameters(element_ref at) {
     }
     int zero_point = dt_input_with_role(call->op, DT_ROLE_ZERO_POINT);
     if (zero_point >= 0) {
-        return when(!(classify(DT_I32, input_of(at, zero_point)) & IS_ZERO), FEATURE_ZERO_POINT);
+        return when(!(classify(DT_I32, input_of(at, zero_point)) & IS_ZERO), FEATURE_ZERO_POINT) |
+               when(classify(call->in[1].dtype, input_of(at, 1)) & IS_SUBNORMAL, FEATURE_SUBNORMAL);
     }
     const dt_view *a = &call->in[dt_input_with_role(call->op, DT_ROLE_VALUE)], *b = a + 1;
     return when(a->flags, FEATURE_SCALAR_FIRST) | when(b->flags, FEATURE_SCALAR_SECOND) |
@@ -225,7 +226,7 @@ static double unrounded(element_ref at) {
     if (form != DT_FORM_QUANTIZE) {
         return x;
     }
-    float quotient = (float)x / (float)dt_to_double(DT_F32, input_of(at, 1));
+    float quotient = (float)x / (float)dt_to_double(call->in[1].dtype, input_of(at, 1));
     return quotient + dt_to_double(DT_I32, input_of(at, 2));
 }
 

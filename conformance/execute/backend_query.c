@@ -67,7 +67,15 @@ dt_status ask_backend(const dt_backend *backend, dt_call *call, dt_error *error)
     return call->out[0].dtype == DT_NO_DTYPE ? DT_ERROR_DTYPE : DT_OK;
 }
 
+bool support_varies_by_call(dt_op op) {
+    return op == DT_OP_QUANTIZE_BLOCKED || op == DT_OP_DEQUANTIZE_BLOCKED ||
+           op == DT_OP_CHOOSE_QPARAMS;
+}
+
 bool same_query(const dt_call *a, const dt_call *b) {
+    if (support_varies_by_call(a->op)) {
+        return false;
+    }
     bool same = a->op == b->op && a->dtype == b->dtype && a->block_format == b->block_format;
     for (int i = 0; same && i < dt_operation_of(a->op)->inputs; i++) {
         const dt_view *x = &a->in[i], *y = &b->in[i];

@@ -11,6 +11,7 @@
 #include "operands.h"
 #include "result_dtype.h"
 #include "single_element.h"
+#include "zero_range.h"
 
 #include <math.h>
 
@@ -276,6 +277,7 @@ bool difference_is_allowed(element_ref at, const void *expected, const rule_conf
            is_within_declared_bound(at, config) || is_from_declared_model(at, config) ||
            is_from_declared_accumulator(at, expected, marks, config) ||
            is_allowed_in_block(at, expected, config) ||
+           is_allowed_for_zero_range(at, config) ||
            is_open_limit(at, expected) || is_nan_tied_with_infinity(at, expected, config) ||
            is_flushed_before_rounding(at, expected, config);
 }

@@ -10,10 +10,21 @@ INLINE i32 round_within(f32 value, f32 least, f32 greatest) {
 }
 
 /* In these, `a` is the data, `b` the scale and `c` the zero point. */
-TERNARY(quantize_byte, u8, f32, f32, i32,
-        round_within(a / b, (f32)((i32)to.least - c), (f32)((i32)to.greatest - c)) + c)
-TERNARY(dequantize_i8, f32, i8, f32, i32, (f32)(a - c) * b)
-TERNARY(dequantize_u8, f32, u8, f32, i32, (f32)(a - c) * b)
+#define CODE (round_within(a / b, (f32)((i32)to.least - c), (f32)((i32)to.greatest - c)) + c)
+TERNARY(quantize_byte, u8, f32, f32, i32, CODE)
+TERNARY(quantize_u16, u16, f32, f32, i32, CODE)
+
+/* The product is exact in f64. With 13 bits it is exact in f32 too, or far below what bf16 holds. */
+INLINE f32 odd_product(f64 steps, f64 scale) {
+    return (f32)f64_from_bits(round_to_odd(f64_bits(steps * scale), BELOW_13_BITS));
+}
+
+#define INTEGER_CODES(X) X(DT_I8, i8) X(DT_U8, u8) X(DT_I16, i16) X(DT_U16, u16)
+#define DEFINE_DEQUANTIZE(id, type)                                                                \
+    TERNARY(dequantize_##type, f32, type, f32, i32, (f32)(a - c) * b)                              \
+    TERNARY(dequantize_odd_##type, f32, type, f32, i32, odd_product(a - c, b))
+INTEGER_CODES(DEFINE_DEQUANTIZE)
+BINARY(dequantize_odd_f32, f32, f32, f32, odd_product(a, b))
 
 static void mx_largest(const cpu_work *work) {
     i32 *out = work->out;
@@ -79,9 +90,13 @@ BY_BLOCK(scale_nvfp4_blocks, DT_NVFP4_BLOCK, f32, f32, a *b)
 void CPU_PER_ISA(cpu_fill_scaling)(cpu_kernels *table) {
     table->quantize[DT_I8] = table->quantize[DT_QINT8] = quantize_byte;
     table->quantize[DT_U8] = table->quantize[DT_QUINT8] = quantize_byte;
-    table->op[DT_OP_DEQUANTIZE][DT_I8] = dequantize_i8;
-    table->op[DT_OP_DEQUANTIZE][DT_U8] = dequantize_u8;
+    table->quantize[DT_I16] = table->quantize[DT_U16] = quantize_u16;
+#define FILL_DEQUANTIZE(id, type)                                                                  \
+    table->op[DT_OP_DEQUANTIZE][id] = dequantize_##type;                                           \
+    table->dequantize_odd[id] = dequantize_odd_##type;
+    INTEGER_CODES(FILL_DEQUANTIZE)
     /* Float codes have no zero point. */
+    table->dequantize_odd[DT_F32] = dequantize_odd_f32;
     table->quantize[DT_F32] = table->op[DT_OP_DIVIDE][DT_F32];
     table->op[DT_OP_DEQUANTIZE][DT_F32] = table->scale_blocks[1] =
         table->op[DT_OP_MULTIPLY][DT_F32];

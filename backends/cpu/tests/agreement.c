@@ -168,6 +168,11 @@ static void check_matmul(dt_dtype dtype) {
 
 /* Every operation that has scales, over each axis and none. */
 static void check_scaled(dt_op op, dt_dtype dtype, dt_dtype codes, int32_t axis, layout layout) {
+    /* Of the scale and of the result. Seven pairs, so that each meets every axis in time. */
+    static const dt_dtype pairs[][2] = {{DT_F32, DT_NO_DTYPE}, {DT_F16, DT_NO_DTYPE}, {DT_F32, DT_F16},
+                                        {DT_BF16, DT_NO_DTYPE}, {DT_F32, DT_BF16}, {DT_F16, DT_F32},
+                                        {DT_BF16, DT_F16}};
+    static int turn;
     int form = dt_operation_of(op)->form;
     bool affine = form == DT_FORM_QUANTIZE || form == DT_FORM_DEQUANTIZE;
     int64_t shape[] = {3, 37, 64}, scales[] = {3, 37, 64};
@@ -189,10 +194,12 @@ static void check_scaled(dt_op op, dt_dtype dtype, dt_dtype codes, int32_t axis,
     }
     add_input(&t, dtype, form == DT_FORM_MX_QUANTIZE && axis == 1 ? SCALES : HARD_VALUES, 3, shape);
     if (affine) {
-        add_input(&t, DT_F32, SCALES, rank, scales);
+        const dt_dtype *pair = pairs[turn++ % 7];
+        t.call.dtype = form == DT_FORM_DEQUANTIZE ? pair[1] : codes;
+        add_input(&t, pair[0], SCALES, rank, scales);
         bool has_sign = dt_is(dt_format_of(codes)->part, DT_KIND_SIGNED);
         add_input(&t, DT_I32,
-                  dt_is(codes, DT_FLOATS) ? ZEROS
+                  dt_is(codes, DT_FLOATS) || dt_format_of(codes)->bits < 4 ? ZEROS
                   : has_sign              ? SMALL_INTEGERS
                                           : SMALL_NATURALS,
                   rank, scales);

@@ -32,7 +32,10 @@ class Scaling(Casts):
         return self.saturate_code(self.code(scaled.astype(F64), zero), dtype)
 
     def scale_down(self, x: Array, scale: Array) -> Array:
-        return x / scale
+        return x / self.widen_scale(scale)
+
+    def widen_scale(self, scale: Array) -> Array:
+        return scale.astype(F32)
 
     def code(self, scaled: Array, zero: Array) -> Array:
         return self.round_whole(scaled) + zero
@@ -41,10 +44,14 @@ class Scaling(Casts):
         return self.saturate_cast(code, dtype)
 
     def dequantize(
-        self, codes: Array, scale: Array, zero: Array, axis: int | None, block: int = 0
+        self, codes: Array, scale: Array, zero: Array, axis: int | None, block: int = 0, *,
+        dtype: Dtype | None = None,
     ) -> Array:
         scale, zero = (self.spread(each, codes, axis, block) for each in (scale, zero))
-        return self.write(self.centred(codes, zero) * scale.astype(F64), F32)
+        return self.scale_up(self.centred(codes, zero), scale, scale.dtype if dtype is None else dtype)
+
+    def scale_up(self, steps: Array, scale: Array, dtype: Dtype) -> Array:
+        return self.write(steps * self.widen_scale(scale).astype(F64), dtype)
 
     def centred(self, codes: Array, zero: Array) -> Array:
         return self.read(codes) - zero
@@ -54,11 +61,19 @@ class Scaling(Casts):
     def span(self, x: Array) -> tuple[Array, Array]:
         return x.min(initial=0), x.max(initial=0)
 
+    def symmetric_grid(self, dtype: Dtype) -> tuple[float, int]:
+        """The steps up to the greatest magnitude, and the zero point."""
+        return limits(dtype).highest, 0
+
+    def usable_scale(self, scale: Array) -> Array:
+        return scale if scale else np.float32(1)
+
     def choose_qparams(self, x: Array, dtype: Dtype, symmetric: bool) -> tuple[Array, Array]:
         (low, high), (first, last) = self.span(x.astype(F32)), limits(dtype)[1:3]
-        scale = max(-low, high) / last if symmetric else (high - low) / (last - first)
-        scale = scale if scale else np.float32(1)
-        zero = 0 if symmetric else np.clip(np.rint(first - low / scale), first, last)
+        steps, zero = self.symmetric_grid(dtype)
+        scale = max(abs(low), abs(high)) / steps if symmetric else abs(high - low) / (last - first)
+        scale = self.usable_scale(scale)
+        zero = zero if symmetric else np.clip(np.rint(first - low / scale), first, last)
         return scale, np.array(zero).astype(I32)
 
     def block_maxima(self, x: Array, axis: int) -> Array:

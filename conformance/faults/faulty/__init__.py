@@ -5,6 +5,7 @@ import re
 from clean import CleanBackend
 
 from . import (
+    affine,
     arithmetic,
     casts,
     encoders,
@@ -26,6 +27,7 @@ BY_NAME: dict[str, type[CleanBackend]] = {
         sums,
         sizes,
         scaling,
+        affine,
         scaled_products,
         encoders,
         exact,

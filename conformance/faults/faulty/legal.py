@@ -59,6 +59,28 @@ class E8m0RoundsDown(CleanBackend):
         return False
 
 
+class DividesInScaleDtype(CleanBackend):
+    def scale_down(self, x: Array, scale: Array) -> Array:
+        narrow = self.cast(x, scale.dtype).astype(F32)
+        return self.cast(super().scale_down(narrow, scale), scale.dtype).astype(F32)
+
+
+class DequantizesThroughF32(CleanBackend):
+    def scale_up(self, steps: Array, scale: Array, dtype: Dtype) -> Array:
+        return self.cast(super().scale_up(steps, scale, F32), dtype)
+
+
+class DequantizesInResultDtype(CleanBackend):
+    def scale_up(self, steps: Array, scale: Array, dtype: Dtype) -> Array:
+        return super().scale_up(self.read(self.cast(steps, dtype)), self.cast(scale, dtype), dtype)
+
+
+class F8ZerosGetTinyScale(CleanBackend):
+    def choose_qparams(self, x: Array, dtype: Dtype, symmetric: bool) -> tuple[Array, Array]:
+        scale, zero = super().choose_qparams(x, dtype, symmetric)
+        return np.float32(1e-12) if is_float(dtype) and not x.any() else scale, zero
+
+
 class MxScaleCeil(CleanBackend):
     def scale_exponent(self, greatest: Array, highest: float) -> Array:
         is_power = greatest == np.ldexp(1.0, exponent(greatest))

@@ -11,7 +11,7 @@ from .common import as_x86_converts
 
 class QuantizesByReciprocal(CleanBackend):
     def scale_down(self, x: Array, scale: Array) -> Array:
-        return x * (1 / scale)
+        return x * (1 / self.widen_scale(scale))
 
 
 class ZeroPointFirst(CleanBackend):

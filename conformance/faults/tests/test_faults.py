@@ -27,6 +27,8 @@ REFERENCE_VALUES = {
     "f8_overflow": "nonfinite",
     "e8m0_rounding": "nearest",
     "mx_scale": "floor",
+    "quantize_precision": "f32",
+    "dequantize_precision": "exact",
     "scalar_precision": "result",
     "int_matmul": "i32",
     "invalid_to_int": "saturate",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ctypes import addressof, c_int32, create_string_buffer, sizeof
 from types import ModuleType
 
-from dtcheck.backends import abi, errors, names, newer_calls, views
+from dtcheck.backends import abi, dequantized, errors, names, newer_calls, views
 from dtcheck.backends.arguments import ARGUMENTS
 from dtcheck.backends.functions import Function, Warn
 
@@ -84,12 +84,14 @@ class Bridge:
         return op, self._functions[op.name]
 
     def _check_support(self, call: int) -> None:
-        op, _ = self._look_up(call)
+        op, function = self._look_up(call)
         dtypes = views.tensor_dtypes(call, op.inputs)
         if op.gives == "REQUESTED" or op.form == "QPARAMS":
             dtypes.append(views.parameters(call).dtype)
         if any(dtype is None for dtype in dtypes):
             raise NotImplementedError("a dtype that this version does not know")
+        if function.keywords(call) and (asked := dequantized.asked_dtype(call)) is not None:
+            dtypes.append(asked)
         try:
             answer = self._supports(op.name, tuple(dtypes)) if self._supports else True
             if answer:

@@ -9,6 +9,7 @@ import numpy as np
 
 from dtcheck.backends import abi, errors, results, views
 from dtcheck.backends.arguments import ARGUMENTS, count
+from dtcheck.backends.dequantized import DtypeParameter
 from dtcheck.backends.errors import BUG, Failure
 
 Warn = Callable[[str], None]
@@ -63,11 +64,19 @@ class Function:
         self._has_out = out is not None
         self._trials: dict[tuple[Any, ...], bool] = {}
         self.promotes = op.form in ("ELEMENTWISE", "REDUCE", "MATMUL", "ALONG_AXIS", "NORM")
-        self.takes_dtype = False
         self.requires_out = out is not None and out.default is out.empty
+        self._dtype = DtypeParameter(op.name, function, count(op)) if op.form == "DEQUANTIZE" else None
+        self.takes_dtype = self._dtype is not None and self._dtype.exists
+        self._keywords: dict[str, Any] = {}  # of the call that is running
+
+    def keywords(self, call: int) -> dict[str, Any]:
+        """Raises NotImplementedError if the function lacks one that the call needs."""
+        return self._dtype.keywords(call) if self._dtype else {}
 
     def run(self, call: int) -> None:
         op = self._op
+        if self._dtype:
+            self._keywords = self._dtype.keywords(call)
         inputs = views.inputs(call, op.inputs)
         arguments = self._arrange(op, inputs, views.parameters(call)) if self._arrange else inputs
         if self._has_out:
@@ -75,7 +84,7 @@ class Function:
             if self._takes_out(call, inputs, outputs):
                 self._write_into(outputs, arguments)
                 return
-        parts = self._parts(self._function(*arguments))
+        parts = self._parts(self._function(*arguments, **self._keywords))
         results.store(op.name, [(part, views.output(call, i)) for i, part in enumerate(parts)])
 
     def _write_into(self, outputs: list[Any], arguments: list[Any]) -> None:
@@ -117,7 +126,7 @@ class Function:
 
     def trial(self, call: int, operands: list[Any], whole: bool) -> Any:
         """Calls it on stand-ins that have one element each, or if `whole` the call's own shapes."""
-        op, parameters = self._op, views.parameters(call)
+        op, parameters, self._keywords = self._op, views.parameters(call), self.keywords(call)
         parameters = parameters if whole else parameters._replace(length=1)
         arguments = self._arrange(op, operands, parameters) if self._arrange else operands
         result = self._call_without_out(arguments)
@@ -155,14 +164,15 @@ class Function:
         return self._arrange(self._op, operands, views.parameters(call)._replace(length=1))
 
     def _call_with_out(self, arguments: list[Any], outputs: list[Any]) -> Any:
-        return self._function(*arguments, out=outputs[0] if len(outputs) == 1 else tuple(outputs))
+        out = outputs[0] if len(outputs) == 1 else tuple(outputs)
+        return self._function(*arguments, out=out, **self._keywords)
 
     def _call_without_out(self, arguments: list[Any]) -> Any:
         """None if the function cannot do without."""
         if self.requires_out:
             return None
         try:
-            return self._function(*arguments)
+            return self._function(*arguments, **self._keywords)
         except (TypeError, AttributeError) as error:
             if self._has_out and errors.is_about_none(error):
                 return None

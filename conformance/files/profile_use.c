@@ -56,6 +56,9 @@ static bool may_round(dt_op op, const dt_dtype *dtypes, int count) {
     if (operation->accuracy.kind == DT_ACCURACY_EXACT && operation->inputs == 1) {
         return operation->accuracy.roundoffs && dt_is(dtypes[0], DT_KIND_COMPLEX);
     }
+    if (operation->form == DT_FORM_DEQUANTIZE && count > 2 && dt_size(dtypes[2]) == 2) {
+        return true; /* to a 16-bit result */
+    }
     return operation->gives != DT_GIVES_F32; /* dequantization and its parameters */
 }
 

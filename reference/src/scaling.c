@@ -71,11 +71,15 @@ static void follow_scale_rules(dt_codec *scale, dt_op op, const dt_rules *rules)
 }
 
 static void plan_job(job *job, const dt_call *call, const dt_view *views, const dt_rules *rules) {
-    /* Codes and scales are never flushed, and `rounding` acts on codes alone. */
+    /* Codes and scales are never flushed, and `rounding` acts on codes and 16-bit results. */
     bool writes_codes = dt_operation_of(call->op)->gives == DT_GIVES_REQUESTED;
     dt_rules of_result = dt_plain_rules;
-    dt_rule rule = writes_codes ? DT_RULE_ROUNDING : DT_RULE_SUBNORMALS;
-    of_result.value[rule] = rules->value[rule];
+    if (!writes_codes) {
+        of_result.value[DT_RULE_SUBNORMALS] = rules->value[DT_RULE_SUBNORMALS];
+    }
+    if (views[RESULT].dtype != DT_F32) {
+        of_result.value[DT_RULE_ROUNDING] = rules->value[DT_RULE_ROUNDING];
+    }
 
     job->scaling.rules = rules;
     job->scaling.f32 = dt_codec_plain(DT_F32);

@@ -7,5 +7,9 @@ rules:
   - select: quantize
     quantize: reciprocal
     reason: the kernels multiply by the reciprocal of the scale
+  - select: choose_qparams
+    qparams_divisor: 127.5
+    qparams_zero: epsilon
+    reason: the observers centre a symmetric range between two codes, and keep a scale from being tiny
   - select: matmul
     int_matmul: operand

@@ -100,7 +100,8 @@ def _dequantize(call: Call, rules: Rules) -> Answer:
         steps, scale = rounded_to(steps, dtype), rounded_to(scale, dtype)
     product = steps * scale  # exact, with 17 and 24 bits at most
     product = rounded_to(product, F32) if rules.dequantize_precision == "f32" else product
-    return encode(product, dtype, Rules(subnormals=rules.subnormals))
+    rounding = "nearest_even" if dtype is F32 else rules.rounding
+    return encode(product, dtype, Rules(rounding=rounding, subnormals=rules.subnormals))
 
 
 def dequantize(call: Call, rules: Rules) -> Answer:

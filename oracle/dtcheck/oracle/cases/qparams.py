@@ -8,7 +8,7 @@ import numpy as np
 from ..dtypes import F32, Dtype, Kind
 from ..ops import F8_CODES, INTEGER_CODES, OPS
 from ..random_bits import Random
-from ..rounding import nearest
+from ..rounding import nearest, rounded_to
 from ..tensor import Call, Tensor
 from . import shapes
 from .affine_stems import RARE_CODES
@@ -34,6 +34,15 @@ def _qparams(x: Tensor, codes: Dtype, symmetric: bool) -> Check:
     return answered(Call("choose_qparams", (x,), dtype=codes, symmetric=symmetric))
 
 
+def _depends_on_order(check: Check, codes: Dtype) -> bool:
+    """Beside -32768, f32 keeps only 9 bits of the fraction of `lo / scale`. So the zero point may
+    differ where that is rounded before `qmin` is added, which is as good."""
+    call, (scale, zero_point) = check
+    steps = rounded_to(-call.inputs[0].floats().min(initial=0) / scale.tensor.floats(), F32)
+    other = min(codes.lowest + np.rint(steps), codes.highest)
+    return "open" not in scale.masks and bool(other != zero_point.tensor.integers())
+
+
 def _integer_values(source: Dtype, codes: Dtype) -> Iterator[Check]:
     random, span = Random("ranges", source), codes.highest - codes.lowest
     either = [[1.5, 3, 2], [-1.5, -3, -2], [0.0, -0.0], [-7.0], [source.largest / 4, -1e-3]]
@@ -44,7 +53,9 @@ def _integer_values(source: Dtype, codes: Dtype) -> Iterator[Check]:
     affine += [list(random.uniform(0, 1, 2) * [-1, 1]) for _ in range(6)]
     is_open = [[1, math.nan], [math.inf, -1], [source.largest, -source.largest], [source.least]]
     for values in either + affine + is_open:
-        yield _qparams(nearest(values, source), codes, False)
+        check = _qparams(nearest(values, source), codes, False)
+        if codes.bits < 16 or not _depends_on_order(check, codes):
+            yield check
     for values in either + is_open:
         yield _qparams(nearest(values, source), codes, True)
     yield from added_later(_qparams(_zeros(source), codes, each) for each in (False, True))

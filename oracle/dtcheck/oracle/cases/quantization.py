@@ -58,7 +58,9 @@ def _row_parameters(stem: Stem, scales: list[float]) -> tuple[Tensor, Tensor]:
     points = np.zeros(1)
     if not codes.is_a(Kind.FLOATS):
         low, high = codes.lowest, codes.highest
-        points = np.clip([middle + 5, middle, middle - 1, low, 1, high, middle + 2, middle + 1], low, high)
+        points = np.clip(
+            [middle + 5, middle, middle - 1, low, 1, high, middle + 2, middle + 1], low, high
+        )
     return _positive(nearest(scales, stem.scale)), wrapped(I32, np.resize(points, len(scales)))
 
 
@@ -88,6 +90,17 @@ def _values(stem: Stem) -> Iterator[Check]:
         yield from added_later(weight_blocks.values(stem))
 
 
+def _with_zero_point_0(stem: Stem, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """Repeats the rows of extreme scales, so that a fault there is not blamed on zero points."""
+    if stem.is_in_f32 or stem.codes.is_a(Kind.FLOATS):
+        return inputs
+    x, scales = (each[len(SCALES) - 1 :] for each in inputs[:2])
+    more = (x, scales, wrapped(I32, np.zeros(scales.shape)))
+    return tuple(
+        Tensor(a.dtype, np.concatenate([a.data, b.data])) for a, b in zip(inputs, more, strict=True)
+    )
+
+
 def _ties_of_row(stem: Stem, midpoints: Array, row: int) -> Array:
     """The rows share the ties out, in pairs of both signs."""
     if stem.was_in_first_release or midpoints.size <= MOST_TIES:
@@ -109,7 +122,7 @@ def _quantize_inputs(stem: Stem) -> Iterator[tuple[Tensor, ...]]:
         spread = random.uniform(-1.1, 1.1, 64) * midpoints.max() * scale
         near = with_neighbours(finite(_ties_of_row(stem, midpoints, row) * scale, source))
         rows.append(joined(marks[~is_open], near, finite(spread, source)).data)
-    yield Tensor(source, np.array(rows)), scales, zero_points
+    yield _with_zero_point_0(stem, (Tensor(source, np.array(rows)), scales, zero_points))
 
     # Scales made to measure bring even a 16-bit x within one f32 step of a tie.
     count = 512 if stem.was_in_first_release else 128
@@ -135,7 +148,8 @@ def _dequantize_inputs(stem: Stem) -> Iterator[tuple[Tensor, ...]]:
         scattered = random.scattered(-14, 6, 17)
     for scales in (usual, np.abs(scattered)):
         q = Tensor(stem.codes, np.tile(every.data, (len(scales), 1)))
-        yield (q, *_row_parameters(stem, list(scales)))
+        inputs = (q, *_row_parameters(stem, list(scales)))
+        yield _with_zero_point_0(stem, inputs) if scales is usual else inputs
     if stem.scale is F32 and stem.floats is not F32:
         yield _products_beside_ties(stem, random)
 

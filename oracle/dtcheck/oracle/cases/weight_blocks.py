@@ -19,7 +19,7 @@ BLOCK_SIZES = (32, 128)
 ROW = 256
 LAYOUTS = (((3, 96), 32), ((3, 2, 128), 128))
 # Past 2^15 elements, where libraries start to share work among threads.
-THREADED, THREADED_CODES = (129, ROW), ("i4", "u4", "qint8")
+THREADED, THREADED_CODES = (129, ROW), ("u4", "qint8")
 
 
 def _zero_points(codes: Dtype) -> list[int]:

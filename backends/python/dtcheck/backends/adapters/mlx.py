@@ -50,6 +50,7 @@ _MODES = {
     ("float8_e4m3fn", "float8_e8m0fnu"): ("mxfp8", (32,)),
     ("float4_e2m1fn", "float8_e4m3fn"): ("nvfp4", (16,)),
 }
+_CODE_BITS = {"uint2": 2, "uint4": 4, "uint8": 8}
 
 
 def configure(device: str = "cpu", compile: str = "false") -> None:
@@ -66,6 +67,8 @@ def configure(device: str = "cpu", compile: str = "false") -> None:
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     if op == "scaled_matmul":
         return dtypes[0] == dtypes[-1] and any(dtypes[1].name == name for name, _ in _MODES)
+    if op == "dequantize_blocked":
+        return dtypes[0].name in _CODE_BITS
     return all(dtype in _TO_MLX for dtype in dtypes)
 
 
@@ -97,6 +100,23 @@ def _adapt(op: abi.Operation) -> Function:
 
 
 __getattr__ = adapting.operations(_adapt)
+
+
+def dequantize_blocked(q: Any, scale: Any, zero_point: Any, axis: int, block: int) -> Any:
+    whole = q.size and q.ndim > 1 and axis == q.ndim - 1 and q.shape[-1] % block == 0
+    scales.require(
+        whole and block in (32, 64, 128), "dequantize has whole groups of 32, 64 or 128 in rows"
+    )
+    # MLX adds a float bias to code times scale, which is a zero point only if neither term rounds.
+    is_exact = scale.dtype == np.float32 and np.all(scale == scale.astype(np.float16))
+    scales.require(is_exact or not zero_point.any(), "dequantize has a bias, not a zero point")
+    bits = _CODE_BITS[q.dtype.name]
+    rows = scales.packed_rows(q.reshape(-1, q.shape[-1]), bits)
+    words = mx.array(np.ascontiguousarray(rows).view(np.uint32).reshape(*q.shape[:-1], -1))
+    biases = (scale.astype(np.float32) * -zero_point).astype(scale.dtype)
+    return _array(
+        mx.dequantize(words, _argument(scale), _argument(biases), group_size=block, bits=bits)
+    )
 
 
 def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:

@@ -273,10 +273,19 @@ def quantize(
 
 
 def dequantize(
-    q: Any, scale: Any, zero_point: Any, axis: Any, block: int = 0, out: Any = None
+    q: Any,
+    scale: Any,
+    zero_point: Any,
+    axis: Any,
+    block: int = 0,
+    dtype: Any = None,
+    out: Any = None,
 ) -> Any:
     inputs = (q, scale, zero_point.astype(q.dtype))
-    return _node("DequantizeLinear", *inputs, out=out, axis=axis, block_size=block)
+    result = None if dtype is None else helper.np_dtype_to_tensor_dtype(dtype)
+    return _node(
+        "DequantizeLinear", *inputs, out=out, axis=axis, block_size=block, output_dtype=result
+    )
 
 
 quantize_blocked = quantize

@@ -37,6 +37,8 @@ def poisoned_product(a: Any, b: Any, dtype: Any) -> Any:
 
 
 def packed_rows(codes: Any, bits: int) -> Any:
-    """Bytes that hold each row's codes of 4 or 8 bits, with the first in the low bits."""
+    """Bytes that hold each row's codes of 2, 4 or 8 bits, with the first in the low bits."""
     codes = np.ascontiguousarray(codes).view(np.uint8)
+    if bits == 2:
+        codes = codes[:, 0::2] & 3 | (codes[:, 1::2] & 3) << 2
     return codes if bits == 8 else codes[:, 0::2] & 15 | codes[:, 1::2] << 4

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.ao.quantization.observer import MinMaxObserver
 from torch.nn import functional
 
 from dtcheck.backends import abi
@@ -22,7 +23,9 @@ set_threads = torch.set_num_threads
 # torch.int4, torch.uint2 and their like are names with no kernels behind them.
 _NAMES_ONLY = ("int2", "uint2", "int4", "uint4")
 _TO_TORCH = {
-    ours: theirs for ours, theirs in adapting.dtypes_of(torch).items() if ours.name not in _NAMES_ONLY
+    ours: theirs
+    for ours, theirs in adapting.dtypes_of(torch).items()
+    if ours.name not in _NAMES_ONLY
 }
 _TO_NUMPY = {theirs: ours for ours, theirs in _TO_TORCH.items()}
 # The dtypes of ml_dtypes cross as integers of their size.
@@ -100,9 +103,11 @@ def configure(device: str = "cpu", compile: str = "false", int_divide: str = "fl
 
 def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     if op == "quantize":
-        return dtypes[0] == np.float32 and dtypes[-1] in _QUANTIZED and not _compiled
+        return dtypes[0] == dtypes[1] == np.float32 and dtypes[-1] in _QUANTIZED and not _compiled
     if op == "dequantize":
-        return dtypes[0] in _QUANTIZED and not _compiled
+        return dtypes[0] in _QUANTIZED and dtypes[1] == np.float32 and not _compiled
+    if op == "choose_qparams":
+        return dtypes[1].name in ("int8", "uint8", "int16", "uint16") and not _compiled
     if op == "scaled_matmul":
         return all(x in _TO_TORCH or x.name == "int4" for x in dtypes) and not _compiled
     if op == "matmul" and dtypes[0] != dtypes[1]:
@@ -252,6 +257,17 @@ def quantize(x: Any, dtype: np.dtype[Any], scale: Any, zero_point: Any, axis: in
             *map(_tensor, (x, scale, zero_point)), axis, _QUANTIZED[dtype]
         )
     return _array(q.int_repr())
+
+
+def choose_qparams(x: Any, dtype: np.dtype[Any], symmetric: bool) -> tuple[Any, Any]:
+    if not x.size:
+        raise NotImplementedError("an observer has no range until it has seen an element")
+    scheme = torch.per_tensor_symmetric if symmetric else torch.per_tensor_affine
+    tensor = _tensor(x)
+    observer = MinMaxObserver(_TO_TORCH[dtype], scheme).to(tensor.device)
+    observer(tensor)
+    scale, zero_point = observer.calculate_qparams()
+    return _array(scale.reshape(())), _array(zero_point.reshape(()).to(torch.int32))
 
 
 def dequantize(q: Any, scale: Any, zero_point: Any, axis: int | None) -> Any:

@@ -91,6 +91,7 @@ static recipe recipe_for(const dt_call *call, int index) {
     recipe result = usual(dtype);
     switch (dt_operation_of(call->op)->form) {
     case DT_FORM_CAST:
+    case DT_FORM_STOCHASTIC:
         return cast_source(dtype, call->dtype);
     case DT_FORM_QUANTIZE:
         return index > 0 ? quantization_parameter(call->dtype, index) : result;
@@ -99,8 +100,9 @@ static recipe recipe_for(const dt_call *call, int index) {
     case DT_FORM_SCALED_MATMUL:
         return index > 1 ? product_scale(call, index - 2) : result;
     case DT_FORM_NVFP4_QUANTIZE:
-        return index > 0 ? (recipe){float_reach / (largest(DT_F8E4M3FN) * largest(DT_F4E2M1)), 0, true}
-                         : result;
+        return index > 0
+                   ? (recipe){float_reach / (largest(DT_F8E4M3FN) * largest(DT_F4E2M1)), 0, true}
+                   : result;
     case DT_FORM_NVFP4:
         result.positive = index > 0;
         return result;
@@ -144,13 +146,16 @@ static recipe recipe_for(const dt_call *call, int index) {
     }
 }
 
-/* Within (-1, 1): the mean of four uniform numbers, which is close to normal. They are the top 53
- * bits of a linear congruential generator with Knuth's MMIX constants. */
+/* A linear congruential generator with Knuth's MMIX constants. Its top bits are the good ones. */
+static uint64_t next_random(uint64_t *state) {
+    return *state = *state * 6364136223846793005u + 1442695040888963407u;
+}
+
+/* Within (-1, 1): the mean of four uniform numbers, which is close to normal. */
 static double bell(uint64_t *state) {
     double sum = 0;
     for (int i = 0; i < 4; i++) {
-        *state = *state * 6364136223846793005u + 1442695040888963407u;
-        sum += (double)(*state >> 11) * 0x1p-53;
+        sum += (double)(next_random(state) >> 11) * 0x1p-53;
     }
     return sum / 2 - 1;
 }
@@ -261,6 +266,15 @@ static void generate_exact_scales(dt_dtype dtype, bool varies, uint64_t seed, vo
     saturate(values, BENCH_PERIOD, dtype, elements);
 }
 
+static const void *random_bits(int bit_count, bench_data set) {
+    static uint32_t values[BENCH_PERIOD];
+    uint64_t state = 2 + DT_MAX_INPUTS * (uint64_t)set;
+    for (int i = 0; i < BENCH_PERIOD; i++) {
+        values[i] = (uint32_t)(next_random(&state) >> (64 - bit_count));
+    }
+    return values;
+}
+
 /* Interleaved repetitions ask for the same few inputs over and over. */
 enum { REMEMBERED = 32 };
 
@@ -276,6 +290,9 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
 
     if (holds_blocks(call, index)) {
         return remembered_blocks(call->block_format, set);
+    }
+    if (dt_role_of(call->op, index) == DT_ROLE_RANDOM_BITS) {
+        return random_bits(call->bit_count, set);
     }
     dt_dtype dtype = call->in[index].dtype;
     recipe wanted = recipe_for(call, index);

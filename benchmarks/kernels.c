@@ -91,6 +91,9 @@ static bool is_named(dt_op op, dt_dtype first, dt_dtype second) {
     case DT_FORM_CAST:
     case DT_FORM_SCALED_MATMUL:
         return dt_op_takes(op, second);
+    case DT_FORM_STOCHASTIC:
+        return dt_op_takes_target(op, second) &&
+               dt_format_of(second)->mantissa_bits < dt_format_of(first)->mantissa_bits;
     case DT_FORM_ELEMENTWISE:
         if (second == BENCH_SCALAR) {
             return operation->inputs == 2 || op == DT_OP_CLIP;
@@ -281,6 +284,11 @@ dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *
     switch (dt_operation_of(kernel->op)->form) {
     case DT_FORM_ELEMENTWISE:
         describe_elementwise(kernel, elements, call);
+        break;
+    case DT_FORM_STOCHASTIC: /* with the bits that PTX takes */
+        call->in[1] = vector(DT_U32, elements);
+        call->dtype = kernel->second;
+        call->bit_count = kernel->second == DT_F16 ? 13 : 16;
         break;
     case DT_FORM_REDUCE:
     case DT_FORM_ALONG_AXIS:

@@ -5,6 +5,7 @@
 #include "expect.h"
 #include "expected_values.h"
 #include "kernels.h"
+#include "odds.h"
 #include "result_dtype.h"
 #include "rule_search.h"
 
@@ -155,11 +156,29 @@ static bool keep_first(const mismatch *found, void *first) {
     return false;
 }
 
+static dt_status refuse_odds(dt_error *error) {
+    return dt_fail(error, DT_ERROR_VALUE, "its results are neighbours, but with the wrong odds");
+}
+
+static dt_status judge_generator(test_call *window, const rule_config *config, dt_error *error) {
+    odds pools[PLACE_END][POOL_COUNT] = {0};
+    pool_generator_draws(pools, window, config);
+    for (int i = 0; i < PLACE_END * POOL_COUNT; i++) {
+        if (!odds_fit(&pools[i / POOL_COUNT][i % POOL_COUNT])) {
+            return refuse_odds(error);
+        }
+    }
+    return DT_OK;
+}
+
 static dt_status judge_window(const dt_call *call, test_call *window, region part,
                               const rule_config *config, dt_error *error) {
     mismatch first = {0};
     if (values_pass(window, config, keep_first, &first)) {
         return DT_OK;
+    }
+    if (!first.at.call && call->op == DT_OP_CAST_STOCHASTIC) {
+        return refuse_odds(error);
     }
     if (!first.at.call) {
         return dt_fail(error, DT_ERROR_VALUE, "the result may not be %s",
@@ -211,7 +230,14 @@ static dt_status judge_period(const dt_call *call, test_call *period, region par
     for (int i = 0; i < operation_of(period)->outputs; i++) {
         differs |= overwrite(&period->args.out[i], &window.out[i]);
     }
-    return differs ? judge_window(call, period, part, config, error) : DT_OK;
+    dt_status status = differs ? judge_window(call, period, part, config, error) : DT_OK;
+    if (status == DT_OK && differs && call->op == DT_OP_CAST_STOCHASTIC) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "the same input and random bits give another result, from element %" PRId64
+                       " on",
+                       part.row);
+    }
+    return status;
 }
 
 static int64_t least(int64_t a, int64_t b) {
@@ -230,6 +256,9 @@ dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error 
     rule_search search = {.list = &(call_list){taken.items, taken.count}};
     if (status == DT_OK && !resolve_choices(&search, &resolved)) {
         status = describe_first_mismatch(call, &taken, &resolved, error);
+    }
+    if (status == DT_OK && taken.count) {
+        status = judge_generator(taken.items[0], &resolved, error);
     }
     for (int64_t row = 0; status == DT_OK && row < rows; row += first.rows) {
         for (int64_t column = 0; status == DT_OK && column < columns; column += first.columns) {

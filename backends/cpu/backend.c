@@ -76,6 +76,7 @@ static const struct {
 } operations[DT_OP_END] = {
     [DT_OP_CAST] = {.run = cast},
     [DT_OP_SATURATE_CAST] = {.run = cast},
+    [DT_OP_CAST_STOCHASTIC] = {.run_with_codes = cpu_cast_stochastic},
     [DT_OP_SUM] = {.run_on_rows = cpu_reduction},
     [DT_OP_MEAN] = {.run_on_rows = cpu_reduction},
     [DT_OP_MAX] = {.run_on_rows = cpu_reduction},

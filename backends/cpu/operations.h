@@ -11,6 +11,9 @@ bool cpu_has_elementwise(dt_op op, dt_dtype dtype);
 /* `operand_dtype` is what dt_support_operand_dtype gives; a cast ignores it. */
 void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype);
 
+/* It ignores the bits of a random value from the bit count up. */
+void cpu_cast_stochastic(const dt_call *call);
+
 /* These four take real dtypes only. */
 void cpu_reduction(const dt_call *call);
 void cpu_search(const dt_call *call);        /* argmax and argmin */
@@ -40,7 +43,7 @@ dt_status cpu_block_matmul(const dt_call *call, dt_error *error);
 void cpu_reduce_to_mx_scales(const dt_view *scales, const dt_view *x, int axis, dt_dtype elements);
 
 /* Encodes each run of `x` along `axis`, which is one block of NVFP4 or less. */
-void cpu_encode_nvfp4_blocks(const dt_view *codes, const dt_view *x, const dt_view *scales, int axis,
-                             float tensor_scale);
+void cpu_encode_nvfp4_blocks(const dt_view *codes, const dt_view *x, const dt_view *scales,
+                             int axis, float tensor_scale);
 
 #endif

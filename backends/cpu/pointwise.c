@@ -180,6 +180,21 @@ static bool clip_to_constants(const dt_call *call, dt_dtype dtype) {
     return true;
 }
 
+void cpu_cast_stochastic(const dt_call *call) {
+    const int shift = 32 - dt_call_bit_count(call);
+    cpu_program program;
+    cpu_begin(&program, 1);
+    cpu_operand(&program, call->dtype, 1);
+    cpu_value x = cpu_operand(&program, call->in[0].dtype, 1);
+    cpu_value random = cpu_operand(&program, DT_U32, 1);
+    cpu_step step = {.kernel = cpu.op[DT_OP_CAST_STOCHASTIC][call->dtype],
+                     .in = {cpu_cast(&program, x, DT_F32), random},
+                     .out.dtype = call->dtype,
+                     .table = &shift};
+    cpu_store(&program, 0, cpu_emit(&program, step));
+    cpu_execute(&program, (const dt_view *[]){&call->out[0], &call->in[0], &call->in[1]});
+}
+
 void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
     if (clip_to_constants(call, operand_dtype)) {
         return;

@@ -3,6 +3,7 @@
 #include "cast_view.h"
 #include "fatal.h"
 #include "layout_calls.h"
+#include "random_bits.h"
 #include "random_values.h"
 
 #include <stdlib.h>
@@ -102,6 +103,14 @@ int64_t add_small_call(check_context *context, const huge_case *plan, const call
     int64_t kinds, rows = plan->count < PERIOD ? plan->count : PERIOD;
     if (dt_op_is_pointwise(first->op)) {
         add_hard_values(small, pointwise_source(context, values), POINTWISE_PERIOD, &kinds);
+        return POINTWISE_PERIOD;
+    }
+    if (first->op == DT_OP_CAST_STOCHASTIC) {
+        call_list sources = {0}, declined = {0};
+        add_pinned_sources(&context->exec, values, &sources, &declined);
+        add_hard_values(small, pointwise_source(context, &sources), POINTWISE_PERIOD, &kinds);
+        call_list_free(&sources);
+        call_list_free(&declined);
         return POINTWISE_PERIOD;
     }
     if (is_mostly_zeros(plan, first->op)) {

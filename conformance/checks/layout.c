@@ -5,6 +5,7 @@
 #include "enlarged_calls.h"
 #include "layout_calls.h"
 #include "operand_views.h"
+#include "random_bits.h"
 #include "result_dtype.h"
 #include "row_layouts.h"
 #include "thread_counts.h"
@@ -37,9 +38,37 @@ static call_range take_whole_blocks(const call_list *list, call_range *packed) {
     return taken;
 }
 
+/* One bit count gets every layout, and the others a few. */
+static void add_random_bit_layouts(check_context *context, const call_list *values,
+                                   call_list *list) {
+    enum { ODD_LENGTH = 259 };
+    call_list sources = {0}, declined = {0};
+    add_pinned_sources(&context->exec, values, &sources, &declined);
+    add_pointwise_layouts(list, pointwise_source(context, &sources));
+    call_range drawn = {0, list->count};
+    add_operand_views(list, add_view_sources(list, drawn));
+    if (context->exec.backend->set_threads) {
+        add_thread_counts(list, drawn, context->exec.usual_threads);
+    }
+    for (size_t i = 1; i < sources.count; i++) {
+        test_call *dense = add_cycle(list, sources.items[i], 100, 1, &(int64_t){ODD_LENGTH});
+        dense->place_in[0] = dense->place_in[1] = dense->place_out = PLACE_AT_END;
+        add_variant(list, dense)->place_in[i % 2] = i / 2 % 2 ? PLACE_REVERSED : PLACE_STEPPED;
+    }
+    for (size_t i = 0; i < declined.count; i++) {
+        add_variant(list, declined.items[i]);
+    }
+    call_list_free(&declined);
+    call_list_free(&sources);
+}
+
 /* The calls of release 0.1.0 come first, and as they were: its known lists are matched by them. */
 static void add_layout_calls(check_context *context, const char *id, const call_list *values,
                              call_list *list) {
+    if (values->items[0]->args.op == DT_OP_CAST_STOCHASTIC) {
+        add_random_bit_layouts(context, values, list);
+        return;
+    }
     bool pointwise = dt_op_is_pointwise(values->items[0]->args.op);
     if (pointwise) {
         add_pointwise_layouts(list, pointwise_source(context, values));

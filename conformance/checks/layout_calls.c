@@ -128,7 +128,8 @@ static void add_lengths(call_list *list, test_call *pool, int64_t kinds) {
     for (size_t i = 0; i < sizeof thread_splits / sizeof *thread_splits; i++) {
         arrange(add_cycle(list, pool, 0, 1, &thread_splits[i]), all(i % 2 ? 0 : PLACE_AT_END));
     }
-    if (pool->args.in[0].dtype == DT_F32) {
+    if (pool->args.in[0].dtype == DT_F32 &&
+        (!pool->args.bit_count || pool->args.dtype == DT_BF16)) {
         add_cycle(list, pool, 0, 1, &very_long);
     }
 }

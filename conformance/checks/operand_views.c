@@ -117,7 +117,7 @@ static void add_repeating(call_list *list, const test_call *source, int input, v
     unsigned placement = placement_of(kind, &args.in[input]);
     int role = dt_role_of(args.op, input);
     args.in[input] = with_repeats(args.in[input], placement);
-    test_call *made = dt_op_is_pointwise(args.op) && role == DT_ROLE_VALUE
+    test_call *made = is_per_element(args.op) && role != DT_ROLE_CONDITION
                           ? add_repeated_elements(list, source, placement)
                           : add_from_reference(list, &args);
     made->place_in[input] = placement;

@@ -7,6 +7,7 @@
 #include "expect.h"
 #include "fp_mode.h"
 #include "names.h"
+#include "neighbours.h"
 #include "rule_search.h"
 #include "sweep_blocks.h"
 #include "sweep_checksum.h"
@@ -176,6 +177,19 @@ static void compare_with_reference(sweep *plan, outcome *result) {
     }
 }
 
+/* Random results have no checksum, and do not repeat. Their odds were tested with the hard values.
+ */
+static void compare_with_neighbours(sweep *plan, outcome *result) {
+    plan->sampled = true;
+    for (int64_t chunk = 0; chunk < CHUNK_COUNT && outcome_passes(result); chunk += SAMPLE_EVERY) {
+        range ran = judge_range(plan, chunk * CHUNK_ELEMENTS, CHUNK_ELEMENTS, result);
+        plan->checked += ran.distinct;
+        plan->reached = (chunk + SAMPLE_EVERY) * CHUNK_ELEMENTS;
+        stop_at_error(plan, &ran, result);
+        plan->context->report_progress(chunk + 1, CHUNK_COUNT);
+    }
+}
+
 /* Whether the checksum alone shows that the range was wrong. Under a declared departure more than
  * one output may be right. */
 static bool checksum_is_wrong(sweep *plan, const range *ran) {
@@ -270,7 +284,11 @@ static void sweep_pinned(check_context *context, call_list *hard, outcome *resul
     if (outcome_passes(result)) {
         plan.block = new_block(&hard->items[0]->args, block_length(&context->exec));
         load_sweep(&plan, result->id);
-        (plan.checksums ? compare_with_checksums : compare_with_reference)(&plan, result);
+        bool is_random =
+            result->status == CASE_DECLARED && uses_own_generator(&plan.block, &plan.config);
+        (is_random        ? compare_with_neighbours
+         : plan.checksums ? compare_with_checksums
+                          : compare_with_reference)(&plan, result);
         report_fp_mode(restore_fp_mode(), result);
         block_free(&plan.block);
         free(plan.checksums);

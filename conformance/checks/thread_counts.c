@@ -2,6 +2,7 @@
 
 #include "compare.h"
 #include "element.h"
+#include "neighbours.h"
 #include "random_values.h"
 
 #include <stdlib.h>
@@ -66,7 +67,7 @@ void add_thread_counts(call_list *list, call_range sources, int usual) {
         chosen[PATH_END + path] = add_random_call(list, *first, path);
     }
     /* In order of count, since a change may make the backend start its threads again. */
-    if (!dt_op_is_pointwise(first->op)) { /* whose short calls already cover one thread */
+    if (!is_per_element(first->op)) { /* whose short calls already cover one thread */
         add_under_count(list, chosen, 1);
     }
     add_under_count(list, chosen, usual == 3 ? 2 : 3); /* 3 divides no length that a kernel likes */
@@ -94,7 +95,8 @@ static bool same_results(const test_call *a, const test_call *b) {
 }
 
 bool varies_with_threads(const call_list *list, const rule_config *config) {
-    for (size_t i = 0; i < list->count; i++) {
+    /* Random results vary anyway. */
+    for (size_t i = 0; i < list->count && !uses_own_generator(&list->items[i]->args, config); i++) {
         test_call *call = list->items[i];
         for (size_t j = 0; call->threads && call->status == DT_OK && j < i; j++) {
             test_call *earlier = list->items[j];

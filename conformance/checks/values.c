@@ -5,6 +5,7 @@
 #include "narrowing.h"
 #include "observations.h"
 #include "probing.h"
+#include "random_bits.h"
 
 static bool is_promotion(const outcome *result) {
     return starts_with(result->id, "promote/");
@@ -42,6 +43,7 @@ void check_values(check_context *context, outcome *result) {
         check_promotion(context, &list, result);
     } else {
         add_enlargements(&list, &list, false);
+        add_random_bit_calls(&context->exec, &list);
         rule_config config = run_and_decide(context, &list, result);
         if (context->probes_all && ends_with(result->id, "/values")) {
             probe_case(context, &list, config, result);

@@ -20,6 +20,9 @@ static words eval_command_line(const arguments *given) {
         dt_rules set = {0};
         dt_error error;
         require(read_setting(rules.items[i], &rule, &set, &error), &error);
+        if (set.value[DT_RULE_ROUNDING] == DT_ROUND_STOCHASTIC) {
+            fatal("the reference has no generator for rounding=stochastic; use cast_stochastic");
+        }
         words_take(&options, setting_in(&set, rule));
     }
     words line = hosted_command("worker", backend ? backend : "reference", &options);
@@ -31,7 +34,7 @@ static words eval_command_line(const arguments *given) {
 static int eval(const arguments *given) {
     static const char *const passed[] = {"--to",      "--scale",   "--zero-point", "--tensor-scale",
                                          "--b-scale", "--rows",    "--axis",       "--weight",
-                                         "--bias",    "--epsilon", "--block-size"};
+                                         "--bias",    "--epsilon", "--block-size", "--bit-count"};
     if (given->operands.count < 2) {
         fatal("eval needs an operation and its operands, such as: eval add f16:1 f16:0x3c01");
     }
@@ -72,6 +75,7 @@ const command eval_command = {
                    {"--block-size", "N", "the elements in a block (default: all of them)"},
                    {"--tensor-scale", "S", "the second scale of NVFP4 (default: 1)"},
                    {"--b-scale", "S", "in scaled_matmul, the scale of b; --scale is that of a"},
+                   {"--bit-count", "N", "the bits in the random value of cast_stochastic"},
                    {"--symmetric", NULL, "the symmetric form of choose_qparams"},
                    {"--rows", "N", "make the operands N rows of a matrix, not one vector"},
                    {"--axis", "A", "the axis of those rows to work along: 0 or 1 (default: 1)"},
@@ -87,6 +91,7 @@ const command eval_command = {
     "examples:\n"
     "  dtcheck eval cast f64:0x3ff0100000001000 --to bf16\n"
     "  dtcheck eval cast f32:1000 --to f8e4m3fn --rule f8_overflow=saturate\n"
+    "  dtcheck eval cast_stochastic f32:1.1 u32:200 --to f8e4m3fn --bit-count 8\n"
     "  dtcheck eval divide f16:169 scalar:13.0 --backend cpu\n"
     "  dtcheck eval rms_norm f16:3 f16:4 --weight 1,2 --epsilon 0\n"
     "  dtcheck eval quantize f32:0.25 f32:0.75 --to qint8 --scale 0.5\n"

@@ -35,7 +35,7 @@ static void count_call(base_rates *rates, test_call *call, int64_t most_samples)
 
 base_rates measure_base_rates(const call_list *list, int64_t most_samples) {
     dt_op op = list->items[0]->args.op;
-    base_rates rates = {.pointwise = dt_op_is_pointwise(op), .many_terms = has_many_terms(op)};
+    base_rates rates = {.pointwise = is_per_element(op), .many_terms = has_many_terms(op)};
     for (size_t i = 0; i < list->count; i++) {
         test_call *call = list->items[i];
         if (call->status == DT_OK && dt_view_count(&call->args.out[0])) {

@@ -44,7 +44,7 @@ bool samples_pass(const class_tally *tally, const rule_config *config) {
     const shown_mismatch *chosen[MAX_EXAMPLES];
     for (int i = 0, count = choose_examples(tally, chosen); i < count; i++) {
         single_element alone;
-        if (dt_op_is_pointwise(chosen[i]->found.at.call->args.op) &&
+        if (is_per_element(chosen[i]->found.at.call->args.op) &&
             !values_pass(isolate_element(&alone, chosen[i]->found.at), config, NULL, NULL)) {
             return false;
         }

@@ -74,7 +74,7 @@ static bool in_short_block(element_ref at) {
 static feature_set features_of_position(element_ref at) {
     const dt_call *call = &at.call->args;
     feature_set features = at.call->views | (at.call->views & VIEW_OVERLAP ? VIEW_IN_PLACE : 0);
-    for (int i = 0; i < (dt_op_is_pointwise(call->op) ? operation_of(at.call)->inputs : 1); i++) {
+    for (int i = 0; i < (is_per_element(call->op) ? operation_of(at.call)->inputs : 1); i++) {
         const dt_view *in = &call->in[i];
         features |= when(in->rank == 0 && !in->flags, FEATURE_ZERO_D) |
                     when(in->rank >= HIGH_RANK, FEATURE_HIGH_RANK) |

@@ -221,7 +221,7 @@ char *eval_arguments(element_ref at) {
     if (call->op == DT_OP_SCALED_MATMUL) {
         return eval_of_scaled_product(at);
     }
-    if (!dt_op_is_pointwise(call->op)) {
+    if (!is_per_element(call->op)) {
         return NULL;
     }
     char *text = copy_text(operation_of(at.call)->name);
@@ -232,6 +232,9 @@ char *eval_arguments(element_ref at) {
     }
     if (call->dtype != DT_NO_DTYPE) {
         append(&text, " --to %s", dt_name(call->dtype));
+    }
+    if (call->bit_count) {
+        append(&text, " --bit-count %d", call->bit_count);
     }
     return text;
 }

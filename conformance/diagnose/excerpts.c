@@ -222,7 +222,7 @@ static bool can_be_cut(element_ref at) {
 }
 
 element_ref add_padded_excerpt(call_list *list, element_ref at) {
-    if (dt_op_is_pointwise(at.call->args.op)) {
+    if (is_per_element(at.call->args.op)) {
         return add_pointwise_excerpt(list, at, 0, true);
     }
     if (!can_be_cut(at)) {
@@ -238,7 +238,7 @@ element_ref add_padded_excerpt(call_list *list, element_ref at) {
 }
 
 element_ref add_short_excerpt(call_list *list, element_ref at, int64_t first, int64_t terms) {
-    if (dt_op_is_pointwise(at.call->args.op)) {
+    if (is_per_element(at.call->args.op)) {
         return add_pointwise_excerpt(list, at, 0, false);
     }
     if (!can_be_cut(at)) {

@@ -199,7 +199,7 @@ static bool needs_tail(const experiment *test) {
     }
     /* A fault of one length alone goes away too, but does not come back in another tail. */
     const test_call *call = test->at.call;
-    bool is_one_row = dt_op_is_pointwise(call->args.op) && call->args.out[0].rank == 1 &&
+    bool is_one_row = is_per_element(call->args.op) && call->args.out[0].rank == 1 &&
                       !(call->views & ~VIEW_UNALIGNED);
     return !is_one_row || run_moved(test, &again, add_later_excerpt(&again, test->at)) != RIGHT;
 }
@@ -257,7 +257,7 @@ static feature_set test_place(const experiment *test, feature_set features) {
         return test_enlarged(test, features);
     }
     feature_set confirmed = 0;
-    if (dt_op_is_pointwise(test->at.call->args.op)) {
+    if (is_per_element(test->at.call->args.op)) {
         int lanes = count_wrong_lanes(test);
         if (lanes) {
             return lanes <= WIDEST_VECTOR || is_right_alone(test) ? FEATURE_BIT(NEEDS_VECTOR) : 0;

@@ -68,7 +68,7 @@ static int count_passing_samples(const mismatch_stats *stats, const rule_config 
     for (int i = 0; i < stats->sample_count; i++) {
         element_ref at = stats->samples[i].at;
         single_element alone;
-        passing += !dt_op_is_pointwise(at.call->args.op) ||
+        passing += !is_per_element(at.call->args.op) ||
                    values_pass(isolate_element(&alone, at), config, NULL, NULL);
     }
     return passing;
@@ -84,7 +84,8 @@ dt_rule change_best_rule(const call_list *list, rule_config *config, rule_set ru
         for (int value = 0; value < count; value++) {
             rule_config tried = start;
             tried.rules.value[rule] = (uint8_t)value;
-            if (value == start.rules.value[rule] || (may_try && !may_try(list, rule, value)) ||
+            if (value == start.rules.value[rule] || !is_searched(rule, value) ||
+                (may_try && !may_try(list, rule, value)) ||
                 !count_passing_samples(&before, &tried)) {
                 continue;
             }

@@ -196,7 +196,7 @@ static bool explains_a_sample(const mismatch_groups *groups, const rule_config *
         for (int j = 0; j < groups->items[i].sample_count; j++) {
             element_ref at = groups->items[i].samples[j].at;
             single_element alone;
-            if (!dt_op_is_pointwise(at.call->args.op) ||
+            if (!is_per_element(at.call->args.op) ||
                 values_pass(isolate_element(&alone, at), config, NULL, NULL)) {
                 return true;
             }
@@ -218,7 +218,7 @@ static bool holds_in_any_place(const trial *tried, const rule_config *config) {
                  j++) {
                 element_ref at = group->samples[j].at;
                 single_element alone;
-                if (dt_op_is_pointwise(at.call->args.op) &&
+                if (is_per_element(at.call->args.op) &&
                     values_pass(isolate_element(&alone, at), config, NULL, NULL)) {
                     votes++;
                     in_favour += is_wrong_in_any_place(before->rerun, before->config, at);
@@ -281,7 +281,7 @@ rule_faults find_partial_rules(const rerunner *rerun, const call_list *list,
         for (dt_rule rule = 0; before.count && rule < DT_RULE_END; rule++) {
             for (int value = 0; (rules & rule_bit(rule)) && value < dt_rule_of(rule)->value_count;
                  value++) {
-                if (value != config->rules.value[rule]) {
+                if (value != config->rules.value[rule] && is_searched(rule, value)) {
                     try_value(list, &before, with_rule(*config, rule, value), rule, &best);
                 }
             }

@@ -246,7 +246,9 @@ static void describe_partial_rule(const call_list *list, const rule_config *conf
         for (int value = 0; (rules & rule_bit(rule)) && value < dt_rule_of(rule)->value_count;
              value++) {
             rule_config tried = with_rule(*config, rule, value);
-            uint8_t *wrong = samples_pass(tally, &tried) ? map_mismatches(list, &tried) : NULL;
+            uint8_t *wrong = is_searched(rule, value) && samples_pass(tally, &tried)
+                                 ? map_mismatches(list, &tried)
+                                 : NULL;
             bool fits = wrong;
             for (int64_t i = 0; fits && i < count; i++) {
                 fits = !wrong[i] || !classes->left->places[i] || class_at(classes, i) != at;

@@ -9,10 +9,12 @@
 #include "encoder_examples.h"
 #include "encoder_faults.h"
 #include "former_cause.h"
+#include "generator_verdict.h"
 #include "mismatch_groups.h"
 #include "mismatch_stats.h"
 #include "observations.h"
 #include "protocol.h"
+#include "random_bits_faults.h"
 #include "result_dtype.h"
 #include "scale_faults.h"
 #include "value_faults.h"
@@ -93,7 +95,7 @@ static void diagnose(const rerunner *rerun, rule_search *search, bool rest_passe
     bool has_errors = result->class_count;
     rule_faults rules = {0};
     char *value_cause = NULL, *note = NULL;
-    if (!rest_passes) {
+    if (!rest_passes && !(value_cause = add_own_generator_class(rerun, list, result))) {
         rules = find_exact_rules(search, config);
         if (rules.count == 1 && rules.items[0].rule == DT_RULE_ACCUMULATE &&
             (unlikely_rules(list, config) & DT_BY(ACCUMULATE))) {
@@ -103,11 +105,19 @@ static void diagnose(const rerunner *rerun, rule_search *search, bool rest_passe
             fit_choices(list, config);
         }
         note = add_accumulator_fault(rerun, list, config, &rules);
+        if (!rules.count && !has_errors &&
+            name_stochastic_rounding(rerun, list, config, result, &note)) {
+            add_former_cause(rerun, list, &given, result);
+            free(note);
+            return;
+        }
         char *of_dtypes = dtype_rule(&rules);
         add_dtype_classes(list, config, of_dtypes, result);
         value_cause = is_bounded_encoder(&list->items[0]->args)
                           ? add_encoder_classes(rerun, list, config, &rules, result)
                           : add_value_classes(rerun, list, config, &rules, result);
+        add_cast_odds_class(list, rules.count ? rules.items[rules.count - 1].config : *config,
+                            &value_cause, result);
         merge_dtype_class(result, of_dtypes);
         free(of_dtypes);
     }
@@ -179,6 +189,8 @@ void decide_case(const rerunner *rerun, const call_list *list, rule_config *conf
     bool passes = resolve_choices(&search, config);
     if (!passes || result->class_count) {
         diagnose(rerun, &search, passes, config, result);
+    } else if (!generator_passes(rerun, list, config, result)) {
+        return;
     } else if (result->checked ||
                (starts_with(result->id, "promote/") && has_checked_refusal(list, config))) {
         result->departures = settings_of(departures_in_effect(&search, config), config);

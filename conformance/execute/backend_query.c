@@ -69,7 +69,7 @@ dt_status ask_backend(const dt_backend *backend, dt_call *call, dt_error *error)
 
 bool support_varies_by_call(dt_op op) {
     return op == DT_OP_QUANTIZE_BLOCKED || op == DT_OP_DEQUANTIZE_BLOCKED ||
-           op == DT_OP_CHOOSE_QPARAMS;
+           op == DT_OP_CHOOSE_QPARAMS || op == DT_OP_CAST_STOCHASTIC;
 }
 
 bool same_query(const dt_call *a, const dt_call *b) {

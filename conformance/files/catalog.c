@@ -24,6 +24,8 @@ static const huge_case huge_cases[] = {
     {"cast/f16/f16/huge", FAR_APART(1)},
     {"cast/f16/bf16/huge", VECTOR(31)},
     {"cast/u8/i8/huge", VECTOR(32)},
+    {"cast_stochastic/f16/f8e4m3fn/huge", VECTOR(31)},
+    {"cast_stochastic/f32/bf16/huge", FAR_APART(1)},
     {"add/u8/u8/huge", VECTOR(31)},
     {"negative/i8/huge", VECTOR(32)},
     {"sum/u8/huge", VECTOR(32)},

@@ -16,6 +16,7 @@ static const struct {
     {"rounding=ties_toward_zero", "it rounds ties toward zero instead of to even"},
     {"rounding=up", "it rounds toward +inf instead of to nearest"},
     {"rounding=down", "it rounds toward -inf instead of to nearest"},
+    {"rounding=stochastic", "it rounds stochastically, with a generator of its own"},
     {"cast_via=f32", "it converts through f32, and so rounds twice"},
     {"cast_via=f64", "it converts through f64, and so rounds twice"},
     {"cast_via=f16", "it converts through f16, and so rounds twice"},

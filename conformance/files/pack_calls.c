@@ -169,6 +169,7 @@ static dt_status load_call(const pack *source, const node *map, test_call *made,
     call->symmetric = node_is_true(map, "symmetric");
     call->block_format = dt_find_block_format(node_text(map, "format"));
     call->bit_count = (int32_t)node_number(node_get(map, "bit_count"), 0);
+    made->draws = node_number(node_get(map, "draws"), 0);
     made->may_refuse = node_is_true(map, "may_refuse");
     made->sweep_only = node_is_true(map, "sweep_only");
     made->added_later = node_is_true(map, "added_later");
@@ -190,12 +191,17 @@ static dt_status load_call(const pack *source, const node *map, test_call *made,
     if (status == DT_OK && !shapes_agree(made)) {
         return pack_damaged(&source->calls, "the operands of a call do not fit together", error);
     }
+    if (status == DT_OK && made->draws &&
+        (call->op != DT_OP_CAST_STOCHASTIC || made->draws < 0 ||
+         (made->draws & (made->draws - 1)) || made->draws > INT64_C(1) << call->bit_count)) {
+        return pack_damaged(&source->calls, "a call has a bad count of draws", error);
+    }
     return status == DT_OK ? load_sizes(source, node_get(map, "enlarge_to"), made, error) : status;
 }
 
 /* With those of its enlargements, whose products may pass the range of an integer. */
 static double count_elements(const test_call *made) {
-    double count = 0;
+    double count = (double)made->draws * (double)dt_view_count(&made->args.out[0]);
     for (size_t i = 0; i < made->size_count; i++) {
         const product_size *size = &made->sizes[i];
         double m = (double)size->lines[0], n = (double)size->lines[1];

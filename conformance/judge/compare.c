@@ -6,6 +6,7 @@
 #include "encoder_bound.h"
 #include "enlargement.h"
 #include "expected_values.h"
+#include "odds.h"
 
 #include <string.h>
 
@@ -70,7 +71,7 @@ static bool outputs_pass(test_call *call, const rule_config *config, mismatch_vi
                          void *context) {
     if (call->args.op == DT_OP_BLOCK_MATMUL) {
         return block_product_passes(call, config, visit, context);
-}
+    }
 
     if (is_bounded_encoder(&call->args)) {
         return encoding_passes(call, config, visit, context);
@@ -104,5 +105,5 @@ static bool passes_without_optional_rules(test_call *call, const rule_config *co
 bool values_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
                  void *context) {
     return call->status != DT_OK || passes_without_optional_rules(call, config) ||
-           outputs_pass(call, config, visit, context);
+           (outputs_pass(call, config, visit, context) && cast_odds_fit(call, config));
 }

@@ -15,7 +15,7 @@ typedef bool mismatch_visitor(const mismatch *found, void *context);
 
 /* Whether the call has no mismatch. Without a visitor it stops at the first. A call that did not
  * return DT_OK has no values, and so no mismatch. One whose dtype has no expected values fails,
- * with nothing to visit. */
+ * with nothing to visit, as does a `cast_stochastic` that gives neighbours with the wrong odds. */
 bool values_pass(test_call *call, const rule_config *config, mismatch_visitor *visit,
                  void *context);
 

@@ -2,6 +2,7 @@
 
 #include "allowance.h"
 #include "expected_values.h"
+#include "neighbours.h"
 #include "operands.h"
 #include "single_element.h"
 
@@ -118,7 +119,9 @@ static bool judge_alone(element_ref at, element_ref summed, const void *expected
     }
     alone.args.out[0] =
         dt_dense_view((void *)actual_at(at), dtype_at(at), 2, (const int64_t[]){1, 1});
-    return difference_is_allowed((element_ref){&alone, 0, 0}, expected, config);
+    return difference_is_allowed((element_ref){&alone, 0, 0}, expected, config) ||
+           (uses_own_generator(&alone.args, config) &&
+            only_result_is_neighbour(&alone.args, &config->rules));
 }
 
 bool enlarged_difference_is_allowed(element_ref at, const void *expected) {

@@ -2,6 +2,7 @@
 
 #include "cast_view.h"
 #include "enlargement.h"
+#include "neighbours.h"
 #include "operands.h"
 
 #include <dtcheck/compute.h>
@@ -50,10 +51,7 @@ static expected_values expected_of_enlarged(const test_call *call, const rule_co
     return (expected_values){{small ? call->recomputed[0] : NULL}};
 }
 
-expected_values expected_under(const test_call *call, const rule_config *config) {
-    if (call->enlargement) {
-        return expected_of_enlarged(call, config);
-    }
+static expected_values computed_under(const test_call *call, const rule_config *config) {
     /* `accumulate` and `accumulator` only widen a bound, and `int_matmul` only picks a dtype. */
     dt_rules rules = config->rules;
     rules.value[DT_RULE_ACCUMULATE] = DT_ACCUMULATE_WIDE;
@@ -79,4 +77,9 @@ expected_values expected_under(const test_call *call, const rule_config *config)
     /* The reference refuses a scalar out of range, for which the oracle may have an answer. */
     return same_dtype ? (expected_values){{call->expected[0].values, call->expected[1].values}}
                       : (expected_values){0};
+}
+
+expected_values expected_under(const test_call *call, const rule_config *config) {
+    return call->enlargement ? expected_of_enlarged(call, config)
+                             : with_chosen_neighbours(call, config, computed_under(call, config));
 }

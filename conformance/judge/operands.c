@@ -30,7 +30,7 @@ int64_t scale_index(element_ref at) {
 const void *input_of(element_ref at, int input) {
     const dt_call *args = &at.call->args;
     const dt_view *in = &args->in[input];
-    if (dt_op_is_pointwise(args->op) || keeps_rows(args->op) || in->rank == 0) {
+    if (is_per_element(args->op) || keeps_rows(args->op) || in->rank == 0) {
         return dt_view_at(in, &args->out[at.output], at.index);
     }
     bool scaled = dt_input_with_role(args->op, DT_ROLE_SCALE) >= 0 || dt_call_block_size(args);

@@ -85,6 +85,7 @@ rule_set rules_of_call(const dt_call *call) {
     rules |= call->op == DT_OP_BLOCK_QUANTIZE ? dt_block_of(call->block_format)->rules : 0;
     rules &= ~idle_quantization_rules(call);
     rules |= converts_f4(call) ? DT_BY(F4_ZERO) : 0;
+    rules &= call->op == DT_OP_CAST_STOCHASTIC ? ~DT_BY(ROUNDING) : rules;
     rules |= mixes_tensors(call) ? DT_BY(MIXED_OPERANDS) : 0;
     rules &=
         dt_is(call->out[0].dtype, DT_FLOATS) ? rules : ~(DT_BY(MATMUL_RESULT) | DT_BY(ACCUMULATOR));

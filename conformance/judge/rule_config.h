@@ -29,6 +29,12 @@ static inline rule_config with_rule(rule_config config, dt_rule rule, int value)
     return config;
 }
 
+/* Whether a search may try the value as a cause. Any error of an ulp fits `rounding=stochastic`, so
+ * only a test of the backend's generator names that. */
+static inline bool is_searched(dt_rule rule, int value) {
+    return rule != DT_RULE_ROUNDING || value != DT_ROUND_STOCHASTIC;
+}
+
 /* The same with the value that `from` has, which may be a custom accumulator. */
 rule_config with_rule_of(rule_config config, dt_rule rule, const dt_rules *from);
 

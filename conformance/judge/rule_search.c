@@ -6,7 +6,7 @@
 
 static bool keep_sample(const mismatch *found, void *context) {
     rule_search *search = context;
-    if (dt_op_is_pointwise(found->at.call->args.op)) {
+    if (is_per_element(found->at.call->args.op)) {
         search->samples[search->sample_count++ % MOST_SEARCH_SAMPLES] = found->at;
     } else {
         search->last_to_fail = found->at.call;
@@ -129,7 +129,7 @@ static void try_changes(cause_search *causes, rule_config config, rule_set chang
     for (dt_rule rule = from; rule < DT_RULE_END; rule++) {
         int count = causes->candidates & rule_bit(rule) ? dt_rule_of(rule)->value_count : 0;
         for (int value = 0; value < count; value++) {
-            if (value != config.rules.value[rule]) {
+            if (value != config.rules.value[rule] && is_searched(rule, value)) {
                 try_changes(causes, with_rule(config, rule, value), changed | rule_bit(rule),
                             rule + 1, left - 1);
             }

@@ -6,11 +6,15 @@
 #include "rule_config.h"
 #include "sorted_terms.h"
 
-/* An element's marks are the rule_set of the rules that govern it, and these two. */
+/* An element's marks are the rule_set of the rules that govern it, and these. */
 typedef uint64_t mark_set;
+/* Of `cast_stochastic`: the neighbour that the backend gave before, for the same operands. */
+#define MARK_LOWER_SIDE (UINT64_C(1) << 60)
+#define MARK_UPPER_SIDE (UINT64_C(1) << 61)
+#define MARK_PINNED_SIDE (MARK_LOWER_SIDE | MARK_UPPER_SIDE)
 #define MARK_OPEN (UINT64_C(1) << 62)
 #define MARK_BOUNDED (UINT64_C(1) << 63)
-_Static_assert(sizeof((dt_rules){0}.value) <= 62, "every rule that dt_rules can hold has a mark");
+_Static_assert(sizeof((dt_rules){0}.value) <= 60, "every rule that dt_rules can hold has a mark");
 
 /* The judge and the worker index `in` directly. A row with more inputs needs dt_call_input there.
  */
@@ -92,6 +96,7 @@ typedef struct test_call {
     int threads;         /* the count to run it with; 0 for the usual one */
     bool added_later;    /* release 0.1.0 did not make this call, so `former_cause` leaves it out */
     bool sweep_only;     /* of a `values` case in the pack, but only its `sweep` makes it */
+    int64_t draws;       /* if set, each input of this `cast_stochastic` is to get that many */
     product_size *sizes; /* to enlarge it to; owned as `expected` is */
     size_t size_count;
     struct source_product *as_source; /* once it has been enlarged; owned likewise */
@@ -142,6 +147,11 @@ static inline const void *actual_at(element_ref at) {
 /* How many doubles hold one value of the dtype. */
 static inline int parts_of(dt_dtype dtype) {
     return dt_is(dtype, DT_KIND_COMPLEX) ? 2 : 1;
+}
+
+/* Whether any element can be a call of its own. */
+static inline bool is_per_element(dt_op op) {
+    return dt_op_is_pointwise(op) || op == DT_OP_CAST_STOCHASTIC;
 }
 
 /* An input that every element shares, as opposed to the one element of a 0-d call. */

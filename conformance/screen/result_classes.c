@@ -39,6 +39,7 @@ typedef struct classed {
 typedef struct thresholds {
     double least_ulps, most_ulps, abs_error, further_ulps;
     double up, outward;    /* the direction of the rounding: 1, -1 or 0 */
+    double either_way;     /* 1 where both neighbours follow it */
     double pinned_ulps;    /* a bound up to this allows only what that rounding gives */
     double whole_margin;   /* around an error of 0 or 1, where that rounding turns */
     double power_margin;   /* around a power of two, where the ulp changes */
@@ -55,6 +56,7 @@ static thresholds thresholds_of(const span_limits *limits) {
                         .further_ulps = limits->further_ulps,
                         .up = (rounding == DT_ROUND_UP) - (rounding == DT_ROUND_DOWN),
                         .outward = -(rounding == DT_TOWARD_ZERO),
+                        .either_way = rounding == DT_ROUND_STOCHASTIC,
                         .pinned_ulps = directed ? CORRECTLY_ROUNDED : -1,
                         .whole_margin = directed ? ULP_MARGIN : -1,
                         .power_margin = limits->has_one_ulp ? -1 : ULP_MARGIN,
@@ -84,7 +86,8 @@ INLINE double unless_pinned(const thresholds *at, double bound, double further) 
 /* Whether the result is the neighbour of the value on the side that the rounding asks for. Both
  * are in ulps, in which a neighbour is a whole number. */
 INLINE mask follows_rounding(const thresholds *at, double value, double result) {
-    double beyond = (result - value) * (at->up + at->outward * copysign(1, value));
+    double beyond = (result - value) * (at->up + at->outward * copysign(1, value)) +
+                    at->either_way * fabs(result - value);
     return when(beyond > 0) & when(beyond < 1) &
            when(fabs(result) + 0x1p52 - 0x1p52 == fabs(result));
 }

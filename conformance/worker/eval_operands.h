@@ -18,6 +18,7 @@ enum {
     BIAS,
     EPSILON,
     BLOCK_SIZE,
+    BIT_COUNT,
     SYMMETRIC,
     OP,
     OPERANDS

@@ -137,6 +137,15 @@ static void read_vector(dt_call *call, char **argv, int64_t count) {
     }
 }
 
+static int32_t read_bit_count(const char *text) {
+    char *end;
+    long bits = strtol(text, &end, 10);
+    if (*end || bits < 1 || bits > 32) {
+        fatal("cast_stochastic needs --bit-count N, from 1 to 32");
+    }
+    return (int32_t)bits;
+}
+
 static void refuse_unless(bool taken, const char *value, const char *flag, const char *op) {
     if (*value && !taken) {
         fatal("%s takes no %s", op, flag);
@@ -165,6 +174,8 @@ static void read_flags(dt_call *call, char **argv) {
     refuse_unless(dt_input_with_role(call->op, DT_ROLE_BIAS) >= 0, argv[BIAS], "--bias",
                   operation->name);
     refuse_unless(form == DT_FORM_NORM, argv[EPSILON], "--epsilon", operation->name);
+    refuse_unless(form == DT_FORM_STOCHASTIC, argv[BIT_COUNT], "--bit-count", operation->name);
+    call->bit_count = form == DT_FORM_STOCHASTIC ? read_bit_count(argv[BIT_COUNT]) : 0;
     if (requested && !*argv[TO]) {
         fatal("%s needs --to DTYPE", operation->name);
     }
@@ -211,7 +222,7 @@ int evaluate(const dt_backend *backend, char **argv) {
     while (argv[OPERANDS + count]) {
         count++;
     }
-    if (dt_op_is_pointwise(op)) {
+    if (is_per_element(op)) {
         read_pointwise(&call, argv + OPERANDS, count);
     } else if (dt_op_is_product(op)) {
         read_dot_product(&call, argv, count);

@@ -67,6 +67,7 @@ class Reference:
             block_size=call.block_size or 0,
             count=call.count or 0,
             symmetric=bool(call.symmetric),
+            bit_count=call.bit_count or 0,
         )
         for view, x, array in zip(self.call.inputs, call.inputs, self.arrays, strict=False):
             view.data, view.dtype = array.ctypes.data, abi.DTYPES[x.dtype.name].id
@@ -163,7 +164,9 @@ def stored_check(record, arrays):
             found.bounds[name] = array(view[name], shape, complex if is_complex else float)
         return found
 
-    parameters = {key: record.get(key) for key in ("axis", "block_size", "count", "symmetric")}
+    parameters = {
+        key: record.get(key) for key in ("axis", "block_size", "count", "symmetric", "bit_count")
+    }
     inputs, dtype = tuple(map(tensor, record["inputs"])), DTYPES.get(record.get("dtype"))
     return Call(record["op"], inputs, dtype, **parameters), tuple(map(answer, record["outputs"]))
 

@@ -17,6 +17,7 @@
 static dt_form_function *const functions[DT_OP_END] = {
     [DT_OP_CAST] = dt_compute_cast,
     [DT_OP_SATURATE_CAST] = dt_compute_cast,
+    [DT_OP_CAST_STOCHASTIC] = dt_compute_cast_stochastic,
     [DT_OP_SUM] = dt_compute_reduction,
     [DT_OP_MEAN] = dt_compute_reduction,
     [DT_OP_MAX] = dt_compute_reduction,

@@ -10,6 +10,7 @@
 typedef dt_status dt_form_function(const dt_call *call, const dt_rules *rules, dt_error *error);
 
 dt_form_function dt_compute_cast;
+dt_form_function dt_compute_cast_stochastic;
 dt_form_function dt_compute_elementwise;
 dt_form_function dt_compute_reduction;
 dt_form_function dt_compute_cumulative_sum;

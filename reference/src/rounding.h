@@ -22,6 +22,8 @@ static inline const dt_direction *dt_direction_of(int rounding) {
         [DT_ROUND_UP] = {{0, UINT64_MAX}, 0},
         [DT_ROUND_DOWN] = {{UINT64_MAX, 0}, 0},
         [DT_TIES_TOWARD_ZERO] = {{DT_TOP_BIT, DT_TOP_BIT}, 0},
+        /* There is no generator here, so it gives the likelier neighbour. */
+        [DT_ROUND_STOCHASTIC] = {{DT_TOP_BIT, DT_TOP_BIT}, 1},
     };
     return &directions[rounding];
 }

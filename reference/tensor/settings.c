@@ -54,6 +54,11 @@ dt_status dt_set_tensor_rules(const dt_rules *rules, dt_error *error) {
     dt_call trial = dt_call_of(DT_OP_ADD);
     trial.in[0].dtype = trial.in[1].dtype = DT_F32;
     DT_TRY(dt_prepare(&trial, rules, error));
+    if (rules && rules->value[DT_RULE_ROUNDING] == DT_ROUND_STOCHASTIC) {
+        return dt_fail(error, DT_UNSUPPORTED,
+                       "the library has no generator for rounding=stochastic; apply "
+                       "cast_stochastic, with random bits of your own");
+    }
     tensor_rules = rules ? *rules : (dt_rules){{0}, DT_NO_DTYPE};
     return DT_OK;
 }

@@ -159,6 +159,7 @@ void CPU_PER_ISA(cpu_fill_float_casts)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_float_math)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_stochastic)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_complex)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_scans)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_searches)(cpu_kernels *table);

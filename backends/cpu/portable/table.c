@@ -6,6 +6,7 @@ void CPU_PER_ISA(cpu_fill_portable)(cpu_kernels *table) {
     CPU_PER_ISA(cpu_fill_integer_math)(table);
     CPU_PER_ISA(cpu_fill_float_math)(table);
     CPU_PER_ISA(cpu_fill_float_codes)(table);
+    CPU_PER_ISA(cpu_fill_stochastic)(table);
     CPU_PER_ISA(cpu_fill_complex)(table);
     CPU_PER_ISA(cpu_fill_scans)(table);
     CPU_PER_ISA(cpu_fill_searches)(table);

@@ -37,6 +37,25 @@ static void check_casts(dt_op op, dt_dtype from) {
     }
 }
 
+static void check_stochastic_casts(dt_dtype from) {
+    static const int bit_counts[] = {1, 7, 13, 16, 17, 24, 32};
+    EACH_DTYPE(to) {
+        for (size_t i = 0; dt_op_takes_target(DT_OP_CAST_STOCHASTIC, to) &&
+                           i < sizeof bit_counts / sizeof *bit_counts;
+             i++) {
+            sample_call t = begin_sample(DT_OP_CAST_STOCHASTIC, next_layout());
+            t.call.dtype = to;
+            t.call.bit_count = bit_counts[i];
+            add_input(&t, from, HARD_VALUES, SHAPE(3, 5, 67));
+            const dt_view *random = add_input(&t, DT_U32, HARD_VALUES, SHAPE(3, 5, 67));
+            for (int64_t at = 0; at < dt_view_count(random); at++) {
+                *(uint32_t *)dt_view_at(random, random, at) >>= 32 - bit_counts[i];
+            }
+            check(&t);
+        }
+    }
+}
+
 static filling filling_for(dt_op op, dt_dtype a, dt_dtype b) {
     bool complex = dt_is(a, DT_KIND_COMPLEX) || dt_is(b, DT_KIND_COMPLEX);
     bool bounded = dt_operation_of(op)->accuracy.roundoffs > 0;
@@ -236,6 +255,9 @@ static void check_codes(dt_op op, dt_dtype dtype, dt_dtype codes) {
 
 static void check_dtype(dt_op op, dt_dtype dtype) {
     switch (dt_operation_of(op)->form) {
+    case DT_FORM_STOCHASTIC:
+        check_stochastic_casts(dtype);
+        break;
     case DT_FORM_CAST:
         check_casts(op, dtype);
         break;

@@ -186,6 +186,18 @@ static void print_mismatch(const mismatch *found) {
     printf("\n");
 }
 
+/* Its stochastic casts also have the reference's map from the random bits to a neighbour. */
+static void find_other_neighbour(test_call *captured, mismatch *first) {
+    const dt_view *out = &captured->args.out[0];
+    for (element_ref at = {captured, 0, dt_view_count(out)}; at.index-- > 0;) {
+        const void *expected = element_at(captured->expected[0].values, out->dtype, at.index);
+        if (!same_element(out->dtype, actual_at(at), expected, false)) {
+            *first = (mismatch){.at = at};
+            memcpy(first->expected, expected, (size_t)dt_size(out->dtype));
+        }
+    }
+}
+
 bool matches_reference(sample_call *sample) {
     const rule_config config = with_rule((rule_config){0}, DT_RULE_ZERO_SIGN, 0);
     const dt_accuracy accuracy = promised_accuracy(sample->call.op, sample->call.out[0].dtype);
@@ -194,8 +206,10 @@ bool matches_reference(sample_call *sample) {
     dt_error error;
     dt_status status = capture_call(&captured, &sample->call, &error);
     status = status == DT_OK ? expect_values(&captured, &error) : status;
-    if (status == DT_OK && !values_pass(&captured, &config, NULL, NULL) &&
-        (status = expect_bounds(&captured, &accuracy, &error)) == DT_OK) {
+    if (status == DT_OK && sample->call.op == DT_OP_CAST_STOCHASTIC) {
+        find_other_neighbour(&captured, &first);
+    } else if (status == DT_OK && !values_pass(&captured, &config, NULL, NULL) &&
+               (status = expect_bounds(&captured, &accuracy, &error)) == DT_OK) {
         values_pass(&captured, &config, keep_first, &first);
     }
     if (status != DT_OK) {

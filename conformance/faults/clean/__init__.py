@@ -10,7 +10,10 @@ from .exact import Exact
 from .rows import Rows
 from .scaled_products import ScaledProducts
 from .scaling import Scaling
+from .stochastic import Stochastic
 
 
-class CleanBackend(Rows, Exact, Scaling, ScaledProducts, BlockDecoders, BoundedEncoders):
+class CleanBackend(
+    Rows, Exact, Scaling, ScaledProducts, BlockDecoders, BoundedEncoders, Stochastic
+):
     pass

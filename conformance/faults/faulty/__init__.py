@@ -16,6 +16,7 @@ from . import (
     scaled_products,
     scaling,
     sizes,
+    stochastic,
     sums,
 )
 
@@ -33,6 +34,7 @@ BY_NAME: dict[str, type[CleanBackend]] = {
         exact,
         functions,
         rows,
+        stochastic,
         legal,
     )
     for name, found in vars(module).items()

@@ -29,6 +29,7 @@ REFERENCE_VALUES = {
     "mx_scale": "floor",
     "quantize_precision": "f32",
     "dequantize_precision": "exact",
+    "stochastic": "a",
     "scalar_precision": "result",
     "int_matmul": "i32",
     "invalid_to_int": "saturate",

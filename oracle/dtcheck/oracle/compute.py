@@ -15,6 +15,7 @@ from .elementwise import elementwise
 from .ops import OPS
 from .plain_encoders import nvfp4_quantize
 from .rules import REFERENCE, Rules
+from .stochastic import cast_stochastic
 from .tensor import Answer, Call, Tensor
 
 
@@ -25,6 +26,7 @@ def _cast(call: Call, rules: Rules) -> Answer:
 
 _FORMS: dict[str, Callable[[Call, Rules], Answer | tuple[Answer, ...]]] = {
     "cast": _cast,
+    "stochastic": cast_stochastic,
     "elementwise": elementwise,
     "reduce": reductions.reduce,
     "matmul": reductions.matmul,
@@ -79,5 +81,7 @@ def compute(call: Call, rules: Rules = REFERENCE) -> tuple[Answer, ...]:
     """One answer for each output of a valid call. Raises MixError for dtypes that do not mix."""
     if rules.f4_zero == "positive" and OPS[call.op].form in _CONVERSIONS:
         return _with_one_f4_zero(call, rules)
+    if rules.rounding == "stochastic":  # as the reference, it gives the likelier neighbour
+        rules = rules.but(rounding="nearest_even")
     answers = (_OWN.get(call.op) or _FORMS[OPS[call.op].form])(call, rules)
     return answers if isinstance(answers, tuple) else (answers,)

@@ -24,6 +24,7 @@ def call_record(check: Check, store: Store) -> Json:
         "symmetric": call.symmetric,
         "format": call.format and call.format.name,
         "bit_count": call.bit_count,
+        "draws": call.draws,
         "inputs": [_tensor(f"in{n}", x, store) for n, x in enumerate(call.inputs)],
         "outputs": [_output(f"out{n}", answer, store) for n, answer in enumerate(answers)],
         "may_refuse": any(answer.may_refuse for answer in answers) or None,

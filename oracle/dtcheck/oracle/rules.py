@@ -4,7 +4,15 @@ from dataclasses import dataclass, fields, replace
 
 # The first value of each is the reference's. Of the `promotion` rule the oracle knows only that.
 VALUES = {
-    "rounding": ("nearest_even", "toward_zero", "ties_away", "up", "down", "ties_toward_zero"),
+    "rounding": (
+        "nearest_even",
+        "toward_zero",
+        "ties_away",
+        "up",
+        "down",
+        "ties_toward_zero",
+        "stochastic",
+    ),
     "cast_via": ("direct", "f32", "f64", "f16", "bf16"),
     "subnormals": ("keep", "flush_inputs", "flush_outputs", "flush_both"),
     "f8_overflow": ("nonfinite", "saturate", "saturate_finite"),

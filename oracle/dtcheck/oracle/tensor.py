@@ -115,6 +115,7 @@ class Call:
     enlarge_to: tuple[Size, ...] = ()
     format: BlockFormat | None = None
     bit_count: int | None = None
+    draws: int | None = None  # the runner also gives each input this many random values
 
 
 @dataclass

@@ -18,6 +18,7 @@ from . import (
     reductions,
     rows,
     scaled_matmul,
+    stochastic,
 )
 from .case import Case
 
@@ -35,6 +36,7 @@ FAMILIES = (
     rows,
     block_matmul,
     encoders,
+    stochastic,
 )
 
 

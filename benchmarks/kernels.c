@@ -203,13 +203,13 @@ static dt_view per_block(dt_dtype dtype, int64_t length, int64_t block) {
     return vector(dtype, (length + block - 1) / block);
 }
 
-typedef enum scalar_use { OPERAND, LOW_LIMIT, EPSILON, SCALAR_USES } scalar_use;
+typedef enum scalar_use { OPERAND, LOW_LIMIT, EPSILON, I2_OPERAND, SCALAR_USES } scalar_use;
 
 static const struct scalars {
     uint8_t truth;
     int64_t integer;
     double real;
-} scalar_values[SCALAR_USES] = {{1, 3, 1.7}, {0, 1, -1.7}, {.real = 1e-5}};
+} scalar_values[SCALAR_USES] = {{1, 3, 1.7}, {0, 1, -1.7}, {.real = 1e-5}, {.integer = 1}};
 
 /* What a backend is given, and might write to. */
 static struct scalars scalars[SCALAR_USES];
@@ -218,7 +218,7 @@ static struct scalars scalars[SCALAR_USES];
  * see that it fits, so this one has data from the start. */
 static dt_view host_scalar(dt_dtype tensor, scalar_use use) {
     memcpy(scalars, scalar_values, sizeof scalars);
-    struct scalars *own = &scalars[use];
+    struct scalars *own = &scalars[tensor == DT_I2 && use == OPERAND ? I2_OPERAND : use];
     dt_view view = tensor == DT_BOOL            ? dt_dense_view(&own->truth, DT_BOOL, 0, NULL)
                    : dt_is(tensor, DT_INTEGERS) ? dt_dense_view(&own->integer, DT_I64, 0, NULL)
                                                 : dt_dense_view(&own->real, DT_F64, 0, NULL);

@@ -196,7 +196,7 @@ def test_a_fast_search_misses_its_goal_with_a_larger_error(build, mock):
 def test_the_slowest_casts_are_listed(peers):
     status, report, _ = peers("slowest")
     assert status == 0
-    assert "all 625 casts" in report
+    assert "all 900 casts" in report
     assert report.count("\n| `cast/") == 10
 
 

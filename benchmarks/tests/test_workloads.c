@@ -81,13 +81,16 @@ static void every_kernel_has_a_valid_call(void **state) {
     for (dt_op op = DT_NO_OP + 1; op < DT_OP_END; op++) {
         assert_true(kernels[op] > 0);
     }
-    assert_int_equal(kernels[DT_OP_CAST], 625);
+    assert_int_equal(kernels[DT_OP_CAST], 900);
     assert_int_equal(defaults, 34);
 }
 
 static void data_is_varied_finite_and_never_zero(void **state) {
     (void)state;
-    for (dt_dtype dtype = DT_I4; dt_is(dtype, DT_UNQUANTIZED); dtype++) {
+    for (dt_dtype dtype = DT_I4; dtype < DT_DTYPE_END; dtype++) {
+        if (!dt_is(dtype, DT_UNQUANTIZED)) {
+            continue;
+        }
         dt_call call = dt_call_of(DT_OP_ADD);
         call.in[0].dtype = dtype;
         const char *element = bench_values(&call, 0, BENCH_TIMED_DATA);

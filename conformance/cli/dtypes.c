@@ -57,7 +57,7 @@ static dt_text limit_text(dt_dtype dtype, double limit, bool exact) {
 static void print_row(dt_dtype dtype) {
     const dt_format *part = part_of(dtype);
     dt_limits limits = dt_limits_of(dtype);
-    printf("%-10s %4d ", dt_name(dtype), dt_dtype_bits(dtype));
+    printf("%-13s %4d ", dt_name(dtype), dt_dtype_bits(dtype));
     if (part->kind & DT_FLOATS) {
         printf("%3d %4d %4d", part->exponent_bits, part->mantissa_bits, part->bias);
     } else {
@@ -105,7 +105,7 @@ static int list_dtypes(const arguments *given) {
     if (json) {
         puts("{\"format\": \"dtcheck-dtypes\", \"version\": 1, \"dtypes\": [");
     } else {
-        printf("%-10s bits exp mant bias %20s %20s %12s properties\n", "name", "lowest", "largest",
+        printf("%-13s bits exp mant bias %20s %20s %12s properties\n", "name", "lowest", "largest",
                "least > 0");
     }
     for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {

@@ -259,7 +259,7 @@ static void print_table(const query *asked) {
     fill_table(asked, &all);
     if (operand_count(asked) == 1) {
         for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
-            printf("%-10s %s\n", dt_name(dtype), cell_text(&all, dtype, dtype));
+            printf("%-13s %s\n", dt_name(dtype), cell_text(&all, dtype, dtype));
         }
         return;
     }

@@ -27,6 +27,17 @@ static size_t edit_distance(const char *typed, const char *name) {
     return row[length];
 }
 
+static const char WHICH_E4M3[] =
+    "did you mean \"f8e4m3fn\", the usual E4M3, which has no inf and reaches 448? "
+    "\"f8e4m3\" is the IEEE form, which has inf and ends at 240";
+
+/* Papers and hardware manuals say E4M3 for f8e4m3fn, though f8e4m3 is the nearer name. */
+static bool is_e4m3_unclear(const char *typed, const char *nearest, const words *names) {
+    const size_t length = strlen(typed), ending = strlen("e4m3");
+    bool ends_so = length >= ending && edit_distance(typed + length - ending, "e4m3") == 0;
+    return words_have(names, "f8e4m3fn") && (ends_so || (nearest && !strcmp(nearest, "f8e4m3")));
+}
+
 dt_status fail_unknown(dt_error *error, const char *what, const char *typed, const words *names,
                        const char *otherwise) {
     const char *nearest = NULL;
@@ -39,9 +50,10 @@ dt_status fail_unknown(dt_error *error, const char *what, const char *typed, con
         }
     }
     char *all = words_join(names, ", ");
-    char *way_out = nearest     ? format("did you mean \"%s\"?", nearest)
-                    : otherwise ? copy_text(otherwise)
-                                : format("use one of %s", all);
+    char *way_out = is_e4m3_unclear(typed, nearest, names) ? copy_text(WHICH_E4M3)
+                    : nearest                              ? format("did you mean \"%s\"?", nearest)
+                    : otherwise                            ? copy_text(otherwise)
+                                                           : format("use one of %s", all);
     dt_fail(error, DT_ERROR_VALUE, "unknown %s \"%.*s\"; %s", what,
             (int)smaller(strcspn(typed, "\r\n"), LONGEST_NAME), typed, way_out);
     free(way_out);

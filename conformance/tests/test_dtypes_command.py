@@ -11,7 +11,7 @@ import pytest
 def rows(dtcheck):
     document = json.loads(dtcheck("dtypes", "--json").stdout)
     assert (document["format"], document["version"]) == ("dtcheck-dtypes", 1)
-    assert len(document["dtypes"]) == 27
+    assert len(document["dtypes"]) == 32
     return document["dtypes"]
 
 
@@ -53,5 +53,15 @@ def test_the_text_has_a_line_for_each(dtcheck, rows):
     assert (
         " ".join(lines["f8e4m3fn"][1:]) == "8 4 3 7 -448 448 0.00195312 float signed numeric nan -0"
     )
+    assert {
+        line.index(" 8 ") for line in dtcheck("dtypes").stdout.splitlines() if "f8" in line
+    } == {16}
     assert str(2**64 - 1) in lines["u64"]
     assert "f32" in dtcheck("dtypes", "f32", status=2).stderr
+
+
+@pytest.mark.parametrize("typed", ["E4M3", "fp8_e4m3", "f8e4m4"])
+def test_a_name_that_may_mean_either_e4m3_gets_both(dtcheck, typed):
+    for command in ("eval", "cast", "f32:1", "--to", typed), ("list", f"cast/f32/{typed}"):
+        message = dtcheck(*command, status=2).stderr
+        assert 'did you mean "f8e4m3fn"' in message and '"f8e4m3" is the IEEE form' in message

@@ -23,7 +23,7 @@ def test_the_reference_passes_every_case(results, cases):
     assert run["verdict"] == "conforms"
     assert run["summary"]["passed"] == len(run["cases"]) > 4000
     casts = [case for case in run["cases"] if re.fullmatch("cast/.*/values", case["id"])]
-    assert len(casts) == 625
+    assert len(casts) == 900
     assert run["promotion"]["nearest"] == "reference"
     assert run["promotion"]["differing"] == 0
 

@@ -29,6 +29,7 @@ def change(y):
 """
 DECLARED = "- {select: [cumulative_sum, prod], accumulate: narrow}"
 SMALL = ["f8e4m3fn", "f8e5m2", "f8e4m3fnuz", "f8e5m2fnuz", "f6e2m3", "f6e3m2", "f4e2m1"]
+SMALL += ["f8e3m4", "f8e4m3", "f8e4m3b11fnuz"]
 
 
 @pytest.fixture

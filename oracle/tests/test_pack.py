@@ -98,7 +98,7 @@ def test_the_manifest_describes_the_files(pack):
     assert manifest["arrays_bytes"] == arrays.size < 340e6
     assert all(line["id"] == name for name, line in lines.items())
     for family in ("cast", "saturate_cast", "promote"):
-        assert sum(bool(re.fullmatch(f"{family}/.*/values", name)) for name in lines) == 625
+        assert sum(bool(re.fullmatch(f"{family}/.*/values", name)) for name in lines) == 900
     assert {name.split("/")[0] for name in lines} == {*OPS, "promote"}
 
 

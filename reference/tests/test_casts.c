@@ -45,7 +45,7 @@ static void every_pair_casts_one(void **state) {
             }
         }
     }
-    assert_int_equal(pairs, 625);
+    assert_int_equal(pairs, 900);
 }
 
 static void targets_of_each_kind(void **state) {

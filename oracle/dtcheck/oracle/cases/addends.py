@@ -36,6 +36,18 @@ def ceiling(dtype: Dtype, length: int) -> float:
     return 2.0 ** min(part.emax - length.bit_length(), 4)
 
 
+def within_range(dtype: Dtype, rows: Array) -> Array:
+    """Keeps only some terms, where so many of the least value would overflow."""
+    length = rows.shape[-1]
+    step = max(int(dtype.part.least / ceiling(dtype, length)), 1)
+    return rows if step == 1 else np.where(np.arange(length) % step == 0, rows, 0)
+
+
+def level(dtype: Dtype, length: int) -> float:
+    """The one value of a long row, at which a narrow accumulator stalls."""
+    return max(min(ceiling(dtype, length), 1.0), dtype.part.least)
+
+
 def spare_digits(dtype: Dtype, length: int) -> int:
     """How many bits the terms may span if their sum is to be exact in a wide accumulator."""
     return (F64 if dtype.part is F64 else F32).precision - length.bit_length() - 2

@@ -70,7 +70,7 @@ def usual(a: Dtype, b: Dtype) -> list[Granularity]:
     """Those for which kernels are written. A backend may take just one, so each has every check."""
     if _is_weight_only(a, b):
         weights = [Blocks(1, WHOLE, a), _MX if b is E2M1 else Blocks(1, 128, a)]
-        weights += [Blocks(1, 32, a)] if b.is_a(Kind.INTEGERS) and b.bits == 4 else []
+        weights += [Blocks(1, 32, a)] if b.is_a(Kind.INTEGERS) and b.bits <= 4 else []
         return [PER_TENSOR, *(Granularity(_ONE, blocks) for blocks in weights)]
     found = [PER_TENSOR, PER_ROW] if b.bits >= 8 else [PER_TENSOR]
     if is_f8(b):

@@ -10,7 +10,17 @@ from ..ops import OPS
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
 from . import samples, shapes, sizes
-from .addends import ceiling, drawn, held, on_grid, pairing, spare_digits, sparse_rows
+from .addends import (
+    ceiling,
+    drawn,
+    held,
+    level,
+    on_grid,
+    pairing,
+    spare_digits,
+    sparse_rows,
+    within_range,
+)
 from .case import Case, Check, added_later, answered, case
 
 Factors = Iterator[tuple[Tensor, Tensor]]
@@ -118,7 +128,7 @@ def _exact_when_wide(a: Dtype, b: Dtype, random: Random, k: int) -> Factors:
     if k == 8:  # the last rounding has work to do
         yield drawn(a, rows), drawn(b, columns)
     yield drawn(a, lambda: rows()[:, index] * signs), drawn(b, lambda: columns()[index])
-    yield held(a, np.full((2, k), min(top, 1.0))), held(b, np.ones((k, 2)))
+    yield held(a, within_range(a, np.full((2, k), level(a, k)))), held(b, np.ones((k, 2)))
 
 
 def _edges(a: Dtype, b: Dtype) -> Factors:
@@ -146,8 +156,9 @@ def _layout(a: Dtype, b: Dtype, random: Random) -> Factors:
         # Every third column has one term, so that even a narrow accumulator is exact there.
         row, column = np.indices(right[-2:])
         kept = (column % 3 != 1) | (row == right[-2] - 1 - column // 3 % max(right[-2], 1))
+        unit = 2.0**-3 if a.nan_code and a.part.largest < 32 else 1.0  # or long sums overflow
         yield (
-            drawn(a, random.choice, [0.5, -0.5, 1, -1, 1.5, -1.5], left),
+            drawn(a, random.choice, np.array([0.5, -0.5, 1, -1, 1.5, -1.5]) * unit, left),
             drawn(b, _thinned, random, right, kept),
         )
 

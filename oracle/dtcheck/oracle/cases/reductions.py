@@ -16,12 +16,14 @@ from .addends import (
     ceiling,
     drawn,
     held,
+    level,
     level_rows,
     on_grid,
     peak_rows,
     small_unit,
     spare_digits,
     sparse_rows,
+    within_range,
 )
 from .case import Case, Check, added_later, answered, case
 
@@ -149,8 +151,8 @@ def _float_sums(op: str, dtype: Dtype, random: Random) -> Iterator[Tensor]:
 
 def _long_rows(dtype: Dtype, grid: Array, random: Random) -> Array:
     """Two that cancel, one that grows, and a level one, at which an accumulator stalls."""
-    level = np.full((1, LONG), min(ceiling(dtype, LONG), 1.0))
-    return np.concatenate([cancelling(grid[:2], random), grid[2:], level])
+    positive = np.concatenate([grid[2:], np.full((1, LONG), level(dtype, LONG))])
+    return np.concatenate([cancelling(grid[:2], random), within_range(dtype, positive)])
 
 
 def sum_edges(op: str, dtype: Dtype) -> Iterator[Tensor]:

@@ -96,7 +96,9 @@ def within(dtype: Dtype, exponent: int) -> int:
 
 
 def small_integers(dtype: Dtype, random: Random, shape: tuple[int, int]) -> Array:
-    """Every dtype holds these as normal numbers."""
+    """None is zero, and every float holds them as normal numbers."""
+    if dtype.bits == 2 and dtype.lowest:
+        return random.choice([1.0, 1, -1, -2], shape)
     return random.choice(
         [1.0, 2, 3] if dtype.lowest == 0 and dtype.is_a(Kind.INTEGERS) else [1.0, -1, 2, -2, 3, -3],
         shape,

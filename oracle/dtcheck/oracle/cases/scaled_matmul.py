@@ -25,6 +25,8 @@ _FAMILIES = (
     ("f16", "f16"),
     ("bf16", "bf16"),
     ("f16 bf16", "i8 i4 u4 f8e4m3fn f8e5m2 f4e2m1"),
+    ("f16", "u2"),
+    ("bf16", "i2"),
 )
 PAIRS = [
     (DTYPES[a], DTYPES[b]) for left, right in _FAMILIES for a in left.split() for b in right.split()

@@ -148,7 +148,7 @@ def _far(dtype: Dtype, exponent: int) -> int:
 def _codes(dtype: Dtype) -> Array:
     """Rows of 16 finite values: all of them, or in 16 bits a sample with subnormals."""
     if dtype.bits <= 8:
-        values = numbers(all_codes(dtype)) * 1.0
+        values = np.resize(numbers(all_codes(dtype)) * 1.0, max(2**dtype.bits, 16))
         return np.where(np.isfinite(values), values, 0).reshape(-1, 16)
     random = _random("codes")
     exponents = np.linspace(dtype.emin, min(dtype.emax, 100), 7).round().astype(int)[:, None]

@@ -86,7 +86,7 @@ static bool has_wrapped_scale(const judged_block *judged) {
 /* Whether values are far better than the block's own, and about as good as the plain encoder's. */
 static bool mends(const judged_block *judged, const double *values) {
     double error = error_of_values(&judged->block, values);
-    return error <= CALL_ERROR_LIMIT * judged->plain_error && error < 0.6 * judged->error;
+    return error <= CALL_ERROR_LIMIT * judged->plain_error && error < 0.75 * judged->error;
 }
 
 static bool mends_times(const judged_block *judged, double factor) {
@@ -166,7 +166,7 @@ static bool is_wrong_only_around_worst(const judged_block *judged, int size) {
         values[i] = i / size == judged->worst / size ? judged->plain[i] : judged->actual[i];
         others_fit &= fabs(values[i] - block->x[i]) <= STRAY_ERROR_LIMIT * judged->steps[i];
     }
-    return others_fit && error_of_values(block, values) <= 1.25 * judged->plain_error;
+    return others_fit && error_of_values(block, values) <= CALL_ERROR_LIMIT * judged->plain_error;
 }
 
 /* Toward zero, down or up; or toward the side of the extreme, whose sign a scale may have. */
@@ -180,9 +180,9 @@ static bool errs_to_one_side(const judged_block *judged) {
         double down = 0;
         for (int i = first; i < first + block->sub_block && i < block->count; i++) {
             double error = block->x[i] - judged->actual[i];
-            if (fabs(error) > STRAY_ERROR_LIMIT * judged->steps[i] &&
-                (fabs(sides[0][i] - block->x[i]) < fabs(error) ||
-                 fabs(sides[1][i] - block->x[i]) < fabs(error))) {
+            double gap =
+                fmax(fabs(sides[0][i] - judged->actual[i]), fabs(sides[1][i] - judged->actual[i]));
+            if (gap > 0 && fabs(error) > 1.01 * gap) {
                 return false;
             }
             total += fabs(error);

@@ -21,8 +21,8 @@ typedef enum encoder_trait {
     TRAIT_MINIMUM_DROPPED,
     TRAIT_WRONG_ELEMENT,
     TRAIT_WRONG_SUB_BLOCK,
-    TRAIT_BLOCK_SCALE,
     TRAIT_TRUNCATED,
+    TRAIT_BLOCK_SCALE,
     TRAIT_TOO_FAR,
     TRAIT_END
 } encoder_trait;

@@ -20,6 +20,7 @@ typedef struct failed_block {
     double ratio;
     unsigned traits, range;
     int worst;
+    int results; /* its bytes, or its elements and its scale */
     feature_set place;
     const pattern *named;
 } failed_block;
@@ -47,8 +48,8 @@ static bool add_failed_block(const placed_mismatch *each, void *context) {
     failed_blocks *failed = context;
     const element_ref at = each->found->at;
     judged_block judged;
-    judge_block(&judged, &at.call->args, encoded_block_of(at), expected_under(at.call, failed->config),
-&failed->config->rules);
+    judge_block(&judged, &at.call->args, encoded_block_of(at),
+                expected_under(at.call, failed->config), &failed->config->rules);
     judged.flaw = judged.flaw ? judged.flaw : CALL_TOO_FAR;
     const encoded_block *block = &judged.block;
     double scale = ideal_scale(block);
@@ -57,15 +58,22 @@ static bool add_failed_block(const placed_mismatch *each, void *context) {
                      : !block->layout && scale > NVFP4_TOP_SCALE ? SCALE_SATURATES
                                                                  : 0;
     failed->items = grow(failed->items, failed->count, sizeof *failed->items);
-    failed->items[failed->count++] = (failed_block){
-        at, judged.ratio, traits_of(&judged), range, judged.worst, place_of(block), NULL};
+    failed->items[failed->count++] =
+        (failed_block){.at = at,
+                       .ratio = judged.ratio,
+                       .traits = traits_of(&judged),
+                       .range = range,
+                       .worst = judged.worst,
+                       .results = block->layout ? block->layout->bytes : block->count + 1,
+                       .place = place_of(block)};
     return true;
 }
 
 static size_t count_unnamed(const failed_blocks *failed, unsigned traits, feature_set place) {
     size_t count = 0;
     for (const failed_block *each = failed->items; each < failed->items + failed->count; each++) {
-        count += !each->named && (each->traits & traits) == traits && (each->place & place) == place;
+        count +=
+            !each->named && (each->traits & traits) == traits && (each->place & place) == place;
     }
     return count;
 }
@@ -105,20 +113,24 @@ static size_t count_blocks_with(const call_list *list, feature_set feature) {
             if (feature & ~VIEW_FEATURES) {
                 read_encoded_block(&block, &call->args, index, &(dt_rules){0});
             }
-            count += ((feature & ~VIEW_FEATURES ? place_of(&block) : call->views) & feature) == feature;
+            count +=
+                ((feature & ~VIEW_FEATURES ? place_of(&block) : call->views) & feature) == feature;
         }
     }
     return count;
 }
 
-/* Each kind of view occurs alone in some call, so the one whose blocks fail most surely is named. */
+/* Each kind of view occurs alone in some call, so the one whose blocks fail most surely is named.
+ */
 static void name_views(const failed_blocks *failed) {
     while (count_unnamed(failed, 0, FEATURE_BIT(NEEDS_VIEW))) {
         const pattern *best = NULL;
         double most = 0;
         for (const pattern *row = position_patterns; row->feature; row++) {
-            double with = (double)count_unnamed(failed, 0, row->feature & VIEW_FEATURES ? row->feature : UINT64_MAX);
-            double score = with ? with * with / (double)count_blocks_with(failed->list, row->feature) : 0;
+            double with = (double)count_unnamed(
+                failed, 0, row->feature & VIEW_FEATURES ? row->feature : UINT64_MAX);
+            double score =
+                with ? with * with / (double)count_blocks_with(failed->list, row->feature) : 0;
             best = score > most ? row : best;
             most = fmax(most, score);
         }
@@ -207,7 +219,8 @@ static void name_causes(const rerunner *rerun, const failed_blocks *failed, bool
 typedef struct class_summary {
     const failed_block *shown[MAX_EXAMPLES]; /* the worst, and then the first */
     int shown_count;
-    int64_t count, fitting, invalid, at_same_element;
+    int64_t count, fitting, at_same_element; /* of blocks */
+    int64_t results, invalid_results;
     unsigned range;
 } class_summary;
 
@@ -221,11 +234,13 @@ static class_summary summarise(const failed_blocks *failed, const failed_block *
     for (const failed_block *each = first; each < failed->items + failed->count; each++) {
         if (each->named == first->named) {
             bool fits = (each->traits & trait) == trait;
-            sum.shown[0] = fits && (!has_fitting || each->ratio > sum.shown[0]->ratio) ? each : sum.shown[0];
+            sum.shown[0] =
+                fits && (!has_fitting || each->ratio > sum.shown[0]->ratio) ? each : sum.shown[0];
             has_fitting |= fits;
             sum.count++;
             sum.fitting += fits;
-            sum.invalid += !isfinite(each->ratio);
+            sum.results += each->results;
+            sum.invalid_results += isfinite(each->ratio) ? 0 : each->results;
             sum.range &= each->range;
         }
     }
@@ -266,8 +281,8 @@ static void add_class(const failed_blocks *failed, const failed_block *first, ou
     const class_summary sum = summarise(failed, first);
     fault_class fault = {.cause = copy_text(first->named->cause),
                          .explanation = explain(first->named, &sum),
-                         .wrong = sum.count,
-                         .nans = sum.invalid,
+                         .wrong = sum.results,
+                         .nans = sum.invalid_results,
                          .varies = first->named == &not_repeatable};
     for (int i = 0; i < sum.shown_count; i++) {
         fault.examples.items[fault.examples.count++] =
@@ -278,7 +293,7 @@ static void add_class(const failed_blocks *failed, const failed_block *first, ou
             describe_encoded_block(sum.shown[0]->at, failed->config);
     }
     result->eval = result->eval ? result->eval : eval_of_encoded_block(sum.shown[0]->at);
-    result->wrong += sum.count;
+    result->wrong += sum.results;
     outcome_add_class(result, &fault);
 }
 

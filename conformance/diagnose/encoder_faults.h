@@ -1,4 +1,5 @@
-/* Splitting the failing blocks of a bounded encoder into classes. Their counts are of blocks. */
+/* Splitting the failing blocks of a bounded encoder into classes. A class counts all of each
+ * block's results. */
 #ifndef DTCHECK_ENCODER_FAULTS_H
 #define DTCHECK_ENCODER_FAULTS_H
 

@@ -111,6 +111,9 @@ static bool answer_passes(const call_list *list, answer given, const void *const
         const dt_view *out = &call->args.out[0];
         dt_error error;
         require(allocate_outputs(call, &error), &error);
+        if (operation_of(call)->outputs > 1) { /* the scales, which are given right */
+            memcpy(call->args.out[1].data, call->expected[1].values, bytes_of(&call->args.out[1]));
+        }
         uint64_t value[2] = {0};
         if (given == ONES) {
             require(

@@ -15,6 +15,7 @@ FAR_APART = {
     "choose_qparams/f16/quint8/huge": (0,),
     "mx_quantize/bf16/f4e2m1/huge": (0, 1, 2),
     "mx_dequantize/f4e2m1/huge": (0, 1, 2),
+    "nvfp4_quantize/f16/f4e2m1/huge": (0, 2, 3),
     "pack/f4e2m1/huge": (0, 1),
     "unpack/f4e2m1/huge": (0, 1),
     "softmax/bf16/huge": (0, 1),

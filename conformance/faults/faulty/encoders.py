@@ -106,7 +106,7 @@ class EncoderDividesByZero(CleanBackend):
         return super().half_scale(scale * (scale / scale))
 
 
-class EncoderSkipsLastBlock(CleanBackend):
+class EncoderSkipsTail(CleanBackend):
     def block_quantize(self, x: Array, format: str) -> Array:
         data = super().block_quantize(x, format)
         data[..., -16:] = 0xA5  # what the suite fills an output with
@@ -168,5 +168,7 @@ class Nvfp4TriesFourAndSix(CleanBackend):
             decoded = values.astype(float) * scales.astype(float) * tensor_scale
             tried.append((values, scales))
             errors.append(np.square(decoded - x).sum(-1, keepdims=True))
-        values, scales = (np.where(errors[0] < errors[1], *each) for each in zip(*tried, strict=True))
+        values, scales = (
+            np.where(errors[0] < errors[1], *each) for each in zip(*tried, strict=True)
+        )
         return values, scales

@@ -60,7 +60,7 @@ def test_the_text_has_a_line_for_each(dtcheck, rows):
     assert "f32" in dtcheck("dtypes", "f32", status=2).stderr
 
 
-@pytest.mark.parametrize("typed", ["E4M3", "fp8_e4m3", "f8e4m4"])
+@pytest.mark.parametrize("typed", ["E4M3", "fp8_e4m3", "f8e4n3"])
 def test_a_name_that_may_mean_either_e4m3_gets_both(dtcheck, typed):
     for command in ("eval", "cast", "f32:1", "--to", typed), ("list", f"cast/f32/{typed}"):
         message = dtcheck(*command, status=2).stderr

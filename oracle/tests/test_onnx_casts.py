@@ -6,18 +6,19 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 from onnx.backend.test.case import node
-from test_reference import Reference, library, same_bits  # noqa: F401
 
 from dtcheck.oracle.compute import compute
 from dtcheck.oracle.dtypes import E8M0, Kind, is_f8, of_kind
 from dtcheck.oracle.rules import OPEN_MASKS, Rules
 from dtcheck.oracle.tensor import Call, wrapped
+from oracle.tests.test_reference import Reference, library, same_bits  # noqa: F401
 
 BY_NUMPY = {np.dtype(dtype.numpy): dtype for dtype in of_kind(Kind.UNQUANTIZED)}
 # ONNX's "nearest" takes a tie upward, as ours does.
 E8M0_ROUNDING = {b"up": "up", b"down": "down", b"nearest": "nearest"}
 
 
+@np.errstate(all="ignore")
 def onnx_cases():
     """Importing an operator's module makes its cases. `collect_testcases` would make all others."""
     importlib.import_module(f"{node.__name__}.cast")

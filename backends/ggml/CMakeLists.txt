@@ -16,6 +16,9 @@ if(NOT has_nvfp4)
   return()
 endif()
 
+cmake_path(GET GGML_BASE_LIBRARY PARENT_PATH folder)
+set(GGML_LIBRARY_DIR ${folder} CACHE INTERNAL "For the scoreboard's reproducers")
+
 dt_add_backend(ggml backend.c blocks.c devices.c elementwise.c job.c products.c rows.c)
 target_include_directories(backend_ggml SYSTEM PRIVATE ${GGML_INCLUDE_DIR})
 target_link_libraries(backend_ggml PRIVATE ${GGML_BASE_LIBRARY} ${CMAKE_DL_LIBS})

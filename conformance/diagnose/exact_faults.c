@@ -62,7 +62,11 @@ static bool with_last_extreme(const model *self, test_call *call, const dt_rules
                !same_element(row.dtype, term_at(&row, last), term_at(&row, first), true)) {
             last--;
         }
-        indices[at.index] = last;
+        /* A row with a NaN may be wrong for another reason, and then counts for nothing. */
+        bool has_nan = classify(row.dtype, term_at(&row, first)) & IS_NAN;
+        if (!has_nan || memcmp(actual_at(at), &last, sizeof last) == 0) {
+            indices[at.index] = last;
+        }
     }
     return true;
 }

@@ -1,11 +1,13 @@
 #include "enlargement.h"
 
 #include "allowance.h"
+#include "element.h"
 #include "expected_values.h"
 #include "neighbours.h"
 #include "operands.h"
 #include "single_element.h"
 
+#include <dtcheck/compute.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,27 +107,50 @@ void gather_output_row(const test_call *call, int64_t row, const void *small, vo
                 dt_size(dtype));
 }
 
-/* Judges the actual value of `at` by the terms of `summed`, which is either it or its source. */
-static bool judge_alone(element_ref at, element_ref summed, const void *expected,
-                        const rule_config *config) {
-    test_call alone = {.args = summed.call->args, .expected = {expectation_at(source_element(at))}};
+/* The product of the one row and column of `at`, into `result`. */
+static dt_call one_result(element_ref at, const void *result) {
+    dt_call args = at.call->args;
     for (int i = 0; i < operation_of(at.call)->inputs; i++) {
-        terms line = terms_of(summed, i);
+        terms line = terms_of(at, i);
         int along = 1 - i % 2;
-        dt_view *in = &alone.args.in[i];
+        dt_view *in = &args.in[i];
         *in = dt_dense_view((void *)line.first, line.dtype, 2, (const int64_t[]){1, 1});
         in->shape[along] = line.count;
         in->strides[along] = line.stride;
     }
-    alone.args.out[0] =
-        dt_dense_view((void *)actual_at(at), dtype_at(at), 2, (const int64_t[]){1, 1});
+    args.out[0] = dt_dense_view((void *)result, dtype_at(at), 2, (const int64_t[]){1, 1});
+    return args;
+}
+
+/* Judges the actual value of `at` by the terms of `summed`, which is either it or its source. */
+static bool judge_alone(element_ref at, element_ref summed, const void *expected,
+                        const rule_config *config) {
+    test_call alone = {.args = one_result(summed, actual_at(at)),
+                       .expected = {expectation_at(source_element(at))}};
+    alone.args.out[0].dtype = dtype_at(at);
     return difference_is_allowed((element_ref){&alone, 0, 0}, expected, config) ||
            (uses_own_generator(&alone.args, config) &&
             only_result_is_neighbour(&alone.args, &config->rules));
 }
 
+/* A finite term may overflow as it is narrowed, and the zero that it meets between the source's
+ * terms then gives NaN. */
+static bool is_nan_of_narrowing(element_ref at, const rule_config *config) {
+    if (at.call->args.op != DT_OP_MATMUL || !config->rules.value[DT_RULE_MATMUL_OPERANDS] ||
+        !(classify(dtype_at(at), actual_at(at)) & IS_NAN)) {
+        return false;
+    }
+    uint64_t result[2];
+    dt_call args = one_result(at, result);
+    return dt_compute(&args, &config->rules, NULL) == DT_OK &&
+           (classify(dtype_at(at), result) & IS_NAN);
+}
+
 bool enlarged_difference_is_allowed(element_ref at, const void *expected) {
     const source_product *source = at.call->enlargement->source;
+    if (is_nan_of_narrowing(at, &source->config)) {
+        return true;
+    }
     element_ref small = source_element(at);
     /* The zeros between the terms of a longer sum matter only to a model, whose steps they part. */
     element_ref summed = source->config.rules.value[DT_RULE_ACCUMULATOR] ? at : small;

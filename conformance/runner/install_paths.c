@@ -142,6 +142,7 @@ static void refuse_missing_part(const char *name) {
         {"cuda", "install the CUDA Toolkit, set DTCHECK_CUDA=ON for pip,"},
         {"cuda-emulated", "install the CUDA Toolkit, set DTCHECK_CUDA=ON for pip,"},
         {"cuda-emulated", "install the CUDA Toolkit, set DTCHECK_CUDA=ON and DTCHECK_EMULATED=ON,"},
+        {"ggml", "install ggml (conda-forge's llama.cpp), name its folder in CMAKE_PREFIX_PATH,"},
         {"mps-emulated", "install a C++ compiler, set DTCHECK_EMULATED=ON,"},
         {"mps", "use a Mac with Xcode 16 or later"},
         {"onednn", "install oneDNN (libdnnl-dev, or Homebrew's onednn)"},

@@ -11,6 +11,8 @@ rules:
   - select: [mx_quantize, nvfp4_quantize]
     rounding: ties_toward_zero
     reason: the encoder takes the first of the nearest codes
+  - select: mx_quantize
+    mx_scale: floor
   - select: mx_dequantize
     e8m0_top: number
     reason: it has no NaN scale

@@ -12,11 +12,9 @@ from pathlib import Path
 from dtcheck.oracle.errors import OracleError
 from scoreboard import known, page
 from scoreboard.column import Column
-from scoreboard.library import FOLDER, Library
+from scoreboard.library import BUILD, FOLDER, ROOT, Library
 from scoreboard.runs import Runs
 
-ROOT = Path(__file__).parents[3]
-BUILD = Path(os.environ.get("DTCHECK_BUILD", ROOT / "build"))
 NAMES = sorted(path.stem for path in FOLDER.glob("*.toml"))
 
 

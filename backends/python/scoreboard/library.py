@@ -1,7 +1,8 @@
 """A library's findings, each with the cases that show it and a reproducer that confirms it.
 
-findings/NAME.toml has a `prelude`, perhaps a `note`, a `language` (c++, with flags to `link`) and
-the `select`ors to run, and a table for each `finding`:
+findings/NAME.toml has a `prelude`, perhaps a `note`, a `language` (c++, with flags to `link`, in
+which {NAME} is a variable of CMake's cache) and the `select`ors to run, and a table for each
+`finding`:
 
     title    one sentence, which also goes into the reasons in the known-failure list
     select   selectors of the cases; sweeps run apart
@@ -13,6 +14,8 @@ the `select`ors to run, and a table for each `finding`:
     varies   true where a run may miss it, as it depends on what memory happens to hold
 """
 
+import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -26,6 +29,8 @@ from typing import Any, NamedTuple
 
 from dtcheck.oracle.selection import matches
 
+ROOT = Path(__file__).parents[3]
+BUILD = Path(os.environ.get("DTCHECK_BUILD", ROOT / "build"))
 FOLDER = Path(__file__).parent / "findings"
 Case = dict[str, Any]
 _UNSTEADY = ("not_repeatable", "stochastic_rounding", "threads")
@@ -151,7 +156,8 @@ class Library:
 
     def _compile(self, code: str, folder: Path) -> tuple[int, str]:
         source = f'{self.prelude}int main() {{\n{code}printf("%.9g\\n%.9g\\n", got, exact);\n}}'
-        compiler = ["c++", "-xc++", "-", *self.link, "-o", "main"]
+        found = dict(re.findall(r"^(\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M))
+        compiler = ["c++", "-xc++", "-", *(f.format_map(found) for f in self.link), "-o", "main"]
         subprocess.run(compiler, input=source, text=True, cwd=folder, check=True)
         done = subprocess.run([folder / "main"], capture_output=True, text=True, timeout=600)
         return done.returncode, done.stderr if done.returncode else done.stdout

@@ -90,7 +90,7 @@ static dt_status supports(const dt_call *call, dt_error *error) {
 /* The view's `data` is the cl_mem that `allocate` gave, and the call has its offset in bytes. */
 static cl_int set_operand(cl_kernel kernel, cl_uint index, const dt_view *view, uint64_t offset) {
     cl_mem buffer = view->data;
-    cl_ulong first = offset / dt_size(view->dtype);
+    cl_ulong first = offset / (view->dtype == DT_F16 ? sizeof(cl_half) : sizeof(cl_float));
     cl_int code = clSetKernelArg(kernel, 1 + 2 * index, sizeof(cl_mem), &buffer);
     return code ? code : clSetKernelArg(kernel, 2 + 2 * index, sizeof first, &first);
 }

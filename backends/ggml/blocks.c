@@ -76,14 +76,16 @@ static tensor *joined(block_rows *all, const dt_call *call, const uint8_t *scale
     const block_layout *layout = all->layout;
     const uint8_t *codes = read_input(0);
     rows scale_rows = rows_along(&call->in[1], call->axis);
-    all->bytes = host_bytes(all->elements.count * (int64_t)ggml_row_size(layout->type, all->padded));
+    int64_t span = call->op == DT_OP_DEQUANTIZE_BLOCKED ? call->block_size : layout->group_length;
+    all->bytes =
+        host_bytes(all->elements.count * (int64_t)ggml_row_size(layout->type, all->padded));
     for (int64_t row = 0; row < all->elements.count; row++) {
         for (int64_t place = 0; place < all->elements.length; place++) {
             int shift;
             uint8_t *byte = code_at(all, row, place, &shift);
             int code = (codes[index_in(all->elements, row, place)] ^ flip);
             *byte |= (uint8_t)((code & ((1 << layout->code_bits) - 1)) << shift);
-            int64_t scale = index_in(scale_rows, row, place / dt_call_block_size(call));
+            int64_t scale = index_in(scale_rows, row, place / span);
             memcpy(scale_at(all, row, place), scales + scale * layout->scale_bytes,
                    (size_t)layout->scale_bytes);
         }

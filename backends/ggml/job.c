@@ -108,7 +108,7 @@ static int64_t bytes_of(const dt_view *view) {
 }
 
 void *host_bytes(int64_t count) {
-    void *bytes = job.copy_count < MOST_COPIES ? calloc((size_t)count, 1) : NULL;
+    void *bytes = job.copy_count < MOST_COPIES ? calloc((size_t)count + 1, 1) : NULL;
     if (!bytes) {
         stop(DT_ERROR_MEMORY, "no memory for a copy of an operand", "");
     }
@@ -233,7 +233,8 @@ void compute_output(tensor *result, rows shape) {
         stop(DT_ERROR_SHAPE, "the output does not fit ggml's result of ", ggml_op_desc(result));
     }
     if (!lies_in_rows(shape)) {
-        write_output(0, reordered(compute_on_host(result), shape, ggml_element_size(result), false));
+        write_output(0,
+                     reordered(compute_on_host(result), shape, ggml_element_size(result), false));
     } else if (result->view_src || !can_place(result->type, out->data)) {
         write_output(0, compute_on_host(result));
     } else {

@@ -25,6 +25,9 @@ def test_each_kind_of_graph_passes(results):
         "block_dequantize/q6_k/layout",
         "block_quantize/f16/q5_1/values",
         "block_matmul/q4_0/bf16/values",
+        "dequantize_blocked/i4/values",
+        "dequantize_blocked/quint8/values",
+        "nvfp4_quantize/f16/f4e2m1/values",
     ]
     cases = results(*FLAGS, *ids)["cases"]
     assert {case["id"]: case["status"] for case in cases} == dict.fromkeys(ids, "passed")
@@ -33,6 +36,7 @@ def test_each_kind_of_graph_passes(results):
 def test_the_profile_declares_what_ggml_does_on_purpose(results):
     departures = {
         "matmul/f16/f16/values": {"matmul_result"},
+        "matmul/f32/f16/values": {"matmul_operands"},  # some terms overflow as they are narrowed
         "mx_quantize/f16/f4e2m1/values": {"rounding", "f4_zero"},
         "mx_dequantize/f4e2m1/values": {"e8m0_top", "f4_zero"},
         "nvfp4_dequantize/f4e2m1/values": {"nvfp4_scale", "f4_zero"},
@@ -46,6 +50,11 @@ def test_the_scale_that_wraps_is_named(results):
     ids = ("mx_quantize/bf16/f4e2m1/values", "block_quantize/bf16/mxfp4/values")
     cases = results(*FLAGS, "--profile", "ggml", *ids, status=1)["cases"]
     assert [case["cause"] for case in cases] == ["scale_wraps"] * 2
+
+
+def test_two_faults_of_argmax_are_told_apart(results):
+    (case,) = results(*FLAGS, "argmax/f32/values", status=1)["cases"]
+    assert {each["cause"] for each in case["classes"]} == {"last_extreme", "nan_inputs"}
 
 
 def test_what_would_abort_in_ggml_is_skipped(results):

@@ -14,10 +14,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { HALF_DRAWS = 1 << 16, LONGEST_TRIAL = 1 << 18, COARSE_RUNGS = 6 };
+enum { HALF_DRAWS = 1 << 16, SHORTEST_TRIAL = 1 << 12, LONGEST_TRIAL = 1 << 18, COARSE_RUNGS = 6 };
 
 typedef struct trials {
     const rerunner *rerun;
+    unsigned placement; /* of the first input of each call */
     call_list calls;
     odds_list counts;
     generator_report report;
@@ -42,6 +43,7 @@ static odds run_trial(trials *work, const draw *input, int64_t count) {
     const test_call bare = {.args = input->at.call->args, .expected = {{dtype_at(input->at)}}};
     test_call *made =
         add_repeat(&work->calls, (element_ref){(test_call *)&bare, 0, input->at.index}, count);
+    made->place_in[0] = work->placement;
     work->rerun->run(work->rerun->context, &(call_list){&made, 1});
     odds tally = {.slack = GENERATOR_SLACK};
     if (made->status == DT_UNSUPPORTED && !made->violation) {
@@ -81,7 +83,7 @@ static void add_rung(trials *work, const draw *input, int rung) {
     double rare = fmin(input->fraction, 1 - input->fraction) - GENERATOR_SLACK;
     double draws = (rung <= 8 ? 6 : 1.1) * MOST_SURPRISE / rare;
     if (draws > 0 && draws <= LONGEST_TRIAL) {
-        add_trial(work, input, (int64_t)fmax(draws, 4096));
+        add_trial(work, input, (int64_t)fmax(draws, SHORTEST_TRIAL));
     }
 }
 
@@ -99,6 +101,38 @@ static void add_rungs(trials *work, const generator_inputs *inputs) {
             }
         }
     }
+}
+
+/* A kernel has other code for its last few elements, and for strides. At a fraction near a quarter
+ * any fixed rounding there fails. */
+static void add_other_places(trials *work, const call_list *list, const generator_inputs *inputs) {
+    enum { TAIL = 3, TAIL_CALLS = 80 };
+    const draw *input = NULL;
+    for (int i = 0; !input && i < DRAW_KINDS * RUNGS; i++) {
+        const draw *each = &inputs->rungs[i % DRAW_KINDS][i / DRAW_KINDS][0];
+        input = each->at.call && each->fraction <= 0.25 ? each : NULL;
+    }
+    odds tails = {.slack = GENERATOR_SLACK, .place = IN_TAIL};
+    for (int i = 0; input && i < TAIL_CALLS; i++) {
+        odds one = run_trial(work, input, TAIL);
+        for (int side = 0; side < 2; side++) {
+            tails.first[side] = one.first[side].at.call ? one.first[side] : tails.first[side];
+        }
+        tails.draws += one.draws;
+        tails.away += one.away;
+        tails.expected_away += one.expected_away;
+    }
+    if (tails.draws) {
+        add_odds(&work->counts, &tails);
+    }
+    for (size_t i = 0; input && i < list->count && !work->placement; i++) {
+        const test_call *ran = list->items[i];
+        work->placement = ran->status == DT_OK ? ran->place_in[0] & PLACE_STEPPED : 0;
+    }
+    if (work->placement && add_trial(work, input, SHORTEST_TRIAL).draws) {
+        work->counts.items[work->counts.count - 1].place = IN_VIEW;
+    }
+    work->placement = 0;
 }
 
 static double chance_to_agree(double chance) {
@@ -177,7 +211,7 @@ static void test_independence(trials *work, const draw *input) {
     }
 }
 
-static void run_trials(trials *work, const generator_inputs *inputs) {
+static void run_trials(trials *work, const call_list *list, const generator_inputs *inputs) {
     bool is_first = true;
     for (int kind = 0; kind < DRAW_KINDS; kind++) {
         const draw *half = &inputs->halves[kind];
@@ -190,6 +224,7 @@ static void run_trials(trials *work, const generator_inputs *inputs) {
     }
     if (!work->report.fault.cause) {
         add_rungs(work, inputs);
+        add_other_places(work, list, inputs);
     }
 }
 
@@ -252,7 +287,7 @@ generator_report test_generator(const rerunner *rerun, const call_list *list,
     generator_inputs inputs = {0};
     if (model && rerun) {
         find_generator_inputs(list, model, config, &inputs);
-        run_trials(&work, &inputs);
+        run_trials(&work, list, &inputs);
     }
     work.report.was_tested = work.counts.count;
     if (model && !work.report.was_tested && !work.report.unchecked) {

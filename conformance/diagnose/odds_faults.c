@@ -43,6 +43,10 @@ bool is_never_random(const odds_list *list) {
     return count_where(list, is_of_one_input, true) && holds_for_all(list, goes_one_way);
 }
 
+static bool is_pinned(const odds *tally) {
+    return tally->is_complete;
+}
+
 static bool is_any(const odds *tally) {
     return tally->draws;
 }
@@ -141,7 +145,7 @@ static char *describe_coarse_odds(const odds_list *list) {
         best = surprise < least ? model : best;
         least = fmin(least, surprise);
     }
-    return best && count_where(list, is_of_one_input, true)
+    return best && count_where(list, is_of_one_input, true) && !count_where(list, is_pinned, true)
                ? format("It uses too few random bits, %d: its odds are those of the fraction %s to "
                         "a multiple of 2^-%d.",
                         best / FORMS, forms[best % FORMS], best / FORMS)

@@ -21,8 +21,8 @@ void record_error(test_call *call, dt_status status, const dt_error *error);
  * other error has BACKEND_BUG. */
 dt_status ask_backend(const dt_backend *backend, dt_call *call, dt_error *error);
 
-/* Whether `supports` may well take only some calls of a case: by their block size and axis, or by
- * their form. */
+/* Whether `supports` may well take only some calls of a case: by their block size and axis, their
+ * bit count, or by their form. */
 bool support_varies_by_call(dt_op op);
 
 /* Whether ask_backend would give both calls the same answer. */

@@ -62,6 +62,8 @@ def _write(x: Any, dtype: Any) -> Any:
 
 
 def cast(x: Any, dtype: Any) -> Any:
+    if options["fault"] == "strides" and x.ndim == 1 and x.strides[0] > x.itemsize:
+        return x.astype(dtype)
     return _write(x.astype(np.float64), dtype)
 
 

@@ -35,7 +35,7 @@ def seeds(few):
     )
 
 
-@seeds(2)
+@seeds(3)
 def test_a_correct_backend_passes_on_any_seed(run, profile, seed):
     """The seed also picks the variant, and the map from given bits to results."""
     form = "abc"[seed % 3]
@@ -56,13 +56,12 @@ def test_thirteen_bits_are_enough(run, profile):
 @pytest.mark.parametrize(
     ("bits", "form"),
     [
-        (4, "a"),
-        (6, "b"),
         (8, "c"),
         *(
             pytest.param(bits, form, marks=pytest.mark.nightly)
             for bits in range(2, 11)
             for form in "abc"
+            if (bits, form) != (8, "c")
         ),
         pytest.param(11, "a", marks=pytest.mark.nightly),
     ],
@@ -77,13 +76,14 @@ def test_a_generator_with_too_few_bits_is_named(run, profile, bits, form):
 @pytest.mark.parametrize(
     ("fault", "cause", "check"),
     [
-        ("coin", "biased", "values"),
         ("negative", "biased_negative", "values"),
-        ("subnormal", "biased_subnormal", "values"),
-        ("tail", "biased_tail", "layout"),
+        ("tail", "biased_tail", "values"),
         ("one_for_a_call", "shared_random_bits", "values"),
-        ("one_for_a_vector", "shared_random_bits", "values"),
         ("reseeds", "repeated_random_bits", "values"),
+        pytest.param("coin", "biased", "values", marks=pytest.mark.nightly),
+        pytest.param("subnormal", "biased_subnormal", "values", marks=pytest.mark.nightly),
+        pytest.param("strides", "biased_view", "layout", marks=pytest.mark.nightly),
+        pytest.param("one_for_a_vector", "shared_random_bits", "values", marks=pytest.mark.nightly),
     ],
 )
 def test_a_faulty_generator_is_named(run, profile, fault, cause, check):
@@ -112,7 +112,8 @@ def test_it_is_named_and_drafted_without_a_profile(run, dtcheck, pack, tmp_path)
     assert case["cause"] == "rounding=stochastic"
     assert case["profile_line"] == "- {select: cast/f32/bf16, rounding: stochastic}"
     assert run(CAST, "--known", known, status=0, seed=1)[0]["status"] == "known"
-    known.write_text(json.dumps({"known": [{"select": CAST, "cause": "stochastic_rounding"}]}))
+    former = {"select": CAST, "cause": "stochastic_rounding", "reason": "on purpose"}
+    known.write_text(json.dumps({"known": [former]}))
     assert run(CAST, "--known", known, status=0)[0]["status"] == "known"
     draft = dtcheck("probe", "--backend", BACKEND, "--oracle", pack, CAST).stdout
     assert "rounding: stochastic" in draft
@@ -130,7 +131,9 @@ def test_it_is_not_the_cause_of_another_fault(run, options):
     assert ("too_few_random_bits" in case["explanation"]) == ("bits" in options)
 
 
-@pytest.mark.parametrize(("takes", "bits"), [(13, 12), (32, 8)])
+@pytest.mark.parametrize(
+    ("takes", "bits"), [(13, 12), pytest.param(32, 8, marks=pytest.mark.nightly)]
+)
 def test_a_backend_with_one_bit_count_is_still_checked(run, takes, bits):
     stem = "cast_stochastic/f32/f16"
     values, layout = run(stem, status=1, takes=takes, bits=bits, fault="ignores_strides")

@@ -59,10 +59,9 @@ class AddsBitsToNan(CleanBackend):
         return np.asarray(total >> 16).astype("u2").view(dtype)
 
 
-class TailSharesRandomBits(CleanBackend):
+class TailIgnoresRandomBits(CleanBackend):
     def rounds_away(self, fraction: Array, is_subnormal: Array, bits: Array, count: int) -> Array:
-        shared = np.where(in_body(bits), bits, np.ravel(bits)[:1].sum())
-        return super().rounds_away(fraction, is_subnormal, shared, count)
+        return in_body(bits) & super().rounds_away(fraction, is_subnormal, bits, count)
 
 
 class ComparesRandomBits(CleanBackend):

@@ -18,6 +18,9 @@ SLOW = {"count_in_32_bits"}
 SLOW |= {"large_f64_in_f32", "splits_round_to_result", "aligned_tiles_are_biased", "batches_flush"}
 SLOW |= {"vector_adds_constant", "one_row_saturates_pairs", "large_integers_in_f32"}
 SLOW |= {"keeps_fourteen_bits", "wide_products_round_scales"}
+# The faults of `cast_stochastic` cannot share a run, so the rarer ones wait.
+SLOW |= {"drops_lowest_random_bit", "nearest_subnormals_at_random", "counts_one_short"}
+SLOW |= {"adds_bits_to_nan", "tail_ignores_random_bits", "centres_random_bits"}
 # The binary operations of the clean backend.
 IN_PROMOTE_CASES = {
     *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "pow", "minimum"),

@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_void_p
@@ -20,6 +21,7 @@ NAME, REPACKED = "ggml", "ggml, repacked"
 TYPES = {"q4_0": 2, "q4_1": 3, "q5_0": 6, "q5_1": 7, "q8_0": 8, "q2_k": 10, "q3_k": 11}
 TYPES |= {"q4_k": 12, "q5_k": 13, "q6_k": 14, "iq4_nl": 20, "mxfp4": 39}
 _F32 = 0
+_WARNING_LEVELS = 3, 4
 _REMEDY = "give --ggml the folder that has libggml-base and libggml-cpu"
 _Convert = CFUNCTYPE(None, c_void_p, c_void_p, c_int64)
 
@@ -48,6 +50,7 @@ class _Feature(ctypes.Structure):
 _P = c_void_p
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
+    "log_set": (None, _P, _P),
     "get_type_traits": (POINTER(_Traits), c_int),
     "get_type_traits_cpu": (POINTER(_Convert), c_int),  # `from_float` is the first field
     "init": (_P, _ContextSettings),
@@ -78,6 +81,14 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
 }
 
 
+def _print_warning(level: int, text: bytes, _: int) -> None:
+    if level in _WARNING_LEVELS:
+        print(text.decode(errors="replace"), end="", file=sys.stderr)
+
+
+_LOG = CFUNCTYPE(None, c_int, c_char_p, c_void_p)(_print_warning)
+
+
 def _load(folder: Path) -> dict[str, Callable[..., Any]]:
     """`folder` may also be the prefix above the libraries. libggml-cpu brings libggml-base."""
     names = [f"{under}libggml-cpu.{end}" for under in ("", "lib/") for end in ("so", "dylib")]
@@ -102,6 +113,7 @@ def _conversion(function: Callable[..., None], form: str, work: Workload, count:
 class Ggml:
     def __init__(self, folder: Path) -> None:
         self._c = c = _load(folder)
+        c["log_set"](_LOG, None)
         self._backend = c["backend_cpu_init"]()
         c["backend_cpu_set_n_threads"](self._backend, 1)
         # Without a pool of its own, ggml would make and free one in every product.

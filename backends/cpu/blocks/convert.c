@@ -24,20 +24,32 @@ static void *in_place(const operand *of, int64_t index, int64_t count) {
 typedef struct conversion {
     operand values, bytes;
     dt_block_format format;
-    dt_dtype dtype; /* of the values */
+    dt_dtype dtype;
+    int64_t blocks, per_batch;
+    double moved; /* bytes */
     bool streams;
 } conversion;
 
+static void open_conversion(conversion *c, dt_block_format format, const dt_view *values,
+                            const dt_view *bytes) {
+    open_operand(&c->values, values);
+    open_operand(&c->bytes, bytes);
+    c->format = format;
+    c->dtype = values->dtype;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
+    c->per_batch = CPU_BATCH / dt_block_of(format)->elements;
+    c->blocks = c->values.loop.count / dt_block_of(format)->elements;
+    c->moved = (double)c->bytes.loop.count + 4.0 * (double)c->values.loop.count;
+}
+
 static void decode_range(void *context, int64_t begin, int64_t end) {
-    enum { STREAMED = 256 }; /* elements; few, so that decoding and the writes to memory overlap */
     const conversion *c = context;
     const dt_block_info *block = dt_block_of(c->format);
     _Alignas(CPU_LINE) float value_buffer[CPU_BATCH];
     _Alignas(CPU_LINE) uint8_t byte_buffer[2 * CPU_BATCH];
     bool flat = c->values.cursor.flat && c->bytes.cursor.flat;
-    int64_t step = c->streams ? STREAMED / block->elements
-                   : flat     ? end - begin
-                              : CPU_BATCH / block->elements;
+    /* Streamed runs are short, so that decoding and the writes to memory overlap. */
+    int64_t step = c->streams ? c->per_batch / 4 : flat ? end - begin : c->per_batch;
     for (int64_t first = begin; first < end; first += step) {
         int64_t blocks = cpu_min(step, end - first), count = blocks * block->elements;
         const uint8_t *bytes = in_place(&c->bytes, first * block->bytes, blocks * block->bytes);
@@ -60,15 +72,10 @@ static void decode_range(void *context, int64_t begin, int64_t end) {
 
 void cpu_block_dequantize(const dt_call *call) {
     conversion c;
-    c.format = dt_call_block_format(call);
-    open_operand(&c.bytes, &call->in[0]);
-    open_operand(&c.values, &call->out[0]);
-    const int elements = dt_block_of(c.format)->elements;
-    double moved = (double)c.bytes.loop.count + 4.0 * (double)c.values.loop.count;
-    c.streams = cpu.stream && moved >= CPU_STREAMING_BYTES && c.values.cursor.flat &&
+    open_conversion(&c, dt_call_block_format(call), &call->out[0], &call->in[0]);
+    c.streams = cpu.stream && c.moved >= CPU_STREAMING_BYTES && c.values.cursor.flat &&
                 (uintptr_t)c.values.cursor.data % CPU_LINE == 0;
-    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
-    cpu_parallel(decode_range, &c, c.values.loop.count / elements, CPU_BATCH / elements, moved);
+    cpu_parallel(decode_range, &c, c.blocks, c.per_batch, c.moved);
 }
 
 /* A batch that starts with `count` elements from `index`, and has zeros after them. It is the
@@ -102,7 +109,7 @@ static void encode_range(void *context, int64_t begin, int64_t end) {
     const dt_block_info *block = dt_block_of(c->format);
     _Alignas(CPU_LINE) float value_buffer[CPU_BATCH];
     _Alignas(CPU_LINE) uint8_t byte_buffer[2 * CPU_BATCH];
-    const int64_t step = CPU_BATCH / block->elements;
+    const int64_t step = c->per_batch;
     for (int64_t first = begin; first < end; first += step) {
         int64_t blocks = cpu_min(step, end - first), count = blocks * block->bytes;
         uint8_t *bytes = blocks == step ? in_place(&c->bytes, first * block->bytes, count) : NULL;
@@ -118,16 +125,10 @@ static void encode_range(void *context, int64_t begin, int64_t end) {
 void cpu_block_quantize(const dt_call *call) {
     enum { SEARCH_COST = 16 }; /* a search takes about as long as moving its bytes so many times */
     conversion c;
-    c.format = dt_call_block_format(call);
-    c.dtype = call->in[0].dtype;
-    open_operand(&c.values, &call->in[0]);
-    open_operand(&c.bytes, &call->out[0]);
-    const dt_block_info *block = dt_block_of(c.format);
-    double moved = (double)c.bytes.loop.count + 4.0 * (double)c.values.loop.count;
-    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
-    cpu_parallel(encode_range, &c, c.values.loop.count / block->elements,
-                 CPU_BATCH / block->elements,
-                 block->encoder == DT_ENCODER_SEARCH ? SEARCH_COST * moved : moved);
+    open_conversion(&c, dt_call_block_format(call), &call->in[0], &call->out[0]);
+    bool searches = dt_block_of(c.format)->encoder == DT_ENCODER_SEARCH;
+    cpu_parallel(encode_range, &c, c.blocks, c.per_batch,
+                 searches ? SEARCH_COST * c.moved : c.moved);
 }
 
 typedef struct nvfp4_job {

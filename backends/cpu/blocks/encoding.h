@@ -102,9 +102,9 @@ INLINE void fetch_from_next_batch(const f32 *x) {
     for (int start = 0; start < CPU_BATCH; start += VECTOR_BYTES) {                                \
         vi32 words[4];                                                                             \
         for (int part = 0; part < 4; part++) {                                                     \
-            const unsigned at = start + part * LANES;                                              \
+            const unsigned(at) = start + part * LANES;                                             \
             if (part * LANES % 16 == 0) {                                                          \
-                fetch_from_next_batch((batch) + at);                                               \
+                fetch_from_next_batch((batch) + (at));                                             \
             }                                                                                      \
             words[part] = (vi32)(expression);                                                      \
         }                                                                                          \

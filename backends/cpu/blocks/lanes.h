@@ -18,6 +18,7 @@ INLINE vf32 lesser(vf32 a, vf32 b);
 
 #include "block_simd.h"
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name */
 #define EACH_VECTOR(index, count) for (int index = 0; index < (count); index += LANES)
 
 static const f32 iq4_levels[16] = {-127, -104, -83, -65, -49, -35, -22, -10,

@@ -1,5 +1,6 @@
 #include "huge_calls.h"
 
+#include "block_product_calls.h"
 #include "cast_view.h"
 #include "fatal.h"
 #include "layout_calls.h"
@@ -112,6 +113,10 @@ int64_t add_small_call(check_context *context, const huge_case *plan, const call
         call_list_free(&sources);
         call_list_free(&declined);
         return POINTWISE_PERIOD;
+    }
+    if (first->op == DT_OP_BLOCK_MATMUL) {
+        add_block_product_of_rows(small, first, rows, plan->row);
+        return rows;
     }
     if (is_mostly_zeros(plan, first->op)) {
         add_sparse_call(small, *first);

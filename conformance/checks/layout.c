@@ -1,6 +1,7 @@
 /* `layout` cases: known answers, at many lengths and in many kinds of view. */
 #include "checks.h"
 
+#include "block_product_calls.h"
 #include "dense_operands.h"
 #include "enlarged_calls.h"
 #include "layout_calls.h"
@@ -93,6 +94,7 @@ static void add_layout_calls(check_context *context, const char *id, const call_
         }
     }
     add_row_layouts(list, packed, values);
+    add_tall_block_products(list, packed, context->exec.backend->set_threads);
     add_enlargements(list, values, true);
     for (size_t i = released; i < list->count; i++) {
         list->items[i]->added_later = true;

@@ -33,7 +33,7 @@ static unsigned classify_inputs(element_ref at) {
             classes |= classify(all.dtype, term_at(&all, k));
         }
     }
-    return classes;
+    return at.call->args.op == DT_OP_BLOCK_MATMUL ? classes & ~(IS_ZERO | IS_NEGATIVE) : classes;
 }
 
 static bool is_past_whole(int64_t position, int64_t length, int64_t unit) {

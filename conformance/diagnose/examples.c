@@ -1,5 +1,6 @@
 #include "examples.h"
 
+#include "block_product_misreadings.h"
 #include "call_text.h"
 #include "element.h"
 #include "encoder_examples.h"
@@ -8,6 +9,7 @@
 #include <dtcheck/text.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_TERMS = 8 };
 
@@ -105,6 +107,19 @@ static char *describe_scaled_product(element_ref at) {
     return text;
 }
 
+static char *describe_block_product(element_ref at) {
+    const int64_t columns = at.call->args.out[0].shape[1];
+    char *text = format("row %" PRId64 " times column %" PRId64 ", where ", at.index / columns,
+                        at.index % columns);
+    const terms column = terms_of(at, 1);
+    float *row = decode_weight_row(at);
+    append_products(
+        &text,
+        (terms[]){{.first = row, .dtype = DT_F32, .count = column.count, .stride = 1}, column});
+    free(row);
+    return text;
+}
+
 static double greatest_in_block(element_ref at) {
     const dt_call *call = &at.call->args;
     const dt_view *x = &call->in[0];
@@ -143,6 +158,9 @@ static char *describe_context(const shown_mismatch *shown) {
     }
     if (form == DT_FORM_SCALED_MATMUL) {
         return describe_scaled_product(at);
+    }
+    if (form == DT_FORM_BLOCK_MATMUL) {
+        return describe_block_product(at);
     }
     if (form == DT_FORM_MX_QUANTIZE) {
         return describe_block(shown);

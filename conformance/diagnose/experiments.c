@@ -16,6 +16,7 @@ static bool is_same_error(element_ref before, element_ref after) {
     enum { FEW_ULPS = 4 };
     dt_dtype dtype = dtype_at(before);
     return has_many_terms(before.call->args.op) || keeps_rows(before.call->args.op) ||
+           before.call->args.op == DT_OP_BLOCK_MATMUL ||
            same_element(dtype, actual_at(before), actual_at(after), false) ||
            (operation_of(before.call)->accuracy.kind > DT_ACCURACY_ROUNDED &&
             ulp_distance(dtype, actual_at(before), actual_at(after)) <= FEW_ULPS);
@@ -255,6 +256,9 @@ static feature_set test_enlarged(const experiment *test, feature_set features) {
 static feature_set test_place(const experiment *test, feature_set features) {
     if (features & FEATURE_BIT(ENLARGED)) {
         return test_enlarged(test, features);
+    }
+    if (test->at.call->args.op == DT_OP_BLOCK_MATMUL) { /* block_product_places.c tells these */
+        return 0;
     }
     feature_set confirmed = 0;
     if (is_per_element(test->at.call->args.op)) {

@@ -228,6 +228,9 @@ rule_set unlikely_rules(const call_list *list, const rule_config *config) {
     if (op == DT_OP_SCALED_MATMUL && misreads_scales(list, config)) {
         return rules_of_calls(list);
     }
+    if (op == DT_OP_BLOCK_MATMUL) { /* whose rules widen a bound */
+        return rules_of_calls(list);
+    }
     if (!dt_op_is_product(op)) {
         return rules_without_evidence(list);
     }

@@ -1,5 +1,6 @@
 #include "value_faults.h"
 
+#include "block_product_faults.h"
 #include "causes.h"
 #include "class_tally.h"
 #include "experiments.h"
@@ -64,6 +65,9 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
     free(wrong);
     left.of_scales = find_scale_fault(list, followed, left.places);
     repeat_calls(rerun, list, followed, left.places);
+    if (list->items[0]->args.op == DT_OP_BLOCK_MATMUL) {
+        left.of_scales = find_block_product_fault(list, left.places);
+    }
     each_mismatch(list, followed, add_to_leftover, &left);
     for (size_t i = 0; i < left.groups.count; i++) {
         mismatch_group *group = &left.groups.items[i];
@@ -71,7 +75,7 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
     }
     assign_mx_patterns(&left.groups);
     move_samples(rerun, followed, &left.groups);
-    if (has_method_faults(points->op)) {
+    if (has_method_faults(points->op) && points->op != DT_OP_BLOCK_MATMUL) {
         left.of_method =
             find_method_faults(list, points, followed, left.places, left.group_at, &left.groups);
     }
@@ -182,8 +186,8 @@ static void add_pattern(split *classes, const pattern *named) {
 }
 
 static void list_patterns(split *classes) {
-    const pattern *const tables[] = {scale_patterns, mx_patterns, position_patterns,
-                                     value_patterns};
+    const pattern *const tables[] = {scale_patterns, block_product_patterns, mx_patterns,
+                                     position_patterns, value_patterns};
     const pattern *const others[] = {&not_written,  &in_body,    &by_position,
                                      &with_threads, &at_size,    &not_repeatable,
                                      &stochastic,   &off_by_one, &wrong_values};

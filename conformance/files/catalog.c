@@ -41,6 +41,8 @@ static const huge_case huge_cases[] = {
     {"matmul/f8e4m3fn/f8e4m3fn/huge", .products = PAST_2_32},
     {"scaled_matmul/f8e4m3fn/f8e4m3fn/bf16/huge",
      .products = 1U << SPLIT_K_TRANSPOSED | 1U << VECTOR_BY_MATRIX | 1U << MATRIX_PAST_2_32},
+    {"block_matmul/q8_0/f32/huge", DENSE(64)},
+    {"block_matmul/q4_k/f32/huge", FAR_APART(256)},
     {"quantize/f16/qint8/huge", DENSE(64)},
     {"quantize_blocked/f16/qint8/huge", FAR_APART(64)},
     {"dequantize/qint8/huge", DENSE(64)},

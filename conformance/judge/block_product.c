@@ -39,9 +39,6 @@ static product product_of(const dt_call *args, const dt_rules *rules) {
     const int count = schemes_of_choice(rules->value[DT_RULE_BLOCK_ACTIVATIONS], schemes);
     const dt_dtype narrowed = narrowed_block_dtype(args, rules);
     for (int i = 0; i < count; i++) {
-        if (schemes[i].sum != NO_SUM && !takes_sums(args->block_format)) {
-            continue;
-        }
         if (narrowed && narrowed != args->in[1].dtype) {
             made.variants[made.variant_count++] = (variant){schemes[i], .narrowed = narrowed};
         }
@@ -131,7 +128,8 @@ static prediction predict(const product *work, const activation_column *x,
     if (!(reach * x->total < 0x1p126)) {
         return (prediction){.kind = ANY};
     }
-    const sums all = add_terms(work, x, scheme.sum != NO_SUM);
+    const sums all =
+        add_terms(work, x, scheme.sum != NO_SUM && takes_sums(work->args->block_format));
     const double unit = row->unit * x->unit;
     if (all.doubt == 0 && (all.mass == 0 || (all.mass < 0x1p24 * unit && unit >= FLT_MIN))) {
         return (prediction){PINNED, all.value, 0};
@@ -218,12 +216,31 @@ static bool passes_under(test_call *call, const rule_config *config, mismatch_vi
     return passes;
 }
 
+static bool count_mismatch(const mismatch *found, void *count) {
+    (void)found;
+    ++*(int64_t *)count;
+    return true;
+}
+
+/* A library picks its kernel by shape, so any one call may leave the activations alone. A call that
+ * fails either way has the mismatches of the way that gives fewer. */
 bool block_product_passes(test_call *call, const rule_config *config, mismatch_visitor *visit,
                           void *context) {
-    /* A library picks its kernel by shape, so any one call may leave the activations alone. */
+    if (call->args.out[0].dtype != DT_F32) {
+        return false;
+    }
+    if (config->rules.value[DT_RULE_BLOCK_ACTIVATIONS] == DT_ACTIVATIONS_EXACT) {
+        return passes_under(call, config, visit, context);
+    }
     const rule_config exact = with_rule(*config, DT_RULE_BLOCK_ACTIVATIONS, DT_ACTIVATIONS_EXACT);
-    const bool quantizes = config->rules.value[DT_RULE_BLOCK_ACTIVATIONS];
-    return call->args.out[0].dtype == DT_F32 &&
-           ((quantizes && passes_under(call, &exact, NULL, NULL)) ||
-            passes_under(call, config, visit, context));
+    if (passes_under(call, &exact, NULL, NULL) || passes_under(call, config, NULL, NULL)) {
+        return true;
+    }
+    if (visit) {
+        int64_t if_exact = 0, if_quantized = 0;
+        passes_under(call, &exact, count_mismatch, &if_exact);
+        passes_under(call, config, count_mismatch, &if_quantized);
+        passes_under(call, if_exact < if_quantized ? &exact : config, visit, context);
+    }
+    return false;
 }

@@ -1,9 +1,9 @@
 #include "block_weights.h"
 
+#include "block_results.h"
 #include "bounds.h"
 #include "element.h"
 
-#include <dtcheck/block_fields.h>
 #include <float.h>
 #include <math.h>
 
@@ -32,31 +32,25 @@ double nearest_in(dt_dtype dtype, double value) {
     return copysign(size > largest_value(dtype) ? INFINITY : size, value);
 }
 
-static double scale_of(const dt_block_layout *layout, uint32_t bits) {
-    const uint16_t half = (uint16_t)bits;
-    return layout->scale_dtype == DT_F8E8M0 ? ldexp(1, (int)bits - 128)
-           : layout->scale_dtype == DT_F16  ? part_value(DT_F16, &half, 0)
-                                            : part_value(DT_F32, &bits, 0);
-}
-
 static double integer_of(uint32_t bits, bool is_signed, int offset) {
     return (int)(is_signed ? bits ^ 128 : bits) - (is_signed ? 128 : offset);
 }
 
-/* A kernel rounds the scale, its product with a group's scale, that with the code, and the sum with
- * the minimum. It takes an offset from the code first. */
-static double narrowing_error(const weight *each, bool has_minimum, dt_dtype dtype) {
-    enum { ROUNDINGS = 4 };
+/* A kernel may round the scale, its product with a sub-scale, a level of nf4, the product with the
+ * level, and the sum with the minimum. It takes an offset from the code first. */
+static double narrowing_error(const dt_block_layout *layout, const weight *each, dt_dtype dtype) {
+    const bool has_minimum = layout->minimum_sign, has_fine_levels = layout->scale_dtype == DT_F32;
+    const int roundings = 2 + (layout->sub_block > 0) + has_minimum + has_fine_levels;
     const double terms[] = {each->value, each->constant, each->value - each->constant};
     bool is_held = true;
     for (int i = 0; i < (has_minimum ? 3 : 1); i++) {
         is_held = is_held && nearest_in(dtype, terms[i]) == terms[i];
     }
     double size = has_minimum ? each->size : fabs(each->value);
-    double error = size * (pow(1 + unit_roundoff(dtype), ROUNDINGS) - 1);
+    double error = size * (pow(1 + unit_roundoff(dtype), roundings) - 1);
     return is_held                               ? 0
            : size + error > largest_value(dtype) ? INFINITY
-                                                 : error + ROUNDINGS * ulp_at(dtype, 0);
+                                                 : error + roundings * ulp_at(dtype, 0);
 }
 
 static void add_departures(const dt_call *call, const dt_rules *rules, bool has_subnormal_scale,
@@ -65,10 +59,10 @@ static void add_departures(const dt_call *call, const dt_rules *rules, bool has_
     const dt_dtype narrowed = narrowed_block_dtype(call, rules);
     const int flushing = rules->value[DT_RULE_SUBNORMALS];
     for (weight *each = items; (narrowed || flushing) && each < items + layout->elements; each++) {
-        bool may_vanish = (flushing && fabs(each->value) < FLT_MIN) ||
-                          ((flushing & DT_FLUSH_INPUTS) && has_subnormal_scale);
-        each->doubt = fmax(may_vanish ? each->size : 0,
-                           narrowed ? narrowing_error(each, layout->minimum_sign, narrowed) : 0);
+        const double flushed = (flushing & DT_FLUSH_INPUTS) && has_subnormal_scale ? each->size
+                               : flushing && fabs(each->value) < FLT_MIN ? fabs(each->value)
+                                                                         : 0;
+        each->doubt = fmax(flushed, narrowed ? narrowing_error(layout, each, narrowed) : 0);
         row->greatest = fmax(row->greatest, each->doubt);
     }
 }
@@ -95,8 +89,8 @@ static void add_group(const dt_block_layout *layout, const uint32_t *codes, doub
 static void add_block(const dt_call *call, const dt_rules *rules, const uint32_t *bits,
                       weight *items, weight_row *row) {
     const dt_block_layout *layout = dt_block_layout_of(call->block_format);
-    const double scale = scale_of(layout, bits[DT_FIELD_SCALE]);
-    const double minimum = layout->minimum_sign * scale_of(layout, bits[DT_FIELD_MINIMUM]);
+    const double scale = block_scale_value(layout, bits[DT_FIELD_SCALE]);
+    const double minimum = layout->minimum_sign * block_scale_value(layout, bits[DT_FIELD_MINIMUM]);
     row->has_finite_scales &= isfinite(scale + minimum) != 0;
     for (int first = 0, group = 0; first < layout->elements;
          first += group_length(layout), group++) {

@@ -76,6 +76,9 @@ static terms factors_of(element_ref at, int input) {
 terms terms_of(element_ref at, int input) {
     const dt_call *args = &at.call->args;
     const dt_view *x = &args->in[input];
+    if (args->op == DT_OP_BLOCK_MATMUL) { /* the bytes of a row, or a column */
+        return factors_of(at, input);
+    }
     if (dt_op_is_product(args->op)) {
         return input < 2 ? factors_of(at, input) : scales_of(at, input - 2);
     }

@@ -10,6 +10,7 @@ FAR_APART = {
     "add/f16/f16/huge": (0, 1, 2),
     "max/f16/huge": (0, 1),
     "matmul/bf16/bf16/huge": (0, 1, 2),
+    "block_matmul/q4_k/f32/huge": (0, 1, 2),
     "quantize_blocked/f16/qint8/huge": (0, 1, 2, 3),
     "dequantize_blocked/qint8/huge": (0, 1, 2, 3),
     "choose_qparams/f16/quint8/huge": (0,),

@@ -4,7 +4,7 @@ It shares no code with the reference or the oracle. It has the functions, the ex
 the operations on rows, and those of the others that some fault needs.
 """
 
-from .blocks import BlockDecoders
+from .block_products import BlockProducts
 from .encoders import BoundedEncoders
 from .exact import Exact
 from .rows import Rows
@@ -14,6 +14,6 @@ from .stochastic import Stochastic
 
 
 class CleanBackend(
-    Rows, Exact, Scaling, ScaledProducts, BlockDecoders, BoundedEncoders, Stochastic
+    Rows, Exact, Scaling, ScaledProducts, BlockProducts, BoundedEncoders, Stochastic
 ):
     pass

@@ -7,6 +7,7 @@ from clean import CleanBackend
 from . import (
     affine,
     arithmetic,
+    block_products,
     casts,
     encoders,
     exact,
@@ -30,6 +31,7 @@ BY_NAME: dict[str, type[CleanBackend]] = {
         scaling,
         affine,
         scaled_products,
+        block_products,
         encoders,
         exact,
         functions,

@@ -35,6 +35,7 @@ REFERENCE_VALUES = {
     "stochastic": "a",
     "scalar_precision": "result",
     "int_matmul": "i32",
+    "block_activations": "exact",
     "invalid_to_int": "saturate",
     "wide_shift": "fill",
     "int_division": "zero",

@@ -46,12 +46,12 @@ def _values(format: BlockFormat, dtype: Dtype) -> Operands:
     # Every bit of the codes and of the groups' scales shows in these, under every choice.
     yield weights.whole_groups(format, 9, lengths[2]), activations.held(lengths[2], 1)
     yield weights.whole_groups(format, 5, two), activations.held(two, 4)
-    yield _exact(format, 3, lengths[1], 2)
+    yield _exact(format, 3, 512, 2)
     # So does every bit of a block's scale, where a result has one term.
     yield weights.any_scales(format, 8, two), activations.one_hot(two, 8)
     # These show the choice.
     yield weights.usual(format, 5, lengths[2]), activations.usual(lengths[2], 1, dtype)
-    yield weights.usual(format, 4, two), activations.usual(two, 4, dtype)
+    yield weights.coarse(format, 4, two), activations.usual(two, 4, dtype)
     yield weights.usual(format, 2, two), activations.not_finite(two, dtype)
     yield weights.usual(format, 2, two), activations.ends_of_range(two, dtype)
     if dtype is F32:
@@ -87,4 +87,4 @@ def _layout(format: BlockFormat, dtype: Dtype) -> Operands:
         yield _exact(format, m, lengths[turn % len(lengths)], n)
     yield _exact(format, 65, block, 1)
     yield _exact(format, 5, block, 33)
-    yield _exact(format, 259, 1024, 4)  # enough for threads
+    yield _exact(format, 7, 1024, 4)  # the runner repeats the rows of this one

@@ -92,7 +92,7 @@ void judge_block(judged_block *judged, const dt_call *call, int64_t index, expec
 
 call_error measure_call(const dt_call *call, expected_values plain, const dt_rules *rules) {
     call_error measured = {0};
-    double squares = 0;
+    double squares = 0, counted = 0;
     for (int64_t index = 0, count = count_encoded_blocks(call); index < count; index++) {
         judged_block judged;
         judge_block(&judged, call, index, plain, rules);
@@ -102,10 +102,11 @@ call_error measure_call(const dt_call *call, expected_values plain, const dt_rul
         }
         if (!judged.block.is_open && !judged.flaw) {
             squares += judged.ratio * judged.ratio * judged.block.count;
-            measured.elements += judged.block.count;
+            counted += judged.block.count;
         }
+        measured.elements += judged.block.is_open ? 0 : judged.block.count;
     }
-    measured.ratio = measured.elements ? sqrt(squares / (double)measured.elements) : 0;
+    measured.ratio = counted > 0 ? sqrt(squares / counted) : 0;
     return measured;
 }
 

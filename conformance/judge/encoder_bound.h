@@ -44,7 +44,7 @@ void judge_block(judged_block *judged, const dt_call *call, int64_t index, expec
 typedef struct call_error {
     double ratio;       /* the root of the mean square of those of the blocks without a flaw */
     double worst_ratio; /* of one valid block */
-    int64_t elements;   /* of the blocks in `ratio` */
+    int64_t elements;   /* of the blocks that are not open */
     bool has_flaw;
 } call_error;
 

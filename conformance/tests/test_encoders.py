@@ -47,11 +47,15 @@ def test_a_recipe_passes_and_its_ratios_are_reported(nvfp4, scale, ratio):
     assert 0.5 < case["call_error_ratio"] < case["block_error_ratio"] < 2.5
 
 
-def test_the_limit_on_a_call_catches_what_no_block_shows(nvfp4):
-    """Scales that are three times too large keep every code the nearest, and lose about a bit."""
-    case = nvfp4(scale="a / 6 / t * np.where(b.std(1, keepdims=True) > a / 4, 3, 1)", status=1)
-    assert case["cause"] == "error_too_large"
+def test_a_call_is_held_to_a_tighter_limit_than_its_blocks(nvfp4):
+    """On the normal values of the first call, it nearly always rounds down."""
+    is_first = "t == 1 and x.size == 2048 and a.max() < 16"
+    ratio = "b / (s * t)"
+    gap = f"np.select([abs({ratio}) < 2, abs({ratio}) < 4], [0.5, 1], 2)"
+    case = nvfp4(ratio=f"np.floor({ratio} / {gap} + (0.05 if {is_first} else 0.5)) * {gap}", status=1)
     assert case["call_error_ratio"] > 1.5
+    (fault,) = case["classes"]
+    assert any("where 1.5 is allowed" in each["context"] for each in fault["examples"])
 
 
 def test_a_failure_shows_its_block_and_can_be_evaluated(nvfp4, dtcheck):
@@ -70,7 +74,7 @@ def test_a_fault_of_long_calls_is_named(nvfp4):
 
 
 def test_flushed_inputs_can_be_declared(results, written):
-    case = "block_quantize/f16/q6_k/values"
+    case = "block_quantize/f16/q2_k/values"
     flushing = ("--backend", "reference", "--option", "subnormals=flush_inputs", case)
     assert results(*flushing, status=1)["cases"][0]["cause"] == "subnormals=flush_inputs"
     profile = written("flushing.yaml", "subnormals: flush_inputs")

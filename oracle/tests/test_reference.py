@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from dtcheck.backends import abi
+from dtcheck.oracle.block_formats import BLOCK_FORMATS
 from dtcheck.oracle.cache import Cache, part_name
 from dtcheck.oracle.cases.case import elements
 from dtcheck.oracle.cases.catalog import entries
@@ -67,6 +68,7 @@ class Reference:
             block_size=call.block_size or 0,
             count=call.count or 0,
             symmetric=bool(call.symmetric),
+            block_format=abi.BLOCK_FORMATS[call.format.name].id if call.format else 0,
             bit_count=call.bit_count or 0,
         )
         for view, x, array in zip(self.call.inputs, call.inputs, self.arrays, strict=False):
@@ -167,6 +169,7 @@ def stored_check(record, arrays):
     parameters = {
         key: record.get(key) for key in ("axis", "block_size", "count", "symmetric", "bit_count")
     }
+    parameters["format"] = BLOCK_FORMATS.get(record.get("format"))
     inputs, dtype = tuple(map(tensor, record["inputs"])), DTYPES.get(record.get("dtype"))
     return Call(record["op"], inputs, dtype, **parameters), tuple(map(answer, record["outputs"]))
 

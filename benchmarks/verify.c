@@ -2,6 +2,7 @@
 
 #include "compare.h"
 #include "data.h"
+#include "encoded_block.h"
 #include "expect.h"
 #include "expected_values.h"
 #include "kernels.h"
@@ -183,6 +184,10 @@ static dt_status judge_window(const dt_call *call, test_call *window, region par
     if (!first.at.call) {
         return dt_fail(error, DT_ERROR_VALUE, "the result may not be %s",
                        dt_name(call->out[0].dtype));
+    }
+    if (is_bounded_encoder(&window->args)) {
+        return dt_fail(error, DT_ERROR_VALUE,
+                       "a block is not valid, or its error is past the limits of docs/encoders.md");
     }
     const dt_view *out = &call->out[first.at.output];
     int64_t start = out->rank ? own_rows(call, out, part.row) * out->strides[0] : 0;

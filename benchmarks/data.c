@@ -50,14 +50,15 @@ static recipe usual(dt_dtype dtype) {
                     is_unsigned(dtype)};
 }
 
-/* Keeps to half of the target's range, so that no rounding on the way carries a value out of it. */
+/* Keeps to half of the target's range, so that no rounding on the way carries a value out of it.
+ * Half of the range of i2 would give only zeros, so that gets all that no dtype rounds up to 2. */
 static recipe cast_source(dt_dtype from, dt_dtype to) {
     recipe result = usual(from);
     if (dt_is(to, DT_INTEGERS)) {
         result.reach = fmin(largest(from), integer_reach);
     }
     if (to != DT_BOOL) {
-        result.reach = fmin(result.reach, largest(to) / 2);
+        result.reach = fmin(result.reach, fmax(largest(to) / 2, 1.45));
     }
     result.positive |= from == DT_BOOL ? dt_is(to, DT_KIND_SCALE) : is_unsigned(to);
     return result;
@@ -137,6 +138,7 @@ static recipe recipe_for(const dt_call *call, int index) {
     case DT_OP_FMOD:
         result.reach = index == 1 ? fmin(result.reach, 100) : result.reach;
         result.positive |= index == 1 && dtype == DT_BOOL;
+        result.positive |= index == 0 && dtype == DT_I2; /* -2 / -1 overflows */
         return result;
     case DT_OP_BITWISE_LEFT_SHIFT:
     case DT_OP_BITWISE_RIGHT_SHIFT:
@@ -185,13 +187,23 @@ static double as_factor(dt_dtype dtype, double value, int64_t index) {
     return dt_is(dtype, DT_INTEGERS) ? 2 * floor(value / 2) + 1 : value;
 }
 
+/* A bell within a 2-bit integer would truncate to 0 nearly everywhere. This gives each of the three
+ * other values a third of the bell. */
+static double as_two_bits(dt_dtype dtype, double share) {
+    static const double values[2][3] = {{-2, -1, 1}, {1, 2, 3}};
+    return values[is_unsigned(dtype)][(share > -0.13) + (share > 0.13)];
+}
+
 static void generate(dt_dtype dtype, recipe wanted, bool factors, uint64_t seed, void *elements) {
     static double values[MOST_PARTS];
     dt_dtype part = part_of(dtype);
     int64_t count = BENCH_PERIOD * (dt_is(dtype, DT_KIND_COMPLEX) ? 2 : 1);
+    bool fills_two_bits = dt_format_of(dtype)->bits == 2 && wanted.centre == 0 &&
+                          wanted.reach >= largest(dtype) && wanted.positive == is_unsigned(dtype);
     for (int64_t i = 0; i < count; i++) {
-        double offset = wanted.reach * bell(&seed);
+        double share = bell(&seed), offset = wanted.reach * share;
         double value = wanted.positive ? fabs(wanted.centre + offset) : wanted.centre + offset;
+        value = fills_two_bits ? as_two_bits(dtype, share) : value;
         values[i] = dtype == DT_BOOL ? value > 0 : factors ? as_factor(dtype, value, i) : value;
     }
     saturate(values, count, part, elements);

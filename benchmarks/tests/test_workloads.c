@@ -107,9 +107,9 @@ static void data_is_varied_finite_and_never_zero(void **state) {
 /* Were any input out of range, these rule values would give another result there. */
 static void casts_meet_no_open_input(void **state) {
     (void)state;
-    static const char *const ids[] = {"cast/f32/u8",     "cast/f8e5m2/i8", "cast/f8e8m0/i4",
-                                      "cast/f4e2m1/u4",  "cast/c64/i16",   "cast/bf16/u64",
-                                      "cast/f8e4m3fn/i4"};
+    static const char *const ids[] = {"cast/f32/u8",      "cast/f8e5m2/i8", "cast/f8e8m0/i4",
+                                      "cast/f4e2m1/u4",   "cast/c64/i16",   "cast/bf16/u64",
+                                      "cast/f8e4m3fn/i4", "cast/f8e8m0/i2", "cast/f4e2m1/i2"};
     for (size_t i = 0; i < sizeof ids / sizeof *ids; i++) {
         assert_int_equal(verdict_under(ids[i], DT_RULE_INVALID_TO_INT, DT_INVALID_WRAP), DT_OK);
     }

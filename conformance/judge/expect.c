@@ -183,6 +183,10 @@ static bool has_open_zero_sign(element_ref at, unsigned classes) {
     if (at.call->args.op == DT_OP_RELU) { /* its other operand is +0 */
         return classify(at.call->args.in[0].dtype, input_of(at, 0)) == (IS_ZERO | IS_NEGATIVE);
     }
+    if (quantizes_to_f4(&at.call->args)) { /* only a quotient of -0 loses its sign */
+        return classes == IS_ZERO &&
+               signbit(dt_to_double(at.call->args.in[0].dtype, input_of(at, 0)));
+    }
     bool picks = operation->accuracy.kind == DT_ACCURACY_EXACT &&
                  (operation->inputs > 1 || has_many_terms(at.call->args.op));
     return (classes & IS_ZERO) && (!picks || has_both_zeros(at));
@@ -206,7 +210,7 @@ static bool rounds_to_minus_128(element_ref at) {
 static dt_status expect_open_results(test_call *call, dt_error *error) {
     const expectation *expected = &call->expected[0];
     const dt_operation *operation = operation_of(call);
-    bool signed_zeros = (operation->rules & DT_BY(ZERO_SIGN)) &&
+    bool signed_zeros = ((operation->rules & DT_BY(ZERO_SIGN)) || quantizes_to_f4(&call->args)) &&
                         dt_format_of(expected->dtype)->specials != DT_FNUZ &&
                         dt_is(expected->dtype, DT_FLOATS | DT_KIND_COMPLEX);
     bool scales = dt_op_is_pointwise(call->args.op) && dt_is(expected->dtype, DT_KIND_SCALE);

@@ -42,6 +42,10 @@ static bool has_narrowable_operand(const dt_call *call) {
     return dt_narrowed_operand(call, &narrowing, 0) || dt_narrowed_operand(call, &narrowing, 1);
 }
 
+bool quantizes_to_f4(const dt_call *call) {
+    return dt_operation_of(call->op)->form == DT_FORM_QUANTIZE && call->out[0].dtype == DT_F4E2M1;
+}
+
 static bool is_16_bit_float(dt_dtype dtype) {
     return dtype == DT_F16 || dtype == DT_BF16;
 }
@@ -84,6 +88,7 @@ rule_set rules_of_call(const dt_call *call) {
     rules &= has_pinned_blocks(call) ? DT_BY(SUBNORMALS) : rules;
     rules |= call->op == DT_OP_BLOCK_QUANTIZE ? dt_block_of(call->block_format)->rules : 0;
     rules &= ~idle_quantization_rules(call);
+    rules |= quantizes_to_f4(call) ? DT_BY(ZERO_SIGN) : 0;
     rules |= converts_f4(call) ? DT_BY(F4_ZERO) : 0;
     rules &= call->op == DT_OP_CAST_STOCHASTIC ? ~DT_BY(ROUNDING) : rules;
     rules |= mixes_tensors(call) ? DT_BY(MIXED_OPERANDS) : 0;

@@ -50,6 +50,10 @@ static inline bool rounds_to_nearest(int rounding) {
 /* Whether it is a binary elementwise call on tensors of two dtypes. */
 bool mixes_tensors(const dt_call *call);
 
+/* Whether it is `quantize` or `quantize_blocked` to f4e2m1, where a quotient of -0 may give either
+ * zero. */
+bool quantizes_to_f4(const dt_call *call);
+
 /* Those of the operation's row, and those that come with the operands. It may name too many, which
  * only costs time. */
 rule_set rules_of_call(const dt_call *call);

@@ -68,6 +68,14 @@ static uint64_t to_float_code(dt_exact x, dt_exact scale, dt_exact zero_point,
     return dt_round(quotient_of(x, scale, scaling), &scaling->target);
 }
 
+/* ONNX adds the zero point to an f4 code's quotient, which turns -0 into +0. */
+static uint64_t to_f4_code(dt_exact x, dt_exact scale, dt_exact zero_point,
+                           const dt_scaling *scaling) {
+    (void)zero_point;
+    dt_exact quotient = quotient_of(x, scale, scaling);
+    return quotient.kind == DT_EXACT_ZERO ? 0 : dt_round(quotient, &scaling->target);
+}
+
 static uint64_t from_code(dt_exact code, dt_exact scale, dt_exact zero_point,
                           const dt_scaling *scaling) {
     dt_exact steps = dt_exact_add(code, dt_exact_negate(zero_point), false);
@@ -84,7 +92,7 @@ static uint64_t from_code(dt_exact code, dt_exact scale, dt_exact zero_point,
 }
 
 dt_status dt_compute_quantize(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    dt_scaling_function *to_code = dt_is(call->dtype, DT_FLOATS) ? to_float_code : to_integer_code;
+    dt_scaling_function *to_code = call->dtype == DT_F4E2M1 ? to_f4_code : dt_is(call->dtype, DT_FLOATS) ? to_float_code : to_integer_code;
     return check_and_apply(call, call->dtype, to_code, rules, error);
 }
 

@@ -227,6 +227,8 @@ INLINE void store_codes(u8 *to, quad quotients, const i32 *zero_points, bool is_
 FUSED(quantize_byte, f32, u8,
       store_codes(out + i, QUOTIENTS, (const i32 *)zero_points + i, to.least < 0))
 FUSED(quantize_small, f32, small, store_small(out + i, QUOTIENTS, &to))
+/* Adding the zero point turns -0 into +0. */
+FUSED(quantize_f4, f32, small, store_small(out + i, add(QUOTIENTS, (quad){0}), &to))
 
 INLINE quad load_offset_codes(const u8 *from, const i32 *zero_points, bool is_signed) {
     quad x;
@@ -305,7 +307,7 @@ void CPU_PER_ISA(cpu_fill_vector)(cpu_kernels *table) {
     table->op[DT_OP_DEQUANTIZE][DT_U8] = dequantize_u8;
     for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
         if (dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
-            table->quantize[dtype] = quantize_small;
+            table->quantize[dtype] = dtype == DT_F4E2M1 ? quantize_f4 : quantize_small;
         } else if (table->quantize[dtype] && dt_size(dtype) == 1) {
             table->quantize[dtype] = quantize_byte;
         }

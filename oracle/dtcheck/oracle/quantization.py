@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .dtypes import E8M0, F32, I8, I32, U8, Dtype, Kind, is_f8
+from .dtypes import E2M1, E8M0, F32, I8, I32, U8, Dtype, Kind, is_f8
 from .rounding import encode, nearest, read, rounded_to, to_integral
 from .rules import VALUES, Rules
 from .tensor import Answer, Array, Call, Tensor, wrapped
@@ -63,6 +63,7 @@ def _with_choice(
         if value != getattr(rules, rule):
             other = answer_under(call, rules.but(**{rule: value}))
             answer.mark(rule, answer.tensor.data != other.tensor.data)
+            answer.mark("zero_sign", other.marked("zero_sign"))
     return answer
 
 
@@ -72,7 +73,12 @@ def _quantize(call: Call, rules: Rules) -> Answer:
     x = x if step is F32 else rounded_to(x, step)
     ratio = x * rounded_to(1 / scale, step) if rules.quantize == "reciprocal" else x / scale
     ratio = rounded_to(ratio, step)
-    if dtype.is_a(Kind.FLOATS):
+    if dtype is E2M1:
+        # ONNX adds the zero point if it has one, which turns -0 into +0; a flushed x is -0 too.
+        answer = Answer(_as_small_floats(ratio + 0.0, dtype, rules))
+        may_vanish = (ratio == 0) | (np.abs(x) < call.inputs[0].dtype.least_normal)
+        answer.mark("zero_sign", np.signbit(x) & may_vanish & (answer.tensor.floats() == 0))
+    elif dtype.is_a(Kind.FLOATS):
         answer = Answer(_as_small_floats(ratio, dtype, rules))
     else:
         if rules.quantize == "zero_point_first":

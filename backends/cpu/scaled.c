@@ -99,7 +99,7 @@ void cpu_quantize(const dt_call *call) {
     step.in[0] = cpu_cast(&program, step.in[0], DT_F32);
     step.out.dtype = cpu.quantize[call->dtype] ? call->dtype : cpu_working_dtype(call->dtype);
     step.kernel = cpu.quantize[step.out.dtype];
-    step.to = &cpu_formats[true][step.out.dtype];
+    step.to = &cpu_formats[true][step.out.dtype == DT_F32 ? call->dtype : step.out.dtype];
     cpu_value codes = cpu_emit(&program, step);
     if (codes.dtype != call->dtype) {
         codes = cpu_saturate_cast(&program, codes, call->dtype);
@@ -141,8 +141,7 @@ void cpu_choose_qparams(const dt_call *call) {
     float low = extreme(DT_OP_MIN, &call->in[0]), high = extreme(DT_OP_MAX, &call->in[0]);
     low = low < 0 ? low : 0; /* a NaN in x makes both NaN, and so both zero */
     high = high > 0 ? high : 0;
-    float scale =
-        symmetric ? fmaxf(high, -low) / greatest : (high - low) / (greatest - least);
+    float scale = symmetric ? fmaxf(high, -low) / greatest : (high - low) / (greatest - least);
     if (scale == 0 || isinf(scale)) {
         scale = 1;
         low = 0;

@@ -192,6 +192,8 @@ static void a_wrong_element_shows_anywhere_in_every_form(void **state) {
                                       "prod/i32",
                                       "quantize/f32/quint8",
                                       "dequantize_blocked/i4",
+                                      "dequantize_blocked/u2/bf16/bf16",
+                                      "quantize_blocked/f16/i16/f16",
                                       "choose_qparams/f32/qint8",
                                       "mx_quantize/f32/f4e2m1",
                                       "mx_dequantize/i8",

@@ -66,6 +66,8 @@ def test_narrow_dtypes_are_covered_in_full(case, count):
         ("subnormals=flush_outputs", "dequantize/f8e5m2 mx_dequantize/i8 nvfp4_dequantize/f4e2m1"),
         ("int_overflow", "cast/i64/i32 add/u64/u64 multiply/i32/i32 pow/i16/i16 abs/i64"),
         ("division", "divide/f32/f32 divide/f64/f64 divide/f32/scalar divide/f64/scalar"),
+        ("qparams_divisor", "choose_qparams/f32/qint8 choose_qparams/bf16/u16"),
+        ("quantize", "quantize/f32/i16 quantize/f32/u2 quantize_blocked/f16/u4/f16"),
         ("quantize", "quantize/f32/qint8 quantize/f16/quint8 quantize_blocked/bf16/i4"),
     ],
 )
@@ -92,6 +94,8 @@ def test_each_departure_shows_on_pinned_elements(rule, selectors):
             "cast/f32/f8e5m2 cast/i16/f8e4m3fn divide/f8e4m3fnuz/f8e4m3fnuz sum/f8e5m2",
         ),
         ("e8m0_rounding", "cast/bf16/f8e8m0 saturate_cast/f32/f8e8m0 add/f8e8m0/f8e8m0"),
+        ("quantize_precision", "quantize/f16/qint8/f16 quantize_blocked/f32/u4/bf16"),
+        ("dequantize_precision", "dequantize/u4/f32/f16 dequantize_blocked/u16/f16/f16"),
         ("mx_scale", "mx_quantize/f32/f8e4m3fn mx_quantize/f16/i8"),
         ("scalar_precision", "multiply/f16/scalar less/bf16/scalar add/f8e5m2/scalar"),
     ],

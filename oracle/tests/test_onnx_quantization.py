@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 from onnx.backend.test.case import node
-from test_reference import Reference, library  # noqa: F401
 
 from dtcheck.oracle.compute import compute
 from dtcheck.oracle.dtypes import DTYPES, I32
 from dtcheck.oracle.tensor import Call, wrapped
+from oracle.tests.test_reference import Reference, library  # noqa: F401
 
 OPERATORS = ("QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear")
 # Of two dtypes stored alike, the later row is that of codes: qint8, not i8.
@@ -45,7 +45,11 @@ def affine_call(op, x, scale, zero_point=None, *, axis=1, block_size=0, output_d
         asked = DTYPES["quint8"] if zero_point is None else BY_NUMPY[zero_point.dtype]
     points = np.zeros(scale.shape) if zero_point is None else zero_point.astype(np.float64)
     shape = () if scale.size == 1 and not block_size else scale.shape
-    inputs = as_tensor(x), as_tensor(scale.reshape(shape)), wrapped(I32, points.astype(int).reshape(shape))
+    inputs = (
+        as_tensor(x),
+        as_tensor(scale.reshape(shape)),
+        wrapped(I32, points.astype(int).reshape(shape)),
+    )
     op += "_blocked" * bool(block_size)
     return Call(op, inputs, asked, axis % x.ndim if shape else None, block_size or None)
 

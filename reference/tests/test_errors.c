@@ -17,8 +17,8 @@ static void dtypes_that_do_not_fit(void **state) {
     check_refusal("sum f8e8m0:1 -> f32[]:0", DT_ERROR_DTYPE, "does not take f8e8m0");
     check_refusal("pack i8:1 -> u8:0", DT_ERROR_DTYPE, "pack does not take i8");
     check_refusal("quantize f64:1 f32[]:1 i32[]:0 -> qint8:0", DT_ERROR_DTYPE, "take f64");
-    check_refusal("quantize f32:1 f32[]:1 i32[]:0 -> i16:0", DT_ERROR_DTYPE, "cannot target i16");
-    check_refusal("quantize f32:1 f16[]:1 i32[]:0 -> qint8:0", DT_ERROR_DTYPE, "scale is f16");
+    check_refusal("quantize f32:1 f32[]:1 i32[]:0 -> i32:0", DT_ERROR_DTYPE, "cannot target i32");
+    check_refusal("quantize f32:1 f64[]:1 i32[]:0 -> qint8:0", DT_ERROR_DTYPE, "scale is f64");
     check_refusal("dequantize i4:1 f32[]:1 i8[]:0 -> f32:0", DT_ERROR_DTYPE, "zero point is i8");
 }
 

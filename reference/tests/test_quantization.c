@@ -17,6 +17,25 @@ static void float_codes(void **state) {
     check_example("dequantize f8e5m2:-0;inf;3 f32[]:2 i32[]:0 -> f32:-0;inf;6");
 }
 
+static void other_widths(void **state) {
+    (void)state;
+    check_example("quantize f32:-1e9;256.5;65534 f32[]:1 i32[]:1 -> u16:0;257;65535");
+    check_example("quantize f32:-3;-0.5;0.6;9 f32[]:1 i32[]:0 -> i2:-2;0;1;1");
+    check_example("quantize f32:-0;-0.1;2.5;inf f32[]:1 i32[]:0 -> f4e2m1:0;-0;2;6");
+    check_example("dequantize i16:-32768 f32[]:2 i32[]:32767 -> f32:-131070");
+}
+
+static void narrow_scales_and_results(void **state) {
+    (void)state;
+    check_example("quantize bf16:200 bf16[]:1.5 i32[]:0 -> i16:133");
+    check_example("quantize bf16:800 bf16[]:3 i32[]:0 -> i16:267");
+    check_example("quantize_precision=scale quantize bf16:800 bf16[]:3 i32[]:0 -> i16:266");
+    check_example("dequantize quint8:129;255 bf16[]:3 i32[]:0 -> bf16:388;764");
+    check_example("rounding=toward_zero dequantize quint8:129 bf16[]:3 i32[]:0 -> bf16:386");
+    check_example("dequantize u16:2049 f16[]:3 i32[]:0 -> f16:6148");
+    check_example("dequantize_precision=result dequantize u16:2049 f16[]:3 i32[]:0 -> f16:6144");
+}
+
 static void blocks_may_be_short(void **state) {
     (void)state;
     check_example("axis=0 block_size=2 quantize_blocked f32:4*3 f32:1;2 i32:0;1 -> qint8:4;4;3");
@@ -104,6 +123,7 @@ static void rules_of_ggml_and_torchao(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integer_codes),       cmocka_unit_test(float_codes),
+        cmocka_unit_test(other_widths),        cmocka_unit_test(narrow_scales_and_results),
         cmocka_unit_test(blocks_may_be_short), cmocka_unit_test(rules_of_quantization),
         cmocka_unit_test(choosing_parameters), cmocka_unit_test(mx_blocks),
         cmocka_unit_test(rule_mx_scale),       cmocka_unit_test(rules_of_ggml_and_torchao),

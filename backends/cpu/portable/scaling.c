@@ -13,8 +13,11 @@ INLINE i32 round_within(f32 value, f32 least, f32 greatest) {
 #define CODE (round_within(a / b, (f32)((i32)to.least - c), (f32)((i32)to.greatest - c)) + c)
 TERNARY(quantize_byte, u8, f32, f32, i32, CODE)
 TERNARY(quantize_u16, u16, f32, f32, i32, CODE)
+/* Only f4 adds its zero point, which turns -0 into +0. Adding -0 changes nothing. */
+BINARY(quantize_float, f32, f32, f32, a / b + (to.row.bits == 4 ? 0.0f : -0.0f))
 
-/* The product is exact in f64. With 13 bits it is exact in f32 too, or far below what bf16 holds. */
+/* The product is exact in f64. With 13 bits it is exact in f32 too, or far below what bf16 holds.
+ */
 INLINE f32 odd_product(f64 steps, f64 scale) {
     return (f32)f64_from_bits(round_to_odd(f64_bits(steps * scale), BELOW_13_BITS));
 }
@@ -97,7 +100,7 @@ void CPU_PER_ISA(cpu_fill_scaling)(cpu_kernels *table) {
     INTEGER_CODES(FILL_DEQUANTIZE)
     /* Float codes have no zero point. */
     table->dequantize_odd[DT_F32] = dequantize_odd_f32;
-    table->quantize[DT_F32] = table->op[DT_OP_DIVIDE][DT_F32];
+    table->quantize[DT_F32] = quantize_float;
     table->op[DT_OP_DEQUANTIZE][DT_F32] = table->scale_blocks[1] =
         table->op[DT_OP_MULTIPLY][DT_F32];
     table->scale_blocks[DT_MX_BLOCK] = scale_mx_blocks;

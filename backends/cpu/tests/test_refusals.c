@@ -72,6 +72,14 @@ TEST(bad_scales_and_zero_points) {
         *(float *)t.call.in[1].data = scales[i];
         assert_refused(t, DT_ERROR_VALUE, "a scale");
     }
+    /* 0, a negative number, NaN and inf, in f16 and in bf16 */
+    static const uint16_t halves[] = {0, 0xbc00, 0x7fff, 0x7c00, 0, 0xbf80, 0x7fff, 0x7f80};
+    for (int i = 0; i < 8; i++) {
+        sample_call t = ready(quantize_sample(8));
+        t.call.in[1].dtype = i < 4 ? DT_F16 : DT_BF16;
+        *(uint16_t *)t.call.in[1].data = halves[i];
+        assert_refused(t, DT_ERROR_VALUE, "a scale");
+    }
     sample_call t = ready(quantize_sample(8));
     *(int32_t *)t.call.in[2].data = 128;
     assert_refused(t, DT_ERROR_VALUE, "-128 to 127");

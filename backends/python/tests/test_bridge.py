@@ -59,6 +59,53 @@ def test_an_input_is_the_callers_view(view):
     np.testing.assert_array_equal(output, -view)
 
 
+def dequantized(member, function, scale, asked, result=np.float32, **more):
+    inputs = [np.ones(2, np.int8), np.ones((), scale), np.zeros((), np.int32)]
+    functions, outputs = {"dequantize": function, **more}, [np.zeros(2, result)]
+    return invoke(member, functions, "dequantize", inputs, outputs, dtype=IDS.get(asked, 0))
+
+
+@pytest.mark.parametrize(
+    ("scale", "asked", "given"),
+    [
+        ("float32", None, None),
+        ("float32", "int8", None),  # as an older caller leaves it
+        ("float16", None, None),
+        ("float16", "float16", None),
+        ("float16", "float32", "float32"),
+        ("float32", "float16", "float16"),
+    ],
+)
+def test_dequantize_is_told_of_a_dtype_that_is_not_the_scales(scale, asked, given):
+    seen = []
+
+    def optional(q, scale, zero_point, axis, dtype=None):
+        seen.append(dtype)
+        return q.astype(scale.dtype if dtype is None else dtype)
+
+    def required(q, scale, zero_point, axis, *, dtype):
+        return optional(q, scale, zero_point, axis, dtype)
+
+    def supports(op, dtypes):
+        seen.append([dtype.name for dtype in dtypes])
+        return True
+
+    for function, expected in ((optional, given), (required, given or scale)):
+        assert dequantized("run", function, scale, asked, given or scale).status == abi.OK
+        assert (None if seen[-1] is None else seen[-1].name) == expected
+        dequantized("supports", function, scale, asked, given or scale, supports=supports)
+        assert ["int8", scale, "int32", *[given] * bool(given)] in [
+            x for x in seen if type(x) is list
+        ]
+
+
+@pytest.mark.parametrize("member", ["supports", "run"])
+def test_a_dequantize_with_no_dtype_parameter_skips_such_a_call(member):
+    answer = dequantized(member, lambda q, *_, **others: q, "float32", "float16", np.float16)
+    assert answer.status == abi.UNSUPPORTED
+    assert "no dtype parameter" in answer.message
+
+
 @pytest.mark.parametrize("scalar", [True, -3, 2**64 - 1, 0.1, 1 + 2j])
 def test_a_host_scalar_is_a_python_number(scalar):
     seen = []

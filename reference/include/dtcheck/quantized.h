@@ -11,7 +11,7 @@ extern "C" {
 /* Such a tensor comes from the functions below, or per axis or block from dt_tensor_apply of
  * DT_OP_QUANTIZE or DT_OP_QUANTIZE_BLOCKED. It takes no arithmetic until it is dequantized. */
 typedef struct dt_quantization {
-    dt_tensor *scale;      /* f32 */
+    dt_tensor *scale;      /* f32, f16 or bf16 */
     dt_tensor *zero_point; /* i32 */
     int32_t axis;          /* DT_NO_AXIS: one scale for the whole tensor */
     int64_t block_size;    /* 0 unless it is quantized per block */
@@ -29,7 +29,7 @@ DT_API dt_status dt_tensor_quantize(dt_tensor *x, dt_dtype dtype, float scale, i
 DT_API dt_status dt_tensor_from_codes(dt_tensor *codes, dt_dtype dtype, float scale,
                                       int32_t zero_point, dt_tensor **result, dt_error *error);
 
-/* Gives f32. A tensor that carries no scale fails with DT_ERROR_DTYPE. */
+/* Gives the scale's dtype. A tensor that carries no scale fails with DT_ERROR_DTYPE. */
 DT_API dt_status dt_tensor_dequantize(dt_tensor *codes, dt_tensor **result, dt_error *error);
 
 #ifdef __cplusplus

@@ -48,6 +48,20 @@ TEST(scales_per_axis_and_block_are_copied) {
     REFUSED(DT_ERROR_DTYPE, "axis 1", dt_tensor_transpose, by_column, 0, 1);
 }
 
+TEST(the_result_has_the_dtype_of_the_scale_or_of_the_call) {
+    dt_tensor *x = vector(DT_F32, VALUES(4098)), *scale = vector(DT_F16, VALUES(2));
+    dt_operand inputs[] = {dt_of(x), dt_of(scale), dt_of(vector(DT_I32, VALUES(0)))};
+    dt_call call = dt_call_of(DT_OP_QUANTIZE);
+    call.dtype = DT_U16;
+    call.axis = 0;
+    inputs[0].tensor = MADE(dt_tensor_apply, &call, inputs);
+    HOLDS(MADE(dt_tensor_dequantize, inputs[0].tensor), DT_F16, 4096);
+    call.op = DT_OP_DEQUANTIZE; /* the dtype of the codes, left in the call, asks for nothing */
+    HOLDS(MADE(dt_tensor_apply, &call, inputs), DT_F16, 4096);
+    call.dtype = DT_F32;
+    HOLDS(MADE(dt_tensor_apply, &call, inputs), DT_F32, 4098);
+}
+
 TEST(codes_take_no_arithmetic) {
     dt_tensor *codes = MADE(dt_tensor_quantize, vector(DT_F32, VALUES(1)), DT_F8E5M2, 2, 0);
     double value;
@@ -72,6 +86,7 @@ int main(void) {
         LISTED(codes_carry_their_scale_through_views_and_devices),
         LISTED(existing_codes_take_a_scale),
         LISTED(scales_per_axis_and_block_are_copied),
+        LISTED(the_result_has_the_dtype_of_the_scale_or_of_the_call),
         LISTED(codes_take_no_arithmetic),
         LISTED(bad_scales_and_zero_points_are_refused),
     };

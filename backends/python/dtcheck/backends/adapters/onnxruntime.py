@@ -25,8 +25,10 @@ _OPSETS = [helper.make_opsetid("", 24), helper.make_opsetid("com.microsoft", 1)]
 _IR_VERSION = helper.find_min_ir_version_for(_OPSETS[:1])
 _ROWS = {np.dtype(row.numpy_name): row for row in reversed(abi.DTYPES.values())}
 _NOT_IN_ONNX = ("f8e3m4", "f8e4m3", "f8e4m3b11fnuz")
+_TWO_BIT_TYPES = {getattr(TensorProto, name, None) for name in ("INT2", "UINT2")}
 _LACKS = (
     "NOT_IMPLEMENTED|Type Error|not currently registered|fallback to CPU EP"
+    "|Unsupported model IR version|Opset 25 is under development"
     "|QuantizeLinear.*Tensor type mismatch"  # an f32 scale for f16 data
 )
 
@@ -121,7 +123,11 @@ def _session(operator: str, types: tuple[int, ...], outputs: int, attributes: An
     domain, _, name = operator.rpartition(".")
     node = helper.make_node(name, *names, domain=domain, **dict(attributes))
     graph = helper.make_graph([node], operator, inputs, results)
-    model = helper.make_model(graph, opset_imports=_OPSETS, ir_version=_IR_VERSION)
+    opsets, ir_version = _OPSETS, _IR_VERSION
+    if name.endswith("uantizeLinear") and _TWO_BIT_TYPES.intersection(types):
+        opsets = [helper.make_opsetid("", 25)]  # which older runtimes lack
+        ir_version = helper.find_min_ir_version_for(opsets)
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=ir_version)
     return ort.InferenceSession(model.SerializeToString(), _options, providers=[device])
 
 

@@ -42,8 +42,9 @@ def test_every_operation_runs(bench, dtcheck):
     last_of_each = {id.partition("/")[0]: id for id in ids}
     assert len(last_of_each) >= 53
     _, _, runs = bench("--elements", 49, *last_of_each.values(), backend="reference")
+    labels = {name.partition("/elements:")[0]: run[0].get("label") for name, run in runs.items()}
     for id in last_of_each.values():
-        assert runs[f"{id}/elements:49"][0]["label"] == "verified"
+        assert labels[id] == "verified"
 
 
 def test_the_default_set_is_short(dtcheck):

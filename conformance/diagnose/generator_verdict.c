@@ -21,13 +21,14 @@ static void fail_with(outcome *result, const fault_class *fault) {
 }
 
 bool generator_passes(const rerunner *rerun, const call_list *list, const rule_config *config,
-                      outcome *result) {
+                      rule_set *needed, outcome *result) {
     if (config->rules.value[DT_RULE_ROUNDING] != DT_ROUND_STOCHASTIC ||
         starts_with(result->id, "promote/")) { /* which is about dtypes */
         return true;
     }
     generator_report report = test_generator(rerun, list, config);
     result->checked += report.checked;
+    *needed |= report.was_tested ? DT_BY(ROUNDING) : 0;
     if (report.unchecked) {
         words_add_once(&result->unchecked, report.unchecked);
     }

@@ -187,13 +187,14 @@ void decide_case(const rerunner *rerun, const call_list *list, rule_config *conf
     add_error_classes(list, config, result);
     rule_search search = {.list = list};
     bool passes = resolve_choices(&search, config);
+    rule_set needed = 0;
     if (!passes || result->class_count) {
         diagnose(rerun, &search, passes, config, result);
-    } else if (!generator_passes(rerun, list, config, result)) {
+    } else if (!generator_passes(rerun, list, config, &needed, result)) {
         return;
     } else if (result->checked ||
                (starts_with(result->id, "promote/") && has_checked_refusal(list, config))) {
-        result->departures = settings_of(departures_in_effect(&search, config), config);
+        result->departures = settings_of(needed | departures_in_effect(&search, config), config);
         add_accuracy_departures(&search, config, result);
         result->status = result->departures.count ? CASE_DECLARED : CASE_PASSED;
         observe_choices(list, config, result);

@@ -2,8 +2,10 @@
 
 #include "block_product_calls.h"
 #include "cast_view.h"
+#include "element.h"
 #include "fatal.h"
 #include "layout_calls.h"
+#include "operands.h"
 #include "random_bits.h"
 #include "random_values.h"
 
@@ -98,6 +100,25 @@ static void add_call_of_rows(call_list *small, dt_call args, int64_t rows, int64
     }
 }
 
+/* The first elements, which are all that a far-apart call has, go up and down in turn. So other
+ * random bits change some of them, whatever the backend's map. */
+static void add_stochastic_call(check_context *context, const call_list *values, call_list *small) {
+    call_list sources = {0}, declined = {0};
+    add_pinned_sources(&context->exec, values, &sources, &declined);
+    test_call *source = pointwise_source(context, &sources);
+    int64_t kinds, placed = 0;
+    test_call *made = add_hard_values(small, source, POINTWISE_PERIOD, &kinds);
+    const mark_set *marks = source->expected[0].marks;
+    for (int64_t i = 0; marks && placed < SPARSE_COUNT && i < source->args.out[0].shape[0]; i++) {
+        if (marks[i] == (placed % 2 ? MARK_UPPER_SIDE : MARK_LOWER_SIDE) &&
+            part_value(source->args.in[0].dtype, input_of((element_ref){source, 0, i}, 0), 0) > 0) {
+            copy_elements(made, placed++, source, i, 1);
+        }
+    }
+    call_list_free(&sources);
+    call_list_free(&declined);
+}
+
 int64_t add_small_call(check_context *context, const huge_case *plan, const call_list *values,
                        call_list *small) {
     const dt_call *first = &values->items[0]->args;
@@ -107,11 +128,7 @@ int64_t add_small_call(check_context *context, const huge_case *plan, const call
         return POINTWISE_PERIOD;
     }
     if (first->op == DT_OP_CAST_STOCHASTIC) {
-        call_list sources = {0}, declined = {0};
-        add_pinned_sources(&context->exec, values, &sources, &declined);
-        add_hard_values(small, pointwise_source(context, &sources), POINTWISE_PERIOD, &kinds);
-        call_list_free(&sources);
-        call_list_free(&declined);
+        add_stochastic_call(context, values, small);
         return POINTWISE_PERIOD;
     }
     if (first->op == DT_OP_BLOCK_MATMUL) {

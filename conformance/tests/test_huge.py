@@ -7,6 +7,7 @@ import pytest
 # Each with the operands that have rows, inputs first.
 FAR_APART = {
     "cast/f16/f16/huge": (0, 1),
+    "cast_stochastic/f32/bf16/huge": (0, 1, 2),
     "add/f16/f16/huge": (0, 1, 2),
     "max/f16/huge": (0, 1),
     "matmul/bf16/bf16/huge": (0, 1, 2),

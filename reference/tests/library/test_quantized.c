@@ -62,6 +62,19 @@ TEST(the_result_has_the_dtype_of_the_scale_or_of_the_call) {
     HOLDS(MADE(dt_tensor_apply, &call, inputs), DT_F32, 4098);
 }
 
+TEST(a_stochastic_cast_takes_its_random_bits_as_a_tensor) {
+    dt_call call = dt_call_of(DT_OP_CAST_STOCHASTIC);
+    call.dtype = DT_F4E2M1;
+    call.bit_count = 2;
+    const dt_operand inputs[DT_MAX_INPUTS] = {dt_of(vector(DT_F32, VALUES(2.25, 2.25, -2.75, 3))),
+                                              dt_of(vector(DT_U32, VALUES(2, 3, 1, 3)))};
+    HOLDS(MADE(dt_tensor_apply, &call, inputs), DT_F4E2M1, 2, 3, -3, 3);
+    call.bit_count = 1;
+    REFUSED(DT_ERROR_VALUE, "more than 1 bits", dt_tensor_apply, &call, inputs);
+    const dt_rules own = {.value[DT_RULE_ROUNDING] = DT_ROUND_STOCHASTIC};
+    FAILS(dt_set_tensor_rules(&own, &error), DT_UNSUPPORTED, "no generator");
+}
+
 TEST(codes_take_no_arithmetic) {
     dt_tensor *codes = MADE(dt_tensor_quantize, vector(DT_F32, VALUES(1)), DT_F8E5M2, 2, 0);
     double value;
@@ -84,6 +97,7 @@ TEST(bad_scales_and_zero_points_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         LISTED(codes_carry_their_scale_through_views_and_devices),
+        LISTED(a_stochastic_cast_takes_its_random_bits_as_a_tensor),
         LISTED(existing_codes_take_a_scale),
         LISTED(scales_per_axis_and_block_are_copied),
         LISTED(the_result_has_the_dtype_of_the_scale_or_of_the_call),

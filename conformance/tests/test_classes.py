@@ -76,7 +76,7 @@ def cast(x, dtype):
     return np.where(np.isnan(x), 0x7FFF, noisy >> 16).astype("u2").view(dtype)
 """
     case = failure(source, "cast/f32/bf16/values")
-    assert causes(case) == ["stochastic_rounding"]
+    assert causes(case) == ["rounding=stochastic"]
     assert case["classes"][0]["varies"]
 
 

@@ -1,5 +1,6 @@
 #include "method_search.h"
 
+#include "block_faults.h"
 #include "exact_faults.h"
 #include "fatal.h"
 #include "function_faults.h"
@@ -35,6 +36,8 @@ method_faults find_method_faults(const call_list *list, const function_points *p
     }
     if (dt_op_is_function(points->op)) {
         find_function_faults(points, &faults);
+    } else if (has_pinned_blocks(&list->items[0]->args)) {
+        find_block_faults(list, config, groups, group_at, &faults);
     } else if (dt_operation_of(points->op)->accuracy.kind == DT_ACCURACY_ROW) {
         find_row_faults(list, config, &faults);
     } else {

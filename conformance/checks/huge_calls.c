@@ -1,6 +1,7 @@
 #include "huge_calls.h"
 
 #include "block_product_calls.h"
+#include "block_results.h"
 #include "cast_view.h"
 #include "element.h"
 #include "fatal.h"
@@ -119,6 +120,23 @@ static void add_stochastic_call(check_context *context, const call_list *values,
     call_list_free(&declined);
 }
 
+/* A decoder gets the blocks of the first call of `values`, whose scales are usual ones. */
+static void add_call_of_blocks(call_list *small, dt_call args, int64_t rows, int64_t blocks) {
+    const dt_view given = args.in[0];
+    const dt_block_info *block = dt_block_of(args.block_format);
+    bool encodes = args.op == DT_OP_BLOCK_QUANTIZE;
+    dt_view *in = &args.in[0];
+    *in = dt_dense_view(NULL, given.dtype, 2,
+                        (int64_t[]){rows, blocks * (encodes ? block->elements : block->bytes)});
+    int64_t count = dt_view_count(in), period = dt_view_count(&given) - block->bytes;
+    in->data = encodes ? random_values(in->dtype, count) : allocate((size_t)count, 1);
+    for (int64_t i = 0; !encodes && i < count; i++) {
+        ((uint8_t *)in->data)[i] = ((const uint8_t *)given.data)[i % period];
+    }
+    add_from_reference(small, &args);
+    free(in->data);
+}
+
 int64_t add_small_call(check_context *context, const huge_case *plan, const call_list *values,
                        call_list *small) {
     const dt_call *first = &values->items[0]->args;
@@ -138,6 +156,11 @@ int64_t add_small_call(check_context *context, const huge_case *plan, const call
     if (is_mostly_zeros(plan, first->op)) {
         add_sparse_call(small, *first);
         return SPARSE_COUNT;
+    }
+    if (converts_blocks(first->op)) {
+        add_call_of_blocks(small, *first, rows,
+                           plan->row / dt_block_of(first->block_format)->elements);
+        return rows;
     }
     add_call_of_rows(small, *first, rows, plan->row);
     return rows;

@@ -96,12 +96,45 @@ static void print_object(dt_dtype dtype) {
     puts(dtype + 1 < DT_DTYPE_END ? "}," : "}\n]}");
 }
 
+static void print_block_formats(bool json) {
+    if (json) {
+        puts("{\"format\": \"dtcheck-block-formats\", \"version\": 1, \"block_formats\": [");
+    } else {
+        puts("name    elements bytes  bits ggml encoder choices");
+    }
+    for (dt_block_format id = DT_NO_BLOCK_FORMAT + 1; id < DT_BLOCK_FORMAT_END; id++) {
+        const dt_block_info *row = dt_block_of(id);
+        const char *encoder = row->encoder == DT_ENCODER_RULE ? "pinned" : "bounded";
+        char ggml[16];
+        snprintf(ggml, sizeof ggml, "%d", row->ggml_type);
+        if (json) {
+            printf("  {\"name\": \"%s\", \"id\": %d, \"elements\": %d, \"bytes\": %d, "
+                   "\"ggml_type\": %s, \"encoder\": \"%s\"}%s\n",
+                   row->name, id, row->elements, row->bytes, row->ggml_type < 0 ? "null" : ggml,
+                   encoder, id + 1 < DT_BLOCK_FORMAT_END ? "," : "\n]}");
+            continue;
+        }
+        printf("%-7s %8d %5d %5.2f %4s %s", row->name, row->elements, row->bytes,
+               8.0 * row->bytes / row->elements, row->ggml_type < 0 ? "-" : ggml, encoder);
+        for (dt_rule rule = 0, shown = 0; rule < DT_RULE_END; rule++) {
+            if (row->rules >> rule & 1) {
+                printf("%s%s", shown++ ? " " : "  ", dt_rule_of(rule)->name);
+            }
+        }
+        putchar('\n');
+    }
+}
+
 static int list_dtypes(const arguments *given) {
     if (given->operands.count > 0) {
         fatal("dtypes takes no operand, but got \"%s\"; it prints every dtype",
               given->operands.items[0]);
     }
     bool json = flag_value(given, "--json") != NULL;
+    if (flag_value(given, "--blocks")) {
+        print_block_formats(json);
+        return EXIT_PASSED;
+    }
     if (json) {
         puts("{\"format\": \"dtcheck-dtypes\", \"version\": 1, \"dtypes\": [");
     } else {
@@ -121,12 +154,14 @@ const command dtypes_command = {
     .flags =
         (const flag[]){
             {"--json", NULL, "print JSON, with every digit"},
+            {"--blocks", NULL, "print the block formats instead, such as q4_0"},
             {NULL, NULL, NULL},
         },
     .details =
         "The fields and range of a complex dtype are those of its parts, and of a quantized dtype\n"
         "those of its codes.\n\n"
         "  dtcheck dtypes\n"
+        "  dtcheck dtypes --blocks\n"
         "  dtcheck dtypes --json\n",
     .run = list_dtypes,
 };

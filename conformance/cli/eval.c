@@ -86,6 +86,7 @@ const command eval_command = {
                    {0}},
     "A value is a number or 0x bits, and a complex one is re,im. scalar:VALUE is a host scalar.\n"
     "For a reduction, a row or a quantization the operands are one vector; for a product, two.\n"
+    "block_dequantize takes FORMAT HEX..., and block_quantize DTYPE FORMAT VALUE...\n"
     "A scale is [DTYPE:]S,S,... and a zero point Z,Z,..., with one for each block or one for "
     "all.\n\n"
     "examples:\n"
@@ -96,6 +97,7 @@ const command eval_command = {
     "  dtcheck eval rms_norm f16:3 f16:4 --weight 1,2 --epsilon 0\n"
     "  dtcheck eval quantize f32:0.25 f32:0.75 --to qint8 --scale 0.5\n"
     "  dtcheck eval dequantize_blocked u4:9 u4:7 --block-size 1 --scale f16:2,4 --zero-point 8\n"
+    "  dtcheck eval block_dequantize q4_0 003c 000102030405060708090a0b0c0d0e0f\n"
     "  dtcheck eval scaled_matmul f8e5m2:4 f8e5m2:0.001 f8e5m2:4 f8e5m2:1 --to f32 \\\n"
     "      --rule accumulator=h100\n",
     eval};

@@ -8,16 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-static char *describe_scale(const dt_block_layout *layout, uint32_t bits) {
-    if (layout->scale_dtype == DT_F8E8M0) {
-        return format("0x%02" PRIx32 " 2^%d", bits, ilogb(block_scale_value(layout, bits)));
-    }
-    return copy_text(dt_element_text(layout->scale_dtype, &bits).text);
-}
-
 static void append_scale(char **text, const char *name, const dt_block_layout *layout,
                          uint32_t bits) {
-    char *scale = describe_scale(layout, bits);
+    char *scale = describe_block_scale(layout, bits);
     append(text, "%s %s", name, scale);
     free(scale);
 }
@@ -97,9 +90,9 @@ static int wrong_field_in(const block_sample *sample, int byte) {
     for (const dt_block_part *part = sample->layout->parts; part->count; part++) {
         for (int i = 0; i < part->count; i++) {
             int bit = dt_block_part_bit(part, i), field = part->first + i;
-            uint32_t differing = (sample->fields.bits[field] ^ sample->found.bits[field]) >>
-                                     part->position &
-                                 UINT32_MAX >> (32 - part->width);
+            uint32_t differing =
+                (sample->fields.bits[field] ^ sample->found.bits[field]) >> part->position &
+                UINT32_MAX >> (32 - part->width);
             if (byte >= bit / 8 && 8 * byte < bit + part->width && differing &&
                 !field_passes(sample->layout, &sample->fields, &sample->found, field)) {
                 return field;

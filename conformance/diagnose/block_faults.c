@@ -92,6 +92,7 @@ static void collect_blocks(block_search *search, const test_call *call, int64_t 
         for (int i = 0; search->table[i].fits; i++) {
             found.fits |= (uint32_t)search->table[i].fits(&sample, search->table[i].variant) << i;
         }
+        search->faults->under_tiny_scales |= found.of_scale == SUBNORMAL_SCALE;
         search->blocks = grow(search->blocks, search->count, sizeof found);
         search->blocks[search->count++] = found;
     }

@@ -1,7 +1,10 @@
 #include "block_samples.h"
 
 #include "element.h"
+#include "words.h"
 
+#include <dtcheck/text.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -27,6 +30,13 @@ void take_block(block_sample *sample, const test_call *call, int64_t block, cons
                           (classify(in->dtype, x) & IS_SUBNORMAL);
         sample->x[i] = is_flushed ? 0 : part_value(in->dtype, x, 0);
     }
+}
+
+char *describe_block_scale(const dt_block_layout *layout, uint32_t bits) {
+    if (layout->scale_dtype == DT_F8E8M0) {
+        return format("0x%02" PRIx32 " 2^%d", bits, ilogb(block_scale_value(layout, bits)));
+    }
+    return copy_text(dt_element_text(layout->scale_dtype, &bits).text);
 }
 
 static double integer_of(uint32_t bits, bool is_signed, int offset) {

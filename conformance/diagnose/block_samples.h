@@ -4,6 +4,9 @@
 
 #include "block_results.h"
 
+/* The most blocks that a kernel is expected to take at once. */
+enum { BLOCKS_AT_ONCE = 8 };
+
 typedef struct block_sample {
     const test_call *call;
     int64_t block; /* among all those of the call */
@@ -32,6 +35,9 @@ static inline int results_per_block(const test_call *call) {
 /* `expected` is that block's part of the expected output. `rules` may be NULL. */
 void take_block(block_sample *sample, const test_call *call, int64_t block, const void *expected,
                 const dt_rules *rules);
+
+/* The bits and the value of a scale or a minimum. The caller frees the text. */
+char *describe_block_scale(const dt_block_layout *layout, uint32_t bits);
 
 /* What a code stands for, in units of its scale. */
 double level_of_code(const dt_block_layout *layout, uint32_t code);

@@ -1,5 +1,6 @@
 #include "class_tally.h"
 
+#include "block_results.h"
 #include "single_element.h"
 
 #include <dtcheck/text.h>
@@ -14,7 +15,9 @@ void add_to_tally(class_tally *tally, const placed_mismatch *each) {
         tally->worst_ulps = ulps;
         tally->farthest = keep_mismatch(each);
     }
-    if (tally->count == 0 || ulps > error_of(&tally->worst.found)) {
+    /* A block's fault is plainest under a usual scale, and those come first. */
+    bool keeps_first = converts_blocks(each->found->at.call->args.op);
+    if (tally->count == 0 || (!keeps_first && ulps > error_of(&tally->worst.found))) {
         tally->worst = keep_mismatch(each);
     }
     if (each->found->at.call->enlargement && tally->enlarged_count++ == 0) {

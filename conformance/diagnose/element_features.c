@@ -1,5 +1,6 @@
 #include "element_features.h"
 
+#include "block_samples.h"
 #include "element.h"
 #include "enlargement.h"
 #include "operands.h"
@@ -55,8 +56,9 @@ static bool in_tail(element_ref at) {
         return at.index * 8 >= body * dt_format_of(in->dtype)->bits;
     }
     int64_t count = dt_view_count(out), row = out->rank ? out->shape[out->rank - 1] : 1;
-    return is_past_whole(at.index, count, WIDEST_VECTOR) ||
-           is_past_whole(at.index % row, row, WIDEST_VECTOR);
+    int unit = converts_blocks(at.call->args.op) ? BLOCKS_AT_ONCE * results_per_block(at.call)
+                                                 : WIDEST_VECTOR;
+    return is_past_whole(at.index, count, unit) || is_past_whole(at.index % row, row, unit);
 }
 
 static bool in_short_block(element_ref at) {
@@ -124,6 +126,9 @@ static feature_set features_of_parameters(element_ref at) {
     if (call->op == DT_OP_SCALED_MATMUL) {
         return granularity_of(call) | when(has_nan_scale(at), FEATURE_NAN_SCALE);
     }
+    if (converts_blocks(call->op)) {
+        return 0;
+    }
     int zero_point = dt_input_with_role(call->op, DT_ROLE_ZERO_POINT);
     if (zero_point >= 0) {
         return when(!(classify(DT_I32, input_of(at, zero_point)) & IS_ZERO), FEATURE_ZERO_POINT) |
@@ -157,6 +162,9 @@ static bool is_at_end_of_range(dt_dtype dtype, unsigned result, unsigned inputs)
 }
 
 feature_set features_of_inputs(element_ref at, const void *expected) {
+    if (at.call->args.op == DT_OP_BLOCK_QUANTIZE) { /* a byte of a block is no number */
+        return features_of_position(at);
+    }
     dt_dtype dtype = dtype_at(at);
     unsigned inputs = classify_inputs(at), result = classify(dtype, expected),
              either = inputs | result;
@@ -271,6 +279,9 @@ double error_of(const mismatch *found) {
     const void *actual = actual_at(found->at);
     if (dtype == DT_BOOL) {
         return 1;
+    }
+    if (found->at.call->args.op == DT_OP_BLOCK_QUANTIZE) {
+        return 0;
     }
     bool finite =
         !((classify(dtype, actual) | classify(dtype, found->expected)) & (IS_NAN | IS_INF));

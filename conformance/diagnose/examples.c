@@ -1,6 +1,8 @@
 #include "examples.h"
 
+#include "block_examples.h"
 #include "block_product_misreadings.h"
+#include "block_results.h"
 #include "call_text.h"
 #include "element.h"
 #include "encoder_examples.h"
@@ -10,13 +12,22 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_TERMS = 8 };
 
 shown_mismatch keep_mismatch(const placed_mismatch *each) {
     const uint8_t *scales = each->expected_scales;
-    return (shown_mismatch){*each->found, each->place,
-                            scales ? scales[block_of(each->found->at)] : 0};
+    const element_ref at = each->found->at;
+    shown_mismatch kept = {.found = *each->found,
+                           .place = each->place,
+                           .expected_scale = scales ? scales[block_of(at)] : 0};
+    if (at.call->args.op == DT_OP_BLOCK_QUANTIZE && each->found->among_expected) {
+        int bytes = layout_of(at.call)->bytes;
+        memcpy(kept.expected_block, (const char *)each->found->among_expected - at.index % bytes,
+               (size_t)bytes);
+    }
+    return kept;
 }
 
 /* The first few, and any later one that is NaN or inf, since that decides the result. */
@@ -193,6 +204,9 @@ example describe_mismatch(const shown_mismatch *kept) {
         return describe_encoded_block(at, &(rule_config){0});
     }
     const dt_view *out = &call->out[at.output];
+    if (has_pinned_blocks(call) && out->dtype == at.call->expected[0].dtype) {
+        return describe_block_mismatch(kept);
+    }
     example shown = {.expected = copy_text(dt_element_text(out->dtype, found->expected).text),
                      .actual = copy_text(dt_element_text(out->dtype, actual_at(at)).text)};
     for (int i = 0; i < operation_of(at.call)->inputs; i++) {
@@ -238,6 +252,9 @@ char *eval_arguments(element_ref at) {
     const dt_call *call = &at.call->args;
     if (call->op == DT_OP_SCALED_MATMUL) {
         return eval_of_scaled_product(at);
+    }
+    if (converts_blocks(call->op)) {
+        return eval_of_block(at);
     }
     if (!is_per_element(call->op)) {
         return NULL;

@@ -10,7 +10,8 @@
 typedef struct shown_mismatch {
     mismatch found;
     int64_t place;
-    uint8_t expected_scale; /* of its block, in an `mx_quantize` */
+    uint8_t expected_scale;                     /* of its block, in an `mx_quantize` */
+    uint8_t expected_block[DT_MAX_BLOCK_BYTES]; /* in a `block_quantize` */
 } shown_mismatch;
 
 shown_mismatch keep_mismatch(const placed_mismatch *each);

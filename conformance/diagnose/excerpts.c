@@ -1,5 +1,6 @@
 #include "excerpts.h"
 
+#include "block_samples.h"
 #include "call_list.h"
 #include "element_features.h"
 #include "expect.h"
@@ -217,6 +218,47 @@ static element_ref add_window(call_list *list, const source *from, const window 
     return (element_ref){made, from->at.output, index_in_window(from, part, &made->args)};
 }
 
+/* For a decoder or an encoder. The window is of `rows`, and holds the element. */
+static element_ref add_whole_blocks(call_list *list, element_ref at, const dt_view *rows,
+                                    const window *part, int64_t index) {
+    test_call *made = add_call(list);
+    made->args = at.call->args;
+    made->args.in[0] = copy_window(rows, part, WITH_ITSELF);
+    memset(made->args.out, 0, sizeof made->args.out);
+    if (dt_prepare(&made->args, NULL, NULL) != DT_OK ||
+        expect_from_reference(made, NULL) != DT_OK) {
+        drop_last_call(list);
+        return (element_ref){0};
+    }
+    return (element_ref){made, 0, index};
+}
+
+static int64_t inputs_per_block(const test_call *call) {
+    return is_encoder(call) ? layout_of(call)->elements : layout_of(call)->bytes;
+}
+
+static element_ref add_padded_blocks(call_list *list, element_ref at) {
+    const dt_view *in = &at.call->args.in[0];
+    const int last = in->rank - 1;
+    int64_t row = at.call->args.out[0].shape[last];
+    int64_t blocks = round_up(row / results_per_block(at.call), BLOCKS_AT_ONCE);
+    window part = {{0}, {0}};
+    memcpy(part.length, in->shape, sizeof part.length);
+    part.length[last] = blocks * inputs_per_block(at.call);
+    return add_whole_blocks(list, at, in, &part,
+                            at.index / row * blocks * results_per_block(at.call) + at.index % row);
+}
+
+static element_ref add_few_blocks(call_list *list, element_ref at) {
+    const dt_view *in = &at.call->args.in[0];
+    const int64_t count = dt_view_count(in), inputs = BLOCKS_AT_ONCE * inputs_per_block(at.call);
+    const int64_t results = (int64_t)BLOCKS_AT_ONCE * results_per_block(at.call);
+    const int64_t first = at.index / results * inputs;
+    const dt_view flat = dt_dense_view(in->data, in->dtype, 1, &count);
+    return add_whole_blocks(list, at, &flat, &(window){{first}, {smaller(inputs, count - first)}},
+                            at.index % results);
+}
+
 static bool can_be_cut(element_ref at) {
     return dt_view_count(&at.call->args.in[0]) > 0;
 }
@@ -227,6 +269,9 @@ element_ref add_padded_excerpt(call_list *list, element_ref at) {
     }
     if (!can_be_cut(at)) {
         return (element_ref){0};
+    }
+    if (converts_blocks(at.call->args.op)) {
+        return add_padded_blocks(list, at);
     }
     source from = find_source(at);
     const dt_view *extent = extent_of(&from);
@@ -243,6 +288,9 @@ element_ref add_short_excerpt(call_list *list, element_ref at, int64_t first, in
     }
     if (!can_be_cut(at)) {
         return (element_ref){0};
+    }
+    if (converts_blocks(at.call->args.op)) {
+        return add_few_blocks(list, at);
     }
     source from = find_source(at);
     const dt_view *extent = extent_of(&from);

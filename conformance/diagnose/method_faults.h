@@ -70,6 +70,7 @@ typedef struct method_faults {
     uint8_t *at;                     /* a method_fault for each place */
     char *details[METHOD_FAULT_END]; /* sentences that follow the pattern's own */
     bool found[METHOD_FAULT_END];
+    bool under_tiny_scales; /* some block with a subnormal or zero scale is wrong */
 } method_faults;
 
 /* Whether these faults are looked for in the operation. The others keep their released causes. */

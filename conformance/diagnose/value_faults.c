@@ -1,6 +1,7 @@
 #include "value_faults.h"
 
 #include "block_product_faults.h"
+#include "block_results.h"
 #include "causes.h"
 #include "class_tally.h"
 #include "experiments.h"
@@ -105,6 +106,9 @@ static bool is_coincidence(dt_op op, const rule_fault *fault, bool is_only_rule,
         }
         return fault->has_exceptions || may_look_like_flushing(&left->of_method) ||
                unexplained > left->rates.elements / 2;
+    }
+    if (converts_blocks(op)) { /* whose faults give zeros, or any scale for them, by chance */
+        return fault->has_exceptions || left->of_method.under_tiny_scales;
     }
     /* The kernel of some sizes more likely has one fault, some of whose errors fit a rule value. */
     if (fault->needs_size && only_widens && !is_only_rule) {

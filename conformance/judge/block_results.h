@@ -6,6 +6,10 @@
 
 #include <dtcheck/block_fields.h>
 
+static inline bool converts_blocks(dt_op op) {
+    return op == DT_OP_BLOCK_DEQUANTIZE || op == DT_OP_BLOCK_QUANTIZE;
+}
+
 /* Whether it is `block_dequantize`, or `block_quantize` to a format whose encoder is a rule. */
 bool has_pinned_blocks(const dt_call *call);
 

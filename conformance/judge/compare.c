@@ -44,7 +44,7 @@ static bool compare_elements(comparison *work, element_ref at, const char *expec
         } else if (!is_expected_value(at, actual + i * size, one) &&
                    !(at.call->enlargement ? enlarged_difference_is_allowed(at, one)
                                           : difference_is_allowed(at, one, work->config))) {
-            mismatch found = {.at = at};
+            mismatch found = {.at = at, .among_expected = one};
             memcpy(found.expected, one, (size_t)size);
             work->passes = false;
             if (!work->visit || !work->visit(&found, work->context)) {

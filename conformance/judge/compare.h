@@ -8,6 +8,7 @@
 typedef struct mismatch {
     element_ref at;
     uint64_t expected[2];
+    const void *among_expected; /* the same in its array, until that is computed again */
 } mismatch;
 
 /* Returns whether to go on. */

@@ -2,6 +2,7 @@
 #include "evaluate.h"
 
 #include "backend_query.h"
+#include "eval_blocks.h"
 #include "eval_operands.h"
 #include "eval_scales.h"
 #include "execute.h"
@@ -212,6 +213,15 @@ static void prepare(const dt_backend *backend, dt_call *call) {
     }
 }
 
+static void print_outputs(const dt_call *call) {
+    for (int output = 0; output < dt_operation_of(call->op)->outputs; output++) {
+        const dt_view *out = &call->out[output];
+        for (int64_t i = 0; i < dt_view_count(out); i++) {
+            puts(dt_element_text(out->dtype, element_at(out->data, out->dtype, i)).text);
+        }
+    }
+}
+
 int evaluate(const dt_backend *backend, char **argv) {
     static dt_call call; /* it owns its buffers until the process ends */
     dt_op op;
@@ -226,6 +236,8 @@ int evaluate(const dt_backend *backend, char **argv) {
         read_pointwise(&call, argv + OPERANDS, count);
     } else if (dt_op_is_product(op)) {
         read_dot_product(&call, argv, count);
+    } else if (op == DT_OP_BLOCK_QUANTIZE || op == DT_OP_BLOCK_DEQUANTIZE) {
+        read_block_operands(&call, argv + OPERANDS, count);
     } else if (dt_op_has_rows(op)) {
         read_rows(&call, argv, count);
     } else {
@@ -239,12 +251,7 @@ int evaluate(const dt_backend *backend, char **argv) {
         bool bad_input = status == DT_UNSUPPORTED || status == DT_ERROR_VALUE;
         return bad_input ? EXIT_COULD_NOT_RUN : EXIT_FAILED;
     }
-    for (int output = 0; output < dt_operation_of(op)->outputs; output++) {
-        const dt_view *out = &call.out[output];
-        for (int64_t i = 0; i < dt_view_count(out); i++) {
-            puts(dt_element_text(out->dtype, element_at(out->data, out->dtype, i)).text);
-        }
-    }
+    (op == DT_OP_BLOCK_QUANTIZE ? print_encoded_blocks : print_outputs)(&call);
     flush_standard_output();
     return EXIT_PASSED;
 }

@@ -107,6 +107,16 @@ static bool has_scale_of_neighbour(const block_sample *sample, int unused) {
     return false;
 }
 
+/* A constant says nothing of the fields: a scale of zero would fit it, or one code. */
+static bool varies(const block_sample *sample) {
+    for (int i = 1; i < sample->layout->elements; i++) {
+        if (sample->actual[i] != sample->actual[0]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static double product_of(element_terms terms) {
     return terms.scale * terms.sub_scale * terms.level;
 }
@@ -156,7 +166,7 @@ static bool fits_factors(const block_sample *sample, int first, int count, int f
 static bool has_other_factor(const block_sample *sample, int free) {
     const dt_block_layout *layout = sample->layout;
     int length = free & IN_SUB_BLOCKS ? layout->sub_block : layout->elements;
-    bool fits = length && (layout->minimum_sign || !(free & ANY_MINIMUM));
+    bool fits = length && varies(sample) && (layout->minimum_sign || !(free & ANY_MINIMUM));
     for (int first = 0; fits && first < layout->elements; first += length) {
         fits = fits_factors(sample, first, length, free);
     }
@@ -182,7 +192,7 @@ static bool has_other_codes(const block_sample *sample, int bits) {
             return false;
         }
     }
-    return true;
+    return varies(sample);
 }
 
 /* Whether a few roundings to `dtype` explain each error. bf16 stands for f16 as well. */

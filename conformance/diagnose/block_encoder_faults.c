@@ -86,11 +86,6 @@ static bool scale_wraps(const block_sample *sample, int unused) {
            sample->found.bits[DT_FIELD_SCALE] >= LEAST_WRAPPED && extreme_input(sample) != 0;
 }
 
-static bool is_all_zeros(const block_sample *sample, int unused) {
-    (void)unused;
-    return extreme_input(sample) == 0 && !has_right_scales(sample);
-}
-
 static bool has_nibble_order(const block_sample *sample, int order) {
     dt_block_layout layout;
     dt_block_fields found;
@@ -251,7 +246,6 @@ static bool has_wrong_high_bits(const block_sample *sample, int unused) {
 
 const block_hypothesis encoder_hypotheses[] = {
     {PLAIN_IN_BLOCK, WRAPPED_POWER, scale_wraps, 0, NULL},
-    {PLAIN_IN_BLOCK, ZERO_BLOCK, is_all_zeros, 0, NULL},
 
     {EXACT_FAULT, WRONG_TIES, is_wrong_at_ties, INEXACT_TIES,
      "None is a tie that f32 computes exactly, so it may divide by the scale, or take its steps in "

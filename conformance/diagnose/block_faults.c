@@ -29,6 +29,9 @@ static method_fault kind_of_scale(const block_sample *sample) {
     enum { LEAST_NORMAL_POWER = 2, OCP_NAN = 255 };
     const dt_block_layout *layout = sample->layout;
     const uint32_t *bits = sample->fields.bits;
+    if (is_encoder(sample->call) && extreme_input(sample) == 0) {
+        return ZERO_BLOCK;
+    }
     if (layout->scale_dtype == DT_F8E8M0) {
         return bits[DT_FIELD_SCALE] == OCP_NAN             ? NONFINITE_SCALE
                : bits[DT_FIELD_SCALE] < LEAST_NORMAL_POWER ? SUBNORMAL_SCALE
@@ -85,6 +88,7 @@ static void collect_blocks(block_search *search, const test_call *call, int64_t 
         block_sample sample;
         take_block(&sample, call, first / search->length,
                    element_at(expected, call->args.out[0].dtype, first), &config->rules);
+        search->faults->under_tiny_scales |= kind_of_scale(&sample) == SUBNORMAL_SCALE;
         if (!keep_own_mismatches(&sample, at + first, search->length)) {
             continue;
         }
@@ -92,7 +96,6 @@ static void collect_blocks(block_search *search, const test_call *call, int64_t 
         for (int i = 0; search->table[i].fits; i++) {
             found.fits |= (uint32_t)search->table[i].fits(&sample, search->table[i].variant) << i;
         }
-        search->faults->under_tiny_scales |= found.of_scale == SUBNORMAL_SCALE;
         search->blocks = grow(search->blocks, search->count, sizeof found);
         search->blocks[search->count++] = found;
     }
@@ -151,22 +154,37 @@ static bool name_best(block_search *search, block_claim claim) {
     return true;
 }
 
-/* Which field is wrong says little of a block that is right in a longer row, or in a shorter call.
- */
-static void name_by_length(block_search *search, const mismatch_groups *groups,
-                           const uint16_t *group_at) {
+/* Whether the experiments have shown that the mismatch needs a tail, or a long call. */
+static bool needs(const mismatch_group *group, feature_set length) {
+    return group->features & ~group->ruled_out & length;
+}
+
+/* Which field is wrong says little of blocks that are right in a longer row, or in a shorter call.
+ * But if only a few are, the experiment has merely moved them off the place of another fault. */
+static void name_by_length(block_search *search, mismatch_groups *groups, const uint16_t *group_at) {
+    const feature_set lengths = FEATURE_BIT(TAIL) | FEATURE_BIT(LONG);
+    int64_t confirmed = 0, all = 0;
+    for (size_t i = 0; i < search->count; i++) {
+        const int64_t first = search->blocks[i].place;
+        for (int64_t place = first; place < first + search->length; place++) {
+            bool is_left = search->faults->at[place] == UNNAMED;
+            all += is_left;
+            confirmed += is_left && needs(&groups->items[group_at[place]], lengths);
+        }
+    }
     for (wrong_block *block = search->blocks; block < search->blocks + search->count; block++) {
-        uint8_t *at = search->faults->at + block->place;
-        for (int i = 0; i < search->length; i++) {
-            const mismatch_group *group = &groups->items[group_at[block->place + i]];
-            feature_set confirmed = at[i] == UNNAMED ? group->features & ~group->ruled_out : 0;
-            if (confirmed & FEATURE_BIT(TAIL)) {
-                name_place(search->faults, block->place + i, LAST_BLOCKS);
-            } else if (confirmed & FEATURE_BIT(LONG)) {
-                at[i] = HAS_OTHER_CAUSE;
+        uint8_t *at = search->faults->at;
+        for (int64_t place = block->place; place < block->place + search->length; place++) {
+            mismatch_group *group = &groups->items[group_at[place]];
+            if (at[place] == UNNAMED && 2 * confirmed < all) {
+                group->ruled_out |= lengths;
+            } else if (needs(group, FEATURE_BIT(TAIL))) {
+                name_place(search->faults, place, LAST_BLOCKS);
+            } else if (at[place] == UNNAMED && needs(group, FEATURE_BIT(LONG))) {
+                at[place] = HAS_OTHER_CAUSE;
             }
         }
-        block->is_named = !has_unnamed(at, search->length);
+        block->is_named = !has_unnamed(at + block->place, search->length);
     }
 }
 
@@ -184,7 +202,7 @@ static void name_unusual_scales(block_search *search) {
 }
 
 void find_block_faults(const call_list *list, const rule_config *config,
-                       const mismatch_groups *groups, const uint16_t *group_at,
+                       mismatch_groups *groups, const uint16_t *group_at,
                        method_faults *faults) {
     const test_call *first = list->items[0];
     block_search search = {.table = is_encoder(first) ? encoder_hypotheses : decoder_hypotheses,

@@ -40,7 +40,7 @@ extern const block_hypothesis decoder_hypotheses[], encoder_hypotheses[];
 
 /* `group_at` gives each wrong place's group, whose experiments have been run. */
 void find_block_faults(const call_list *list, const rule_config *config,
-                       const mismatch_groups *groups, const uint16_t *group_at,
+                       mismatch_groups *groups, const uint16_t *group_at,
                        method_faults *faults);
 
 #endif

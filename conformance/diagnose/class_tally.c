@@ -6,10 +6,18 @@
 #include <dtcheck/text.h>
 #include <math.h>
 
+/* The wrong bytes of one block would all be shown alike. */
+static bool share_encoded_block(element_ref a, element_ref b) {
+    return a.call == b.call && a.call->args.op == DT_OP_BLOCK_QUANTIZE &&
+           a.index / layout_of(a.call)->bytes == b.index / layout_of(a.call)->bytes;
+}
+
 void add_to_tally(class_tally *tally, const placed_mismatch *each) {
     double ulps = error_of(each->found);
-    if (tally->count < MAX_EXAMPLES) {
-        tally->first[tally->count] = keep_mismatch(each);
+    int kept = tally->first_count;
+    if (kept < MAX_EXAMPLES &&
+        !(kept && share_encoded_block(tally->first[kept - 1].found.at, each->found->at))) {
+        tally->first[tally->first_count++] = keep_mismatch(each);
     }
     if (isfinite(ulps) && ulps > tally->worst_ulps) {
         tally->worst_ulps = ulps;
@@ -31,7 +39,7 @@ void add_to_tally(class_tally *tally, const placed_mismatch *each) {
 static int choose_examples(const class_tally *tally, const shown_mismatch **chosen) {
     int count = 0;
     chosen[count++] = &tally->worst;
-    for (int i = 0; i < tally->count && i < MAX_EXAMPLES && count < MAX_EXAMPLES; i++) {
+    for (int i = 0; i < tally->first_count && count < MAX_EXAMPLES; i++) {
         if (tally->first[i].place != tally->worst.place) {
             chosen[count++] = &tally->first[i];
         }

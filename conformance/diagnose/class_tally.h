@@ -10,6 +10,7 @@ typedef struct class_tally {
     int64_t nans;
     double worst_ulps; /* between two numbers */
     shown_mismatch first[MAX_EXAMPLES];
+    int first_count;
     shown_mismatch worst;    /* the first NaN or inf, or else the largest error */
     shown_mismatch farthest; /* the one with `worst_ulps` */
     int64_t enlarged_count;  /* of those in enlarged calls */

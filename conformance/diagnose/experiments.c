@@ -1,5 +1,6 @@
 #include "experiments.h"
 
+#include "block_results.h"
 #include "call_list.h"
 #include "element.h"
 #include "excerpts.h"
@@ -171,6 +172,7 @@ static result_there run_moved(const experiment *test, call_list *again, element_
         uint8_t *wrong = map_mismatches(again, test->config);
         found = !wrong[place_in_call(moved)]     ? RIGHT
                 : is_same_error(test->at, moved) ? SAME_ERROR
+                : converts_blocks(moved.call->args.op) ? UNKNOWN /* garbage changes with its place */
                                                  : OTHER_ERROR;
         free(wrong);
     }

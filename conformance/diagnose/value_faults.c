@@ -93,6 +93,14 @@ static void leftover_free(leftover *left) {
     method_faults_free(&left->of_method);
 }
 
+static int64_t count_unexplained(const leftover *left) {
+    int64_t count = 0;
+    for (size_t i = 0; i < left->groups.count; i++) {
+        count += is_specific(left->groups.items[i].pattern) ? 0 : left->groups.items[i].count;
+    }
+    return count;
+}
+
 /* Whether the mismatches that a rule value explains may just as well belong to a pattern that has
  * to be named anyway. Within a bound, a value explains any error that is small enough. */
 static bool is_coincidence(dt_op op, const rule_fault *fault, bool is_only_rule,
@@ -108,7 +116,8 @@ static bool is_coincidence(dt_op op, const rule_fault *fault, bool is_only_rule,
                unexplained > left->rates.elements / 2;
     }
     if (converts_blocks(op)) { /* whose faults give zeros, or any scale for them, by chance */
-        return fault->has_exceptions || left->of_method.under_tiny_scales;
+        return fault->has_exceptions || left->of_method.under_tiny_scales ||
+               left->of_method.found[WRONG_SCALE] || count_unexplained(left) > 0;
     }
     /* The kernel of some sizes more likely has one fault, some of whose errors fit a rule value. */
     if (fault->needs_size && only_widens && !is_only_rule) {
@@ -123,13 +132,12 @@ static bool is_coincidence(dt_op op, const rule_fault *fault, bool is_only_rule,
         /* Few sums are subnormal, so a fault that gives zeros may well hit them all. */
         bool is_telling = fault->rule == DT_RULE_SUBNORMALS && !left->rates.many_terms;
         only_widens = only_widens || (bounded && !is_telling);
-        unexplained += is_specific(group->pattern) ? 0 : group->count;
         if (group->pattern->feature & fault->features &
             (only_widens ? UINT64_MAX : ~POSITION_FEATURES)) {
             return true;
         }
     }
-    return unexplained > (only_widens ? 0 : left->rates.elements / 2);
+    return count_unexplained(left) > (only_widens ? 0 : left->rates.elements / 2);
 }
 
 static leftover find_rules_and_leftover(const rerunner *rerun, const call_list *list,

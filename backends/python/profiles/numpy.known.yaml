@@ -268,3 +268,156 @@ known:
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 1746, worst_ulps: 15488}]
     reason: "var of f16 and bf16 works in that dtype: the squares of f16 overflow from 256 up"
+  - select: ["pow/i2/i2/values", "pow/u2/u2/values", "minimum/i2/i2/values", "minimum/u2/u2/values",
+      "maximum/i2/i2/values", "maximum/u2/u2/values", "negative/i2/values", "negative/u2/values",
+      "abs/i2/values", "abs/u2/values", "sign/i2/values", "sign/u2/values", "floor/i2/values",
+      "floor/u2/values", "ceil/i2/values", "ceil/u2/values", "trunc/i2/values", "trunc/u2/values",
+      "round/i2/values", "round/u2/values", "bitwise_and/i2/i2/values", "bitwise_and/u2/u2/values",
+      "bitwise_or/i2/i2/values", "bitwise_or/u2/u2/values", "bitwise_xor/i2/i2/values",
+      "bitwise_xor/u2/u2/values", "bitwise_invert/i2/values", "bitwise_invert/u2/values",
+      "square/i2/values", "square/u2/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 1}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["pow/i2/i2/layout", "bitwise_left_shift/u2/u2/layout",
+      "bitwise_right_shift/u2/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 266}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["pow/u2/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 271}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["minimum/i2/i2/layout", "maximum/i2/i2/layout", "bitwise_xor/i2/i2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 273}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["minimum/u2/u2/layout", "maximum/u2/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 268}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["negative/i2/layout", "negative/u2/layout", "abs/i2/layout", "sign/i2/layout",
+      "floor/i2/layout", "ceil/i2/layout", "trunc/i2/layout", "round/i2/layout",
+      "bitwise_invert/i2/layout", "square/i2/layout", "square/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 185}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["abs/u2/layout", "sign/u2/layout", "floor/u2/layout", "ceil/u2/layout",
+      "trunc/u2/layout", "round/u2/layout", "bitwise_invert/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 184}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_and/i2/i2/layout", "bitwise_or/i2/i2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 272}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_and/u2/u2/layout", "bitwise_or/u2/u2/layout", "bitwise_xor/u2/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 269}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_left_shift/i2/i2/values", "bitwise_left_shift/u2/u2/values",
+      "bitwise_right_shift/i2/i2/values", "bitwise_right_shift/u2/u2/values", "clip/i2/values",
+      "clip/u2/values", "fmod/u2/u2/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 2}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["bitwise_left_shift/i2/i2/layout", "bitwise_right_shift/i2/i2/layout",
+      "fmod/i2/i2/layout", "fmod/u2/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 267}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["copysign/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 297, worst_ulps: 254}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["copysign/f8e4m3b11fnuz/f8e4m3b11fnuz/layout"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 14537, worst_ulps: 254}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["copysign/f8e4m3b11fnuz/scalar/values"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 2, worst_ulps: 192}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["signbit/f8e4m3b11fnuz/values"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 1, worst_ulps: 1}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["signbit/f8e4m3b11fnuz/layout"]
+    cause: "sign_of_nan"
+    classes: [{cause: "sign_of_nan", wrong: 1268, worst_ulps: 1}]
+    reason: "signbit and copysign take the NaN of an fnuz format, which has no sign, for negative"
+  - select: ["clip/f8e3m4/values", "clip/f8e4m3/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 3}]
+    reason: "clip of bf16 and the small floats gives a wider dtype"
+  - select: ["clip/f8e3m4/layout", "clip/f8e4m3/layout", "clip/f8e4m3b11fnuz/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 354}]
+    reason: "clip of bf16 and the small floats gives a wider dtype"
+  - select: ["clip/f8e4m3b11fnuz/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 2}]
+    reason: "clip of bf16 and the small floats gives a wider dtype"
+  - select: ["clip/i2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 324}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["clip/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 308}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["fmod/i2/i2/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 3}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["mean/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 35, worst_ulps: 2}]
+    reason: "The mean of sub-byte integers adds them in their own dtype, and so wraps"
+  - select: ["mean/i2/layout"]
+    cause: "broadcast,tail"
+    classes: [{cause: "tail", wrong: 468, worst_ulps: 2},
+      {cause: "broadcast", wrong: 15, worst_ulps: 2}]
+    reason: "The mean of sub-byte integers adds them in their own dtype, and so wraps"
+  - select: ["mean/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 104, worst_ulps: 3}]
+    reason: "The mean of sub-byte integers adds them in their own dtype, and so wraps"
+  - select: ["mean/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 3222, worst_ulps: 3}]
+    reason: "The mean of sub-byte integers adds them in their own dtype, and so wraps"
+  - select: ["max/i2/values", "max/u2/values", "min/i2/values", "min/u2/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 8}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["max/i2/layout", "max/u2/layout", "min/i2/layout", "min/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 350}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["matmul/i2/i2/values", "matmul/u2/u2/values"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 40}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"
+  - select: ["matmul/i2/i2/layout", "matmul/u2/u2/layout"]
+    cause: "result_dtype"
+    classes: [{cause: "result_dtype", wrong: 365}]
+    reason: "Sub-byte integers come back in a wider dtype from operations that ml_dtypes has no loop
+      for"

@@ -650,3 +650,148 @@ known:
     classes: [{cause: "nonfinite_inputs", wrong: 2, nans: 2}]
     reason: "ReduceLogSumExp is -inf for a row that starts with -inf and whose other elements lie
       far below zero"
+  - select: ["cast/f16/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 3328, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f16/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 18877, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f16/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 3072, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f16/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 22330, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/bf16/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 416, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/bf16/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 384, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f32/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 118, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f32/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 134320, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f32/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 112, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f32/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 161258, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f64/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 94, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f64/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 10279, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f64/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 91, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f64/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 12890, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fn/i2/values", "cast/f8e4m3fnuz/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 26, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fn/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 42580, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fn/u2/values", "cast/f8e4m3fnuz/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 24, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fn/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 38778, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2/i2/values", "cast/f8e5m2fnuz/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 13, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 20631, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2/u2/values", "cast/f8e5m2fnuz/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 12, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 17237, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fnuz/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 35380, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fnuz/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 33575, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2fnuz/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 18914, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2fnuz/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 19812, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e8m0/i2/values", "cast/f8e8m0/u2/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 1, worst_ulps: 1}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e8m0/i2/layout"]
+    cause: "zero_results"
+    classes: [{cause: "zero_results", wrong: 1732, worst_ulps: 1}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e8m0/u2/layout"]
+    cause: "zero_results"
+    classes: [{cause: "zero_results", wrong: 876, worst_ulps: 1}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"

@@ -22,7 +22,6 @@ version = ort.__version__
 device = "CPUExecutionProvider"
 
 _OPSETS = [helper.make_opsetid("", 24), helper.make_opsetid("com.microsoft", 1)]
-_IR_VERSION = helper.find_min_ir_version_for(_OPSETS[:1])
 _ROWS = {np.dtype(row.numpy_name): row for row in reversed(abi.DTYPES.values())}
 _NOT_IN_ONNX = ("f8e3m4", "f8e4m3", "f8e4m3b11fnuz")
 _TWO_BIT_TYPES = {getattr(TensorProto, name, None) for name in ("INT2", "UINT2")}
@@ -123,10 +122,10 @@ def _session(operator: str, types: tuple[int, ...], outputs: int, attributes: An
     domain, _, name = operator.rpartition(".")
     node = helper.make_node(name, *names, domain=domain, **dict(attributes))
     graph = helper.make_graph([node], operator, inputs, results)
-    opsets, ir_version = _OPSETS, _IR_VERSION
-    if name.endswith("uantizeLinear") and _TWO_BIT_TYPES.intersection(types):
-        opsets = [helper.make_opsetid("", 25)]  # which older runtimes lack
-        ir_version = helper.find_min_ir_version_for(opsets)
+    opsets = _OPSETS
+    if _TWO_BIT_TYPES & {*types, dict(attributes).get("to", 0)}:
+        opsets = [helper.make_opsetid("", 25), _OPSETS[1]]  # which older runtimes lack
+    ir_version = helper.find_min_ir_version_for(opsets[:1])
     model = helper.make_model(graph, opset_imports=opsets, ir_version=ir_version)
     return ort.InferenceSession(model.SerializeToString(), _options, providers=[device])
 

@@ -76,10 +76,10 @@ def test_the_table_is_numpys_on_numpys_dtypes(dtcheck):
     [
         ("reference", ["commutative: yes", "; 40 triples", "i64 with u64 gives f64"]),
         ("reference", ["f4e2m1 goes only with itself", "qint8 is refused"]),
-        ("numpy", ["commutative: no", "; 136 triples give two dtypes, and 0"]),
+        ("numpy", ["commutative: no", "; 172 triples give two dtypes, and 0"]),
         ("array_api", ["associative: yes", "pairs that lose values: 0"]),
         ("torch", ["; 0 triples give two dtypes, and 432"]),
-        ("jax", ["; 64 triples give two dtypes, and 96"]),
+        ("jax", ["; 64 triples give two dtypes, and 144"]),
         ("maidenx", ["associative: no", "i8 with u32 gives i8"]),
         ("torsh", ["i32 with u8 gives u32", "f16 with bf16 gives bf16"]),
         ("volta", ["associative: yes", "i64 with f16 gives f32"]),

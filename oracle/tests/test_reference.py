@@ -13,7 +13,7 @@ from dtcheck.oracle.cache import Cache, part_name
 from dtcheck.oracle.cases.case import elements
 from dtcheck.oracle.cases.catalog import entries
 from dtcheck.oracle.compute import compute
-from dtcheck.oracle.dtypes import DTYPES, Kind
+from dtcheck.oracle.dtypes import DTYPES, Kind, is_original
 from dtcheck.oracle.elementwise import numbers
 from dtcheck.oracle.ops import OPS
 from dtcheck.oracle.rounding import ulp
@@ -24,6 +24,7 @@ DEPARTURES = [{rule: value} for rule, values in VALUES.items() for value in valu
 SCALED_SAMPLE = [
     f"scaled_matmul/{stem}" for stem in ("f8e5m2/f8e4m3fn/f32", "f4e2m1/f4e2m1/f16", "f16/u4/bf16")
 ]
+LATER_DTYPES = {name for name, dtype in DTYPES.items() if not is_original(dtype)}
 ON_ROWS = list(OPS)[list(OPS).index("argmax") : list(OPS).index("layer_norm") + 1]
 
 
@@ -208,6 +209,8 @@ def disagreements(library, op, limit, stride):
             if name.endswith("/layout") or answers[0].refused or answers[0].may_refuse:
                 continue
             if (op == "promote" or "/scalar/" in name) and turn % stride > 1:
+                continue
+            if LATER_DTYPES.intersection(name.split("/")) and turn % stride > 1:
                 continue
             if op in ON_ROWS and (turn % stride > 2 or call.inputs[0].data.size > 16 * limit):
                 continue

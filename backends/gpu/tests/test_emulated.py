@@ -18,7 +18,7 @@ LATER_CODES = re.compile(
     r"|(quantize(_blocked)?/\w+|dequantize(_blocked)?)/\w+/b?f\d+/|choose_qparams/\w+/f8"
 )
 
-SAMPLE = "--shard", "1/11"
+SAMPLE = "--shard", "1/13"
 COMMON = ["*cast/f32", "cast/*/f32/values", "*/f32/f32", "*/bf16/bf16/values", "*quantize*/values"]
 COMMON += ["sum/*/values", "max/*f*/values", "choose_qparams", "*pack"]
 

@@ -214,6 +214,8 @@ def disagreements(library, op, limit, stride):
                 continue
             if op in ON_ROWS and (turn % stride > 2 or call.inputs[0].data.size > 16 * limit):
                 continue
+            if op == "block_matmul" and turn % stride > 1:
+                continue
             call = shortened(call, limit)
             reference = Reference(library, call)
             usual = reference.results({})

@@ -1,6 +1,6 @@
 # The backend and the reference in one program. ci/neon builds cpu_agreement without cmocka.
 add_library(cpu_sample_call STATIC EXCLUDE_FROM_ALL sample_call.c sample_product.c ../backend.c)
-target_sources(cpu_sample_call PRIVATE sample_blocks.c)
+target_sources(cpu_sample_call PRIVATE sample_blocks.c sample_block_products.c)
 target_compile_definitions(cpu_sample_call PRIVATE DTCHECK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cpu_sample_call PUBLIC dt_cpu dt_judge dt_posix
                       $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)

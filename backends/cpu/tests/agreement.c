@@ -2,6 +2,7 @@
  * It needs libc alone, so that it can be cross-built and run under an emulator.
  *
  *   cpu_agreement [OPERATION...]      DTCHECK_CPU_ISA picks the instruction set */
+#include "sample_block_products.h"
 #include "sample_blocks.h"
 #include "sample_product.h"
 
@@ -273,6 +274,9 @@ static void check_dtype(dt_op op, dt_dtype dtype) {
     case DT_FORM_BLOCK_DECODE:
     case DT_FORM_NVFP4_QUANTIZE:
         check_blocks(op, dtype, check);
+        break;
+    case DT_FORM_BLOCK_MATMUL:
+        check_block_products(dtype, check);
         break;
     case DT_FORM_MATMUL:
         check_matmul(dtype);

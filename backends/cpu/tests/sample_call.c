@@ -199,7 +199,8 @@ static void find_other_neighbour(test_call *captured, mismatch *first) {
 }
 
 bool matches_reference(sample_call *sample) {
-    const rule_config config = with_rule((rule_config){0}, DT_RULE_ZERO_SIGN, 0);
+    rule_config config = with_rule((rule_config){0}, DT_RULE_ZERO_SIGN, 0);
+    config = with_rule(config, DT_RULE_BLOCK_ACTIVATIONS, DT_ACTIVATIONS_Q8_0); /* or exact */
     const dt_accuracy accuracy = promised_accuracy(sample->call.op, sample->call.out[0].dtype);
     test_call captured;
     mismatch first = {0};

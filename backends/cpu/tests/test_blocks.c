@@ -1,4 +1,5 @@
-/* What agreement.c leaves out of the encoders and decoders of blocks: large calls, and quality. */
+/* What agreement.c leaves out of the block formats: large calls, and quality. */
+#include "sample_block_products.h"
 #include "sample_blocks.h"
 #include "suite.h"
 #include "threads.h"
@@ -26,6 +27,13 @@ TEST(threads_split_rows_between_blocks) {
     check(block_sample(DT_OP_BLOCK_QUANTIZE, DT_F16, DT_BLOCK_Q8_0, OFFSET, 203, 67));
     check(block_sample(DT_OP_BLOCK_QUANTIZE, DT_F32, DT_BLOCK_Q3_K, SPACED, 41, 5));
     check(nvfp4_sample(0, SHAPE(35, 13201)));
+}
+
+/* The first has several panels of rows, and the second needs buffers that the stack has no room for.
+ */
+TEST(threads_split_the_rows_of_a_product) {
+    check(block_product_sample(DT_F32, DT_BLOCK_Q8_0, DENSE, 1203, 7, 17));
+    check(block_product_sample(DT_BF16, DT_BLOCK_Q6_K, OFFSET, 3, 41, 5));
 }
 
 /* Only an output that starts a cache line is streamed. */
@@ -88,6 +96,7 @@ TEST(searches_beat_the_plain_encoder_on_bell_shaped_weights) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_split_rows_between_blocks),
+        cmocka_unit_test(threads_split_the_rows_of_a_product),
         cmocka_unit_test(a_large_result_is_streamed),
         cmocka_unit_test(nvfp4_where_no_axis_is_spare_or_none_has_elements),
         cmocka_unit_test(searches_beat_the_plain_encoder_on_bell_shaped_weights),

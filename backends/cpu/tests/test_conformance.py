@@ -42,15 +42,18 @@ def is_bounded(case):
         return operation in ("multiply", "divide", "abs", "promote")
     if operation == "block_quantize":
         return BLOCK_FORMATS[dtypes[1]].searches
-    return operation in ("var", "rms_norm", "layer_norm")
+    return operation in ("var", "rms_norm", "layer_norm", "block_matmul")
 
 
 def is_correctly_rounded(case):
     return case["accuracy"]["correctly_rounded"] == case["accuracy"]["measured"] > 0
 
 
-def departures(case):
+def departures(case, isa):
     seen = [*case.get("choices", {}).items(), *case.get("open", {}).items()]
+    if case["id"].startswith("block_matmul/"):
+        quantizes = isa.startswith("avx") and "/nf4/" not in case["id"]
+        seen.remove(("block_activations", "q8_0" if quantizes else "exact"))
     return [
         (case["id"], rule, value)
         for rule, value in seen
@@ -83,7 +86,7 @@ def test_every_case_gives_the_references_result(dtcheck, results, isa, whole):
     cases = found["cases"]
     assert [case["id"] for case in cases] == dtcheck("list", *selectors).stdout.split()
     assert [c["id"] for c in cases if c["status"] != "passed" or c.get("skipped_calls")] == []
-    assert [entry for case in cases for entry in departures(case)] == []
+    assert [entry for case in cases for entry in departures(case, isa)] == []
     assert found["promotion"]["nearest"] == "reference"
     assert found["promotion"]["differing"] == 0
     unary = [c for c in cases if c["id"].count("/") == 2]

@@ -61,7 +61,7 @@ def block_matmul(call: Call, rules: Rules) -> Answer:
     fields, x = layout.unpack(data.data), read(activations, rules)
     shape = data.shape[0], len(x)
     values = field_values(layout, fields, rules).reshape(shape)
-    weights = encode(values, F32, Rules(subnormals=rules.subnormals)).tensor.floats()
+    weights = read(encode(values, F32, Rules(subnormals=rules.subnormals)).tensor, rules)
     constants = _constants(layout, fields, rules).reshape(shape)
     if rules.block_activations != "exact":
         x, sums = quantized(x, rules.block_activations)

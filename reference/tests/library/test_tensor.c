@@ -86,6 +86,17 @@ TEST(apply_reaches_the_other_operations) {
     HOLDS(MADE(dt_tensor_apply, &call, parts), DT_U8, 0xa7, 0x01);
 }
 
+TEST(apply_multiplies_by_a_block_format) {
+    uint8_t block[18] = {0x00, 0x40, 0x39}; /* a scale of 2, and the codes 9, 3 and thirty of 0 */
+    float column[32] = {[0] = 1, [1] = 0.5f, [16] = 10};
+    dt_call call = dt_call_of(DT_OP_BLOCK_MATMUL);
+    call.block_format = DT_BLOCK_Q4_0;
+    dt_spec bytes = {DT_SHAPE(1, 18), .dtype = DT_U8}, floats = {DT_SHAPE(32, 1), .dtype = DT_F32};
+    dt_operand inputs[] = {dt_of(MADE(dt_tensor_from, &bytes, DT_U8, block, 18)),
+                           dt_of(MADE(dt_tensor_from, &floats, DT_F32, column, 32))};
+    HOLDS(MADE(dt_tensor_apply, &call, inputs), DT_F32, 2 - 8 - 100);
+}
+
 TEST(empty_tensors_work) {
     dt_spec spec = {DT_SHAPE(0, 2)};
     dt_tensor *empty = MADE(dt_tensor_from, &spec, DT_F64, NULL, 0);
@@ -208,6 +219,7 @@ int main(void) {
         LISTED(memory_returns_to_the_allocator_that_gave_it),
         LISTED(operations_broadcast_and_take_scalars_on_either_side),
         LISTED(apply_reaches_the_other_operations),
+        LISTED(apply_multiplies_by_a_block_format),
         LISTED(empty_tensors_work),
         LISTED(shapes_that_do_not_fit_are_refused),
         LISTED(element_counts_cannot_overflow),

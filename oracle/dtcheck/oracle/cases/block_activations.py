@@ -25,7 +25,8 @@ def _with_peaks(codes: Array, random: Random) -> Array:
 def held(length: int, width: int) -> Array:
     """None is zero, and most are small, so that sums are exact."""
     random, shape = Random("block_matmul", "held", length, width), (length, width)
-    return _with_peaks(random.integers(1, 7, shape) * random.signs(shape), random)
+    greatest = 7 if length < 4096 else 2
+    return _with_peaks(random.integers(1, greatest, shape) * random.signs(shape), random)
 
 
 def sparse(length: int, width: int) -> Array:

@@ -48,7 +48,7 @@ def _values(format: BlockFormat, dtype: Dtype) -> Operands:
     yield weights.whole_groups(format, 5, two), activations.held(two, 4)
     yield _exact(format, 3, 512, 2)
     # So does every bit of a block's scale, where a result has one term.
-    yield weights.any_scales(format, 8, two), activations.one_hot(two, 8)
+    yield weights.any_scales(format, 15, two), activations.one_hot(two, 8)
     # These show the choice.
     yield weights.usual(format, 5, lengths[2]), activations.usual(lengths[2], 1, dtype)
     yield weights.coarse(format, 4, two), activations.usual(two, 4, dtype)
@@ -70,7 +70,7 @@ def _more_values(format: BlockFormat, two: int) -> Operands:
         yield weights.whole_groups(format, m, k), activations.held(k, n)
     yield weights.usual(format, 8, 256), activations.usual(256, 8, F32)
     yield _exact(format, 3, 4096, 1)
-    yield weights.coarse(format, 2, 14336), activations.sparse(14336, 1)
+    yield weights.coarse(format, 3, 14336), activations.sparse(14336, 1)
     yield weights.coarse(format, 2, 4096 + block), activations.sparse(4096 + block, 4)
     yield _exact(format, 2, 1024, 3)
 

@@ -92,6 +92,13 @@ def test_a_pack_and_a_profile_of_functions(results, stored):
     assert len(with_status(results(*flags, *TRUNCATING, status=1), "failed")) == 2
 
 
+def test_a_pack_of_block_formats(results, stored):
+    flags = "--backend", "reference", "--oracle", stored / "pack-blocks"
+    assert len(with_status(results(*flags), "passed")) == 2
+    flushing = results(*flags, "--option", "subnormals=flush_both", status=1)
+    assert len(with_status(flushing, "failed")) == 2
+
+
 def test_measured_errors_are_compared(dtcheck, stored, tmp_path):
     later = json.loads((stored / "results-errors.json").read_text())
     later["cases"][-1]["max_ulp"] += 0.1

@@ -35,6 +35,8 @@ REFERENCE_VALUES = {
     "f8_overflow": "nonfinite",
     "e8m0_rounding": "nearest",
     "mx_scale": "floor",
+    "q8_0_encoder": "reference",
+    "mxfp4_scale": "floor",
     "quantize_precision": "f32",
     "dequantize_precision": "exact",
     "stochastic": "a",

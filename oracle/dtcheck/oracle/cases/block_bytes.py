@@ -20,12 +20,12 @@ def cases() -> Iterator[Case]:
 
 
 def layout_shapes(format: BlockFormat) -> list[tuple[int, ...]]:
-    """In blocks. Kernels take two to eight at a time, and the last two shapes split threads."""
+    """In blocks. Kernels take two to eight at a time, and threads split the last shape."""
     counts = (1, 2, 3, 4, 5, 7, 8, 9, 17) if format.elements < 256 else (1, 2, 3, 5)
     row = 256 // format.elements
     shapes: list[tuple[int, ...]] = [(2, count) for count in counts]
     shapes += [(1,), (3,), (5, 1), (2, 3, 2), (2, 1, 2, 1, 1, 2, 1, 1), (0, 2), (2, 0)]
-    return [*shapes, (43, 3 * row), (1, 257 * row)]
+    return [*shapes, (19, 1), (5, 53 * row)]
 
 
 def _random_fields(layout: Layout, random: Random, count: int) -> Fields:

@@ -65,7 +65,6 @@ void read_encoded_block(encoded_block *block, const dt_call *call, int64_t index
     /* A search may choose a greater scale than the plain one, so f16 must hold twice that. */
     double top = layout ? 0x1p15 * reach_of(layout)
                         : NVFP4_TOP_ELEMENT * NVFP4_TOP_SCALE * block->tensor_scale;
-    double most = layout ? top : 0x1p16 * top;
     bool flushes = rules->value[DT_RULE_SUBNORMALS] & DT_FLUSH_INPUTS;
     double least = flushes ? least_normal_of(x->dtype) : 0;
     block->amax = 0;
@@ -73,7 +72,7 @@ void read_encoded_block(encoded_block *block, const dt_call *call, int64_t index
     for (int i = 0; i < block->count; i++) {
         const void *element = element_at(x->data, x->dtype, block->first + i * block->stride);
         double value = part_value(x->dtype, element, 0), size = fabs(value);
-        block->is_open |= !(size <= most);
+        block->is_open |= !isfinite(size) || (layout && size > top);
         block->amax = size > block->amax ? size : block->amax;
         block->x[i] = size < least ? 0 : size > top ? copysign(top, value) : value;
     }

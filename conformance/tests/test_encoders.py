@@ -52,7 +52,8 @@ def test_a_call_is_held_to_a_tighter_limit_than_its_blocks(nvfp4):
     is_first = "t == 1 and x.size == 2048 and a.max() < 16"
     ratio = "b / (s * t)"
     gap = f"np.select([abs({ratio}) < 2, abs({ratio}) < 4], [0.5, 1], 2)"
-    case = nvfp4(ratio=f"np.floor({ratio} / {gap} + (0.05 if {is_first} else 0.5)) * {gap}", status=1)
+    offset = f"(0.05 if {is_first} else 0.5)"
+    case = nvfp4(ratio=f"np.floor({ratio} / {gap} + {offset}) * {gap}", status=1)
     assert case["call_error_ratio"] > 1.5
     (fault,) = case["classes"]
     assert any("where 1.5 is allowed" in each["context"] for each in fault["examples"])

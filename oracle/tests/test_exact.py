@@ -91,7 +91,7 @@ def test_casts_match_gfloat(name):
     modes = ("TiesToEven", "TowardZero", "TiesToAway", "TowardPositive", "TowardNegative")
     x = casts.inputs(F64, dtype)
     x = x[np.abs(x.floats()) < 1e300]
-    for mode, theirs in zip(MODES, modes, strict=True):
+    for mode, theirs in zip(MODES[: len(modes)], modes, strict=True):  # it lacks the later ones
         for saturate in (False, True):
             clamps = saturate or dtype.specials is Specials.FINITE
             expected = gfloat.round_ndarray(info, x.floats(), gfloat.RoundMode[theirs], clamps)

@@ -11,8 +11,6 @@ from .tensor import Answer, Array, Call, Tensor
 
 # A search may choose a greater scale than the plain one, so f16 must hold twice that.
 GREATEST_SCALE = 2.0**15
-# Of an element to the tensor scale. So far past the range, one code is as wrong as the next.
-NVFP4_GREATEST_RATIO = 2.0**16 * E2M1.largest * E4M3.largest
 
 
 def _ratio(a: Array, b: Array | float) -> Array:
@@ -105,8 +103,7 @@ def nvfp4_quantize(call: Call, rules: Rules) -> tuple[Answer, Answer]:
     count = -(-length // NVFP4_BLOCK)
     padding = [(0, 0)] * len(outer) + [(0, count * NVFP4_BLOCK - length)]
     blocks = np.pad(x, padding).reshape(*outer, count, NVFP4_BLOCK)
-    amax = np.abs(blocks).max(axis=-1, keepdims=True)
-    is_open = ~(amax <= NVFP4_GREATEST_RATIO * tensor_scale.floats())
+    is_open = ~np.isfinite(blocks).all(axis=-1, keepdims=True)
     blocks = _finite_or_zeros(blocks)
 
     wanted = _ratio(np.abs(_extreme(blocks)), E2M1.largest)

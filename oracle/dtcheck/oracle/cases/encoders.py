@@ -183,8 +183,8 @@ def _nvfp4_values(source: Dtype) -> Iterator[Check]:
         yield with_scales(E4M3.largest / 2, E4M3.largest * 32, tensor_scale)
     yield with_scales(source.least, E4M3.least, 1)
     if source.emax > F16.emax:
-        yield with_scales(E4M3.largest * 32, E4M3.largest * 2**16, 1)
-        yield with_scales(E4M3.largest * 2**17, source.largest / 8, 1)
+        # Past 2^24 times the range, f32 cannot tell which code is nearest; past 2^31, i32 wraps.
+        yield with_scales(E4M3.largest * 32, E4M3.largest * 2**36, 1)
         for tensor_scale in (1e-20, 3e20):
             yield with_scales(E4M3.least_normal, E4M3.largest, tensor_scale)
     x = _in_rows(make.normal(count), source)

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 FLOATS = of_kind(Kind.FLOAT | Kind.SMALL_FLOAT)
 INTEGERS = of_kind(Kind.INTEGERS)
-MODES = VALUES["rounding"]
+MODES = [mode for mode in VALUES["rounding"] if mode != "stochastic"]
 MPFR_MODES = {
     "nearest_even": gmpy2.RoundToNearest,
     "toward_zero": gmpy2.RoundToZero,

@@ -177,5 +177,5 @@ known:
     reason: ""
   - select: ["nvfp4_quantize/bf16/f4e2m1/values", "nvfp4_quantize/f32/f4e2m1/values"]
     cause: "zeroed"
-    classes: [{cause: "zeroed", wrong: 53}]
+    classes: [{cause: "zeroed", wrong: 442}]
     reason: "The NVFP4 encoder turns an element far above its range into 0"

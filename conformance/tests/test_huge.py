@@ -18,6 +18,8 @@ FAR_APART = {
     "mx_quantize/bf16/f4e2m1/huge": (0, 1, 2),
     "mx_dequantize/f4e2m1/huge": (0, 1, 2),
     "nvfp4_quantize/f16/f4e2m1/huge": (0, 2, 3),
+    "block_dequantize/q4_k/huge": (0, 1),
+    "block_quantize/f32/q4_0/huge": (0, 1),
     "pack/f4e2m1/huge": (0, 1),
     "unpack/f4e2m1/huge": (0, 1),
     "softmax/bf16/huge": (0, 1),

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -144,6 +145,8 @@ def raw(results):
 
 def shortened(call, limit):
     length = max(x.data.size for x in call.inputs)
+    if call.op in ("block_quantize", "block_dequantize"):
+        return replace(call, inputs=(call.inputs[0][:: 1 + length // (2 * limit)],))
     if OPS[call.op].form not in ("cast", "elementwise") or length <= limit:
         return call
     return elements(call, np.r_[: limit // 2, limit // 2 : length : 2 * length // limit])

@@ -178,12 +178,12 @@ class IntegersViaI32(CleanBackend):
 
 class I4NotSignExtended(CleanBackend):
     def read_integer(self, x: Array) -> Array:
-        return x.view(U8).astype(I64) if limits(x.dtype).bits == 4 else super().read_integer(x)
+        return x.view(U8).astype(I64) if limits(x.dtype).bits < 8 else super().read_integer(x)
 
 
 class NibblesNotMasked(CleanBackend):
     def wrap(self, x: Array, dtype: Dtype) -> Array:
-        return x.astype(U8).view(dtype) if limits(dtype).bits == 4 else super().wrap(x, dtype)
+        return x.astype(U8).view(dtype) if limits(dtype).bits < 8 else super().wrap(x, dtype)
 
 
 class NarrowingCastDropped(CleanBackend):

@@ -10,7 +10,7 @@ from ..random_bits import Random
 from ..rounding import nearest, ulp
 from ..tensor import Array, Call, Tensor, joined, wrapped
 from . import samples
-from .case import Case, Check, case, no_checks, split_by_openness
+from .case import BODY_AND_TAIL, Case, Check, case, no_checks, split_by_openness
 
 
 def cases() -> Iterator[Case]:
@@ -25,6 +25,8 @@ def _checks(op: str, source: Dtype, target: Dtype) -> Iterator[Check]:
     x = inputs(source, target.part)
     if source is BOOL:
         x = joined(x, samples.STRAY_BOOLS)
+    if source.bits == 2:  # four elements are too few to show a pattern in the mismatches
+        x = x[np.arange(BODY_AND_TAIL) % x.data.size]
     return split_by_openness(Call(op, (x,), dtype=target))
 
 

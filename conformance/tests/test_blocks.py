@@ -70,7 +70,7 @@ def test_the_listed_formats_are_those_that_have_cases(dtcheck):
 
 def test_an_export_names_the_format_and_the_bit_count(dtcheck, tmp_path):
     selectors = "block_dequantize/nf4/values", "cast_stochastic/f16/f4e2m1/values"
-    dtcheck("oracle", "export", "--out", tmp_path / "out", *selectors)
+    dtcheck("oracle", "export", "--to", tmp_path / "out", *selectors)
     cases = json.loads((tmp_path / "out/index.json").read_text())["cases"]
     assert {call["format"] for call in cases[selectors[0]]} == {"nf4"}
     assert all(1 <= call["bit_count"] <= 32 for call in cases[selectors[1]])

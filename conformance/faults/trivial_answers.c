@@ -165,8 +165,13 @@ static void add_independent_call(call_list *list, const dt_call *model) {
     int bits = format->dtype == DT_BOOL ? 1 : dt_format_of(format->part)->bits;
     bool pointwise = dt_op_is_pointwise(model->op);
     bool is_all = pointwise && format->bits * operation->inputs <= MOST_BITS;
-    const int64_t shape[] = {is_all ? INT64_C(1) << bits * operation->inputs : RANDOM_COUNT, ROW};
-    args.axis = pointwise ? args.axis : 1;
+    const dt_block_info *block = dt_block_of(model->block_format);
+    const int64_t row = model->op == DT_OP_BLOCK_DEQUANTIZE ? block->bytes
+                        : model->op == DT_OP_BLOCK_QUANTIZE ? block->elements
+                                                            : ROW;
+    const int64_t shape[] = {is_all ? INT64_C(1) << bits * operation->inputs : RANDOM_COUNT, row};
+    args.block_format = model->block_format;
+    args.axis = pointwise || model->block_format ? args.axis : 1;
     for (int input = 0; input < operation->inputs; input++) {
         dt_view *in = &args.in[input];
         *in = dt_dense_view(NULL, format->dtype, pointwise ? 1 : 2, shape);

@@ -87,6 +87,7 @@ const command eval_command = {
     "A value is a number or 0x bits, and a complex one is re,im. scalar:VALUE is a host scalar.\n"
     "For a reduction, a row or a quantization the operands are one vector; for a product, two.\n"
     "block_dequantize takes FORMAT HEX..., and block_quantize DTYPE FORMAT VALUE...\n"
+    "block_matmul takes FORMAT HEX... DTYPE:X,X,...: one row, and one column.\n"
     "A scale is [DTYPE:]S,S,... and a zero point Z,Z,..., with one for each block or one for "
     "all.\n\n"
     "examples:\n"

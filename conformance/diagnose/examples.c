@@ -248,8 +248,29 @@ static char *eval_of_scaled_product(element_ref at) {
     return text;
 }
 
+/* NULL where the element's row and column are too long for a command. */
+static char *eval_of_block_product(element_ref at) {
+    enum { LONGEST = 96 };
+    const terms row = terms_of(at, 0), column = terms_of(at, 1);
+    if (column.count == 0 || column.count > LONGEST) {
+        return NULL;
+    }
+    char *text = format("block_matmul %s ", dt_block_of(at.call->args.block_format)->name);
+    for (int64_t i = 0; i < row.count; i++) {
+        append(&text, "%02x", *(const uint8_t *)term_at(&row, i));
+    }
+    append(&text, " %s:", dt_name(column.dtype));
+    for (int64_t k = 0; k < column.count; k++) {
+        append(&text, "%s%s", k ? "," : "", dt_value_text(column.dtype, term_at(&column, k)).text);
+    }
+    return text;
+}
+
 char *eval_arguments(element_ref at) {
     const dt_call *call = &at.call->args;
+    if (call->op == DT_OP_BLOCK_MATMUL) {
+        return eval_of_block_product(at);
+    }
     if (call->op == DT_OP_SCALED_MATMUL) {
         return eval_of_scaled_product(at);
     }

@@ -1,6 +1,7 @@
 """How `block_matmul` is judged: its choice, its declared operands, and its explanations."""
 
 import json
+import shlex
 
 import pytest
 
@@ -83,3 +84,26 @@ def test_a_kernel_that_needs_columns_to_be_dense_is_checked(results, root, tmp_p
     )
     (case,) = results("--backend", backend, VALUES[1])["cases"]
     assert (case["status"], case.get("skipped_calls")) == ("passed", None)
+
+
+def test_eval_repeats_a_wrong_result(dtcheck, results):
+    flags = reference(matmul_operands="bf16")
+    (case,) = results(*flags, VALUES[1], status=1)["cases"]
+    assert (
+        dtcheck(*shlex.split(case["eval"])[1:]).stdout.split()[0].removeprefix("f32:")
+        in case["examples"][0]["actual"]
+    )
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize(
+    ("operands", "words"),
+    [
+        ("q4_0 f32:1", "takes a block format, the bytes of one row"),
+        ("q4_0 0040 f32:1", "not whole blocks; a block of q4_0 has 18"),
+        (f"q4_0 {'00' * 18} f32:1,2", "32 weights, and there are 2 activations"),
+        (f"q4_0 {'00' * 18} i8:1", "i8"),
+    ],
+)
+def test_eval_refuses_operands_that_do_not_fit(dtcheck, operands, words):
+    assert words in dtcheck("eval", "block_matmul", *operands.split(), status=2).stderr

@@ -61,6 +61,30 @@ void read_block_operands(dt_call *call, char **operands, int64_t count) {
     read_list(&(words){.items = operands + 2, .count = (size_t)count - 2}, &call->in[0]);
 }
 
+void read_block_product(dt_call *call, char **operands, int64_t count) {
+    if (count < 3 || strchr(operands[0], ':') || !strchr(operands[count - 1], ':')) {
+        fatal("block_matmul takes a block format, the bytes of one row in hex, and its "
+              "activations, such as: q4_0 003c... f32:1,2,...");
+    }
+    require_read(read_block_format(operands[0], &call->block_format, &failure));
+    const dt_block_info *block = dt_block_of(call->block_format);
+    const dt_view row = read_hex_bytes(operands + 1, count - 2);
+    const int64_t length = row.shape[0] / block->bytes * block->elements;
+    call->in[0] = dt_dense_view(row.data, DT_U8, 2, (int64_t[]){1, row.shape[0]});
+    const char *text = operands[count - 1];
+    call->in[1] = new_view(take_dtype(&text), 2, (int64_t[]){length, 1});
+    words each = words_split(text, ',');
+    if (row.shape[0] % block->bytes == 0) { /* or dt_prepare says that these are no whole blocks */
+        if (each.count != 1 && (int64_t)each.count != length) {
+            fatal("the row has %d weights, and there are %d activations; give one for each, or one "
+                  "for all",
+                  (int)length, (int)each.count);
+        }
+        read_list(&each, &call->in[1]);
+    }
+    words_free(&each);
+}
+
 static void print_integers(const char *name, const uint32_t *bits, int count, bool is_signed) {
     printf("  %s", name);
     for (int i = 0; i < count; i++) {

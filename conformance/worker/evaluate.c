@@ -238,6 +238,8 @@ int evaluate(const dt_backend *backend, char **argv) {
         read_dot_product(&call, argv, count);
     } else if (op == DT_OP_BLOCK_QUANTIZE || op == DT_OP_BLOCK_DEQUANTIZE) {
         read_block_operands(&call, argv + OPERANDS, count);
+    } else if (op == DT_OP_BLOCK_MATMUL) {
+        read_block_product(&call, argv + OPERANDS, count);
     } else if (dt_op_has_rows(op)) {
         read_rows(&call, argv, count);
     } else {

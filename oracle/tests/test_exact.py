@@ -16,7 +16,7 @@ from dtcheck.oracle.casts import cast
 from dtcheck.oracle.compute import compute
 from dtcheck.oracle.dtypes import C64, C128, DTYPES, E8M0, F32, F64, I32, Kind, Specials, of_kind
 from dtcheck.oracle.elementwise import numbers
-from dtcheck.oracle.ops import OPS
+from dtcheck.oracle.ops import MX_ELEMENTS, OPS
 from dtcheck.oracle.rounding import nearest
 from dtcheck.oracle.rules import VALUES, Rules
 from dtcheck.oracle.tensor import Call, all_codes, wrapped
@@ -356,7 +356,7 @@ def test_quantize_matches_mpfr(codes):
 
 @pytest.mark.parametrize("name", ["e4m3", "e5m2", "e2m3", "e3m2", "e2m1"])
 def test_mx_matches_gfloat(name):
-    (dtype,) = (d for d in FLOATS if name in d.name and d.specials is not Specials.FNUZ)
+    (dtype,) = (d for d in MX_ELEMENTS if name in d.name)
     info = getattr(gfloat.formats, f"format_info_mxfp{dtype.bits}_{name}")
     call, answers = select([f"mx_quantize/bf16/{dtype}/values"])[0].checks()[0]
     (back,) = compute(Call("mx_dequantize", tuple(a.tensor for a in answers), axis=1))

@@ -142,7 +142,7 @@ static void project_out(double *values, const double *weights, int count) {
 
 /* Fits the free factors by least squares, and asks that only rounding errors be left. */
 static bool fits_factors(const block_sample *sample, int first, int count, int free) {
-    double of_scale[DT_MAX_BLOCK_ELEMENTS], of_minimum[DT_MAX_BLOCK_ELEMENTS];
+    double of_scale[DT_MAX_BLOCK_ELEMENTS] = {0}, of_minimum[DT_MAX_BLOCK_ELEMENTS] = {0};
     double errors[DT_MAX_BLOCK_ELEMENTS], largest = 0;
     for (int i = 0; i < count; i++) {
         element_terms terms = terms_of_element(sample->layout, &sample->fields, first + i);
@@ -185,8 +185,8 @@ static bool has_other_codes(const block_sample *sample, int bits) {
         for (uint32_t code = sample->fields.bits[DT_FIELD_CODES + i] % step; !fits && code < end;
              code += step) {
             terms.level = level_of_code(layout, code);
-            fits = (float)(product_of(terms) + terms.minimum * terms.sub_minimum) ==
-                   sample->actual[i];
+            fits =
+                (float)(product_of(terms) + terms.minimum * terms.sub_minimum) == sample->actual[i];
         }
         if (!fits) {
             return false;

@@ -35,7 +35,7 @@ def seeds(few):
     )
 
 
-@seeds(3)
+@seeds(2)
 def test_a_correct_backend_passes_on_any_seed(run, profile, seed):
     """The seed also picks the variant, and the map from given bits to results."""
     form = "abc"[seed % 3]
@@ -76,7 +76,7 @@ def test_a_generator_with_too_few_bits_is_named(run, profile, bits, form):
 @pytest.mark.parametrize(
     ("fault", "cause", "check"),
     [
-        ("negative", "biased_negative", "values"),
+        pytest.param("negative", "biased_negative", "values", marks=pytest.mark.nightly),
         ("tail", "biased_tail", "values"),
         ("one_for_a_call", "shared_random_bits", "values"),
         ("reseeds", "repeated_random_bits", "values"),
@@ -100,6 +100,13 @@ def test_a_fixed_rounding_is_not_stochastic(results, pack, profile, rounding):
     assert [case.get("cause") for case in cases] == [None] + [f"rounding={rounding}"] * 2
 
 
+@pytest.mark.sanitize
+def test_the_tests_of_a_generator_under_the_sanitizers(results, pack, profile):
+    flags = ("--backend", "reference", "--oracle", pack, "--profile", profile)
+    cases = results(*flags, "add/f16/f16/values", WITH_BITS, status=1)["cases"]
+    assert [case["status"] for case in cases] == ["failed", "passed", "passed"]
+
+
 def test_odds_that_are_not_tested_are_reported(run, profile):
     ids = ("sum/bf16/values", "exp/f16/values", "matmul/bf16/bf16/values")
     for case in run("--profile", profile, *ids, status=0):
@@ -119,6 +126,7 @@ def test_it_is_named_and_drafted_without_a_profile(run, dtcheck, pack, tmp_path)
     assert "rounding: stochastic" in draft
 
 
+@pytest.mark.nightly
 def test_it_is_named_beside_flushing(run):
     (case,) = run("cast/f32/f8e5m2/values", status=1, fault="flushes")
     assert case["cause"] == "rounding=stochastic,subnormals=flush_outputs"

@@ -1,5 +1,7 @@
 """`cast_stochastic` against gfloat, and what its inputs are meant to show."""
 
+from functools import cache
+
 import gfloat
 import numpy as np
 import pytest
@@ -24,14 +26,14 @@ MODES = {
     "b": gfloat.RoundMode.StochasticFast,
     "c": gfloat.RoundMode.Stochastic,
 }
-CASES = {case.id: case for case in inputs.cases() if case.id.endswith("/values")}
+CASES = {case.id: cache(case.checks) for case in inputs.cases() if case.id.endswith("/values")}
 
 
 @pytest.mark.parametrize("variant", MODES)
 @pytest.mark.parametrize("target", FORMATS)
 @np.errstate(all="ignore")
 def test_the_oracle_agrees_with_gfloat(target, variant):
-    for call, _ in CASES[f"cast_stochastic/f32/{target}/values"].checks():
+    for call, _ in CASES[f"cast_stochastic/f32/{target}/values"]():
         x, bits = call.inputs[0].floats(), call.inputs[1].integers().astype(np.int64)
         has_overflow = call.dtype.bits >= 8
         expected = gfloat.round_ndarray(
@@ -43,8 +45,8 @@ def test_the_oracle_agrees_with_gfloat(target, variant):
 
 
 def test_each_bit_count_needs_its_lowest_bit_and_tells_the_variants_apart():
-    for name, case in CASES.items():
-        for call, _ in case.checks():
+    for name, checks in CASES.items():
+        for call, _ in checks():
             if call.draws != 2**call.bit_count:
                 continue
             x = call.inputs[0].floats()

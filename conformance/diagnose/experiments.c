@@ -30,7 +30,7 @@ static bool run_like(const rerunner *rerun, const call_list *again, const test_c
     return only->status == DT_OK && only->args.out[0].dtype == model->args.out[0].dtype;
 }
 
-static test_call *add_again(call_list *list, const test_call *ran) {
+test_call *add_again(call_list *list, const test_call *ran) {
     test_call *made = add_variant(list, ran);
     for (int i = 0; i < DT_MAX_OUTPUTS; i++) {
         made->args.out[i].data = made->recomputed[i] = NULL;
@@ -172,8 +172,9 @@ static result_there run_moved(const experiment *test, call_list *again, element_
         uint8_t *wrong = map_mismatches(again, test->config);
         found = !wrong[place_in_call(moved)]     ? RIGHT
                 : is_same_error(test->at, moved) ? SAME_ERROR
-                : converts_blocks(moved.call->args.op) ? UNKNOWN /* garbage changes with its place */
-                                                 : OTHER_ERROR;
+                : converts_blocks(moved.call->args.op)
+                    ? UNKNOWN /* garbage changes with its place */
+                    : OTHER_ERROR;
         free(wrong);
     }
     call_list_free(again);

@@ -23,4 +23,7 @@ bool is_wrong_in_any_place(const rerunner *rerun, const rule_config *config, ele
  * both are ruled out. */
 void move_samples(const rerunner *rerun, const rule_config *config, mismatch_groups *groups);
 
+/* Adds a call that is to run as `ran` did, and borrows from it. */
+test_call *add_again(call_list *list, const test_call *ran);
+
 #endif

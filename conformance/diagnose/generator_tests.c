@@ -187,7 +187,6 @@ static void test_independence(trials *work, const draw *input) {
     if (work->report.fault.cause || !first.draws || !second.draws) {
         return;
     }
-    work->report.is_random = 8 * first.away > first.draws && 8 * first.away < 7 * first.draws;
     if (first.away % first.draws == 0 && changes_between_calls(work, input)) {
         report_dependence(work, &first, "shared_random_bits",
                           copy_text("All the elements of a call share one random number."));

@@ -7,7 +7,6 @@
 
 typedef struct generator_report {
     bool was_tested;
-    bool is_random;        /* an input near a tie went each way often */
     int64_t checked;       /* the results of the calls that it added */
     const char *unchecked; /* why some odds were not tested, in static storage; or NULL */
     fault_class fault;     /* owned; its cause is NULL if the generator passes */

@@ -1,7 +1,10 @@
 #include "generator_verdict.h"
 
+#include "call_list.h"
 #include "causes.h"
 #include "class_tally.h"
+#include "element.h"
+#include "experiments.h"
 #include "generator_tests.h"
 #include "odds_faults.h"
 #include "patterns.h"
@@ -45,11 +48,12 @@ static bool tally_mismatch(const placed_mismatch *each, void *context) {
 }
 
 static void add_rule_class(const call_list *list, const rule_config *given, const char *cause,
-                           outcome *result) {
+                           bool has_tested_odds, outcome *result) {
     class_tally tally = {0};
     each_mismatch(list, given, tally_mismatch, &tally);
     fault_class fault = class_of_tally(&tally, cause);
     fault.explanation = explain_rules(cause);
+    append(&fault.explanation, "%s", has_tested_odds ? "" : " Its odds were not tested.");
     fault.varies = true;
     /* What a known-failure list of an earlier release calls it. */
     words_add(&fault.also, stochastic.cause);
@@ -76,41 +80,89 @@ static rule_set fit_neighbours(const call_list *list, rule_config *config) {
     return 0;
 }
 
-/* Few of the results of a flaky kernel are wrong, and a third of those that are rounded at random.
- * This spares most faults the long calls. */
-static bool may_be_random(const call_list *list, const rule_config *config) {
-    enum { FEW = 8 };
-    const rule_config random = with_rule(*config, DT_RULE_ROUNDING, DT_ROUND_STOCHASTIC);
-    bool has_odds = false;
-    for (size_t i = 0; i < list->count && !has_odds; i++) {
-        has_odds =
-            list->items[i]->status == DT_OK && has_pinned_odds(&list->items[i]->args, &random);
+/* What came of running again some calls that have mismatches. */
+typedef struct reruns {
+    int64_t inexact;             /* pinned results that have two neighbours */
+    int64_t wrong;               /* not the nearest */
+    int64_t were_wrong, changed; /* in the first run; and of those, now right */
+} reruns;
+
+static int64_t count_inexact(const test_call *call, const rule_config *config) {
+    const dt_view *out = &call->args.out[0];
+    const mark_set *marks = call->expected[0].marks;
+    neighbours found;
+    int64_t count = find_neighbours(&call->args, &config->rules, &found) ? dt_view_count(out) : 0;
+    int64_t inexact = 0;
+    for (int64_t i = 0; i < count; i++) {
+        inexact += !(marks && (marks[i] & MARK_BOUNDED)) &&
+                   !same_element(out->dtype, element_at(found.of[LOWER][0], out->dtype, i),
+                                 element_at(found.of[UPPER][0], out->dtype, i), false);
     }
-    return has_odds && count_mismatches(list, config).count > FEW;
+    neighbours_free(&found);
+    return inexact;
+}
+
+static void rerun_call(const rerunner *rerun, test_call *call, const rule_config *config,
+                       reruns *seen) {
+    enum { RUNS = 8 };
+    const size_t places = (size_t)count_places_of_call(call);
+    const int64_t inexact = count_inexact(call, config);
+    uint8_t *before = map_mismatches(&(call_list){&call, 1}, config);
+    for (int run = 0; run < RUNS && memchr(before, TO_TEST, places); run++) {
+        call_list again = {0};
+        const test_call *made = add_again(&again, call);
+        rerun->run(rerun->context, &again);
+        bool has_run = made->status == DT_OK && made->args.out[0].dtype == call->args.out[0].dtype;
+        uint8_t *after = has_run ? map_mismatches(&again, config) : NULL;
+        for (size_t i = 0; after && i < places; i++) {
+            seen->wrong += after[i] != 0;
+            seen->were_wrong += before[i] != 0;
+            seen->changed += before[i] && !after[i];
+        }
+        seen->inexact += has_run ? inexact : 0;
+        free(after);
+        call_list_free(&again);
+    }
+    free(before);
+}
+
+/* A generator gives the farther neighbour for about a quarter of the inexact results, and for each
+ * at most half the time. A fixed fault never changes, and a flaky kernel is wrong more rarely. */
+static bool looks_random(const rerunner *rerun, const call_list *list, const rule_config *config) {
+    enum { ENOUGH = 1 << 12, FEW = 12 };
+    reruns seen = {0};
+    for (size_t i = 0; i < list->count && seen.inexact < ENOUGH; i++) {
+        test_call *call = list->items[i];
+        if (call->status == DT_OK && !call->enlargement) {
+            rerun_call(rerun, call, config, &seen);
+        }
+    }
+    return seen.wrong >= FEW && 10 * seen.wrong >= seen.inexact &&
+           4 * seen.changed >= seen.were_wrong;
 }
 
 bool name_stochastic_rounding(const rerunner *rerun, const call_list *list,
                               const rule_config *config, outcome *result, char **note) {
     if (!rerun || config->rules.value[DT_RULE_ROUNDING] == DT_ROUND_STOCHASTIC ||
-        starts_with(result->id, "promote/") || !may_be_random(list, config)) {
+        starts_with(result->id, "promote/") || !(rules_of_calls(list) & DT_BY(ROUNDING))) {
         return false;
     }
     rule_config passing = *config;
     rule_set changed = fit_neighbours(list, &passing);
-    if (!changed) {
+    const rule_config nearest = with_rule_of(passing, DT_RULE_ROUNDING, &config->rules);
+    if (!changed || !looks_random(rerun, list, &nearest)) {
         return false;
     }
     generator_report report = test_generator(rerun, list, &passing);
-    bool is_cause = report.was_tested && !report.fault.cause;
-    if (is_cause) {
-        char *cause = cause_of_settings(changed, &passing);
-        add_rule_class(list, config, cause, result);
-        free(cause);
-    } else if (report.is_random && report.fault.cause) {
-        append(note,
-               "%sDeclared as stochastic rounding, it would still fail, with the cause %s. %s",
-               *note ? " " : "", report.fault.cause, report.fault.explanation);
+    if (report.fault.cause) {
+        *note =
+            format("Declared as stochastic rounding, it would still fail, with the cause %s. %s",
+                   report.fault.cause, report.fault.explanation);
+        class_free(&report.fault);
+        return false;
     }
-    class_free(&report.fault);
-    return is_cause;
+    char *cause = cause_of_settings(changed, &passing);
+    add_rule_class(list, config, cause, report.was_tested, result);
+    free(cause);
+    return true;
 }

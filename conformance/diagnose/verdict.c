@@ -104,13 +104,16 @@ static void diagnose(const rerunner *rerun, rule_search *search, bool rest_passe
         if (!rules.count) {
             fit_choices(list, config);
         }
-        note = add_accumulator_fault(rerun, list, config, &rules);
-        if (!rules.count && !has_errors &&
+        /* The bound of a narrow accumulator takes in any error of an ulp. */
+        bool is_unexplained =
+            !rules.count || rules.items[rules.count - 1].rule == DT_RULE_ACCUMULATE;
+        if (is_unexplained && !has_errors &&
             name_stochastic_rounding(rerun, list, config, result, &note)) {
             add_former_cause(rerun, list, &given, result);
-            free(note);
+            rule_faults_free(&rules);
             return;
         }
+        note = note ? note : add_accumulator_fault(rerun, list, config, &rules);
         char *of_dtypes = dtype_rule(&rules);
         add_dtype_classes(list, config, of_dtypes, result);
         value_cause = is_bounded_encoder(&list->items[0]->args)

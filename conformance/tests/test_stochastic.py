@@ -126,6 +126,12 @@ def test_it_is_named_and_drafted_without_a_profile(run, dtcheck, pack, tmp_path)
     assert "rounding: stochastic" in draft
 
 
+def test_it_is_named_in_sums_and_products(run):
+    for case in run("sum/bf16/values", "matmul/bf16/bf16/values", status=1):
+        assert case["cause"] == "rounding=stochastic"
+        assert "odds were not tested" in case["explanation"]
+
+
 @pytest.mark.nightly
 def test_it_is_named_beside_flushing(run):
     (case,) = run("cast/f32/f8e5m2/values", status=1, fault="flushes")

@@ -168,14 +168,10 @@ known:
     reason: "The MXFP4 scale of a block below 2^-125 wraps around, to as much as the NaN byte 255;
       The MXFP4 scale is twice too large just below a power of two, where log2f rounds up"
   - select: ["block_quantize/bf16/mxfp4/values", "block_quantize/bf16/mxfp4/layout"]
-    cause: "tail"
-    classes: [{cause: "tail", wrong: 120, worst_ulps: 255}]
-    reason: ""
+    cause: "scale_wraps"
+    classes: [{cause: "scale_wraps", wrong: 120}]
+    reason: "The MXFP4 scale of a block below 2^-125 wraps around, to as much as the NaN byte 255"
   - select: ["block_quantize/f32/mxfp4/values"]
-    cause: "tail"
-    classes: [{cause: "tail", wrong: 122, worst_ulps: 255}]
-    reason: ""
-  - select: ["nvfp4_quantize/bf16/f4e2m1/values", "nvfp4_quantize/f32/f4e2m1/values"]
-    cause: "zeroed"
-    classes: [{cause: "zeroed", wrong: 442}]
-    reason: "The NVFP4 encoder turns an element far above its range into 0"
+    cause: "scale_wraps"
+    classes: [{cause: "scale_wraps", wrong: 122}]
+    reason: "The MXFP4 scale of a block below 2^-125 wraps around, to as much as the NaN byte 255"

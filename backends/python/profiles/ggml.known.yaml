@@ -175,3 +175,7 @@ known:
     cause: "scale_wraps"
     classes: [{cause: "scale_wraps", wrong: 122}]
     reason: "The MXFP4 scale of a block below 2^-125 wraps around, to as much as the NaN byte 255"
+  - select: ["nvfp4_quantize/bf16/f4e2m1/values", "nvfp4_quantize/f32/f4e2m1/values"]
+    cause: "zeroed"
+    classes: [{cause: "zeroed", wrong: 442}]
+    reason: "The NVFP4 encoder turns an element far above its range into 0"

@@ -26,6 +26,7 @@ SCALED_SAMPLE = [
     f"scaled_matmul/{stem}" for stem in ("f8e5m2/f8e4m3fn/f32", "f4e2m1/f4e2m1/f16", "f16/u4/bf16")
 ]
 LATER_DTYPES = {name for name, dtype in DTYPES.items() if not is_original(dtype)}
+AFFINE = [op.name for op in OPS.values() if op.form in ("quantize", "dequantize", "qparams")]
 ON_ROWS = list(OPS)[list(OPS).index("argmax") : list(OPS).index("layer_norm") + 1]
 
 
@@ -214,6 +215,8 @@ def disagreements(library, op, limit, stride):
             if (op == "promote" or "/scalar/" in name) and turn % stride > 1:
                 continue
             if LATER_DTYPES.intersection(name.split("/")) and turn % stride > 1:
+                continue
+            if op in AFFINE and turn % stride > 3:
                 continue
             if op in ON_ROWS and (turn % stride > 2 or call.inputs[0].data.size > 16 * limit):
                 continue

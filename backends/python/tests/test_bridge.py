@@ -138,9 +138,9 @@ def test_a_host_scalar_is_a_python_number(scalar):
 def test_the_order_of_arguments(op, expected):
     seen = []
     parameters = dict(dtype=abi.DTYPES["qint8"].id, axis=1, block_size=32, count=7, symmetric=1)
-    functions = {op: lambda *arguments: seen.extend(arguments)}
+    functions = {op: lambda *arguments: seen.append(arguments)}
     invoke("run", functions, op, [X] * abi.OPS[op].inputs, [X.copy()], **parameters)
-    assert " ".join("x" if isinstance(a, np.ndarray) else str(a) for a in seen) == expected
+    assert " ".join("x" if isinstance(a, np.ndarray) else str(a) for a in seen[-1]) == expected
 
 
 @pytest.mark.parametrize("op", ["rms_norm", "layer_norm"])

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.ao.quantization.observer import MinMaxObserver
 from torch.nn import functional
 
 from dtcheck.backends import abi
@@ -262,6 +261,10 @@ def quantize(x: Any, dtype: np.dtype[Any], scale: Any, zero_point: Any, axis: in
 def choose_qparams(x: Any, dtype: np.dtype[Any], symmetric: bool) -> tuple[Any, Any]:
     if not x.size:
         raise NotImplementedError("an observer has no range until it has seen an element")
+    try:
+        from torch.ao.quantization.observer import MinMaxObserver
+    except ImportError as error:  # it is deprecated
+        raise NotImplementedError("this torch has no observers") from error
     scheme = torch.per_tensor_symmetric if symmetric else torch.per_tensor_affine
     tensor = _tensor(x)
     observer = MinMaxObserver(_TO_TORCH[dtype], scheme).to(tensor.device)

@@ -208,6 +208,7 @@ static bool fits_blocks(const dt_call *call) {
     bool encodes = call->op == DT_OP_BLOCK_QUANTIZE;
     shape other = shape_of(&call->in[0]);
     int64_t *last = &other.lengths[other.rank - 1];
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): dt_support_takes has checked the format */
     if (__builtin_mul_overflow(*last / (encodes ? block->elements : block->bytes),
                                encodes ? block->bytes : block->elements, last)) {
         return false;
@@ -398,6 +399,7 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
     return status == DT_OK ? check_product_scales(call, error) : status;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type */
 /* Defines whether every word of a view, read as a signed integer, is within a range. */
 #define DEFINE_WITHIN(name, type)                                                                  \
     static bool name(const dt_view *view, type least, type greatest) {                             \
@@ -414,6 +416,7 @@ dt_status dt_support_check(const dt_call *call, dt_error *error) {
         }                                                                                          \
         return !outside;                                                                           \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 DEFINE_WITHIN(words_within, int32_t)
 DEFINE_WITHIN(halves_within, int16_t)
 

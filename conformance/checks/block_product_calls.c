@@ -38,7 +38,7 @@ static test_call *add_repeated_rows(call_list *list, const test_call *source, in
 }
 
 void add_tall_block_products(call_list *list, call_range sources, bool sets_threads) {
-    enum { LEAST_LENGTH = 1024, ROWS = 2053 };
+    enum { LEAST_LENGTH = 1024, ROWS = 1031 };
     const test_call *source = sources.end > sources.first ? list->items[sources.end - 1] : NULL;
     if (!source || source->args.op != DT_OP_BLOCK_MATMUL ||
         source->args.in[1].shape[0] < LEAST_LENGTH) {

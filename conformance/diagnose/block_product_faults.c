@@ -101,13 +101,16 @@ static evidence test_on(const product_misreading *how, const result_sample *part
 
 static void count_votes(const product_misreading *how, const result_sample *samples, size_t count,
                         bool fails, int *votes) {
-    for (size_t i = 0; i < count; i++) {
+    enum { HOPELESS = 3 };
+    for (size_t i = 0; i < count && !(fails && votes[AGAINST] >= votes[FOR] + HOPELESS); i++) {
         votes[samples[i].fails == fails ? test_on(how, &samples[i]) : NO_EVIDENCE]++;
     }
 }
 
-/* The one that gives most of the failing calls' results, and then most of the others'. */
-static const product_misreading *find_misreading(const result_sample *samples, size_t count) {
+/* The one that gives most of the failing calls' results, and then most of the others'. It
+ * `is_partial` if it would have changed a right result. */
+static const product_misreading *find_misreading(const result_sample *samples, size_t count,
+                                                 bool *is_partial) {
     const product_misreading *best = NULL;
     int most = 0, most_right = 0;
     for (const product_misreading *how = product_misreadings + 1; how->phrase; how++) {
@@ -121,6 +124,7 @@ static const product_misreading *find_misreading(const result_sample *samples, s
             best = how;
             most = wrong[FOR];
             most_right = right[FOR];
+            *is_partial = right[AGAINST] > 0;
         }
     }
     return best;
@@ -158,7 +162,8 @@ static bool fails_with_one_term(const result_sample *samples, size_t count) {
 
 static void name_fault(const result_sample *samples, size_t count, product_places where,
                        scale_fault *fault) {
-    const product_misreading *how = find_misreading(samples, count);
+    bool is_partial = false;
+    const product_misreading *how = find_misreading(samples, count, &is_partial);
     const bool is_shape =
         where.sentence && where.cause >= PRODUCT_ROWS && where.cause <= PRODUCT_LENGTH;
     if (how) {
@@ -171,12 +176,11 @@ static void name_fault(const result_sample *samples, size_t count, product_place
     } else if (where.sentence) {
         fault->named = &block_product_patterns[where.cause];
         fault->explanation = copy_text(where.sentence);
-        return;
     } else if (fails_with_one_term(samples, count)) {
         fault->named = &block_product_patterns[PRODUCT_WRONG_WEIGHTS];
         fault->explanation = format("A result is wrong even where it has a single term.");
     }
-    if (fault->named && is_shape && (where.cause != PRODUCT_LENGTH || !how)) {
+    if (is_partial && is_shape) {
         append(&fault->explanation, " %s", where.sentence);
     }
 }

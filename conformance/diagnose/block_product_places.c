@@ -126,6 +126,7 @@ static unsigned traits_of_row(const dt_call *args, int64_t row) {
 static bool holds(condition which, int64_t number, const dt_call *args, int64_t row,
                   int64_t column) {
     const int64_t rows = args->out[0].shape[0], columns = args->out[0].shape[1];
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
     const int64_t blocks = args->in[0].shape[1] / dt_block_of(args->block_format)->bytes;
     const bool all[FIRST_TRAIT] = {[SPARE_ROWS] = row >= rows - rows % number,
                                    [LATER_ROWS] = row >= number,

@@ -69,6 +69,7 @@ void read_block_product(dt_call *call, char **operands, int64_t count) {
     require_read(read_block_format(operands[0], &call->block_format, &failure));
     const dt_block_info *block = dt_block_of(call->block_format);
     const dt_view row = read_hex_bytes(operands + 1, count - 2);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the format is known */
     const int64_t length = row.shape[0] / block->bytes * block->elements;
     call->in[0] = dt_dense_view(row.data, DT_U8, 2, (int64_t[]){1, row.shape[0]});
     const char *text = operands[count - 1];

@@ -82,9 +82,11 @@ INLINE void add_round(tile_shape shape, vf32 sums[][CPU_TILE_COLUMNS], const u8 
     const int bytes = blocks_of_round(shape.format) * dt_block_of(shape.format)->bytes;
     const int lines = (bytes + CPU_LINE / 2) / CPU_LINE;
     UNROLLED(row, shape.rows) {
-        UNROLLED(line, lines) { /* the address may lie past the weights */
-            __builtin_prefetch((const void *)((uintptr_t)rows[row] +
-                                              (uintptr_t)(offset + AHEAD + line * CPU_LINE)));
+        UNROLLED(line, lines) {
+            const uintptr_t ahead =
+                (uintptr_t)rows[row] + (uintptr_t)(offset + AHEAD + line * CPU_LINE);
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the weights */
+            __builtin_prefetch((const void *)ahead);
         }
     }
     block_scales tables[MOST_ROWS];

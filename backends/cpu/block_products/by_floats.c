@@ -26,6 +26,7 @@ INLINE int count_chains(int columns) {
 INLINE void by_decoded(const cpu_block_tile *tile, int columns) {
     const int chains = count_chains(columns);
     const dt_block_info *block = dt_block_of(tile->format);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
     const int64_t at_once = CPU_CHUNK / block->elements;
     _Alignas(CPU_LINE) f32 weights[CPU_CHUNK];
     for (int64_t row = 0; row < tile->row_count; row++) {

@@ -106,6 +106,7 @@ dt_status cpu_block_matmul(const dt_call *call, dt_error *error) {
     const dt_block_format format = dt_call_block_format(call);
     product p = {.kernels = &cpu.block_products[format],
                  .all = {format, data->data, data->strides[0],
+                         /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the call has a format */
                          .blocks = data->shape[1] / dt_block_of(format)->bytes,
                          .result_stride = y->strides[0]},
                  .x = x,

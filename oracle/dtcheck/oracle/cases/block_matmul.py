@@ -40,15 +40,25 @@ def _exact(format: BlockFormat, m: int, k: int, n: int) -> tuple[Array, Array]:
     return weights.coarse(format, m, k), activations.held(k, n)
 
 
-def _values(format: BlockFormat, dtype: Dtype) -> Operands:
-    block, lengths = format.elements, _lengths(format)
-    two = 2 * block if block < 256 else block
+def _two_blocks(format: BlockFormat) -> int:
+    """Or one, if that is long."""
+    return min(2 * format.elements, 256)
+
+
+def _held(format: BlockFormat) -> Operands:
+    """A layout case has these too, or a misread weight would be taken for a bad quantizer."""
+    lengths, two = _lengths(format), _two_blocks(format)
     # Every bit of the codes and of the groups' scales shows in these, under every choice.
     yield weights.whole_groups(format, 9, lengths[2]), activations.held(lengths[2], 1)
-    yield weights.whole_groups(format, 5, two), activations.held(two, 4)
+    yield weights.whole_groups(format, 5, lengths[3]), activations.held(lengths[3], 4)
     yield _exact(format, 3, 512, 2)
     # So does every bit of a block's scale, where a result has one term.
     yield weights.any_scales(format, 15, two), activations.one_hot(two, 8)
+
+
+def _values(format: BlockFormat, dtype: Dtype) -> Operands:
+    lengths, two = _lengths(format), _two_blocks(format)
+    yield from _held(format)
     # These show the choice.
     yield weights.usual(format, 5, lengths[2]), activations.usual(lengths[2], 1, dtype)
     yield weights.coarse(format, 4, two), activations.usual(two, 4, dtype)
@@ -77,7 +87,7 @@ def _more_values(format: BlockFormat, two: int) -> Operands:
 
 def _layout(format: BlockFormat, dtype: Dtype) -> Operands:
     block, lengths = format.elements, _lengths(format)
-    yield _exact(format, 3, lengths[2] if block < 256 else block, 1)
+    yield from _held(format)
     yield _exact(format, 2, block, 3)
     for m, k, n in ((0, block, 2), (3, 0, 2), (3, block, 0)):
         yield np.zeros((m, k // block * format.bytes), np.uint8), np.zeros((k, n))

@@ -121,13 +121,13 @@ static void add_stochastic_call(check_context *context, const call_list *values,
 }
 
 /* A decoder gets the blocks of the first call of `values`, whose scales are usual ones. */
-static void add_call_of_blocks(call_list *small, dt_call args, int64_t rows, int64_t blocks) {
+static void add_call_of_blocks(call_list *small, dt_call args, int64_t rows, int64_t row) {
     const dt_view given = args.in[0];
-    const dt_block_info *block = dt_block_of(args.block_format);
+    const dt_block_layout *block = dt_block_layout_of(args.block_format);
     bool encodes = args.op == DT_OP_BLOCK_QUANTIZE;
     dt_view *in = &args.in[0];
     *in = dt_dense_view(NULL, given.dtype, 2,
-                        (int64_t[]){rows, blocks * (encodes ? block->elements : block->bytes)});
+                        (int64_t[]){rows, encodes ? row : row / block->elements * block->bytes});
     int64_t count = dt_view_count(in), period = dt_view_count(&given) - block->bytes;
     in->data = encodes ? random_values(in->dtype, count) : allocate((size_t)count, 1);
     for (int64_t i = 0; !encodes && i < count; i++) {
@@ -158,8 +158,7 @@ int64_t add_small_call(check_context *context, const huge_case *plan, const call
         return SPARSE_COUNT;
     }
     if (converts_blocks(first->op)) {
-        add_call_of_blocks(small, *first, rows,
-                           plan->row / dt_block_of(first->block_format)->elements);
+        add_call_of_blocks(small, *first, rows, plan->row);
         return rows;
     }
     add_call_of_rows(small, *first, rows, plan->row);

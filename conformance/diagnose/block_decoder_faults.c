@@ -64,7 +64,7 @@ static bool change_meaning(dt_block_layout *layout, dt_block_fields *fields, int
         layout->signed_sub_scales = false;
         return given.signed_sub_scales;
     case UNSIGNED_SCALE:
-        fields->bits[DT_FIELD_SCALE] &= UINT32_MAX >> (33 - 8 * dt_size(given.scale_dtype));
+        fields->bits[DT_FIELD_SCALE] &= given.scale_dtype == DT_F32 ? INT32_MAX : INT16_MAX;
         fields->bits[DT_FIELD_MINIMUM] &= INT16_MAX;
         return given.scale_dtype != DT_F8E8M0;
     case DOUBLED_POWER:

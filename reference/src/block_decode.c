@@ -78,12 +78,9 @@ void dt_decode_block(const dt_block_layout *layout, dt_line bytes, const dt_rule
 
 void dt_block_values(const dt_block_layout *layout, const dt_block_fields *fields,
                      const dt_rules *rules, float *values) {
-    if (layout->elements == 0) {
-        return;
-    }
     rules = rules ? rules : &dt_plain_rules;
     const dt_codec f32 = codec_under(DT_F32, rules);
-    dt_exact exact[DT_MAX_BLOCK_ELEMENTS];
+    dt_exact exact[DT_MAX_BLOCK_ELEMENTS] = {{0}};
     dt_decode_fields(layout, fields, rules, exact);
     for (int i = 0; i < layout->elements; i++) {
         uint32_t word = (uint32_t)dt_round(exact[i], &f32);

@@ -70,7 +70,7 @@ static void for_each_block(const dt_call *call, int in_length, int out_length,
         for (int row = 0; row < cursor.count; row++) {
             to.data = dt_line_from(cursor.lines[0], row).data;
             from.data = dt_line_from(cursor.lines[1], row).data;
-            for (int64_t block = 0; block < in->shape[axis] / in_length; block++) {
+            for (int64_t block = 0; block * in_length < in->shape[axis]; block++) {
                 function(call->block_format, dt_line_from(from, block * in_length),
                          dt_line_from(to, block * out_length), rules);
             }

@@ -45,7 +45,8 @@ def _stored(layout: Layout, scale: Array, rules: Rules) -> Array:
 def _extreme(x: Array) -> Array:
     """The first element of the largest magnitude, with its sign. A NaN is passed over."""
     numbers = np.where(np.isnan(x), 0, x)
-    return np.take_along_axis(numbers, np.abs(numbers).argmax(axis=1)[:, None], axis=1) + 0.0
+    first = np.abs(numbers).argmax(axis=1)[:, None]
+    return np.asarray(np.take_along_axis(numbers, first, axis=1) + 0.0)  # -0 becomes +0
 
 
 def _centred(layout: Layout, x: Array, rules: Rules) -> Fields:

@@ -102,7 +102,7 @@ class Layout:
         bits = np.unpackbits(data.reshape(-1, self.format.bytes), axis=1, bitorder="little")
         fields = {}
         for name, places in self.places.items():
-            word = np.uint8 if places.shape[1] <= 8 else np.uint32
+            word: type = np.uint8 if places.shape[1] <= 8 else np.uint32
             value = sum(bits[:, at].astype(word) << n for n, at in enumerate(places.T))
             fields[name] = np.asarray(value, np.int64)
         return fields

@@ -1,8 +1,10 @@
 #include "random_bits_faults.h"
 
 #include "call_list.h"
+#include "causes.h"
 #include "element.h"
 #include "examples.h"
+#include "names.h"
 #include "odds_faults.h"
 
 #include <stdlib.h>
@@ -81,10 +83,14 @@ static size_t count_wrong(const odds_list *all) {
     return wrong;
 }
 
-void add_cast_odds_class(const call_list *list, rule_config config, char **cause, outcome *result) {
+void add_cast_odds_class(const call_list *list, const rule_config *given, const rule_faults *rules,
+                         char **cause, outcome *result) {
     if (list->items[0]->args.op != DT_OP_CAST_STOCHASTIC) {
         return;
     }
+    rule_config config = rules->count ? rules->items[rules->count - 1].config : *given;
+    const int followed = config.rules.value[DT_RULE_STOCHASTIC];
+    config.rules.value[DT_RULE_STOCHASTIC] = given->rules.value[DT_RULE_STOCHASTIC];
     odds_list best = {0};
     bool is_declared = config.declared & DT_BY(STOCHASTIC);
     for (int value = 0; value < (is_declared ? 1 : dt_rule_of(DT_RULE_STOCHASTIC)->value_count);
@@ -101,6 +107,11 @@ void add_cast_odds_class(const call_list *list, rule_config config, char **cause
     }
     if (!all_odds_fit(&best)) {
         fault_class fault = class_of_odds(&best);
+        if (followed != config.rules.value[DT_RULE_STOCHASTIC]) {
+            char *setting = setting_text(DT_RULE_STOCHASTIC, followed);
+            rename_class(&fault, setting, explain_rules(setting));
+            free(setting);
+        }
         append(cause, "%s%s", *cause ? "," : "", fault.cause);
         add_odds_class(result, &fault);
     }

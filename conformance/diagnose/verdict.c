@@ -119,8 +119,7 @@ static void diagnose(const rerunner *rerun, rule_search *search, bool rest_passe
         value_cause = is_bounded_encoder(&list->items[0]->args)
                           ? add_encoder_classes(rerun, list, config, &rules, result)
                           : add_value_classes(rerun, list, config, &rules, result);
-        add_cast_odds_class(list, rules.count ? rules.items[rules.count - 1].config : *config,
-                            &value_cause, result);
+        add_cast_odds_class(list, config, &rules, &value_cause, result);
         merge_dtype_class(result, of_dtypes);
         free(of_dtypes);
     }

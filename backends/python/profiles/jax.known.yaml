@@ -1186,3 +1186,252 @@ known:
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 67333, worst_ulps: 255}]
     reason: "softmax, log_softmax and logsumexp of f16 and bf16 round each step to that dtype"
+  - select: ["divide/i2/i2/values", "divide/i2/scalar/values"]
+    cause: "overflow,zero_results"
+    classes: [{cause: "overflow", wrong: 8, worst_ulps: 3},
+      {cause: "zero_results", wrong: 2, worst_ulps: 1}]
+    reason: "True division of 2-bit integers is integer division"
+  - select: ["divide/u2/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 3}]
+    reason: "True division of 2-bit integers is integer division"
+  - select: ["divide/u2/scalar/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 3}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["floor_divide/f8e3m4/f8e3m4/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 126, worst_ulps: 2, nans: 22},
+      {cause: "sign_of_zero", wrong: 6467}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e3m4/scalar/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 2},
+      {cause: "sign_of_zero", wrong: 113}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3/f8e4m3/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1426, worst_ulps: 2},
+      {cause: "sign_of_zero", wrong: 7473}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3/scalar/values"]
+    cause: "sign_of_zero,off_by_one"
+    classes: [{cause: "off_by_one", wrong: 46, worst_ulps: 1},
+      {cause: "sign_of_zero", wrong: 121}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1058, worst_ulps: 2, nans: 108}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3b11fnuz/scalar/values"]
+    cause: "overflow,off_by_one"
+    classes: [{cause: "overflow", wrong: 4, nans: 4},
+      {cause: "off_by_one", wrong: 19, worst_ulps: 1}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["sqrt/f8e3m4/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 3, worst_ulps: 1}]
+    reason: "sqrt of f8e3m4 rounds up where the root is just below a midpoint"
+  - select: ["equal/i2/scalar/values", "equal/u2/scalar/values", "not_equal/i2/scalar/values",
+      "not_equal/u2/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 4, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/i2/scalar/values", "less/u2/scalar/values", "less_equal/i2/scalar/values",
+      "less_equal/u2/scalar/values", "greater/i2/scalar/values", "greater/u2/scalar/values",
+      "greater_equal/i2/scalar/values", "greater_equal/u2/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 14, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["bitwise_right_shift/u2/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 17, worst_ulps: 2}]
+    reason: "A right shift of u2 or u4 copies the top bit"
+  - select: ["bitwise_right_shift/u2/scalar/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 70, worst_ulps: 2}]
+    reason: "A right shift of u2 or u4 copies the top bit"
+  - select: ["nextafter/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 154, nans: 154}]
+    reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
+  - select: ["nextafter/f8e4m3b11fnuz/scalar/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 2, nans: 2}]
+    reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
+  - select: ["exp2/f8e3m4/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 1}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f8e4m3/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 5, worst_ulps: 2}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f8e4m3b11fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 3}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["log2/f8e3m4/values", "log10/f8e4m3b11fnuz/values", "asinh/f8e4m3/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log2/f8e4m3/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log2/f8e4m3b11fnuz/values", "acosh/f8e3m4/values", "softplus/f8e4m3/values",
+      "softplus/f8e4m3b11fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log10/f8e3m4/values", "hypot/f8e4m3/scalar/values",
+      "hypot/f8e4m3b11fnuz/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 8, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log10/f8e4m3/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 5, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["asin/f8e3m4/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 18, worst_ulps: 1},
+      {cause: "early_underflow", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["asin/f8e4m3/values", "asin/f8e4m3b11fnuz/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 1},
+      {cause: "early_underflow", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["atanh/f8e3m4/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e3m4/f8e3m4/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 1192, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e3m4/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 24, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e4m3/f8e4m3/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 440, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 472, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f8e3m4/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 11, worst_ulps: 4},
+      {cause: "narrow_intermediate", wrong: 9, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f8e4m3/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "narrow_intermediate", wrong: 2, worst_ulps: 1},
+      {cause: "early_overflow", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f8e4m3b11fnuz/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 26, nans: 26},
+      {cause: "narrow_intermediate", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e3m4/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 18, worst_ulps: 11},
+      {cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e4m3/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 5, worst_ulps: 8},
+      {cause: "narrow_intermediate", wrong: 6, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e4m3b11fnuz/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 26, nans: 26},
+      {cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e3m4/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "narrow_intermediate", wrong: 3, worst_ulps: 1},
+      {cause: "early_overflow", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e4m3/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 14},
+      {cause: "low_accuracy", wrong: 7, worst_ulps: 4}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e4m3b11fnuz/values"]
+    cause: "narrow_intermediate,early_overflow,early_underflow"
+    classes: [{cause: "early_overflow", wrong: 53, nans: 53},
+      {cause: "early_underflow", wrong: 4, worst_ulps: 46},
+      {cause: "narrow_intermediate", wrong: 7, worst_ulps: 4}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["softplus/f8e3m4/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e3m4/f8e3m4/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 346, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e3m4/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 14, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3/f8e4m3/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 870, worst_ulps: 19}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3/scalar/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 13},
+      {cause: "low_accuracy", wrong: 30, worst_ulps: 3}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
+    cause: "narrow_intermediate,missing_overflow,low_accuracy,negative_inputs"
+    classes: [{cause: "negative_inputs", wrong: 376, worst_ulps: 238},
+      {cause: "narrow_intermediate", wrong: 1248, worst_ulps: 77},
+      {cause: "low_accuracy", wrong: 150, worst_ulps: 11},
+      {cause: "missing_overflow", wrong: 12, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3b11fnuz/scalar/values"]
+    cause: "early_underflow,low_accuracy,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 222},
+      {cause: "early_underflow", wrong: 6, worst_ulps: 45},
+      {cause: "low_accuracy", wrong: 38, worst_ulps: 3}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sum/f8e3m4/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 22, nans: 22}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["sum/f8e4m3/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 23, nans: 23}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["mean/f8e3m4/values"]
+    cause: "accumulate=narrow"
+    classes: [{cause: "accumulate=narrow", wrong: 36, worst_ulps: 2}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["mean/f8e4m3/values"]
+    cause: "accumulate=narrow,zero_inputs"
+    classes: [{cause: "zero_inputs", wrong: 38, worst_ulps: 36, nans: 24},
+      {cause: "accumulate=narrow", wrong: 173, worst_ulps: 24}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["mean/f8e4m3b11fnuz/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 235, worst_ulps: 54, nans: 92}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["mean/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 103, worst_ulps: 2}]
+    reason: "The mean of 2-bit integers is computed in their own dtype"
+  - select: ["mean/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 101, worst_ulps: 3}]
+    reason: "The mean of 2-bit integers is computed in their own dtype"

@@ -3,6 +3,7 @@
 #include "element.h"
 #include "expected_values.h"
 #include "fatal.h"
+#include "level_tables.h"
 #include "words.h"
 
 #include <math.h>
@@ -23,6 +24,7 @@ typedef struct block_search {
     wrong_block *blocks;
     size_t count;
     const block_hypothesis *first; /* of those named that are not PLAIN_IN_BLOCK */
+    level_evidence levels;
 } block_search;
 
 static method_fault kind_of_scale(const block_sample *sample) {
@@ -96,6 +98,9 @@ static void collect_blocks(block_search *search, const test_call *call, int64_t 
         for (int i = 0; search->table[i].fits; i++) {
             found.fits |= (uint32_t)search->table[i].fits(&sample, search->table[i].variant) << i;
         }
+        if (found.of_scale == UNNAMED) {
+            add_level_evidence(&search->levels, &sample);
+        }
         search->blocks = grow(search->blocks, search->count, sizeof found);
         search->blocks[search->count++] = found;
     }
@@ -154,6 +159,21 @@ static bool name_best(block_search *search, block_claim claim) {
     return true;
 }
 
+/* Names all the blocks with a usual scale, if together they show that fault. */
+static void name_by_levels(block_search *search, const block_hypothesis *named) {
+    char *detail = NULL;
+    if (fault_of_levels(&search->levels, &detail) == named->fault && !search->first) {
+        search->first = named;
+        for (wrong_block *block = search->blocks; block < search->blocks + search->count; block++) {
+            if (block->of_scale == UNNAMED) {
+                name_block(search, block, named->fault);
+            }
+        }
+        add_detail(search->faults, named->fault, copy_text(detail));
+    }
+    free(detail);
+}
+
 /* Whether the experiments have shown that the mismatch needs a tail, or a long call. */
 static bool needs(const mismatch_group *group, feature_set length) {
     return group->features & ~group->ruled_out & length;
@@ -161,7 +181,8 @@ static bool needs(const mismatch_group *group, feature_set length) {
 
 /* Which field is wrong says little of blocks that are right in a longer row, or in a shorter call.
  * But if only a few are, the experiment has merely moved them off the place of another fault. */
-static void name_by_length(block_search *search, mismatch_groups *groups, const uint16_t *group_at) {
+static void name_by_length(block_search *search, mismatch_groups *groups,
+                           const uint16_t *group_at) {
     const feature_set lengths = FEATURE_BIT(TAIL) | FEATURE_BIT(LONG);
     int64_t confirmed = 0, all = 0;
     for (size_t i = 0; i < search->count; i++) {
@@ -201,9 +222,8 @@ static void name_unusual_scales(block_search *search) {
     }
 }
 
-void find_block_faults(const call_list *list, const rule_config *config,
-                       mismatch_groups *groups, const uint16_t *group_at,
-                       method_faults *faults) {
+void find_block_faults(const call_list *list, const rule_config *config, mismatch_groups *groups,
+                       const uint16_t *group_at, method_faults *faults) {
     const test_call *first = list->items[0];
     block_search search = {.table = is_encoder(first) ? encoder_hypotheses : decoder_hypotheses,
                            .faults = faults,
@@ -220,8 +240,13 @@ void find_block_faults(const call_list *list, const rule_config *config,
     for (int i = 0; search.table[i].fits && search.table[i].claim == PLAIN_IN_BLOCK; i++) {
         name_fitting(&search, i);
     }
+    /* Most blocks under moved thresholds look like those of a tie rule. */
+    static const block_hypothesis thresholds = {.claim = WRONG_FIELD, .fault = MOVED_THRESHOLDS},
+                                  table = {.claim = WRONG_FIELD, .fault = WRONG_TABLE};
+    name_by_levels(&search, &thresholds);
     while (name_best(&search, EXACT_FAULT)) {
     }
+    name_by_levels(&search, &table);
     name_by_length(&search, groups, group_at);
     while (name_best(&search, WRONG_FIELD)) {
     }

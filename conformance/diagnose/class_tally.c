@@ -1,6 +1,7 @@
 #include "class_tally.h"
 
 #include "block_results.h"
+#include "element.h"
 #include "single_element.h"
 
 #include <dtcheck/text.h>
@@ -94,8 +95,18 @@ void describe_worst(const class_tally *tally, char **explanation) {
     }
 }
 
-/* A NaN or inf in place of a number, or the reverse, is worst. The sign of a zero is 0 ulps. */
+static bool gives_zero_scale(const class_tally *tally) {
+    const element_ref at = tally->worst.found.at;
+    return at.call->args.op == DT_OP_CHOOSE_QPARAMS && at.output == 0 &&
+           (classify(dtype_at(at), actual_at(at)) & IS_ZERO);
+}
+
+/* A scale of 0 is worst, since it makes every code NaN. Next is a NaN or inf in place of a number,
+ * or the reverse. The sign of a zero is 0 ulps. */
 static bool is_worse(const class_tally *a, const class_tally *b) {
+    if (gives_zero_scale(a) != gives_zero_scale(b)) {
+        return gives_zero_scale(a);
+    }
     double x = error_of(&a->worst.found), y = error_of(&b->worst.found);
     return x != y ? x > y : a->count > b->count;
 }

@@ -43,28 +43,75 @@ static const pattern patterns[METHOD_FAULT_END] = {
     [LAST_EXTREME] = {0, "last_extreme", "Of equal extremes it gives the last, not the first."},
     [LATER_EXTREME] = {0, "later_extreme", "Of equal extremes it does not always give the first."},
     [NARROW_INDEX] = {0, "narrow_index", "It keeps the index in a dtype that does not hold it."},
+    [ZERO_SCALE] = {0, "qparams_zero=zero",
+                    "It gives all-zero input the scale 0, so quantizing that input divides 0 by 0 "
+                    "and makes NaN codes or garbage; use any positive scale, such as 1."},
+    [INVALID_ZERO_RANGE] = {0, "zero_inputs",
+                            "It gives all-zero input a scale that is NaN, inf or negative, or a "
+                            "zero point that is no code."},
+    [OWN_ZERO_SCALE] =
+        {0, "qparams_zero=positive",
+         "It gives all-zero input a scale or zero point of its own, which is valid."},
+    [SCALE_FLOOR] = {0, "scale_floor",
+                     "It raises a tiny scale to a floor, so small inputs use few of the codes."},
+    [ROUNDED_LIMIT] = {0, "rounded_limit",
+                       "It clamps to a limit that was rounded up, so the greatest codes wrap "
+                       "around to the least."},
     [NIBBLE_ORDER] = {0, "nibble_order", "The nibbles of its codes are in the wrong order."},
-    [MISSING_OFFSET] = {0, "missing_offset", "It leaves out the offset that a field is stored with."},
+    [MISSING_OFFSET] = {0, "missing_offset",
+                        "It leaves out the offset that a field is stored with."},
     [READ_AS_UNSIGNED] = {0, "read_as_unsigned", "It reads a signed field as unsigned."},
-    [NEIGHBOUR_SCALE] = {0, "neighbour_scale", "It decodes a block with the scale of another: the one beside it, or the first."},
-    [WRAPPED_POWER] = {0, "scale_wraps", "The scale byte of a tiny block wraps around to a huge power of two, where it should stop at 0. The block loses its values, and OCP MX reads the byte 255 as NaN."},
+    [NEIGHBOUR_SCALE] =
+        {0, "neighbour_scale",
+         "It decodes a block with the scale of another: the one beside it, or the first."},
+    [WRONG_TABLE] = {0, "level_table", "It has another table of levels."},
+    [MOVED_THRESHOLDS] = {0, "moved_thresholds",
+                          "Its codes are wrong only near the midpoint of two levels, and farther "
+                          "from it than a tie or a rounding error of f32. It has another table of "
+                          "levels or of midpoints, or works in a narrower float."},
+    [WRAPPED_POWER] =
+        {0, "scale_wraps",
+         "The scale byte of a tiny block wraps around to a huge power of two, where it should stop "
+         "at 0. The block loses its values, and OCP MX reads the byte 255 as NaN."},
     [ZERO_BLOCK] = {0, "zero_block", "It gives a block of zeros a wrong scale or minimum."},
-    [WRONG_TIES] = {0, "ties", "Its codes are wrong only at a tie between two levels, or within a rounding error of f32 of one."},
-    [TRUNCATED_CODES] = {0, "truncated_codes", "It truncates to a code instead of rounding to the nearest."},
-    [UNCLAMPED_CODE] = {0, "unclamped_code", "It does not clamp its codes, so an element near the negative of the extreme wraps around to code 0."},
-    [STORED_SCALE] = {0, "codes_from_rounded_scale", "It takes the reciprocal of the scale after rounding that to f16, and not before."},
-    [TIED_EXTREMES] = {0, "tied_extremes", "Where the largest magnitude comes with both signs, it does not take the first for the scale."},
-    [EXTREME_SIGN] = {0, "extreme_sign", "It mistakes the sign of the element that sets the scale."},
-    [SCALE_ROUNDING] = {0, "scale_rounding", "The scale or the minimum is one step of f16 off, and the codes are right. Both are rounded once from f32, to nearest even."},
+    [WRONG_TIES] = {0, "ties",
+                    "Its codes are wrong only at a tie between two levels, or within a rounding "
+                    "error of f32 of one."},
+    [TRUNCATED_CODES] = {0, "truncated_codes",
+                         "It truncates to a code instead of rounding to the nearest."},
+    [UNCLAMPED_CODE] = {0, "unclamped_code",
+                        "It does not clamp its codes, so an element near the negative of the "
+                        "extreme wraps around to code 0."},
+    [STORED_SCALE] =
+        {0, "codes_from_rounded_scale",
+         "It takes the reciprocal of the scale after rounding that to f16, and not before."},
+    [TIED_EXTREMES] = {0, "tied_extremes",
+                       "Where the largest magnitude comes with both signs, it does not take the "
+                       "first for the scale."},
+    [EXTREME_SIGN] = {0, "extreme_sign",
+                      "It mistakes the sign of the element that sets the scale."},
+    [SCALE_ROUNDING] = {0, "scale_rounding",
+                        "The scale or the minimum is one step of f16 off, and the codes are right. "
+                        "Both are rounded once from f32, to nearest even."},
     [WRONG_SCALE] = {0, "block_scale", "The scale of a block is wrong."},
     [WRONG_MINIMUM] = {0, "block_minimum", "The minimum of a block is wrong."},
-    [WRONG_SUB_SCALE] = {0, "sub_block_scale", "The codes are right, and the scales of sub-blocks are wrong."},
-    [WRONG_SUB_MINIMUM] = {0, "sub_block_minimum", "The codes and the scales are right, and the minimums of sub-blocks are wrong."},
-    [WRONG_HIGH_BITS] = {0, "code_high_bits", "The high bits of the codes, which lie apart, are wrong. Their low bits and the scales are right."},
+    [WRONG_SUB_SCALE] = {0, "sub_block_scale",
+                         "The codes are right, and the scales of sub-blocks are wrong."},
+    [WRONG_SUB_MINIMUM] =
+        {0, "sub_block_minimum",
+         "The codes and the scales are right, and the minimums of sub-blocks are wrong."},
+    [WRONG_HIGH_BITS] = {0, "code_high_bits",
+                         "The high bits of the codes, which lie apart, are wrong. Their low bits "
+                         "and the scales are right."},
     [WRONG_CODES] = {0, "block_codes", "The scales are right, and the codes are wrong."},
-    [SUBNORMAL_SCALE] = {0, "subnormal_scale", "Wrong only in blocks whose scale or minimum is subnormal or zero."},
-    [NONFINITE_SCALE] = {0, "nonfinite_scale", "Wrong only in blocks whose scale or minimum is inf or NaN; or in mxfp4, the byte 255, which is a number there."},
-    [LAST_BLOCKS] = {0, "tail", "Wrong only in the last blocks of a row: they are right once the row is padded to a multiple of 8 blocks."},
+    [SUBNORMAL_SCALE] = {0, "subnormal_scale",
+                         "Wrong only in blocks whose scale or minimum is subnormal or zero."},
+    [NONFINITE_SCALE] = {0, "nonfinite_scale",
+                         "Wrong only in blocks whose scale or minimum is inf or NaN; or in mxfp4, "
+                         "the byte 255, which is a number there."},
+    [LAST_BLOCKS] = {0, "tail",
+                     "Wrong only in the last blocks of a row: they are right once the row is "
+                     "padded to a multiple of 8 blocks."},
 };
 
 const pattern *pattern_of_method(method_fault fault) {
@@ -119,6 +166,16 @@ double rounded_to(dt_dtype dtype, double value) {
     }
     double ulp = ulp_at(dtype, value), rounded = nearbyint(value / ulp) * ulp;
     return fabs(rounded) > largest_value(dtype) ? copysign(INFINITY, value) : rounded;
+}
+
+code_limits limits_of_codes(dt_dtype dtype) {
+    const dt_format *part = dt_format_of(dt_format_of(dtype)->part);
+    if (part->kind & DT_FLOATS) {
+        return (code_limits){-largest_value(dtype), largest_value(dtype)};
+    }
+    const double count = ldexp(1, part->bits),
+                 lowest = part->kind == DT_KIND_SIGNED ? -count / 2 : 0;
+    return (code_limits){lowest, lowest + count - 1};
 }
 
 dt_dtype working_dtype(dt_dtype dtype) {

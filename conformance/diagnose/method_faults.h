@@ -40,10 +40,18 @@ typedef enum method_fault {
     LATER_EXTREME,
     NARROW_INDEX,
 
+    ZERO_SCALE,
+    INVALID_ZERO_RANGE,
+    OWN_ZERO_SCALE,
+    SCALE_FLOOR,
+    ROUNDED_LIMIT,
+
     NIBBLE_ORDER,
     MISSING_OFFSET,
     READ_AS_UNSIGNED,
     NEIGHBOUR_SCALE,
+    WRONG_TABLE,
+    MOVED_THRESHOLDS,
     WRAPPED_POWER,
     ZERO_BLOCK,
     WRONG_TIES,
@@ -102,6 +110,13 @@ void method_faults_free(method_faults *faults);
 
 /* The nearest number of a float dtype, or inf past its range. */
 double rounded_to(dt_dtype dtype, double value);
+
+typedef struct code_limits {
+    double lowest, highest;
+} code_limits;
+
+/* The least and the greatest finite value of an integer or float dtype. */
+code_limits limits_of_codes(dt_dtype dtype);
 
 /* The dtype in which a kernel is expected to work: f32, or f64 for f64. */
 dt_dtype working_dtype(dt_dtype dtype);

@@ -4,6 +4,8 @@
 #include "exact_faults.h"
 #include "fatal.h"
 #include "function_faults.h"
+#include "narrow_scale_faults.h"
+#include "qparams_faults.h"
 #include "row_faults.h"
 
 #include <string.h>
@@ -18,6 +20,11 @@ static bool has_other_cause(const mismatch_group *group) {
     bool shows_unwritten =
         dt_size(dtype_at(group->samples[0].at)) > 2 && !(group->features & VIEW_IN_PLACE);
     return group->features & (of_place | (shows_unwritten ? FEATURE_BIT(UNWRITTEN) : 0));
+}
+
+bool has_method_search(const dt_call *call) {
+    return (has_method_faults(call->op) && call->op != DT_OP_BLOCK_MATMUL) ||
+           call->op == DT_OP_CHOOSE_QPARAMS || narrow_scaling_dtype(call) != DT_NO_DTYPE;
 }
 
 method_faults find_method_faults(const call_list *list, const function_points *points,
@@ -36,6 +43,10 @@ method_faults find_method_faults(const call_list *list, const function_points *p
     }
     if (dt_op_is_function(points->op)) {
         find_function_faults(points, &faults);
+    } else if (points->op == DT_OP_CHOOSE_QPARAMS) {
+        find_qparams_faults(list, config, &faults);
+    } else if (narrow_scaling_dtype(&list->items[0]->args) != DT_NO_DTYPE) {
+        find_narrow_scale_faults(list, config, &faults);
     } else if (has_pinned_blocks(&list->items[0]->args)) {
         find_block_faults(list, config, groups, group_at, &faults);
     } else if (dt_operation_of(points->op)->accuracy.kind == DT_ACCURACY_ROW) {

@@ -5,6 +5,8 @@
 #include "function_points.h"
 #include "mismatch_groups.h"
 
+bool has_method_search(const dt_call *call);
+
 /* `wrong` is not 0 at each place that is in a group, and `group_at` says which. The mismatches that
  * it names leave the counts of their groups, and a group that is then empty gets their pattern. */
 method_faults find_method_faults(const call_list *list, const function_points *points,

@@ -2,6 +2,7 @@
 
 #include "element.h"
 #include "method_faults.h"
+#include "qparams_faults.h"
 
 #include <math.h>
 
@@ -41,6 +42,9 @@ static void count_directions(test_call *call, direction_count counts[DIRECTIONS]
 }
 
 rule_set rules_without_evidence(const call_list *list) {
+    if (list->items[0]->args.op == DT_OP_CHOOSE_QPARAMS) {
+        return has_scale_floor(list) ? DT_BY(SUBNORMALS) : 0;
+    }
     if (!is_function_or_row(list->items[0]->args.op)) {
         return 0;
     }

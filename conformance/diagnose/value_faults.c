@@ -13,6 +13,7 @@
 #include "mx_faults.h"
 #include "names.h"
 #include "pattern_search.h"
+#include "qparams_faults.h"
 #include "rounding_evidence.h"
 #include "scale_faults.h"
 #include "size_limits.h"
@@ -76,7 +77,7 @@ static leftover find_leftover(const rerunner *rerun, const call_list *list,
     }
     assign_mx_patterns(&left.groups);
     move_samples(rerun, followed, &left.groups);
-    if (has_method_faults(points->op) && points->op != DT_OP_BLOCK_MATMUL) {
+    if (has_method_search(&list->items[0]->args)) {
         left.of_method =
             find_method_faults(list, points, followed, left.places, left.group_at, &left.groups);
     }
@@ -103,8 +104,13 @@ static int64_t count_unexplained(const leftover *left) {
 
 /* Whether the mismatches that a rule value explains may just as well belong to a pattern that has
  * to be named anyway. Within a bound, a value explains any error that is small enough. */
-static bool is_coincidence(dt_op op, const rule_fault *fault, bool is_only_rule,
+static bool is_coincidence(const dt_call *call, const rule_fault *fault, bool is_only_rule,
                            const leftover *left) {
+    const dt_op op = call->op;
+    if (op == DT_OP_CHOOSE_QPARAMS &&
+        is_qparams_coincidence(fault->rule, call->dtype, &left->of_method)) {
+        return true;
+    }
     int64_t unexplained = 0;
     bool only_widens = fault->rule == DT_RULE_ACCUMULATE;
     if (fault->rule == DT_RULE_SUBNORMALS &&
@@ -148,9 +154,10 @@ static leftover find_rules_and_leftover(const rerunner *rerun, const call_list *
         leftover left = find_leftover(rerun, list, points, config, rules);
         rule_set doubtful = 0;
         for (int i = 0; i < rules->count; i++) {
-            doubtful |= is_coincidence(points->op, &rules->items[i], rules->count == 1, &left)
-                            ? rule_bit(rules->items[i].rule)
-                            : 0;
+            doubtful |=
+                is_coincidence(&list->items[0]->args, &rules->items[i], rules->count == 1, &left)
+                    ? rule_bit(rules->items[i].rule)
+                    : 0;
         }
         if (!doubtful) {
             return left;

@@ -119,6 +119,10 @@ char *explain_rules(const char *cause) {
     return sentence;
 }
 
+const char *warning_for(const char *cause) {
+    return strstr(cause, "qparams_zero=zero") ? " # a bug: the scale 0 makes NaN codes" : "";
+}
+
 char *profile_line_for(const char *cause, const char *id) {
     words parts = words_split(cause, ',');
     char *line = NULL;
@@ -136,7 +140,7 @@ char *profile_line_for(const char *cause, const char *id) {
                                            : dt_rule_of(rule)->values[set.value[rule]]);
     }
     if (line) {
-        append(&line, "}");
+        append(&line, "}%s", warning_for(cause));
     }
     words_free(&parts);
     return line;

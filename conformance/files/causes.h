@@ -11,4 +11,7 @@ bool is_rule_cause(const char *cause);
 char *explain_rules(const char *cause);
 char *profile_line_for(const char *cause, const char *id);
 
+/* A comment for the end of a line that declares a bug, or else "". It is not to be freed. */
+const char *warning_for(const char *cause);
+
 #endif

@@ -1,5 +1,6 @@
 #include "draft.h"
 
+#include "causes.h"
 #include "entries.h"
 #include "names.h"
 #include "summary.h"
@@ -22,9 +23,10 @@ void write_settings(FILE *stream, const char *cause) {
         dt_rule rule;
         dt_rules set = {0};
         if (read_setting(settings.items[i], &rule, &set, NULL) == DT_OK) {
-            fprintf(stream, "    %s: %s\n", dt_rule_of(rule)->name,
+            fprintf(stream, "    %s: %s%s\n", dt_rule_of(rule)->name,
                     rule == DT_RULE_ACCUMULATOR ? dt_accumulator_yaml(&set).text
-                                                : dt_rule_of(rule)->values[set.value[rule]]);
+                                                : dt_rule_of(rule)->values[set.value[rule]],
+                    warning_for(settings.items[i]));
         }
     }
     words_free(&settings);

@@ -37,6 +37,16 @@ def test_the_scale_of_zeros(results, written, zeros, declared, for_f8, for_integ
     assert [case.get("cause") for case in cases] == [for_integers, for_f8]
     assert "skipped" not in {case["status"] for case in cases}
     assert ("0 by 0" in cases[1].get("explanation", "")) == (zeros == "0")
+    assert ("# a bug" in cases[1].get("profile_line", "")) == (zeros == "0")
+
+
+def test_a_zero_scale_comes_first_among_other_faults(results, written):
+    source = CHOOSES.format(zeros=0).replace("return scale,", "return scale * np.float32(1e30),")
+    ids = ("choose_qparams/f32/f8e4m3fn/values",)
+    (case,) = results("--backend", written("chooses.py", source), *ids, status=1)["cases"]
+    first, *others = case["classes"]
+    assert (first["cause"], first["wrong"]) == ("qparams_zero=zero", 2)
+    assert others
 
 
 # Its `supports` looks at the block size. With BUG, every block gets the first scale.

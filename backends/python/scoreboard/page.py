@@ -43,7 +43,7 @@ def _by_operation(columns: Sequence[Column]) -> str:
             operation = case["id"].partition("/")[0]
             rows.setdefault(operation, [[] for _ in columns])[index].append(case)
     cells = [
-        [f"`{operation}`", *("/".join(map(str, _counts(cases))) for cases in row)]
+        [f"`{operation}`", *("/".join(map(str, _counts(cases))) * bool(cases) for cases in row)]
         for operation, row in rows.items()
     ]
     return table(["operation", *(column.title for column in columns)], cells)
@@ -78,7 +78,8 @@ def _section(library: Library, columns: Sequence[Column]) -> Iterator[str]:
 def render(columns: Sequence[Column]) -> str:
     blocks = ["# Scoreboard", *paragraphs(INTRODUCTION.format_map(columns[0].machine))]
     blocks += [_totals(columns), *worst_errors.render(columns)]
-    blocks += ["## By operation", "Cases passed/failed/skipped.", _by_operation(columns)]
+    legend = "Cases passed/failed/skipped. A blank is an operation that was not run."
+    blocks += ["## By operation", legend, _by_operation(columns)]
     for name, library in {column.library.name: column.library for column in columns}.items():
         blocks += _section(library, [column for column in columns if column.library.name == name])
     return "\n\n".join(blocks) + "\n"

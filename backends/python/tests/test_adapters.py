@@ -11,7 +11,7 @@ from scoreboard.library import Library
 
 PYTHON = os.environ.get("DTCHECK_PYTHON", sys.executable)
 MODULES = {"array_api": "array_api_strict", "mlx": "mlx.core"}
-HEAVY = ("torch", "jax", "mlx")
+HEAVY = ("torch", "torchao", "jax", "mlx")
 
 # A case of every finding, in any version.
 SELECTIONS = {
@@ -29,6 +29,7 @@ SELECTIONS = {
     "mlx": "*/values argmax/f32",
     "jax": " ".join(Library.load("jax").select),
 }
+QUANTIZERS = {"torchao": " ".join(Library.load("torchao").select)}
 
 
 def adapters(*names):
@@ -47,10 +48,10 @@ def run(results):
     return run
 
 
-@pytest.mark.parametrize("name", adapters(*SELECTIONS))
+@pytest.mark.parametrize("name", adapters(*SELECTIONS, *QUANTIZERS))
 def test_findings_are_found_wherever_they_remain(run, root, name):
     stock = partial(run, name, "--profile", name, "--known", name, status=None)
-    column = Column(Library.load(name), PYTHON, stock, *SELECTIONS[name].split())
+    column = Column(Library.load(name), PYTHON, stock, *(SELECTIONS | QUANTIZERS)[name].split())
     shown = {finding.title for finding, (wrong, _) in column.outcomes.items() if wrong}
     assert {finding.title for finding in column.groups} == shown
 
@@ -100,6 +101,25 @@ FORMS = {
 def test_functions_scans_and_norms_get_their_arguments(run, name):
     ids = [f"{stem}/values" for stem in FORMS[name].split()]
     assert [case["status"] for case in run(name, *ids)["cases"]] == ["passed"] * len(ids)
+
+
+@pytest.mark.nightly
+def test_torchao_gets_the_arguments_of_each_quantizer(run):
+    ids = ["dequantize/u4", "dequantize_blocked/qint8", "quantize/f32/f8e4m3fn"]
+    ids += ["mx_dequantize/f4e2m1", "mx_dequantize/f6e2m3", "nvfp4_quantize/f32/f4e2m1"]
+    cases = run("torchao", *(f"{stem}/{check}" for stem in ids for check in ("values", "layout")))
+    assert [case["status"] for case in cases["cases"]] == ["passed"] * 2 * len(ids)
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("mode", ["floor", "ceil", "rceil"])
+def test_torchao_follows_its_mx_scale_but_for_tiny_blocks(run, tmp_path, mode):
+    profile = tmp_path / "profile.yaml"
+    profile.write_text(f"mx_scale: {mode}\n")
+    flags = ["--option", f"mx_scale={mode}", "--profile", profile]
+    (case,) = run("torchao", *flags, "mx_quantize/bf16/f4e2m1/values", status=None)["cases"]
+    assert case.get("cause") in (None, "halved", "tiny_scale")
+    assert case["status"] != "skipped"
 
 
 def test_the_profile_is_opt_in(run):

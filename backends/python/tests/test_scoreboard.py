@@ -96,6 +96,11 @@ def test_the_page():
     assert "Sums are lost" not in text
 
 
+def test_an_operation_that_a_library_did_not_run_is_blank():
+    text = page.render([column(CAST), column({"id": "quantize/f32/u4/values", "status": "passed"})])
+    assert "| `cast` | 0/1/0 |  |\n| `quantize` |  | 1/0/0 |" in text
+
+
 def measured(case_id, max_ulp, inputs, bound_used=0.5, not_finite=0):
     accuracy = {"inputs": inputs, "bound_used": bound_used, "not_finite": not_finite}
     return {"id": case_id, "status": "passed", "max_ulp": max_ulp, "accuracy": accuracy}

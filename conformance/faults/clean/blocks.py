@@ -70,9 +70,14 @@ class BlockDecoders:
     def by_sub_block(self, scale: Array, factors: Array) -> Array:
         return np.repeat(scale * factors.astype(F32), 256 // factors.shape[1], 1)
 
+    def nf4_levels(self) -> Array:
+        return NF4
+
     def small_terms(self, b: Array, format: str) -> Terms:
         if format == "nf4":
-            return Terms(b[:, :4].copy().view(F32), NF4[self.nibbles_high_first(b[:, 4:])])
+            return Terms(
+                b[:, :4].copy().view(F32), self.nf4_levels()[self.nibbles_high_first(b[:, 4:])]
+            )
         if format == "q8_0":
             return Terms(self.half(b, 0), self.signed(b[:, 2:]))
         codes = self.nibbles(b[:, -16:], 16)
@@ -186,8 +191,9 @@ class BlockEncoders:
         return x * self.inverse(amax)
 
     def encode_nf4(self, x: Array) -> list[Array]:
-        amax = np.abs(self.extreme(x))
-        codes = (self.normalized(x, amax)[..., None] > (NF4[1:] + NF4[:-1]) / 2).sum(-1).astype(U8)
+        amax, levels = np.abs(self.extreme(x)), self.nf4_levels()
+        midpoints = (levels[1:] + levels[:-1]) / 2
+        codes = (self.normalized(x, amax)[..., None] > midpoints).sum(-1).astype(U8)
         return [as_bytes(amax), codes[:, ::2] << 4 | codes[:, 1::2]]
 
     def encode_blocks(self, x: Array, format: str) -> list[Array]:

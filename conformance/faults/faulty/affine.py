@@ -25,6 +25,30 @@ class ZerosGetNanScale(CleanBackend):
         return scale if scale else np.float32(np.nan)
 
 
+class ScaleHasFloor(CleanBackend):
+    def usable_scale(self, scale: Array) -> Array:
+        return np.maximum(super().usable_scale(scale), np.float32(1e-5))
+
+
+class ScaleInInputDtype(CleanBackend):
+    def choose_qparams(self, x: Array, dtype: Dtype, symmetric: bool) -> tuple[Array, Array]:
+        scale, zero = super().choose_qparams(x, dtype, symmetric)
+        return np.asarray(scale).astype(x.dtype).astype(F32), zero
+
+
+class NarrowScaleOfZero(ScaleInInputDtype, F8ScaleZero):
+    pass
+
+
+class RangeInF16(CleanBackend):
+    def span(self, x: Array) -> tuple[Array, Array]:
+        low, high = super().span(x)
+        return low.astype(F16), high.astype(F16)
+
+    def usable_scale(self, scale: Array) -> Array:
+        return super().usable_scale(scale.astype(F32))
+
+
 class DividesByHalfTheRange(CleanBackend):
     def symmetric_grid(self, dtype: Dtype) -> tuple[float, int]:
         first, last = limits(dtype)[1:3]
@@ -55,6 +79,27 @@ class CodesClampedToAByte(CleanBackend):
 class CodesWrap(CleanBackend):
     def saturate_code(self, code: Array, dtype: Dtype) -> Array:
         return self.wrap(np.clip(np.nan_to_num(code), -(2**31), 2**31).astype(np.int64), dtype)
+
+
+class ReciprocalInScaleDtype(CleanBackend):
+    def scale_down(self, x: Array, scale: Array) -> Array:
+        return np.asarray(x * (1 / scale.astype(F32)).astype(scale.dtype).astype(F32))
+
+
+class ZeroPointAddedInF16(CleanBackend):
+    def code(self, scaled: Array, zero: Array) -> Array:
+        return np.asarray(self.round_whole(scaled) + zero.astype(F16)).astype(F16).astype(F64)
+
+
+class LimitRoundedToF16(CleanBackend):
+    def saturate_code(self, code: Array, dtype: Dtype) -> Array:
+        first, last = np.array(limits(dtype)[1:3], F16).astype(F64)
+        return self.wrap(np.clip(np.nan_to_num(code), first, last).astype(np.int64), dtype)
+
+
+class CentresInF16(CleanBackend):
+    def centred(self, codes: Array, zero: Array) -> Array:
+        return np.asarray(self.read(codes).astype(F16) - zero.astype(F16)).astype(F64)
 
 
 class I2NotSignExtended(CleanBackend):

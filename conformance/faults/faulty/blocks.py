@@ -232,6 +232,21 @@ class Mxfp4TiesToEven(CleanBackend):
         return np.clip(ratio / 2, -6, 6).astype(ml_dtypes.float4_e2m1fn).view(U8)
 
 
+class Nf4LevelsRounded(CleanBackend):
+    def nf4_levels(self) -> Array:
+        return super().nf4_levels().round(4)
+
+
+class Nf4LevelMistyped(CleanBackend):
+    def nf4_levels(self) -> Array:
+        return super().nf4_levels() + np.float32(1e-5) * (np.arange(16) == 9)
+
+
+class Nf4TiesUp(CleanBackend):
+    def normalized(self, x: Array, amax: Array) -> Array:
+        return np.nextafter(super().normalized(x, amax), np.float32(2))
+
+
 class Nf4Divides(CleanBackend):
     def normalized(self, x: Array, amax: Array) -> Array:
         return x / amax

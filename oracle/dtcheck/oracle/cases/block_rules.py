@@ -55,6 +55,15 @@ def _near_ties(layout: Layout, source: Dtype, scales: Array, random: Random) -> 
     return inputs.led_by(leaders, blocks)
 
 
+def _beside_midpoints(layout: Layout) -> Iterator[Array]:
+    """A table of irregular levels may be slightly off. These tell that from another tie rule."""
+    if layout.scale_dtype is F32:
+        midpoints = (layout.levels[:-1] + layout.levels[1:]) / 2
+        distances = np.ldexp([[-1.0], [1.0]], np.arange(-20, -4, 2))
+        ratios = np.resize(midpoints + distances.reshape(-1, 1), (4, layout.format.elements - 1))
+        yield np.hstack([np.ones((4, 1)), ratios])
+
+
 def _telling(layout: Layout, source: Dtype, random: Random) -> Array:
     """Near ties on which each two values of the format's choice differ, where there are any."""
     top = _extreme_level(layout)
@@ -160,6 +169,7 @@ def _values(source: Dtype, format: BlockFormat) -> Iterator[Check]:
         inputs.constants(format.elements),
         np.concatenate([everyday[:1], inputs.zeros(format.elements)]),
         *_ends_of_range(layout, source, random),
+        *_beside_midpoints(layout),
     )
     for group in groups:
         blocks = _settled(layout, finite(group, source).floats())

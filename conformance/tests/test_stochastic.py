@@ -77,7 +77,7 @@ def test_a_generator_with_too_few_bits_is_named(run, profile, bits, form):
     ("fault", "cause", "check"),
     [
         pytest.param("negative", "biased_negative", "values", marks=pytest.mark.nightly),
-        ("tail", "biased_tail", "values"),
+        pytest.param("tail", "biased_tail", "values", marks=pytest.mark.nightly),
         ("one_for_a_call", "shared_random_bits", "values"),
         ("reseeds", "repeated_random_bits", "values"),
         pytest.param("coin", "biased", "values", marks=pytest.mark.nightly),
@@ -92,7 +92,9 @@ def test_a_faulty_generator_is_named(run, profile, fault, cause, check):
     assert case["examples"]
 
 
-@pytest.mark.parametrize("rounding", ["nearest_even", "toward_zero"])
+@pytest.mark.parametrize(
+    "rounding", ["nearest_even", pytest.param("toward_zero", marks=pytest.mark.nightly)]
+)
 def test_a_fixed_rounding_is_not_stochastic(results, pack, profile, rounding):
     flags = ("--backend", "reference", "--option", f"rounding={rounding}", "--oracle", pack)
     ids = ("cast/f16/f32/values", CAST, "multiply/f16/f16/values")
@@ -107,6 +109,7 @@ def test_the_tests_of_a_generator_under_the_sanitizers(results, pack, profile):
     assert [case["status"] for case in cases] == ["failed", "passed", "passed"]
 
 
+@pytest.mark.nightly
 def test_odds_that_are_not_tested_are_reported(run, profile):
     ids = ("sum/bf16/values", "exp/f16/values", "matmul/bf16/bf16/values")
     for case in run("--profile", profile, *ids, status=0):
@@ -138,7 +141,9 @@ def test_it_is_named_beside_flushing(run):
     assert case["cause"] == "rounding=stochastic,subnormals=flush_outputs"
 
 
-@pytest.mark.parametrize("options", [{"fault": "flaky"}, {"bits": 4}])
+@pytest.mark.parametrize(
+    "options", [{"fault": "flaky"}, pytest.param({"bits": 4}, marks=pytest.mark.nightly)]
+)
 def test_it_is_not_the_cause_of_another_fault(run, options):
     (case,) = run("cast/f32/f8e5m2/values", status=1, **options)
     assert "rounding=stochastic" not in json.dumps(case)

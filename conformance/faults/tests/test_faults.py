@@ -21,6 +21,7 @@ SLOW |= {"keeps_fourteen_bits", "wide_products_round_scales"}
 # The faults of `cast_stochastic` cannot share a run, so the rarer ones wait.
 SLOW |= {"drops_lowest_random_bit", "nearest_subnormals_at_random", "counts_one_short"}
 SLOW |= {"adds_bits_to_nan", "tail_ignores_random_bits", "centres_random_bits"}
+SLOW |= {"inverts_odds", "truncates_negatives_at_random", "ignores_random_bits"}
 # All are of one operation, so each needs a run of its own.
 SLOW |= {"block_weights_in_bf16", "product_drops_last_block", "product_stops_early"}
 SLOW |= {"product_keeps_offset", "product_misreads_one_bit", "activations_divide_by_zero"}

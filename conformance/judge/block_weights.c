@@ -17,7 +17,9 @@ bool takes_sums(dt_block_format format) {
 }
 
 dt_dtype narrowed_block_dtype(const dt_call *call, const dt_rules *rules) {
-    const dt_dtype dtypes[] = {DT_NO_DTYPE, call->in[1].dtype, DT_F16, DT_BF16};
+    const dt_dtype dtypes[] = {[DT_OPERANDS_NARROWED] = call->in[1].dtype,
+                               [DT_OPERANDS_F16] = DT_F16,
+                               [DT_OPERANDS_BF16] = DT_BF16};
     dt_dtype dtype = dtypes[rules->value[DT_RULE_MATMUL_OPERANDS]];
     return dtype == DT_F32 ? DT_NO_DTYPE : dtype;
 }

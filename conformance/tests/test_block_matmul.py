@@ -62,7 +62,6 @@ def test_flushed_scales_are_named(results):
     assert case["cause"] == "subnormals=flush_inputs"
 
 
-@pytest.mark.sanitize
 def test_a_fault_is_explained_with_its_terms(results, root):
     backend = "--backend", root / "conformance/faults/backend.py"
     flags = *backend, "--option", "fault=product_drops_odd_block"

@@ -123,7 +123,10 @@ static void multiply_row(const product *job, int64_t row) {
 }
 
 dt_status dt_compute_block_matmul(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    const dt_dtype choices[] = {DT_F32, call->in[1].dtype, DT_F16, DT_BF16};
+    const dt_dtype choices[] = {[DT_OPERANDS_EXACT] = DT_F32,
+                                [DT_OPERANDS_NARROWED] = call->in[1].dtype,
+                                [DT_OPERANDS_F16] = DT_F16,
+                                [DT_OPERANDS_BF16] = DT_BF16};
     const dt_dtype narrowed = choices[rules->value[DT_RULE_MATMUL_OPERANDS]];
     const int64_t width = call->in[1].shape[1];
     const dt_block_layout *layout = dt_block_layout_of(call->block_format);

@@ -47,7 +47,7 @@ def extreme(length: int, width: int) -> Array:
     """Held, with the greatest code throughout: sums of their products pass 16 bits."""
     k, column = np.indices((length, width))
     is_negative = (column == 1) | ((column == 2) & (k % 2 == 1)) | ((column == 3) & (k % 32 >= 16))
-    return np.where(is_negative, -1.0, 1.0) * TOP_CODE / 64
+    return np.where(is_negative, -TOP_CODE / 64, TOP_CODE / 64)
 
 
 def _is_near_tie(x: Array, span: int) -> Array:

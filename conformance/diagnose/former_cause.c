@@ -3,6 +3,7 @@
 #include "base_rates.h"
 #include "call_faults.h"
 #include "call_list.h"
+#include "causes.h"
 #include "excerpts.h"
 #include "fatal.h"
 #include "mismatch_stats.h"
@@ -180,13 +181,7 @@ words find_former_causes(const rerunner *rerun, const call_list *list, rule_conf
 }
 
 void add_wider_cause(fault_class *fault) {
-    static const char *const pairs[][2] = {
-        {"rounding=ties_toward_zero", "ties"}, {"f4_zero=positive", "sign_of_zero"},
-        {"e8m0_top=number", "nan_lost"},       {"scale_wraps", "block_scale"},
-        {"scale_floor", "wrong_values"},       {"halved", "tiny_scale"}};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
-        if (strcmp(fault->cause, pairs[i][0]) == 0) {
-            words_add(&fault->also, pairs[i][1]);
-        }
+    if (wider_cause_of(fault->cause)) {
+        words_add(&fault->also, wider_cause_of(fault->cause));
     }
 }

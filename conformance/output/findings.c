@@ -42,8 +42,11 @@ static members list_members(const record *run, grouping how) {
     return all;
 }
 
+/* A wider cause is only for known-failure lists. As a heading it would hide the class's own. */
 static bool can_join(const member *each, const char *cause) {
-    return !each->grouped && class_has_cause(&each->fault, cause);
+    const char *wider = wider_cause_of(each->fault.cause);
+    return !each->grouped && class_has_cause(&each->fault, cause) &&
+           !(wider && strcmp(wider, cause) == 0);
 }
 
 static const char *commonest_cause(const members *all) {

@@ -40,7 +40,12 @@ def as_bytes(column: Array) -> Array:
     return np.ascontiguousarray(column).view(U8)
 
 
-class BlockDecoders:
+class BlockTables:
+    def nf4_levels(self) -> Array:
+        return NF4
+
+
+class BlockDecoders(BlockTables):
     def half(self, blocks: Array, at: int) -> Array:
         return blocks[:, at : at + 2].copy().view(F16).astype(F32)
 
@@ -69,9 +74,6 @@ class BlockDecoders:
 
     def by_sub_block(self, scale: Array, factors: Array) -> Array:
         return np.repeat(scale * factors.astype(F32), 256 // factors.shape[1], 1)
-
-    def nf4_levels(self) -> Array:
-        return NF4
 
     def small_terms(self, b: Array, format: str) -> Terms:
         if format == "nf4":
@@ -128,7 +130,7 @@ class BlockDecoders:
         return values.reshape(*data.shape[:-1], data.shape[-1] // size * elements)
 
 
-class BlockEncoders:
+class BlockEncoders(BlockTables):
     """Each `encode_` step takes f32 blocks, and gives the columns of their bytes."""
 
     def extreme(self, x: Array) -> Array:

@@ -27,6 +27,8 @@ SLOW |= {"block_weights_in_bf16", "product_drops_last_block", "product_stops_ear
 SLOW |= {"product_keeps_offset", "product_misreads_one_bit", "activations_divide_by_zero"}
 SLOW |= {"product_ignores_strides", "activations_in_q8_k", "product_skips_spare_rows"}
 SLOW |= {"block_operands_in_f16", "activations_truncated"}
+SLOW |= {"scale_in_input_dtype", "range_in_f16", "reciprocal_in_scale_dtype", "centres_in_f16"}
+SLOW |= {"zero_point_added_in_f16", "nf4_ties_up"}
 # The binary operations of the clean backend.
 IN_PROMOTE_CASES = {
     *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "pow", "minimum"),

@@ -70,8 +70,9 @@ typedef struct dt_backend {
     dt_status (*download)(void *host, const void *device, uint64_t bytes, dt_error *error);
     dt_status (*synchronise)(dt_error *error);
 
-    /* For benchmarks on a device: a copy within it, and its own clock. `stop_timer` waits, and
-     * gives the seconds that the device spent since `start_timer`. */
+    /* For benchmarks on a device: a copy within it, and its own clock. With opaque memory, `copy`
+     * gets two handles. `stop_timer` waits, and gives the seconds that the device spent since
+     * `start_timer`. */
     dt_status (*copy)(void *to, const void *from, uint64_t bytes, dt_error *error);
     dt_status (*start_timer)(dt_error *error);
     dt_status (*stop_timer)(double *seconds, dt_error *error);

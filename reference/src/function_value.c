@@ -73,13 +73,21 @@ static long double logaddexp(long double a, long double b) {
     return a == b ? a + logl(2) : fmaxl(a, b) + log1pl(expl(-fabsl(a - b)));
 }
 
+/* On AMD's processors log10l misses some powers of ten, which a directed rounding would show. */
+static long double log_of_base_10(long double x) {
+    long double y = log10l(x), power = 1;
+    for (int exponent = 0; exponent <= 22 && power <= x; exponent++, power *= 10) {
+        y = power == x ? exponent : y;
+    }
+    return y;
+}
+
 static long double (*const from_libm[DT_OP_END])(long double) = {
-    [DT_OP_SQRT] = sqrtl, [DT_OP_EXP] = expl,     [DT_OP_EXP2] = exp2l,   [DT_OP_EXPM1] = expm1l,
-    [DT_OP_LOG] = logl,   [DT_OP_LOG2] = log2l,   [DT_OP_LOG10] = log10l, [DT_OP_LOG1P] = log1pl,
-    [DT_OP_SIN] = sinl,   [DT_OP_COS] = cosl,     [DT_OP_TAN] = tanl,     [DT_OP_ASIN] = asinl,
-    [DT_OP_ACOS] = acosl, [DT_OP_ATAN] = atanl,   [DT_OP_SINH] = sinhl,   [DT_OP_COSH] = coshl,
-    [DT_OP_TANH] = tanhl, [DT_OP_ASINH] = asinhl, [DT_OP_ACOSH] = acoshl, [DT_OP_ATANH] = atanhl,
-    [DT_OP_ERF] = erfl,
+    [DT_OP_SQRT] = sqrtl,   [DT_OP_EXP] = expl,     [DT_OP_EXP2] = exp2l,   [DT_OP_EXPM1] = expm1l,
+    [DT_OP_LOG] = logl,     [DT_OP_LOG2] = log2l,   [DT_OP_LOG1P] = log1pl, [DT_OP_SIN] = sinl,
+    [DT_OP_COS] = cosl,     [DT_OP_TAN] = tanl,     [DT_OP_ASIN] = asinl,   [DT_OP_ACOS] = acosl,
+    [DT_OP_ATAN] = atanl,   [DT_OP_SINH] = sinhl,   [DT_OP_COSH] = coshl,   [DT_OP_TANH] = tanhl,
+    [DT_OP_ASINH] = asinhl, [DT_OP_ACOSH] = acoshl, [DT_OP_ATANH] = atanhl, [DT_OP_ERF] = erfl,
 };
 
 static long double estimate(dt_op op, double a, double b) {
@@ -90,6 +98,8 @@ static long double estimate(dt_op op, double a, double b) {
         return 1.0L / a;
     case DT_OP_RSQRT:
         return 1 / sqrtl(a);
+    case DT_OP_LOG10:
+        return log_of_base_10(a);
     case DT_OP_POW:
         return powl(a, b);
     case DT_OP_ATAN2:

@@ -85,7 +85,8 @@ def test_a_caller_of_a_backend(cc, call, build, tmp_path, backend):
     ids=["shorter", "longer"],
 )
 def test_a_table_of_another_size(cc, results, tmp_path, size, evidence):
-    cc("first", "sized_table.c", f"-DTABLE_SIZE=({size})", "-shared", "-fPIC", "-o", "sized.so")
+    header = "first" if evidence == "native" else "present"
+    cc(header, "sized_table.c", f"-DTABLE_SIZE=({size})", "-shared", "-fPIC", "-o", "sized.so")
     run = results("--backend", tmp_path / "sized.so", "negative/i32/values")
     assert [case["status"] for case in run["cases"]] == ["passed"]
     assert run["backend"]["evidence"] == evidence

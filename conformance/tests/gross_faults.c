@@ -3,7 +3,7 @@
  *   gross_faults PACK STRIDE [PROFILE...] < CASES
  *
  * Each profile is declared in turn. With none, each value of each rule is, for the cases that the
- * rule touches. A declaration takes one case in STRIDE. The backend is the reference under the
+ * rule touches. A declaration takes its first case, and one in STRIDE. The backend is the reference under the
  * declared rules, which must pass, and then the same with a gross fault, which must fail. With no
  * profile, each result dtype that a backend is free to choose is tried too.
  *
@@ -201,7 +201,7 @@ static void check_declaration(declaration *each, const char *id, const call_list
     rule_set touching = rules_of_calls(list);
     touching |= op_promotes(list->items[0]->args.op) ? DT_BY(PROMOTION) : 0;
     if (((config.declared & touching) || config.accuracy.keys) &&
-        each->touched++ % stride == each->value % stride) {
+        (each->touched++ % stride == each->value % stride || !each->tried)) {
         char *where = format("%s under %s", id, each->name);
         check_case(where, list, &config);
         each->tried++;

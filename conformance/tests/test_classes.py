@@ -48,7 +48,8 @@ def mx_quantize(x, dtype, axis):
     return encode(x, dtype, axis, divisor=lambda e: np.exp2(np.maximum(e, -126)))
 """
     case = failure(MX_ENCODER + source, "mx_quantize/f32/f4e2m1/values")
-    assert causes(case) == ["tiny_scale"]
+    assert causes(case) == ["halved"]
+    assert "tiny_scale" in case["classes"][0]["also"]
     assert "the scale f8e8m0:0x00" in case["examples"][0]["context"]
 
 
@@ -62,7 +63,7 @@ def mx_quantize(x, dtype, axis):
     return encode(x, dtype, axis, exponents=lambda e: e, finish=ties_down)
 """
     case = failure(MX_ENCODER + source, f"mx_quantize/f32/f4e2m1/{check}")
-    assert causes(case) == ["block_scale", "ties", "sign_of_zero"]
+    assert causes(case) == ["scale_wraps", "ties", "f4_zero=positive"]
     assert "2^-127" in case["classes"][0]["explanation"]
     assert "where f8e8m0:0x00" in case["examples"][0]["context"]
 

@@ -72,11 +72,12 @@ def test_every_operand_of_every_operation_alone_gets_every_kind_of_view(dtcheck,
                 seen[operand] |= kinds[index]
     assert set(inputs) == set(cases)
     assert (
-        min(ranks[op, 0] for op in cases.keys() - {"unpack", "scaled_matmul"})
+        min(ranks[op, 0] for op in cases.keys() - {"unpack", "scaled_matmul", "block_matmul"})
         == ranks["matmul", 1]
         == 3
     )
     assert [ranks["scaled_matmul", index] for index in range(5)] == [2] * 5
+    assert [ranks["block_matmul", index] for index in range(3)] == [2] * 3
     missing = {}
     for (op, index), rank in ranks.items():
         due = KINDS_BY_RANK[rank] | (REPEATS_BY_RANK[rank] if index < inputs[op] else set())

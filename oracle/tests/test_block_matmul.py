@@ -9,7 +9,7 @@ from dtcheck.oracle.cases.catalog import entries
 
 
 def results_under_every_choice(name):
-    """For each call: its operands, its results, and their bounds, which are inf if a choice shows."""
+    """For each call: its operands, results and bounds. A bound is inf if a choice shows."""
     for call, (answer,) in entries()[f"block_matmul/{name}/f32/values"].checks():
         expected = answer.tensor.floats()
         bound = np.where(answer.marked("bounded"), answer.bounds.get("bound", 0), 0)

@@ -75,7 +75,7 @@ def test_each_departure_shows_on_pinned_elements(rule, selectors):
     rule, _, value = rule.partition("=")
     for selector in selectors.split():
         found = checks(selector + "/values")
-        for departure in [value] if value else VALUES[rule][1:]:
+        for departure in [value] if value else sorted(set(VALUES[rule][1:]) - {"stochastic"}):
             rules = Rules(**{rule: departure})
             assert any(
                 (

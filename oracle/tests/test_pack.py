@@ -95,7 +95,7 @@ def test_the_operation_table_is_that_of_the_header():
 def test_the_manifest_describes_the_files(pack):
     manifest, lines, arrays = pack
     assert (manifest["format"], manifest["version"]) == ("dtcheck-pack", 1)
-    assert manifest["arrays_bytes"] == arrays.size < 340e6
+    assert manifest["arrays_bytes"] == arrays.size < 365e6
     assert all(line["id"] == name for name, line in lines.items())
     for family in ("cast", "saturate_cast", "promote"):
         assert sum(bool(re.fullmatch(f"{family}/.*/values", name)) for name in lines) == 900

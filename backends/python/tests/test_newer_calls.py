@@ -119,7 +119,7 @@ def add(a, b):
     tensors = [x for x in (a, b) if isinstance(x, np.ndarray)]
     if len({x.dtype for x in tensors}) > 1 or tensors[0].dtype.name == "uint2":
         raise TypeError("not these dtypes")
-    return (np.asarray(a).astype(np.int64) + np.asarray(b).astype(np.int64)).astype(tensors[0].dtype)
+    return (np.asarray(a).astype("i8") + np.asarray(b).astype("i8")).astype(tensors[0].dtype)
 """
 
 

@@ -1,7 +1,8 @@
 """Keeps a backend of release 0.1.0 working on dtypes that its operations did not take then.
 
-Such a backend could not say that it lacks them, and is more likely to raise KeyError. So it is first
-tried on trivial operands, and an exception there is a skip. Once it passes, it is judged as usual.
+Such a backend could not say that it lacks them, and is more likely to raise KeyError. So it is
+first tried on trivial operands, and an exception there is a skip. Once it passes, it is judged as
+usual.
 """
 
 from collections.abc import Callable

@@ -164,7 +164,7 @@ def _nvfp4(x: Tensor, tensor_scale: float, axis: int = 1) -> Check:
 
 def _nvfp4_values(source: Dtype) -> Iterator[Check]:
     random = Random("nvfp4 encoder", source)
-    levels = np.unique(all_codes(E2M1).floats()) / E2M1.largest
+    levels = np.unique(all_codes(E2M1).floats() + 0.0) / E2M1.largest
     make = Blocks(random, NVFP4_BLOCK, NVFP4_BLOCK, levels)
     count = WHOLE_CALL // NVFP4_BLOCK
 

@@ -84,7 +84,7 @@ def _sparse_sums(op: str, dtype: Dtype, lengths: tuple[int, ...]) -> Iterator[Ch
     if not dtype.is_a(Kind.WHOLE) and (op == "mean" or (op == "sum" and dtype.bits < 32)):
         for length in lengths:
             values = sparse_rows(dtype, length)
-            if dtype.bits < 8:  # the mean of those underflows
+            if dtype.part.exponent_bits <= 3:  # the mean of those underflows
                 values = np.concatenate([values, np.full((1, length), 2.0)])
             rows = held(dtype, values)
             yield from _along(op, rows, both_axes=True)

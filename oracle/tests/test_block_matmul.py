@@ -21,7 +21,12 @@ def results_under_every_choice(name):
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(name, marks=[pytest.mark.nightly] * name.endswith(("2_k", "3_k", "5_k", "6_k"))) for name in BLOCK_FORMATS],
+    [
+        pytest.param(
+            name, marks=[pytest.mark.nightly] * name.endswith(("2_k", "3_k", "5_k", "6_k"))
+        )
+        for name in BLOCK_FORMATS
+    ],
 )
 @np.errstate(all="ignore")
 def test_a_stuck_bit_or_a_dropped_block_fails_under_every_choice(name):
@@ -42,7 +47,9 @@ def test_a_stuck_bit_or_a_dropped_block_fails_under_every_choice(name):
                 if len(left):
                     misread = (blocks | left if stuck else blocks & ~left).reshape(len(left), -1)
                     results = exact_values(misread, format) @ x
-                    caught[~caught] = (~(np.abs(results - expected[row]) <= slack[row]) & (slack[row] < np.inf)).any(axis=1)
+                    caught[~caught] = (
+                        ~(np.abs(results - expected[row]) <= slack[row]) & (slack[row] < np.inf)
+                    ).any(axis=1)
     missed = np.argwhere(~is_caught).tolist()
     if name == "nf4":  # its scale has the 24 bits of a result, whose bound is 12 roundoffs
         missed = [(one, stuck, bit) for one, stuck, bit in missed if bit >= 8]

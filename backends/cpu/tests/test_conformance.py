@@ -5,30 +5,13 @@ import platform
 import pytest
 
 from dtcheck.oracle.block_formats import BLOCK_FORMATS
+from dtcheck.oracle.rules import VALUES
 
 ISAS = ["baseline", "avx2", "avx512", "neon"]
 FOREIGN = "neon" if platform.machine().lower() in ("x86_64", "amd64") else "avx2"
 
 # What the reference does wherever the specification leaves a choice or an open answer.
-REFERENCE = {
-    "f8_overflow": "nonfinite",
-    "e8m0_rounding": "nearest",
-    "invalid_to_int": "saturate",
-    "int_division": "zero",
-    "wide_shift": "fill",
-    "zero_sign": "ordered",
-    "mx_scale": "floor",
-    "scalar_precision": "result",
-    "int_matmul": "i32",
-    "fma": "fused",
-    "trunc_quotient": "exact",
-    "arg_nan": "first",
-    "q8_0_encoder": "reference",
-    "block_fma": "unfused",
-    "mxfp4_scale": "floor",
-    "mxfp4_ties": "toward_zero",
-    "nf4_encoder": "reciprocal",
-}
+REFERENCE = {rule: values[0] for rule, values in VALUES.items()}
 
 # The functions that use SLEEF or libmvec.
 UNARY = ("sin", "cos", "tan", "asin", "acos", "atan", "atanh", "erf", "gelu")

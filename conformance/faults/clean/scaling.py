@@ -44,11 +44,19 @@ class Scaling(Casts):
         return self.saturate_cast(code, dtype)
 
     def dequantize(
-        self, codes: Array, scale: Array, zero: Array, axis: int | None, block: int = 0, *,
+        self,
+        codes: Array,
+        scale: Array,
+        zero: Array,
+        axis: int | None,
+        block: int = 0,
+        *,
         dtype: Dtype | None = None,
     ) -> Array:
         scale, zero = (self.spread(each, codes, axis, block) for each in (scale, zero))
-        return self.scale_up(self.centred(codes, zero), scale, scale.dtype if dtype is None else dtype)
+        return self.scale_up(
+            self.centred(codes, zero), scale, scale.dtype if dtype is None else dtype
+        )
 
     def scale_up(self, steps: Array, scale: Array, dtype: Dtype) -> Array:
         return self.write(steps * self.widen_scale(scale).astype(F64), dtype)

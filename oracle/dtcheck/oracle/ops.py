@@ -66,7 +66,7 @@ class Op:
 
 _Row = tuple[str, str, str, list[Dtype], Gives, Accuracy]  # names, and the other fields of an Op
 
-INTEGER_CODES = [DTYPES[name] for name in "i4 u4 qint8 quint8 i16 u16 i2 u2".split()]
+INTEGER_CODES = [DTYPES[name] for name in ["i4", "u4", "qint8", "quint8", "i16", "u16", "i2", "u2"]]
 F8_CODES = [d for d in DTYPES.values() if is_f8(d)]
 CODES = [*INTEGER_CODES, *F8_CODES, E2M1]
 MX_ELEMENTS = [DTYPES[name] for name in ["i8", "f8e4m3fn", "f8e5m2", "f6e2m3", "f6e3m2", "f4e2m1"]]

@@ -130,7 +130,9 @@ class Bridge:
 
     def _find_dtype(self, call: int, answer: int) -> None:
         op, function = self._look_up(call)
-        c_int32.from_address(answer).value = self._trials[op.name].guard(call, function.result_dtype)
+        c_int32.from_address(answer).value = self._trials[op.name].guard(
+            call, function.result_dtype
+        )
 
 
 def _label(module: ModuleType, attribute: str) -> str:

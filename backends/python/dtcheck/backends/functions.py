@@ -65,7 +65,9 @@ class Function:
         self._trials: dict[tuple[Any, ...], bool] = {}
         self.promotes = op.form in ("ELEMENTWISE", "REDUCE", "MATMUL", "ALONG_AXIS", "NORM")
         self.requires_out = out is not None and out.default is out.empty
-        self._dtype = DtypeParameter(op.name, function, count(op)) if op.form == "DEQUANTIZE" else None
+        self._dtype = (
+            DtypeParameter(op.name, function, count(op)) if op.form == "DEQUANTIZE" else None
+        )
         self.takes_dtype = self._dtype is not None and self._dtype.exists
         self._keywords: dict[str, Any] = {}  # of the call that is running
 

@@ -8,7 +8,7 @@ from ..ops import CODES, OPS
 from ..tensor import Call, Tensor
 
 # Release 0.1.0 had these, with f32 scales. Their cases are the largest.
-FIRST_CODES = "i4 u4 qint8 quint8 f8e4m3fn f8e5m2 f8e4m3fnuz f8e5m2fnuz".split()
+FIRST_CODES = ["i4", "u4", "qint8", "quint8", "f8e4m3fn", "f8e5m2", "f8e4m3fnuz", "f8e5m2fnuz"]
 # Few libraries have these, so f32 is their only source.
 RARE_CODES = ["f8e3m4", "f8e4m3", "f8e4m3b11fnuz"]
 # By the dtypes of the floats and of the scale: the codes, where they are not both f32.
@@ -51,9 +51,7 @@ class Stem:
             return (self.op, self.floats, self.codes, *(() if self.is_in_f32 else (self.scale,)))
         return (self.op, self.codes, *(() if self.is_in_f32 else (self.scale, self.floats)))
 
-    def call(
-        self, inputs: tuple[Tensor, ...], axis: int | None, block: int | None = None
-    ) -> Call:
+    def call(self, inputs: tuple[Tensor, ...], axis: int | None, block: int | None = None) -> Call:
         result = None if self.floats is self.scale else self.floats
         return Call(self.op, inputs, self.codes if self.quantizes else result, axis, block)
 

@@ -13,8 +13,8 @@ from ..random_bits import Random
 from ..rounding import nearest
 from ..tensor import Array, Call, Tensor, all_codes, joined, wrapped
 from . import shapes
-from .case import Case, Check, answered, case
 from .affine_codes import ties
+from .case import Case, Check, answered, case
 from .samples import finite, landmarks, with_neighbours
 
 FORMS: tuple[tuple[shapes.Shape, int], ...] = (

@@ -64,8 +64,8 @@ def values(stem: Stem) -> Iterator[Check]:
     for zero_point in _zero_points(stem.codes):
         random, elements = Random("weight blocks", stem.codes), _elements(stem, zero_point)
         half = np.resize(elements, -(-elements.size // ROW) * ROW)
-        rows = np.append(half[random.order(half.size)], half[random.order(half.size)])
-        rows = rows.reshape(-1, ROW)
+        both = np.append(half[random.order(half.size)], half[random.order(half.size)])
+        rows = both.reshape(-1, ROW)
         if stem.quantizes:  # the last row is not only codes and ties
             rows[-1, ::2] *= random.uniform(0.5, 1, ROW // 2)
         for block in BLOCK_SIZES:
@@ -74,7 +74,9 @@ def values(stem: Stem) -> Iterator[Check]:
 
 
 def layout(stem: Stem) -> Iterator[Check]:
-    forms = [(*form, point) for point in _zero_points(stem.codes) for form in LAYOUTS]
+    forms = [
+        (shape, block, point) for point in _zero_points(stem.codes) for shape, block in LAYOUTS
+    ]
     if stem.codes.name in THREADED_CODES and stem.floats is stem.scale:
         forms.append((THREADED, 32, middle_code(stem.codes)))
     for shape, block, zero_point in forms:

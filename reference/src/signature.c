@@ -1,67 +1,6 @@
 #include "signature.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-typedef struct shape_text {
-    char text[DT_MAX_RANK * 22 + 3];
-} shape_text;
-
-static shape_text text_of(int rank, const int64_t *shape) {
-    shape_text result = {"["};
-    size_t used = 1;
-    for (int axis = 0; axis < rank; axis++) {
-        used += (size_t)snprintf(result.text + used, sizeof result.text - used, "%s%" PRId64,
-                                 axis > 0 ? ", " : "", shape[axis]);
-    }
-    result.text[used] = ']';
-    return result;
-}
-
-static dt_outline outline_like(const dt_view *view, dt_dtype dtype) {
-    dt_outline outline = {dtype, view->rank, {0}};
-    memcpy(outline.shape, view->shape, sizeof outline.shape);
-    return outline;
-}
-
-dt_status dt_outline_check_size(const dt_call *call, int rank, const int64_t *shape, dt_dtype dtype,
-                                dt_error *error) {
-    if (rank < 0 || rank > DT_MAX_RANK) {
-        return dt_fail(error, DT_ERROR_SHAPE, "%s: a view has rank %d; ranks run from 0 to %d",
-                       dt_call_name(call), rank, DT_MAX_RANK);
-    }
-    int64_t bytes = dt_size(dtype) > 0 ? dt_size(dtype) : 1;
-    for (int axis = 0; axis < rank; axis++) {
-        if (shape[axis] < 0) {
-            return dt_fail(error, DT_ERROR_SHAPE, "%s: shape %s has a negative extent",
-                           dt_call_name(call), text_of(rank, shape).text);
-        }
-        if (shape[axis] > 0 && __builtin_mul_overflow(bytes, shape[axis], &bytes)) {
-            return dt_fail(error, DT_ERROR_SHAPE,
-                           "%s: shape %s has too many elements; the limit is 2^63 - 1 bytes",
-                           dt_call_name(call), text_of(rank, shape).text);
-        }
-    }
-    return DT_OK;
-}
-
-dt_status dt_outline_match(const dt_call *call, const char *role, const dt_view *view,
-                           const dt_outline *outline, dt_error *error) {
-    if (outline->dtype != DT_NO_DTYPE && view->dtype != outline->dtype) {
-        return dt_fail(error, DT_ERROR_DTYPE, "%s: the %s is %s, but must be %s",
-                       dt_call_name(call), role, dt_name(view->dtype), dt_name(outline->dtype));
-    }
-    bool same = view->rank == outline->rank;
-    for (int axis = 0; same && axis < view->rank; axis++) {
-        same = view->shape[axis] == outline->shape[axis];
-    }
-    if (!same) {
-        return dt_fail(error, DT_ERROR_SHAPE, "%s: the %s has shape %s, but must have %s",
-                       dt_call_name(call), role, text_of(view->rank, view->shape).text,
-                       text_of(outline->rank, outline->shape).text);
-    }
-    return DT_OK;
-}
 
 static dt_status check_input(const dt_call *call, int index, dt_error *error) {
     const dt_view *view = dt_call_input(call, index);
@@ -118,8 +57,8 @@ static dt_status check_axis(const dt_call *call, dt_error *error) {
     }
     if (call->axis < 0 || call->axis >= call->in[0].rank) {
         return dt_fail(error, DT_ERROR_SHAPE, "%s: shape %s has no axis %d; axes count from 0",
-                       dt_call_name(call), text_of(call->in[0].rank, call->in[0].shape).text,
-                       call->axis);
+                       dt_call_name(call),
+                       dt_shape_text_of(call->in[0].rank, call->in[0].shape).text, call->axis);
     }
     return DT_OK;
 }
@@ -143,8 +82,9 @@ static dt_status broadcast(const dt_call *call, int inputs, int skipped, dt_outl
             }
             if (widest && view->shape[own] != result->shape[axis]) {
                 return dt_fail(error, DT_ERROR_SHAPE, "%s: shapes %s and %s do not broadcast",
-                               dt_call_name(call), text_of(widest->rank, widest->shape).text,
-                               text_of(view->rank, view->shape).text);
+                               dt_call_name(call),
+                               dt_shape_text_of(widest->rank, widest->shape).text,
+                               dt_shape_text_of(view->rank, view->shape).text);
             }
             widest = view;
             result->shape[axis] = view->shape[own];
@@ -190,7 +130,8 @@ static dt_status outline_matmul(const dt_call *call, dt_outline *result, dt_erro
     if (a->rank < 2 || b->rank < 2 || a->shape[a->rank - 1] != b->shape[b->rank - 2]) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "matmul: shapes %s and %s do not fit [..., m, k] and [..., k, n]",
-                       text_of(a->rank, a->shape).text, text_of(b->rank, b->shape).text);
+                       dt_shape_text_of(a->rank, a->shape).text,
+                       dt_shape_text_of(b->rank, b->shape).text);
     }
     dt_status status = broadcast(call, 2, 2, result, error);
     result->shape[result->rank - 2] = a->shape[a->rank - 2];
@@ -214,8 +155,8 @@ static dt_status check_product_scale(const dt_call *call, int operand, dt_error 
         return dt_fail(error, DT_ERROR_SHAPE,
                        "scaled_matmul: %c_scale has shape %s, which does not divide %c's shape %s; "
                        "give a 0-d scale, or a 2-d one whose extents divide those",
-                       name, text_of(scale->rank, scale->shape).text, name,
-                       text_of(x->rank, x->shape).text);
+                       name, dt_shape_text_of(scale->rank, scale->shape).text, name,
+                       dt_shape_text_of(x->rank, x->shape).text);
     }
     return DT_OK;
 }
@@ -223,9 +164,9 @@ static dt_status check_product_scale(const dt_call *call, int operand, dt_error 
 static dt_status outline_scaled_matmul(const dt_call *call, dt_outline *result, dt_error *error) {
     const dt_view *a = &call->in[0], *b = &call->in[1];
     if (a->rank != 2 || b->rank != 2 || a->shape[1] != b->shape[0]) {
-        return dt_fail(error, DT_ERROR_SHAPE,
-                       "scaled_matmul: shapes %s and %s do not fit [m, k] and [k, n]",
-                       text_of(a->rank, a->shape).text, text_of(b->rank, b->shape).text);
+        return dt_fail(
+            error, DT_ERROR_SHAPE, "scaled_matmul: shapes %s and %s do not fit [m, k] and [k, n]",
+            dt_shape_text_of(a->rank, a->shape).text, dt_shape_text_of(b->rank, b->shape).text);
     }
     *result = (dt_outline){call->dtype, 2, {a->shape[0], b->shape[1]}};
     dt_status status = check_product_scale(call, 0, error);
@@ -254,7 +195,7 @@ static dt_status outline_scales(const dt_call *call, dt_dtype dtype, dt_outline 
         return dt_fail(error, DT_ERROR_SHAPE, "%s: the block size is %" PRId64 "; give 1 or more",
                        dt_call_name(call), block);
     }
-    *scales = outline_like(&call->in[0], dtype);
+    *scales = dt_outline_like(&call->in[0], dtype);
     scales->shape[call->axis] = length / block + (length % block != 0);
     return DT_OK;
 }
@@ -299,7 +240,8 @@ static dt_status outline_unpack(const dt_call *call, dt_outline *result, dt_erro
         bytes->shape[0] < packed_bytes(call->count, call->dtype)) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "unpack: cannot read %" PRId64 " elements of %s from bytes of shape %s",
-                       call->count, dt_name(call->dtype), text_of(bytes->rank, bytes->shape).text);
+                       call->count, dt_name(call->dtype),
+                       dt_shape_text_of(bytes->rank, bytes->shape).text);
     }
     *result = (dt_outline){call->dtype, 1, {call->count}};
     return DT_OK;
@@ -320,14 +262,14 @@ static dt_status outline_blocks(const dt_call *call, dt_outline *result, dt_erro
     if (x->rank == 0 || x->shape[x->rank - 1] % from != 0) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "%s: the rows of shape %s are not whole blocks; a block of %s has %d %s",
-                       dt_call_name(call), text_of(x->rank, x->shape).text, block->name, from,
-                       encodes ? "elements" : "bytes");
+                       dt_call_name(call), dt_shape_text_of(x->rank, x->shape).text, block->name,
+                       from, encodes ? "elements" : "bytes");
     }
-    *result = outline_like(x, encodes ? DT_U8 : DT_F32);
+    *result = dt_outline_like(x, encodes ? DT_U8 : DT_F32);
     int64_t *length = &result->shape[x->rank - 1];
     if (__builtin_mul_overflow(*length / from, to, length)) {
         return dt_fail(error, DT_ERROR_SHAPE, "%s: shape %s has too many blocks",
-                       dt_call_name(call), text_of(x->rank, x->shape).text);
+                       dt_call_name(call), dt_shape_text_of(x->rank, x->shape).text);
     }
     return DT_OK;
 }
@@ -340,7 +282,8 @@ static dt_status outline_block_matmul(const dt_call *call, dt_outline *result, d
             error, DT_ERROR_SHAPE,
             "block_matmul: the weights decode to shape %s and x has %s, which do not fit "
             "[m, k] and [k, n]",
-            text_of(result->rank, result->shape).text, text_of(x->rank, x->shape).text);
+            dt_shape_text_of(result->rank, result->shape).text,
+            dt_shape_text_of(x->rank, x->shape).text);
     }
     result->shape[1] = x->shape[1];
     return status;
@@ -351,7 +294,7 @@ static dt_status check_random_bits(const dt_call *call, dt_error *error) {
         return dt_fail(error, DT_ERROR_VALUE, "%s: the bit count is %d; give 1 to 32",
                        dt_call_name(call), dt_call_bit_count(call));
     }
-    const dt_outline like_x = outline_like(&call->in[0], DT_U32);
+    const dt_outline like_x = dt_outline_like(&call->in[0], DT_U32);
     return dt_outline_match(call, "array of random bits", &call->in[1], &like_x, error);
 }
 
@@ -361,7 +304,7 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
     outputs[0].rank = 0;
     switch (dt_operation_of(call->op)->form) {
     case DT_FORM_CAST:
-        outputs[0] = outline_like(x, call->dtype);
+        outputs[0] = dt_outline_like(x, call->dtype);
         return DT_OK;
     case DT_FORM_ELEMENTWISE:
         return broadcast(call, dt_operation_of(call->op)->inputs, 0, outputs, error);
@@ -371,36 +314,36 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
         }
         return outline_reduction(call, outputs, error);
     case DT_FORM_ALONG_AXIS:
-        outputs[0] = outline_like(x, DT_NO_DTYPE);
+        outputs[0] = dt_outline_like(x, DT_NO_DTYPE);
         return check_axis(call, error);
     case DT_FORM_NORM:
-        outputs[0] = outline_like(x, DT_NO_DTYPE);
+        outputs[0] = dt_outline_like(x, DT_NO_DTYPE);
         return check_norm(call, error);
     case DT_FORM_MATMUL:
         return outline_matmul(call, outputs, error);
     case DT_FORM_SCALED_MATMUL:
         return outline_scaled_matmul(call, outputs, error);
     case DT_FORM_QUANTIZE:
-        outputs[0] = outline_like(x, call->dtype);
+        outputs[0] = dt_outline_like(x, call->dtype);
         return check_affine_scales(call, error);
     case DT_FORM_DEQUANTIZE:
-        outputs[0] = outline_like(x, dt_call_float_result(call));
+        outputs[0] = dt_outline_like(x, dt_call_float_result(call));
         return check_affine_scales(call, error);
     case DT_FORM_QPARAMS:
         outputs[0].dtype = DT_F32;
         outputs[1] = (dt_outline){DT_I32, 0, {0}};
         return DT_OK;
     case DT_FORM_MX_QUANTIZE:
-        outputs[0] = outline_like(x, call->dtype);
+        outputs[0] = dt_outline_like(x, call->dtype);
         return outline_scales(call, DT_F8E8M0, &outputs[1], error);
     case DT_FORM_MX_DEQUANTIZE:
-        outputs[0] = outline_like(x, DT_F32);
+        outputs[0] = dt_outline_like(x, DT_F32);
         return check_scales(call, DT_F8E8M0, error);
     case DT_FORM_NVFP4:
-        outputs[0] = outline_like(x, DT_F32);
+        outputs[0] = dt_outline_like(x, DT_F32);
         return check_scales(call, DT_F8E4M3FN, error);
     case DT_FORM_NVFP4_QUANTIZE: {
-        outputs[0] = outline_like(x, call->dtype);
+        outputs[0] = dt_outline_like(x, call->dtype);
         dt_status status = outline_scales(call, DT_F8E4M3FN, &outputs[1], error);
         return status == DT_OK ? check_scales(call, DT_F8E4M3FN, error) : status;
     }
@@ -410,7 +353,7 @@ static dt_status outline_form(const dt_call *call, dt_outline *outputs, dt_error
     case DT_FORM_BLOCK_MATMUL:
         return outline_block_matmul(call, outputs, error);
     case DT_FORM_STOCHASTIC:
-        outputs[0] = outline_like(x, call->dtype);
+        outputs[0] = dt_outline_like(x, call->dtype);
         return check_random_bits(call, error);
     case DT_FORM_PACK:
         outputs[0] = (dt_outline){DT_U8, 1, {packed_bytes(dt_view_count(x), x->dtype)}};

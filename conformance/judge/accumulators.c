@@ -191,6 +191,26 @@ static bool tf32_can_give(element_ref at, double actual, const dt_rules *rules) 
                             : fmax(by_sign[0].total.high, by_sign[1].total.high) + error > FLT_MAX;
 }
 
+bool narrow_can_miss_overflow(element_ref at, const void *expected, const rule_config *config) {
+    dt_dtype dtype = at.call->expected[0].dtype;
+    if (config->rules.value[DT_RULE_ACCUMULATE] != DT_ACCUMULATE_NARROW ||
+        at.call->args.op != DT_OP_MATMUL || !dt_is(dtype, DT_FLOATS) || dt_size(dtype) >= 4 ||
+        !(classify(dtype_at(at), expected) & (IS_NAN | IS_INF))) {
+        return false;
+    }
+    for (int i = 0; i < 2; i++) {
+        terms factors = terms_of(at, i);
+        for (int64_t k = 0; k < factors.count; k++) {
+            if (!isfinite(term_value(&factors, k, 0))) {
+                return false;
+            }
+        }
+    }
+    number_grid grid = grid_of(dtype, dt_format_of(dtype)->mantissa_bits + 1, &config->rules);
+    const sorted_terms sorted = sort_terms(at, &grid, false);
+    return sorted.by_sign[0].count && sorted.by_sign[1].count && accumulator_can_give(at, config);
+}
+
 bool accumulator_can_give(element_ref at, const rule_config *config) {
     if (operation_of(at.call)->accuracy.kind == DT_ACCURACY_PRODUCT) {
         return narrow_product_can_give(at);

@@ -1,8 +1,8 @@
 #include "allowance.h"
 
-#include "block_results.h"
 #include "accumulator_loss.h"
 #include "accumulators.h"
+#include "block_results.h"
 #include "bounds.h"
 #include "cast_view.h"
 #include "element.h"
@@ -276,8 +276,8 @@ bool difference_is_allowed(element_ref at, const void *expected, const rule_conf
            (!has_declared_ulps(at, config) && is_within_usual_bound(at, expected, marks, config)) ||
            is_within_declared_bound(at, config) || is_from_declared_model(at, config) ||
            is_from_declared_accumulator(at, expected, marks, config) ||
-           is_allowed_in_block(at, expected, config) ||
-           is_allowed_for_zero_range(at, config) ||
+           narrow_can_miss_overflow(at, expected, config) ||
+           is_allowed_in_block(at, expected, config) || is_allowed_for_zero_range(at, config) ||
            is_open_limit(at, expected) || is_nan_tied_with_infinity(at, expected, config) ||
            is_flushed_before_rounding(at, expected, config);
 }

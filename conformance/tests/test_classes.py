@@ -64,7 +64,7 @@ def mx_quantize(x, dtype, axis):
 """
     case = failure(MX_ENCODER + source, f"mx_quantize/f32/f4e2m1/{check}")
     assert causes(case) == ["scale_wraps", "ties", "f4_zero=positive"]
-    assert "2^-127" in case["classes"][0]["explanation"]
+    assert "stop at -127" in case["classes"][0]["explanation"]
     assert "where f8e8m0:0x00" in case["examples"][0]["context"]
 
 

@@ -233,3 +233,5 @@ def _layout(op: str, dtype: Dtype) -> Iterator[Check]:
         x = drawn(dtype, random.choice, [0, 1] if dtype is BOOL else np.arange(4) * unit, shape)
         yield answered(Call(op, (x,), axis=axis))
     yield from added_later(_sparse_sums(op, dtype, flat))
+    if dtype.specials is Specials.IEEE and dtype.exponent_bits <= 4:  # those means underflow
+        yield from _sparse_sums(op, dtype, (1000, LONG))

@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -18,13 +20,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # ml_dtypes 0.7 takes five times as long to import as 0.6, which ci/setup puts here.
 QUICK_ML_DTYPES = ROOT / ".venv/quick"
-# These start many Python backends to test dtcheck itself. The tests of the oracle, the adapters,
+# These start Python many times to test dtcheck itself. Other tests of the oracle, the adapters,
 # the manual and the installed package turn on what ml_dtypes does, and keep the pinned version.
 QUICK_TESTS = (
     "conformance/",
     "benchmarks/tests/test_bench",
     "reports/",
     "ci/",
+    "oracle/tests/test_command.py",
     "backends/python/tests/test_host.py",
     "backends/python/tests/test_mistakes.py",
     "backends/python/tests/test_newer_calls.py",
@@ -63,6 +66,25 @@ def dtcheck(build):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample(dtcheck):
+    """Gives a seeded sample of the selected ids: each check of every operation and dtype, all that
+    match the pattern `always`, and `share` of the rest."""
+
+    def draw(selectors, share, always="", seed=1):
+        ids = dtcheck("list", *selectors).stdout.split()
+        chance, seen, chosen = random.Random(seed), set(), set()
+        for case_id in chance.sample(ids, len(ids)):
+            *names, check = case_id.split("/")
+            traits = {(name, check) for name in names}
+            if chance.random() < share or not traits <= seen or re.fullmatch(always, case_id):
+                chosen.add(case_id)
+                seen |= traits
+        return [case_id for case_id in ids if case_id in chosen]
+
+    return draw
 
 
 @pytest.fixture(scope="session")

@@ -296,7 +296,7 @@ record run_cases(const arguments *given, run_mode mode) {
         }
         /* A pack that changed during the run proves nothing either way. */
         dt_error error;
-        require(pack_verify(&work.source, &work.ids, &error), &error);
+        require(pack_verify_again(&work.source, &work.ids, &error), &error);
     }
     pack_close(&work.source);
     words_free(&plan.command);

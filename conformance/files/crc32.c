@@ -1,4 +1,4 @@
-/* Every run verifies a pack of some 170 MB, so this takes 8 bytes a step, and 64 on x86-64. */
+/* Every run verifies a pack of some 350 MB, so this takes 8 bytes a step, and 64 on x86-64. */
 #include "crc32.h"
 
 #ifdef __x86_64__

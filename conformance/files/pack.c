@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { PACK_VERSION = 1 };
@@ -38,6 +39,8 @@ static dt_status open_file(pack_file *file, const char *folder, const char *name
         return pack_damaged(file, strerror(errno), error);
     }
     file->size = status.st_size;
+    file->changed_at = status.st_ctime;
+    file->opened_at = time(NULL);
     return DT_OK;
 }
 

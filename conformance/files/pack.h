@@ -10,6 +10,7 @@ typedef struct pack_file {
     char *path;
     int descriptor;
     int64_t size;
+    int64_t changed_at, opened_at; /* seconds of the clock; the first is st_ctime when it opened */
 } pack_file;
 
 typedef struct pack {

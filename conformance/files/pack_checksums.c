@@ -7,9 +7,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 128 << 10 };
+enum {
+    BUFFER_BYTES = 128 << 10,
+    COARSEST_FILE_TIME = 2, /* seconds; two changes this close can leave the same time */
+    SHORT_RUN = 2,          /* seconds; a longer run can spare the time to read the pack twice */
+};
 
 #define CALLS_START "{\"checksummed\""
 #define MANIFEST_END(crc) ",\"manifest_crc32\":\"" crc "\"}\n"
@@ -94,4 +100,18 @@ dt_status pack_verify(const pack *opened, const words *ids, dt_error *error) {
         }
     }
     return status;
+}
+
+static bool is_unchanged(const pack_file *file) {
+    struct stat status;
+    return time(NULL) - file->opened_at <= SHORT_RUN &&
+           file->opened_at - file->changed_at > COARSEST_FILE_TIME &&
+           fstat(file->descriptor, &status) == 0 && status.st_ctime == file->changed_at &&
+           status.st_size == file->size;
+}
+
+dt_status pack_verify_again(const pack *opened, const words *ids, dt_error *error) {
+    bool unchanged = !opened->part && is_unchanged(&opened->manifest_file) &&
+                     is_unchanged(&opened->calls) && is_unchanged(&opened->arrays);
+    return unchanged ? DT_OK : pack_verify(opened, ids, error);
 }

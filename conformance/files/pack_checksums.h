@@ -10,4 +10,8 @@ bool pack_has_checksums(const pack *opened);
  * and passes. Of a folder of parts, it reads the parts that have the cases `ids`. */
 dt_status pack_verify(const pack *opened, const words *ids, dt_error *error);
 
+/* The same for a pack that was verified after it opened. If that was moments ago, and the system
+ * shows that its files have not changed, they are not read again. */
+dt_status pack_verify_again(const pack *opened, const words *ids, dt_error *error);
+
 #endif

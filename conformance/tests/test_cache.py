@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -210,7 +211,9 @@ def cast(x, dtype): return x.astype(dtype)
 """
 
 
-def test_damage_during_a_run_is_not_blamed_on_the_backend(refusal, written, copy):
+@pytest.mark.parametrize("age", [0, 3])  # only an older pack's change times are trusted
+def test_damage_during_a_run_is_not_blamed_on_the_backend(refusal, written, copy, age):
+    time.sleep(age)
     backend = written("mine.py", OVERWRITER.format(path=str(copy / "arrays.bin")))
     line = refusal("run", "--backend", backend, "--oracle", copy, "--jobs", 1, "cast/u8/f16")
     assert "arrays.bin is damaged" in line

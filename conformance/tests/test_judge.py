@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-# Each takes about a second, so only the nightly run has the rest.
+# Each takes about a second, so the sample has only these.
 SCALED_SAMPLE = ("f8e5m2/f8e4m3fn/f32", "u8/i8/bf16", "bf16/f4e2m1/f16")
 
 
-@pytest.mark.parametrize("scaled", [SCALED_SAMPLE, pytest.param(["*"], marks=pytest.mark.nightly)])
-def test_the_judge_and_the_oracle_give_the_same_bounds(dtcheck, build, pack, scaled):
-    every = dtcheck("list", "*/values").stdout.split()
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.nightly)])
+def test_the_judge_and_the_oracle_give_the_same_bounds(dtcheck, build, pack, sample, whole):
+    every, scaled = sample(["*/values"], 1 if whole else 0.3), ["*"] if whole else SCALED_SAMPLE
     cases = [id for id in every if not id.startswith(("promote/", "scaled_matmul/"))]
     cases += dtcheck("list", *(f"scaled_matmul/{stem}/values" for stem in scaled)).stdout.split()
     done = subprocess.run(

@@ -33,7 +33,7 @@ def judged(results, written):
     [
         ("h100", "h100", "declared"),
         ("h100", "\n  block: 32\n  fraction_bits: 14", "failed"),
-        ("h100", "{block: 32, fraction_bits: 13, promote_every: 128}", "failed"),
+        nightly("h100", "{block: 32, fraction_bits: 13, promote_every: 128}", "failed"),
         nightly("block:32/fraction_bits:13/promote_every:128", "h100", "declared"),
         nightly("block:32/fraction_bits:12", "h100", "failed"),
         ("block:32/fraction_bits:22", "", "failed"),

@@ -14,11 +14,13 @@ MIXED = ("cast/f32/*16", "cast/f32/f32")
 
 
 # The layouts of products and functions take most of a minute, and a slice of them runs below.
+# A sample of these will do, as the oracle's tests give the reference every stored call.
 QUICK_CASES = ("*/values", "*cast", "add", "where", "sum", "*quantize", "*pack")
 
 
-@pytest.mark.parametrize("cases", [QUICK_CASES, pytest.param((), marks=pytest.mark.nightly)])
-def test_the_reference_passes_every_case(results, cases):
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.nightly)])
+def test_the_reference_passes_every_case(results, sample, whole):
+    cases = () if whole else sample(QUICK_CASES, 0.25, r"(\w*cast|promote)/.*/values")
     run = results("--backend", "reference", *cases)
     assert run["verdict"] == "conforms"
     assert run["summary"]["passed"] == len(run["cases"]) > 4000

@@ -104,8 +104,11 @@ def test_a_folder_does_not_hide_a_promotion_profile(dtcheck, pack, tmp_path):
     assert f"ok 1 - {ADD}" in done.stdout
 
 
+# It declines the long calls, whose million wrong results would take seconds to diagnose.
 CRASHES = """
 def add(a, b):
+    if max(a.size, b.size) > 5000:
+        raise NotImplementedError
     if {when}:
         os.abort()
     return {result}
@@ -135,6 +138,7 @@ def test_a_known_crash_does_not_excuse_wrong_values(dtcheck, backend, tmp_path):
         return dtcheck("run", *backend(source), LAYOUT, *flags, status=None).returncode
 
     run("a + b", "--write-known", tmp_path / "known.yaml")
+    assert "crash:SIGABRT" in (tmp_path / "known.yaml").read_text()
     assert run("a + b", "--known", tmp_path / "known.yaml") == 0
     assert run("a * b", "--known", tmp_path / "known.yaml") == 1
 

@@ -43,7 +43,8 @@ def is_whole(pack):
 class Oracle:
     def __init__(self, package, folder):
         self.folder, self.cache, self.gate = folder, folder / "cache", folder / "gate"
-        self.env = {**os.environ, "PYTHONPATH": str(package), "DTCHECK_CACHE": str(self.cache)}
+        path = os.pathsep.join([str(package), os.environ["PYTHONPATH"]])
+        self.env = {**os.environ, "PYTHONPATH": path, "DTCHECK_CACHE": str(self.cache)}
         self.env["GATE"] = str(self.gate)
 
     def start(self, *arguments, flags=(), **options):

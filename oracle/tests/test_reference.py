@@ -27,6 +27,7 @@ SCALED_SAMPLE = [
 ]
 LATER_DTYPES = {name for name, dtype in DTYPES.items() if not is_original(dtype)}
 AFFINE = [op.name for op in OPS.values() if op.form in ("quantize", "dequantize", "qparams")]
+LONG_CALLS = ("matmul", "scaled_matmul", "sum", "mean", "cast_stochastic")
 ON_ROWS = list(OPS)[list(OPS).index("argmax") : list(OPS).index("layer_norm") + 1]
 
 
@@ -221,6 +222,8 @@ def disagreements(library, op, limit, stride):
             if op in ON_ROWS and (turn % stride > 2 or call.inputs[0].data.size > 16 * limit):
                 continue
             if op == "block_matmul" and turn % stride > 1:
+                continue
+            if op in LONG_CALLS and turn % min(stride, 3):
                 continue
             call = shortened(call, limit)
             reference = Reference(library, call)

@@ -52,17 +52,21 @@ LAYOUTS = {
     "avx512": ("*/*f16/layout", "*/f[36][24]/layout", "*/i*/layout", "*/f8e*n/layout"),
     "neon": ("*/layout",),
 }
+# The best set runs every `values` case. The others run these, and a sample of the rest.
+ALWAYS = r"(\w+/b?f16|block_(de)?quantize/.*)/values"
 
 
 @pytest.mark.parametrize("isa", ISAS)
 @pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.nightly)])
-def test_every_case_gives_the_references_result(dtcheck, results, isa, whole):
+def test_every_case_gives_the_references_result(dtcheck, results, sample, isa, whole):
     env = {"DTCHECK_CPU_ISA": isa}
     trial = dtcheck("run", "--backend", "cpu", "cast/f32/f16/values", status=None, env=env)
     if "this machine lacks" in trial.stderr:
         pytest.skip(f"this machine lacks {isa}")
 
     selectors = () if whole else ("*/values", *LAYOUTS[isa])
+    if not whole and isa != results("--backend", "cpu", "cast/bool/u8/values")["backend"]["device"]:
+        selectors = sample(selectors, 0.15, ALWAYS, seed=isa)
     found = results("--backend", "cpu", *selectors, env=env)
 
     assert found["backend"]["device"] == isa

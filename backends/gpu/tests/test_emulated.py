@@ -18,7 +18,6 @@ LATER_CODES = re.compile(
     r"|(quantize(_blocked)?/\w+|dequantize(_blocked)?)/\w+/b?f\d+/|choose_qparams/\w+/f8"
 )
 
-SAMPLE = "--shard", "1/13"
 COMMON = ["*cast/f32", "cast/*/f32/values", "*/f32/f32", "*/bf16/bf16/values", "*quantize*/values"]
 COMMON += ["sum/*/values", "max/*f*/values", "choose_qparams", "*pack"]
 
@@ -30,15 +29,9 @@ def family(request, build):
     return request.param
 
 
-@pytest.mark.parametrize(
-    "cases",
-    [
-        pytest.param(SAMPLE, id="sample"),
-        pytest.param(COMMON, id="common"),
-        pytest.param((), id="all", marks=pytest.mark.nightly),
-    ],
-)
-def test_it_conforms_with_no_profile(results, family, cases):
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.nightly)])
+def test_it_conforms_with_no_profile(results, sample, family, whole):
+    cases = () if whole else sample([], 0.01, seed=family) + sample(COMMON, 0.15, seed=family)
     found = results("--backend", f"{family}-emulated", *cases)
     assert found["verdict"].split(";")[0] in ("conforms", "conforms where checked")
     assert found["backend"]["evidence"] == "emulated"
@@ -54,16 +47,16 @@ def test_it_conforms_with_no_profile(results, family, cases):
             assert set(case.get("open", {}).values()) <= REFERENCE_ANSWERS, case
 
 
-@pytest.mark.parametrize("others", [(), pytest.param(["matmul"], marks=pytest.mark.nightly)])
-def test_products_reach_the_library_in_a_form_that_it_takes(results, build, family, others):
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.nightly)])
+def test_products_reach_the_library_in_a_form_that_it_takes(results, build, family, whole):
     stems = [f"matmul/{dtype}/{dtype}" for dtype in ("f32", "f16", "bf16", "f8e4m3fn", "c64", "i8")]
+    ids = [f"{stem}/values" for stem in stems]
+    ids += [f"{stem}/layout" for stem in stems if whole or stem.endswith(("/f32", "/f8e4m3fn"))]
     plugin, env = build / f"tests/{family}_with_products.so", {"LD_LIBRARY_PATH": build / "tests"}
-    found = results("--backend", plugin, *stems, *others, env=env)
+    found = results("--backend", plugin, *(["matmul"] if whole else ids), env=env)
     status = {case["id"]: case["status"] for case in found["cases"]}
     assert found["verdict"].split(";")[0] in ("conforms", "conforms where checked")
-    for stem in stems:
-        for check in "values", "layout":
-            assert status[f"{stem}/{check}"] == "passed"
+    assert [status[case_id] for case_id in ids] == ["passed"] * len(ids)
 
 
 def test_an_emulated_backend_is_never_timed(dtcheck, build, family):

@@ -13,7 +13,9 @@ def ids(dtcheck, pack, later_operations):
     return values
 
 
-def test_the_usual_formulas_pass_every_case(run, ids):
+@pytest.mark.parametrize("share", [0.25, pytest.param(1, marks=pytest.mark.nightly)])
+def test_the_usual_formulas_pass_every_case(run, sample, ids, share):
+    ids = sample(ids, share)
     cases = run("numpy", *ids, status=0)["cases"]
     assert {case["id"]: case["status"] for case in cases} == dict.fromkeys(ids, "passed")
     assert not [case["id"] for case in cases if case.get("skipped_calls")]

@@ -18,17 +18,6 @@ SLOW = {"count_in_32_bits"}
 SLOW |= {"large_f64_in_f32", "splits_round_to_result", "aligned_tiles_are_biased", "batches_flush"}
 SLOW |= {"vector_adds_constant", "one_row_saturates_pairs", "large_integers_in_f32"}
 SLOW |= {"keeps_fourteen_bits", "wide_products_round_scales"}
-# The faults of `cast_stochastic` cannot share a run, so the rarer ones wait.
-SLOW |= {"drops_lowest_random_bit", "nearest_subnormals_at_random", "counts_one_short"}
-SLOW |= {"adds_bits_to_nan", "tail_ignores_random_bits", "centres_random_bits"}
-SLOW |= {"inverts_odds", "truncates_negatives_at_random", "ignores_random_bits"}
-# All are of one operation, so each needs a run of its own.
-SLOW |= {"block_weights_in_bf16", "product_drops_last_block", "product_stops_early"}
-SLOW |= {"product_keeps_offset", "product_misreads_one_bit", "activations_divide_by_zero"}
-SLOW |= {"product_ignores_strides", "activations_in_q8_k", "product_skips_spare_rows"}
-SLOW |= {"block_operands_in_f16", "activations_truncated"}
-SLOW |= {"scale_in_input_dtype", "range_in_f16", "reciprocal_in_scale_dtype", "centres_in_f16"}
-SLOW |= {"zero_point_added_in_f16", "nf4_ties_up"}
 # The binary operations of the clean backend.
 IN_PROMOTE_CASES = {
     *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "pow", "minimum"),
@@ -84,10 +73,26 @@ def rows_of(group, language):
 IN_DEFAULT_RUN = rows_of("numpy", "numpy") + rows_of("c", "C")
 FAULTS = IN_DEFAULT_RUN + rows_of("full", "C")
 LEGAL = rows_of("legal", "numpy")
+KINDS = {row["name"]: row["kind"] for row in TABLE}
+# Released libraries have had faults with these causes.
+ALWAYS = {"scale_wraps", "halved", "qparams_zero=zero", "too_few_random_bits"}
+
+
+def repeats(rows):
+    """The faults whose cause and kind have each been seen in an earlier row of their language."""
+    seen = set()
+    for row in rows:
+        traits = {(row.language, row.cause), (row.language, "kind", KINDS[row.name])}
+        if traits <= seen and ALWAYS.isdisjoint(row.cause.split(",")):
+            yield row.name
+        seen |= traits
+
+
+AT_NIGHT = SLOW | set(repeats(row for row in FAULTS if row.name not in SLOW))
 
 
 def can_share_a_run(a, b):
-    same_speed = (a.name in SLOW) == (b.name in SLOW)
+    same_speed = (a.name in AT_NIGHT) == (b.name in AT_NIGHT)
     return a.language == b.language == "numpy" and same_speed and not a.operations & b.operations
 
 
@@ -103,7 +108,7 @@ def in_groups(rows):
         pytest.param(
             group,
             id="+".join(row.name for row in group),
-            marks=[pytest.mark.nightly] * (group[0].name in SLOW),
+            marks=[pytest.mark.nightly] * (group[0].name in AT_NIGHT),
         )
         for group in groups
     ]
@@ -159,13 +164,12 @@ def test_the_default_run_has_the_cases_that_catch_them(dtcheck):
         *(pytest.param(x, True, marks=pytest.mark.nightly) for x in ("numpy", "C")),
     ],
 )
-def test_the_clean_backend_passes_the_same_cases(run, later_operations, language, slow):
+def test_the_clean_backend_passes_the_same_cases(run, language, slow):
     selectors = {
         selector
         for row in FAULTS + LEGAL
         for selector in row.selectors
-        if row.language == language and slow == (row.name in SLOW)
-        if selector.split("/")[0] not in later_operations  # test_cases.py runs all of those
+        if row.language == language and slow == (row.name in AT_NIGHT)
     }
     result = run(language, *sorted(selectors), status=0)
     assert {case["status"] for case in result["cases"]} == {"passed"}

@@ -131,10 +131,13 @@ static const product_misreading *find_misreading(const result_sample *samples, s
 }
 
 /* Sums of 16-bit floats give a small error and no new low bits, or else overflow. That is told from
- * narrowed operands by wrong results whose operands bf16 holds, or that f16 holds themselves. */
+ * narrowed operands by wrong results whose operands bf16 holds, or that f16 holds themselves.
+ * A few results may lack a low bit by chance, so unless many calls fail, f16 must hold them. */
 static bool has_narrow_sums(const result_sample *samples, size_t count) {
-    int all = 0, fitting = 0, telling = 0;
+    int all = 0, fitting = 0, telling = 0, narrow = 0;
+    size_t failing = 0;
     for (size_t i = 0; i < count; i++) {
+        failing += samples[i].fails && samples[i].count;
         for (int j = 0; samples[i].fails && j < samples[i].count; j++) {
             const misread_result *right = &samples[i].right[j];
             const double actual = actual_value(samples[i].at[j]),
@@ -142,12 +145,14 @@ static bool has_narrow_sums(const result_sample *samples, size_t count) {
             const bool is_near = error <= 0x1p-7 * right->mass + 0x1p-24 * (double)right->terms &&
                                  lowest_bit(actual) > right->unit;
             const bool fits = is_near || (!isfinite(actual) && right->mass > largest_value(DT_F16));
+            const bool is_narrow = fabs(actual) < 0x1p11 * lowest_bit(actual);
             all++;
+            narrow += fits && (is_narrow || !isfinite(actual));
             fitting += fits;
-            telling += is_near && (right->fits_bf16 || fabs(actual) < 0x1p11 * lowest_bit(actual));
+            telling += is_near && (right->fits_bf16 || is_narrow);
         }
     }
-    return telling >= 2 && 10 * fitting >= 7 * all;
+    return telling >= 2 && 10 * (4 * failing > count ? fitting : narrow) >= 7 * all;
 }
 
 static bool fails_with_one_term(const result_sample *samples, size_t count) {

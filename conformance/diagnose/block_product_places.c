@@ -10,6 +10,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A condition on a result. Those before FIRST_TRAIT are tried with each power of two. */
 typedef enum condition {
@@ -178,7 +179,37 @@ static void count_call(tallies *counts, const test_call *call, const uint8_t *pl
     free(of_columns);
 }
 
+static int64_t width_of(const test_call *call) {
+    return call->args.in[1].shape[1];
+}
+
+/* The count of columns that all the failing calls have and no others, or 0. A call with weights
+ * of the same shape must pass, or else that shape may be the cause. */
+static int64_t find_only_batch(const call_list *list, const uint8_t *places) {
+    const test_call *failing = NULL;
+    const uint8_t *at = places;
+    for (size_t i = 0; !failing && i < list->count; at += count_places_of_call(list->items[i++])) {
+        const size_t count = (size_t)count_places_of_call(list->items[i]);
+        failing = memchr(at, TO_TEST, count) ? list->items[i] : NULL;
+    }
+    bool has_control = false;
+    for (size_t i = 0; failing && i < list->count; i++) {
+        const test_call *call = list->items[i];
+        const size_t count = (size_t)count_places_of_call(call);
+        const bool fails = memchr(places, TO_TEST, count);
+        if (count && fails != (width_of(call) == width_of(failing))) {
+            return 0;
+        }
+        has_control |= count && !fails &&
+                       call->args.in[0].shape[0] == failing->args.in[0].shape[0] &&
+                       call->args.in[0].shape[1] == failing->args.in[0].shape[1];
+        places += count;
+    }
+    return has_control ? width_of(failing) : 0;
+}
+
 product_places find_product_places(const call_list *list, const uint8_t *places) {
+    const int64_t batch = find_only_batch(list, places);
     tallies *counts = allocate(1, sizeof *counts);
     for (size_t i = 0; i < list->count; places += count_places_of_call(list->items[i++])) {
         if (list->items[i]->args.in[1].shape[0]) {
@@ -204,6 +235,10 @@ product_places find_product_places(const call_list *list, const uint8_t *places)
         }
     }
     free(counts);
+    if (best == CONDITION_END && batch) {
+        return (product_places){PRODUCT_BATCH,
+                                format("Every call that fails has a batch of %d.", (int)batch)};
+    }
     if (best >= NOT_FINITE) { /* the patterns of every operation name that */
         return (product_places){0};
     }

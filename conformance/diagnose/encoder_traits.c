@@ -169,10 +169,11 @@ static bool is_wrong_only_around_worst(const judged_block *judged, int size) {
     return others_fit && error_of_values(block, values) <= CALL_ERROR_LIMIT * judged->plain_error;
 }
 
-/* Toward zero, down or up; or toward the side of the extreme, whose sign a scale may have. */
+/* Toward zero, down or up; or toward the side of the extreme, whose sign a scale may have. Under
+ * a scale of zero, an error says nothing of the codes. */
 static bool errs_to_one_side(const judged_block *judged) {
     const encoded_block *block = &judged->block;
-    double total = 0, inward = 0, by_sub_block = 0;
+    double total = 0, inward = 0, by_sub_block = 0, unscaled = 0;
     double sides[2][DT_MAX_BLOCK_ELEMENTS];
     decode_block(block, actual_outputs(block->call), -1, sides[0]);
     decode_block(block, actual_outputs(block->call), 1, sides[1]);
@@ -186,12 +187,13 @@ static bool errs_to_one_side(const judged_block *judged) {
                 return false;
             }
             total += fabs(error);
+            unscaled += gap > 0 ? 0 : fabs(error);
             inward += block->x[i] < 0 ? -error : error;
             down += error;
         }
         by_sub_block += fabs(down);
     }
-    return fmax(fabs(inward), by_sub_block) > 0.9 * total;
+    return unscaled < total && fmax(fabs(inward), by_sub_block) > 0.9 * total;
 }
 
 unsigned traits_of(const judged_block *judged) {

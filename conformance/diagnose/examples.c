@@ -6,6 +6,7 @@
 #include "call_text.h"
 #include "element.h"
 #include "encoder_examples.h"
+#include "mx_faults.h"
 #include "operands.h"
 
 #include <dtcheck/text.h>
@@ -129,21 +130,6 @@ static char *describe_block_product(element_ref at) {
         (terms[]){{.first = row, .dtype = DT_F32, .count = column.count, .stride = 1}, column});
     free(row);
     return text;
-}
-
-static double greatest_in_block(element_ref at) {
-    const dt_call *call = &at.call->args;
-    const dt_view *x = &call->in[0];
-    int64_t inner = x->strides[call->axis], length = x->shape[call->axis];
-    int64_t blocks = call->out[1].shape[call->axis], block = block_of(at);
-    int64_t row = block / inner / blocks * length * inner + block % inner;
-    int64_t first = block / inner % blocks * DT_MX_BLOCK;
-    double greatest = 0;
-    for (int64_t i = first; i < first + DT_MX_BLOCK && i < length; i++) {
-        double size = fabs(part_value(x->dtype, element_at(x->data, x->dtype, row + i * inner), 0));
-        greatest = isnan(greatest) || size <= greatest ? greatest : size;
-    }
-    return greatest;
 }
 
 static char *describe_block(const shown_mismatch *shown) {

@@ -3,6 +3,7 @@
 #include "element.h"
 #include "expected_values.h"
 #include "mismatch_groups.h"
+#include "mx_faults.h"
 #include "result_dtype.h"
 #include "rule_search.h"
 #include "single_element.h"
@@ -102,7 +103,10 @@ dt_rule change_best_rule(const call_list *list, rule_config *config, rule_set ru
 
 mismatch_stats fit_choices(const call_list *list, rule_config *config) {
     mismatch_stats stats = count_mismatches(list, config);
-    while (change_best_rule(list, config, free_choices(list, config), NULL, &stats) >= 0) {
+    /* So many blocks are just below a power of two that `rceil` would fit such a backend best. */
+    const rule_set settled = rounds_mx_logarithm(list, config) ? DT_BY(MX_SCALE) : 0;
+    while (change_best_rule(list, config, free_choices(list, config) & ~settled, NULL, &stats) >=
+           0) {
     }
     resolve_dtype_choice(list->items[0], config);
     return stats;

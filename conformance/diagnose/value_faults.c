@@ -121,6 +121,10 @@ static bool is_coincidence(const dt_call *call, const rule_fault *fault, bool is
         return fault->has_exceptions || may_look_like_flushing(&left->of_method) ||
                unexplained > left->rates.elements / 2;
     }
+    /* A tiny block decodes to zeros under a scale that has wrapped, as it does when flushed. */
+    if (fault->rule == DT_RULE_SUBNORMALS && has_wrapped_mx_scale(&left->groups)) {
+        return true;
+    }
     if (converts_blocks(op)) { /* whose faults give zeros, or any scale for them, by chance */
         return fault->has_exceptions || left->of_method.under_tiny_scales ||
                left->of_method.found[WRONG_SCALE] || count_unexplained(left) > 0;

@@ -123,7 +123,8 @@ const char *wider_cause_of(const char *cause) {
     static const char *const pairs[][2] = {
         {"rounding=ties_toward_zero", "ties"}, {"f4_zero=positive", "sign_of_zero"},
         {"e8m0_top=number", "nan_lost"},       {"scale_wraps", "block_scale"},
-        {"scale_floor", "wrong_values"},       {"halved", "tiny_scale"}};
+        {"scale_floor", "wrong_values"},       {"halved", "tiny_scale"},
+        {"rounded_logarithm", "block_scale"}};
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         if (strcmp(cause, pairs[i][0]) == 0) {
             return pairs[i][1];

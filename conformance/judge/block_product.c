@@ -216,14 +216,15 @@ static bool passes_under(test_call *call, const rule_config *config, mismatch_vi
     return passes;
 }
 
-static bool count_mismatch(const mismatch *found, void *count) {
-    (void)found;
-    ++*(int64_t *)count;
+static bool add_relative_error(const mismatch *found, void *total) {
+    const double actual = part_value(DT_F32, actual_at(found->at), 0),
+                 expected = part_value(DT_F32, found->expected, 0);
+    *(double *)total += fmin(fabs((actual - expected) / expected), 1); /* 1 for NaN */
     return true;
 }
 
 /* A library picks its kernel by shape, so any one call may leave the activations alone. A call that
- * fails either way has the mismatches of the way that gives fewer. */
+ * fails either way has the mismatches of the way that it is nearer to. */
 bool block_product_passes(test_call *call, const rule_config *config, mismatch_visitor *visit,
                           void *context) {
     if (call->args.out[0].dtype != DT_F32) {
@@ -237,10 +238,10 @@ bool block_product_passes(test_call *call, const rule_config *config, mismatch_v
         return true;
     }
     if (visit) {
-        int64_t if_exact = 0, if_quantized = 0;
-        passes_under(call, &exact, count_mismatch, &if_exact);
-        passes_under(call, config, count_mismatch, &if_quantized);
-        passes_under(call, if_exact < if_quantized ? &exact : config, visit, context);
+        double if_exact = 0, if_quantized = 0;
+        passes_under(call, &exact, add_relative_error, &if_exact);
+        passes_under(call, config, add_relative_error, &if_quantized);
+        passes_under(call, if_exact <= if_quantized ? &exact : config, visit, context);
     }
     return false;
 }

@@ -162,9 +162,9 @@ known:
     classes: [{cause: "scale_wraps", wrong: 302, worst_ulps: 254, nans: 11}]
     reason: "The MXFP4 scale of a block below 2^-125 wraps around, to as much as the NaN byte 255"
   - select: ["mx_quantize/f32/f4e2m1/values", "mx_quantize/f32/f4e2m1/layout"]
-    cause: "scale_wraps,block_scale"
+    cause: "scale_wraps,rounded_logarithm"
     classes: [{cause: "scale_wraps", wrong: 128, worst_ulps: 254, nans: 3},
-      {cause: "block_scale", wrong: 4548, worst_ulps: 2}]
+      {cause: "rounded_logarithm", wrong: 4548, worst_ulps: 2}]
     reason: "The MXFP4 scale of a block below 2^-125 wraps around, to as much as the NaN byte 255;
       The MXFP4 scale is twice too large just below a power of two, where log2f rounds up"
   - select: ["block_quantize/bf16/mxfp4/values", "block_quantize/bf16/mxfp4/layout"]

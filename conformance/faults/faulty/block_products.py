@@ -178,6 +178,14 @@ class ProductSkipsSpareRows(CleanBackend):
         return sums
 
 
+class ProductFailsBatchOfSeven(CleanBackend):
+    def weighted_sums(self, terms: Terms, x: Array) -> Array:
+        sums = super().weighted_sums(terms, x)
+        if sums.shape[1] == 7:
+            sums[:, 6] = sums[:, 5]
+        return sums
+
+
 class ProductIgnoresStrides(CleanBackend):
     def activations(self, x: Array, format: str) -> Array:
         return x.ravel("K").reshape(x.shape).astype(F32)

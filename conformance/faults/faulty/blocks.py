@@ -65,6 +65,12 @@ class BlockSubnormalScalesHalved(CleanBackend):
         return np.where(stored == 0, 0, super().power(stored))
 
 
+class BlockGreatestScaleLowered(CleanBackend):
+    def half(self, blocks: Array, at: int) -> Array:
+        scale = super().half(blocks, at)
+        return np.where(scale == 65504, scale - 32, scale)
+
+
 class BlockScalesStayFinite(CleanBackend):
     def half(self, blocks: Array, at: int) -> Array:
         return np.nan_to_num(super().half(blocks, at), nan=98304, posinf=65536, neginf=-65536)

@@ -96,6 +96,11 @@ class EncoderFlushesScales(CleanBackend):
         return super().e4m3_scale(ratio * (ratio >= 2.0**-6))
 
 
+class EncoderCapsScale(CleanBackend):
+    def half_scale(self, scale: Array) -> Array:
+        return super().half_scale(np.minimum(scale, 20000))
+
+
 class EncoderFlushesInputs(CleanBackend):
     def block_quantize(self, x: Array, format: str) -> Array:
         return super().block_quantize(x * (np.abs(x) >= np.finfo(x.dtype).tiny), format)

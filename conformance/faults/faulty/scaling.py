@@ -88,6 +88,12 @@ class MxScaleWraps(CleanBackend):
         return np.ldexp(1.0, (power.astype(I32) + 127) % 256 - 127)
 
 
+class MxRoundsLogarithm(CleanBackend):
+    def scale_exponent(self, greatest: Array, highest: float) -> Array:
+        power = np.exp2(np.floor(np.log2(greatest.astype(F64)).astype(F32)).astype(F64))
+        return super().scale_exponent(power, highest)
+
+
 class MxTinyScaleIsNan(CleanBackend):
     def mx_scales(self, power: Array) -> Array:
         return np.where(power < -127, np.nan, super().mx_scales(power))

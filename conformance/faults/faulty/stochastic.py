@@ -44,6 +44,12 @@ class CountsOneShort(CleanBackend):
         return np.floor(share) - 1
 
 
+class LongDrawsAreBiased(CleanBackend):
+    def rounds_away(self, fraction: Array, is_subnormal: Array, bits: Array, count: int) -> Array:
+        odds = fraction * (0.97 if count == 32 else 1)
+        return super().rounds_away(odds, is_subnormal, bits, count)
+
+
 class DrawsItsOwnBits(CleanBackend):
     generator = np.random.default_rng(1)
 

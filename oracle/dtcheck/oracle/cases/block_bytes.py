@@ -72,7 +72,7 @@ def _hard_scales(layout: Layout, random: Random) -> list[Array]:
     # Twice the least normal number and less are apart, since their f32 products may be subnormal.
     exponents = np.unique(np.linspace(5, top // unit, 26).astype(np.int64)) * unit
     normal = exponents + random.integers(0, unit - 1, exponents.size)
-    normal = np.append(normal, [dtype.bias * unit, top])
+    normal = np.append(normal, [dtype.bias * unit, top, top])
     small = np.append(np.arange(1, 5) * unit + random.integers(0, unit - 1, 4), unit)
     single_bits = 1 << np.arange(dtype.mantissa_bits)
     subnormal = np.append(single_bits, [unit - 1, unit // 3])

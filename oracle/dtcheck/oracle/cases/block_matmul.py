@@ -91,6 +91,10 @@ def _layout(format: BlockFormat, dtype: Dtype) -> Operands:
     yield _exact(format, 2, block, 3)
     for m, k, n in ((0, block, 2), (3, 0, 2), (3, block, 0)):
         yield np.zeros((m, k // block * format.bytes), np.uint8), np.zeros((k, n))
+    # A library may have a kernel for each small batch.
+    for n in range(6, 18):
+        if dtype is not F32 or n not in BATCHES:
+            yield _exact(format, 2, block, n)
     if dtype is not F32:
         return
     for turn, (m, n) in enumerate(zip((1, 15, 9, 16, 6, 33, 7, 4), BATCHES, strict=True)):

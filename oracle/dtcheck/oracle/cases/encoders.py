@@ -141,6 +141,7 @@ def _values(source: Dtype, format: BlockFormat) -> Iterator[Check]:
     ]
     if source.largest > top:
         calls.append(make.with_maxima(_spread(top * 4, source.largest, 4, random)))
+    calls.append(make.with_maxima(np.full(4, top * 0.99)))
     for blocks in calls:
         yield answered(Call("block_quantize", (_in_rows(blocks, source),), format=format))
 

@@ -91,6 +91,8 @@ def _repeated_inputs(source: Dtype, target: Dtype, bit_count: int) -> Iterator[t
         number = 1.0 if source is F32 else 0.0
         yield _above(np.array([number, -number]), np.array([0.031, 0.0077]), source, target), 2**13
         yield _above(np.array([number]), np.array([0.00194]), source, target), 2**15
+        # Near 1 the draws vary little, so odds that are off by a few percent show soonest.
+        yield _above(np.array([1.0, -1.0]), np.array([0.88, 0.88]), source, target), 2**15
 
 
 def _room(source: Dtype, target: Dtype, bit_count: int) -> int:

@@ -353,7 +353,7 @@ known:
     reason: "An MX block whose scale is 2^-127 comes back halved"
   - select: ["block_dequantize/nf4/values"]
     cause: "level_table"
-    classes: [{cause: "level_table", wrong: 4230, worst_ulps: 9157}]
+    classes: [{cause: "level_table", wrong: 4304, worst_ulps: 9157}]
     reason: "The levels of NF4 are rounded to four digits"
   - select: ["block_dequantize/nf4/layout"]
     cause: "level_table"

@@ -186,14 +186,20 @@ static int64_t width_of(const test_call *call) {
 /* The count of columns that all the failing calls have and no others, or 0. A call with weights
  * of the same shape must pass, or else that shape may be the cause. */
 static int64_t find_only_batch(const call_list *list, const uint8_t *places) {
-    const test_call *failing = NULL;
-    const uint8_t *at = places;
-    for (size_t i = 0; !failing && i < list->count; at += count_places_of_call(list->items[i++])) {
-        const size_t count = (size_t)count_places_of_call(list->items[i]);
-        failing = memchr(at, TO_TEST, count) ? list->items[i] : NULL;
+    size_t first = 0;
+    for (const uint8_t *at = places; first < list->count; first++) {
+        const size_t count = (size_t)count_places_of_call(list->items[first]);
+        if (memchr(at, TO_TEST, count)) {
+            break;
+        }
+        at += count;
     }
+    if (first == list->count) {
+        return 0;
+    }
+    const test_call *failing = list->items[first];
     bool has_control = false;
-    for (size_t i = 0; failing && i < list->count; i++) {
+    for (size_t i = 0; i < list->count; i++) {
         const test_call *call = list->items[i];
         const size_t count = (size_t)count_places_of_call(call);
         const bool fails = memchr(places, TO_TEST, count);

@@ -101,4 +101,9 @@ def _layout(format: BlockFormat, dtype: Dtype) -> Operands:
         yield _exact(format, m, lengths[turn % len(lengths)], n)
     yield _exact(format, 65, block, 1)
     yield _exact(format, 5, block, 33)
+    yield _exact(format, 2, block, 65)
+    # With `lengths`, each count of blocks that is left after steps of 8, or of 4 long blocks.
+    for count in (4,) if block == 256 else (6, 7, 8, 15):
+        for n in (1, 4):
+            yield _exact(format, 3, count * block, n)
     yield _exact(format, 7, 1024, 4)  # the runner repeats the rows of this one

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import sys
 import sysconfig
 import tomllib
@@ -72,11 +74,22 @@ def check_every_part(call, root, environment, tmp_path):
     return check
 
 
+@pytest.fixture
+def quick_settings(call, build):
+    """Our own build's, if ccache can then reuse its objects; otherwise no optimisation."""
+    ours = dict(re.findall(r"^(\w+):\w+=(.*)$", (build / "CMakeCache.txt").read_text(), re.M))
+    ccache = shutil.which(ours["CCACHE_PROGRAM"])
+    # With a base_dir, the key of an object depends on where the build folder is.
+    if not ccache or call(ccache, "--get-config", "base_dir").stdout.strip():
+        return ["cmake.build-type=None"]
+    return [f"cmake.define.{name}={ours[name]}" for name in ("CMAKE_C_COMPILER", "DTCHECK_WERROR")]
+
+
 def test_a_wheel_built_with_nothing_optional(
-    call, root, environment, install, check_every_part, tmp_path
+    call, root, quick_settings, environment, install, check_every_part, tmp_path
 ):
     settings = [
-        "cmake.build-type=None",
+        *quick_settings,
         "cmake.define.DTCHECK_BACKENDS=reference;python;examples",
         "cmake.define.CMAKE_DISABLE_FIND_PACKAGE_benchmark=ON",
         "cmake.define.CMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON",

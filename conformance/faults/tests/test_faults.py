@@ -78,25 +78,27 @@ KINDS = {row["name"]: row["kind"] for row in TABLE}
 ALWAYS = {"scale_wraps", "halved", "qparams_zero=zero", "too_few_random_bits"}
 
 
-def repeats(rows):
-    """The faults whose cause and kind have each been seen in an earlier row of their language."""
+def sample_of(rows):
+    """The first fault of each cause and of each kind in each language, under its first selector."""
     seen = set()
-    for row in rows:
+    for row in (row for row in rows if row.name not in SLOW):
         traits = {(row.language, row.cause), (row.language, "kind", KINDS[row.name])}
-        if traits <= seen and ALWAYS.isdisjoint(row.cause.split(",")):
-            yield row.name
+        if ALWAYS.intersection(row.cause.split(",")):
+            yield row
+        elif not traits <= seen:
+            yield row._replace(selectors=row.selectors[:1])
         seen |= traits
 
 
-AT_NIGHT = SLOW | set(repeats(row for row in FAULTS if row.name not in SLOW))
+SAMPLE = list(sample_of(FAULTS))
 
 
 def can_share_a_run(a, b):
-    same_speed = (a.name in AT_NIGHT) == (b.name in AT_NIGHT)
+    same_speed = (a.name in SLOW) == (b.name in SLOW)
     return a.language == b.language == "numpy" and same_speed and not a.operations & b.operations
 
 
-def in_groups(rows):
+def in_groups(rows, nightly=False):
     """Importing ml_dtypes costs more than most rows do, so rows share a run where they can."""
     groups = []
     for row in rows:
@@ -104,15 +106,14 @@ def in_groups(rows):
         if not group:
             groups.append(group)
         group.append(row)
-    marked = [
+    return [
         pytest.param(
             group,
             id="+".join(row.name for row in group),
-            marks=[pytest.mark.nightly] * (group[0].name in AT_NIGHT),
+            marks=[pytest.mark.nightly] * (nightly or group[0].name in SLOW),
         )
         for group in groups
     ]
-    return pytest.mark.parametrize("rows", marked)
 
 
 def run_rows(run, rows, *arguments, status):
@@ -139,7 +140,7 @@ def assert_caught(result, rows):
     assert planted <= set(findings) <= planted | consequences
 
 
-@in_groups(FAULTS)
+@pytest.mark.parametrize("rows", in_groups(SAMPLE) + in_groups(FAULTS, nightly=True))
 def test_a_fault_is_caught_with_its_cause(run, rows):
     assert_caught(run_rows(run, rows, status=1), rows)
 
@@ -157,25 +158,25 @@ def test_the_default_run_has_the_cases_that_catch_them(dtcheck):
 
 
 @pytest.mark.parametrize(
-    ("language", "slow"),
+    ("language", "whole"),
     [
         ("numpy", False),
         ("C", False),
         *(pytest.param(x, True, marks=pytest.mark.nightly) for x in ("numpy", "C")),
     ],
 )
-def test_the_clean_backend_passes_the_same_cases(run, language, slow):
+def test_the_clean_backend_passes_the_same_cases(run, language, whole):
     selectors = {
         selector
-        for row in FAULTS + LEGAL
+        for row in (FAULTS if whole else SAMPLE) + LEGAL
         for selector in row.selectors
-        if row.language == language and slow == (row.name in AT_NIGHT)
+        if row.language == language and (whole or row.name not in SLOW)
     }
     result = run(language, *sorted(selectors), status=0)
     assert {case["status"] for case in result["cases"]} == {"passed"}
 
 
-@in_groups(LEGAL)
+@pytest.mark.parametrize("rows", in_groups(LEGAL))
 def test_a_correct_backend_passes_and_its_choice_is_named(run, rows):
     result = run_rows(run, rows, status=0)
     assert {case["status"] for case in result["cases"]} == {"passed"}
@@ -185,7 +186,7 @@ def test_a_correct_backend_passes_and_its_choice_is_named(run, rows):
         assert {each.get(rule) for each in seen} == {value}, row.name
 
 
-@in_groups(row for row in LEGAL if row.cause)
+@pytest.mark.parametrize("rows", in_groups(row for row in LEGAL if row.cause))
 def test_a_profile_pins_a_choice(run, rows, tmp_path):
     entries = []
     for row in rows:

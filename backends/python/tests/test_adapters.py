@@ -32,8 +32,8 @@ SELECTIONS = {
 QUANTIZERS = {"torchao": " ".join(Library.load("torchao").select)}
 
 
-def adapters(*names):
-    return [pytest.param(name, marks=[pytest.mark.nightly] * (name in HEAVY)) for name in names]
+def adapters(*names, nightly=HEAVY):
+    return [pytest.param(name, marks=[pytest.mark.nightly] * (name in nightly)) for name in names]
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,8 @@ def run(results):
     return run
 
 
-@pytest.mark.parametrize("name", adapters(*SELECTIONS, *QUANTIZERS))
+# array_api_strict computes with numpy, so its findings can wait for the night.
+@pytest.mark.parametrize("name", adapters(*SELECTIONS, *QUANTIZERS, nightly=(*HEAVY, "array_api")))
 def test_findings_are_found_wherever_they_remain(run, root, name):
     stock = partial(run, name, "--profile", name, "--known", name, status=None)
     column = Column(Library.load(name), PYTHON, stock, *(SELECTIONS | QUANTIZERS)[name].split())

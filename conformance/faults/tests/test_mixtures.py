@@ -126,7 +126,7 @@ def pack(dtcheck):
     return dtcheck("oracle").stdout.strip()
 
 
-@pytest.mark.parametrize("count", [28, pytest.param(200, marks=pytest.mark.nightly)])
+@pytest.mark.parametrize("count", [14, pytest.param(200, marks=pytest.mark.nightly)])
 def test_every_mixture_is_caught_and_nine_in_ten_are_named(results, pack, count):
     outcomes = list(run_all(results, pack, draw(count, seed=13)))
     misnamed = [

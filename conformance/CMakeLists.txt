@@ -22,7 +22,7 @@ target_link_libraries(dt_files PUBLIC dt_shared PRIVATE ${YAML_LIBRARY})
 
 # dt_add_layer(FOLDER LIBRARY...): the library dt_FOLDER, which may use only those named.
 function(dt_add_layer folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_library(dt_${folder} STATIC ${sources})
   target_include_directories(dt_${folder} PUBLIC ${folder})
   target_link_libraries(dt_${folder} PUBLIC ${ARGN})
@@ -30,6 +30,7 @@ endfunction()
 
 dt_add_layer(probe dt_files)
 dt_add_layer(diagnose dt_probe)
+target_include_directories(dt_diagnose PUBLIC diagnose/quantized diagnose/stochastic)
 dt_add_layer(execute dt_files dt_plugin)
 dt_add_layer(screen dt_shared)
 # A comparison that may trap keeps a loop from being vectorised.

@@ -39,8 +39,7 @@ extern const block_hypothesis decoder_hypotheses[], encoder_hypotheses[];
     }
 
 /* `group_at` gives each wrong place's group, whose experiments have been run. */
-void find_block_faults(const call_list *list, const rule_config *config,
-                       mismatch_groups *groups, const uint16_t *group_at,
-                       method_faults *faults);
+void find_block_faults(const call_list *list, const rule_config *config, mismatch_groups *groups,
+                       const uint16_t *group_at, method_faults *faults);
 
 #endif

@@ -1,4 +1,4 @@
-# array_api array_api_strict 2.6.1, on array_api_strict.Device('CPU_DEVICE') (Intel(R) Xeon(R) Processor @ 2.60GHz)
+# array_api array_api_strict 2.6.1, on array_api_strict.Device('CPU_DEVICE') (AMD EPYC)
 # These are its failures under --profile array_api --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known

@@ -148,15 +148,6 @@ known:
     cause: "cancellation"
     classes: [{cause: "cancellation", wrong: 662158, worst_ulps: 851352960}]
     reason: "softplus is log(1 + exp(x)), which is 0 from -17 down"
-  - select: ["argmax/f32/values"]
-    cause: "last_extreme,nan_inputs"
-    classes: [{cause: "last_extreme", wrong: 184, worst_ulps: 571},
-      {cause: "nan_inputs", wrong: 722, worst_ulps: 31}]
-    reason: "argmax gives the last of equal maxima; argmax forgets all that comes before a NaN"
-  - select: ["argmax/f32/layout"]
-    cause: "last_extreme"
-    classes: [{cause: "last_extreme", wrong: 2131, worst_ulps: 143}]
-    reason: "argmax gives the last of equal maxima"
   - select: ["mx_quantize/bf16/f4e2m1/values", "mx_quantize/bf16/f4e2m1/layout"]
     cause: "scale_wraps"
     classes: [{cause: "scale_wraps", wrong: 302, worst_ulps: 254, nans: 11}]
@@ -175,6 +166,15 @@ known:
     cause: "scale_wraps"
     classes: [{cause: "scale_wraps", wrong: 122}]
     reason: "The MXFP4 scale of a block below 2^-125 wraps around, to as much as the NaN byte 255"
+  - select: ["argmax/f32/values"]
+    cause: "last_extreme,nan_inputs"
+    classes: [{cause: "last_extreme", wrong: 184, worst_ulps: 571},
+      {cause: "nan_inputs", wrong: 722, worst_ulps: 31}]
+    reason: "argmax gives the last of equal maxima; argmax forgets all that comes before a NaN"
+  - select: ["argmax/f32/layout"]
+    cause: "last_extreme"
+    classes: [{cause: "last_extreme", wrong: 2131, worst_ulps: 143}]
+    reason: "argmax gives the last of equal maxima"
   - select: ["nvfp4_quantize/bf16/f4e2m1/values", "nvfp4_quantize/f32/f4e2m1/values"]
     cause: "zeroed"
     classes: [{cause: "zeroed", wrong: 442}]

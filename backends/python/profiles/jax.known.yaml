@@ -1,4 +1,4 @@
-# jax 0.10.2, on cpu (Intel(R) Xeon(R) Processor @ 2.60GHz)
+# jax 0.10.2, on cpu (AMD EPYC)
 # These are its failures under --profile jax --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
@@ -185,6 +185,19 @@ known:
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 1, nans: 1}]
     reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
+  - select: ["divide/i2/i2/values", "divide/i2/scalar/values"]
+    cause: "overflow,zero_results"
+    classes: [{cause: "overflow", wrong: 8, worst_ulps: 3},
+      {cause: "zero_results", wrong: 2, worst_ulps: 1}]
+    reason: "True division of 2-bit integers is integer division"
+  - select: ["divide/u2/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 3}]
+    reason: "True division of 2-bit integers is integer division"
+  - select: ["divide/u2/scalar/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 3}]
+    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
   - select: ["floor_divide/f16/f16/values"]
     cause: "sign_of_zero,wrong_values"
     classes: [{cause: "wrong_values", wrong: 130, worst_ulps: 2},
@@ -272,6 +285,35 @@ known:
   - select: ["floor_divide/f4e2m1/scalar/values"]
     cause: "sign_of_zero"
     classes: [{cause: "sign_of_zero", wrong: 8}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e3m4/f8e3m4/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 126, worst_ulps: 2, nans: 22},
+      {cause: "sign_of_zero", wrong: 6467}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e3m4/scalar/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 2},
+      {cause: "sign_of_zero", wrong: 113}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3/f8e4m3/values"]
+    cause: "sign_of_zero,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1426, worst_ulps: 2},
+      {cause: "sign_of_zero", wrong: 7473}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3/scalar/values"]
+    cause: "sign_of_zero,off_by_one"
+    classes: [{cause: "off_by_one", wrong: 46, worst_ulps: 1},
+      {cause: "sign_of_zero", wrong: 121}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 1058, worst_ulps: 2, nans: 108}]
+    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
+  - select: ["floor_divide/f8e4m3b11fnuz/scalar/values"]
+    cause: "overflow,off_by_one"
+    classes: [{cause: "overflow", wrong: 4, nans: 4},
+      {cause: "off_by_one", wrong: 19, worst_ulps: 1}]
     reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
   - select: ["remainder/bf16/bf16/values"]
     cause: "subnormal,wrong_values"
@@ -408,16 +450,21 @@ known:
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 1, nans: 1}]
     reason: "Arithmetic on the least f8e8m0, which is no subnormal, reads it as zero"
+  - select: ["sqrt/f8e3m4/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 3, worst_ulps: 1}]
+    reason: "sqrt of f8e3m4 rounds up where the root is just below a midpoint"
   - select: ["isinf/f4e2m1/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 1}]
     reason: "The largest f4e2m1, 6, is taken for inf by isinf and by casts to integers"
   - select: ["equal/i4/scalar/values", "equal/i8/scalar/values", "equal/i16/scalar/values",
       "equal/i32/scalar/values", "equal/u4/scalar/values", "equal/u8/scalar/values",
-      "equal/u16/scalar/values", "equal/u32/scalar/values", "not_equal/i4/scalar/values",
-      "not_equal/i8/scalar/values", "not_equal/i16/scalar/values", "not_equal/i32/scalar/values",
-      "not_equal/u4/scalar/values", "not_equal/u8/scalar/values", "not_equal/u16/scalar/values",
-      "not_equal/u32/scalar/values"]
+      "equal/u16/scalar/values", "equal/u32/scalar/values", "equal/i2/scalar/values",
+      "equal/u2/scalar/values", "not_equal/i4/scalar/values", "not_equal/i8/scalar/values",
+      "not_equal/i16/scalar/values", "not_equal/i32/scalar/values", "not_equal/u4/scalar/values",
+      "not_equal/u8/scalar/values", "not_equal/u16/scalar/values", "not_equal/u32/scalar/values",
+      "not_equal/i2/scalar/values", "not_equal/u2/scalar/values"]
     cause: "scalar_range"
     classes: [{cause: "scalar_range", wrong: 4, worst_ulps: 1}]
     reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
@@ -466,6 +513,12 @@ known:
     cause: "scalar_range"
     classes: [{cause: "scalar_range", wrong: 59, worst_ulps: 1}]
     reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
+  - select: ["less/i2/scalar/values", "less/u2/scalar/values", "less_equal/i2/scalar/values",
+      "less_equal/u2/scalar/values", "greater/i2/scalar/values", "greater/u2/scalar/values",
+      "greater_equal/i2/scalar/values", "greater_equal/u2/scalar/values"]
+    cause: "scalar_range"
+    classes: [{cause: "scalar_range", wrong: 14, worst_ulps: 1}]
+    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
   - select: ["logical_and/f8e8m0/scalar/values", "logical_xor/f8e8m0/scalar/values"]
     cause: "zero_inputs"
     classes: [{cause: "zero_inputs", wrong: 512, worst_ulps: 1}]
@@ -473,11 +526,19 @@ known:
   - select: ["bitwise_right_shift/u4/u4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 36, worst_ulps: 14}]
-    reason: "A right shift of u4 copies the top bit"
+    reason: "A right shift of u2 or u4 copies the top bit"
   - select: ["bitwise_right_shift/u4/scalar/values"]
     cause: "scalar_second"
     classes: [{cause: "scalar_second", wrong: 16, worst_ulps: 14}]
-    reason: "A right shift of u4 copies the top bit"
+    reason: "A right shift of u2 or u4 copies the top bit"
+  - select: ["bitwise_right_shift/u2/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 17, worst_ulps: 2}]
+    reason: "A right shift of u2 or u4 copies the top bit"
+  - select: ["bitwise_right_shift/u2/scalar/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 70, worst_ulps: 2}]
+    reason: "A right shift of u2 or u4 copies the top bit"
   - select: ["nextafter/bf16/bf16/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 13, worst_ulps: 235}]
@@ -506,9 +567,14 @@ known:
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 153, nans: 153}]
     reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
-  - select: ["nextafter/f8e4m3fnuz/scalar/values", "nextafter/f8e5m2fnuz/scalar/values"]
+  - select: ["nextafter/f8e4m3fnuz/scalar/values", "nextafter/f8e5m2fnuz/scalar/values",
+      "nextafter/f8e4m3b11fnuz/scalar/values"]
     cause: "subnormal"
     classes: [{cause: "subnormal", wrong: 2, nans: 2}]
+    reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
+  - select: ["nextafter/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 154, nans: 154}]
     reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
   - select: ["fmod/bf16/bf16/values"]
     cause: "subnormal"
@@ -576,6 +642,21 @@ known:
     classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 2}]
     reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
       f16"
+  - select: ["exp2/f8e3m4/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 1}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f8e4m3/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 5, worst_ulps: 2}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
+  - select: ["exp2/f8e4m3b11fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 3}]
+    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
+      f16"
   - select: ["expm1/f16/values"]
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 2489, worst_ulps: 2}]
@@ -596,7 +677,8 @@ known:
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 4580, worst_ulps: 2}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["log2/f8e4m3fn/values", "log2/f8e4m3fnuz/values", "sigmoid/f8e5m2/values"]
+  - select: ["log2/f8e4m3fn/values", "log2/f8e4m3fnuz/values", "log2/f8e4m3/values",
+      "sigmoid/f8e5m2/values"]
     cause: "low_accuracy"
     classes: [{cause: "low_accuracy", wrong: 2, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
@@ -608,6 +690,16 @@ known:
     cause: "low_accuracy"
     classes: [{cause: "low_accuracy", wrong: 7, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log2/f8e3m4/values", "log10/f8e4m3b11fnuz/values", "asinh/f8e4m3fn/values",
+      "asinh/f8e4m3fnuz/values", "asinh/f8e4m3/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log2/f8e4m3b11fnuz/values", "acosh/f8e3m4/values", "softplus/f8e4m3fn/values",
+      "softplus/f8e4m3fnuz/values", "softplus/f8e4m3/values", "softplus/f8e4m3b11fnuz/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["log10/f16/values"]
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 670, worst_ulps: 1}]
@@ -616,13 +708,19 @@ known:
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 1876, worst_ulps: 2}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["log10/f8e4m3fn/values", "log10/f8e4m3fnuz/values"]
+  - select: ["log10/f8e4m3fn/values", "log10/f8e4m3fnuz/values", "log10/f8e4m3/values"]
     cause: "low_accuracy"
     classes: [{cause: "low_accuracy", wrong: 5, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["log10/f4e2m1/values"]
     cause: "special_value"
     classes: [{cause: "special_value", wrong: 16, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["log10/f8e3m4/values", "hypot/f8e4m3fn/scalar/values",
+      "hypot/f8e4m3fnuz/scalar/values", "hypot/f8e4m3/scalar/values",
+      "hypot/f8e4m3b11fnuz/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 8, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["log1p/f32/values"]
     cause: "low_accuracy"
@@ -650,7 +748,8 @@ known:
     cause: "early_underflow"
     classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 9007199254740991}]
     reason: "asin of a number just above the subnormals is 0"
-  - select: ["asin/f8e4m3fn/values", "asin/f8e4m3fnuz/values"]
+  - select: ["asin/f8e4m3fn/values", "asin/f8e4m3fnuz/values", "asin/f8e4m3/values",
+      "asin/f8e4m3b11fnuz/values"]
     cause: "early_underflow,low_accuracy"
     classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 1},
       {cause: "early_underflow", wrong: 2, worst_ulps: 1}]
@@ -664,6 +763,11 @@ known:
     cause: "subnormals=flush_inputs"
     classes: [{cause: "subnormals=flush_inputs", wrong: 22, worst_ulps: 1}]
     reason: "Subnormals of bf16, f32 and f64 are flushed to zero"
+  - select: ["asin/f8e3m4/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 18, worst_ulps: 1},
+      {cause: "early_underflow", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["acos/f16/values"]
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 9, worst_ulps: 1}]
@@ -696,10 +800,6 @@ known:
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 6, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["asinh/f8e4m3fn/values", "asinh/f8e4m3fnuz/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["acosh/f16/values"]
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 81, worst_ulps: 2}]
@@ -723,6 +823,10 @@ known:
   - select: ["atanh/f4e2m1/values"]
     cause: "special_value"
     classes: [{cause: "special_value", wrong: 23, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["atanh/f8e3m4/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["atan2/bf16/bf16/values"]
     cause: "special_value,subnormal"
@@ -762,21 +866,29 @@ known:
     cause: "low_accuracy"
     classes: [{cause: "low_accuracy", wrong: 480, worst_ulps: 1, nans: 16}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["hypot/f8e4m3fn/scalar/values", "hypot/f8e4m3fnuz/scalar/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 8, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["hypot/f8e5m2/f8e5m2/values"]
     cause: "low_accuracy"
     classes: [{cause: "low_accuracy", wrong: 240, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["hypot/f8e4m3fnuz/f8e4m3fnuz/values"]
+  - select: ["hypot/f8e4m3fnuz/f8e4m3fnuz/values", "hypot/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
     cause: "low_accuracy"
     classes: [{cause: "low_accuracy", wrong: 472, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["hypot/f8e5m2fnuz/f8e5m2fnuz/values"]
     cause: "low_accuracy"
     classes: [{cause: "low_accuracy", wrong: 248, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e3m4/f8e3m4/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 1192, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e3m4/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 24, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["hypot/f8e4m3/f8e4m3/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 440, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["sigmoid/f16/values"]
     cause: "narrow_intermediate,early_overflow"
@@ -795,6 +907,21 @@ known:
   - select: ["sigmoid/f8e4m3fnuz/values"]
     cause: "narrow_intermediate,early_overflow"
     classes: [{cause: "early_overflow", wrong: 44, nans: 44},
+      {cause: "narrow_intermediate", wrong: 2, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f8e3m4/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 11, worst_ulps: 4},
+      {cause: "narrow_intermediate", wrong: 9, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f8e4m3/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "narrow_intermediate", wrong: 2, worst_ulps: 1},
+      {cause: "early_overflow", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sigmoid/f8e4m3b11fnuz/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 26, nans: 26},
       {cause: "narrow_intermediate", wrong: 2, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["silu/f16/values"]
@@ -825,6 +952,21 @@ known:
     cause: "narrow_intermediate,early_overflow"
     classes: [{cause: "early_overflow", wrong: 50, nans: 50},
       {cause: "narrow_intermediate", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e3m4/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 18, worst_ulps: 11},
+      {cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e4m3/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 5, worst_ulps: 8},
+      {cause: "narrow_intermediate", wrong: 6, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["silu/f8e4m3b11fnuz/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "early_overflow", wrong: 26, nans: 26},
+      {cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["gelu/f16/values"]
     cause: "narrow_intermediate"
@@ -874,6 +1016,22 @@ known:
       {cause: "low_accuracy", wrong: 4, worst_ulps: 46},
       {cause: "early_underflow", wrong: 4, worst_ulps: 40}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e3m4/values"]
+    cause: "narrow_intermediate,early_overflow"
+    classes: [{cause: "narrow_intermediate", wrong: 3, worst_ulps: 1},
+      {cause: "early_overflow", wrong: 1, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e4m3/values"]
+    cause: "early_underflow,low_accuracy"
+    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 14},
+      {cause: "low_accuracy", wrong: 7, worst_ulps: 4}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["gelu_tanh/f8e4m3b11fnuz/values"]
+    cause: "narrow_intermediate,early_overflow,early_underflow"
+    classes: [{cause: "early_overflow", wrong: 53, nans: 53},
+      {cause: "early_underflow", wrong: 4, worst_ulps: 46},
+      {cause: "narrow_intermediate", wrong: 7, worst_ulps: 4}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["softplus/f16/values"]
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 196, worst_ulps: 1}]
@@ -882,9 +1040,9 @@ known:
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 3, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["softplus/f8e4m3fn/values", "softplus/f8e4m3fnuz/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 1, worst_ulps: 1}]
+  - select: ["softplus/f8e3m4/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 1, worst_ulps: 1}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
   - select: ["logaddexp/f16/f16/values"]
     cause: "narrow_intermediate"
@@ -908,7 +1066,7 @@ known:
       {cause: "narrow_intermediate", wrong: 868, worst_ulps: 19},
       {cause: "low_accuracy", wrong: 152, worst_ulps: 15}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["logaddexp/f8e4m3fn/scalar/values"]
+  - select: ["logaddexp/f8e4m3fn/scalar/values", "logaddexp/f8e4m3/scalar/values"]
     cause: "early_underflow,low_accuracy"
     classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 13},
       {cause: "low_accuracy", wrong: 30, worst_ulps: 3}]
@@ -944,6 +1102,39 @@ known:
     classes: [{cause: "low_accuracy", wrong: 10, worst_ulps: 49},
       {cause: "early_underflow", wrong: 4, worst_ulps: 43}]
     reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e3m4/f8e3m4/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 346, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e3m4/scalar/values"]
+    cause: "low_accuracy"
+    classes: [{cause: "low_accuracy", wrong: 14, worst_ulps: 1}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3/f8e4m3/values"]
+    cause: "narrow_intermediate"
+    classes: [{cause: "narrow_intermediate", wrong: 870, worst_ulps: 19}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
+    cause: "narrow_intermediate,missing_overflow,low_accuracy,negative_inputs"
+    classes: [{cause: "negative_inputs", wrong: 376, worst_ulps: 238},
+      {cause: "narrow_intermediate", wrong: 1248, worst_ulps: 77},
+      {cause: "low_accuracy", wrong: 150, worst_ulps: 11},
+      {cause: "missing_overflow", wrong: 12, worst_ulps: 2}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["logaddexp/f8e4m3b11fnuz/scalar/values"]
+    cause: "early_underflow,low_accuracy,wrong_values"
+    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 222},
+      {cause: "early_underflow", wrong: 6, worst_ulps: 45},
+      {cause: "low_accuracy", wrong: 38, worst_ulps: 3}]
+    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
+  - select: ["sum/f8e3m4/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 22, nans: 22}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["sum/f8e4m3/values"]
+    cause: "subnormal"
+    classes: [{cause: "subnormal", wrong: 23, nans: 23}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
   - select: ["mean/f8e4m3fn/values"]
     cause: "accumulate=narrow,long"
     classes: [{cause: "accumulate=narrow", wrong: 200, worst_ulps: 23, nans: 26},
@@ -968,6 +1159,27 @@ known:
     classes: [{cause: "accumulate=narrow", wrong: 186, worst_ulps: 3},
       {cause: "zero_inputs", wrong: 7, worst_ulps: 2}]
     reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["mean/f8e3m4/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 40, worst_ulps: 2, nans: 4}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["mean/f8e4m3/values"]
+    cause: "accumulate=narrow,zero_inputs"
+    classes: [{cause: "zero_inputs", wrong: 38, worst_ulps: 36, nans: 24},
+      {cause: "accumulate=narrow", wrong: 173, worst_ulps: 24}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["mean/f8e4m3b11fnuz/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 235, worst_ulps: 54, nans: 92}]
+    reason: "Sums and products of the small floats accumulate in their own dtype"
+  - select: ["mean/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 103, worst_ulps: 2}]
+    reason: "The mean of 2-bit integers is computed in their own dtype"
+  - select: ["mean/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 101, worst_ulps: 3}]
+    reason: "The mean of 2-bit integers is computed in their own dtype"
   - select: ["max/f16/values", "min/f16/values"]
     cause: "nan_lost"
     classes: [{cause: "nan_lost", wrong: 315, nans: 315}]
@@ -1178,6 +1390,17 @@ known:
     classes: [{cause: "subnormal", wrong: 3875, worst_ulps: 12435456}]
     reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
       result"
+  - select: ["scaled_matmul/f16/u2/f32/values"]
+    cause: "per_block"
+    classes: [{cause: "per_block", wrong: 2592, worst_ulps: 943095808}]
+    reason: "lax.scaled_dot rounds operands, scales and their products to bf16, even for an f32
+      result"
+  - select: ["scaled_matmul/bf16/i2/f32/values"]
+    cause: "subnormals=flush_inputs,scales_rounded"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 3926, worst_ulps: 8126464},
+      {cause: "scales_rounded", wrong: 48, worst_ulps: 89189}]
+    reason: "Subnormals of bf16, f32 and f64 are flushed to zero; lax.scaled_dot rounds operands,
+      scales and their products to bf16, even for an f32 result"
   - select: ["cumulative_sum/i8/values"]
     cause: "result_dtype"
     classes: [{cause: "result_dtype", wrong: 7}]
@@ -1186,252 +1409,3 @@ known:
     cause: "narrow_intermediate"
     classes: [{cause: "narrow_intermediate", wrong: 67333, worst_ulps: 255}]
     reason: "softmax, log_softmax and logsumexp of f16 and bf16 round each step to that dtype"
-  - select: ["divide/i2/i2/values", "divide/i2/scalar/values"]
-    cause: "overflow,zero_results"
-    classes: [{cause: "overflow", wrong: 8, worst_ulps: 3},
-      {cause: "zero_results", wrong: 2, worst_ulps: 1}]
-    reason: "True division of 2-bit integers is integer division"
-  - select: ["divide/u2/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 3}]
-    reason: "True division of 2-bit integers is integer division"
-  - select: ["divide/u2/scalar/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 3}]
-    reason: "Division by a host scalar or a broadcast value multiplies by the reciprocal"
-  - select: ["floor_divide/f8e3m4/f8e3m4/values"]
-    cause: "sign_of_zero,wrong_values"
-    classes: [{cause: "wrong_values", wrong: 126, worst_ulps: 2, nans: 22},
-      {cause: "sign_of_zero", wrong: 6467}]
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["floor_divide/f8e3m4/scalar/values"]
-    cause: "sign_of_zero,wrong_values"
-    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 2},
-      {cause: "sign_of_zero", wrong: 113}]
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["floor_divide/f8e4m3/f8e4m3/values"]
-    cause: "sign_of_zero,wrong_values"
-    classes: [{cause: "wrong_values", wrong: 1426, worst_ulps: 2},
-      {cause: "sign_of_zero", wrong: 7473}]
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["floor_divide/f8e4m3/scalar/values"]
-    cause: "sign_of_zero,off_by_one"
-    classes: [{cause: "off_by_one", wrong: 46, worst_ulps: 1},
-      {cause: "sign_of_zero", wrong: 121}]
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["floor_divide/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 1058, worst_ulps: 2, nans: 108}]
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["floor_divide/f8e4m3b11fnuz/scalar/values"]
-    cause: "overflow,off_by_one"
-    classes: [{cause: "overflow", wrong: 4, nans: 4},
-      {cause: "off_by_one", wrong: 19, worst_ulps: 1}]
-    reason: "Float floor_divide rounds at each step, and gets the sign of a zero wrong"
-  - select: ["sqrt/f8e3m4/values"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 3, worst_ulps: 1}]
-    reason: "sqrt of f8e3m4 rounds up where the root is just below a midpoint"
-  - select: ["equal/i2/scalar/values", "equal/u2/scalar/values", "not_equal/i2/scalar/values",
-      "not_equal/u2/scalar/values"]
-    cause: "scalar_range"
-    classes: [{cause: "scalar_range", wrong: 4, worst_ulps: 1}]
-    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
-  - select: ["less/i2/scalar/values", "less/u2/scalar/values", "less_equal/i2/scalar/values",
-      "less_equal/u2/scalar/values", "greater/i2/scalar/values", "greater/u2/scalar/values",
-      "greater_equal/i2/scalar/values", "greater_equal/u2/scalar/values"]
-    cause: "scalar_range"
-    classes: [{cause: "scalar_range", wrong: 14, worst_ulps: 1}]
-    reason: "A comparison wraps a host scalar that is outside the tensor's dtype"
-  - select: ["bitwise_right_shift/u2/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 17, worst_ulps: 2}]
-    reason: "A right shift of u2 or u4 copies the top bit"
-  - select: ["bitwise_right_shift/u2/scalar/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 70, worst_ulps: 2}]
-    reason: "A right shift of u2 or u4 copies the top bit"
-  - select: ["nextafter/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
-    cause: "subnormal"
-    classes: [{cause: "subnormal", wrong: 154, nans: 154}]
-    reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
-  - select: ["nextafter/f8e4m3b11fnuz/scalar/values"]
-    cause: "subnormal"
-    classes: [{cause: "subnormal", wrong: 2, nans: 2}]
-    reason: "nextafter of an fnuz format steps from the least negative number to NaN, not to zero"
-  - select: ["exp2/f8e3m4/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 1}]
-    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
-      f16"
-  - select: ["exp2/f8e4m3/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 5, worst_ulps: 2}]
-    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
-      f16"
-  - select: ["exp2/f8e4m3b11fnuz/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 3}]
-    reason: "exp2 is exp(x log 2) with the product rounded, so its error grows with x: 14 ulps in
-      f16"
-  - select: ["log2/f8e3m4/values", "log10/f8e4m3b11fnuz/values", "asinh/f8e4m3/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 4, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["log2/f8e4m3/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 2, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["log2/f8e4m3b11fnuz/values", "acosh/f8e3m4/values", "softplus/f8e4m3/values",
-      "softplus/f8e4m3b11fnuz/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 1, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["log10/f8e3m4/values", "hypot/f8e4m3/scalar/values",
-      "hypot/f8e4m3b11fnuz/scalar/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 8, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["log10/f8e4m3/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 5, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["asin/f8e3m4/values"]
-    cause: "early_underflow,low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 18, worst_ulps: 1},
-      {cause: "early_underflow", wrong: 2, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["asin/f8e4m3/values", "asin/f8e4m3b11fnuz/values"]
-    cause: "early_underflow,low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 6, worst_ulps: 1},
-      {cause: "early_underflow", wrong: 2, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["atanh/f8e3m4/values"]
-    cause: "narrow_intermediate"
-    classes: [{cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["hypot/f8e3m4/f8e3m4/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 1192, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["hypot/f8e3m4/scalar/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 24, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["hypot/f8e4m3/f8e4m3/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 440, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["hypot/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 472, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["sigmoid/f8e3m4/values"]
-    cause: "narrow_intermediate,early_overflow"
-    classes: [{cause: "early_overflow", wrong: 11, worst_ulps: 4},
-      {cause: "narrow_intermediate", wrong: 9, worst_ulps: 2}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["sigmoid/f8e4m3/values"]
-    cause: "narrow_intermediate,early_overflow"
-    classes: [{cause: "narrow_intermediate", wrong: 2, worst_ulps: 1},
-      {cause: "early_overflow", wrong: 1, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["sigmoid/f8e4m3b11fnuz/values"]
-    cause: "narrow_intermediate,early_overflow"
-    classes: [{cause: "early_overflow", wrong: 26, nans: 26},
-      {cause: "narrow_intermediate", wrong: 2, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["silu/f8e3m4/values"]
-    cause: "narrow_intermediate,early_overflow"
-    classes: [{cause: "early_overflow", wrong: 18, worst_ulps: 11},
-      {cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["silu/f8e4m3/values"]
-    cause: "narrow_intermediate,early_overflow"
-    classes: [{cause: "early_overflow", wrong: 5, worst_ulps: 8},
-      {cause: "narrow_intermediate", wrong: 6, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["silu/f8e4m3b11fnuz/values"]
-    cause: "narrow_intermediate,early_overflow"
-    classes: [{cause: "early_overflow", wrong: 26, nans: 26},
-      {cause: "narrow_intermediate", wrong: 4, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["gelu_tanh/f8e3m4/values"]
-    cause: "narrow_intermediate,early_overflow"
-    classes: [{cause: "narrow_intermediate", wrong: 3, worst_ulps: 1},
-      {cause: "early_overflow", wrong: 1, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["gelu_tanh/f8e4m3/values"]
-    cause: "early_underflow,low_accuracy"
-    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 14},
-      {cause: "low_accuracy", wrong: 7, worst_ulps: 4}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["gelu_tanh/f8e4m3b11fnuz/values"]
-    cause: "narrow_intermediate,early_overflow,early_underflow"
-    classes: [{cause: "early_overflow", wrong: 53, nans: 53},
-      {cause: "early_underflow", wrong: 4, worst_ulps: 46},
-      {cause: "narrow_intermediate", wrong: 7, worst_ulps: 4}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["softplus/f8e3m4/values"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 1, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["logaddexp/f8e3m4/f8e3m4/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 346, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["logaddexp/f8e3m4/scalar/values"]
-    cause: "low_accuracy"
-    classes: [{cause: "low_accuracy", wrong: 14, worst_ulps: 1}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["logaddexp/f8e4m3/f8e4m3/values"]
-    cause: "narrow_intermediate"
-    classes: [{cause: "narrow_intermediate", wrong: 870, worst_ulps: 19}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["logaddexp/f8e4m3/scalar/values"]
-    cause: "early_underflow,low_accuracy"
-    classes: [{cause: "early_underflow", wrong: 4, worst_ulps: 13},
-      {cause: "low_accuracy", wrong: 30, worst_ulps: 3}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["logaddexp/f8e4m3b11fnuz/f8e4m3b11fnuz/values"]
-    cause: "narrow_intermediate,missing_overflow,low_accuracy,negative_inputs"
-    classes: [{cause: "negative_inputs", wrong: 376, worst_ulps: 238},
-      {cause: "narrow_intermediate", wrong: 1248, worst_ulps: 77},
-      {cause: "low_accuracy", wrong: 150, worst_ulps: 11},
-      {cause: "missing_overflow", wrong: 12, worst_ulps: 2}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["logaddexp/f8e4m3b11fnuz/scalar/values"]
-    cause: "early_underflow,low_accuracy,wrong_values"
-    classes: [{cause: "wrong_values", wrong: 2, worst_ulps: 222},
-      {cause: "early_underflow", wrong: 6, worst_ulps: 45},
-      {cause: "low_accuracy", wrong: 38, worst_ulps: 3}]
-    reason: "Composite functions of f16, bf16 and the small floats round each step to that dtype"
-  - select: ["sum/f8e3m4/values"]
-    cause: "subnormal"
-    classes: [{cause: "subnormal", wrong: 22, nans: 22}]
-    reason: "Sums and products of the small floats accumulate in their own dtype"
-  - select: ["sum/f8e4m3/values"]
-    cause: "subnormal"
-    classes: [{cause: "subnormal", wrong: 23, nans: 23}]
-    reason: "Sums and products of the small floats accumulate in their own dtype"
-  - select: ["mean/f8e3m4/values"]
-    cause: "accumulate=narrow"
-    classes: [{cause: "accumulate=narrow", wrong: 36, worst_ulps: 2}]
-    reason: "Sums and products of the small floats accumulate in their own dtype"
-  - select: ["mean/f8e4m3/values"]
-    cause: "accumulate=narrow,zero_inputs"
-    classes: [{cause: "zero_inputs", wrong: 38, worst_ulps: 36, nans: 24},
-      {cause: "accumulate=narrow", wrong: 173, worst_ulps: 24}]
-    reason: "Sums and products of the small floats accumulate in their own dtype"
-  - select: ["mean/f8e4m3b11fnuz/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 235, worst_ulps: 54, nans: 92}]
-    reason: "Sums and products of the small floats accumulate in their own dtype"
-  - select: ["mean/i2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 103, worst_ulps: 2}]
-    reason: "The mean of 2-bit integers is computed in their own dtype"
-  - select: ["mean/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 101, worst_ulps: 3}]
-    reason: "The mean of 2-bit integers is computed in their own dtype"

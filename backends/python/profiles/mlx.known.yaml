@@ -1,4 +1,4 @@
-# mlx 0.32.5, on cpu (Intel(R) Xeon(R) Processor @ 2.60GHz)
+# mlx 0.32.5, on cpu (AMD EPYC)
 # These are its failures under --profile mlx --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known

@@ -1,4 +1,4 @@
-# onnxruntime 1.32.0, on CPUExecutionProvider (Intel(R) Xeon(R) Processor @ 2.60GHz)
+# onnxruntime 1.32.0, on CPUExecutionProvider (AMD EPYC)
 # These are its failures under --profile onnxruntime --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
@@ -148,19 +148,23 @@ known:
   - select: ["cast/f16/i4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 5184, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f16/i4/layout"]
     cause: "off_by_one"
     classes: [{cause: "off_by_one", wrong: 25883, worst_ulps: 1}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f16/u4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 4096, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f16/u4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 32100, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f16/f8e4m3fn/values", "cast/f16/f8e4m3fn/layout"]
     cause: "nan_lost"
     classes: [{cause: "nan_lost", wrong: 128, nans: 128}]
@@ -173,63 +177,125 @@ known:
     cause: "overflow"
     classes: [{cause: "overflow", wrong: 4808, nans: 4808}]
     reason: "A cast to f8e5m2 gives NaN for some values that overflow to inf"
+  - select: ["cast/f16/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 3328, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f16/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 18877, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f16/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 3072, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f16/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 22330, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/bf16/i4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 648, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/bf16/i4/layout"]
     cause: "overflow,off_by_one"
     classes: [{cause: "overflow", wrong: 930, worst_ulps: 15},
       {cause: "off_by_one", wrong: 5161, worst_ulps: 1}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/bf16/u4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 512, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/bf16/u4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 5250, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/bf16/f8e5m2/values", "cast/bf16/f8e5m2/layout"]
     cause: "overflow"
     classes: [{cause: "overflow", wrong: 32, nans: 32}]
     reason: "A cast to f8e5m2 gives NaN for some values that overflow to inf"
+  - select: ["cast/bf16/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 416, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/bf16/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 384, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f32/i4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 197, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f32/i4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 259761, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f32/u4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 152, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f32/u4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 197069, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f32/f8e5m2/values", "cast/f32/f8e5m2/layout"]
     cause: "overflow"
     classes: [{cause: "overflow", wrong: 36, nans: 36}]
     reason: "A cast to f8e5m2 gives NaN for some values that overflow to inf"
+  - select: ["cast/f32/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 118, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f32/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 134320, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f32/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 112, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f32/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 161258, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f64/i4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 164, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f64/i4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 20764, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f64/u4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 127, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f64/u4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 13777, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f64/f16/values"]
     cause: "cast_via=f32"
     classes: [{cause: "cast_via=f32", wrong: 63942, worst_ulps: 1, nans: 2}]
@@ -294,6 +360,26 @@ known:
     cause: "cast_via=f32"
     classes: [{cause: "cast_via=f32", wrong: 15918, worst_ulps: 1}]
     reason: "A cast to a narrow float goes through f32, and so rounds twice"
+  - select: ["cast/f64/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 94, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f64/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 10279, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f64/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 91, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f64/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 12890, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e4m3fn/bool/values", "cast/f8e5m2/bool/values"]
     cause: "zero_inputs"
     classes: [{cause: "zero_inputs", wrong: 1, worst_ulps: 1}]
@@ -305,51 +391,123 @@ known:
   - select: ["cast/f8e4m3fn/i4/values", "cast/f8e4m3fnuz/i4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 40, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e4m3fn/i4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 54324, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e4m3fn/u4/values", "cast/f8e4m3fnuz/u4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 28, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e4m3fn/u4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 42255, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fn/i2/values", "cast/f8e4m3fnuz/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 26, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fn/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 42580, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fn/u2/values", "cast/f8e4m3fnuz/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 24, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fn/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 38778, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e5m2/i4/values", "cast/f8e5m2fnuz/i4/values"]
     cause: "off_by_one"
     classes: [{cause: "off_by_one", wrong: 16, worst_ulps: 1}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e5m2/i4/layout"]
     cause: "off_by_one"
     classes: [{cause: "off_by_one", wrong: 20658, worst_ulps: 1}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e5m2/u4/values", "cast/f8e5m2fnuz/u4/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 12, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e5m2/u4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 19808, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2/i2/values", "cast/f8e5m2fnuz/i2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 13, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 20631, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2/u2/values", "cast/f8e5m2fnuz/u2/values"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 12, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 17237, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e4m3fnuz/i4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 46767, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e4m3fnuz/u4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 30971, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fnuz/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 35380, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e4m3fnuz/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 33575, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e5m2fnuz/i4/layout"]
     cause: "off_by_one"
     classes: [{cause: "off_by_one", wrong: 20608, worst_ulps: 1}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e5m2fnuz/u4/layout"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 19734, worst_ulps: 15}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2fnuz/i2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 18914, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e5m2fnuz/u2/layout"]
+    cause: "wrong_values"
+    classes: [{cause: "wrong_values", wrong: 19812, worst_ulps: 3}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e8m0/bool/values"]
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 1, worst_ulps: 1}]
@@ -358,14 +516,27 @@ known:
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 869, worst_ulps: 1}]
     reason: "A cast of an f8 to bool tests its bits, not its value"
-  - select: ["cast/f8e8m0/i4/values", "cast/f8e8m0/u4/values"]
+  - select: ["cast/f8e8m0/i4/values", "cast/f8e8m0/u4/values", "cast/f8e8m0/i2/values",
+      "cast/f8e8m0/u2/values"]
     cause: "off_by_one"
     classes: [{cause: "off_by_one", wrong: 1, worst_ulps: 1}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["cast/f8e8m0/i4/layout", "cast/f8e8m0/u4/layout"]
     cause: "zero_results"
     classes: [{cause: "zero_results", wrong: 2578, worst_ulps: 1}]
-    reason: "A cast from a float to i4 or u4 rounds, where the other integer casts truncate"
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e8m0/i2/layout"]
+    cause: "zero_results"
+    classes: [{cause: "zero_results", wrong: 1732, worst_ulps: 1}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
+  - select: ["cast/f8e8m0/u2/layout"]
+    cause: "zero_results"
+    classes: [{cause: "zero_results", wrong: 876, worst_ulps: 1}]
+    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
+      truncate"
   - select: ["saturate_cast/f64/f8e4m3fn/values"]
     cause: "cast_via=f32"
     classes: [{cause: "cast_via=f32", wrong: 704, worst_ulps: 1}]
@@ -650,148 +821,3 @@ known:
     classes: [{cause: "nonfinite_inputs", wrong: 2, nans: 2}]
     reason: "ReduceLogSumExp is -inf for a row that starts with -inf and whose other elements lie
       far below zero"
-  - select: ["cast/f16/i2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 3328, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f16/i2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 18877, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f16/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 3072, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f16/u2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 22330, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/bf16/i2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 416, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/bf16/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 384, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f32/i2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 118, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f32/i2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 134320, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f32/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 112, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f32/u2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 161258, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f64/i2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 94, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f64/i2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 10279, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f64/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 91, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f64/u2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 12890, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e4m3fn/i2/values", "cast/f8e4m3fnuz/i2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 26, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e4m3fn/i2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 42580, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e4m3fn/u2/values", "cast/f8e4m3fnuz/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 24, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e4m3fn/u2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 38778, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e5m2/i2/values", "cast/f8e5m2fnuz/i2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 13, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e5m2/i2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 20631, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e5m2/u2/values", "cast/f8e5m2fnuz/u2/values"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 12, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e5m2/u2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 17237, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e4m3fnuz/i2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 35380, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e4m3fnuz/u2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 33575, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e5m2fnuz/i2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 18914, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e5m2fnuz/u2/layout"]
-    cause: "wrong_values"
-    classes: [{cause: "wrong_values", wrong: 19812, worst_ulps: 3}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e8m0/i2/values", "cast/f8e8m0/u2/values"]
-    cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 1, worst_ulps: 1}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e8m0/i2/layout"]
-    cause: "zero_results"
-    classes: [{cause: "zero_results", wrong: 1732, worst_ulps: 1}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"
-  - select: ["cast/f8e8m0/u2/layout"]
-    cause: "zero_results"
-    classes: [{cause: "zero_results", wrong: 876, worst_ulps: 1}]
-    reason: "A cast from a float to a sub-byte integer rounds, where the other integer casts
-      truncate"

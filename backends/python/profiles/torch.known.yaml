@@ -1,4 +1,4 @@
-# torch 2.10.0, on cpu AVX512 (Intel(R) Xeon(R) Processor @ 2.60GHz)
+# torch 2.10.0, on cpu AVX512 (AMD EPYC)
 # These are its failures under --profile torch --threads 2.
 # ci/scoreboard writes this list. Reproducers are in docs/generated/scoreboard.md.
 format: dtcheck-known
@@ -349,57 +349,85 @@ known:
     cause: "wrong_values"
     classes: [{cause: "wrong_values", wrong: 2, nans: 2}]
     reason: "-0 to the power of the host scalar -0.5 is -inf"
+  - select: ["sqrt/i8/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 11, worst_ulps: 1}]
+    reason: "sqrt is not correctly rounded"
+  - select: ["sqrt/i8/layout"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 10310, worst_ulps: 1}]
+    reason: "sqrt is not correctly rounded"
   - select: ["sqrt/i16/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 146, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 4723, worst_ulps: 1}]
+    reason: "sqrt is not correctly rounded"
+  - select: ["sqrt/i16/layout"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 13808, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/i32/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 6, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 143, worst_ulps: 1}]
+    reason: "sqrt is not correctly rounded"
+  - select: ["sqrt/i32/layout"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 14603, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/i64/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 4, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 158, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/i64/layout"]
-    cause: "above_2^31"
-    classes: [{cause: "above_2^31", wrong: 870, worst_ulps: 1}]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 11173, worst_ulps: 1}]
+    reason: "sqrt is not correctly rounded"
+  - select: ["sqrt/u8/values"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 49, worst_ulps: 1}]
+    reason: "sqrt is not correctly rounded"
+  - select: ["sqrt/u8/layout"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 43144, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u16/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 330, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 13016, worst_ulps: 1}]
+    reason: "sqrt is not correctly rounded"
+  - select: ["sqrt/u16/layout"]
+    cause: "off_by_one"
+    classes: [{cause: "off_by_one", wrong: 47366, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u32/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 13, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 336, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u32/layout"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 876, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 48977, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u64/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 17, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 341, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/u64/layout"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 859, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 32688, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/f32/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 28, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 688, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/f32/layout"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 35847, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 214932, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/f64/values"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 119, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 138, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["sqrt/f64/layout"]
     cause: "off_by_one"
-    classes: [{cause: "off_by_one", wrong: 4323, worst_ulps: 1}]
+    classes: [{cause: "off_by_one", wrong: 2580, worst_ulps: 1}]
     reason: "sqrt is not correctly rounded"
   - select: ["negative/c64/values"]
     cause: "body"
@@ -662,11 +690,11 @@ known:
     reason: "sigmoid and silu are 0 once exp(-x) overflows, below -88.7 in f32"
   - select: ["gelu/bf16/values"]
     cause: "body"
-    classes: [{cause: "body", wrong: 127, nans: 127}]
+    classes: [{cause: "body", wrong: 633, worst_ulps: 128, nans: 127}]
     reason: "gelu is inf from half the largest value up"
   - select: ["gelu/bf16/layout"]
     cause: "body"
-    classes: [{cause: "body", wrong: 725, nans: 725}]
+    classes: [{cause: "body", wrong: 5257, worst_ulps: 117, nans: 725}]
     reason: "gelu is inf from half the largest value up"
   - select: ["gelu/f32/values"]
     cause: "body"
@@ -682,13 +710,22 @@ known:
     reason: "softplus gives x itself above 20, which is too soon for f64"
   - select: ["matmul/i8/i8/layout", "matmul/i16/i16/layout", "matmul/i32/i32/layout",
       "matmul/i64/i64/layout", "matmul/u8/u8/layout", "matmul/f16/f16/layout",
-      "matmul/bf16/bf16/layout", "matmul/f32/f32/layout", "matmul/f64/f64/layout",
-      "matmul/f8e4m3fn/f8e4m3fn/layout", "matmul/f8e5m2/f8e5m2/layout",
-      "matmul/f8e4m3fnuz/f8e4m3fnuz/layout", "matmul/f8e5m2fnuz/f8e5m2fnuz/layout",
-      "matmul/c64/c64/layout", "matmul/c128/c128/layout"]
+      "matmul/f32/f32/layout", "matmul/f64/f64/layout", "matmul/f8e4m3fn/f8e4m3fn/layout",
+      "matmul/f8e5m2/f8e5m2/layout", "matmul/f8e4m3fnuz/f8e4m3fnuz/layout",
+      "matmul/f8e5m2fnuz/f8e5m2fnuz/layout", "matmul/c64/c64/layout", "matmul/c128/c128/layout"]
     cause: "error"
     classes: [{cause: "error", wrong: 1}]
     reason: "A batch times a matrix raises an error when `out` is transposed"
+  - select: ["matmul/bf16/bf16/values"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 26422, worst_ulps: 96}]
+    reason: "A bf16 product of some size reads subnormal operands as zero"
+  - select: ["matmul/bf16/bf16/layout"]
+    cause: "error"
+    classes: [{cause: "error", wrong: 1},
+      {cause: "subnormals=flush_inputs", wrong: 7189, worst_ulps: 96}]
+    reason: "A batch times a matrix raises an error when `out` is transposed; A bf16 product of some
+      size reads subnormal operands as zero"
   - select: ["quantize/f32/qint8/values"]
     cause: "overflow"
     classes: [{cause: "overflow", wrong: 8, worst_ulps: 255}]
@@ -717,6 +754,14 @@ known:
     classes: [{cause: "broadcast", wrong: 714, nans: 714},
       {cause: "negative_inputs", wrong: 48, nans: 48}]
     reason: "_int_mm leaves its output unwritten when a row's stride is less than its length"
+  - select: ["scaled_matmul/bf16/bf16/bf16/values"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 11539, worst_ulps: 124}]
+    reason: "A bf16 product of some size reads subnormal operands as zero"
+  - select: ["scaled_matmul/bf16/bf16/bf16/layout"]
+    cause: "subnormals=flush_inputs"
+    classes: [{cause: "subnormals=flush_inputs", wrong: 5611, worst_ulps: 12}]
+    reason: "A bf16 product of some size reads subnormal operands as zero"
   - select: ["prod/f16/values"]
     cause: "accumulate=narrow"
     classes: [{cause: "accumulate=narrow", wrong: 36, worst_ulps: 512, nans: 1}]

@@ -1,30 +1,16 @@
 /* Products with activations that are quantized to 8 bits, with an f32 scale for each 32. */
 #include "unpacking.h"
 
+#if VECTOR_BYTES == 32
+#include "whole_blocks.h"
+#endif
+
 /* One step of one column, in the order of `weights`. */
 typedef struct activations {
     vi8 codes[2];
     vf32 scale;
     vu32 start; /* of each lane: its total as f32 for a minimum, or as i32 what an offset takes */
 } activations;
-
-/* Returns the scale. One that is not finite makes every result of the column so, whatever the
- * codes. A group whose scale would be subnormal counts as zeros. */
-INLINE vf32 quantize_group(const f32 *x, vi32 *codes) {
-    enum { LEAST_AMAX = (127 - 119) << 23 };
-    vu32 amax = {0};
-    EACH_VECTOR(i, GROUP) {
-        amax = max_u32(amax, (vu32)load_floats(x + i) & INT32_MAX);
-    }
-    UNROLLED(level, __builtin_ctz(LANES)) {
-        amax = max_u32(amax, SWAPPED_LANES(amax, 1 << level));
-    }
-    const vf32 factor = (vf32)((vu32)(127 / (vf32)amax) & (vu32)((vi32)amax >= LEAST_AMAX));
-    EACH_VECTOR(i, GROUP) {
-        codes[i / LANES] = round_to_i32(load_floats(x + i) * factor);
-    }
-    return (vf32)amax;
-}
 
 static void prepare(void *prepared, const f32 *chunk, dt_block_format format) {
     const traits how = traits_of(format);
@@ -33,7 +19,8 @@ static void prepare(void *prepared, const f32 *chunk, dt_block_format format) {
         vi32 words[STEP / LANES];
         vu32 amax = {0};
         UNROLLED(place, GROUPS) {
-            const vf32 own = quantize_group(x + place * GROUP, words + place * GROUP / LANES);
+            const vf32 own =
+                quantize_activations(x + place * GROUP, GROUP, words + place * GROUP / LANES);
             amax = choose((vi32)in_lanes(BY_GROUP(0, g)) == place, (vu32)own, amax);
         }
         vu8 in_turn[2], codes[2];
@@ -63,7 +50,7 @@ INLINE vf32 add_step(vf32 sums, const weights *w, const activations *x, traits h
     return how.has_minimum ? multiply_add(w->minimum, (vf32)x->start, sums) : sums;
 }
 
-enum { MOST_ROWS = 2, AHEAD = 1024 };
+enum { MOST_ROWS = 2 };
 
 typedef struct tile_shape {
     dt_block_format format;
@@ -80,14 +67,8 @@ INLINE void add_round(tile_shape shape, vf32 sums[][CPU_TILE_COLUMNS], const u8 
     const bool is_k = blocks_of_round(shape.format) == 1;
     const int steps = is_k ? CPU_CHUNK / STEP : 1;
     const int bytes = blocks_of_round(shape.format) * dt_block_of(shape.format)->bytes;
-    const int lines = (bytes + CPU_LINE / 2) / CPU_LINE;
     UNROLLED(row, shape.rows) {
-        UNROLLED(line, lines) {
-            const uintptr_t ahead =
-                (uintptr_t)rows[row] + (uintptr_t)(offset + AHEAD + line * CPU_LINE);
-            /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the weights */
-            __builtin_prefetch((const void *)ahead);
-        }
+        prefetch_weights(rows[row] + offset, bytes);
     }
     block_scales tables[MOST_ROWS];
     UNROLLED(row, is_k * shape.rows) {
@@ -159,23 +140,34 @@ INLINE void multiply(const cpu_block_tile *tile, dt_block_format format, int col
     }
 }
 
-#define FORMATS(X)                                                                                 \
-    X(Q4_0)                                                                                        \
-    X(Q4_1) X(Q5_0) X(Q5_1) X(Q8_0) X(Q2_K) X(Q3_K) X(Q4_K) X(Q5_K) X(Q6_K) X(IQ4_NL) X(MXFP4)
+#define SMALL_FORMATS(X) X(Q4_0) X(Q4_1) X(Q5_0) X(Q5_1) X(Q8_0) X(IQ4_NL) X(MXFP4)
+#define K_FORMATS(X) X(Q2_K) X(Q3_K) X(Q4_K) X(Q5_K) X(Q6_K)
 
-#define DEFINE(id)                                                                                 \
+#define DEFINE_BY(kernel, id)                                                                      \
     static void by_one_##id(const cpu_block_tile *tile) {                                          \
-        multiply(tile, DT_BLOCK_##id, 1);                                                          \
+        kernel(tile, DT_BLOCK_##id, 1);                                                            \
     }                                                                                              \
     static void by_several_##id(const cpu_block_tile *tile) {                                      \
-        multiply(tile, DT_BLOCK_##id, CPU_TILE_COLUMNS);                                           \
+        kernel(tile, DT_BLOCK_##id, CPU_TILE_COLUMNS);                                             \
     }
-FORMATS(DEFINE)
+#define FILL_BY(bytes, prepare, id)                                                                \
+    table->block_products[DT_BLOCK_##id] =                                                         \
+        (cpu_block_product){bytes, prepare, by_one_##id, by_several_##id};
+
+#define DEFINE(id) DEFINE_BY(multiply, id)
+#define FILL(id) FILL_BY(CPU_CHUNK / STEP * sizeof(activations), prepare, id)
+#if VECTOR_BYTES == 32
+#define DEFINE_K(id) DEFINE_BY(multiply_whole_blocks, id)
+#define FILL_K(id) FILL_BY(sizeof(block_activations), prepare_whole_block, id)
+#else
+#define DEFINE_K DEFINE
+#define FILL_K FILL
+#endif
+
+SMALL_FORMATS(DEFINE)
+K_FORMATS(DEFINE_K)
 
 void CPU_PER_ISA(cpu_fill_block_bytes)(cpu_kernels *table) {
-    enum { BYTES = CPU_CHUNK / STEP * sizeof(activations) };
-#define FILL(id)                                                                                   \
-    table->block_products[DT_BLOCK_##id] =                                                         \
-        (cpu_block_product){BYTES, prepare, by_one_##id, by_several_##id};
-    FORMATS(FILL)
+    SMALL_FORMATS(FILL)
+    K_FORMATS(FILL_K)
 }

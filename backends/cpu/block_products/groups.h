@@ -35,6 +35,34 @@ INLINE __m128i sixteen_bytes(const u8 *from) {
     return _mm_loadu_si128((const __m128i *)from);
 }
 
+/* Returns the greatest magnitude. One that is not finite makes every result of the column so,
+ * whatever the codes. Activations whose scale would be subnormal count as zeros. */
+INLINE vf32 quantize_activations(const f32 *x, int count, vi32 *codes) {
+    enum { LEAST_AMAX = (127 - 119) << 23 };
+    vu32 amax = {0};
+    EACH_VECTOR(i, count) {
+        amax = max_u32(amax, (vu32)load_floats(x + i) & INT32_MAX);
+    }
+    UNROLLED(level, __builtin_ctz(LANES)) {
+        amax = max_u32(amax, SWAPPED_LANES(amax, 1 << level));
+    }
+    const vf32 factor = (vf32)((vu32)(127 / (vf32)amax) & (vu32)((vi32)amax >= LEAST_AMAX));
+    EACH_VECTOR(i, count) {
+        codes[i / LANES] = round_to_i32(load_floats(x + i) * factor);
+    }
+    return (vf32)amax;
+}
+
+INLINE void prefetch_weights(const u8 *from, int bytes) {
+    enum { AHEAD = 1024 };
+    const int lines = (bytes + CPU_LINE / 2) / CPU_LINE;
+    UNROLLED(line, lines) {
+        const uintptr_t ahead = (uintptr_t)from + (uintptr_t)(AHEAD + line * CPU_LINE);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the weights */
+        __builtin_prefetch((const void *)ahead);
+    }
+}
+
 #if VECTOR_BYTES == 64
 
 /* Whether `add_products` takes any unsigned codes. If not, it takes those below 64, or signed ones.

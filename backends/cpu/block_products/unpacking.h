@@ -128,33 +128,44 @@ typedef u32 four_words __attribute__((vector_size(16)));
 #define WORDS(words, a, b, c, d)                                                                   \
     ((four_words)_mm_shuffle_epi32((__m128i)(words), _MM_SHUFFLE(d, c, b, a)))
 
-INLINE block_scales read_block_scales(dt_block_format format, const u8 *block) {
+/* Signed bytes: 16 scales and 16 minimums; or in the first, 8 of each. The minimum is negated. */
+typedef struct stored_scales {
+    __m128i first, second;
+    vf32 scale, minimum;
+} stored_scales;
+
+INLINE stored_scales read_stored_scales(dt_block_format format, const u8 *block) {
     const u32 nibbles = 0x0f0f0f0f, high_pair = 0x30303030, six = nibbles | high_pair;
-    block_scales found = {0};
     if (format == DT_BLOCK_Q2_K) {
         const four_words both = (four_words)sixteen_bytes(block);
-        const vf32 d = half_at(block + 80), dmin = -half_at(block + 82);
-        found.scales = scaled_bytes((__m128i)(both & nibbles), d, d);
-        found.minimums = scaled_bytes((__m128i)(both >> 4 & nibbles), dmin, dmin);
-    } else if (format == DT_BLOCK_Q3_K) { /* the load ends with the scales' last byte */
+        return (stored_scales){(__m128i)(both & nibbles), (__m128i)(both >> 4 & nibbles),
+                               half_at(block + 80), -half_at(block + 82)};
+    }
+    if (format == DT_BLOCK_Q3_K) { /* the load ends with the scales' last byte */
         const four_words words = (four_words)sixteen_bytes(block + 92);
         const four_words low = WORDS(words, 1, 2, 1, 2) >> (four_words){0, 0, 4, 4} & nibbles;
         const four_words high =
             (WORDS(words, 3, 3, 3, 3) >> (four_words){0, 2, 4, 6}) << 4 & high_pair;
-        const vf32 d = half_at(block + 108);
-        found.scales = scaled_bytes(_mm_sub_epi8((__m128i)(low | high), _mm_set1_epi8(32)), d, d);
-    } else if (format == DT_BLOCK_Q6_K) {
-        const vf32 d = half_at(block + 208);
-        found.scales = scaled_bytes(sixteen_bytes(block + 192), d, d);
-    } else {
-        const four_words words = (four_words)sixteen_bytes(block);
-        const four_words low = WORDS(words, 1, 3, 2, 3) >> (four_words){0, 0, 0, 4} &
-                               (four_words){six, nibbles, six, nibbles};
-        const four_words high =
-            WORDS(words, 1, 1, 2, 2) >> 2 & (four_words){0, high_pair, 0, high_pair};
-        found.scales = scaled_bytes((__m128i)(low | high), half_at(block), -half_at(block + 2));
+        return (stored_scales){.first = _mm_sub_epi8((__m128i)(low | high), _mm_set1_epi8(32)),
+                               .scale = half_at(block + 108)};
     }
-    return found;
+    if (format == DT_BLOCK_Q6_K) {
+        return (stored_scales){.first = sixteen_bytes(block + 192), .scale = half_at(block + 208)};
+    }
+    const four_words words = (four_words)sixteen_bytes(block);
+    const four_words low = WORDS(words, 1, 3, 2, 3) >> (four_words){0, 0, 0, 4} &
+                           (four_words){six, nibbles, six, nibbles};
+    const four_words high =
+        WORDS(words, 1, 1, 2, 2) >> 2 & (four_words){0, high_pair, 0, high_pair};
+    return (stored_scales){
+        .first = (__m128i)(low | high), .scale = half_at(block), .minimum = -half_at(block + 2)};
+}
+
+INLINE block_scales read_block_scales(dt_block_format format, const u8 *block) {
+    const stored_scales stored = read_stored_scales(format, block);
+    const vf32 later = traits_of(format).has_halves ? stored.scale : stored.minimum;
+    return (block_scales){scaled_bytes(stored.first, stored.scale, later),
+                          scaled_bytes(stored.second, stored.minimum, stored.minimum)};
 }
 
 /* For each lane, the table's entry for its group or its half of one, from entry `first` on. */

@@ -207,6 +207,12 @@ bool matches_reference(sample_call *sample) {
     dt_error error;
     dt_status status = capture_call(&captured, &sample->call, &error);
     status = status == DT_OK ? expect_values(&captured, &error) : status;
+    /* test_conformance.py pins which instruction set has which choice. */
+    if (status == DT_OK && sample->call.op == DT_OP_BLOCK_MATMUL &&
+        dt_block_of(sample->call.block_format)->elements == DT_MAX_BLOCK_ELEMENTS &&
+        !values_pass(&captured, &config, NULL, NULL)) {
+        config = with_rule(config, DT_RULE_BLOCK_ACTIVATIONS, DT_ACTIVATIONS_Q8_K);
+    }
     if (status == DT_OK && sample->call.op == DT_OP_CAST_STOCHASTIC) {
         find_other_neighbour(&captured, &first);
     } else if (status == DT_OK && !values_pass(&captured, &config, NULL, NULL) &&

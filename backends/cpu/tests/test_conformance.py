@@ -3,6 +3,7 @@
 import platform
 
 import pytest
+from numpy._core._multiarray_umath import __cpu_features__
 
 from dtcheck.oracle.block_formats import BLOCK_FORMATS
 from dtcheck.oracle.rules import VALUES
@@ -36,7 +37,9 @@ def departures(case, isa):
     seen = [*case.get("choices", {}).items(), *case.get("open", {}).items()]
     if case["id"].startswith("block_matmul/"):
         quantizes = isa.startswith("avx") and "/nf4/" not in case["id"]
-        seen.remove(("block_activations", "q8_0" if quantizes else "exact"))
+        has_vnni = isa == "avx512" and __cpu_features__["AVX512VNNI"]
+        scheme = "q8_k" if "_k/" in case["id"] and not has_vnni else "q8_0"
+        seen.remove(("block_activations", scheme if quantizes else "exact"))
     return [
         (case["id"], rule, value)
         for rule, value in seen

@@ -65,7 +65,7 @@ typedef struct cpu_kernels {
     cpu_row_kernel search[DT_DTYPE_END]; /* argmax and argmin */
     cpu_row_kernel scan[DT_DTYPE_END];   /* writes the dtype of the cumulative sum */
 
-    cpu_kernel quantize[DT_DTYPE_END]; /* from f32; by the dtype of the codes */
+    cpu_kernel quantize[DT_DTYPE_END];       /* from f32; by the dtype of the codes */
     cpu_kernel dequantize_odd[DT_DTYPE_END]; /* to an f32 that rounds to 16 bits as if exact */
     cpu_kernel mx_largest, mx_scale, mx_divide, mx_divide_blocks, mx_round, mx_fraction;
     cpu_kernel scale_blocks[DT_MX_BLOCK + 1]; /* by the length of a block */

@@ -1,5 +1,5 @@
-/* One call as a graph of ggml. Operands stay where they are on the device, unless ggml wants them in
- * another order; the host then moves their bytes. */
+/* One call as a graph of ggml. Operands stay where they are on the device, unless ggml wants them
+ * in another order; the host then moves their bytes. */
 #ifndef DTCHECK_GGML_JOB_H
 #define DTCHECK_GGML_JOB_H
 

@@ -1,6 +1,6 @@
 /* The operations that ggml has. Each function gives the job for a call's operation and dtypes, or
- * NULL. The lists of dtypes are here because ggml's CPU device says that it supports nearly any, and
- * then aborts. */
+ * NULL. The lists of dtypes are here because ggml's CPU device says that it supports nearly any,
+ * and then aborts. */
 #ifndef DTCHECK_GGML_OPERATIONS_H
 #define DTCHECK_GGML_OPERATIONS_H
 

@@ -73,14 +73,14 @@ static dt_status check_quantization(const dt_call *call, dt_error *error) {
     const char *backend = gpu_this_device.table.name, *name = dt_operation_of(call->op)->name;
     const dt_dtype codes = form == DT_FORM_DEQUANTIZE ? call->in[0].dtype : call->dtype;
     if (!has_codes(call->op, codes)) {
-        return dt_fail(error, DT_UNSUPPORTED, "%s has no kernel for %s with %s codes", backend, name,
-                       dt_name(codes));
+        return dt_fail(error, DT_UNSUPPORTED, "%s has no kernel for %s with %s codes", backend,
+                       name, dt_name(codes));
     }
     if (form != DT_FORM_QPARAMS &&
         (call->in[1].dtype != DT_F32 || dt_call_float_result(call) != DT_F32)) {
         return dt_fail(error, DT_UNSUPPORTED,
-                       "%s has no kernel for %s with a scale or result of 16 bits; use f32", backend,
-                       name);
+                       "%s has no kernel for %s with a scale or result of 16 bits; use f32",
+                       backend, name);
     }
     return DT_OK;
 }

@@ -139,7 +139,7 @@ static dt_status check_whole_blocks(const dt_call *call, dt_error *error) {
     const dt_view *x = &call->in[0];
     bool encodes = call->op == DT_OP_BLOCK_QUANTIZE;
     int each = encodes ? block->elements : block->bytes;
-    if (x->rank == 0 || x->shape[x->rank - 1] % each != 0) {
+    if (x->rank == 0 || each == 0 || x->shape[x->rank - 1] % each != 0) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "%s: a row of %lld is not whole blocks; a block of %s has %d %s",
                        op_name(call), x->rank ? (long long)x->shape[x->rank - 1] : 1, block->name,

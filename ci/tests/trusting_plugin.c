@@ -9,7 +9,8 @@ static dt_status supports(const dt_call *call, dt_error *error) {
     bool has_target = operation->gives == DT_GIVES_REQUESTED || operation->form == DT_FORM_QPARAMS;
     bool is_cast = operation->form == DT_FORM_CAST;
     if (!dt_op_takes(call->op, call->in[0].dtype) ||
-        (has_target && !(is_cast ? dt_size(call->dtype) : dt_op_has_codes(call->op, call->dtype)))) {
+        (has_target &&
+         !(is_cast ? dt_size(call->dtype) : dt_op_has_codes(call->op, call->dtype)))) {
         abort();
     }
     return dt_fail(error, DT_UNSUPPORTED, "it was asked");

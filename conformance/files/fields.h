@@ -7,7 +7,8 @@
 
 #include <stddef.h>
 
-/* The members are a `char *`, an int64_t, a double that is finite and not negative, a bool, words, and words that are "KEY=VALUE". */
+/* The members are a `char *`, an int64_t, a double that is finite and not negative, a bool, words,
+ * and words that are "KEY=VALUE". */
 typedef enum field_type {
     FIELD_TEXT,
     FIELD_NUMBER,

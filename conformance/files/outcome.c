@@ -36,7 +36,9 @@ static const field fields[] = {
     FIELD(outcome, sampled, TRUTH),
     FIELD(outcome, machine_limit, TRUTH),
     FIELD(outcome, varies_with_threads, TRUTH),
-    FIELD(outcome, dtypes, LIST), FIELD(outcome, block_error_ratio, RATIO), FIELD(outcome, call_error_ratio, RATIO),
+    FIELD(outcome, dtypes, LIST),
+    FIELD(outcome, block_error_ratio, RATIO),
+    FIELD(outcome, call_error_ratio, RATIO),
     FIELD(outcome, layouts_unchecked, TRUTH),
     {0},
 };

@@ -56,7 +56,7 @@ typedef struct outcome {
     words dtypes;
     accumulations accumulation;
     double block_error_ratio, call_error_ratio; /* a bounded encoder's worst, or 0 */
-    error_stats *errors; /* of a bounded case; else NULL */
+    error_stats *errors;                        /* of a bounded case; else NULL */
 } outcome;
 
 /* Fails the case for a fault in one whole call, such as a crash. That becomes its cause and its

@@ -49,7 +49,7 @@ static product product_of(const dt_call *args, const dt_rules *rules) {
 
 static void product_free(product *work) {
     free(work->row.items);
-    for (int i = 0; i < work->variant_count; i++) {
+    for (size_t i = 0; i < sizeof work->variants / sizeof *work->variants; i++) {
         free(work->variants[i].columns);
         free(work->variants[i].room);
     }

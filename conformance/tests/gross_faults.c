@@ -3,9 +3,9 @@
  *   gross_faults PACK STRIDE [PROFILE...] < CASES
  *
  * Each profile is declared in turn. With none, each value of each rule is, for the cases that the
- * rule touches. A declaration takes its first case, and one in STRIDE. The backend is the reference under the
- * declared rules, which must pass, and then the same with a gross fault, which must fail. With no
- * profile, each result dtype that a backend is free to choose is tried too.
+ * rule touches. A declaration takes its first case, and one in STRIDE. The backend is the reference
+ * under the declared rules, which must pass, and then the same with a gross fault, which must fail.
+ * With no profile, each result dtype that a backend is free to choose is tried too.
  *
  * Prints each exception. Then, for each declaration, the count of cases that it was tried on. */
 #include "call_list.h"

@@ -24,9 +24,10 @@ static int hex_digit(char c) {
 static reading read_bits(const dt_format *part, const char *text) {
     reading result = {NULL, true, 0};
     for (; hex_digit(*text) >= 0; result.rest = ++text) {
-        result.fits &= result.word >> (part->bits - 4) == 0;
+        result.fits &= result.word >> 60 == 0;
         result.word = result.word << 4 | (uint64_t)hex_digit(*text);
     }
+    result.fits &= result.word >> (part->bits - 1) <= 1;
     return result;
 }
 

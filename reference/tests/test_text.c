@@ -67,6 +67,7 @@ static void elements_are_read_and_shown(void **state) {
     check_read(DT_BOOL, "True", "bool:0x01 true");
     check_read(DT_BOOL, "0x2", "bool:0x02 true");
     check_read(DT_I4, "-8", "i4:0x08 -8");
+    check_read(DT_I2, "0x03", "i2:0x03 -1");
     check_read(DT_I16, "1.5e3", "i16:0x05dc 1500");
     check_read(DT_QINT8, "0xff", "qint8:0xff -1");
     check_read(DT_U64, "18446744073709551615.0", "u64:0xffffffffffffffff 18446744073709551615");
@@ -94,6 +95,7 @@ static void bad_elements_are_refused(void **state) {
     check_unread(DT_I8, "128", "from -128 to 127");
     check_unread(DT_U8, "1.5", "whole number");
     check_unread(DT_U8, "nan", "whole number");
+    check_unread(DT_U2, "0x4", "does not fit");
     check_unread(DT_BOOL, "2", "from 0 to 1");
     check_unread(DT_U64, "18446744073709551616", "does not fit");
     check_unread(DT_U64, "9223372036854775808.5", "does not fit");

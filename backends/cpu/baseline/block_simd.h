@@ -29,7 +29,8 @@ INLINE vf32 lesser(vf32 a, vf32 b) {
 }
 
 INLINE vf32 load_halves(const u16 *from) {
-    return (vf32){widen_half(from[0]), widen_half(from[1]), widen_half(from[2]), widen_half(from[3])};
+    return (vf32){widen_half(from[0]), widen_half(from[1]), widen_half(from[2]),
+                  widen_half(from[3])};
 }
 
 /* As encode_narrow in portable/float_casts.c, which derives it. */

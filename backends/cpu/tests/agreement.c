@@ -189,9 +189,9 @@ static void check_matmul(dt_dtype dtype) {
 /* Every operation that has scales, over each axis and none. */
 static void check_scaled(dt_op op, dt_dtype dtype, dt_dtype codes, int32_t axis, layout layout) {
     /* Of the scale and of the result. Seven pairs, so that each meets every axis in time. */
-    static const dt_dtype pairs[][2] = {{DT_F32, DT_NO_DTYPE}, {DT_F16, DT_NO_DTYPE}, {DT_F32, DT_F16},
-                                        {DT_BF16, DT_NO_DTYPE}, {DT_F32, DT_BF16}, {DT_F16, DT_F32},
-                                        {DT_BF16, DT_F16}};
+    static const dt_dtype pairs[][2] = {
+        {DT_F32, DT_NO_DTYPE}, {DT_F16, DT_NO_DTYPE}, {DT_F32, DT_F16}, {DT_BF16, DT_NO_DTYPE},
+        {DT_F32, DT_BF16},     {DT_F16, DT_F32},      {DT_BF16, DT_F16}};
     static int turn;
     int form = dt_operation_of(op)->form;
     bool affine = form == DT_FORM_QUANTIZE || form == DT_FORM_DEQUANTIZE;
@@ -220,8 +220,8 @@ static void check_scaled(dt_op op, dt_dtype dtype, dt_dtype codes, int32_t axis,
         bool has_sign = dt_is(dt_format_of(codes)->part, DT_KIND_SIGNED);
         add_input(&t, DT_I32,
                   dt_is(codes, DT_FLOATS) || dt_format_of(codes)->bits < 4 ? ZEROS
-                  : has_sign              ? SMALL_INTEGERS
-                                          : SMALL_NATURALS,
+                  : has_sign                                               ? SMALL_INTEGERS
+                                                                           : SMALL_NATURALS,
                   rank, scales);
     } else if (form != DT_FORM_MX_QUANTIZE) {
         add_input(&t, form == DT_FORM_NVFP4 ? DT_F8E4M3FN : DT_F8E8M0, HARD_VALUES, rank, scales);

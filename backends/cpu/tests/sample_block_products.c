@@ -58,8 +58,8 @@ void check_block_products(dt_dtype dtype, void (*check)(sample_call *sample)) {
     for (dt_block_format format = DT_NO_BLOCK_FORMAT + 1; format < DT_BLOCK_FORMAT_END; format++) {
         const int64_t chunk = DT_MAX_BLOCK_ELEMENTS / dt_block_of(format)->elements;
         for (int i = 0; i < (dtype == DT_F32 ? 16 : 3); i++) {
-            sample_call t = block_product_sample(dtype, format, (layout)((i + format) % LAYOUTS), 1 + i % 5,
-                                                 1 + i * 5 % (chunk + 2), widths[i % 8]);
+            sample_call t = block_product_sample(dtype, format, (layout)((i + format) % LAYOUTS),
+                                                 1 + i % 5, 1 + i * 5 % (chunk + 2), widths[i % 8]);
             check(&t);
         }
         /* Any scales; activations of any size, subnormal ones included; and any bits in those. */

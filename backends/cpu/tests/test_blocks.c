@@ -29,7 +29,8 @@ TEST(threads_split_rows_between_blocks) {
     check(nvfp4_sample(0, SHAPE(35, 13201)));
 }
 
-/* The first has several panels of rows, and the second needs buffers that the stack has no room for.
+/* The first has several panels of rows, and the second needs buffers that the stack has no room
+ * for.
  */
 TEST(threads_split_the_rows_of_a_product) {
     check(block_product_sample(DT_F32, DT_BLOCK_Q8_0, DENSE, 1203, 7, 17));

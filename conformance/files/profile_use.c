@@ -69,6 +69,9 @@ static rule_set rules_of_case(const char *id) {
     dt_call call = dt_call_of(dt_find_op(parts.items[0]));
     dt_dtype dtypes[5];
     int count = call.op == DT_NO_OP ? 0 : dtypes_of_case(&parts, call.op, dtypes);
+    for (size_t i = 1; i < parts.count && !call.block_format; i++) {
+        call.block_format = dt_find_block_format(parts.items[i]);
+    }
     words_free(&parts);
     if (count == 0) {
         return ~(rule_set)0; /* a `promote` case, which has many operations */

@@ -20,6 +20,7 @@ def warnings(results, pack):
         (["{select: cast/f32/i8, cast_via: f16}"], ":2: cast_via governs nothing"),
         (["{select: add/i32/i32, subnormals: flush_both}"], ":2: subnormals governs nothing"),
         (["{select: add, division: reciprocal}"], ":2: division governs nothing"),
+        (["{select: block_quantize/*/q4_0, mxfp4_ties: even}"], ":2: mxfp4_ties governs nothing"),
         (["{select: sum/i32, accumulate: narrow}"], ":2: accumulate governs nothing"),
         (["{select: [add, sqrt/c64], rounding: up}"], '"sqrt/c64" matches no case'),
         (["{select: add/f32, rounding: up}", "{select: add, rounding: down}"], "override"),
@@ -38,6 +39,7 @@ def test_an_entry_that_governs_nothing(warnings, written, entries, said):
         "{select: divide/i32/i32, division: reciprocal}",
         "{select: cast/f64/bf16, cast_via: f32}",
         "{select: matmul/f32, accumulate: tf32}",
+        "{select: block_quantize/f32/q8_0, q8_0_encoder: x86}",
     ],
 )
 def test_an_entry_for_cases_that_did_not_run(warnings, written, entry):

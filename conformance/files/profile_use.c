@@ -77,6 +77,7 @@ static rule_set rules_of_case(const char *id) {
         return ~(rule_set)0; /* a `promote` case, which has many operations */
     }
     rule_set rules = op_promotes(call.op) ? DT_BY(PROMOTION) : 0;
+    rules |= call.op == DT_OP_BLOCK_DEQUANTIZE ? DT_BY(ZERO_SIGN) : 0; /* once it is declared */
     bool floats = false, integers = false;
     for (int i = 0; i < count * count; i++) {
         /* Any binary operation may meet a 0-d tensor. */

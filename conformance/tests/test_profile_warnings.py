@@ -40,6 +40,7 @@ def test_an_entry_that_governs_nothing(warnings, written, entries, said):
         "{select: cast/f64/bf16, cast_via: f32}",
         "{select: matmul/f32, accumulate: tf32}",
         "{select: block_quantize/f32/q8_0, q8_0_encoder: x86}",
+        "{select: block_dequantize/q4_k, zero_sign: ordered}",
     ],
 )
 def test_an_entry_for_cases_that_did_not_run(warnings, written, entry):

@@ -1,4 +1,4 @@
-# Puts the three Python parts under lib/dtcheck/python, where the program points any interpreter.
+# Puts the Python parts under lib/dtcheck/python, where the program points any interpreter.
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/.venv/bin/python AND NOT SKBUILD)
   set(python ${PROJECT_SOURCE_DIR}/.venv/bin/python)
@@ -9,10 +9,16 @@ set(DTCHECK_PYTHON ${python} CACHE STRING "The interpreter that dtcheck runs by 
 
 set(package lib/dtcheck/python/dtcheck)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${package})
-foreach(part oracle/dtcheck/oracle reports/dtcheck/reports backends/python/dtcheck/backends)
+foreach(part oracle/dtcheck/oracle reports/dtcheck/reports backends/python/dtcheck/backends
+             conformance/python/dtcheck/api)
   cmake_path(GET part FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/${package}/${name} SYMBOLIC)
   install(DIRECTORY ${part} DESTINATION ${package} PATTERN __pycache__ EXCLUDE)
+endforeach()
+foreach(name __init__.py py.typed)
+  set(file ${PROJECT_SOURCE_DIR}/conformance/python/dtcheck/${name})
+  file(CREATE_LINK ${file} ${PROJECT_BINARY_DIR}/${package}/${name} SYMBOLIC)
+  install(FILES ${file} DESTINATION ${package})
 endforeach()
 
 # dtcheck.backends.abi gets the dtype and operation tables from the C preprocessor. No program is

@@ -1,0 +1,28 @@
+"""Checks tensor kernels against exact results. docs/python.md is the guide."""
+
+import importlib
+import pkgutil
+from typing import TYPE_CHECKING
+
+# The oracle, the reports and the Python backends are parts of this package in folders of their own.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+if TYPE_CHECKING:
+    from dtcheck.api.errors import Error as Error
+
+# Workers and the oracle import this package too, so each name is loaded on its first use.
+_MODULES = {
+    "Error": "errors",
+}
+
+__all__ = ["Error"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.api.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""Correct and faulty composite kernels, which measure `check_function` with `shapes`."""

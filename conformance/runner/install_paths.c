@@ -189,7 +189,9 @@ words hosted_command(const char *module, const char *backend, const words *optio
         words_take(&command, program_path());
         words_add(&command, "host");
     } else {
-        command = command_of(backend_python(), "dtcheck.backends.host");
+        /* dtcheck.check has a host of its own, for callables. */
+        command =
+            command_of(backend_python(), variable_or("DTCHECK_HOST", "dtcheck.backends.host"));
     }
     words_take(&command, hosted);
     words_take(&command, library ? library : copy_text(backend));

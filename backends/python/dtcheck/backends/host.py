@@ -8,12 +8,16 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 from dtcheck.backends import loader
 
 USAGE = "usage: python -m dtcheck.backends.host MODULE BACKEND [KEY=VALUE...] -- ARGUMENT..."
+
+Load = Callable[[str, list[str]], ModuleType]
 
 
 def send_warning(worker: ctypes.CDLL, text: str) -> None:
@@ -21,7 +25,7 @@ def send_warning(worker: ctypes.CDLL, text: str) -> None:
     worker.dt_hosted_warn(line.encode(errors="replace"))
 
 
-def host(program: Path, backend: str, options: list[str], arguments: list[str]) -> int:
+def host(program: Path, backend: str, options: list[str], arguments: list[str], load: Load) -> int:
     try:
         import numpy as np
 
@@ -37,7 +41,7 @@ def host(program: Path, backend: str, options: list[str], arguments: list[str]) 
         entry = library.dt_hosted_main
     except (OSError, AttributeError) as error:
         raise loader.LoadError(f"{program} is not a hosted program: {error}") from error
-    module = loader.load(backend, sorted(so.stem for so in program.parent.glob("backends/*.so")))
+    module = load(backend, sorted(so.stem for so in program.parent.glob("backends/*.so")))
     loader.configure(module, backend, options)
     has_channel = program.stem == "worker" and arguments[:1] in (["run"], ["list"])
     warn = partial(send_warning, library) if has_channel else print_warning
@@ -48,7 +52,7 @@ def host(program: Path, backend: str, options: list[str], arguments: list[str]) 
     return int(entry(ctypes.byref(bridge.table), len(arguments), argv))
 
 
-def main(words: list[str]) -> int:
+def main(words: list[str], load: Load = loader.load) -> int:
     end = words.index("--") if "--" in words else len(words)
     if end < 2:
         print(USAGE, file=sys.stderr)
@@ -58,7 +62,7 @@ def main(words: list[str]) -> int:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.stdout = sys.stderr
     try:
-        return host(Path(words[0]), words[1], words[2:end], words[end + 1 :])
+        return host(Path(words[0]), words[1], words[2:end], words[end + 1 :], load)
     except loader.LoadError as error:
         print(f"dtcheck: {error}", file=sys.stderr)
         return 2

@@ -85,6 +85,10 @@ _UNRELATED = (
 )
 
 
+class Given(ModuleType):
+    """A backend whose functions were named one by one, so none of them is a namesake."""
+
+
 class Found(NamedTuple):
     functions: dict[str, Callable[..., Any]]  # by operation
     hints: dict[str, str]  # by the operation or hook that is lacking
@@ -156,6 +160,8 @@ def find(module: ModuleType) -> Found:
         elif value is not None and name in abi.OPS:
             said = found.hints if namesakes.is_reserved(name) else found.notes
             said[name] = f'"{name}" is of type {type(value).__name__}; make it a function'
+    if isinstance(module, Given):
+        return found
     for name, (reason, warn) in namesakes.find(module, found.functions).items():
         del found.functions[name]
         (found.hints if warn else found.notes)[name] = reason

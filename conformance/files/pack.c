@@ -163,6 +163,10 @@ static char *folder_of_part(const pack *parts, const char *id) {
     return folder;
 }
 
+bool pack_part_has(const pack *parts, const char *id) {
+    return parts->part->arrays.descriptor >= 0 && node_get(parts->part->cases, id);
+}
+
 dt_status pack_open_part(const pack *parts, const char *id, dt_error *error) {
     pack *part = parts->part;
     close_files(part);
@@ -194,7 +198,7 @@ static dt_status read_range(const pack_file *file, int64_t offset, int64_t count
 dt_status pack_read_case(const pack *opened, const char *id, document *line, dt_error *error) {
     *line = (document){0};
     if (opened->part) {
-        dt_status status = pack_open_part(opened, id, error);
+        dt_status status = pack_part_has(opened, id) ? DT_OK : pack_open_part(opened, id, error);
         if (status != DT_OK) {
             return status;
         }

@@ -28,6 +28,9 @@ typedef struct pack {
 dt_status pack_open(pack *opened, const char *folder, dt_error *error);
 void pack_close(pack *opened);
 
+/* Whether the part last opened has the case. A part may be a link to the whole pack. */
+bool pack_part_has(const pack *parts, const char *id);
+
 /* Makes `parts->part` the part that has the case, which shares it with the rest of its stem. */
 dt_status pack_open_part(const pack *parts, const char *id, dt_error *error);
 

@@ -93,8 +93,7 @@ dt_status pack_verify(const pack *opened, const words *ids, dt_error *error) {
     dt_status status = verify_manifest(&opened->manifest_file, error);
     for (size_t i = 0; i < ids->count && status == DT_OK; i++) {
         const char *id = ids->items[i];
-        size_t stem = (size_t)(strrchr(id, '/') - id) + 1;
-        if (i == 0 || strncmp(id, ids->items[i - 1], stem) != 0) {
+        if (i == 0 || !pack_part_has(opened, id)) {
             status = pack_open_part(opened, id, error);
             status = status == DT_OK ? verify_files(opened->part, error) : status;
         }

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from .cache import Cache
 from .errors import OracleError, exit_status_of, require_room_for_numpy
+from .formats_cache import open_cache
 from .parallel import use_one_blas_thread
 from .provide import print_path
 
@@ -83,14 +83,14 @@ def pack_command(arguments: list[str]) -> Path:
     parser.add_argument("selectors", nargs="*", metavar="SELECTOR", help="with --out: these cases")
     options = parser.parse_intermixed_args(arguments)
     if options.out:
-        from .cases.catalog import ids_to_run
+        from .cases.catalog import entries, ids_to_run
         from .pack import write_pack
 
-        ids = ids_to_run(options.selectors) if options.selectors else None
+        ids = ids_to_run(options.selectors) if options.selectors else list(entries())
         return write_new(options.out, lambda folder: write_pack(folder, ids, options.selectors))
     if options.selectors:
         parser.error(f'"{options.selectors[0]}" is no command, and selectors need --out DIR')
-    return Cache(verify=True).whole()
+    return open_cache(verify=True).whole()
 
 
 def export_command(arguments: list[str]) -> Path:

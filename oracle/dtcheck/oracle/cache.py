@@ -51,7 +51,7 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _replace(old: Path, new: Path) -> None:
+def replace_path(old: Path, new: Path) -> None:
     _remove(old)
     new.rename(old)
 
@@ -71,23 +71,19 @@ class Cache:
         """A folder whose manifest has every id. No arrays are made."""
         if self._has_whole(verify=False):
             return self._whole
-        self._listed = self._list_parts()
+        self._read_listing()
         return self._parts
 
     def holding(self, ids: Iterable[str]) -> Path:
         """A folder that has these cases."""
         if self._whole.exists():
             return self.whole()
-        self._listed = self._listed or self._list_parts()
-        names = list(dict.fromkeys(map(part_name, ids)))
+        if not self._listed:
+            self._read_listing()
+        names = set(map(part_name, ids))
         if len(names) > WHOLE_SHARE * len(self._listed):
             return self.whole()
-        existing = [name for name in names if (self._parts / name).exists()]
-        damaged = self._missing(existing)
-        if missing := damaged + sorted(set(names) - set(existing)):
-            if damaged:
-                self._announce_damage(self._parts / damaged[0])
-            self._announce(f"making the oracle pack for these cases in {self._parts} (once)")
+        if missing := self._parts_to_make(names):
             with self._locked():
                 if not self._whole.exists():
                     self._make_parts(self._missing(missing))
@@ -106,14 +102,14 @@ class Cache:
                     from .pack import write_pack
 
                     write_pack(self._draft)
-                    _replace(self._whole, self._draft)
+                    replace_path(self._whole, self._draft)
         return self._whole
 
     def _has_whole(self, verify: bool) -> bool:
         manifest = read_pack_manifest(self._whole, verify)
         return bool(manifest and manifest["every_case"])
 
-    def _list_parts(self) -> dict[str, list[str]]:
+    def _read_listing(self) -> Json:
         existed = (self._parts / MANIFEST).exists()
         manifest = read_manifest(self._parts, "dtcheck-parts")
         if not manifest:
@@ -121,21 +117,36 @@ class Cache:
                 self._announce_damage(self._parts / MANIFEST)
             with self._locked():
                 manifest = read_manifest(self._parts, "dtcheck-parts") or self._make_listing()
-        parts: dict[str, list[str]] = {}
+        self._listed = {}
         for case_id in manifest["cases"]:
-            parts.setdefault(part_name(case_id), []).append(case_id)
-        return parts
+            self._listed.setdefault(part_name(case_id), []).append(case_id)
+        return manifest
+
+    def _listing_fields(self) -> Json:
+        from .cases.catalog import built_in_entries
+
+        return {"cases": {name: [] for name in built_in_entries()}}
 
     def _make_listing(self) -> Json:
-        from .cases.catalog import entries
-
-        fields: Json = {"cases": {name: [] for name in entries()}}
+        fields = self._listing_fields()
         write_manifest(self._draft, "dtcheck-parts", fields)
         if not self._parts.is_dir():
             _remove(self._parts)
             self._parts.mkdir()
-        _replace(self._parts / MANIFEST, self._draft / MANIFEST)
+        replace_path(self._parts / MANIFEST, self._draft / MANIFEST)
         return fields
+
+    def _parts_to_make(self, names: set[str]) -> list[str]:
+        """Those that are absent or damaged. It says so, if there are any."""
+        existing = [
+            name for name in self._listed if name in names and (self._parts / name).exists()
+        ]
+        damaged = self._missing(existing)
+        if damaged:
+            self._announce_damage(self._parts / damaged[0])
+        if missing := damaged + sorted(names - set(existing)):
+            self._announce(f"making the oracle pack for these cases in {self._parts} (once)")
+        return missing
 
     def _missing(self, names: list[str]) -> list[str]:
         def is_there(name: str) -> bool:
@@ -149,7 +160,7 @@ class Cache:
             from .pack import write_packs
 
             for full in write_packs({self._draft / name: self._listed[name] for name in names}):
-                _replace(self._parts / full.name, full)
+                replace_path(self._parts / full.name, full)
 
     def _announce_damage(self, path: Path) -> None:
         self._announce(f"{path} is damaged; making the oracle pack again")

@@ -1,7 +1,10 @@
 """The dtype table."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
+from functools import cached_property
 from typing import Any
 
 import ml_dtypes
@@ -33,12 +36,13 @@ class Specials(Enum):
     NAN_ONLY = auto()
     FNUZ = auto()
     EXPONENT_ONLY = auto()
+    P3109 = auto()  # as FNUZ, with inf in the largest code
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dtype:
     name: str
-    numpy: Any
+    numpy: Any  # None for a format of the user's own
     kind: Kind
     bits: int
     exponent_bits: int = 0
@@ -46,6 +50,7 @@ class Dtype:
     bias: int = 0
     specials: Specials = Specials.FINITE
     part_name: str = ""
+    signed: bool = True  # of a float: whether it has a sign bit
 
     def __repr__(self) -> str:
         return self.name
@@ -56,12 +61,17 @@ class Dtype:
     @property
     def part(self) -> "Dtype":
         """Half of a complex number, the code of a quantized one, or else the dtype itself."""
-        return DTYPES[self.part_name or self.name]
+        return DTYPES[self.part_name] if self.part_name else self
+
+    @property
+    def is_described(self) -> bool:
+        return self.numpy is None
 
     @property
     def storage(self) -> np.dtype[Any]:
         """Real elements are kept as unsigned words, which no copy or conversion can alter."""
-        return np.dtype(f"<{'c' if self.kind is Kind.COMPLEX else 'u'}{(self.bits + 7) // 8}")
+        size = 1 << ((self.bits - 1) // 8).bit_length()
+        return np.dtype(f"<{'c' if self.kind is Kind.COMPLEX else 'u'}{size}")
 
     @property
     def lowest(self) -> int:
@@ -80,23 +90,28 @@ class Dtype:
     @property
     def emin(self) -> int:
         """The exponent of the least normal number."""
-        return -self.bias if self.kind is Kind.SCALE else 1 - self.bias
+        return 1 - self.bias if self.has_zero else -self.bias
 
     @property
     def emax(self) -> int:
-        return (self.largest_code >> self.mantissa_bits) - self.bias
+        """The exponent of the largest number, which may be subnormal."""
+        return math.frexp(self.largest)[1] - 1
 
     @property
     def largest_code(self) -> int:
         ones = (1 << self.exponent_bits + self.mantissa_bits) - 1
         if self.specials is Specials.IEEE:
             return ones - (1 << self.mantissa_bits)
+        if self.specials is Specials.P3109:
+            return ones - (1 if self.signed else 2)
         return ones if self.specials in (Specials.FINITE, Specials.FNUZ) else ones - 1
 
-    @property
+    @cached_property
     def largest(self) -> float:
-        fraction = self.largest_code % (1 << self.mantissa_bits) / 2.0**self.mantissa_bits
-        return (1 + fraction) * 2.0**self.emax
+        field, fraction = divmod(self.largest_code, 1 << self.mantissa_bits)
+        if field == 0 and self.has_zero:
+            return fraction * self.least
+        return math.ldexp(1 + fraction / 2.0**self.mantissa_bits, field - self.bias)
 
     @property
     def least_normal(self) -> float:
@@ -112,11 +127,30 @@ class Dtype:
         """The one NaN that the oracle writes; +0 in a format that has none."""
         if self.specials is Specials.IEEE:
             return self.largest_code + 1 + (1 << self.mantissa_bits - 1)
-        return 0 if self.specials is Specials.FINITE else self.largest_code + 1
+        return 0 if self.specials is Specials.FINITE else self.largest_code + 1 + self.has_inf
+
+    def holds(self, other: "Dtype") -> bool:
+        """Whether this float has every finite magnitude of another."""
+        spans = self.least <= other.least and self.largest >= other.largest
+        return spans and self.precision >= other.precision
+
+    @property
+    def has_inf(self) -> bool:
+        return self.specials in (Specials.IEEE, Specials.P3109)
+
+    @property
+    def has_zero(self) -> bool:
+        return self.kind is not Kind.SCALE
+
+    @property
+    def sign_bit(self) -> int:
+        """Of a float. It is 0 if there is none."""
+        return self.signed << self.bits - 1
 
     @property
     def has_negative_zero(self) -> bool:
-        return self.part.is_a(Kind.FLOAT | Kind.SMALL_FLOAT) and self.specials is not Specials.FNUZ
+        has_one_zero = self.specials in (Specials.FNUZ, Specials.P3109) or not self.signed
+        return self.part.is_a(Kind.FLOAT | Kind.SMALL_FLOAT) and not has_one_zero
 
 
 _K, _S, _ml = Kind, Specials, ml_dtypes
@@ -140,7 +174,7 @@ _ROWS = (
     Dtype("f8e5m2", _ml.float8_e5m2, _K.SMALL_FLOAT, 8, 5, 2, 15, _S.IEEE),
     Dtype("f8e4m3fnuz", _ml.float8_e4m3fnuz, _K.SMALL_FLOAT, 8, 4, 3, 8, _S.FNUZ),
     Dtype("f8e5m2fnuz", _ml.float8_e5m2fnuz, _K.SMALL_FLOAT, 8, 5, 2, 16, _S.FNUZ),
-    Dtype("f8e8m0", _ml.float8_e8m0fnu, _K.SCALE, 8, 8, 0, 127, _S.EXPONENT_ONLY),
+    Dtype("f8e8m0", _ml.float8_e8m0fnu, _K.SCALE, 8, 8, 0, 127, _S.EXPONENT_ONLY, signed=False),
     Dtype("f6e2m3", _ml.float6_e2m3fn, _K.SMALL_FLOAT, 6, 2, 3, 1),
     Dtype("f6e3m2", _ml.float6_e3m2fn, _K.SMALL_FLOAT, 6, 3, 2, 3),
     Dtype("f4e2m1", _ml.float4_e2m1fn, _K.SMALL_FLOAT, 4, 2, 1, 1),
@@ -161,14 +195,29 @@ F16, F32, F64, C64, C128 = (DTYPES[name] for name in ("f16", "f32", "f64", "c64"
 BF16, E8M0, E4M3, E2M1 = (DTYPES[name] for name in ("bf16", "f8e8m0", "f8e4m3fn", "f4e2m1"))
 
 
+def described(fields: Mapping[str, Any]) -> Dtype:
+    """A format of the user's own, from a description with all its fields."""
+    exponent_bits, mantissa_bits, signed = (
+        fields[key] for key in ("exponent_bits", "mantissa_bits", "signed")
+    )
+    bits, specials = signed + exponent_bits + mantissa_bits, Specials[fields["specials"].upper()]
+    if specials is Specials.FNUZ and not signed:  # there is no -0, so the NaN is in all ones
+        specials = Specials.NAN_ONLY
+    kind = Kind.SCALE if not fields["zero"] else Kind.SMALL_FLOAT if bits <= 8 else Kind.FLOAT
+    layout = (bits, exponent_bits, mantissa_bits, fields["bias"], specials)
+    return Dtype(fields["name"], None, kind, *layout, signed=signed)
+
+
 def of_kind(kinds: Kind) -> list[Dtype]:
+    """Of the built-in dtypes."""
     return [row for row in _ROWS if row.is_a(kinds)]
 
 
 def is_f8(dtype: Dtype) -> bool:
-    return dtype.kind is Kind.SMALL_FLOAT and dtype.bits == 8
+    """Whether it is a small float that can overflow. The built-in ones have 8 bits."""
+    return dtype.kind is Kind.SMALL_FLOAT and dtype.specials is not Specials.FINITE
 
 
 def is_original(dtype: Dtype) -> bool:
     """Whether release 0.1.0 had it. Its cases must keep their calls."""
-    return _ROWS.index(dtype) <= _ROWS.index(DTYPES["quint8"])
+    return dtype in _ROWS[: _ROWS.index(DTYPES["quint8"]) + 1]

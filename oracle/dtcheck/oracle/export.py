@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from .cases.case import Case
+from .descriptions import formats_field
 from .dtypes import Kind
 from .errors import OracleError
 from .manifest import oracle_version
@@ -20,7 +21,7 @@ _DIGITS = np.frombuffer(b"0123456789abcdef", np.uint8)
 
 def _write_npy(path: Path, x: Tensor) -> None:
     """A dtype that numpy itself lacks stays as its bits."""
-    is_native = x.dtype.numpy.__module__ == "numpy"
+    is_native = not x.dtype.is_described and x.dtype.numpy.__module__ == "numpy"
     np.save(path, np.array(x.data.view(x.dtype.numpy) if is_native else x.data, order="C"))
 
 
@@ -53,4 +54,5 @@ def export(folder: Path, cases: Iterable[Case], encoding: str) -> None:
     if not index:
         raise OracleError("the runner makes the inputs of these cases; select their `values` cases")
     header = {**EXPORT_FORMAT, "oracle": oracle_version(), "encoding": encoding}
+    header |= formats_field()
     (folder / "index.json").write_text(json.dumps({**header, "cases": index}, indent=1) + "\n")

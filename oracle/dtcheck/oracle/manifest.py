@@ -3,7 +3,6 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,13 +43,9 @@ def write_manifest(folder: Path, format_name: str, fields: Json) -> None:
     (folder / MANIFEST).write_bytes(start + _ending(start))
 
 
-def write_pack_manifest(
-    folder: Path, places: Json, every_case: bool, selectors: Sequence[str] = ()
-) -> None:
+def write_pack_manifest(folder: Path, places: Json, every_case: bool, **more: Any) -> None:
     """For the two data files, which are already in the folder."""
-    fields: Json = {"every_case": every_case}
-    if selectors and not every_case:
-        fields["selectors"] = list(selectors)
+    fields: Json = {"every_case": every_case, **more}
     for key, name in DATA_FILES.items():
         fields[f"{key}_bytes"] = (folder / name).stat().st_size
         fields[f"{key}_crc32"] = _file_crc32(folder / name)

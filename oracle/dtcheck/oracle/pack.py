@@ -7,7 +7,8 @@ from itertools import groupby
 from pathlib import Path
 
 from .cases.case import Case
-from .cases.catalog import entries
+from .cases.catalog import built_in_entries, entries
+from .descriptions import formats_field
 from .errors import OracleError
 from .manifest import DATA_FILES, Json, write_pack_manifest
 from .parallel import mapped
@@ -24,12 +25,19 @@ Batch = tuple[list[Json], dict[bytes, bytes]]
 def write_pack(
     folder: Path, ids: Sequence[str] | None = None, selectors: Sequence[str] = ()
 ) -> None:
-    """One pack of these cases, or of all. The bytes are the same on any number of cores."""
-    ids = list(entries()) if ids is None else ids
+    """One pack of these cases, or else of all the built-in ones, whatever formats there are. The
+    bytes are the same on any number of cores."""
+    fields: Json = {"every_case": True}
+    if ids is None:
+        ids = list(built_in_entries())
+    else:
+        fields = {"every_case": len(ids) == len(entries()), **formats_field()}
+    if selectors and not fields["every_case"]:
+        fields["selectors"] = list(selectors)
     tasks = [list(group) for _, group in groupby(ids, lambda case_id: case_id.split("/")[:2])]
     _sent.clear()
     with mapped(_compute_unsent, tasks) as batches:
-        _write(folder, batches, selectors)
+        _write(folder, batches, fields)
 
 
 def write_packs(ids_by_folder: Mapping[Path, Sequence[str]]) -> list[Path]:
@@ -42,7 +50,7 @@ def write_packs(ids_by_folder: Mapping[Path, Sequence[str]]) -> list[Path]:
 def _write_small(task: tuple[Path, Sequence[str]]) -> Path:
     folder, ids = task
     folder.mkdir()
-    _write(folder, [_compute(ids, set())])
+    _write(folder, [_compute(ids, set())], {"every_case": False})
     return folder
 
 
@@ -72,7 +80,8 @@ def _compute(ids: Sequence[str], seen: set[bytes]) -> Batch:
         if isinstance(entry, FunctionSweep):
             return {"id": entry.id, "sweep": {}}
         checksums = {choice: store(array) for choice, array in _checksums_of(entry)}
-        fields = {"keep": entry.keep, "replacement": entry.replacement, "checksums": checksums}
+        fields: Json = {"keep": entry.keep, "replacement": entry.replacement}
+        fields |= {"checksums": checksums} if checksums else {}
         return {"id": entry.id, "sweep": fields}
 
     return [record(entries()[case_id]) for case_id in ids], arrays
@@ -87,7 +96,7 @@ def _checksums_of(sweep: Sweep) -> Iterator[tuple[str, Array]]:
         yield choice, stored_checksums()[name]
 
 
-def _write(folder: Path, batches: Iterable[Batch], selectors: Sequence[str] = ()) -> None:
+def _write(folder: Path, batches: Iterable[Batch], fields: Json) -> None:
     offsets: dict[bytes, int] = {}
     places: Json = {}
     encoder = json.JSONEncoder(separators=(",", ":"), default=offsets.__getitem__)
@@ -105,4 +114,4 @@ def _write(folder: Path, batches: Iterable[Batch], selectors: Sequence[str] = ()
                 line = encoder.encode(record if places else {"checksummed": True, **record})
                 places[record["id"]] = [calls.tell(), len(line)]
                 calls.write(line.encode() + b"\n")
-    write_pack_manifest(folder, places, len(places) == len(entries()), selectors)
+    write_pack_manifest(folder, places, **fields)

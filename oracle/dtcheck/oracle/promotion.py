@@ -19,7 +19,7 @@ class MixError(Exception):
 
 
 def is_loner(dtype: Dtype) -> bool:
-    return dtype.bits < 8 or dtype.is_a(Kind.SMALL_FLOAT | Kind.SCALE)
+    return dtype.bits < 8 or dtype.is_a(Kind.SMALL_FLOAT | Kind.SCALE) or dtype.is_described
 
 
 @cache

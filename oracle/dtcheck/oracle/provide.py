@@ -11,8 +11,8 @@ import os
 import sys
 from pathlib import Path
 
-from .cache import Cache
 from .errors import OracleError, exit_status_of
+from .formats_cache import open_cache
 from .parallel import use_one_blas_thread
 
 ANSWER = b"folder: "  # the runner reads stdout and stderr as one stream
@@ -27,7 +27,7 @@ def print_path(path: Path, prefix: bytes = b"") -> None:
 
 
 def provide() -> None:
-    cache = Cache(verify="--verify" in sys.argv)
+    cache = open_cache(verify="--verify" in sys.argv)
     print_path(cache.listing(), ANSWER)
     if ids := sys.stdin.read().split():
         print_path(cache.holding(ids), ANSWER)

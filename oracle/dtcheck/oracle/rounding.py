@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from .dtypes import E8M0, F64, Dtype, Kind, Specials, is_f8
+from .codes import codes_of
+from .dtypes import F64, Dtype, Kind, Specials, is_f8
 from .rules import REFERENCE, Rules
 from .tensor import Answer, Array, Tensor
 
@@ -32,7 +33,7 @@ def to_integral(values: Array, mode: str) -> Array:
 def ulp(values: Array, dtype: Dtype) -> Array:
     """The spacing of the dtype's numbers around each value."""
     binade = (np.asarray(values).view(np.uint64) & 0x7FF << 52).view(np.float64)
-    top = 2.0 ** min(dtype.emax + 1, F64.emax)
+    top = 2.0 ** min(max(dtype.emax + 1, dtype.emin), F64.emax)
     return np.asarray(np.clip(binade, dtype.least_normal, top) * 2.0**-dtype.mantissa_bits)
 
 
@@ -79,11 +80,11 @@ def encode(values: Array, dtype: Dtype, rules: Rules = REFERENCE, saturate: bool
     """Writes values as `cast` does, or as `saturate_cast`. For f64 they are already rounded."""
     values = np.asarray(values)
     if dtype.kind is Kind.SCALE:
-        return _encode_scale(values, rules, saturate)
-    rounded = values
-    if dtype is not F64:
-        spacing = ulp(values, dtype)
-        rounded = to_integral(values / spacing, rules.rounding) * spacing
+        return _encode_scale(values, dtype, rules, saturate)
+    if not dtype.signed and np.any(negative := values < 0):
+        held = np.where(negative, 0.0 if saturate else np.nan, values)
+        return encode(held, dtype, rules, saturate).mark("open", negative)
+    rounded = values if dtype is F64 else _to_grid(values, dtype, rules.rounding)
     if rules.flushes_outputs:
         rounded = flushed(rounded, dtype)
 
@@ -94,14 +95,32 @@ def encode(values: Array, dtype: Dtype, rules: Rules = REFERENCE, saturate: bool
         rounded = np.where(
             beyond, np.copysign(np.where(stays, dtype.largest, np.inf), values), rounded
         )
-    lost = nan if dtype.specials is Specials.IEEE else ~np.isfinite(rounded)
-    words = np.where(lost, 0.0, rounded).astype(dtype.numpy).view(dtype.storage)
+    lost = nan if dtype.has_inf else ~np.isfinite(rounded)
+    words = _words(np.where(lost, 0.0, rounded), dtype)
     words[lost] = dtype.nan_code
 
     answer = Answer(Tensor(dtype, words))
     if dtype.specials is Specials.FINITE:
         answer.mark("open", nan)
     return answer.mark("f8_overflow", beyond) if is_f8(dtype) and not clamps else answer
+
+
+def _to_grid(values: Array, dtype: Dtype, mode: str) -> Array:
+    """Rounds as if the exponent had no upper limit."""
+    spacing = ulp(values, dtype)
+    steps = values / spacing
+    whole = to_integral(steps, mode)
+    if mode == "nearest_even" and dtype.mantissa_bits == 0:
+        # Every significand is 1, so a tie goes to the even code, as in IEEE P3109.
+        is_even = (np.frexp(spacing)[1] - 1 + dtype.bias) % 2 == 0
+        whole = np.where(is_even & (np.abs(steps) == 1.5), np.trunc(steps), whole)
+    return np.asarray(whole * spacing)
+
+
+def _words(values: Array, dtype: Dtype) -> Array:
+    if dtype.is_described:
+        return codes_of(values, dtype)
+    return values.astype(dtype.numpy).view(dtype.storage)
 
 
 def _stays_finite(values: Array, dtype: Dtype, rules: Rules) -> Any:
@@ -116,15 +135,19 @@ def _stays_finite(values: Array, dtype: Dtype, rules: Rules) -> Any:
     return False
 
 
-def _encode_scale(values: Array, rules: Rules, saturate: bool) -> Answer:
+def _encode_scale(values: Array, dtype: Dtype, rules: Rules, saturate: bool) -> Answer:
     nan = np.isnan(values)
-    ceiling = E8M0.largest if saturate else 2 * E8M0.largest  # the latter has the code of NaN
-    half, exponent = np.frexp(np.clip(np.where(nan, 1.0, values), E8M0.least, ceiling))
+    clamps = saturate or dtype.specials is Specials.FINITE
+    ceiling = (
+        dtype.largest if clamps else 2 * dtype.largest
+    )  # the latter has the code of inf or NaN
+    half, exponent = np.frexp(np.clip(np.where(nan, 1.0, values), dtype.least, ceiling))
     bump = {"nearest": half >= 0.75, "up": half > 0.5, "down": False}[rules.e8m0_rounding]
     lost = nan if saturate else ~(values > 0)
-    codes = np.where(lost, E8M0.nan_code, exponent - 1 + bump + E8M0.bias)
-    outside = (values < E8M0.least) | ((values > E8M0.largest) & (not saturate))
-    answer = Answer(Tensor(E8M0, codes.astype(E8M0.storage)))
+    codes = np.where(lost, dtype.nan_code, exponent - 1 + bump + dtype.bias)
+    outside = (values < dtype.least) | ((values > dtype.largest) & (not saturate))
+    outside |= nan & (dtype.specials is Specials.FINITE)
+    answer = Answer(Tensor(dtype, codes.astype(dtype.storage)))
     return answer.mark("open", outside).mark("e8m0_rounding", (half > 0.5) & ~outside)
 
 

@@ -1,6 +1,6 @@
 """The sweeps of all 2^32 inputs, as docs/formats.md defines them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -40,7 +40,9 @@ class Sweep:
         """The two longest runs of input words that are not open."""
         ends = np.arange(0, 1 << 32, CELL)[:, None] + [0, CELL - 1]
         is_open = self.answer(ends).marked(*OPEN_MASKS)
-        mixed = ends[is_open[:, 0] != is_open[:, 1], :1] + np.arange(CELL)
+        is_mixed = is_open[:, 0] != is_open[:, 1]
+        is_mixed[0] |= self.target.is_described  # its whole range may lie among the least integers
+        mixed = ends[is_mixed, :1] + np.arange(CELL)
         words = np.sort(np.append(ends, mixed))
         pinned = ~self.answer(words).marked(*OPEN_MASKS)
         edges = np.flatnonzero(np.diff(pinned, prepend=False, append=False)).reshape(-1, 2)
@@ -49,11 +51,14 @@ class Sweep:
 
     @property
     def replacement(self) -> int:
-        return int(cast(wrapped(BOOL, [1]), self.source).tensor.data[0])
+        one = int(cast(wrapped(BOOL, [1]), self.source, saturate=True).tensor.data[0])
+        return one if any(first <= one <= last for first, last in self.keep) else self.keep[0][0]
 
     @cached_property
     def choices(self) -> dict[str, Rules]:
         """The rules under which it has checksums, by their name in the pack."""
+        if self.source.is_described or self.target.is_described:
+            return {}
         masks = self.answer(np.arange(0, 1 << 32, CELL - 1)).masks
         chosen = [(r, value) for r in masks if r not in OPEN_MASKS for value in VALUES[r][1:]]
         others = {f"{rule}={value}": REFERENCE.but(**{rule: value}) for rule, value in chosen}
@@ -89,6 +94,12 @@ def _function_sweeps() -> Iterator[FunctionSweep]:
 
 
 FUNCTION_SWEEPS = {sweep.id: sweep for sweep in _function_sweeps()}
+
+
+def sweeps_of(formats: Sequence[Dtype]) -> Iterator[Sweep | FunctionSweep]:
+    """Of the formats of the user's own. They have no checksums, so the reference checks them."""
+    for dtype in formats:
+        yield from (Sweep("cast", DTYPES[name], dtype) for name in ("f32", "i32", "u32"))
 
 
 @cache

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .block_formats import BlockFormat
+from .codes import values_of
 from .dtypes import Dtype, Kind
 
 Array = NDArray[Any]
@@ -47,6 +48,8 @@ class Tensor:
         """The values of a float tensor as f64, which holds them all."""
         if self.dtype.bits <= 16:
             return np.asarray(_values_by_code(self.dtype).take(self.data))
+        if self.dtype.is_described:
+            return values_of(self.data, self.dtype)
         with np.errstate(invalid="ignore"):  # signalling NaNs
             return np.asarray(self.data.view(self.dtype.numpy), np.float64)
 
@@ -60,6 +63,8 @@ class Tensor:
 @cache
 def _values_by_code(dtype: Dtype) -> Array:
     codes = all_codes(dtype).data
+    if dtype.is_described:
+        return values_of(codes, dtype)
     with np.errstate(invalid="ignore"):
         values = np.asarray(codes.view(dtype.numpy), np.float64)
     # A NaN has the sign of its code, except in a format with a single NaN.
@@ -75,7 +80,8 @@ def all_codes(dtype: Dtype) -> Tensor:
 def wrapped(dtype: Dtype, integers: Any) -> Tensor:
     """Keeps the low bits of an array of integers or truth values."""
     words = np.asarray(integers).astype(dtype.storage)
-    return Tensor(dtype, np.asarray(words & (1 << dtype.bits) - 1) if dtype.bits < 8 else words)
+    has_spare_bits = dtype.bits < 8 * words.itemsize
+    return Tensor(dtype, np.asarray(words & (1 << dtype.bits) - 1) if has_spare_bits else words)
 
 
 def from_parts(dtype: Dtype, real: Tensor, imaginary: Tensor) -> Tensor:

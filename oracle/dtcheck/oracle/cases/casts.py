@@ -1,7 +1,8 @@
 """Inputs for `cast` and `saturate_cast`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -14,18 +15,21 @@ from .case import BODY_AND_TAIL, Case, Check, case, no_checks, split_by_openness
 
 
 def cases() -> Iterator[Case]:
+    return between(list(product(of_kind(Kind.UNQUANTIZED), repeat=2)))
+
+
+def between(pairs: Sequence[tuple[Dtype, Dtype]]) -> Iterator[Case]:
     for op in ("cast", "saturate_cast"):
-        for source in of_kind(Kind.UNQUANTIZED):
-            for target in of_kind(Kind.UNQUANTIZED):
-                yield case((op, source, target, "values"), _checks, op, source, target)
-                yield case((op, source, target, "layout"), no_checks)
+        for source, target in pairs:
+            yield case((op, source, target, "values"), _checks, op, source, target)
+            yield case((op, source, target, "layout"), no_checks)
 
 
 def _checks(op: str, source: Dtype, target: Dtype) -> Iterator[Check]:
     x = inputs(source, target.part)
     if source is BOOL:
         x = joined(x, samples.STRAY_BOOLS)
-    if source.bits == 2:  # four elements are too few to show a pattern in the mismatches
+    if source.bits <= 3:  # so few elements cannot show a pattern in the mismatches
         x = x[np.arange(BODY_AND_TAIL) % x.data.size]
     return split_by_openness(Call(op, (x,), dtype=target))
 
@@ -34,12 +38,17 @@ def _checks(op: str, source: Dtype, target: Dtype) -> Iterator[Check]:
 def inputs(source: Dtype, target: Dtype) -> Tensor:
     if source.kind is Kind.COMPLEX:
         return samples.paired(source, inputs(source.part, target))
-    digits = source.precision if source.is_a(Kind.FLOATS) else source.bits
-    if source.bits <= 16 or not target.is_a(Kind.FLOATS) or digits <= target.precision:
+    if source.bits <= 16 or not target.is_a(Kind.FLOATS) or not _rounds(source, target):
         return samples.survey(source)
     random = Random("cast", source, target)
     make = _float_traps if source.is_a(Kind.FLOATS) else _integer_traps
     return samples.after_landmarks(joined(samples.survey(source), make(source, target, random)))
+
+
+def _rounds(source: Dtype, target: Dtype) -> bool:
+    if source.is_a(Kind.FLOATS):
+        return not target.holds(source)
+    return source.bits > target.precision
 
 
 def grid(target: Dtype, random: Random) -> Array:
@@ -51,7 +60,8 @@ def grid(target: Dtype, random: Random) -> Array:
     ends = firsts + np.array([0, 1, ones - 1, ones])
     middles = firsts + random.integers(0, ones, (firsts.size, 4))
     subnormals = np.arange(2) + (1 << np.arange(target.mantissa_bits))[:, None]
-    return wrapped(target, np.concatenate([ends, middles, subnormals], axis=None)).floats()
+    codes = np.concatenate([ends, middles, subnormals], axis=None)
+    return wrapped(target, np.minimum(codes, target.largest_code)).floats()
 
 
 def _float_traps(source: Dtype, target: Dtype, random: Random) -> Tensor:
@@ -79,9 +89,14 @@ def _integer_traps(source: Dtype, target: Dtype, random: Random) -> Tensor:
         kept = np.arange(first, last + 1)
     else:
         kept = np.append([first, first + 1, last - 1, last], random.integers(first, last, 12))
-    shifts = np.arange(min(source.bits, target.emax + 4) - target.precision)
+    shifts = np.arange(max(min(source.bits, target.emax + 4) - target.precision, 1))
     ties = ((2 * kept + 1)[:, None] << shifts).ravel()
     places = np.arange(source.bits - target.precision).repeat(8)
     nudged = random.choice(ties, places.size) + (random.signs(places.size) << places)
     traps = np.concatenate([ties, ties + 1, ties - 1, nudged])
+    if target.least_normal > first:  # whole numbers lie between its subnormals too
+        numbers = grid(target, random)
+        midpoints = numbers + ulp(numbers, target) / 2
+        ties = midpoints[(midpoints < target.least_normal) & (midpoints < 2.0**62)].astype(np.int64)
+        traps = np.concatenate([traps, ties, ties + 1, ties - 1])
     return wrapped(source, samples.both_signs(traps) if source.lowest else traps)

@@ -1,15 +1,19 @@
 """Every case, in the order in which they run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from ..sweeps import FUNCTION_SWEEPS, SWEEPS, FunctionSweep, Sweep
+from ..descriptions import descriptions
+from ..dtypes import Dtype
+from ..dtypes import described as described_dtype
+from ..sweeps import FUNCTION_SWEEPS, SWEEPS, FunctionSweep, Sweep, sweeps_of
 from . import (
     block_bytes,
     block_matmul,
     block_rules,
     blocks,
     casts,
+    described,
     elementwise,
     encoders,
     matmul,
@@ -21,6 +25,8 @@ from . import (
     stochastic,
 )
 from .case import Case
+
+Entry = Case | Sweep | FunctionSweep
 
 FAMILIES = (
     casts,
@@ -44,17 +50,32 @@ def all_cases() -> list[Case]:
     return [case for family in FAMILIES for case in family.cases()]
 
 
-@cache
-def entries() -> dict[str, Case | Sweep | FunctionSweep]:
-    """What the whole pack holds, by id. A sweep follows the `layout` case of its stem."""
-    found: dict[str, Case | Sweep | FunctionSweep] = {}
-    sweeps: dict[str, Sweep | FunctionSweep] = {**SWEEPS, **FUNCTION_SWEEPS}
-    for case in all_cases():
+def _by_id(cases: Iterable[Case], sweeps: Mapping[str, Entry]) -> dict[str, Entry]:
+    """A sweep follows the `layout` case of its stem."""
+    found: dict[str, Entry] = {}
+    for case in cases:
         found[case.id] = case
         stem, _, check = case.id.rpartition("/")
         if check == "layout" and (sweep := sweeps.get(f"{stem}/sweep")):
             found[sweep.id] = sweep
     return found
+
+
+@cache
+def built_in_entries() -> dict[str, Entry]:
+    """What the whole pack holds."""
+    return _by_id(all_cases(), {**SWEEPS, **FUNCTION_SWEEPS})
+
+
+def entries_of(formats: Sequence[Dtype]) -> dict[str, Entry]:
+    """Those of some formats of the user's own."""
+    return _by_id(described.cases(formats), {sweep.id: sweep for sweep in sweeps_of(formats)})
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    """The built-in ones, and then those of the formats that the program was given."""
+    return built_in_entries() | entries_of([described_dtype(each) for each in descriptions()])
 
 
 def _selected_ids(selectors: Sequence[str]) -> list[str]:

@@ -21,7 +21,7 @@ SIGN = 0x80
 
 
 def serves(dtype: Dtype) -> bool:
-    return is_f8(dtype) and not is_original(dtype)
+    return is_f8(dtype) and not is_original(dtype) and not dtype.is_described
 
 
 @cache

@@ -76,7 +76,9 @@ def _float_specials(dtype: Dtype) -> Tensor:
     if dtype.specials is Specials.IEEE:
         inf = dtype.largest_code + 1
         # A NaN whose payload is all in the low bits turns into inf when they are cut off.
-        codes += [inf, inf + 1, (1 << dtype.bits - 1) - 1]
+        codes += [inf, inf + 1, inf + (1 << dtype.mantissa_bits) - 1]
+    elif dtype.has_inf:
+        codes.append(dtype.largest_code + 1)
     sign = 1 << dtype.bits - 1
     return wrapped(dtype, np.array([c ^ s for c in codes for s in (0, sign)], np.uint64))
 
@@ -134,7 +136,7 @@ def _hard_floats(dtype: Dtype, random: Random) -> Tensor:
     codes = np.concatenate([single_bits, payloads])
     return joined(
         with_neighbours(finite(both_signs(around), dtype)),
-        wrapped(dtype, np.concatenate([codes, codes | 1 << dtype.bits - 1])),
+        wrapped(dtype, np.concatenate([codes, codes | dtype.sign_bit])),
         finite(random.scattered(dtype.emin - dtype.mantissa_bits, dtype.emin, 128), dtype),
         finite(random.scattered(-3, 8, 512), dtype),
         finite(random.scattered(8, 65, 512), dtype),

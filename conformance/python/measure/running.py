@@ -1,5 +1,6 @@
 """Checks one kernel in one dtype, and totals such runs."""
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ class Run:
     verdict: str  # passed, failed, or refused where dtcheck could not judge
     causes: list[str]
     allclose: bool
+    error_ratio: float | None
+    description: str
+    versions: dict[str, str]
     seconds: float
 
     @property
@@ -47,8 +51,19 @@ def run(subject: Subject, dtype: str, seed: int = 0) -> tuple[Run, str]:
     else:
         causes = sorted({str(case.cause) for case in result.cases if case.status == "failed"})
         verdict, text = "passed" if result.ok else "failed" if causes else "refused", str(result)
-    seconds, allclose = round(time.perf_counter() - start, 2), subject.passes_allclose(dtype)
-    return Run(subject.name, dtype, seed, subject.faulty, verdict, causes, allclose, seconds), text
+    return Run(
+        name=subject.name,
+        dtype=dtype,
+        seed=seed,
+        faulty=subject.faulty,
+        verdict=verdict,
+        causes=causes,
+        seconds=round(time.perf_counter() - start, 2),
+        allclose=subject.passes_allclose(dtype),
+        error_ratio=subject.error_ratio(dtype) if subject.faulty else None,
+        description=subject.description,
+        versions={name: sys.modules[name].__version__ for name in (subject.library, "ml_dtypes")},
+    ), text
 
 
 def score(runs: Sequence[Run], faulty: bool, right: Callable[[Run], bool]) -> tuple[int, int]:

@@ -92,6 +92,5 @@ class Subject:
                 for kernel in (self.kernel, self.correct)
             )
             assert np.isfinite(correct), f"{self.name}: the correct kernel fails here too"
-            with np.errstate(divide="ignore"):
-                ratios.append(float(faulty / correct) if np.isfinite(faulty) else np.inf)
-        return max(ratios)
+            ratios.append(float(faulty) / max(float(correct), 1e-300))
+        return max(np.inf if np.isnan(ratio) else ratio for ratio in ratios)

@@ -3,12 +3,14 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.c)
 target_sources(dt_reference_objects PRIVATE ${sources})
 target_include_directories(dt_reference_objects PUBLIC include)
 target_link_libraries(dt_reference_objects PUBLIC m)
+target_compile_definitions(dt_reference_objects PUBLIC DT_LINKS_LIBRARY)
 
 # The static library is what the project links; the shared one is for other languages.
 add_library(dt_reference STATIC)
 add_library(dtcheck_shared SHARED)
 foreach(library dt_reference dtcheck_shared)
   target_link_libraries(${library} PUBLIC $<BUILD_INTERFACE:dt_reference_objects> m)
+  target_compile_definitions(${library} INTERFACE DT_LINKS_LIBRARY)
   target_compile_features(${library} INTERFACE c_std_11)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME dtcheck
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -2,6 +2,7 @@
  * the rules describe. */
 #include <dtcheck/accumulator.h>
 #include <dtcheck/compute.h>
+#include <dtcheck/describe.h>
 #include <dtcheck/plugin.h>
 #include <dtcheck/promotion.h>
 
@@ -49,8 +50,13 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
     return status;
 }
 
+static dt_status can_compute(const dt_call *call, dt_error *error) {
+    dt_status status = dt_adopt_descriptions(call, error);
+    return status == DT_OK ? dt_can_compute(call, &rules, error) : status;
+}
+
 static dt_status supports(const dt_call *call, dt_error *error) {
-    dt_status status = dt_can_compute(call, &rules, error);
+    dt_status status = can_compute(call, error);
     if (status != DT_OK) {
         return status;
     }
@@ -68,7 +74,8 @@ static dt_status supports(const dt_call *call, dt_error *error) {
 }
 
 static dt_status run(const dt_call *call, dt_error *error) {
-    dt_status status = dt_compute(call, &rules, error);
+    dt_status status = dt_adopt_descriptions(call, error);
+    status = status == DT_OK ? dt_compute(call, &rules, error) : status;
     /* To the library an unknown id is a bad value; to a backend it is a newer operation. */
     return status == DT_ERROR_VALUE && dt_can_compute(call, &rules, NULL) == DT_UNSUPPORTED
                ? dt_can_compute(call, &rules, error)
@@ -76,7 +83,7 @@ static dt_status run(const dt_call *call, dt_error *error) {
 }
 
 static dt_status result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
-    dt_status status = dt_can_compute(call, &rules, error);
+    dt_status status = can_compute(call, error);
     return status == DT_OK ? dt_result_dtype(call, &rules, result, error) : status;
 }
 

@@ -34,8 +34,17 @@ static bool takes_input(const dt_call *call, int role, dt_dtype dtype) {
     }
 }
 
-dt_status dt_support_takes(const dt_call *call, dt_error *error) {
+dt_status dt_support_knows(const dt_call *call, dt_error *error) {
     dt_status status = dt_call_check(call, error);
+    if (status == DT_OK && DT_CALL_HAS(call, descriptions) && call->descriptions[0].dtype) {
+        return dt_fail(error, DT_UNSUPPORTED, "this backend has no kernel for %s of %.31s",
+                       op_name(call), call->descriptions[0].name);
+    }
+    return status;
+}
+
+dt_status dt_support_takes(const dt_call *call, dt_error *error) {
+    dt_status status = dt_support_knows(call, error);
     if (status != DT_OK) {
         return status;
     }

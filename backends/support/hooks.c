@@ -29,9 +29,9 @@ static dt_status check_kernels(const dt_call *call, dt_dtype dtype, dt_has_kerne
  * unsupported, whatever else is wrong. Otherwise `status` and its message stand. */
 static dt_status unless_absent(dt_status status, const dt_call *call, dt_has_kernel *has_kernel,
                                dt_error *error) {
-    dt_status size = dt_call_check(call, error);
-    if (size != DT_OK) {
-        return size;
+    dt_status known = dt_support_knows(call, error);
+    if (known != DT_OK) {
+        return known;
     }
     if (dt_operation_of(call->op)->form == 0) {
         return DT_UNSUPPORTED;

@@ -36,8 +36,11 @@ dt_status dt_support_operand_dtype(const dt_call *call, dt_dtype *result, dt_err
  * data. Values that do not mix count as the first of them. */
 dt_dtype dt_support_promoted_dtype(const dt_call *call);
 
-/* Whether the specification has the call. Fails as dt_call_check does, and with DT_UNSUPPORTED for
- * an unknown operation and for a dtype that the operation does not take. */
+/* Fails as dt_call_check does, and with DT_UNSUPPORTED for a call with a described format. */
+dt_status dt_support_knows(const dt_call *call, dt_error *error);
+
+/* Whether the specification has the call. Fails as dt_support_knows does, and with DT_UNSUPPORTED
+ * for an unknown operation and for a dtype that the operation does not take. */
 dt_status dt_support_takes(const dt_call *call, dt_error *error);
 
 /* Checks all that `run` relies on, without reading data: dtypes, ranks, shapes and parameters.

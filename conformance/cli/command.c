@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include "described_formats.h"
+#include "install_paths.h"
 #include "names.h"
 
 #include <ctype.h>
@@ -54,6 +56,14 @@ static char **take_flag(const command *command, char **argv, words *flags) {
     return argv;
 }
 
+void use_formats(const char *source) {
+    char *path = stock_or_given(source, "formats");
+    dt_error error;
+    dt_status status = formats_load(path, &error);
+    free(path);
+    require(status, &error);
+}
+
 int run_command(const command *command, const char *program, char **argv) {
     arguments given = {.program = program};
     bool help = false, flags_ended = false;
@@ -73,6 +83,11 @@ int run_command(const command *command, const char *program, char **argv) {
     if (help) {
         print_help(command);
     } else {
+        words files = flag_values(&given, "--formats");
+        for (size_t i = 0; i < files.count; i++) {
+            use_formats(files.items[i]);
+        }
+        words_free(&files);
         status = command->run(&given);
     }
     words_free(&given.flags);

@@ -27,6 +27,13 @@ typedef struct command {
     int (*run)(const arguments *given);
 } command;
 
+/* run_command acts on this flag before it runs a command that declares it. */
+#define FORMATS_FLAG                                                                               \
+    { "--formats", "F", "float formats of your own: a file, or a stock name" }
+
+/* Describes the formats of a file or a stock name, for this process and those that it starts. */
+void use_formats(const char *source);
+
 /* Parses `argv`, which holds what follows the command's name, and runs it or prints its help. */
 int run_command(const command *command, const char *program, char **argv);
 

@@ -1,5 +1,6 @@
 /* The dtcheck program: finds the command, or hands over to the Python package. */
 #include "command.h"
+#include "described_formats.h"
 #include "install_paths.h"
 #include "load.h"
 #include "match.h"
@@ -116,6 +117,7 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "host") == 0) {
         return host(argv + 2);
     }
+    inherit_formats();
     int status = strcmp(argv[1], "match") == 0 ? match_command(argv + 2) : dispatch(argv);
     flush_standard_output();
     return status;

@@ -1,6 +1,6 @@
 #include "python_commands.h"
 
-#include "fatal.h"
+#include "command.h"
 #include "install_paths.h"
 
 #include <errno.h>
@@ -36,7 +36,19 @@ static words command_line(const char *module, char **argv) {
 
 void run_oracle(char **argv) {
     static words line;
-    line = command_line("dtcheck.oracle", argv + 1);
+    line = python_command("dtcheck.oracle");
+    /* Only this program reads a file of formats. The oracle inherits them. */
+    while (*++argv) {
+        if (starts_with(*argv, "--formats=")) {
+            use_formats(strchr(*argv, '=') + 1);
+        } else if (strcmp(*argv, "--formats") != 0) {
+            words_add(&line, *argv);
+        } else if (argv[1] && !starts_with(argv[1], "--")) {
+            use_formats(*++argv);
+        } else {
+            fatal("--formats needs a value: --formats F");
+        }
+    }
     become(&line);
 }
 

@@ -2,6 +2,7 @@
 
 #include "catalog.h"
 #include "child.h"
+#include "described_formats.h"
 #include "install_paths.h"
 #include "known.h"
 #include "oracle_cache.h"
@@ -88,7 +89,7 @@ static void on_outcome(void *context, outcome *given) {
     outcome *result = record_add(&work->run, given);
     result->index = result->index * work->run.shard_count + work->run.shard - 1;
     if (result->eval) {
-        char *line = command_line(work->given, "eval", "--backend --option");
+        char *line = command_line(work->given, "eval", "--backend --option --formats");
         append(&line, " %s", result->eval);
         free(result->eval);
         result->eval = line;
@@ -145,8 +146,8 @@ static void describe_run(const arguments *given, record *run) {
     for (int i = 0; i < RECORD_TEXTS; i++) {
         run->texts[i] = copy_text(texts[i]);
     }
-    run->texts[RECORD_COMMAND] =
-        command_line(given, "run", "--backend --option --profile --oracle --threads --timeout");
+    run->texts[RECORD_COMMAND] = command_line(
+        given, "run", "--backend --option --formats --profile --oracle --threads --timeout");
     run->options = flag_values(given, "--option");
     run->cores = count_cores();
     run->full = flag_value(given, "--full");
@@ -195,7 +196,17 @@ static char *load_lists(run_state *work) {
     return source;
 }
 
-/* Opens the pack, and verifies it, so that the workers need not. */
+/* This comes first, since selectors and lists may name the pack's formats. */
+static void open_copied_pack(run_state *work) {
+    const char *copied = flag_value(work->given, "--oracle");
+    dt_error error;
+    if (copied) {
+        require(pack_open(&work->source, copied, &error), &error);
+        require(formats_adopt(node_get(work->source.manifest.root, "formats"), &error), &error);
+    }
+}
+
+/* Selects the cases of the pack, and verifies it, so that the workers need not. */
 static void open_cases(run_state *work, run_mode mode, words *ids) {
     const char *copied = flag_value(work->given, "--oracle");
     record *run = &work->run;
@@ -205,7 +216,6 @@ static void open_cases(run_state *work, run_mode mode, words *ids) {
         return;
     }
     dt_error error, unmatched;
-    require(pack_open(&work->source, copied, &error), &error);
     /* Damage is reported first, since it may be why a selector matches nothing. */
     dt_status selected = select_cases(&work->source, &run->selectors, run->full, ids, &unmatched);
     require(pack_verify(&work->source, ids, &error), &error);
@@ -253,6 +263,7 @@ record run_cases(const arguments *given, run_mode mode) {
     static run_state work; /* static, so that a fatal error leaks nothing */
     static pool_plan plan;
     work = (run_state){.given = given, .tap = mode == RUN_WITH_TAP};
+    open_copied_pack(&work);
     describe_run(given, &work.run);
     int64_t jobs =
         flag_count(given, "--jobs", mode == LIST_SUPPORTED ? 1 : work.run.cores, MOST_JOBS);

@@ -10,6 +10,7 @@
     {"--backend", "B", "a built-in name, a shared library, or a Python file or module" otherwise}, \
     {"--option", "KEY=VALUE", "an option for the backend; may be repeated"}
 #define CASE_FLAGS \
+    FORMATS_FLAG, \
     {"--full", NULL, "add the sweeps of 2^32 inputs and the huge cases"}, \
     {"--oracle", "DIR", "use this copied pack, which needs no Python"}
 #define WORKER_FLAGS \

@@ -40,6 +40,8 @@ uint64_t largest_finite(const dt_format *format) {
     case DT_NAN_ONLY:
     case DT_EXPONENT_ONLY:
         return top - 1;
+    case DT_P3109:
+        return top - 1 - !has_sign_bit(format);
     default:
         return top;
     }
@@ -50,10 +52,10 @@ static unsigned classify_float(const dt_format *format, uint64_t bits) {
     uint64_t least_normal = UINT64_C(1) << format->mantissa_bits;
     unsigned sign = bits != magnitude ? IS_NEGATIVE : 0;
     if (magnitude > largest) {
-        return format->specials == DT_IEEE && magnitude == largest + 1 ? IS_INF | sign : IS_NAN;
+        return has_inf_code(format) && magnitude == largest + 1 ? IS_INF | sign : IS_NAN;
     }
-    if (magnitude < least_normal && format->specials != DT_EXPONENT_ONLY) {
-        bool nan = format->specials == DT_FNUZ && sign && !magnitude;
+    if (magnitude < least_normal && has_zero_code(format)) {
+        bool nan = !has_minus_zero(format) && sign && !magnitude;
         return nan ? IS_NAN : sign | (magnitude ? IS_SUBNORMAL : IS_ZERO);
     }
     return sign | (magnitude == largest ? IS_EXTREME : 0) |
@@ -162,7 +164,7 @@ double unit_roundoff(dt_dtype dtype) {
 
 double ulp_at(dt_dtype dtype, double value) {
     const dt_format *part = part_format(dtype);
-    int least = (part->specials != DT_EXPONENT_ONLY) - part->bias;
+    int least = has_zero_code(part) - part->bias;
     /* A result may round to the first binade past the range. */
     double most = fmin(logb(largest_value(dtype)) + 1, DBL_MAX_EXP - 1);
     double exponent = fmin(fmax(logb(value), least), most);

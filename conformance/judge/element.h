@@ -18,6 +18,23 @@ enum {
     CLASS_BITS = 10
 };
 
+/* Of a float format. */
+static inline bool has_sign_bit(const dt_format *format) {
+    return format->bits > format->exponent_bits + format->mantissa_bits;
+}
+
+static inline bool has_inf_code(const dt_format *format) {
+    return format->specials == DT_IEEE || format->specials == DT_P3109;
+}
+
+static inline bool has_zero_code(const dt_format *format) {
+    return format->kind != DT_KIND_SCALE;
+}
+
+static inline bool has_minus_zero(const dt_format *format) {
+    return has_sign_bit(format) && format->specials != DT_FNUZ && format->specials != DT_P3109;
+}
+
 /* Of a complex element: what either part is, but zero only if both are. */
 unsigned classify(dt_dtype dtype, const void *element);
 

@@ -1,5 +1,6 @@
 #include "record.h"
 
+#include "described_formats.h"
 #include "fatal.h"
 #include "findings.h"
 #include "json.h"
@@ -119,6 +120,7 @@ void record_write(FILE *stream, const record *run) {
     json_number_field(stream, "total", run->total);
     fputc('}', stream);
     write_fields(stream, optional_fields, run);
+    write_formats_field(stream);
     write_summary(stream, run);
     write_findings(stream, run);
     write_promotion(stream, run);

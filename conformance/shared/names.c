@@ -1,5 +1,6 @@
 #include "names.h"
 
+#include <dtcheck/describe.h>
 #include <dtcheck/text.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +70,7 @@ static dt_status fail_and_free(dt_error *error, const char *what, const char *ty
 }
 
 void add_dtype_names(words *names) {
-    for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
+    for (dt_dtype dtype = dt_next_dtype(DT_NO_DTYPE); dtype; dtype = dt_next_dtype(dtype)) {
         words_add(names, dt_name(dtype));
     }
 }

@@ -7,6 +7,7 @@
 #include "channel.h"
 #include "checks.h"
 #include "crash_report.h"
+#include "described_formats.h"
 #include "evaluate.h"
 #include "fatal.h"
 #include "fp_mode.h"
@@ -25,6 +26,7 @@ static void report_probing(void) {
 
 int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     exit_if_forked();
+    inherit_formats();
     backend = watch_backend(backend);
     setlocale(LC_NUMERIC, "C"); /* the backend may have taken up the user's as it loaded */
     if (argc > 0 && strcmp(argv[0], "eval") == 0) {

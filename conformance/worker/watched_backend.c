@@ -5,6 +5,7 @@
 #include "fatal.h"
 
 #include <dtcheck/compute.h>
+#include <dtcheck/describe.h>
 #include <sys/mman.h>
 
 /* More than any call but a huge one can need. */
@@ -90,17 +91,33 @@ static bool begin_call(const dt_call *to_run, dt_error *error) {
     return !omitted;
 }
 
+/* The call as the backend gets it, which may be in `room`; NULL if it cannot be described. */
+static const dt_call *with_descriptions(const dt_call *call, dt_call *room, dt_error *error) {
+    if (!dt_next_dtype(DT_DTYPE_END - 1)) {
+        return call;
+    }
+    *room = dt_call_copy(call);
+    return dt_attach_descriptions(room, error) == DT_OK ? room : NULL;
+}
+
 static dt_status supports(const dt_call *call, dt_error *error) {
-    return begin_call(NULL, error) ? leave(inner->supports(call, error)) : DT_UNSUPPORTED;
+    dt_call room;
+    call = with_descriptions(call, &room, error);
+    return call && begin_call(NULL, error) ? leave(inner->supports(call, error)) : DT_UNSUPPORTED;
 }
 
 static dt_status result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
-    return begin_call(NULL, error) ? leave(inner->result_dtype(call, result, error))
-                                   : DT_UNSUPPORTED;
+    dt_call room;
+    call = with_descriptions(call, &room, error);
+    return call && begin_call(NULL, error) ? leave(inner->result_dtype(call, result, error))
+                                           : DT_UNSUPPORTED;
 }
 
 static dt_status run(const dt_call *call, dt_error *error) {
-    dt_status status = begin_call(call, error) ? leave(inner->run(call, error)) : DT_UNSUPPORTED;
+    dt_call room;
+    call = with_descriptions(call, &room, error);
+    dt_status status =
+        call && begin_call(call, error) ? leave(inner->run(call, error)) : DT_UNSUPPORTED;
     shared_state->gave_results |= status == DT_OK;
     return status;
 }

@@ -2,6 +2,7 @@
 #include "profile.h"
 
 #include <dtcheck/text.h>
+#include <dtcheck/traits.h>
 
 #include <string.h>
 
@@ -21,6 +22,11 @@ static const dt_rules reference_rules;
 
 static const dt_promotion_profile *profile_of(const dt_rules *rules) {
     return profiles[rules->value[DT_RULE_PROMOTION]];
+}
+
+/* No framework has a described format, so the reference answers for all of them. */
+static const dt_promotion_profile *profile_for(dt_dtype a, dt_dtype b, const dt_rules *rules) {
+    return dt_is_described(a) || dt_is_described(b) ? &dt_reference_promotion : profile_of(rules);
 }
 
 static const char *profile_name(const dt_rules *rules) {
@@ -50,7 +56,7 @@ static dt_status check_dtype(dt_dtype dtype, const dt_rules *rules, dt_error *er
         return dt_fail(error, DT_ERROR_DTYPE, "%d is no dtype; use a constant such as DT_F32",
                        dtype);
     }
-    if (!dt_in_set(dtype, profile_of(rules)->dtypes)) {
+    if (!dt_is_described(dtype) && !dt_in_set(dtype, profile_of(rules)->dtypes)) {
         return dt_fail(error, DT_UNSUPPORTED, "the %s profile has no %s; cast it to another dtype",
                        profile_name(rules), dt_name(dtype));
     }
@@ -58,6 +64,9 @@ static dt_status check_dtype(dt_dtype dtype, const dt_rules *rules, dt_error *er
 }
 
 static dt_dtype widened(dt_dtype dtype) {
+    if (dt_is_described(dtype)) {
+        return dt_dtype_holds(DT_F32, dtype) ? DT_F32 : DT_F64;
+    }
     if (dt_is(dtype, DT_KIND_SMALL_FLOAT | DT_KIND_SCALE)) {
         return DT_F32;
     }
@@ -84,7 +93,7 @@ dt_status dt_promote(dt_dtype a, dt_dtype b, const dt_rules *rules, dt_dtype *re
     if (status) {
         return status;
     }
-    dt_dtype common = profile_of(rules)->tensors(a, b);
+    dt_dtype common = profile_for(a, b, rules)->tensors(a, b);
     if (common == DT_REFUSED) {
         return refuse_mix(a, b, rules, error);
     }
@@ -174,7 +183,7 @@ static bool is_byte_integer(const dt_view *view) {
 static dt_status find_common(const dt_question *question, const dt_rules *rules, dt_dtype *common,
                              dt_error *error) {
     const dt_view *a = question->a, *b = question->b;
-    *common = common_dtype(profile_of(rules), question);
+    *common = common_dtype(profile_for(a->dtype, b->dtype, rules), question);
     if (*common == DT_REFUSED && !is_scalar(a) && !is_scalar(b)) {
         return refuse_mix(a->dtype, b->dtype, rules, error);
     }
@@ -242,8 +251,9 @@ static dt_status answer(const dt_question *question, const dt_rules *rules, dt_d
         return status;
     }
     /* Promotion may leave the operation's kinds, as when u64 and i8 meet in a shift. */
-    dtype =
-        dt_op_takes(question->op, dtype) ? profile_of(rules)->finish(question, dtype) : DT_REFUSED;
+    dtype = dt_op_takes(question->op, dtype)
+                ? profile_for(a->dtype, b->dtype, rules)->finish(question, dtype)
+                : DT_REFUSED;
     if (dtype <= DT_REFUSED) {
         return refuse(question, dtype, rules, error);
     }

@@ -2,7 +2,8 @@
 #include "profile.h"
 
 static bool keeps_to_itself(dt_dtype dtype) {
-    return dt_is(dtype, DT_KIND_SMALL_FLOAT | DT_KIND_SCALE) || dt_format_of(dtype)->bits < 8;
+    return dt_is(dtype, DT_KIND_SMALL_FLOAT | DT_KIND_SCALE) || dt_format_of(dtype)->bits < 8 ||
+           dt_is_described(dtype);
 }
 
 static dt_dtype tensors(dt_dtype a, dt_dtype b) {
@@ -12,12 +13,12 @@ static dt_dtype tensors(dt_dtype a, dt_dtype b) {
     if (a != b && (keeps_to_itself(a) || keeps_to_itself(b))) {
         return DT_REFUSED;
     }
-    return dt_join_by_value(a, b);
+    return a == b ? a : dt_join_by_value(a, b);
 }
 
 static dt_dtype with_scalar(const dt_question *question, dt_dtype tensor, const dt_view *scalar) {
     if (dt_is(scalar->dtype, DT_KIND_COMPLEX)) {
-        return dt_join_by_value(tensor, DT_C64);
+        return dt_is_described(tensor) ? DT_REFUSED : dt_join_by_value(tensor, DT_C64);
     }
     dt_dtype common = dt_join_weak(tensor, scalar->dtype, DT_U8, question->default_float);
     /* Integers compare exactly, so the scalar need not fit. */

@@ -1,5 +1,6 @@
 #include "names.h"
 
+#include <dtcheck/describe.h>
 #include <dtcheck/text.h>
 
 static const char *const modules[] = {"torch.", "numpy.",     "np.", "jax.numpy.",
@@ -34,7 +35,7 @@ static const char *without_module(const char *name) {
 
 dt_dtype dt_find_dtype(const char *name) {
     name = without_module(name);
-    for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
+    for (dt_dtype dtype = dt_next_dtype(DT_NO_DTYPE); dtype; dtype = dt_next_dtype(dtype)) {
         const dt_format *format = dt_format_of(dtype);
         if (dt_is_named(name, format->name) || dt_is_named(name, format->numpy_name)) {
             return dtype;

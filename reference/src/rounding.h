@@ -4,6 +4,7 @@
 
 #include "exact.h"
 
+#include <dtcheck/describe.h>
 #include <dtcheck/rules.h>
 
 /* A rounding direction. Dropped bits are moved to the top of a word, where DT_TOP_BIT is a tie, and
@@ -29,14 +30,19 @@ static inline const dt_direction *dt_direction_of(int rounding) {
 }
 
 /* The magnitude of a finite value, rounded to lose the `dropped` low bits, of which there is at
- * least one. */
-static inline uint64_t dt_drop_bits(dt_exact value, int dropped, const dt_direction *direction) {
+ * least one, and added to `base`. It is the sum that a tie makes even. */
+static inline uint64_t dt_drop_bits_onto(uint64_t base, dt_exact value, int dropped,
+                                         const dt_direction *direction) {
     /* With more than 64 dropped, all that counts is that the value is under half, and not zero. */
     uint64_t bits = dt_pick(dropped > 64, 1, value.significand);
     uint64_t count = dt_pick(dropped > 64, 64, dropped);
-    uint64_t kept = bits >> (count - 1) >> 1;
+    uint64_t kept = base + (bits >> (count - 1) >> 1);
     uint64_t rest = bits << (64 - count);
     return kept + (rest > direction->threshold[value.negative] - (kept & direction->ties_to_even));
+}
+
+static inline uint64_t dt_drop_bits(dt_exact value, int dropped, const dt_direction *direction) {
+    return dt_drop_bits_onto(0, value, dropped, direction);
 }
 
 /* To a whole number, keeping the sign of a zero. */
@@ -52,8 +58,12 @@ static inline dt_exact dt_round_to_whole(dt_exact value, int rounding) {
 typedef struct dt_codec {
     int mantissa_bits;
     int min_exponent; /* of a normal value */
-    int specials;
+    bool has_zero;
+    bool has_inf;  /* in the code after the largest */
+    bool lone_nan; /* in the code of -0 */
     bool signed_zero;
+    uint64_t magnitude_mask;
+    uint64_t negative;      /* what a negative value is written as, in a format with no sign */
     uint64_t sign;          /* the sign bit; 0 in a format without one */
     uint64_t largest;       /* the largest finite code */
     uint64_t nan;           /* what NaN is written as */
@@ -76,7 +86,7 @@ dt_codec dt_codec_unrounded(dt_dtype dtype, const dt_rules *rules);
 
 /* Applies `f4_zero` to the codec of a dtype. Only casts and quantization follow that rule. */
 static inline void dt_codec_follow_f4_zero(dt_codec *codec, dt_dtype dtype, const dt_rules *rules) {
-    if (dtype == DT_F4E2M1) {
+    if (dt_builtin_twin(dtype) == DT_F4E2M1) {
         codec->signed_zero = rules->value[DT_RULE_F4_ZERO] == DT_F4_ZERO_SIGNED;
     }
 }
@@ -87,18 +97,17 @@ static inline dt_codec dt_codec_plain(dt_dtype dtype) {
 }
 
 static inline dt_exact dt_decode(uint64_t code, const dt_codec *from) {
-    if (from->specials == DT_EXPONENT_ONLY) {
-        return code == from->nan ? dt_exact_nan()
-                                 : dt_exact_of(false, 1, (int)code + from->min_exponent);
-    }
     bool negative = (code & from->sign) != 0;
-    uint64_t magnitude = code & (from->sign - 1);
+    uint64_t magnitude = code & from->magnitude_mask;
     if (magnitude > from->largest) {
-        bool inf = from->specials == DT_IEEE && magnitude == from->largest + 1;
+        bool inf = from->has_inf && magnitude == from->largest + 1;
         return inf ? dt_exact_inf(negative) : dt_exact_nan();
     }
+    if (!from->has_zero) {
+        return dt_exact_of(false, 1, (int)magnitude + from->min_exponent);
+    }
     if (magnitude < from->least_read) {
-        return from->specials == DT_FNUZ && code == from->nan
+        return from->lone_nan && negative && !magnitude
                    ? dt_exact_nan()
                    : dt_exact_zero(negative && (from->signed_zero || magnitude));
     }
@@ -122,16 +131,16 @@ static inline uint64_t dt_round_magnitude(dt_exact value, const dt_codec *to) {
     int short_of_normal = (int)dt_pick(steps < 0, -steps, 0);
     uint64_t field = steps > 2048 ? 2048 : steps + short_of_normal;
     /* The leading one adds the last 1 to the field, and a carry out of the mantissa one more. */
-    return (field << to->mantissa_bits) +
-           dt_drop_bits(value, 63 - to->mantissa_bits + short_of_normal, &to->direction);
+    return dt_drop_bits_onto(field << to->mantissa_bits, value,
+                             63 - to->mantissa_bits + short_of_normal, &to->direction);
 }
 
-/* dt_round, for a format that holds powers of two alone. */
-uint64_t dt_round_to_power(dt_exact value, const dt_codec *to);
+/* dt_round, for a format with no sign. */
+uint64_t dt_round_unsigned(dt_exact value, const dt_codec *to);
 
 static inline uint64_t dt_round(dt_exact value, const dt_codec *to) {
-    if (to->specials == DT_EXPONENT_ONLY) {
-        return dt_round_to_power(value, to);
+    if (!to->sign) {
+        return dt_round_unsigned(value, to);
     }
     uint64_t code = 0;
     if (value.kind == DT_EXACT_FINITE) {

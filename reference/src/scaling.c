@@ -63,7 +63,7 @@ static dt_dtype step_dtype(const dt_view *views, bool writes_codes, const dt_rul
 /* Under these two rules no scale is NaN. */
 static void follow_scale_rules(dt_codec *scale, dt_op op, const dt_rules *rules) {
     if (op == DT_OP_MX_DEQUANTIZE && rules->value[DT_RULE_E8M0_TOP] == DT_E8M0_TOP_NUMBER) {
-        scale->nan++;
+        scale->largest++;
     }
     if (op == DT_OP_NVFP4_DEQUANTIZE && rules->value[DT_RULE_NVFP4_SCALE] == DT_NVFP4_UNSIGNED) {
         scale->largest++;

@@ -12,6 +12,7 @@ STRUCTURES = {
     "dt_error": abi.Error,
     "dt_view": abi.View,
     "dt_call": abi.Call,
+    "dt_description": abi.Description,
     "dt_backend": abi.Backend,
 }
 C_MEMBERS = {"inputs": "in", "outputs": "out"}

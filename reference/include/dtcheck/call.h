@@ -62,10 +62,36 @@ typedef struct dt_view {
     dt_dtype dtype;
     int32_t rank;
     uint32_t flags;
-    uint32_t reserved; /* zero */
+    uint32_t reserved; /* zero, or what dt_element_size gives for a described format */
     int64_t shape[DT_MAX_RANK];
     int64_t strides[DT_MAX_RANK];
 } dt_view;
+
+/* The bytes of an element. Unlike dt_size, it serves a plugin for a described format too. */
+static inline int dt_element_size(const dt_view *view) {
+    int size = dt_size(view->dtype);
+    return size == 0 && dt_is_described(view->dtype) ? (int)view->reserved : size;
+}
+
+/* A float format of the user's own. An element is its bits, in the low bits of `size` bytes: the
+ * sign if there is one, the exponent field, and the mantissa. */
+typedef struct dt_description {
+    char name[32]; /* ended by NUL */
+    dt_dtype dtype;
+    int32_t bits;
+    int32_t size; /* 1, 2 or 4 */
+    int32_t exponent_bits;
+    int32_t mantissa_bits; /* those stored, without the leading one */
+    int32_t bias;
+    /* DT_FINITE, DT_IEEE, DT_NAN_ONLY, DT_FNUZ or DT_P3109. With no sign bit, the last two have
+     * their NaN in all ones, and DT_P3109 its inf just below. */
+    int32_t specials;
+    int32_t has_sign;
+    int32_t has_zero; /* if not, code 0 is 2^-bias, as in f8e8m0 */
+    int32_t reserved; /* zero */
+} dt_description;
+
+enum { DT_CALL_DESCRIPTIONS = 2 };
 
 /* Every axis of a reduction; per-tensor quantization. */
 #define DT_NO_AXIS INT32_MIN
@@ -95,6 +121,8 @@ typedef struct dt_call {
      * start of that block to the view's element at index 0. */
     uint64_t in_offsets[DT_INPUTS_END];
     uint64_t out_offsets[DT_MAX_OUTPUTS];
+    /* Each described format among the call's dtypes; see dt_call_description. */
+    dt_description descriptions[DT_CALL_DESCRIPTIONS];
 } dt_call;
 
 /* The size in the first release, which every call has. */
@@ -174,6 +202,16 @@ static inline int dt_call_bit_count(const dt_call *call) {
     return DT_CALL_HAS(call, bit_count) ? call->bit_count : 0;
 }
 
+/* What one of the call's dtypes stands for, borrowed from the call. NULL for a built-in one. */
+static inline const dt_description *dt_call_description(const dt_call *call, dt_dtype dtype) {
+    for (int i = 0; DT_CALL_HAS(call, descriptions) && i < DT_CALL_DESCRIPTIONS; i++) {
+        if (dt_is_described(dtype) && call->descriptions[i].dtype == dtype) {
+            return &call->descriptions[i];
+        }
+    }
+    return NULL;
+}
+
 /* The dtype of the first output, where the operation's row says DT_GIVES_F32. */
 static inline dt_dtype dt_call_float_result(const dt_call *call) {
     if (dt_operation_of(call->op)->form != DT_FORM_DEQUANTIZE) {
@@ -247,7 +285,7 @@ static inline void *dt_view_at(const dt_view *view, const dt_view *whole, int64_
         index = outer > 0 ? index / whole->shape[outer] : 0;
         offset += view->shape[axis] > 1 ? position * view->strides[axis] : 0;
     }
-    return (char *)view->data + offset * dt_size(view->dtype);
+    return (char *)view->data + offset * dt_element_size(view);
 }
 
 /* The bytes that a view spans, as offsets from its data: from `first` up to `end`. */
@@ -257,7 +295,7 @@ typedef struct dt_span {
 } dt_span;
 
 static inline dt_span dt_view_span(const dt_view *view) {
-    int64_t size = dt_view_count(view) > 0 ? dt_size(view->dtype) : 0;
+    int64_t size = dt_view_count(view) > 0 ? dt_element_size(view) : 0;
     dt_span span = {0, size};
     for (int axis = 0; axis < view->rank; axis++) {
         int64_t reach = (view->shape[axis] - 1) * view->strides[axis] * size;
@@ -274,7 +312,8 @@ static inline bool dt_views_collide(const dt_view *out, const dt_view *in) {
         distance + read.end <= written.first) {
         return false;
     }
-    bool same = distance == 0 && in->rank == out->rank && dt_size(in->dtype) == dt_size(out->dtype);
+    bool same =
+        distance == 0 && in->rank == out->rank && dt_element_size(in) == dt_element_size(out);
     for (int axis = 0; same && axis < in->rank; axis++) {
         same = in->shape[axis] == out->shape[axis] &&
                (in->shape[axis] == 1 || in->strides[axis] == out->strides[axis]);

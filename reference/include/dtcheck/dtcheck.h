@@ -2,6 +2,9 @@
 #ifndef DTCHECK_DTCHECK_H
 #define DTCHECK_DTCHECK_H
 
+/* First, so that dt_format_of knows described formats. */
+#include <dtcheck/describe.h>
+
 #include <dtcheck/accumulator.h>
 #include <dtcheck/autograd.h>
 #include <dtcheck/compute.h>

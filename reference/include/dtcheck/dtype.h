@@ -25,11 +25,12 @@ enum {
 
 /* How a float format spends its top codes. */
 enum {
-    DT_FINITE,       /* every code is a number */
-    DT_IEEE,         /* the top exponent holds inf and the NaNs */
-    DT_NAN_ONLY,     /* no inf; all ones, of either sign, is NaN */
-    DT_FNUZ,         /* no inf and no -0; the code of -0 is NaN */
-    DT_EXPONENT_ONLY /* no sign, zero, inf or subnormal; all ones is NaN */
+    DT_FINITE,        /* every code is a number */
+    DT_IEEE,          /* the top exponent holds inf and the NaNs */
+    DT_NAN_ONLY,      /* no inf; all ones, of either sign, is NaN */
+    DT_FNUZ,          /* no inf and no -0; the code of -0 is NaN */
+    DT_EXPONENT_ONLY, /* no sign, zero, inf or subnormal; all ones is NaN */
+    DT_P3109          /* as DT_FNUZ, with inf in the largest code; only a described format has it */
 };
 
 /* A row's position is its id, which plugins and stored files hold: rows are only ever appended.
@@ -92,6 +93,26 @@ typedef struct dt_format {
     int dlpack_code;
 } dt_format;
 
+/* Formats of the user's own have ids from DT_FIRST_DESCRIBED up, in the order of describing. */
+enum { DT_FIRST_DESCRIBED = 65536, DT_MAX_DESCRIBED = 16 };
+
+static inline bool dt_is_described(dt_dtype dtype) {
+    return dtype >= DT_FIRST_DESCRIBED && dtype < DT_FIRST_DESCRIBED + DT_MAX_DESCRIBED;
+}
+
+/* The library holds their rows, so dt_format_of knows them only in a program that links it; see
+ * describe.h. A plugin finds them in the call. */
+#ifdef DT_LINKS_LIBRARY
+#ifdef __cplusplus
+extern "C"
+#endif
+#if defined(__GNUC__)
+    __attribute__((visibility("default"), pure))
+#endif
+    const dt_format *
+    dt_described_row(dt_dtype dtype);
+#endif
+
 /* The row of a dtype, in static storage. An unknown id gives the row of DT_NO_DTYPE, whose kind
  * and size are 0. Compare rows by their `dtype`, not by address. */
 static inline const dt_format *dt_format_of(dt_dtype dtype) {
@@ -102,7 +123,15 @@ static inline const dt_format *dt_format_of(dt_dtype dtype) {
         {"none", "none", DT_NO_DTYPE, 0, 0, 0, 0, 0, 0, DT_FINITE, DT_NO_DTYPE, -1},
         DT_DTYPES(DT_DTYPE_ROW)};
 #undef DT_DTYPE_ROW
-    return &rows[dtype > DT_NO_DTYPE && dtype < DT_DTYPE_END ? dtype : DT_NO_DTYPE];
+    if (dtype > DT_NO_DTYPE && dtype < DT_DTYPE_END) {
+        return &rows[dtype];
+    }
+#ifdef DT_LINKS_LIBRARY
+    if (dt_is_described(dtype)) {
+        return dt_described_row(dtype);
+    }
+#endif
+    return &rows[DT_NO_DTYPE];
 }
 
 static inline const char *dt_name(dt_dtype dtype) {

@@ -398,15 +398,16 @@ static inline bool dt_op_has_codes(dt_op op, dt_dtype dtype) {
     bool integer = format->kind == DT_KIND_QUANTIZED ||
                    (dt_is(dtype, DT_INTEGERS) && (format->bits < 8 || format->bits == 16));
     bool small = format->kind == DT_KIND_SMALL_FLOAT;
+    bool described = small && dt_is_described(dtype);
     switch (dt_operation_of(op)->form) {
     case DT_FORM_QUANTIZE:
     case DT_FORM_DEQUANTIZE:
-        return integer || (small && format->bits != 6);
+        return integer || described || (small && format->bits != 6);
     case DT_FORM_QPARAMS:
-        return integer || (small && format->bits == 8);
+        return integer || described || (small && format->bits == 8);
     case DT_FORM_MX_QUANTIZE:
     case DT_FORM_MX_DEQUANTIZE:
-        return dtype == DT_I8 || dtype == DT_F8E4M3FN || dtype == DT_F8E5M2 ||
+        return dtype == DT_I8 || dtype == DT_F8E4M3FN || dtype == DT_F8E5M2 || described ||
                (small && format->bits < 8);
     case DT_FORM_NVFP4:
     case DT_FORM_NVFP4_QUANTIZE:
@@ -463,7 +464,7 @@ static inline bool dt_op_takes_target(dt_op op, dt_dtype dtype) {
     case DT_FORM_SCALED_MATMUL:
         return dtype == DT_F32 || dtype == DT_F16 || dtype == DT_BF16;
     case DT_FORM_STOCHASTIC:
-        return dt_is(dtype, DT_TAKES_FLOATS) && dt_size(dtype) <= 2;
+        return dt_is(dtype, DT_TAKES_FLOATS) && (dt_size(dtype) <= 2 || dt_is_described(dtype));
     default:
         return dt_op_has_codes(op, dtype);
     }

@@ -27,6 +27,7 @@ MAX_RANK = 16
 MAX_INPUTS = 4
 INPUTS_END = 5
 MAX_OUTPUTS = 2
+CALL_DESCRIPTIONS = 2
 HOST_SCALAR = 1
 NO_AXIS = -(2**31)
 NATIVE, EMULATED = range(2)
@@ -130,6 +131,22 @@ class View(Structure):
     )
 
 
+class Description(Structure):
+    _fields_ = (
+        ("name", c_char * 32),
+        ("dtype", c_int32),
+        ("bits", c_int32),
+        ("size", c_int32),
+        ("exponent_bits", c_int32),
+        ("mantissa_bits", c_int32),
+        ("bias", c_int32),
+        ("specials", c_int32),
+        ("has_sign", c_int32),
+        ("has_zero", c_int32),
+        ("reserved", c_int32),
+    )
+
+
 class Call(Structure):
     _fields_ = (
         ("size", c_uint32),
@@ -147,6 +164,7 @@ class Call(Structure):
         ("bit_count", c_int32),
         ("in_offsets", c_uint64 * INPUTS_END),
         ("out_offsets", c_uint64 * MAX_OUTPUTS),
+        ("descriptions", Description * CALL_DESCRIPTIONS),
     )
 
 

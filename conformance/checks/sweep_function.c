@@ -9,11 +9,15 @@
 #include "operands.h"
 #include "sweep_blocks.h"
 #include "vectorised.h"
+#include "own_screen.h"
+#include "own_function.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { PROGRESS_EVERY = 1 << 21 };
 
 typedef struct function_sweep {
     check_context *context;
@@ -62,7 +66,6 @@ VECTORISED(uint32_t, count_up, (uint32_t * words, uint32_t first, uint32_t count
            (words, first, count))
 
 static void try_every_input(function_sweep *sweep) {
-    enum { PROGRESS_EVERY = 1 << 21 };
     function_screen *screen = new_screen(sweep->totals);
     function_screen *second = sweep->undeclared ? new_screen(sweep->undeclared) : NULL;
     const int64_t length = sweep->block.out[0].shape[0];
@@ -85,6 +88,25 @@ static void try_every_input(function_sweep *sweep) {
     }
     free(screen);
     free(second);
+}
+
+static void try_every_input_of_own(function_sweep *sweep) {
+    own_screen *screen = new_own_screen(sweep->totals);
+    const dt_view *out = &sweep->block.out[0];
+    for (int64_t first = 0; first < ALL_INPUTS && !own_reference_failure(); first += LONGEST_SPAN) {
+        if (first % out->shape[0] == 0) {
+            count_up(sweep->block.in[0].data, (uint32_t)first, (uint32_t)out->shape[0]);
+            if (!run_block(sweep)) {
+                break;
+            }
+        }
+        screen_own_span(screen, (span){(uint32_t)first, LONGEST_SPAN},
+                        element_at(out->data, out->dtype, first % out->shape[0]));
+        if (first % PROGRESS_EVERY == 0) {
+            sweep->context->report_progress(first, ALL_INPUTS);
+        }
+    }
+    free(screen);
 }
 
 /* Every call has the one length, for a backend that compiles a kernel for each. */
@@ -220,7 +242,7 @@ static bool can_go_on(const dt_call *hard, outcome *result) {
         return false;
     }
     const char *reason = NULL;
-    if (hard->out[0].dtype != hard->in[0].dtype) {
+    if (hard->out[0].dtype != hard->in[0].dtype && hard->op != DT_OP_OWN) {
         reason = "a sweep of a function needs results of the operands' dtype";
     } else if (hard->in[0].dtype == DT_F64 && LDBL_MANT_DIG <= DBL_MANT_DIG) {
         reason = "measuring errors in f64 needs a long double that is wider than a double";
@@ -251,12 +273,12 @@ void sweep_function(check_context *context, call_list *hard, outcome *result) {
     }
     function_sweep sweep = {.context = context,
                             .totals = new_tally(first->op, first->in[0].dtype, &config)};
-    if (result->status == CASE_PASSED && declares_departure(&config)) {
+    if (result->status == CASE_PASSED && declares_departure(&config) && first->op != DT_OP_OWN) {
         sweep.undeclared = new_tally(first->op, first->in[0].dtype, &(rule_config){0});
     }
     if (has_few_inputs(first)) {
         sweep.block = new_block(first, block_length(&context->exec));
-        try_every_input(&sweep);
+        (first->op == DT_OP_OWN ? try_every_input_of_own : try_every_input)(&sweep);
     } else {
         sweep.block = new_block(first, SEARCH_CALL);
         search_from(&sweep, hard);

@@ -1,8 +1,9 @@
 /* Faults of a function that show in how the size of its error goes with the input. */
 #include "element.h"
 #include "function_faults.h"
+#include "own_function.h"
 
-#include <dtcheck/function.h>
+#include <string.h>
 
 /* An error of this share of the result, or more, is no approximation of it. */
 static const double gross_error = 0.125;
@@ -10,16 +11,16 @@ static const double gross_error = 0.125;
 /* How far the argument would have to move to give the error. */
 static double error_of_angle(const function_points *all, const point *each) {
     double error =
-        all->op == DT_OP_TAN ? fabs(atan(each->actual) - atan(each->exact)) : absolute_error(each);
+        all->like == DT_OP_TAN ? fabs(atan(each->actual) - atan(each->exact)) : absolute_error(each);
     const double pi = acos(-1);
-    error = all->op == DT_OP_TAN ? fmin(error, pi - error) : error;
+    error = all->like == DT_OP_TAN ? fmin(error, pi - error) : error;
     return isnan(each->actual) ? INFINITY : error;
 }
 
 void find_poor_period(function_search *search) {
     enum { ROUNDOFFS = 16, TIMES = 4 };
     const function_points *all = search->all;
-    if (all->op != DT_OP_SIN && all->op != DT_OP_COS && all->op != DT_OP_TAN) {
+    if (all->like != DT_OP_SIN && all->like != DT_OP_COS && all->like != DT_OP_TAN) {
         return;
     }
     const double rounding = ROUNDOFFS * unit_roundoff(all->dtype), one_period = 2 * acos(-1);
@@ -61,7 +62,7 @@ void find_poor_period(function_search *search) {
 }
 
 static bool is_formula(const function_points *all) {
-    return dt_operation_of(all->op)->accuracy.kind == DT_ACCURACY_FORMULA;
+    return dt_operation_of(all->like)->accuracy.kind == DT_ACCURACY_FORMULA;
 }
 
 static bool is_inexact(const function_search *search, const point *each) {
@@ -124,11 +125,20 @@ void find_cancellation(function_search *search) {
                       dt_name(is_narrow ? all->dtype : working_dtype(all->dtype))));
 }
 
+static const double nudge = 0x1p-24;
+
+static bool nudge_first_input(const void *context, const point *each, double *moved) {
+    const function_search *search = context;
+    memcpy(moved, each->x, sizeof each->x);
+    moved[0] *= 1 - nudge;
+    return search && is_unnamed(search, each);
+}
+
 /* By how many times a relative error of the first input grows in the result. */
 static double condition_of(const function_points *all, const point *each) {
-    const double step = 0x1p-24;
-    long double moved = dt_function_value(all->op, each->x[0] * (1 - step), each->x[1]);
-    return fabs((double)(moved / each->exact - 1)) / step;
+    double moved[DT_MAX_INPUTS];
+    nudge_first_input(NULL, each, moved);
+    return fabs((double)(function_value(all->op, moved) / each->exact - 1)) / nudge;
 }
 
 /* Whether rounding a few intermediates to the dtype can give the error. */
@@ -169,6 +179,7 @@ void find_rounded_steps(function_search *search) {
     if (is_narrow && !search->has_narrow_step && !has_jumps(search)) {
         return;
     }
+    fetch_moved_values(all, nudge_first_input, search);
     double count = 0, fitting = 0;
     EACH_POINT(each, all) {
         if (is_inexact(search, each)) {

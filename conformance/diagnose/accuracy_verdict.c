@@ -18,7 +18,8 @@ static bool passes_without(rule_search *search, const rule_config *resolved, uns
 
 void add_accuracy_departures(rule_search *search, const rule_config *resolved, outcome *result) {
     unsigned keys = resolved->accuracy.keys, needed = 0;
-    if (!keys || passes_without(search, resolved, keys)) {
+    /* The bound of the user's own function has no specification to depart from. */
+    if (!keys || search->list->items[0]->args.op == DT_OP_OWN || passes_without(search, resolved, keys)) {
         return;
     }
     for (unsigned key = 1; key < DECLARES_END; key <<= 1) {
@@ -30,28 +31,36 @@ void add_accuracy_departures(rule_search *search, const rule_config *resolved, o
 
 /* Whether the calls of a function hold every bit pattern of its inputs. */
 static bool has_every_input(const call_list *list) {
-    enum { MOST_BITS = 16 };
-    dt_dtype dtype = list->items[0]->args.in[0].dtype;
-    int bits = dt_format_of(dtype)->bits, inputs = operation_of(list->items[0])->inputs;
-    if (bits * inputs > MOST_BITS || !has_function_value(list->items[0])) {
+    enum { MOST_BITS = 18 };
+    const test_call *first = list->items[0];
+    const int inputs = operation_of(first)->inputs;
+    int starts[DT_MAX_INPUTS + 1] = {0};
+    for (int i = 0; i < inputs; i++) {
+        dt_dtype dtype = first->args.in[i].dtype;
+        starts[i + 1] = starts[i] + (dtype == DT_BOOL ? 1 : dt_format_of(dtype)->bits);
+    }
+    if (starts[inputs] > MOST_BITS || !has_function_value(first)) {
         return false;
     }
-    bool *seen = allocate((size_t)1 << MOST_BITS, sizeof *seen);
-    int64_t missing = INT64_C(1) << (bits * inputs);
+    int64_t missing = INT64_C(1) << starts[inputs];
+    const uint32_t last_pattern = (uint32_t)missing - 1;
+    bool *seen = allocate((size_t)missing, sizeof *seen);
     for (size_t i = 0; i < list->count; i++) {
         test_call *call = list->items[i];
-        bool counts = call->status == DT_OK && call->args.in[0].dtype == dtype &&
-                      call->args.in[inputs - 1].dtype == dtype;
+        bool counts = call->status == DT_OK;
+        for (int input = 0; input < inputs; input++) {
+            counts = counts && call->args.in[input].dtype == first->args.in[input].dtype;
+        }
         int64_t count = counts ? dt_view_count(&call->args.out[0]) : 0;
         for (element_ref at = {call, 0, 0}; at.index < count; at.index++) {
-            uint16_t pattern = 0;
+            uint32_t pattern = 0;
             for (int input = 0; input < inputs; input++) {
-                uint16_t one = 0;
-                memcpy(&one, input_of(at, input), (size_t)dt_size(dtype));
-                pattern |= (uint16_t)(one << (input * bits));
+                uint32_t one = 0;
+                memcpy(&one, input_of(at, input), (size_t)dt_size(call->args.in[input].dtype));
+                pattern |= one << starts[input];
             }
-            missing -= !seen[pattern];
-            seen[pattern] = true;
+            missing -= !seen[pattern & last_pattern];
+            seen[pattern & last_pattern] = true;
         }
     }
     free(seen);

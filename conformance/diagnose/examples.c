@@ -263,7 +263,7 @@ char *eval_arguments(element_ref at) {
     if (converts_blocks(call->op)) {
         return eval_of_block(at);
     }
-    if (!is_per_element(call->op)) {
+    if (!is_per_element(call->op) || call->op == DT_OP_OWN) {
         return NULL;
     }
     char *text = copy_text(operation_of(at.call)->name);

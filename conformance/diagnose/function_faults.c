@@ -47,8 +47,10 @@ static void extend_to_special_inputs(const function_search *search) {
 static void find_special_values(const function_search *search) {
     const function_points *all = search->all;
     for (const point *each = all->items; each < all->items + all->count; each++) {
-        bool has_special_input = isinf(each->x[0]) || isinf(each->x[1]) || each->x[0] == 0 ||
-                                 (all->inputs > 1 && each->x[1] == 0);
+        bool has_special_input = false;
+        for (int i = 0; i < all->inputs; i++) {
+            has_special_input = has_special_input || isinf(each->x[i]) || each->x[i] == 0;
+        }
         if ((each->is_special || has_special_input) && !isnan(each->exact) &&
             each->actual != each->exact) {
             name_place(search->faults, each->id, SPECIAL_VALUE);

@@ -4,6 +4,7 @@
 #include "mismatch_groups.h"
 #include "operands.h"
 #include "result_dtype.h"
+#include "own_results.h"
 
 #include <dtcheck/function.h>
 #include <stdlib.h>
@@ -24,6 +25,7 @@ void sort_points(point *items, size_t count) {
 
 void append_number(char **text, dt_dtype dtype, double value) {
     enum { LEAST_DIGITS = 6, MOST_DIGITS = 17 };
+    dtype = dt_is(dtype, DT_FLOATS) ? dtype : DT_F64;
     char *digits = isnan(value) ? copy_text("NaN") : NULL;
     for (int count = LEAST_DIGITS; !digits; count++) {
         digits = format("%.*g", count, value);
@@ -37,14 +39,14 @@ void append_number(char **text, dt_dtype dtype, double value) {
     free(digits);
 }
 
-/* A formula of two inputs is a smooth maximum. The other functions of two scale with the larger. */
-static double key_of(const function_points *all, const double x[2]) {
-    if (all->inputs == 1 || isnan(x[0]) || isnan(x[1])) {
-        return isnan(x[1]) ? x[1] : x[0];
+/* A formula of two inputs is a smooth maximum. The other functions scale with the largest input. */
+static double key_of(const function_points *all, const double *x) {
+    bool is_formula = dt_operation_of(all->like)->accuracy.kind == DT_ACCURACY_FORMULA;
+    double key = x[0];
+    for (int i = 1; i < all->inputs && !isnan(key); i++) {
+        key = isnan(x[i]) ? x[i] : is_formula ? fmax(key, x[i]) : fmax(fabs(key), fabs(x[i]));
     }
-    return dt_operation_of(all->op)->accuracy.kind == DT_ACCURACY_FORMULA
-               ? fmax(x[0], x[1])
-               : fmax(fabs(x[0]), fabs(x[1]));
+    return key;
 }
 
 /* With its inputs and its actual result alone. */
@@ -62,14 +64,22 @@ static point measured(const function_points *all, point made, element_ref at, ma
     const double largest = largest_value(all->dtype);
     made.key = key_of(all, made.x);
     bool is_bounded = (marks & MARK_BOUNDED) && stored->exact;
-    made.exact = is_bounded ? stored->exact[at.index]
-                            : (double)dt_function_value(all->op, made.x[0], made.x[1]);
+    made.exact = is_bounded || all->op == DT_OP_OWN ? stored->exact[at.index]
+                            : (double)function_value(all->op, made.x);
+    if (all->op == DT_OP_OWN) {
+        /* The reference's own error is no evidence about the kernel. */
+        double read[DT_MAX_INPUTS];
+        own_value given = own_value_at(at, NULL, read);
+        made.exact = fabs(made.actual - made.exact) <= given.doubt ? made.actual : made.exact;
+    }
     made.expected =
         stored->values ? part_value(all->dtype, element_at(stored->values, all->dtype, at.index), 0)
                        : rounded_to(all->dtype, made.exact);
     bool is_pole = isinf(made.exact) && fabs(made.key) <= 1;
-    made.overflows =
-        fabs(made.exact) > largest && isfinite(made.x[0]) && isfinite(made.x[1]) && !is_pole;
+    made.overflows = fabs(made.exact) > largest && !is_pole;
+    for (int i = 0; i < all->inputs; i++) {
+        made.overflows = made.overflows && isfinite(made.x[i]);
+    }
     made.is_special = !is_bounded && !made.overflows;
     made.ulps = made.actual == made.exact ? 0
                 : isfinite(made.exact) ? (made.actual - made.exact) / ulp_at(all->dtype, made.exact)
@@ -83,16 +93,22 @@ typedef struct point_table {
     size_t mask;
 } point_table;
 
+enum { POINT_WORDS = DT_MAX_INPUTS + 1 };
+
+static void words_of(const point *each, uint64_t words[POINT_WORDS]) {
+    memcpy(words, each->x, sizeof each->x);
+    memcpy(&words[DT_MAX_INPUTS], &each->actual, sizeof each->actual);
+}
+
 static int32_t *find_slot(const point_table *table, const point *items, const point *wanted) {
-    uint64_t words[3], other[3], hash = 0;
-    memcpy(words, (double[]){wanted->x[0], wanted->x[1], wanted->actual}, sizeof words);
-    for (int i = 0; i < 3; i++) {
+    uint64_t words[POINT_WORDS], other[POINT_WORDS], hash = 0;
+    words_of(wanted, words);
+    for (int i = 0; i < POINT_WORDS; i++) {
         hash = (hash ^ words[i] ^ words[i] >> 32) * UINT64_C(0x9e3779b97f4a7c15);
     }
     size_t at = hash >> 32 & table->mask;
     for (; table->slots[at]; at = (at + 1) & table->mask) {
-        const point *held = &items[table->slots[at] - 1];
-        memcpy(other, (double[]){held->x[0], held->x[1], held->actual}, sizeof other);
+        words_of(&items[table->slots[at] - 1], other);
         if (memcmp(words, other, sizeof words) == 0) {
             break;
         }
@@ -113,13 +129,35 @@ static int32_t add_point(function_points *all, const point_table *table, element
     return *slot - 1;
 }
 
+/* The causes that need to know a function, such as `gelu_form`, also serve the user's copy of it. */
+static dt_op find_builtin_twin(void) {
+    static const double samples[][DT_MAX_INPUTS] = {{0.3, 1.7}, {-0.7, 0.4}, {1.9, -0.6}, {2.6, 2.1}};
+    for (dt_op op = DT_NO_OP + 1; op < DT_OP_END; op++) {
+        bool agrees = dt_op_is_function(op) && dt_operation_of(op)->inputs == dt_own_operation.inputs;
+        for (size_t i = 0; agrees && i < sizeof samples / sizeof *samples; i++) {
+            long double own = function_value(DT_OP_OWN, samples[i]);
+            long double value = function_value(op, samples[i]);
+            agrees = isnan(value) ? isnan(own) : fabsl(own - value) <= fabsl(value) * 0x1p-30;
+        }
+        if (agrees) {
+            return op;
+        }
+    }
+    return DT_OP_OWN;
+}
+
 function_points collect_points(const call_list *list, const rule_config *config) {
     const test_call *first = list->items[0];
     function_points all = {.op = first->args.op,
+                           .like = first->args.op,
                            .dtype = first->expected[0].dtype,
                            .inputs = operation_of(first)->inputs};
     if (!dt_op_is_function(all.op) || !has_method_faults(all.op)) {
         return all;
+    }
+    all.like = all.op == DT_OP_OWN ? find_builtin_twin() : all.op;
+    for (int i = 0; i < all.inputs; i++) {
+        all.input_dtypes[i] = all.op == DT_OP_OWN ? first->args.in[i].dtype : all.dtype;
     }
     all.least_normal = least_normal_of(all.dtype);
     size_t places = (size_t)count_places(list);
@@ -144,6 +182,19 @@ function_points collect_points(const call_list *list, const rule_config *config)
     free(table.slots);
     sort_points(all.items, all.count);
     return all;
+}
+
+void fetch_moved_values(const function_points *all, input_mover *move, const void *context) {
+    if (all->op != DT_OP_OWN) {
+        return;
+    }
+    double *rows = allocate(all->count + 1, sizeof all->items->x);
+    int64_t count = 0;
+    for (const point *each = all->items; each < all->items + all->count; each++) {
+        count += move(context, each, &rows[count * all->inputs]);
+    }
+    fetch_own_guesses(rows, count);
+    free(rows);
 }
 
 void function_points_free(function_points *all) {

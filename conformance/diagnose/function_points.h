@@ -8,8 +8,8 @@
 #include <math.h>
 
 typedef struct point {
-    double key; /* the input. Of two, the one that decides the size of the result. */
-    double x[2];
+    double key; /* the input. Of several, the one that decides the size of the result. */
+    double x[DT_MAX_INPUTS];
     double exact, expected, actual;
     double ulps;     /* actual - exact; not finite if one of them is not */
     int32_t id;      /* its place in the order in which they were found */
@@ -19,7 +19,8 @@ typedef struct point {
 
 typedef struct function_points {
     dt_op op;
-    dt_dtype dtype;
+    dt_op like; /* `op`, or the built-in function that the user's own turns out to be */
+    dt_dtype dtype, input_dtypes[DT_MAX_INPUTS];
     int inputs;
     double least_normal;
     point *items;   /* without open results, and with each pair of inputs and result once */
@@ -32,6 +33,12 @@ typedef struct function_points {
 /* Empty unless the calls are of a function that has method faults. */
 function_points collect_points(const call_list *list, const rule_config *config);
 void function_points_free(function_points *all);
+
+/* Writes the inputs at which a search will want the value for a point. False if it wants none. */
+typedef bool input_mover(const void *context, const point *each, double *moved);
+
+/* The user's reference is slow to call point by point, so this has it give those values at once. */
+void fetch_moved_values(const function_points *all, input_mover *move, const void *context);
 
 /* Sorts by `key`, with NaN last. */
 void sort_points(point *items, size_t count);

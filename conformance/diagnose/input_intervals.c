@@ -124,11 +124,13 @@ static char *describe_intervals(const ordering *order, dt_dtype dtype, const cha
     return text;
 }
 
-static const char *const key_names[] = {"a", "b", "max(|a|, |b|)", "max(a, b)", "|a / b|"};
+/* The last two are for a function that has a third and a fourth input. */
+static const char *const key_names[] = {"a", "b", "max(|a|, |b|)", "max(a, b)", "|a / b|", "c", "d"};
+enum { KEYS_OF_PAIR = 5 };
 
-static double key_of_pair(size_t which, const double x[2]) {
+static double key_of_pair(size_t which, const double x[DT_MAX_INPUTS]) {
     double ratio = fabs(x[0]) == fabs(x[1]) ? 1 : fabs(x[0] / x[1]);
-    const double keys[] = {x[0], x[1], fmax(fabs(x[0]), fabs(x[1])), fmax(x[0], x[1]), ratio};
+    const double keys[] = {x[0], x[1], fmax(fabs(x[0]), fabs(x[1])), fmax(x[0], x[1]), ratio, x[2], x[3]};
     return keys[which];
 }
 
@@ -139,7 +141,7 @@ static char *describe_pairs(const function_points *all, ordering order, bool has
     order.items = copy;
     char *best = NULL;
     size_t least = SIZE_MAX;
-    for (size_t which = 0; which < sizeof key_names / sizeof *key_names; which++) {
+    for (size_t which = 0; which < KEYS_OF_PAIR + (size_t)all->inputs - 2; which++) {
         for (size_t i = 0; i < order.count; i++) {
             copy[i].key = key_of_pair(which, copy[i].x);
         }
@@ -150,9 +152,10 @@ static char *describe_pairs(const function_points *all, ordering order, bool has
             within += count_within(&order, &found.items[i]);
         }
         if (within < least) {
+            size_t input = which < KEYS_OF_PAIR ? which == 1 : which - KEYS_OF_PAIR + 2;
             least = within;
             free(best);
-            best = describe_intervals(&order, all->dtype, key_names[which], has_nan);
+            best = describe_intervals(&order, all->input_dtypes[input], key_names[which], has_nan);
         }
     }
     free(copy);
@@ -163,7 +166,7 @@ static void append_result(const function_points *all, const point *each, char **
     append(text, "%s(", dt_operation_of(all->op)->name);
     for (int i = 0; i < all->inputs; i++) {
         append(text, "%s", i ? ", " : "");
-        append_number(text, all->dtype, each->x[i]);
+        append_number(text, all->input_dtypes[i], each->x[i]);
     }
     append(text, ") gives ");
     append_number(text, all->dtype, each->actual);
@@ -209,7 +212,7 @@ void describe_inputs(const function_points *all, const uint8_t *classes, uint8_t
     }
     const ordering order = {all->items, all->ordered, in_class};
     bool has_nan = measure(&order, all->ordered, all->count).members;
-    char *where = all->inputs == 1 ? describe_intervals(&order, all->dtype, NULL, has_nan)
+    char *where = all->inputs == 1 ? describe_intervals(&order, all->input_dtypes[0], NULL, has_nan)
                                    : describe_pairs(all, order, has_nan);
     if (where) {
         append(explanation, " It fails %s.", where);

@@ -2,6 +2,7 @@
  * narrower float. Where such a model differs from the exact value, the results must follow it. */
 #include "element.h"
 #include "function_faults.h"
+#include "own_function.h"
 
 #include <dtcheck/function.h>
 
@@ -15,23 +16,34 @@ typedef struct model {
     dt_dtype inputs; /* that it rounds them to */
 } model;
 
+static bool read_inputs(const void *context, const point *each, double *x) {
+    const model *tried = context;
+    for (int i = 0; i < DT_MAX_INPUTS; i++) {
+        x[i] = each->x[tried->how == SWAPPED && i < 2 ? !i : i];
+        x[i] = tried->inputs == DT_NO_DTYPE ? x[i] : rounded_to(tried->inputs, x[i]);
+    }
+    return true;
+}
+
 static double value_of(const model *tried, const point *each) {
     const double slope = 1.702;
-    bool swaps = tried->how == SWAPPED;
-    double a = each->x[swaps], b = each->x[!swaps];
-    if (tried->inputs != DT_NO_DTYPE) {
-        a = rounded_to(tried->inputs, a);
-        b = rounded_to(tried->inputs, b);
-    }
+    double x[DT_MAX_INPUTS];
+    read_inputs(tried, each, x);
     switch (tried->how) {
     case INPUT_ITSELF:
-        return a;
+        return x[0];
     case IN_F16:
-        return rounded_to(DT_F16, (double)dt_function_value(tried->op, a, b));
+        return rounded_to(DT_F16, (double)function_value(tried->op, x));
     case SIGMOID_GELU:
-        return (double)(a * dt_function_value(DT_OP_SIGMOID, slope * a, 0));
+        return (double)(x[0] * dt_function_value(DT_OP_SIGMOID, slope * x[0], 0));
     default:
-        return (double)dt_function_value(tried->op, a, b) * (tried->how == NEGATED ? -1 : 1);
+        return (double)function_value(tried->op, x) * (tried->how == NEGATED ? -1 : 1);
+    }
+}
+
+static void fetch_values_of(const function_points *all, const model *tried) {
+    if (tried->op == all->op) {
+        fetch_moved_values(all, read_inputs, tried);
     }
 }
 
@@ -39,7 +51,8 @@ static double value_of(const model *tried, const point *each) {
 static double tolerance_of(const function_points *all, const model *tried, const point *each,
                            double value) {
     enum { ROUNDOFFS = 32 };
-    bool may_cancel = dt_operation_of(tried->op)->accuracy.kind == DT_ACCURACY_FORMULA;
+    dt_op op = tried->op == all->op ? all->like : tried->op;
+    bool may_cancel = dt_operation_of(op)->accuracy.kind == DT_ACCURACY_FORMULA;
     double size = fabs(value) + (may_cancel && isfinite(each->key) ? fabs(each->key) : 0);
     return ulp_at(all->dtype, value) + ROUNDOFFS * unit_roundoff(working_dtype(all->dtype)) * size;
 }
@@ -83,6 +96,7 @@ static int count_support(const function_search *search, const model *tried) {
 
 static void name_followers(const function_search *search, const model *tried, method_fault fault) {
     const function_points *all = search->all;
+    fetch_values_of(all, tried);
     for (const point *each = all->items; each < all->items + all->count; each++) {
         if (is_unnamed(search, each)) {
             double value = value_of(tried, each);
@@ -120,11 +134,11 @@ static bool is_worth_trying(const function_points *all, const model *tried) {
     bool has_value = dt_op_is_function(tried->op) || tried->op == DT_OP_SQRT ||
                      tried->op == DT_OP_RECIPROCAL || tried->op == DT_OP_DIVIDE;
     if (tried->op != all->op) {
-        return tried->how == AS_IT_IS && has_value &&
+        return tried->how == AS_IT_IS && tried->op != all->like && has_value &&
                dt_operation_of(tried->op)->inputs == all->inputs;
     }
     return tried->how == SWAPPED        ? all->inputs == 2
-           : tried->how == SIGMOID_GELU ? is_gelu(all->op)
+           : tried->how == SIGMOID_GELU ? is_gelu(all->like)
                                         : tried->how != AS_IT_IS;
 }
 
@@ -132,7 +146,8 @@ void find_other_function(function_search *search) {
     const function_points *all = search->all;
     model best = {0};
     int most = 0;
-    for (model tried = {.op = DT_NO_OP + 1}; tried.op < DT_OP_END; tried.op++) {
+    for (dt_op op = DT_NO_OP + 1; op < DT_OP_END + (all->op == DT_OP_OWN); op++) {
+        model tried = {.op = op < DT_OP_END ? op : DT_OP_OWN};
         for (tried.how = AS_IT_IS; tried.how <= SIGMOID_GELU; tried.how++) {
             int support = is_worth_trying(all, &tried) ? count_support(search, &tried) : 0;
             best = support > most ? tried : best;
@@ -140,11 +155,11 @@ void find_other_function(function_search *search) {
         }
     }
     if (most) {
-        bool is_form = is_gelu(all->op) && is_gelu(best.op) &&
+        bool is_form = is_gelu(all->like) && (is_gelu(best.op) || best.op == all->op) &&
                        (best.how == AS_IT_IS || best.how == SIGMOID_GELU);
         method_fault fault = is_form ? GELU_FORM : OTHER_FUNCTION;
         name_followers(search, &best, fault);
-        add_detail(search->faults, fault, describe_model(all->op, &best));
+        add_detail(search->faults, fault, describe_model(all->like, &best));
     }
 }
 
@@ -167,6 +182,7 @@ static bool gives_numbers_of(const function_search *search, dt_dtype narrow) {
  * of a cancellation in f32, so every result must follow it. */
 static bool has_range_of_f16(const function_search *search, const model *in_f16) {
     size_t agreeing = 0, contrary = 0;
+    fetch_values_of(search->all, in_f16);
     EACH_POINT(each, search->all) {
         if (is_regular(each) && is_evidence(search, each)) {
             double value = value_of(in_f16, each), ulp = ulp_at(DT_BF16, value);
@@ -199,8 +215,10 @@ void find_narrower_float(function_search *search) {
         if (gives_numbers_of(search, *narrow)) {
             /* Any step may leave that float's range, so the value of a result says no more. */
             EACH_POINT(each, all) {
-                bool is_of_inputs = rounded_to(*narrow, each->x[0]) != each->x[0] ||
-                                    rounded_to(*narrow, each->x[1]) != each->x[1];
+                bool is_of_inputs = false;
+                for (int i = 0; i < all->inputs; i++) {
+                    is_of_inputs = is_of_inputs || rounded_to(*narrow, each->x[i]) != each->x[i];
+                }
                 if (!each->is_special || is_of_inputs) {
                     name_place(search->faults, each->id, NARROWER_FLOAT);
                 }

@@ -159,7 +159,7 @@ void find_early_overflow(function_search *search) {
 /* A formula of two inputs takes their exponentials, and the other functions their squares. */
 void find_underflow_of_pairs(function_search *search) {
     const function_points *all = search->all;
-    bool takes_exp = dt_operation_of(all->op)->accuracy.kind == DT_ACCURACY_FORMULA;
+    bool takes_exp = dt_operation_of(all->like)->accuracy.kind == DT_ACCURACY_FORMULA;
     const dt_dtype dtypes[] = {all->dtype, working_dtype(all->dtype)};
     double best = 0, best_limit = 0;
     dt_dtype in = DT_NO_DTYPE;

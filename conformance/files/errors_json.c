@@ -83,7 +83,7 @@ error_stats *errors_read(const node *map) {
     }
     error_stats *stats = allocate(1, sizeof *stats);
     stats->max_ulp = finite_of(node_get(map, "max_ulp"));
-    for (size_t i = 0; i < node_count(inputs, NODE_LIST) && i < 2; i++) {
+    for (size_t i = 0; i < node_count(inputs, NODE_LIST) && i < DT_MAX_INPUTS; i++) {
         stats->worst_inputs[stats->input_count++] = real_of(inputs->items[i]);
     }
     stats->measured = node_number(node_get(accuracy, "measured"), 0);

@@ -3,6 +3,7 @@
 
 #include "enlarged_calls.h"
 #include "fatal.h"
+#include "own_results.h"
 
 #include <dtcheck/compute.h>
 #include <dtcheck/text.h>
@@ -121,7 +122,7 @@ static bool shapes_agree(const test_call *made) {
             call.in[i].flags = 0;
         }
     }
-    bool agree = dt_prepare(&call, NULL, NULL) == DT_OK;
+    bool agree = prepare_call(&call, NULL, NULL) == DT_OK;
     for (int i = 0; agree && i < operation->outputs; i++) {
         const dt_view *given = &made->args.out[i], *expected = &call.out[i];
         agree =
@@ -161,7 +162,8 @@ static dt_status load_sizes(const pack *source, const node *list, test_call *mad
 static dt_status load_call(const pack *source, const node *map, test_call *made, dt_error *error) {
     const char *name = node_text(map, "op");
     dt_call *call = &made->args;
-    *call = dt_call_of(name ? dt_find_op(name) : DT_NO_OP);
+    bool is_own = name && dt_own_operation.form && strcmp(name, dt_own_operation.name) == 0;
+    *call = dt_call_of(is_own ? DT_OP_OWN : name ? dt_find_op(name) : DT_NO_OP);
     call->dtype = dtype_of(map);
     call->axis = (int32_t)node_number(node_get(map, "axis"), DT_NO_AXIS);
     call->block_size = node_number(node_get(map, "block_size"), 0);
@@ -190,6 +192,11 @@ static dt_status load_call(const pack *source, const node *map, test_call *made,
     }
     if (status == DT_OK && !shapes_agree(made)) {
         return pack_damaged(&source->calls, "the operands of a call do not fit together", error);
+    }
+    /* A pack has only the inputs of the user's own function. */
+    if (status == DT_OK && is_own && !call->out[0].dtype) {
+        call->out[0].dtype = own_result_dtype();
+        status = expect_own_results(made, error);
     }
     if (status == DT_OK && made->draws &&
         (call->op != DT_OP_CAST_STOCHASTIC || made->draws < 0 ||

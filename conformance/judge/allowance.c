@@ -12,6 +12,7 @@
 #include "result_dtype.h"
 #include "single_element.h"
 #include "zero_range.h"
+#include "own_results.h"
 
 #include <math.h>
 
@@ -182,7 +183,7 @@ static bool is_within_ulps(element_ref at, const exact_result *exact, double ulp
                            const rule_config *config) {
     dt_dtype dtype = dtype_at(at);
     unsigned classes = classify(dtype, actual_at(at));
-    double actual = part_value(dtype, actual_at(at), 0), bound = ulps * exact->ulp;
+    double actual = part_value(dtype, actual_at(at), 0), bound = ulps * exact->ulp + exact->doubt;
     if (classes & (IS_NAN | IS_INF)) {
         return overflows_within(at, exact->value + copysign(bound, exact->value), config);
     }
@@ -263,6 +264,32 @@ static bool is_other_allowed_zero(element_ref at, const void *expected, mark_set
             ((operation_of(at.call)->rules & zero_sign) && expected_has_changed(at, expected)));
 }
 
+/* The sign of a zero from a user's reference is often an accident of its formula. */
+static bool is_allowed_in_own_function(element_ref at, const void *expected,
+                                       const rule_config *config) {
+    dt_dtype dtype = dtype_at(at);
+    double inputs[DT_MAX_INPUTS];
+    own_value given = own_value_at(at, &config->rules, inputs);
+    if (isinf(given.doubt) || !dt_is(dtype, DT_FLOATS)) {
+        return isinf(given.doubt);
+    }
+    if (same_element(dtype, actual_at(at), expected, true)) {
+        return !(config->declared & DT_BY(ZERO_SIGN));
+    }
+    if (given.nan_passes && (classify(dtype, actual_at(at)) & IS_NAN)) {
+        return true;
+    }
+    exact_result exact = own_exact_result(&given, inputs, dtype);
+    double ulps = allowed_ulps(&exact, &config->accuracy);
+    if (ulps <= CORRECTLY_ROUNDED && config->rules.value[DT_RULE_ROUNDING]) {
+        ulps = exact.doubt > exact.ulp / 16 ? 1 : 0;
+    }
+    /* Only a value that is in doubt can be rounded correctly in more than one way. */
+    bool has_room = ulps > CORRECTLY_ROUNDED || (ulps > 0 && exact.doubt > 0);
+    return (!exact.is_special && has_room && is_within_ulps(at, &exact, ulps, config)) ||
+           is_flushed_before_rounding(at, expected, config);
+}
+
 bool difference_is_allowed(element_ref at, const void *expected, const rule_config *config) {
     const mark_set *all_marks = at.call->expected[at.output].marks;
     mark_set marks = all_marks ? all_marks[at.index] : 0;
@@ -271,6 +298,9 @@ bool difference_is_allowed(element_ref at, const void *expected, const rule_conf
     }
     if (has_stray_bits(at)) {
         return false;
+    }
+    if (at.call->args.op == DT_OP_OWN) {
+        return is_allowed_in_own_function(at, expected, config);
     }
     return is_other_allowed_zero(at, expected, marks, config) ||
            (!has_declared_ulps(at, config) && is_within_usual_bound(at, expected, marks, config)) ||

@@ -9,6 +9,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* Each binade from 2^-16 to 2^16 has a bin. These are the exponents at which the others start. */
 static const int bin_starts[] = {-1022, -512, -256, -126, -96, -64, -48, -32, -24, -20, -16,
@@ -47,8 +48,7 @@ void add_error(error_stats *stats, const exact_result *exact, double error, doub
     if (stats->measured++ == 0 || error > stats->max_ulp) {
         stats->max_ulp = error;
         stats->input_count = exact->input_count;
-        stats->worst_inputs[0] = exact->inputs[0];
-        stats->worst_inputs[1] = exact->inputs[1];
+        memcpy(stats->worst_inputs, exact->inputs, sizeof exact->inputs);
     }
     stats->correctly_rounded += correctly_rounded;
     if (allowed > 0 && error > stats->bound_used * allowed) {

@@ -25,7 +25,7 @@ typedef struct error_stats {
     int64_t correctly_rounded; /* of those */
     int64_t not_finite;        /* wrong results that have no finite error, and are not measured */
     double max_ulp;
-    double worst_inputs[2];
+    double worst_inputs[DT_MAX_INPUTS];
     int input_count;   /* of `worst_inputs` */
     double bound_used; /* the largest error over its bound */
     input_coverage inputs;

@@ -2,6 +2,7 @@
 
 #include "bounds.h"
 #include "operands.h"
+#include "own_results.h"
 
 #include <math.h>
 
@@ -45,6 +46,12 @@ static bool rules_move_operands(const test_call *call, const rule_config *config
 
 bool find_exact_result(element_ref at, const rule_config *config, exact_result *exact) {
     bool computable = has_function_value(at.call);
+    if (computable && at.call->args.op == DT_OP_OWN) {
+        double read[DT_MAX_INPUTS];
+        own_value given = own_value_at(at, &config->rules, read);
+        *exact = own_exact_result(&given, read, dtype_at(at));
+        return !isinf(given.doubt);
+    }
     if (is_stored(at) && !(computable && rules_move_operands(at.call, config))) {
         *exact = stored_exact_result(at);
         return true;

@@ -6,6 +6,7 @@
 #include "element.h"
 #include "operands.h"
 #include "row_bounds.h"
+#include "own_results.h"
 
 #include <dtcheck/compute.h>
 #include <math.h>
@@ -244,6 +245,9 @@ static dt_status expect_open_blocks(test_call *call, dt_error *error) {
 }
 
 dt_status expect_from_reference(test_call *call, dt_error *error) {
+    if (call->args.op == DT_OP_OWN) {
+        return expect_own_results(call, error);
+    }
     dt_status status = expect_values(call, error);
     status = status == DT_OK ? expect_open_blocks(call, error) : status;
     status = status == DT_OK ? expect_bounds(call, &operation_of(call)->accuracy, error) : status;

@@ -4,6 +4,7 @@
 #include "enlargement.h"
 #include "neighbours.h"
 #include "operands.h"
+#include "own_results.h"
 
 #include <dtcheck/compute.h>
 
@@ -68,7 +69,7 @@ static expected_values computed_under(const test_call *call, const rule_config *
         for (int i = 0; i < operation_of(call)->outputs; i++) {
             args.out[i].data = call->recomputed[i];
         }
-        if (dt_compute(&args, &rules, NULL) == DT_OK ||
+        if (compute_call(&args, &rules, NULL) == DT_OK ||
             (!same_dtype && operation_of(call)->outputs == 1 &&
              cast_reference_result(call, &rules) == DT_OK)) {
             return (expected_values){{call->recomputed[0], call->recomputed[1]}};

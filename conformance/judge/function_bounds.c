@@ -129,7 +129,8 @@ exact_result exact_function_result(dt_op op, dt_dtype dtype, double a, double b,
 
 double error_in_ulps(const exact_result *exact, double actual) {
     double rest = exact->rest ? exact->rest * (ulp_at(DT_F64, exact->value) / exact->ulp) : 0;
-    return fabs((actual - exact->value) / exact->ulp - rest);
+    double error = fabs((actual - exact->value) / exact->ulp - rest);
+    return exact->doubt > 0 ? fmax(error - exact->doubt / exact->ulp, 0) : error;
 }
 
 double allowed_ulps(const exact_result *exact, const declared_accuracy *accuracy) {

@@ -2,6 +2,7 @@
 
 #include "cast_view.h"
 #include "element.h"
+#include "own_results.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +37,7 @@ static bool compute_side(dt_call call, dt_rules rules, int side, void **outputs)
         has_room = has_room && outputs[i];
     }
     rules.value[DT_RULE_ROUNDING] = directions[side];
-    return has_room && dt_compute(&call, &rules, NULL) == DT_OK;
+    return has_room && compute_call(&call, &rules, NULL) == DT_OK;
 }
 
 static bool is_real_per_element(const dt_call *call) {

@@ -24,6 +24,9 @@ static dt_dtype pinned_dtype(const test_call *call, const rule_config *config) {
     const dt_operation *operation = operation_of(call);
     dt_rules rules = config->rules;
     dt_dtype dtype, expected = call->expected[0].dtype;
+    if (args->op == DT_OP_OWN) {
+        return expected;
+    }
     rules.value[DT_RULE_PROMOTION] = DT_PROMOTION_REFERENCE;
     if ((operation->rules & DT_BY(INT_MATMUL)) && dt_is(expected, DT_INTEGERS)) {
         return dt_result_dtype(args, &rules, &dtype, NULL) == DT_OK ? dtype : DT_NO_DTYPE;

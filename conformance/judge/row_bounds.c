@@ -175,5 +175,5 @@ row_bounder *row_bounder_of(dt_op op) {
                                                      [DT_OP_VAR] = bound_moments,
                                                      [DT_OP_RMS_NORM] = bound_moments,
                                                      [DT_OP_LAYER_NORM] = bound_moments};
-    return bounders[op];
+    return op < DT_OP_END ? bounders[op] : NULL;
 }

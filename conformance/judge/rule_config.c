@@ -85,6 +85,9 @@ rule_set rules_of_call(const dt_call *call) {
         rules |= pointwise && in->rank == 0 ? DT_BY(SCALAR_PRECISION) : 0;
         rules |= mixed && operation->gives == DT_GIVES_COMPARISON ? DT_BY(PROMOTION) : 0;
     }
+    if (call->op == DT_OP_OWN) { /* whose operands are never cast */
+        return rules & ~DT_BY(CAST_VIA) & ~DT_BY(SCALAR_PRECISION);
+    }
     rules &= has_pinned_blocks(call) ? DT_BY(SUBNORMALS) : rules;
     rules |= call->op == DT_OP_BLOCK_QUANTIZE ? dt_block_of(call->block_format)->rules : 0;
     rules &= ~idle_quantization_rules(call);

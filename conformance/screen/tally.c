@@ -6,6 +6,7 @@
 #include "fatal.h"
 #include "single_element.h"
 #include "words.h"
+#include "own_function.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,6 +17,7 @@ tally *new_tally(dt_op op, dt_dtype dtype, const rule_config *config) {
     tally *totals = allocate(1, sizeof *totals);
     totals->op = op;
     totals->dtype = dtype;
+    totals->result_dtype = op == DT_OP_OWN ? own_result_dtype() : dtype;
     totals->config = *config;
     totals->right_sample.stride = totals->wrong_sample.stride = 1;
     return totals;
@@ -42,7 +44,7 @@ static test_call *add_call_of(const tally *totals, const point *points, int64_t 
         fatal("%s", error.message);
     }
     for (int64_t i = 0; i < count; i++) {
-        memcpy(element_at(call->args.out[0].data, totals->dtype, i), &points[i].result, size);
+        memcpy(element_at(call->args.out[0].data, totals->result_dtype, i), &points[i].result, (size_t)dt_size(totals->result_dtype));
     }
     return call;
 }
@@ -107,7 +109,7 @@ static judgement add_point(tally *totals, element_ref at, const point *each) {
     totals->wrong += found.passes ? 0 : each->weight;
     totals->worst[0] = errors->max_ulp > max_ulp ? *each : totals->worst[0];
     totals->worst[1] = errors->bound_used > bound_used ? *each : totals->worst[1];
-    if (found.passes && (classify(totals->dtype, &each->result) & IS_SUBNORMAL)) {
+    if (found.passes && (classify(totals->result_dtype, &each->result) & IS_SUBNORMAL)) {
         totals->kept_subnormal = *each;
     }
     add_to_sample(found.passes ? &totals->right_sample : &totals->wrong_sample, each);
@@ -119,7 +121,7 @@ static void add_size_of_error(const tally *totals, element_ref at, judgement *fo
     exact_result exact;
     if (found->is_measured && find_exact_result(at, &totals->config, &exact)) {
         double allowed = allowed_ulps(&exact, &totals->config.accuracy);
-        found->ulps = error_in_ulps(&exact, part_value(totals->dtype, actual_at(at), 0));
+        found->ulps = error_in_ulps(&exact, part_value(dtype_at(at), actual_at(at), 0));
         found->bound_used = allowed > 0 ? found->ulps / allowed : 0;
     }
 }

@@ -5,7 +5,7 @@
 #include "call_list.h"
 #include "error_stats.h"
 
-/* One result, with its operands. All are bits of the tally's dtype. */
+/* One result, with its operands. All are bits of the tally's dtypes. */
 typedef struct point {
     uint64_t inputs[2];
     uint64_t result;
@@ -37,7 +37,7 @@ enum { NAN_BIN = ERROR_BINS };
 
 typedef struct tally {
     dt_op op;
-    dt_dtype dtype;
+    dt_dtype dtype, result_dtype;
     rule_config config;
     int64_t checked, wrong;
     error_stats errors;

@@ -3,6 +3,7 @@
 #include "dense_copy.h"
 #include "expect.h"
 #include "fatal.h"
+#include "own_results.h"
 
 #include <dtcheck/compute.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ test_call *add_from_reference(call_list *list, const dt_call *args) {
         gather(in, made->args.in[i].data);
     }
     dt_error error;
-    if (dt_prepare(&made->args, NULL, &error) != DT_OK ||
+    if (prepare_call(&made->args, NULL, &error) != DT_OK ||
         expect_from_reference(made, &error) != DT_OK) {
         fatal("%s", error.message);
     }

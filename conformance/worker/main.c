@@ -13,6 +13,7 @@
 #include "fp_mode.h"
 #include "hosted.h"
 #include "watched_backend.h"
+#include "own_function.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -22,6 +23,13 @@
 static void report_probing(void) {
     shared_state->has_probed = true;
     send_progress(0, 1);
+}
+
+/* For a Python host, before dt_hosted_main. */
+DT_API void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result, own_reference *reference);
+
+void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result, own_reference *reference) {
+    describe_own_function(name, inputs, result, reference);
 }
 
 int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
@@ -56,6 +64,9 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
         context.probe_died = request.probe_died || request.use_reference;
         outcome result = {.id = copy_text(request.id)};
         (strcmp(argv[0], "list") == 0 ? check_support : check_case)(&context, &result);
+        if (own_reference_failure()) {
+            send_fatal(own_reference_failure());
+        }
         if (changed_on_load && result.status != CASE_SKIPPED && result.status != CASE_FAILED) {
             outcome_fail(&result, "fp_mode", format("Loading it left %s.", changed_on_load));
         }

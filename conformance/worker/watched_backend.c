@@ -3,6 +3,7 @@
 #include "channel.h"
 #include "device_memory.h"
 #include "fatal.h"
+#include "own_results.h"
 
 #include <dtcheck/compute.h>
 #include <dtcheck/describe.h>
@@ -201,7 +202,7 @@ static dt_status reference_supports(const dt_call *call, dt_error *error) {
 }
 
 static dt_status reference_run(const dt_call *call, dt_error *error) {
-    return dt_compute(call, NULL, error);
+    return compute_call(call, NULL, error);
 }
 
 const dt_backend *backend_for(const worker_request *request) {

@@ -319,6 +319,13 @@ typedef struct dt_operation {
     uint64_t rules; /* bit N for rule N */
 } dt_operation;
 
+/* Only within dtcheck's judge: the row of the function that a user has it check, which no plugin
+ * ever gets. */
+#ifdef DT_LINKS_JUDGE
+enum { DT_OP_OWN = 65536 };
+extern dt_operation dt_own_operation;
+#endif
+
 /* The row of an operation, in static storage. An unknown id gives a row whose form is 0. */
 static inline const dt_operation *dt_operation_of(dt_op op) {
     /* clang-format off */
@@ -331,6 +338,11 @@ static inline const dt_operation *dt_operation_of(dt_op op) {
 #undef DT_OP_ROW
 #undef DT_OP_REST
     /* clang-format on */
+#ifdef DT_LINKS_JUDGE
+    if (op == DT_OP_OWN) {
+        return &dt_own_operation;
+    }
+#endif
     return &rows[op > DT_NO_OP && op < DT_OP_END ? op : DT_NO_OP];
 }
 

@@ -1,0 +1,265 @@
+/* Results are put in classes, within each of which the judge's verdict turns at most once as a
+ * score rises. The judge sees the ends of each class, by score and by input, and its largest
+ * error. Where those agree they stand for the class, and where they do not it sees every member. */
+#include "own_screen.h"
+
+#include "element.h"
+#include "fatal.h"
+#include "own_results.h"
+#include "random_words.h"
+
+#include <math.h>
+
+enum { STRETCH = 16 * LONGEST_SPAN, BATCH = 1 << 14 };
+
+/* A class has the kind of the value and of the result, the size of the error, and these flags. */
+enum { NOT_A_NUMBER, INFINITE, PAST_RANGE, LARGEST, NORMAL, SUBNORMAL, ZERO, OPEN, KINDS };
+enum { NO_ERROR, NEAREST, EVEN_TIE, ODD_TIE, NEIGHBOUR, WITHIN, BEYOND, SIZES };
+enum { NEGATIVE_VALUE = 1, NEGATIVE_RESULT = 2, ABOVE = 4, DOUBTFUL = 8, FLAGS = 16 };
+enum { CLASSES = KINDS * KINDS * SIZES * FLAGS };
+
+/* The members that the judge sees. */
+enum { FIRST, LAST, LEAST_SCORE, MOST_SCORE, MOST_ULPS, ANY, SHOWN };
+
+typedef struct result_class {
+    int count;
+    int shown[SHOWN];
+    double least_score, most_score, most_ulps;
+} result_class;
+
+struct own_screen {
+    tally *totals;
+    dt_dtype dtype; /* of the results */
+    double largest, least_normal, top_binade, usual_ulps;
+    uint32_t first; /* the bits of the stretch's first input */
+    uint32_t results[STRETCH];
+    uint16_t class_at[STRETCH];
+    result_class classes[CLASSES];
+    double inputs[LONGEST_SPAN], values[LONGEST_SPAN];
+    own_value in_full[LONGEST_SPAN];
+    point batch[BATCH];
+    int batched;
+};
+
+own_screen *new_own_screen(tally *totals) {
+    own_screen *screen = allocate(1, sizeof *screen);
+    screen->totals = totals;
+    screen->dtype = own_result_dtype();
+    screen->largest = largest_value(screen->dtype);
+    screen->least_normal = least_normal_of(screen->dtype);
+    screen->top_binade = ldexp(2, ilogb(screen->largest));
+    exact_result one = own_exact_result(&(own_value){.value = 1}, screen->inputs, screen->dtype);
+    screen->usual_ulps = one.bound / one.ulp;
+    return screen;
+}
+
+static double input_read_at(const own_screen *screen, int index) {
+    double x = float_of(screen->first + (uint32_t)index);
+    bool flushes = screen->totals->config.rules.value[DT_RULE_SUBNORMALS] & DT_FLUSH_INPUTS;
+    return isnan(x) ? NAN : flushes && fabs(x) < 0x1p-126 ? copysign(0, x) : x;
+}
+
+static inline int kind_of(const own_screen *screen, double x) {
+    double size = fabs(x);
+    if (size < screen->largest) {
+        return size >= screen->least_normal ? NORMAL : size > 0 ? SUBNORMAL : ZERO;
+    }
+    return isnan(x) ? NOT_A_NUMBER : isinf(x) ? INFINITE : size > screen->largest ? PAST_RANGE : LARGEST;
+}
+
+/* The power of two that ulp_at takes its spacing from. */
+static inline double binade_of(const own_screen *screen, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits &= UINT64_C(0x7ff) << 52;
+    memcpy(&value, &bits, sizeof bits);
+    value = value > screen->least_normal ? value : screen->least_normal;
+    return value < screen->top_binade ? value : screen->top_binade;
+}
+
+static inline void add_member(own_screen *screen, int index, int key, double score, double ulps) {
+    result_class *class = &screen->classes[key];
+    screen->class_at[index] = (uint16_t)key;
+    if (class->count++ == 0) {
+        *class = (result_class){1, {index, index, index, index, index, index}, score, score, ulps};
+    }
+    class->shown[LAST] = index;
+    if (score < class->least_score) {
+        class->least_score = score;
+        class->shown[LEAST_SCORE] = index;
+    }
+    if (score > class->most_score) {
+        class->most_score = score;
+        class->shown[MOST_SCORE] = index;
+    }
+    if (ulps > class->most_ulps) {
+        class->most_ulps = ulps;
+        class->shown[MOST_ULPS] = index;
+    }
+}
+
+/* Whether the reference's own error may matter more than it does beside any tie. */
+static bool is_doubtful(double doubt, double ulp) {
+    return doubt > ulp * 0x1p-14;
+}
+
+static void class_span(own_screen *screen, int start, bool with_doubts) {
+    for (int i = 0; i < LONGEST_SPAN; i++) {
+        screen->inputs[i] = input_read_at(screen, start + i);
+    }
+    ask_own_reference(screen->inputs, LONGEST_SPAN, with_doubts,
+                      with_doubts ? (void *)screen->in_full : screen->values);
+    const declared_accuracy *accuracy = &screen->totals->config.accuracy;
+    const bool varies = accuracy->keys & (DECLARES_ULP_GROWTH | DECLARES_ABS_ERROR);
+    const double fixed = declared_ulps(accuracy, 0, 1, screen->usual_ulps);
+    const double epsilon = 2 * unit_roundoff(screen->dtype);
+    for (int i = 0; i < LONGEST_SPAN; i++) {
+        const uint32_t *word = &screen->results[start + i];
+        double result = screen->dtype == DT_F32 ? float_of(*word) : part_value(screen->dtype, word, 0);
+        double value = with_doubts ? screen->in_full[i].value : screen->values[i];
+        double doubt = with_doubts ? screen->in_full[i].doubt : 0;
+        double ulp = binade_of(screen, value) * epsilon, gap = fabs(result - value) - doubt;
+        double ulps = gap < 0 ? 0 : gap / ulp;
+        double bound =
+            varies ? declared_ulps(accuracy, screen->inputs[i], ulp, screen->usual_ulps) : fixed;
+        int size = ulps < 0.5      ? (ulps > 0 ? NEAREST : NO_ERROR)
+                   : ulps == 0.5   ? EVEN_TIE + (int)(*word & 1)
+                   : ulps < 1      ? NEIGHBOUR
+                   : ulps <= bound ? WITHIN
+                                   : BEYOND;
+        int flags = !!signbit(value) * NEGATIVE_VALUE | !!signbit(result) * NEGATIVE_RESULT |
+                    (result > value) * ABOVE | is_doubtful(doubt, ulp) * DOUBTFUL;
+        int kinds = (isinf(doubt) ? OPEN : kind_of(screen, value)) * KINDS + kind_of(screen, result);
+        /* Whether a result may overflow goes by the size of the value. */
+        double score = isfinite(result) ? ulps / bound : fabs(value) + doubt + bound * ulp;
+        add_member(screen, start + i, (kinds * SIZES + size) * FLAGS + flags, score, ulps);
+    }
+}
+
+/* A member at or after a place that is drawn from `turn`. */
+static int some_member(const own_screen *screen, int key, int turn) {
+    const int *shown = screen->classes[key].shown;
+    uint64_t drawn = split_mix(screen->first + (uint64_t)turn);
+    int index = shown[FIRST] + (int)(drawn % (uint64_t)(shown[LAST] - shown[FIRST] + 1));
+    while (screen->class_at[index] != key) {
+        index++;
+    }
+    return index;
+}
+
+/* Fetches all that the judge will be shown, in one call of the reference. Returns whether the
+ * reference is in doubt at any of them that has an error. */
+static bool choose_members(own_screen *screen) {
+    int count = 0;
+    for (int key = 0; key < CLASSES; key++) {
+        result_class *class = &screen->classes[key];
+        class->shown[ANY] = class->count ? some_member(screen, key, 0) : 0;
+        for (int i = 0; class->count && i < SHOWN; i++) {
+            screen->inputs[count++] = input_read_at(screen, class->shown[i]);
+        }
+    }
+    fetch_own_values(screen->inputs, count);
+    bool in_doubt = false;
+    for (int key = 0; key < CLASSES; key++) {
+        for (int i = 0; screen->classes[key].count && i < SHOWN; i++) {
+            int index = screen->classes[key].shown[i];
+            const own_value *given = fetched_own_value(&(double){input_read_at(screen, index)});
+            double result = part_value(screen->dtype, &screen->results[index], 0);
+            double ulp = given ? ulp_at(screen->dtype, given->value) : 0;
+            in_doubt |= given && is_doubtful(given->doubt, ulp) &&
+                        !(fabs(result - given->value) < ulp / 2 || result == given->value ||
+                          (isnan(result) && isnan(given->value)));
+        }
+    }
+    return in_doubt;
+}
+
+static point point_at(const own_screen *screen, int index, int64_t weight) {
+    return (point){{screen->first + (uint32_t)index}, screen->results[index], weight};
+}
+
+static void judge_batch(own_screen *screen) {
+    judge_points(screen->totals, screen->batch, screen->batched, NULL);
+    screen->batched = 0;
+}
+
+static void judge(own_screen *screen, int index, int64_t weight) {
+    screen->batch[screen->batched++] = point_at(screen, index, weight);
+    if (screen->batched == BATCH) {
+        judge_batch(screen);
+    }
+}
+
+static bool is_among(const int *indexes, int count, int index) {
+    bool found = false;
+    for (int i = 0; i < count; i++) {
+        found = found || indexes[i] == index;
+    }
+    return found;
+}
+
+static void judge_class(own_screen *screen, int key) {
+    enum { MOST_MEMBERS = 32 };
+    const result_class *class = &screen->classes[key];
+    point points[SHOWN];
+    judgement of[SHOWN];
+    int count = 0;
+    for (int i = 0; i < SHOWN; i++) {
+        if (!is_among(class->shown, i, class->shown[i])) {
+            points[count++] = point_at(screen, class->shown[i], 1);
+        }
+    }
+    judge_points(screen->totals, points, count, of);
+    bool agree = true;
+    for (int i = 1; i < count; i++) {
+        agree = agree && of[i].passes == of[0].passes;
+    }
+    for (int index = class->shown[FIRST]; !agree && index < class->shown[LAST]; index++) {
+        if (screen->class_at[index] == key && !is_among(class->shown, SHOWN, index)) {
+            judge(screen, index, 1);
+        }
+    }
+    /* A wrong class has as many members in the sample as a diagnosis has room for. */
+    int64_t left = agree ? class->count - count : 0;
+    int64_t members = of[0].passes ? 1 : 1 + left / screen->totals->wrong_sample.stride;
+    for (members = members < MOST_MEMBERS ? members : MOST_MEMBERS; left; members--) {
+        int64_t weight = (left + members - 1) / members;
+        judge(screen, some_member(screen, key, (int)members - 1), weight);
+        left -= weight;
+    }
+}
+
+static void class_stretch(own_screen *screen, bool with_doubts) {
+    memset(screen->classes, 0, sizeof screen->classes);
+    for (int start = 0; start < STRETCH; start += LONGEST_SPAN) {
+        class_span(screen, start, with_doubts);
+    }
+}
+
+void screen_own_span(own_screen *screen, span inputs, const void *results) {
+    const int start = (int)(inputs.first % STRETCH);
+    const size_t size = (size_t)dt_size(screen->dtype);
+    screen->first = inputs.first - (uint32_t)start;
+    if (size == sizeof(uint32_t)) {
+        memcpy(&screen->results[start], results, LONGEST_SPAN * size);
+    }
+    for (int i = 0; size < sizeof(uint32_t) && i < LONGEST_SPAN; i++) {
+        const void *result = element_at(results, screen->dtype, i);
+        screen->results[start + i] = size == 1 ? *(const uint8_t *)result : *(const uint16_t *)result;
+    }
+    if (start + LONGEST_SPAN < STRETCH) {
+        return;
+    }
+    /* Finding the reference's own error takes many times as long as its values do. */
+    class_stretch(screen, false);
+    if (choose_members(screen)) {
+        class_stretch(screen, true);
+        choose_members(screen);
+    }
+    for (int key = 0; key < CLASSES; key++) {
+        if (screen->classes[key].count) {
+            judge_class(screen, key);
+        }
+    }
+    judge_batch(screen);
+}

@@ -7,10 +7,10 @@
 #include "fp_mode.h"
 #include "function_screen.h"
 #include "operands.h"
+#include "own_function.h"
+#include "own_screen.h"
 #include "sweep_blocks.h"
 #include "vectorised.h"
-#include "own_screen.h"
-#include "own_function.h"
 
 #include <float.h>
 #include <inttypes.h>

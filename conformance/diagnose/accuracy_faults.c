@@ -10,8 +10,8 @@ static const double gross_error = 0.125;
 
 /* How far the argument would have to move to give the error. */
 static double error_of_angle(const function_points *all, const point *each) {
-    double error =
-        all->like == DT_OP_TAN ? fabs(atan(each->actual) - atan(each->exact)) : absolute_error(each);
+    double error = all->like == DT_OP_TAN ? fabs(atan(each->actual) - atan(each->exact))
+                                          : absolute_error(each);
     const double pi = acos(-1);
     error = all->like == DT_OP_TAN ? fmin(error, pi - error) : error;
     return isnan(each->actual) ? INFINITY : error;

@@ -19,7 +19,8 @@ static bool passes_without(rule_search *search, const rule_config *resolved, uns
 void add_accuracy_departures(rule_search *search, const rule_config *resolved, outcome *result) {
     unsigned keys = resolved->accuracy.keys, needed = 0;
     /* The bound of the user's own function has no specification to depart from. */
-    if (!keys || search->list->items[0]->args.op == DT_OP_OWN || passes_without(search, resolved, keys)) {
+    if (!keys || search->list->items[0]->args.op == DT_OP_OWN ||
+        passes_without(search, resolved, keys)) {
         return;
     }
     for (unsigned key = 1; key < DECLARES_END; key <<= 1) {

@@ -3,8 +3,8 @@
 #include "fatal.h"
 #include "mismatch_groups.h"
 #include "operands.h"
-#include "result_dtype.h"
 #include "own_results.h"
+#include "result_dtype.h"
 
 #include <dtcheck/function.h>
 #include <stdlib.h>
@@ -65,7 +65,7 @@ static point measured(const function_points *all, point made, element_ref at, ma
     made.key = key_of(all, made.x);
     bool is_bounded = (marks & MARK_BOUNDED) && stored->exact;
     made.exact = is_bounded || all->op == DT_OP_OWN ? stored->exact[at.index]
-                            : (double)function_value(all->op, made.x);
+                                                    : (double)function_value(all->op, made.x);
     if (all->op == DT_OP_OWN) {
         /* The reference's own error is no evidence about the kernel. */
         double read[DT_MAX_INPUTS];
@@ -129,11 +129,14 @@ static int32_t add_point(function_points *all, const point_table *table, element
     return *slot - 1;
 }
 
-/* The causes that need to know a function, such as `gelu_form`, also serve the user's copy of it. */
+/* The causes that need to know a function, such as `gelu_form`, also serve the user's copy of it.
+ */
 static dt_op find_builtin_twin(void) {
-    static const double samples[][DT_MAX_INPUTS] = {{0.3, 1.7}, {-0.7, 0.4}, {1.9, -0.6}, {2.6, 2.1}};
+    static const double samples[][DT_MAX_INPUTS] = {
+        {0.3, 1.7}, {-0.7, 0.4}, {1.9, -0.6}, {2.6, 2.1}};
     for (dt_op op = DT_NO_OP + 1; op < DT_OP_END; op++) {
-        bool agrees = dt_op_is_function(op) && dt_operation_of(op)->inputs == dt_own_operation.inputs;
+        bool agrees =
+            dt_op_is_function(op) && dt_operation_of(op)->inputs == dt_own_operation.inputs;
         for (size_t i = 0; agrees && i < sizeof samples / sizeof *samples; i++) {
             long double own = function_value(DT_OP_OWN, samples[i]);
             long double value = function_value(op, samples[i]);

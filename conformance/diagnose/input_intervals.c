@@ -125,12 +125,14 @@ static char *describe_intervals(const ordering *order, dt_dtype dtype, const cha
 }
 
 /* The last two are for a function that has a third and a fourth input. */
-static const char *const key_names[] = {"a", "b", "max(|a|, |b|)", "max(a, b)", "|a / b|", "c", "d"};
+static const char *const key_names[] = {"a", "b", "max(|a|, |b|)", "max(a, b)", "|a / b|",
+                                        "c", "d"};
 enum { KEYS_OF_PAIR = 5 };
 
 static double key_of_pair(size_t which, const double x[DT_MAX_INPUTS]) {
     double ratio = fabs(x[0]) == fabs(x[1]) ? 1 : fabs(x[0] / x[1]);
-    const double keys[] = {x[0], x[1], fmax(fabs(x[0]), fabs(x[1])), fmax(x[0], x[1]), ratio, x[2], x[3]};
+    const double keys[] = {x[0], x[1], fmax(fabs(x[0]), fabs(x[1])), fmax(x[0], x[1]), ratio,
+                           x[2], x[3]};
     return keys[which];
 }
 

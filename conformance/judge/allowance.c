@@ -9,10 +9,10 @@
 #include "exact_results.h"
 #include "expected_values.h"
 #include "operands.h"
+#include "own_results.h"
 #include "result_dtype.h"
 #include "single_element.h"
 #include "zero_range.h"
-#include "own_results.h"
 
 #include <math.h>
 

@@ -5,8 +5,8 @@
 #include "bounds.h"
 #include "element.h"
 #include "operands.h"
-#include "row_bounds.h"
 #include "own_results.h"
+#include "row_bounds.h"
 
 #include <dtcheck/compute.h>
 #include <math.h>

@@ -10,7 +10,7 @@ typedef struct exact_result {
     int input_count; /* 0 where many elements go into the result */
     double value;    /* rounded to f64 */
     double rest;     /* what that rounding took away, in ulps of f64 */
-    double doubt; /* how far a user's reference may itself be off, which no error includes */
+    double doubt;    /* how far a user's reference may itself be off, which no error includes */
     double ulp;      /* of the result's dtype, at `value` */
     double bound;    /* the specification's, as an absolute error */
     bool is_special; /* C99 fixes it, so it has no bound */

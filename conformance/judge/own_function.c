@@ -48,15 +48,16 @@ void describe_own_function(const char *name, int inputs, dt_dtype result,
     own.result = result;
     own.reference = reference;
     own.has_failed = false;
-    dt_own_operation = (dt_operation){
-        .name = own.name,
-        .form = DT_FORM_ELEMENTWISE,
-        .inputs = inputs,
-        .outputs = 1,
-        .takes = DT_TAKES_REALS,
-        .gives = DT_GIVES_COMMON,
-        .roles = &roles[DT_MAX_INPUTS - inputs],
-        .accuracy = {dt_is(result, DT_FLOATS) ? DT_ACCURACY_ULPS : DT_ACCURACY_EXACT, DEFAULT_ULPS}};
+    dt_own_operation =
+        (dt_operation){.name = own.name,
+                       .form = DT_FORM_ELEMENTWISE,
+                       .inputs = inputs,
+                       .outputs = 1,
+                       .takes = DT_TAKES_REALS,
+                       .gives = DT_GIVES_COMMON,
+                       .roles = &roles[DT_MAX_INPUTS - inputs],
+                       .accuracy = {dt_is(result, DT_FLOATS) ? DT_ACCURACY_ULPS : DT_ACCURACY_EXACT,
+                                    DEFAULT_ULPS}};
 }
 
 dt_dtype own_result_dtype(void) {
@@ -88,14 +89,15 @@ static uint32_t *find_slot(const value_table *table, const double *inputs) {
     }
     size_t at = (hash ^ hash >> 32) & mask;
     while (table->slots[at] && memcmp(&table->inputs[(table->slots[at] - 1) * width], inputs,
-                                     width * sizeof *inputs) != 0) {
+                                      width * sizeof *inputs) != 0) {
         at = (at + 1) & mask;
     }
     return &table->slots[at];
 }
 
 static bool double_the_room(value_table *table) {
-    const size_t width = (size_t)dt_own_operation.inputs, room = table->room ? 2 * table->room : 1024;
+    const size_t width = (size_t)dt_own_operation.inputs,
+                 room = table->room ? 2 * table->room : 1024;
     double *inputs = realloc(table->inputs, room * width * sizeof *inputs);
     table->inputs = inputs ? inputs : table->inputs;
     own_value *values = realloc(table->values, room * sizeof *values);

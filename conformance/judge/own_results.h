@@ -1,4 +1,5 @@
-/* What the reference library is to a call of a built-in operation, these are to one of DT_OP_OWN. */
+/* What the reference library is to a call of a built-in operation, these are to one of DT_OP_OWN.
+ */
 #ifndef DTCHECK_OWN_RESULTS_H
 #define DTCHECK_OWN_RESULTS_H
 
@@ -17,7 +18,8 @@ own_value own_value_at(element_ref at, const dt_rules *rules, double inputs[DT_M
 exact_result own_exact_result(const own_value *given, const double inputs[DT_MAX_INPUTS],
                               dt_dtype dtype);
 
-/* Fills the expectation of a prepared call, which the call then owns. Fails with DT_ERROR_MEMORY. */
+/* Fills the expectation of a prepared call, which the call then owns. Fails with DT_ERROR_MEMORY.
+ */
 dt_status expect_own_results(test_call *call, dt_error *error);
 
 #endif

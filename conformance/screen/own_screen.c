@@ -64,7 +64,10 @@ static inline int kind_of(const own_screen *screen, double x) {
     if (size < screen->largest) {
         return size >= screen->least_normal ? NORMAL : size > 0 ? SUBNORMAL : ZERO;
     }
-    return isnan(x) ? NOT_A_NUMBER : isinf(x) ? INFINITE : size > screen->largest ? PAST_RANGE : LARGEST;
+    return isnan(x)                 ? NOT_A_NUMBER
+           : isinf(x)               ? INFINITE
+           : size > screen->largest ? PAST_RANGE
+                                    : LARGEST;
 }
 
 /* The power of two that ulp_at takes its spacing from. */
@@ -115,7 +118,8 @@ static void class_span(own_screen *screen, int start, bool with_doubts) {
     const double epsilon = 2 * unit_roundoff(screen->dtype);
     for (int i = 0; i < LONGEST_SPAN; i++) {
         const uint32_t *word = &screen->results[start + i];
-        double result = screen->dtype == DT_F32 ? float_of(*word) : part_value(screen->dtype, word, 0);
+        double result =
+            screen->dtype == DT_F32 ? float_of(*word) : part_value(screen->dtype, word, 0);
         double value = with_doubts ? screen->in_full[i].value : screen->values[i];
         double doubt = with_doubts ? screen->in_full[i].doubt : 0;
         double ulp = binade_of(screen, value) * epsilon, gap = fabs(result - value) - doubt;
@@ -129,7 +133,8 @@ static void class_span(own_screen *screen, int start, bool with_doubts) {
                                    : BEYOND;
         int flags = !!signbit(value) * NEGATIVE_VALUE | !!signbit(result) * NEGATIVE_RESULT |
                     (result > value) * ABOVE | is_doubtful(doubt, ulp) * DOUBTFUL;
-        int kinds = (isinf(doubt) ? OPEN : kind_of(screen, value)) * KINDS + kind_of(screen, result);
+        int kinds =
+            (isinf(doubt) ? OPEN : kind_of(screen, value)) * KINDS + kind_of(screen, result);
         /* Whether a result may overflow goes by the size of the value. */
         double score = isfinite(result) ? ulps / bound : fabs(value) + doubt + bound * ulp;
         add_member(screen, start + i, (kinds * SIZES + size) * FLAGS + flags, score, ulps);
@@ -245,7 +250,8 @@ void screen_own_span(own_screen *screen, span inputs, const void *results) {
     }
     for (int i = 0; size < sizeof(uint32_t) && i < LONGEST_SPAN; i++) {
         const void *result = element_at(results, screen->dtype, i);
-        screen->results[start + i] = size == 1 ? *(const uint8_t *)result : *(const uint16_t *)result;
+        screen->results[start + i] =
+            size == 1 ? *(const uint8_t *)result : *(const uint16_t *)result;
     }
     if (start + LONGEST_SPAN < STRETCH) {
         return;

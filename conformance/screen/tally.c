@@ -4,9 +4,9 @@
 #include "element.h"
 #include "exact_results.h"
 #include "fatal.h"
+#include "own_function.h"
 #include "single_element.h"
 #include "words.h"
-#include "own_function.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -44,7 +44,8 @@ static test_call *add_call_of(const tally *totals, const point *points, int64_t 
         fatal("%s", error.message);
     }
     for (int64_t i = 0; i < count; i++) {
-        memcpy(element_at(call->args.out[0].data, totals->result_dtype, i), &points[i].result, (size_t)dt_size(totals->result_dtype));
+        memcpy(element_at(call->args.out[0].data, totals->result_dtype, i), &points[i].result,
+               (size_t)dt_size(totals->result_dtype));
     }
     return call;
 }

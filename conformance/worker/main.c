@@ -12,8 +12,8 @@
 #include "fatal.h"
 #include "fp_mode.h"
 #include "hosted.h"
-#include "watched_backend.h"
 #include "own_function.h"
+#include "watched_backend.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -26,9 +26,11 @@ static void report_probing(void) {
 }
 
 /* For a Python host, before dt_hosted_main. */
-DT_API void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result, own_reference *reference);
+DT_API void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result,
+                                        own_reference *reference);
 
-void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result, own_reference *reference) {
+void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result,
+                                 own_reference *reference) {
     describe_own_function(name, inputs, result, reference);
 }
 

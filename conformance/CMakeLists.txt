@@ -48,7 +48,7 @@ set_source_files_properties(runner/install_paths.c PROPERTIES
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(dtcheck ${sources})
-target_link_libraries(dtcheck PRIVATE dt_output dt_host)
+target_link_libraries(dtcheck PRIVATE dt_output dt_checks dt_host)
 add_dependencies(dtcheck hosted_worker)
 set_target_properties(dtcheck PROPERTIES EXPORT_NAME program)
 install(TARGETS dtcheck EXPORT dtcheck DESTINATION bin)

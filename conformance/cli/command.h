@@ -54,6 +54,6 @@ void require(dt_status status, const dt_error *error);
 
 /* main.c lists these. */
 extern const command run_cases_command, list_command, eval_command, probe_command, merge_command,
-    bench_command, promote_command, dtypes_command;
+    bench_command, promote_command, dtypes_command, judge_command;
 
 #endif

@@ -12,9 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&run_cases_command, &list_command,  &eval_command,
-                                          &probe_command,     &merge_command, &bench_command,
-                                          &promote_command,   &dtypes_command};
+static const command *const commands[] = {&run_cases_command, &judge_command,   &list_command,
+                                          &eval_command,      &probe_command,   &merge_command,
+                                          &bench_command,     &promote_command, &dtypes_command};
 
 static const struct {
     const char *name;

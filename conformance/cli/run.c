@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static int run(const arguments *given) {
+int report_cases(const arguments *given, record (*check)(const arguments *, run_mode)) {
     const char *json = flag_value(given, "--json"), *junit = flag_value(given, "--junit");
     const char *known = flag_value(given, "--write-known");
     const char *files[] = {json, junit, known};
@@ -20,7 +20,7 @@ static int run(const arguments *given) {
         prints = prints && !(files[i] && strcmp(files[i], "-") == 0);
     }
     bool tap = prints && !flag_value(given, "--summary") && !isatty(STDOUT_FILENO);
-    record results = run_cases(given, tap ? RUN_WITH_TAP : RUN_QUIETLY);
+    record results = check(given, tap ? RUN_WITH_TAP : RUN_QUIETLY);
     write_record(json, record_write, &results);
     write_record(junit, junit_write, &results);
     write_record(results.complete ? known : NULL, write_known, &results);
@@ -35,6 +35,10 @@ static int run(const arguments *given) {
     return status;
 }
 
+static int run(const arguments *given) {
+    return report_cases(given, run_cases);
+}
+
 const command run_cases_command = {
     "run",
     "check a backend against the oracle",
@@ -46,10 +50,7 @@ const command run_cases_command = {
         CASE_FLAGS,
         WORKER_FLAGS,
         {"--shard", "I/N", "run part I of N; `dtcheck merge` joins the results"},
-        {"--json", "F", "write the results as JSON"},
-        {"--junit", "F", "write them as JUnit XML"},
-        {"--write-known", "F", "write the failures as a known-failure list"},
-        {"--summary", NULL, "print the summary alone, as on a terminal, and no TAP"},
+        REPORT_FLAGS,
         {"--strict", NULL, "fail a case that is skipped, or of which a call is declined"},
         {"--probe", NULL, "also find how it adds up products and sums, for --json and the report"},
         {0}},

@@ -3,6 +3,7 @@
 #include "catalog.h"
 #include "child.h"
 #include "described_formats.h"
+#include "exported_run.h"
 #include "install_paths.h"
 #include "known.h"
 #include "oracle_cache.h"
@@ -20,6 +21,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -63,7 +65,7 @@ static char *command_line(const arguments *given, const char *name, const char *
     char *line = NULL;
     append_shell_word(&line, given->program);
     append_shell_word(&line, name);
-    if (!flag_value(given, "--backend")) {
+    if (!flag_value(given, "--backend") && strcmp(name, "judge") != 0) {
         append(&line, " --backend cpu");
     }
     for (size_t i = 0; i < given->flags.count; i += 2) {
@@ -94,7 +96,9 @@ static void on_outcome(void *context, outcome *given) {
         free(result->eval);
         result->eval = line;
     }
-    known_apply(&work->known, result);
+    if (!has_file_fault(result)) {
+        known_apply(&work->known, result);
+    }
     if (work->run.strict) {
         fail_if_unchecked(result);
     }
@@ -311,6 +315,39 @@ record run_cases(const arguments *given, run_mode mode) {
     }
     pack_close(&work.source);
     words_free(&plan.command);
+    words_free(&work.ids);
+    known_free(&work.known);
+    return work.run;
+}
+
+record judge_cases(const arguments *given, const char *folder, run_mode mode) {
+    static run_state work;
+    work = (run_state){.given = given, .tap = mode == RUN_WITH_TAP};
+    record *run = &work.run;
+    char *inner = open_export(&work.source, folder);
+    describe_run(given, run);
+    free(run->texts[RECORD_COMMAND]);
+    run->texts[RECORD_COMMAND] = command_line(given, "judge", "--profile");
+    append_shell_word(&run->texts[RECORD_COMMAND], folder);
+    free(load_lists(&work));
+    work.ids = choose_exported_cases(&work.source, inner, run);
+    warn_of_unused_entries(&work.declared, run->texts[RECORD_PROFILE], &work.source,
+                           &run->warnings);
+    if (work.tap) {
+        tap_begin(work.ids.count);
+    }
+    bool watched = !work.tap && isatty(STDERR_FILENO);
+    pool_listener listener = {&work, .outcome = on_outcome,
+                              .progress = watched ? on_progress : NULL};
+    double started = seconds_now();
+    run->complete = judge_exported_cases(&work.source, &work.ids, &work.declared, &listener);
+    run->seconds = seconds_now() - started;
+    if (watched) {
+        print_progress(0, 0, 0, NULL);
+    }
+    free(inner);
+    profile_free(&work.declared);
+    pack_close(&work.source);
     words_free(&work.ids);
     known_free(&work.known);
     return work.run;

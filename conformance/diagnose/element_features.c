@@ -193,7 +193,7 @@ static bool is_unwritten(element_ref at) {
     if (at.call->initial) {
         return memcmp(actual, element_at(at.call->initial, dtype_at(at), at.index), size) == 0;
     }
-    return actual[0] == POISON && memcmp(actual, actual + 1, size - 1) == 0;
+    return !at.call->from_file && actual[0] == POISON && memcmp(actual, actual + 1, size - 1) == 0;
 }
 
 /* Exact where the result is pinned. */

@@ -22,6 +22,10 @@ extern const char *const case_status_names[CASE_STATUS_END];
     "layouts went unchecked: the backend asks for dense operands, so no view was strided, "        \
     "broadcast, unaligned or in place"
 
+/* The causes of a call in an export whose actual file gives no results to judge. */
+#define MISSING_FILE "missing_file"
+#define BAD_FILE "bad_file"
+
 /* Owns its strings, any of which but `id` may be NULL. */
 typedef struct outcome {
     char *id;
@@ -52,7 +56,7 @@ typedef struct outcome {
     bool sampled;
     bool machine_limit;       /* what was skipped is what the machine lacks, not the backend */
     bool varies_with_threads; /* its results are allowed, but change with the thread count */
-    bool layouts_unchecked;   /* `unchecked` then has LAYOUTS_UNCHECKED */
+    bool layouts_unchecked;   /* `unchecked` then has a reason, such as LAYOUTS_UNCHECKED */
     words dtypes;
     accumulations accumulation;
     double block_error_ratio, call_error_ratio; /* a bounded encoder's worst, or 0 */
@@ -75,6 +79,11 @@ static inline bool outcome_passes(const outcome *result) {
 
 static inline bool outcome_is_wrong(const outcome *result) {
     return result->status == CASE_FAILED || result->status == CASE_KNOWN;
+}
+
+/* Nothing is known of the results that such a file lacks, so no known-failure list covers it. */
+static inline bool has_file_fault(const outcome *result) {
+    return outcome_class(result, MISSING_FILE) || outcome_class(result, BAD_FILE);
 }
 
 void outcome_write(FILE *stream, const outcome *result);

@@ -20,7 +20,9 @@ static const pack closed_pack = {
 #define WAY_OUT "copy the pack again, or delete its folder and run `dtcheck oracle`"
 
 dt_status pack_damaged(const pack_file *file, const char *cause, dt_error *error) {
-    return dt_fail(error, DT_ERROR_VALUE, "%s is damaged: %s; " WAY_OUT, file->path, cause);
+    return dt_fail(error, DT_ERROR_VALUE, "%s is damaged: %s; %s", file->path, cause,
+                   file->of_export ? "make the export again with `dtcheck oracle export`"
+                                   : WAY_OUT);
 }
 
 /* The pack is not to blame for these, and making it again would not help. */
@@ -57,7 +59,7 @@ static dt_status open_data(pack_file *file, const char *folder, const char *name
 }
 
 /* An id is written into TAP, commands and the workers' one-line requests. */
-static bool ids_are_plain(const node *cases) {
+bool ids_are_plain(const node *cases) {
     for (size_t i = 0; i < node_count(cases, NODE_MAP); i += 2) {
         const char *id = cases->items[i]->text;
         if (!strchr(id, '/') || strlen(id) > SELECTOR_MAX_LENGTH ||

@@ -11,6 +11,7 @@ typedef struct pack_file {
     int descriptor;
     int64_t size;
     int64_t changed_at, opened_at; /* seconds of the clock; the first is st_ctime when it opened */
+    bool of_export;
 } pack_file;
 
 typedef struct pack {
@@ -21,7 +22,8 @@ typedef struct pack {
     pack_file manifest_file;
     pack_file calls; /* in a folder of parts these two are not open, and have the folder's path */
     pack_file arrays;
-    struct pack *part; /* in a folder of parts, the one last opened; otherwise NULL */
+    struct pack *part;          /* in a folder of parts, the one last opened; otherwise NULL */
+    const node *case_checksums; /* of an export's case; see export_case */
 } pack;
 
 /* Close the pack whether or not it opened. */
@@ -41,6 +43,9 @@ dt_status pack_read_case(const pack *opened, const char *id, document *line, dt_
  * case last read. The caller frees them. */
 dt_status pack_read_array(const pack *opened, const node *at, int64_t count, int64_t size,
                           void **array, dt_error *error);
+
+/* Whether there are cases, each with an id that is safe to print. */
+bool ids_are_plain(const node *cases);
 
 dt_status pack_damaged(const pack_file *file, const char *cause, dt_error *error);
 

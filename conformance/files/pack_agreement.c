@@ -35,7 +35,7 @@ static bool agrees_with_reference(test_call *call) {
 }
 
 /* Most operations give zeros for zeros, so agreement alone would pass a file that was zeroed. */
-static dt_status compare_case(const pack *opened, const char *id, dt_error *error) {
+dt_status compare_case_with_reference(const pack *opened, const char *id, dt_error *error) {
     call_list list = {0};
     dt_status status = load_calls(&list, opened, id, error);
     bool agrees = true, has_inputs = list.count == 0;
@@ -61,11 +61,11 @@ dt_status pack_compare_with_reference(const pack *opened, const words *ids, dt_e
         size_t stem = (size_t)(strrchr(id, '/') - id) + 1;
         if (i == 0 || strncmp(id, ids->items[i - 1], stem) != 0) {
             char *values = format("%.*svalues", (int)stem, id);
-            status = compare_case(opened, values, error);
+            status = compare_case_with_reference(opened, values, error);
             free(values);
         }
         if (status == DT_OK && ends_with(id, "/layout")) {
-            status = compare_case(opened, id, error);
+            status = compare_case_with_reference(opened, id, error);
         }
     }
     return status;

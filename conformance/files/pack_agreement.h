@@ -8,4 +8,7 @@
  * the pack disagrees with it, or holds only zeros. Damage to a mask or a bound may go unseen. */
 dt_status pack_compare_with_reference(const pack *opened, const words *ids, dt_error *error);
 
+/* The same for the stored calls of one case. */
+dt_status compare_case_with_reference(const pack *opened, const char *id, dt_error *error);
+
 #endif

@@ -2,6 +2,7 @@
 #include "pack_calls.h"
 
 #include "enlarged_calls.h"
+#include "export.h"
 #include "fatal.h"
 #include "own_results.h"
 
@@ -17,6 +18,13 @@ enum { MAX_ELEMENTS = 1 << 26 };
 static dt_dtype dtype_of(const node *map) {
     const char *name = node_text(map, "dtype");
     return name ? dt_find_dtype(name) : DT_NO_DTYPE;
+}
+
+static dt_status load_array(const pack *source, const node *at, dt_dtype dtype, int64_t count,
+                            void **array, dt_error *error) {
+    return source->arrays.of_export
+               ? export_read_array(source, at, dtype, count, array, error)
+               : pack_read_array(source, at, count, dt_size(dtype), array, error);
 }
 
 static dt_status load_view(const pack *source, const node *map, dt_view *view, dt_error *error) {
@@ -37,8 +45,8 @@ static dt_status load_view(const pack *source, const node *map, dt_view *view, d
     if (view->dtype == DT_NO_DTYPE) {
         return DT_OK;
     }
-    return pack_read_array(source, node_get(map, "at"), dt_view_count(view), dt_size(view->dtype),
-                           &view->data, error);
+    return load_array(source, node_get(map, "at"), view->dtype, dt_view_count(view), &view->data,
+                      error);
 }
 
 static dt_status load_mask(const pack *source, const char *name, const node *at, int64_t count,
@@ -52,7 +60,7 @@ static dt_status load_mask(const pack *source, const char *name, const node *at,
         return pack_damaged(&source->calls, "a mask has an unknown name", error);
     }
     void *mask;
-    dt_status status = pack_read_array(source, at, count, 1, &mask, error);
+    dt_status status = load_array(source, at, DT_BOOL, count, &mask, error);
     for (int64_t i = 0; status == DT_OK && i < count; i++) {
         marks[i] |= ((const uint8_t *)mask)[i] ? mark : 0;
     }
@@ -60,11 +68,10 @@ static dt_status load_mask(const pack *source, const char *name, const node *at,
     return status;
 }
 
-static dt_status load_doubles(const pack *source, const node *at, int64_t count, double **array,
-                              dt_error *error) {
+static dt_status load_doubles(const pack *source, const node *at, dt_dtype dtype, int64_t count,
+                              double **array, dt_error *error) {
     void *read = NULL;
-    dt_status status =
-        at ? pack_read_array(source, at, count, sizeof(double), &read, error) : DT_OK;
+    dt_status status = at ? load_array(source, at, dtype, count, &read, error) : DT_OK;
     *array = read;
     return status;
 }
@@ -91,18 +98,19 @@ static dt_status load_output(const pack *source, const node *map, test_call *mad
         made->marks |= expected->marks[i];
     }
     if (status == DT_OK) {
-        status =
-            load_doubles(source, node_get(map, "exact"), count * parts, &expected->exact, error);
+        status = load_doubles(source, node_get(map, "exact"), parts > 1 ? DT_C128 : DT_F64, count,
+                              &expected->exact, error);
     }
     if (status == DT_OK) {
-        status =
-            load_doubles(source, node_get(map, "exact_rest"), count, &expected->exact_rest, error);
+        status = load_doubles(source, node_get(map, "exact_rest"), DT_F64, count,
+                              &expected->exact_rest, error);
     }
     const dt_rule_info *accumulate = dt_rule_of(DT_RULE_ACCUMULATE);
     for (int i = 0; status == DT_OK && i < accumulate->value_count; i++) {
         char key[64];
         snprintf(key, sizeof key, "bound%s%s", i ? "_" : "", i ? accumulate->values[i] : "");
-        status = load_doubles(source, node_get(map, key), count, &expected->bounds[i], error);
+        status =
+            load_doubles(source, node_get(map, key), DT_F64, count, &expected->bounds[i], error);
     }
     return status;
 }
@@ -224,10 +232,9 @@ static double count_elements(const test_call *made) {
     return count;
 }
 
-dt_status load_calls(call_list *list, const pack *source, const char *id, dt_error *error) {
-    document line;
-    dt_status status = pack_read_case(source, id, &line, error);
-    const node *calls = node_get(line.root, "calls");
+static dt_status load_list(call_list *list, const pack *source, const node *calls,
+                           dt_error *error) {
+    dt_status status = DT_OK;
     double elements = 0;
     for (size_t i = 0; status == DT_OK && i < node_count(calls, NODE_LIST); i++) {
         test_call *made = add_call(list);
@@ -236,6 +243,18 @@ dt_status load_calls(call_list *list, const pack *source, const char *id, dt_err
             status = pack_damaged(&source->calls, "a case is past the limit of elements", error);
         }
     }
+    return status;
+}
+
+dt_status load_calls(call_list *list, const pack *source, const char *id, dt_error *error) {
+    if (source->calls.of_export) {
+        const pack of_case = export_case(source, id);
+        return load_list(list, &of_case, node_get(source->cases, id), error);
+    }
+    document line;
+    dt_status status = pack_read_case(source, id, &line, error);
+    status =
+        status == DT_OK ? load_list(list, source, node_get(line.root, "calls"), error) : status;
     document_free(&line);
     return status;
 }

@@ -104,8 +104,9 @@ typedef struct test_call {
     sorted_terms last_sorted;         /* of the result of a scan that accumulators.c judged last */
 
     unsigned views;
-    void *initial; /* what the first output held before the call; NULL if that was POISON */
-    bool refused;  /* the backend gave no result dtype, so it was not run */
+    void *initial;  /* what the first output held before the call; NULL if that was POISON */
+    bool from_file; /* its outputs were read, so POISON in them is a value like any other */
+    bool refused;   /* the backend gave no result dtype, so it was not run */
     dt_status status;
     const char *violation; /* a cause, if it damaged memory or the floating-point mode */
     char *message;         /* explains any of those three */

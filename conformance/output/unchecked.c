@@ -34,8 +34,8 @@ void fail_if_unchecked(outcome *result) {
     }
     if (result->layouts_unchecked) {
         add_strict_class(result, DENSE_ONLY, 1,
-                         copy_text("With --strict, every layout must be checked, but the backend "
-                                   "asks for dense operands."));
+                         copy_text("With --strict, every layout must be checked, but the operands "
+                                   "were all dense."));
     }
 }
 

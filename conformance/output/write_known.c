@@ -49,7 +49,8 @@ void write_known(FILE *stream, const record *run) {
     write_draft_head(stream, run, KNOWN_FORMAT, KNOWN_VERSION, "known");
     for (size_t i = 0; i < run->count; i++) {
         const outcome *each = &run->cases[i];
-        if (outcome_is_wrong(each) && each->class_count && !is_of_unchecked(&each->classes[0])) {
+        if (outcome_is_wrong(each) && each->class_count && !is_of_unchecked(&each->classes[0]) &&
+            !has_file_fault(each)) {
             write_entry(stream, each);
         }
     }

@@ -25,3 +25,7 @@ target_link_libraries(c_library PRIVATE m)
 add_executable(plain_scan plain_scan.c)
 target_link_libraries(plain_scan PRIVATE m)
 set_target_properties(plain_scan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+dt_add_module(export_bench tests export_bench export_bench.c)
+target_include_directories(export_bench PRIVATE ${PROJECT_SOURCE_DIR}/backends/host)
+target_link_libraries(export_bench PRIVATE dt_execute)

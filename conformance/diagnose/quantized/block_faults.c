@@ -60,7 +60,7 @@ static bool keep_own_mismatches(const block_sample *sample, uint8_t *at, int len
         count += at[i] == UNNAMED;
         unwritten += at[i] == UNNAMED && sample->bytes && sample->bytes[i] == POISON;
     }
-    if (unwritten < 2 || unwritten < count) {
+    if (sample->call->from_file || unwritten < 2 || unwritten < count) {
         return count > 0;
     }
     for (int i = 0; i < length; i++) {

@@ -61,7 +61,7 @@ static bool add_failed_block(const placed_mismatch *each, void *context) {
     failed->items[failed->count++] =
         (failed_block){.at = at,
                        .ratio = judged.ratio,
-                       .traits = traits_of(&judged),
+                       .traits = traits_of(&judged, !at.call->from_file),
                        .range = range,
                        .worst = judged.worst,
                        .results = block->layout ? block->layout->bytes : block->count + 1,

@@ -196,9 +196,9 @@ static bool errs_to_one_side(const judged_block *judged) {
     return unscaled < total && fmax(fabs(inward), by_sub_block) > 0.9 * total;
 }
 
-unsigned traits_of(const judged_block *judged) {
+unsigned traits_of(const judged_block *judged, bool was_poisoned) {
     const encoded_block *block = &judged->block;
-    if (is_unwritten(block)) {
+    if (was_poisoned && is_unwritten(block)) {
         return 1U << TRAIT_NOT_WRITTEN;
     }
     if (judged->flaw == HIGH_BITS_SET || judged->flaw == SCALE_INVALID) {

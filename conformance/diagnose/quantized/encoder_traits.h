@@ -30,8 +30,8 @@ typedef enum encoder_trait {
 /* By trait. */
 extern const pattern encoder_patterns[TRAIT_END];
 
-/* Bit N is trait N. The block has a flaw. */
-unsigned traits_of(const judged_block *judged);
+/* Bit N is trait N. The block has a flaw. `was_poisoned` says that POISON filled its output. */
+unsigned traits_of(const judged_block *judged, bool was_poisoned);
 
 /* Whether an NVFP4 block's scale is about what the tensor scale to this power would make it. The
  * right power is -1. */

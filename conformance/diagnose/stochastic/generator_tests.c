@@ -290,7 +290,10 @@ generator_report test_generator(const rerunner *rerun, const call_list *list,
     }
     work.report.was_tested = work.counts.count;
     if (model && !work.report.was_tested && !work.report.unchecked) {
-        work.report.unchecked = "no input here has a fraction that tests stochastic rounding";
+        work.report.unchecked = rerun
+                                    ? "no input here has a fraction that tests stochastic rounding"
+                                    : "under `rounding: stochastic`, either neighbour passes, and "
+                                      "files hold too few draws to test the odds of each input";
     }
     if (!work.report.fault.cause) {
         add_pools(&work, list, config);

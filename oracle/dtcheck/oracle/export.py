@@ -1,6 +1,7 @@
 """Writes cases as plain files, for simulators and hardware test benches."""
 
 import json
+import zlib
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -40,19 +41,25 @@ WRITERS: dict[str, Callable[[Path, Tensor], None]] = {"npy": _write_npy, "hex": 
 
 
 def export(folder: Path, cases: Iterable[Case], encoding: str) -> None:
-    def store(stem: str, role: str, x: Tensor) -> str:
-        name = f"{stem}.{role}.{encoding}"
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        WRITERS[encoding](folder / name, x)
-        return name
+    checksums: dict[str, dict[str, str]] = {}
 
-    index = {}
+    def store(case_id: str, call: int, role: str, x: Tensor) -> str:
+        name = f"{call}.{role}.{encoding}"
+        (folder / case_id).mkdir(parents=True, exist_ok=True)
+        WRITERS[encoding](folder / case_id / name, x)
+        checksums.setdefault(case_id, {})[name] = f"{zlib.crc32(x.data.tobytes()):08x}"
+        return f"{case_id}/{name}"
+
+    index, left_out = {}, []
     for case in cases:
-        checks = enumerate(case.checks())
-        if calls := [call_record(c, partial(store, f"{case.id}/{n}")) for n, c in checks]:
+        checks = enumerate(check for check in case.checks() if not check[0].sweep_only)
+        if calls := [call_record(c, partial(store, case.id, n)) for n, c in checks]:
             index[case.id] = calls
+        else:
+            left_out.append(case.id)
     if not index:
         raise OracleError("the runner makes the inputs of these cases; select their `values` cases")
     header = {**EXPORT_FORMAT, "oracle": oracle_version(), "encoding": encoding}
     header |= formats_field()
-    (folder / "index.json").write_text(json.dumps({**header, "cases": index}, indent=1) + "\n")
+    contents = {"cases": index, "left_out": left_out, "crc32": checksums}
+    (folder / "index.json").write_text(json.dumps(header | contents, indent=1) + "\n")

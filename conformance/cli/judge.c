@@ -21,6 +21,7 @@ const command judge_command = {
     (const flag[]){
         {"--profile", "P", "the departures that the design declares: a file, or a stock name"},
         {"--known", "F", "its known failures: a file, or a stock name"},
+        FORMATS_FLAG,
         REPORT_FLAGS,
         {"--strict", NULL, "pass only if nothing is left unchecked"},
         {0}},

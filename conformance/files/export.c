@@ -1,6 +1,7 @@
 #include "export.h"
 
 #include "crc32.h"
+#include "described_formats.h"
 #include "fatal.h"
 #include "pack_agreement.h"
 #include "pack_calls.h"
@@ -118,7 +119,8 @@ dt_status export_open(pack *opened, const char *folder, char **inner, dt_error *
     if (loaded == DT_OK && (!ids_are_plain(opened->cases) || !opened->oracle_version)) {
         return pack_damaged(&opened->calls, "it has no list of cases", error);
     }
-    return loaded;
+    return loaded == DT_OK ? formats_adopt(node_get(opened->manifest.root, "formats"), error)
+                           : loaded;
 }
 
 bool export_has_checksums(const pack *opened) {

@@ -1,5 +1,5 @@
-/* Reading an export as a pack, so that load_calls gives the calls of its cases. Every failure is
- * DT_ERROR_VALUE, and names the file. */
+/* Reading an export as a pack, so that load_calls gives the calls of its cases. Its formats are
+ * described as it opens. Every failure is DT_ERROR_VALUE, and names the file. */
 #ifndef DTCHECK_EXPORT_H
 #define DTCHECK_EXPORT_H
 

@@ -5,6 +5,7 @@
 #include "pack_calls.h"
 #include "probing.h"
 #include "verdict.h"
+#include "worst_call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +65,7 @@ bool backend_has(check_context *context, dt_call *call, outcome *result) {
 
 bool backend_has_case(check_context *context, const call_list *values, outcome *result) {
     dt_call asked = values->items[0]->args;
+    announce_call(&context->exec, &asked, values->items[0]->expected);
     /* The calls of a `scaled_matmul` differ in their scales, and a backend may take only some. */
     bool varies = asked.op == DT_OP_SCALED_MATMUL || support_varies_by_call(asked.op);
     for (size_t i = 0; varies && i < values->count; i++) {
@@ -87,6 +89,7 @@ void decide(check_context *context, const call_list *list, rule_config *config, 
     if (context->probes_all) {
         find_bound_met(list, config, result);
     }
+    keep_worst_call(list, config, result);
 }
 
 rule_config run_and_decide(check_context *context, const call_list *list, outcome *result) {

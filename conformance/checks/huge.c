@@ -11,6 +11,7 @@
 #include "huge_calls.h"
 #include "huge_products.h"
 #include "huge_run.h"
+#include "worst_call.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -111,6 +112,7 @@ static bool part_passes(const huge_call *huge, int64_t first, outcome *result) {
                             " in %s with a stride of %" PRId64 ".",
                             before + at.index, describe_call(&huge->args, 0).text,
                             huge->args.in[0].strides[0]));
+        keep_worst_call(huge->small, &huge->config, result);
     }
     return stats.count == 0;
 }

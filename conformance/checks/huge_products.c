@@ -6,6 +6,7 @@
 #include "examples.h"
 #include "huge_run.h"
 #include "views.h"
+#include "worst_call.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -49,6 +50,7 @@ static void judge_output(test_call *call, const rule_config *config, outcome *re
     result->checked += stats.count ? index + 1 : dt_view_count(&call->args.out[0]);
     if (stats.count) {
         add_examples(&stats, result);
+        keep_wrong_product(&stats.samples[0]);
         outcome_fail(result, "huge",
                      format("Correct in a small call, but wrong from element %" PRId64 " in %s.",
                             index, describe_call(&call->args, call->views).text));

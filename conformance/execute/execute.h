@@ -14,7 +14,17 @@ typedef struct executor {
     int threads;                           /* the count that the backend was last given */
     int usual_threads;
     bool made_dense; /* a call has run without its layout, for DT_DENSE_OPERANDS */
+    /* If set, it is told of each call before the backend is, with what is expected if that is
+     * known. It gets NULL once the calls have returned, unless an unguarded one gave an error. */
+    void (*on_call)(const dt_call *call, const expectation *expected);
 } executor;
+
+static inline void announce_call(const executor *exec, const dt_call *call,
+                                 const expectation *expected) {
+    if (exec->on_call) {
+        exec->on_call(call, expected);
+    }
+}
 
 /* Sets the count of threads for calls that name none; 0 is one a core, up to OMP_NUM_THREADS. A
  * backend cannot be asked for its own count, so there would be no way back to it after a call that

@@ -237,6 +237,7 @@ void execute_calls(executor *exec, const call_list *list) {
     dt_error error;
     for (size_t i = 0; i < list->count; i++) {
         test_call *call = list->items[i];
+        announce_call(exec, &call->args, call->expected);
         if (asked && same_query(&asked->args, &call->args)) {
             call->args.out[0].dtype = asked->args.out[0].dtype;
         } else {
@@ -252,5 +253,6 @@ void execute_calls(executor *exec, const call_list *list) {
             call->refused = answer == DT_ERROR_DTYPE;
         }
     }
+    announce_call(exec, NULL, NULL);
     use_threads(exec, exec->usual_threads);
 }

@@ -14,6 +14,7 @@
 #include "hosted.h"
 #include "own_function.h"
 #include "watched_backend.h"
+#include "worst_call.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -59,12 +60,17 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     }
     set_usual_threads(&context.exec, (int)strtol(argv[3], NULL, 10));
     report_crashes(&context.exec);
+    start_keeping_calls(&context.exec);
     send_ready(backend);
 
     for (worker_request request; receive_request(&request);) {
         context.exec.backend = backend_for(&request);
         context.probe_died = request.probe_died || request.use_reference;
         outcome result = {.id = copy_text(request.id)};
+        /* After a death, the call to keep is the one that it happened in. */
+        if (!request.omission_count && !request.use_reference) {
+            begin_keeping_case(request.id);
+        }
         (strcmp(argv[0], "list") == 0 ? check_support : check_case)(&context, &result);
         if (own_reference_failure()) {
             send_fatal(own_reference_failure());
@@ -72,6 +78,7 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
         if (changed_on_load && result.status != CASE_SKIPPED && result.status != CASE_FAILED) {
             outcome_fail(&result, "fp_mode", format("Loading it left %s.", changed_on_load));
         }
+        end_keeping_case(&result);
         fflush(NULL);
         send_outcome(&result);
         outcome_free(&result);

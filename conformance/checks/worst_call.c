@@ -50,7 +50,7 @@ static void keep_running_call(const dt_call *args, const expectation *stored) {
 void start_keeping_calls(executor *exec) {
     const char *folder = getenv("DTCHECK_WORST_CALLS");
     free(kept.folder);
-    kept.folder = folder && open_call_budget(folder) ? copy_text(folder) : NULL;
+    kept.folder = folder && *folder && open_call_budget(folder) ? copy_text(folder) : NULL;
     exec->on_call = kept.folder ? keep_running_call : NULL;
 }
 

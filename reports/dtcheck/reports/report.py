@@ -1,7 +1,7 @@
 """`dtcheck report`: reads the runs, and fills the templates."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -79,7 +79,7 @@ def page_data(results: list[Results]) -> Markup:
     return Markup(msgspec.json.encode(runs).decode().replace("<", "\\u003c"))
 
 
-def render(template: str, report: Report, **options: Any) -> str:
+def render(template: str, report: Report, values: Mapping[str, Any] = {}, **options: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=jinja2.StrictUndefined,
@@ -113,7 +113,7 @@ def render(template: str, report: Report, **options: Any) -> str:
         "count_statuses": count_statuses,
         "page_data": page_data,
     }
-    return environment.get_template(template).render()
+    return environment.get_template(template).render(values)
 
 
 def to_html(report: Report) -> str:

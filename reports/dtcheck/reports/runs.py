@@ -15,6 +15,7 @@ STATUSES: tuple[Status, ...] = ("failed", "known", "declared", "passed", "skippe
 FAILING = ("failed", "known")
 # `run --strict` fails what was not checked.
 STRICT_CAUSES = ("skipped", "declined", "layouts_unchecked")
+LABEL_WIDTH = 13  # of a row of the program's summary
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[float, Meta(ge=0)]
 
@@ -144,6 +145,7 @@ class Case(Struct, omit_defaults=True, gc=False):
     max_ulp: Size | None = None
     max_ulp_input: list[float | str] = []
     accuracy: Accuracy | None = None
+    derivation: str = ""
 
     @property
     def faults(self) -> list[Fault]:
@@ -207,6 +209,7 @@ class Results(Run, kw_only=True):
     verdict: str
     complete: bool = True
     command: str = ""
+    no_command: bool = False
     oracle: str = ""
     profile: str = ""
     known: str = ""
@@ -245,7 +248,9 @@ class Results(Run, kw_only=True):
 
     @property
     def rerun(self) -> str:
-        """The command that runs a case of this run again, without the case's id."""
+        """The command that runs a case of this run again, without the case's id; or nothing."""
+        if self.no_command:
+            return ""
         options = [word for option in self.backend.options for word in ("--option", option)]
         profile = ["--profile", self.profile] if self.profile else []
         words = ["--backend", self.backend.name, *options, *profile, *["--full"] * self.full]

@@ -99,7 +99,7 @@ def _plain(name: str) -> str:
     return name.lower().replace("_", "")
 
 
-def _meant_by(name: str) -> str | None:
+def meant_by(name: str) -> str | None:
     if name in _UNRELATED.split():
         return None
     plain, known = _plain(name), {_plain(right): right for right in (*abi.OPS, *HOOKS)}
@@ -134,7 +134,7 @@ def _misspellings(module: ModuleType) -> dict[str, str]:
             continue
         own = getattr(value, "__module__", None) == getattr(module, "__name__", "")
         original = getattr(value, "__name__", None)
-        meant = _meant_by(name) if own or original in abi.OPS else None
+        meant = meant_by(name) if own or original in abi.OPS else None
         if meant and (own or meant == original):
             found[meant] = name
     return found

@@ -1,14 +1,139 @@
 """Runs the program, and makes a result of what it wrote."""
 
+import json
+import re
+import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from subprocess import CompletedProcess
 
-from dtcheck.api import records
+from dtcheck.api import worst_calls
 from dtcheck.api.errors import Error
 from dtcheck.api.kernels import Kernels
+from dtcheck.api.records import Record
 from dtcheck.api.results import Result
 from dtcheck.api.running import run_program
+
+SWITCHES = ("--full", "--strict", "--probe")
+PRINTED = "# backend: "
+# What a case must repeat, for a second run's arrays to stand for those of the first.
+REPEATED = ("status", "cause", "checked", "wrong", "max_ulp", "examples")
+
+
+@dataclass(frozen=True)
+class Run:
+    """`inline` has the text of a file for some flags, such as --profile."""
+
+    flags: Sequence[str]
+    selectors: Sequence[str]
+    kernels: Kernels | None
+    env: Mapping[str, str]
+    inline: Mapping[str, str]
+
+    @contextmanager
+    def _arguments(self) -> Iterator[tuple[Path, list[str]]]:
+        with tempfile.TemporaryDirectory(prefix="dtcheck-") as name:
+            folder, files = Path(name).resolve(), []
+            for flag, text in self.inline.items():
+                path = folder / f"inline-{flag.lstrip('-')}"
+                path.write_text(text, encoding="utf-8")
+                files += [flag, str(path)]
+            yield folder, [*files, *self.flags, "--", *self.selectors]
+
+    def case_ids(self) -> list[str]:
+        with self._arguments() as (folder, arguments):
+            done = run_program(["list", *arguments], self.kernels, self.env)
+        if done.returncode:
+            raise _error(done, folder)
+        return done.stdout.split()
+
+    def results(self, keep_calls: bool = True) -> tuple[Record, dict[str, bytes]]:
+        with self._arguments() as (folder, arguments):
+            path = folder / "results.json"
+            env = {**self.env, "DTCHECK_WORST_CALLS": str(folder) if keep_calls else ""}
+            command = ["run", "--summary", "--json", str(path), *arguments]
+            done = run_program(command, self.kernels, env)
+            for line in done.stderr.splitlines():
+                if line.startswith(PRINTED):
+                    print(line.removeprefix(PRINTED), file=sys.stderr)
+            text = path.read_bytes().decode(errors="replace") if path.exists() else "{}"
+            record = json.loads(text.replace(json.dumps(f"{folder}/", ensure_ascii=False)[1:-1], ""))
+            if not record.get("complete"):
+                raise _error(done, folder)
+            return record, worst_calls.read_folder(folder)
+
+    def fetch_call(self, case: Record) -> bytes:
+        record, calls = replace(self, selectors=[case["id"]]).results()
+        (again,) = record["cases"]
+        if any(again.get(field) != case.get(field) for field in REPEATED):
+            raise Error(
+                f"the arrays of {case['id']} were not kept, as the run was long, and it gave other "
+                "results when it ran again; check that case alone"
+            )
+        return calls.get(case["id"], b"")
+
+
+def _error(done: CompletedProcess[str], folder: Path) -> Error:
+    lines = [
+        line.removeprefix("dtcheck: ").replace(f"{folder}/", "")
+        for line in done.stderr.splitlines()
+        if not line.startswith((PRINTED, "dtcheck: making the oracle pack"))
+    ]
+    return Error("\n".join(lines) or f"the program ended with status {done.returncode}")
+
+
+def _split(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    flags, selectors, words = [], [], iter(arguments)
+    for word in words:
+        if word == "--":
+            selectors += list(words)
+        elif word.startswith("--"):
+            flags += [word] if word in SWITCHES or "=" in word else [word, next(words)]
+        else:
+            selectors.append(word)
+    return flags, selectors
+
+
+def _rewrite_commands(record: Record, run: Run, reproduce: Callable[[str], str] | None) -> None:
+    """No command can run callables, or read a file that was given inline."""
+    program = re.compile(r"^('[^']*'|\S+)(?= (run|eval) )")
+    if run.kernels or run.inline:
+        record |= {"command": "", "no_command": True}
+        for case in record["cases"]:
+            case.pop("eval", None)
+            if case.pop("reproduce", None) and reproduce:
+                case["reproduce"] = reproduce(case["id"])
+    else:
+        for fields in (record, *record["cases"]):
+            for key in {"command", "reproduce", "eval"} & fields.keys():
+                fields[key] = program.sub("dtcheck", fields[key])
+
+
+def make_result(
+    run: Run, reproduce: Callable[[str], str] | None = None, keep_calls: bool = True
+) -> Result:
+    record, kept = run.results(keep_calls)
+    _rewrite_commands(record, run, reproduce)
+    ran = {
+        case["id"]: case
+        for case in record["cases"]
+        if "skipped" not in (case["status"], case.get("cause"))
+    }
+    # The first call of a run always fits the budget, so a single case has no other to fetch.
+    missing = b"" if keep_calls and len(record["cases"]) == 1 else None
+    described = {
+        each["name"]: each["signed"] + each["exponent_bits"] + each["mantissa_bits"]
+        for each in record.get("formats", [])
+    }
+    calls = worst_calls.StoredCalls(
+        {case_id: kept.get(case_id, missing) for case_id in ran},
+        described,
+        lambda case_id: run.fetch_call(ran[case_id]),
+    )
+    return Result(record, calls)
 
 
 def run_check(
@@ -16,24 +141,12 @@ def run_check(
     kernels: Kernels | None = None,
     env: Mapping[str, str] = {},
     reproduce: Callable[[str], str] | None = None,
+    inline: Mapping[str, str] = {},
 ) -> Result:
     """Runs `dtcheck run`; `arguments` are its flags and selectors, without the word `run`.
 
-    No command can run callables again, so `reproduce` gives the Python that does, for a case id.
-    The worst calls of a long run are fetched later by running one case again with the same
-    arguments, so a file or folder that they name should outlive the result.
+    `reproduce` gives the Python that runs a case again, by its id. Past 32 MiB of worst calls (128
+    for failures) the rest are fetched on demand, by running a case again with the same arguments.
     """
-    arguments = arguments[1:] if arguments[:1] == ["run"] else arguments
-    with tempfile.TemporaryDirectory(prefix="dtcheck-") as folder:
-        path = Path(folder, "results.json")
-        done = run_program(["run", "--summary", "--json", str(path), *arguments], kernels, env)
-        if not path.exists():
-            raise Error(done.stderr.strip().removeprefix("dtcheck: "))
-        record = records.read_record(path)
-    if kernels:
-        record["command"] = ""
-        for case in record["cases"]:
-            case.pop("eval", None)
-            if case.pop("reproduce", None) and reproduce:
-                case["reproduce"] = reproduce(case["id"])
-    return Result(record, {})
+    flags, selectors = _split(arguments[1:] if arguments[:1] == ["run"] else arguments)
+    return make_result(Run(flags, selectors, kernels, env, inline), reproduce)

@@ -5,6 +5,7 @@ import os
 import platform
 import subprocess
 import tempfile
+import textwrap
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,14 +13,9 @@ from typing import Any
 
 from dtcheck.api.errors import Error
 from dtcheck.api.program import find_program
+from dtcheck.reports.runs import LABEL_WIDTH
 
 Record = dict[str, Any]
-
-
-def read_record(path: Path) -> Record:
-    # A backend's message may hold any bytes.
-    record: Record = json.loads(path.read_bytes().decode(errors="replace"))
-    return record
 
 
 def with_cases(record: Record, cases: Sequence[Record]) -> Record:
@@ -45,12 +41,25 @@ def merge(record: Record, *flags: str) -> str:
         )
     if not done.stdout:
         raise Error(done.stderr.strip().removeprefix("dtcheck: "))
-    return done.stdout
+    # It says there why a run that has no failure is no pass.
+    return done.stdout + done.stderr.replace("dtcheck: ", "not ok".ljust(LABEL_WIDTH), 1)
+
+
+def _derivations(cases: Sequence[Record]) -> str:
+    texts = dict.fromkeys(case["derivation"] for case in cases if case.get("derivation"))
+    lines = [
+        line for text in texts for part in text.splitlines() for line in textwrap.wrap(part, 87)
+    ]
+    return "".join(
+        f"{'' if at else 'allowance':{LABEL_WIDTH}}{line}\n" for at, line in enumerate(lines)
+    )
 
 
 def summarize(record: Record) -> str:
     """What `dtcheck run --summary` prints for the record's cases."""
-    return merge(with_cases(record, record["cases"])).strip("\n")
+    summary = merge(with_cases(record, record["cases"]))
+    findings, label, rest = summary.rpartition("\n" + "cases".ljust(LABEL_WIDTH))
+    return f"{findings}\n{_derivations(record['cases'])}{label[1:]}{rest}".strip("\n")
 
 
 def with_totals(record: Record) -> Record:
@@ -69,8 +78,10 @@ def with_totals(record: Record) -> Record:
         "machine": machine,
     }
     whole = with_cases(usual | record, record["cases"])
+    whole["no_command"] = not record.get("command")
     whole["backend"] = {"evidence": "native", **record["backend"]}
     with tempfile.TemporaryDirectory(prefix="dtcheck-") as folder:
         path = Path(folder, "results.json")
         merge(whole, "--json", str(path))
-        return read_record(path) | whole
+        totals: Record = json.loads(path.read_bytes())
+    return totals | whole

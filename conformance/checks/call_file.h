@@ -1,5 +1,6 @@
 /* The files in which a worker leaves calls for the Python interface. Each is a line of JSON, which
- * describes the call's arrays, and then their bytes. python/dtcheck/api/call_files.py reads them. */
+ * describes the call's arrays, and then their bytes. python/dtcheck/api/call_files.py reads them.
+ */
 #ifndef DTCHECK_CALL_FILE_H
 #define DTCHECK_CALL_FILE_H
 

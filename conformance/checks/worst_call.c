@@ -2,10 +2,12 @@
 
 #include "call_faults.h"
 #include "call_file.h"
+#include "call_text.h"
 #include "expected_values.h"
 #include "fatal.h"
 #include "operands.h"
 
+#include <dtcheck/text.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,9 +74,30 @@ void end_keeping_case(const outcome *result) {
     call_file_close(&kept.running);
 }
 
-static bool count_mismatch(const mismatch *found, void *count) {
-    (void)found;
-    ++*(int64_t *)count;
+typedef struct call_score {
+    const example *shown; /* the first of the diagnosis, or NULL */
+    int64_t shown_index;
+    bool has_shown;
+    int64_t mismatches;
+} call_score;
+
+static call_score blank_score(const fault_class *first) {
+    const char *prefix = "element ";
+    const example *shown = first && first->examples.count ? &first->examples.items[0] : NULL;
+    return shown && shown->where && starts_with(shown->where, prefix)
+               ? (call_score){.shown = shown,
+                              .shown_index = strtoll(shown->where + strlen(prefix), NULL, 10)}
+               : (call_score){0};
+}
+
+static bool score_mismatch(const mismatch *found, void *context) {
+    call_score *score = context;
+    const element_ref at = found->at;
+    score->mismatches++;
+    score->has_shown |=
+        score->shown && at.index == score->shown_index &&
+        ends_with(score->shown->where, describe_call(&at.call->args, at.call->views).text) &&
+        strcmp(score->shown->actual, dt_element_text(dtype_at(at), actual_at(at)).text) == 0;
     return true;
 }
 
@@ -83,7 +106,8 @@ static const char *fault_of_call(const test_call *call, const rule_config *confi
     return cause ? cause : dtype_cause(call, config);
 }
 
-/* The one with the most mismatches; but where the worst class counts calls, one of those. */
+/* A call of the worst class: one that it counts, or the one with its first example. Among equals,
+ * the one with the most mismatches. */
 static test_call *find_faulty_call(const call_list *list, const rule_config *config,
                                    const outcome *result) {
     const fault_class *first = result->class_count ? &result->classes[0] : NULL;
@@ -93,13 +117,15 @@ static test_call *find_faulty_call(const call_list *list, const rule_config *con
     for (size_t i = 0; i < list->count; i++) {
         test_call *call = list->items[i];
         const char *cause = fault_of_call(call, config);
-        int64_t count = 0;
-        int rank = !values_pass(call, config, count_mismatch, &count) || cause;
+        call_score score = blank_score(first);
+        int rank = !values_pass(call, config, score_mismatch, &score) || cause;
+        rank += score.has_shown;
         if (cause && first && first->counts_calls) {
             rank += 1 + (strcmp(cause, first->cause) == 0);
         }
         /* A call with no results is wrong throughout, which an empty one would not show. */
-        count += call->status != DT_OK && dt_view_count(&call->args.out[0]) > 0;
+        int64_t count =
+            call->status == DT_OK ? score.mismatches : dt_view_count(&call->args.out[0]) > 0;
         if (rank > worst_rank || (rank && rank == worst_rank && count > most)) {
             worst = call;
             worst_rank = rank;

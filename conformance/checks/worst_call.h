@@ -1,5 +1,5 @@
-/* Keeps the worst call of each case, as it was judged, in the folder that DTCHECK_WORST_CALLS names.
- * Without that variable these do nothing. */
+/* Keeps the worst call of each case, as it was judged, in the folder that DTCHECK_WORST_CALLS
+ * names. Without that variable these do nothing. */
 #ifndef DTCHECK_WORST_CALL_H
 #define DTCHECK_WORST_CALL_H
 

@@ -9,13 +9,21 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
     from dtcheck.api.errors import Error as Error
+    from dtcheck.api.operations import check as check
+    from dtcheck.api.operations import pytest_cases as pytest_cases
+    from dtcheck.api.results import Case as Case
+    from dtcheck.api.results import Result as Result
 
 # Workers and the oracle import this package too, so each name is loaded on its first use.
 _MODULES = {
+    "Case": "results",
     "Error": "errors",
+    "Result": "results",
+    "check": "operations",
+    "pytest_cases": "operations",
 }
 
-__all__ = ["Error"]
+__all__ = ["Case", "Error", "Result", "check", "pytest_cases"]
 
 if not TYPE_CHECKING:
 

@@ -45,4 +45,6 @@ def to_html(run: Results, summary: str, ok: bool) -> str:
         "more_plots": len(plots[MAX_PLOTS:]),
         "cases": cases[:MAX_CASES],
     }
-    return report.render("notebook.html", report.Report([run], [], [], None), values, autoescape=True)
+    return report.render(
+        "notebook.html", report.Report([run], [], [], None), values, autoescape=True
+    )

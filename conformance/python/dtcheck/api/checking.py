@@ -60,7 +60,9 @@ class Run:
                 if line.startswith(PRINTED):
                     print(line.removeprefix(PRINTED), file=sys.stderr)
             text = path.read_bytes().decode(errors="replace") if path.exists() else "{}"
-            record = json.loads(text.replace(json.dumps(f"{folder}/", ensure_ascii=False)[1:-1], ""))
+            record = json.loads(
+                text.replace(json.dumps(f"{folder}/", ensure_ascii=False)[1:-1], "")
+            )
             if not record.get("complete"):
                 raise _error(done, folder)
             return record, worst_calls.read_folder(folder)

@@ -1,14 +1,18 @@
-"""`dtcheck.check`: the operations that dtcheck has."""
+"""`dtcheck.check` and `dtcheck.pytest_cases`, for the operations that dtcheck has."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, ParamSpec
 
+from dtcheck.api.errors import Error
 from dtcheck.api.plans import make_plan
 from dtcheck.api.results import Result
 
 File = str | os.PathLike[str]
 Entry = Mapping[str, Any]
+Test = Callable[..., None]
+P = ParamSpec("P")
 
 
 def check(
@@ -63,4 +67,33 @@ def check(
         "supports": supports,
         "dense_operands": dense_operands,
     }
-    return make_plan(selectors, functions | settings).result()
+    try:
+        return make_plan(selectors, functions | settings).result()
+    except Error as error:
+        raise error.with_traceback(None) from error.__cause__  # our frames would only hide it
+
+
+def _takes_arguments_of(
+    _model: Callable[P, object],
+) -> Callable[[Callable[..., Test]], Callable[P, Test]]:
+    return lambda function: function
+
+
+@_takes_arguments_of(check)
+def pytest_cases(*selectors: str, **keywords: Any) -> Test:
+    """Makes a pytest test of each selected case. It takes the arguments of `dtcheck.check`.
+
+        test_cast = dtcheck.pytest_cases("cast/*/bf16", cast=my_cast, known="known.yaml")
+
+    A known failure is an xfail, and what the kernels lack is skipped.
+    """
+    __tracebackhide__ = True
+    from dtcheck.api.pytest_tests import make_tests  # nothing else needs pytest
+
+    caller = sys._getframe(1)
+    try:
+        return make_tests(
+            make_plan(selectors, keywords), caller.f_code.co_filename, caller.f_lineno
+        )
+    except Error as error:
+        raise error.with_traceback(None) from error.__cause__

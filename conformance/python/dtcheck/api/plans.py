@@ -36,7 +36,9 @@ class Plan:
 
     def case_ids(self) -> list[str]:
         """The selected cases, whether or not the backend has them."""
-        listed = {key: self.keywords[key] for key in ("full", "formats", "oracle") if key in self.keywords}
+        listed = {
+            key: self.keywords[key] for key in ("full", "formats", "oracle") if key in self.keywords
+        }
         flags, inline = _flags(listed)
         return Run(flags, self.run.selectors, None, {}, inline).case_ids()
 
@@ -198,8 +200,12 @@ def _kernels(keywords: Mapping[str, Any]) -> tuple[Kernels | None, list[str]]:
         raise Error(f"the backend, of type {type(backend).__name__}, has no operation; {advice}")
     for hook in names.HOOKS:
         if hook in keywords and not callable(keywords[hook]):
-            raise KeywordError(f"{hook} is of type {type(keywords[hook]).__name__}; give a callable")
-    attributes |= {key: keywords[key] for key in (*names.HOOKS, "dense_operands") if key in keywords}
+            raise KeywordError(
+                f"{hook} is of type {type(keywords[hook]).__name__}; give a callable"
+            )
+    attributes |= {
+        key: keywords[key] for key in (*names.HOOKS, "dense_operands") if key in keywords
+    }
     calling = {key: keywords[key] for key in ("arrays", "device", "in_process") if key in keywords}
     return Kernels(functions | given, attributes=attributes, **calling), warnings
 
@@ -213,7 +219,9 @@ def _is_default(key: str, value: object) -> bool:
 def make_plan(selectors: Sequence[object], keywords: Mapping[str, Any]) -> Plan:
     for selector in selectors:
         if not isinstance(selector, str):
-            advice = "name a kernel, as in cast=my_cast" if callable(selector) else "give each apart"
+            advice = (
+                "name a kernel, as in cast=my_cast" if callable(selector) else "give each apart"
+            )
             raise KeywordError(
                 f'a selector is text such as "cast/f32/bf16", not a {type(selector).__name__}; '
                 + advice

@@ -5,24 +5,20 @@ follow it. Under xdist some of those go to other processes, so there a batch sta
 """
 
 import inspect
-import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, ParamSpec
+from typing import Any
 
 import pytest
 
 from dtcheck.api.errors import Error
-from dtcheck.api.operations import check
-from dtcheck.api.plans import Plan, describe_idle, make_plan
+from dtcheck.api.plans import Plan, describe_idle
 from dtcheck.api.results import Case
 
 PARAMETER = "dtcheck_case"
 FIRST_BATCH, FIRST_BATCH_UNDER_XDIST, LARGEST_BATCH = 64, 8, 512
-
-P = ParamSpec("P")
 
 
 @dataclass
@@ -55,14 +51,13 @@ class Suite:
             remarks = [*remarks, *(f"not all was checked: {why}" for why in case.unchecked)]
         if is_listed and case.status != "known":
             remarks = [*remarks, f"unexpected pass: remove {case.id} from the known list"]
-        if case.record.get("unpinned"):
-            remarks = [*remarks, "the known list has no counts, so a listed case can get worse"]
         for remark in remarks:
             warnings.warn_explicit(f"dtcheck: {remark}", UserWarning, self.file, self.line)
         if case.status == "skipped":
             pytest.skip(case.reason)
         if is_listed:
             reason = ": ".join(filter(None, [case.cause, case.reason]))
+            reason += " (listed with no counts)" * case.record.get("unpinned", False)
             item.add_marker(pytest.mark.xfail(reason=reason, strict=False))
         if case.status in ("failed", "known"):
             pytest.fail(str(case), pytrace=False)
@@ -80,7 +75,9 @@ class Suite:
         later = (
             other
             for other in items[items.index(item) + 1 :]
-            if _is_like(other, item) and not _is_long(other) and other.nodeid not in batches.outcomes
+            if _is_like(other, item)
+            and not _is_long(other)
+            and other.nodeid not in batches.outcomes
         )
         batch = [item, *islice(later, 0 if alone else batches.size - 1)]
         batches.following = next((other.nodeid for other in later), "")
@@ -120,31 +117,14 @@ def _test_function(suite: Suite) -> Callable[..., None]:
     return function
 
 
-def _takes_arguments_of(
-    _model: Callable[P, object],
-) -> Callable[[Callable[..., Callable[..., None]]], Callable[P, Callable[..., None]]]:
-    return lambda function: function
-
-
-@_takes_arguments_of(check)
-def pytest_cases(*selectors: str, **keywords: Any) -> Callable[..., None]:
-    """Makes a test of each selected case. It takes the arguments of `dtcheck.check`.
-
-        test_cast = dtcheck.pytest_cases("cast/*/bf16", cast=my_cast, known="known.yaml")
-
-    A known failure is an xfail, and what the kernels lack is skipped.
-    """
-    __tracebackhide__ = True
-    try:
-        plan = make_plan(selectors, keywords)
-        case_ids = plan.case_ids()
-    except Error as error:
-        raise error.with_traceback(None) from None
+def make_tests(plan: Plan, file: str, line: int) -> Callable[..., None]:
+    """`file` and `line` are where the user asks for them."""
+    case_ids = plan.case_ids()
     idle = plan.idle_functions(case_ids)
     if plan.run.kernels and len(idle) == len(plan.run.kernels.functions):
         raise Error(describe_idle(idle[0]))
-    caller = sys._getframe(1)
-    suite = Suite(plan, caller.f_code.co_filename, caller.f_lineno)
     for name in idle:
-        warnings.warn(f"dtcheck: {describe_idle(name)}", stacklevel=2)
-    return pytest.mark.parametrize(PARAMETER, case_ids)(_test_function(suite))
+        warnings.warn_explicit(f"dtcheck: {describe_idle(name)}", UserWarning, file, line)
+    test = _test_function(Suite(plan, file, line))
+    pytest.mark.parametrize(PARAMETER, case_ids)(test)
+    return test

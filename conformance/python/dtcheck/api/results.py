@@ -38,7 +38,9 @@ class Case:
         self.wrong_count: int = fields.wrong
         self.classes: list[runs.Fault] = fields.faults
         self.examples: list[runs.Example] = fields.examples
-        self.unchecked: list[str] = [fields.reason] if self.status == "skipped" else fields.unchecked
+        self.unchecked: list[str] = (
+            [fields.reason] if self.status == "skipped" else fields.unchecked
+        )
         self.derivation: str = fields.derivation
 
     @property
@@ -78,7 +80,7 @@ class Case:
 
     @property
     def outputs(self) -> tuple[Output, ...]:
-        """`expected`, `actual` and `wrong` of each output. Those above are of the first wrong one."""
+        """For each output. `expected`, `actual` and `wrong` are those of the first wrong one."""
         call = self._call
         only = ((call.expected, call.actual, call.wrong),) if call.inputs else ()
         return tuple(Output(*output) for output in call.outputs or only)

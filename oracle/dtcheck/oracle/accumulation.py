@@ -68,7 +68,7 @@ class Terms:
 
 def accumulator_of(dtype: Dtype) -> Dtype:
     """The narrowest that a result of the dtype may be worked out in."""
-    return F64 if dtype.part is F64 else F32
+    return F32 if F32.holds(dtype.part) else F64
 
 
 def _size(values: Array) -> Array:
@@ -197,7 +197,7 @@ def _judged(answer: Answer, terms: Terms, where: Array, exact: Array) -> Answer:
     if dtype.part.bits < 32:
         bounds["bound_narrow"] = np.where(peak > dtype.largest, np.inf, bound_in(dtype))
         missable = ~is_exact_in(dtype)
-    elif dtype is F32 and len(finite) == 2 and terms.allows_tf32:
+    elif dtype.is_twin_of(F32) and len(finite) == 2 and terms.allows_tf32:
         sizes, bits = list(map(_size, finite)), list(map(lowest_bit, finite))
         # Cutting bits off a subnormal costs as much as cutting them off the least normal number.
         raised = [np.where(x > 0, np.maximum(x, F32.least_normal), 0) for x in sizes]

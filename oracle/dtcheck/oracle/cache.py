@@ -138,9 +138,7 @@ class Cache:
 
     def _parts_to_make(self, names: set[str]) -> list[str]:
         """Those that are absent or damaged. It says so, if there are any."""
-        existing = [
-            name for name in self._listed if name in names and (self._parts / name).exists()
-        ]
+        existing = [name for name in sorted(names) if (self._parts / name).exists()]
         damaged = self._missing(existing)
         if damaged:
             self._announce_damage(self._parts / damaged[0])

@@ -67,7 +67,8 @@ _CONVERSIONS = {
 
 
 def _without_code_8(x: Tensor) -> Tensor:
-    return replace(x, data=np.where(x.data == 8, np.uint8(0), x.data)) if x.dtype is E2M1 else x
+    is_f4 = x.dtype.is_twin_of(E2M1)
+    return replace(x, data=np.where(x.data == 8, np.uint8(0), x.data)) if is_f4 else x
 
 
 def _with_one_f4_zero(call: Call, rules: Rules) -> tuple[Answer, ...]:

@@ -134,6 +134,11 @@ class Dtype:
         spans = self.least <= other.least and self.largest >= other.largest
         return spans and self.precision >= other.precision
 
+    def is_twin_of(self, other: "Dtype") -> bool:
+        """Whether each code has the same value in both."""
+        names = ("kind", "bits", "exponent_bits", "mantissa_bits", "bias", "specials")
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
     @property
     def has_inf(self) -> bool:
         return self.specials in (Specials.IEEE, Specials.P3109)

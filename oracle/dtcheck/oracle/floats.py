@@ -3,6 +3,7 @@
 For dtypes of up to 24 bits of precision, f64 holds a product exactly. A quotient or a root either
 is exact too, or lies further from every 25-bit number than f64's rounding can move it. Only a sum
 needs its error term. For f64 itself the hardware rounds to nearest even, and fractions do the rest.
+They do all of it for a described format of more than 24 bits of precision.
 """
 
 import math
@@ -34,30 +35,39 @@ def root(square: Fraction) -> Fraction:
 
 
 def _exactly(
-    exact: Callable[..., Fraction], where: Array, rounding: str, values: Array, *operands: Array
+    exact: Callable[..., Fraction],
+    where: Array,
+    dtype: Dtype,
+    rules: Rules,
+    values: Array,
+    *operands: Array,
 ) -> Array:
     """The f64 `values`, with some computed again in fractions. A zero keeps its sign."""
     values = np.array(values)
     for index in np.flatnonzero(where):
         if result := exact(*(Fraction(float(x.flat[index])) for x in operands)):
-            values.flat[index] = from_fraction(result, F64, rounding)
+            values.flat[index] = from_fraction(result, dtype, rules.rounding)
     return values
+
+
+def _is_long(dtype: Dtype) -> bool:
+    return dtype.precision > F32.precision
 
 
 def _directed(
     exact: Callable[..., Fraction], dtype: Dtype, rules: Rules, values: Array, *operands: Array
 ) -> Array:
-    if dtype is not F64 or rules.rounding == "nearest_even":
+    if not _is_long(dtype) or (dtype is F64 and rules.rounding == "nearest_even"):
         return values
     ordinary = np.all([np.isfinite(x) & (x != 0) for x in operands], axis=0) & ~np.isnan(values)
-    return _exactly(exact, ordinary, rules.rounding, values, *operands)
+    return _exactly(exact, ordinary, dtype, rules, values, *operands)
 
 
 def _sum(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Array:
     total = a + b if dtype is F64 else to_odd(*two_sum(a, b))
     if rules.rounding == "down":
         total = np.where(total == 0, -(-a - b), total)
-    return _directed(operator.add, dtype, rules, total, a, b)
+    return _directed(operator.add, dtype, rules, total, a, b) if dtype is F64 else total
 
 
 def add(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
@@ -92,11 +102,11 @@ def fma(dtype: Dtype, rules: Rules, a: Array, b: Array, c: Array) -> Answer:
         product = multiply(dtype, rules, a, b)
         return add(dtype, rules, product.tensor.floats(), c).mark_as(product)
     values = _sum(dtype, rules, a * b, c)
-    if dtype is F64:
+    if _is_long(dtype):
         ordinary = np.isfinite(a) & np.isfinite(b) & (a != 0) & (b != 0)
         values = np.where(ordinary & np.isinf(c), c, values)
         where = ordinary & np.isfinite(c)
-        values = _exactly(lambda p, q, r: p * q + r, where, rules.rounding, values, a, b, c)
+        values = _exactly(lambda p, q, r: p * q + r, where, dtype, rules, values, a, b, c)
     return encode(values, dtype, rules)
 
 
@@ -118,8 +128,8 @@ def floor_divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     toward_zero = np.rint((a - rest) / b)
     floor = np.copysign(toward_zero - ((rest != 0) & ((a < 0) != (b < 0))), a / b)
     large = ordinary & (np.abs(toward_zero) >= (2.0**50 if dtype is F64 else 2.0**21))
-    if dtype is F64:
-        floor = _exactly(lambda p, q: Fraction(p // q), large, rules.rounding, floor, a, b)
+    if _is_long(dtype):
+        floor = _exactly(lambda p, q: Fraction(p // q), large, dtype, rules, floor, a, b)
     answer = encode(np.where(ordinary, floor, a / b), dtype, rules)
     return _within("floor_divide", large, floor, answer.mark("open", is_open))
 
@@ -129,10 +139,10 @@ def _truncated_quotients(dtype: Dtype, rules: Rules, a: Array, b: Array) -> dict
     quotient = a / b
     # Rounding to f64 may have carried the quotient up to a whole number, or past the last one.
     doubtful = np.isfinite(a) & np.isfinite(b) & (b != 0) & (quotient == np.trunc(quotient))
-    if dtype is not F64:
+    if not _is_long(dtype):
         doubtful &= (np.fmod(a, b) != 0) & (np.abs(quotient) < 2.0**53)
     whole = _exactly(
-        lambda p, q: Fraction(int(p / q)), doubtful, rules.rounding, np.trunc(quotient), a, b
+        lambda p, q: Fraction(int(p / q)), doubtful, dtype, rules, np.trunc(quotient), a, b
     )
     whole = np.where(np.abs(a) < np.abs(b), np.copysign(0, quotient), whole)
     rounded = divide(dtype, rules.but(division="exact"), a, b)
@@ -219,7 +229,7 @@ def clip(dtype: Dtype, rules: Rules, a: Array, low: Array, high: Array) -> Answe
 
 def copysign(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     answer = written(np.copysign(a, b), dtype, rules)
-    answer.tensor.data[np.isnan(a) & np.signbit(b)] |= 1 << dtype.bits - 1
+    answer.tensor.data[np.isnan(a) & np.signbit(b)] |= dtype.sign_bit
     return answer
 
 

@@ -71,4 +71,4 @@ _ERRORS: dict[str, Callable[..., Array]] = {
 
 
 def formula_error(op: str, dtype: Dtype, y: Array, operands: list[Array]) -> Array:
-    return _ERRORS[op](_Steps(F64 if dtype is F64 else F32), y, *operands)
+    return _ERRORS[op](_Steps(F32 if F32.holds(dtype) else F64), y, *operands)

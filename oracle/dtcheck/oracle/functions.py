@@ -1,7 +1,7 @@
 """The functions, such as `exp` and `gelu`: their correctly rounded results, and their bounds.
 
-MPFR computes all results in f64. In a narrower dtype it computes only the special values and those
-whose estimate is too close to call.
+MPFR computes all results in a dtype that f32 does not hold. In the others it computes only the
+special values and those whose estimate is too close to call.
 """
 
 import math
@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from . import precise
-from .dtypes import F64, Dtype
+from .dtypes import F32, F64, Dtype
 from .estimates import ESTIMATES, RELATIVE_ERROR
 from .formula_errors import formula_error
 from .ops import OPS
@@ -59,7 +59,7 @@ def _is_close_call(estimates: Array, dtype: Dtype) -> Array:
 
 def _evaluate(op: str, dtype: Dtype, special: Array, operands: list[Array]) -> tuple[Array, Array]:
     """An f64 for each result, and what it lacks in its own ulps, if that is known."""
-    if dtype is F64:
+    if not F32.holds(dtype):
         return precise.values(op, dtype, operands)
     values, rest = np.full(special.shape, np.nan), np.zeros(special.shape)
     values[~special] = ESTIMATES[op](*(x[~special] for x in operands))

@@ -73,7 +73,7 @@ def _quantize(call: Call, rules: Rules) -> Answer:
     x = x if step is F32 else rounded_to(x, step)
     ratio = x * rounded_to(1 / scale, step) if rules.quantize == "reciprocal" else x / scale
     ratio = rounded_to(ratio, step)
-    if dtype is E2M1:
+    if dtype.is_twin_of(E2M1):
         # ONNX adds the zero point if it has one, which turns -0 into +0; a flushed x is -0 too.
         answer = Answer(_as_small_floats(ratio + 0.0, dtype, rules))
         may_vanish = (ratio == 0) | (np.abs(x) < call.inputs[0].dtype.least_normal)
@@ -86,7 +86,8 @@ def _quantize(call: Call, rules: Rules) -> Answer:
         else:
             codes = to_integral(ratio, rules.rounding) + zero_point
         answer = Answer(_as_integers(np.where(np.isnan(codes), zero_point, codes), dtype))
-    return answer.mark("open", np.isnan(x) & (not is_f8(dtype)))
+    answer.mark("open", np.isnan(x) & (not is_f8(dtype)))
+    return answer.mark("open", (x < 0) & (not dtype.signed))
 
 
 def quantize(call: Call, rules: Rules) -> Answer:
@@ -171,6 +172,7 @@ def _mx_blocks(call: Call, rules: Rules) -> Answers:
         elements.mark("open", codes < -I8.highest)
     else:
         elements = Answer(_as_small_floats(ratio, dtype, rules))
+        elements.mark("open", (x < 0) & (not dtype.signed))
     return elements.mark("open", lost), scales.mark("open", broken | (amax == 0))
 
 

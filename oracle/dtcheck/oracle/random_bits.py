@@ -33,7 +33,8 @@ class Random:
         return splitmix64(self._seed, self._used - count, count).reshape(shape)
 
     def integers(self, low: int, high: int, shape: Shape) -> Array:
-        """From `low` to `high`, both included."""
+        """From `low` to `high`, both included; or `low`, if a tiny format leaves none."""
+        high = max(high, low)
         return np.asarray((self.words(shape) % (high - low + 1)).astype(np.int64) + low)
 
     def uniform(self, low: float, high: float, shape: Shape) -> Array:

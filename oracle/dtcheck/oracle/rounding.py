@@ -109,6 +109,8 @@ def _to_grid(values: Array, dtype: Dtype, mode: str) -> Array:
     """Rounds as if the exponent had no upper limit."""
     spacing = ulp(values, dtype)
     steps = values / spacing
+    if dtype.least > 1:  # the quotient may underflow
+        steps = np.where((steps == 0) & (values != 0), np.copysign(F64.least, values), steps)
     whole = to_integral(steps, mode)
     if mode == "nearest_even" and dtype.mantissa_bits == 0:
         # Every significand is 1, so a tie goes to the even code, as in IEEE P3109.
@@ -138,9 +140,7 @@ def _stays_finite(values: Array, dtype: Dtype, rules: Rules) -> Any:
 def _encode_scale(values: Array, dtype: Dtype, rules: Rules, saturate: bool) -> Answer:
     nan = np.isnan(values)
     clamps = saturate or dtype.specials is Specials.FINITE
-    ceiling = (
-        dtype.largest if clamps else 2 * dtype.largest
-    )  # the latter has the code of inf or NaN
+    ceiling = dtype.largest * (1 if clamps else 2)  # the latter has the code of inf or NaN
     half, exponent = np.frexp(np.clip(np.where(nan, 1.0, values), dtype.least, ceiling))
     bump = {"nearest": half >= 0.75, "up": half > 0.5, "down": False}[rules.e8m0_rounding]
     lost = nan if saturate else ~(values > 0)

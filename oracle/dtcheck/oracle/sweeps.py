@@ -16,6 +16,7 @@ from .tensor import Answer, Array, Call, wrapped
 
 CHECKSUMS = Path(__file__).with_name("sweep_checksums.npz")
 CELL = 1 << 16
+_SWEPT_PAIRS = ("add", "subtract", "multiply", "divide")
 Ranges = tuple[tuple[int, int], ...]
 
 
@@ -70,7 +71,7 @@ def _catalog() -> list[Sweep]:
     return [
         *(Sweep("cast", source, target) for source in sources for target in of_kind(Kind.REALS)),
         Sweep("sqrt", F32, F32),
-        *(Sweep(op, d, d) for op in ("add", "subtract", "multiply", "divide") for d in halves),
+        *(Sweep(op, d, d) for op in _SWEPT_PAIRS for d in halves),
     ]
 
 
@@ -100,6 +101,11 @@ def sweeps_of(formats: Sequence[Dtype]) -> Iterator[Sweep | FunctionSweep]:
     """Of the formats of the user's own. They have no checksums, so the reference checks them."""
     for dtype in formats:
         yield from (Sweep("cast", DTYPES[name], dtype) for name in ("f32", "i32", "u32"))
+        if dtype.bits == 16:
+            yield from (Sweep(op, dtype, dtype) for op in _SWEPT_PAIRS)
+        if dtype.bits == 32:
+            yield from (Sweep("cast", dtype, target) for target in (*of_kind(Kind.REALS), *formats))
+            yield Sweep("sqrt", dtype, dtype)
 
 
 @cache

@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..accumulation import accumulator_of
 from ..complexes import combined
-from ..dtypes import F32, F64, Dtype, Kind, Specials
+from ..dtypes import Dtype, Kind, Specials
 from ..random_bits import Random, Shape
 from ..rounding import nearest
 from ..tensor import Array, Tensor, from_parts, wrapped
-from .samples import finite
+from .samples import finite, unsigned_if_need_be
 
 
 def held(dtype: Dtype, values: Array) -> Tensor:
@@ -19,6 +20,7 @@ def held(dtype: Dtype, values: Array) -> Tensor:
         return from_parts(dtype, held(dtype.part, values.real), held(dtype.part, values.imag))
     if dtype.is_a(Kind.WHOLE):
         return wrapped(dtype, np.asarray(values).astype(np.int64))
+    values = unsigned_if_need_be(values, dtype)
     return nearest(np.where(np.isinf(values), values, finite(values, dtype).floats()), dtype)
 
 
@@ -32,14 +34,14 @@ def ceiling(dtype: Dtype, length: int) -> float:
     """A power of two, so many of which overflow no accumulator that can overflow."""
     part = dtype.part
     if part.specials is Specials.FINITE:
-        return 2.0**part.emax
+        return 2.0 ** min(part.emax, 4)
     return 2.0 ** min(part.emax - length.bit_length(), 4)
 
 
 def within_range(dtype: Dtype, rows: Array) -> Array:
     """Keeps only some terms, where so many of the least value would overflow."""
     length = rows.shape[-1]
-    step = max(int(dtype.part.least / ceiling(dtype, length)), 1)
+    step = int(min(max(dtype.part.least / ceiling(dtype, length), 1), length))
     return rows if step == 1 else np.where(np.arange(length) % step == 0, rows, 0)
 
 
@@ -50,7 +52,7 @@ def level(dtype: Dtype, length: int) -> float:
 
 def spare_digits(dtype: Dtype, length: int) -> int:
     """How many bits the terms may span if their sum is to be exact in a wide accumulator."""
-    return (F64 if dtype.part is F64 else F32).precision - length.bit_length() - 2
+    return accumulator_of(dtype).precision - length.bit_length() - 2
 
 
 def on_grid(dtype: Dtype, random: Random, shape: Shape, top: float, digits: int) -> Array:

@@ -32,16 +32,28 @@ FORMS: tuple[tuple[shapes.Shape, int], ...] = (
 def cases() -> Iterator[Case]:
     for source in OPS["mx_quantize"].takes:
         for dtype in MX_ELEMENTS:
-            yield case(("mx_quantize", source, dtype, "values"), _mx_values, source, dtype)
-            yield case(("mx_quantize", source, dtype, "layout"), _mx_layout, source, dtype)
+            yield from mx_quantization(source, dtype)
     for op in ("mx_dequantize", "nvfp4_dequantize"):
         for dtype in OPS[op].takes:
-            yield case((op, dtype, "values"), _scaled_values, op, dtype)
-            yield case((op, dtype, "layout"), _scaled_layout, op, dtype)
+            yield from scaled_elements(op, dtype)
     for op in ("pack", "unpack"):
         for dtype in SUB_BYTE:
-            yield case((op, dtype, "values"), _packing_values, op, dtype)
-            yield case((op, dtype, "layout"), _packing_layout, op, dtype)
+            yield from packing(op, dtype)
+
+
+def mx_quantization(source: Dtype, dtype: Dtype) -> Iterator[Case]:
+    yield case(("mx_quantize", source, dtype, "values"), _mx_values, source, dtype)
+    yield case(("mx_quantize", source, dtype, "layout"), _mx_layout, source, dtype)
+
+
+def scaled_elements(op: str, dtype: Dtype) -> Iterator[Case]:
+    yield case((op, dtype, "values"), _scaled_values, op, dtype)
+    yield case((op, dtype, "layout"), _scaled_layout, op, dtype)
+
+
+def packing(op: str, dtype: Dtype) -> Iterator[Case]:
+    yield case((op, dtype, "values"), _packing_values, op, dtype)
+    yield case((op, dtype, "layout"), _packing_layout, op, dtype)
 
 
 def _largest(dtype: Dtype) -> float:
@@ -78,7 +90,8 @@ def _mx_blocks(source: Dtype, dtype: Dtype, random: Random) -> Array:
 
 
 def _mx_values(source: Dtype, dtype: Dtype) -> Iterator[Check]:
-    x = nearest(_mx_blocks(source, dtype, Random("mx", source, dtype)), source)
+    values = _mx_blocks(source, dtype, Random("mx", source, dtype))
+    x = nearest(values if dtype.signed else np.abs(values), source)
     elements, scales = compute(Call("mx_quantize", (x,), dtype, axis=1))
     is_open = elements.marked("open").any(axis=1) | scales.marked("open")[:, 0]
     for rows, axis in ((x[~is_open], 1), (x[~is_open][::4], 0), (x[is_open], 1)):
@@ -139,7 +152,10 @@ def _packing_values(op: str, dtype: Dtype) -> Iterator[Check]:
     """Every code at every place in a byte, and beside every other."""
     codes = all_codes(dtype)
     pairs = Tensor(dtype, np.stack(np.meshgrid(codes.data, codes.data), axis=-1).ravel())
-    return (_packing(op, joined(codes[:shift], pairs)) for shift in range(4))
+    return (
+        _packing(op, joined(codes[np.arange(shift) % codes.data.size], pairs))
+        for shift in range(8 if dtype.bits % 2 else 4)
+    )
 
 
 def _packing_layout(op: str, dtype: Dtype) -> Iterator[Check]:

@@ -30,13 +30,17 @@ TRIPLE_BROADCASTS = (((67,), (), ()), ((3, 67), (67,), (3, 1)))
 def cases() -> Iterator[Case]:
     for op in of_form("elementwise"):
         for dtype in op.takes:
-            name = (op.name, dtype, dtype) if op.inputs == 2 else (op.name, dtype)
-            yield case((*name, "values"), _values, op, dtype)
-            if op.inputs == 1:
-                yield case((*name, "layout"), no_checks)
-            else:
-                yield case((*name, "layout"), _broadcasts, op, dtype)
-                yield case((op.name, dtype, "scalar", "values"), scalars.checks, op, dtype)
+            yield from cases_of(op, dtype)
+
+
+def cases_of(op: Op, dtype: Dtype) -> Iterator[Case]:
+    name = (op.name, dtype, dtype) if op.inputs == 2 else (op.name, dtype)
+    yield case((*name, "values"), _values, op, dtype)
+    if op.inputs == 1:
+        yield case((*name, "layout"), no_checks)
+    else:
+        yield case((*name, "layout"), _broadcasts, op, dtype)
+        yield case((op.name, dtype, "scalar", "values"), scalars.checks, op, dtype)
 
 
 def _with_condition(

@@ -28,7 +28,7 @@ def singles(op: str, dtype: Dtype) -> list[Tensor]:
     """
     if dtype.bits <= 8:
         return [operands.singles(op, dtype)]
-    if dtype.bits == 16:
+    if dtype.bits <= 16:
         return _every_input(dtype)
     return _mixed_and_ordered(_hard_inputs(op, dtype))
 
@@ -155,11 +155,11 @@ def _nearest_to_quarter_turns(dtype: Dtype, least_gap: float) -> Array:
     stays `least_gap` quarter turns away.
     """
     bits, found = 4 * dtype.precision, []
-    scaled = scaled_two_over_pi(dtype.emax + bits)
+    scaled = scaled_two_over_pi(max(dtype.emax + bits, 0))
     for exponent in range(1 - dtype.precision, dtype.emax - dtype.mantissa_bits + 1):
         a, b = 1 << bits, (scaled >> dtype.emax - exponent) % (1 << bits)
         before, last = 0, 1
-        while (following := a // b * last + before) < 1 << dtype.precision:
+        while b and (following := a // b * last + before) < 1 << dtype.precision:
             if a % b < least_gap * 2**bits and math.ldexp(following, exponent) >= HUGE_ANGLE:
                 break
             a, b, before, last = b, a % b, last, following
@@ -211,7 +211,7 @@ def pairs(op: str, dtype: Dtype) -> Pairs:
     if dtype.bits <= 8:
         return usual
     random = Random("function", op, dtype)
-    count = 16 * COUNT if dtype.bits == 16 else 4 * COUNT
+    count = 16 * COUNT if dtype.bits <= 16 else 4 * COUNT
     hard = (_sums_of_exponentials if op == "logaddexp" else _sides)(dtype, random)
     a, b = (np.concatenate(side) for side in zip(*hard, strict=True))
     swap = random.integers(0, 1, a.size) == 1

@@ -11,7 +11,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..dtypes import F32, F64, Dtype, Kind, Specials
+from ..accumulation import accumulator_of
+from ..dtypes import Dtype, Kind, Specials
 from ..random_bits import Random
 from ..tensor import Array, Tensor
 from .addends import held, level_rows
@@ -29,6 +30,8 @@ def exponents(dtype: Dtype) -> tuple[int, int]:
     """Of the least normal power of two, and of the greatest."""
     if dtype.is_a(Kind.INTEGERS):
         return 0, precision(dtype) - 1
+    if dtype.exponent_bits == 1:  # evenly spaced, as integers are
+        return dtype.emin - dtype.mantissa_bits, dtype.emax
     return dtype.part.emin, dtype.part.emax
 
 
@@ -39,7 +42,7 @@ def cut(integers: Array, digits: int) -> Array:
 
 
 def _is_unsigned(dtype: Dtype) -> bool:
-    return dtype.kind is Kind.UNSIGNED
+    return dtype.kind is Kind.UNSIGNED or not dtype.signed
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Lines:
 
     @property
     def wide(self) -> Dtype:
-        return F64 if self.result.part is F64 else F32
+        return accumulator_of(self.result)
 
     @property
     def fraction_bits(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..dtypes import DTYPES, F16, F32, I8, U8, Dtype, Kind, Specials
+from ..dtypes import DTYPES, F16, F32, I8, U8, Dtype, Kind
 from ..ops import OPS
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
@@ -41,9 +41,13 @@ MIXED = [(U8, I8), (F16, F32), (F32, F16), (DTYPES["bf16"], F32), (F32, DTYPES["
 
 def cases() -> Iterator[Case]:
     for a, b in [(dtype, dtype) for dtype in OPS["matmul"].takes] + MIXED:
-        values = _integer_values if a.is_a(Kind.INTEGERS) else _float_values
-        for check, factors in (("values", values), ("layout", _layout)):
-            yield case(("matmul", a, b, check), _checks, factors, a, b)
+        yield from cases_of(a, b)
+
+
+def cases_of(a: Dtype, b: Dtype) -> Iterator[Case]:
+    values = _integer_values if a.is_a(Kind.INTEGERS) else _float_values
+    for check, factors in (("values", values), ("layout", _layout)):
+        yield case(("matmul", a, b, check), _checks, factors, a, b)
 
 
 def _factors(make: Callable[..., Factors], a: Dtype, b: Dtype) -> Factors:
@@ -135,7 +139,7 @@ def _edges(a: Dtype, b: Dtype) -> Factors:
     mixer = held(b, np.array([[1.0, 0, -1, 1], [1, 1, 1, 0]]))  # a zero does not hide inf or NaN
     if a.nan_code:
         rows = [[math.nan, 1], [1, math.nan], [1, 2]]
-        if a.specials is Specials.IEEE:
+        if a.has_inf:
             rows += [[math.inf, 1], [2, -math.inf], [math.inf, math.inf]]
         yield held(a, np.array(rows)), mixer
     yield held(a, np.array([[-0.0, -0.0], [1, 1]])), mixer

@@ -24,10 +24,14 @@ def cases() -> Iterator[Case]:
     for source in OPS["choose_qparams"].takes:
         for codes in (*INTEGER_CODES, *F8_CODES):
             if source is F32 or codes.name not in RARE_CODES:
-                name = ("choose_qparams", source, codes)
-                values = _f8_values if codes.is_a(Kind.FLOATS) else _integer_values
-                yield case((*name, "values"), values, source, codes)
-                yield case((*name, "layout"), _layout, source, codes)
+                yield from cases_of(source, codes)
+
+
+def cases_of(source: Dtype, codes: Dtype) -> Iterator[Case]:
+    name = ("choose_qparams", source, codes)
+    values = _f8_values if codes.is_a(Kind.FLOATS) else _integer_values
+    yield case((*name, "values"), values, source, codes)
+    yield case((*name, "layout"), _layout, source, codes)
 
 
 def _qparams(x: Tensor, codes: Dtype, symmetric: bool) -> Check:

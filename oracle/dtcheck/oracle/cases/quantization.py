@@ -14,7 +14,7 @@ from . import qparams, shapes, weight_blocks
 from .affine_codes import hard_codes, middle_code, ties
 from .affine_stems import Stem, stems
 from .case import Case, Check, added_later, answered, case
-from .samples import both_signs, finite, landmarks, stepped, with_neighbours
+from .samples import both_signs, finite, landmarks, offset_from_one, stepped, with_neighbours
 
 # Powers of two give exact ties. So do small odd numbers, whose reciprocals are inexact.
 SCALES = (1.0, 0.5, 5 / 255, 0.1, 7 / 8, 41 / 64, 3.0, 1e30)
@@ -37,9 +37,13 @@ MOST_TIES = 64  # in a row of a case that release 0.1.0 did not have
 
 def cases() -> Iterator[Case]:
     for stem in stems():
-        yield case((*stem.name, "values"), _values, stem)
-        yield case((*stem.name, "layout"), _layout, stem)
+        yield from cases_of(stem)
     yield from qparams.cases()
+
+
+def cases_of(stem: Stem) -> Iterator[Case]:
+    yield case((*stem.name, "values"), _values, stem)
+    yield case((*stem.name, "layout"), _layout, stem)
 
 
 def _zero_points(codes: Dtype, random: Random, shape: shapes.Shape) -> Tensor:
@@ -157,9 +161,11 @@ def _dequantize_inputs(stem: Stem) -> Iterator[tuple[Tensor, ...]]:
 def _products_beside_ties(stem: Stem, random: Random) -> tuple[Tensor, ...]:
     """Scales made to measure put each product so near a tie of the result that f32 rounds to it."""
     q = wrapped(stem.codes, random.integers(3, min(2**stem.codes.bits - 1, 100), (64, 1)))
+    if stem.codes.is_described:  # some of those codes may be 0, negative or not finite
+        q = wrapped(stem.codes, random.integers(1, stem.codes.largest_code, q.shape))
     steps = q.floats() if stem.codes.is_a(Kind.FLOATS) else q.integers()
     below = finite(random.uniform(1, 4, q.shape), stem.floats).floats()
-    scales = nearest(((below + ulp(below, stem.floats) / 2) / steps).ravel(), F32)
+    scales = _positive(nearest(((below + ulp(below, stem.floats) / 2) / steps).ravel(), F32))
     return q[:, [0, 0]], scales, wrapped(I32, np.zeros(scales.shape))
 
 
@@ -188,7 +194,8 @@ def _layout(stem: Stem) -> Iterator[Check]:
         random = Random("quantized layout", shape)
         each = () if axis is None else shapes.cut(shape, axis, block) if block else (shape[axis],)
         if stem.quantizes:  # quarters, so that half of the scales meet ties in every lane
-            x = finite(random.integers(-reach, reach, shape) / 4, stem.floats)
+            quarters = random.integers(-reach, reach, shape)
+            x = finite(np.ldexp(quarters / 4, offset_from_one(stem.codes)), stem.floats)
         else:
             x = wrapped(stem.codes, random.words(shape))
         scales = nearest(random.choice([0.5, 0.1, 1, 7 / 8, 2, 0.3], each), stem.scale)

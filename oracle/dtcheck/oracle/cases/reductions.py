@@ -6,8 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from ..dtypes import BOOL, F16, F32, F64, Dtype, Kind, Specials
-from ..ops import original
+from ..accumulation import accumulator_of
+from ..dtypes import BOOL, F16, F32, Dtype, Kind, Specials
+from ..ops import Op, original
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped
 from . import samples, shapes
@@ -33,8 +34,12 @@ LONG = 4096  # 64 lanes still have 64 terms each
 def cases() -> Iterator[Case]:
     for op in original("reduce"):
         for dtype in op.takes:
-            yield case((op.name, dtype, "values"), _values, op.name, dtype)
-            yield case((op.name, dtype, "layout"), _layout, op.name, dtype)
+            yield from cases_of(op, dtype)
+
+
+def cases_of(op: Op, dtype: Dtype) -> Iterator[Case]:
+    yield case((op.name, dtype, "values"), _values, op.name, dtype)
+    yield case((op.name, dtype, "layout"), _layout, op.name, dtype)
 
 
 def _along(op: str, rows: Tensor, both_axes: bool) -> Iterator[Check]:
@@ -65,7 +70,7 @@ def _values(op: str, dtype: Dtype) -> Iterator[Check]:
 def _cancelling_sums(op: str, dtype: Dtype) -> Iterator[Check]:
     """Exact with 23 fraction bits. With fewer they are wrong, even in a narrow result."""
     part = dtype.part
-    bits = (F64 if part is F64 else F32).mantissa_bits - (dtype.kind is Kind.COMPLEX)
+    bits = accumulator_of(dtype).mantissa_bits - (dtype.kind is Kind.COMPLEX)
     for length in (128, 1024) if part.bits <= 16 or dtype is F32 else (128,):
         least = part.least * length if op == "mean" else part.least_normal / 2
         unit = max(least, 2.0**-14 if part.bits > 8 else part.least_normal / 2)
@@ -158,7 +163,7 @@ def _long_rows(dtype: Dtype, grid: Array, random: Random) -> Array:
 def sum_edges(op: str, dtype: Dtype) -> Iterator[Tensor]:
     if dtype.nan_code:
         rows = [[1, math.nan], [math.nan, 1], [1, 2]]
-        if dtype.specials is Specials.IEEE:
+        if dtype.has_inf:
             rows += [[math.inf, 1], [1, -math.inf], [math.inf, -math.inf], [math.inf, math.inf]]
         yield held(dtype, np.array(rows))
     yield held(dtype, np.array([[-0.0, -0.0], [0.0, -0.0], [1, -1]]))

@@ -19,12 +19,20 @@ _LENGTHS = (1, 2, 3, 4, 7, 8, 15, 16, 17, 31, 32, 33, 64, 65, 127, 128, 131)
 _MATRICES: tuple[tuple[shapes.Shape, int], ...] = (((5, 67), 0), ((37, 7), 0), ((7, 37), 1))
 
 
+def operations() -> list[Op]:
+    forms = ("reduce", "along_axis", "norm")
+    return [op for op in OPS.values() if op.form in forms and op not in original("reduce")]
+
+
 def cases() -> Iterator[Case]:
-    for op in OPS.values():
-        if op.form in ("reduce", "along_axis", "norm") and op not in original("reduce"):
-            for dtype in op.takes:
-                yield case((op.name, dtype, "values"), _values, op, dtype)
-                yield case((op.name, dtype, "layout"), _layout, op, dtype)
+    for op in operations():
+        for dtype in op.takes:
+            yield from cases_of(op, dtype)
+
+
+def cases_of(op: Op, dtype: Dtype) -> Iterator[Case]:
+    yield case((op.name, dtype, "values"), _values, op, dtype)
+    yield case((op.name, dtype, "layout"), _layout, op, dtype)
 
 
 def _check(op: Op, x: Tensor, axis: int | None, epsilon: float = row_inputs.EPSILONS[0]) -> Check:

@@ -24,8 +24,25 @@ def from_integers(dtype: Dtype, numbers: Iterable[int]) -> Tensor:
     return wrapped(dtype, np.array([n % 2**64 for n in numbers if low <= n <= high], np.uint64))
 
 
+def offset_from_one(dtype: Dtype) -> int:
+    """0, unless the bias of a described format keeps it from the everyday numbers, which most
+    inputs are. Then the exponent of the middle of its range."""
+    if not dtype.is_described:
+        return 0
+    low = dtype.emin - dtype.mantissa_bits
+    middle = (low + dtype.emax) // 2
+    is_usual = low <= max(low - middle + 2, -4) and dtype.emax >= min(dtype.emax - middle - 2, 3)
+    return 0 if is_usual and low <= 0 <= dtype.emax else middle
+
+
+def unsigned_if_need_be(values: Array, dtype: Dtype) -> Array:
+    """In a described format with no sign, magnitudes are better inputs than a row of zeros."""
+    return np.abs(values) if dtype.is_described and not dtype.signed else values
+
+
 def finite(values: Array, dtype: Dtype) -> Tensor:
     """The nearest finite numbers of a float dtype."""
+    values = unsigned_if_need_be(values, dtype)
     return encode(np.asarray(values, np.float64), dtype, saturate=True).tensor
 
 

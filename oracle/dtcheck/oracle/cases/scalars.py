@@ -8,7 +8,7 @@ import numpy as np
 
 from ..casts import cast
 from ..compute import compute
-from ..dtypes import BOOL, C128, E8M0, F16, F64, I64, U64, Dtype, Kind, Specials
+from ..dtypes import BOOL, C128, F16, F64, I64, U64, Dtype, Kind
 from ..elementwise import meets_narrow_float
 from ..ops import CONDITION, Gives, Op
 from ..random_bits import Random
@@ -63,7 +63,7 @@ def _limits(dtype: Dtype) -> list[tuple[Number, Number]]:
         return [(dtype.lowest + 1, dtype.highest - 1), (dtype.lowest, dtype.highest - 1)]
     if dtype.is_a(Kind.INTEGERS):
         return [(0, 6), (dtype.lowest + 1, dtype.highest - 1)]
-    one_sided = [(-math.inf, 0.5)] if dtype.specials is Specials.IEEE else []
+    one_sided = [(-math.inf, 0.5)] if dtype.has_inf else []
     return [(0, 6), (-0.1, 2.7), *one_sided]
 
 
@@ -110,7 +110,7 @@ def _numbers(op: Op, dtype: Dtype) -> list[Number]:
     if dtype.is_a(Kind.FLOATS):
         numbers = _float_numbers(op, dtype)
         # Where the scalar's own cast is a choice, or moves a bound, it has to be exact.
-        must_fit = dtype is E8M0 or op.is_function
+        must_fit = dtype.kind is Kind.SCALE or op.is_function
         return [n for n in numbers if not must_fit or _holds(dtype, n)] or [2.0]
     integers = [3, dtype.lowest + 1 if dtype.lowest else dtype.highest]
     if op.name == "clip":
@@ -130,7 +130,7 @@ def _float_numbers(op: Op, dtype: Dtype) -> list[Number]:
     if op.name == "copysign":
         return [2.0, -0.0 if dtype.has_negative_zero else -1.0]
     if op.name == "nextafter":
-        return [0.0, math.inf if dtype.specials is Specials.IEEE else 2.0]
+        return [0.0, math.inf if dtype.has_inf else 2.0]
     if op.name in ("trunc_divide", "fmod"):
         return [0.1, -3]
     if op.gives is not Gives.ARITHMETIC and op.gives is not Gives.FLOAT:
@@ -149,7 +149,7 @@ def with_precision_choice(call: Call) -> tuple[Call, Answer]:
     (answer,) = compute(call)
     if not meets_narrow_float(call):
         return call, answer
-    is_scale = answer.tensor.dtype is E8M0
+    is_scale = answer.tensor.dtype.kind is Kind.SCALE
     keep = np.ones(answer.tensor.shape, bool)
     for rounding in VALUES["e8m0_rounding"][: None if is_scale else 1]:
         rules = Rules(e8m0_rounding=rounding)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..accumulation import accumulator_of
-from ..dtypes import BF16, BOOL, F16, F32, Dtype, Kind, Specials
+from ..dtypes import BF16, BOOL, F16, F32, Dtype, Kind
 from ..random_bits import Random, Shape
 from ..tensor import Array, Tensor
 from . import samples
@@ -21,7 +21,7 @@ def contenders(dtype: Dtype) -> Iterator[Tensor]:
     yield from extremes(dtype, random)
     yield held(dtype, random.integers(0, 1 if dtype is BOOL else 2, (16, 37)) * 1.0)  # ties
     if dtype.is_a(Kind.FLOATS):
-        tops = [dtype.largest, *([math.inf] if dtype.specials is Specials.IEEE else [])]
+        tops = [dtype.largest, *([math.inf] if dtype.has_inf else [])]
         yield held(dtype, np.repeat(samples.both_signs(np.array(tops))[:, None], 37, axis=1))
         others = np.repeat([[-1.0], [1.0]], 8, axis=0)
         yield held(
@@ -124,7 +124,7 @@ def _float_factors(dtype: Dtype, random: Random) -> Iterator[Array]:
     yield np.array([[0.0, 2], [-0.0, 2], [0.0, -2], [-0.0, -2], [-0.0, -0.0], [-1, -1]])
     if dtype.nan_code:
         rows = [[1, math.nan], [math.nan, 0], [1, 2]]
-        if dtype.specials is Specials.IEEE:
+        if dtype.has_inf:
             rows += [[math.inf, -2], [-math.inf, -math.inf], [0, math.inf], [0.5, math.inf]]
         yield np.array(rows)
     least, normal, top = dtype.least, dtype.least_normal, dtype.largest

@@ -74,7 +74,9 @@ def _float_calls(
     yield Call("matmul", made.operands(*made.graded_steps()))
     if made.result.bits <= 32:
         made = lines(1024)
-        yield Call("matmul", made.operands(*made.graded_levels()))
+        rows, columns = made.graded_levels()
+        if rows:
+            yield Call("matmul", made.operands(rows, columns))
     made = lines(LONGEST)
     rows = [made.highest_hill(ROWS)]
     if made.result.specials is Specials.NAN_ONLY:

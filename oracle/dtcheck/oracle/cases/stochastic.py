@@ -24,9 +24,13 @@ def cases() -> Iterator[Case]:
     for source in (F32, F16, BF16):
         for target in of_kind(Kind.FLOAT | Kind.SMALL_FLOAT):
             if target.precision < source.precision:
-                stem = ("cast_stochastic", source, target)
-                yield case((*stem, "values"), _checks, source, target)
-                yield case((*stem, "layout"), no_checks)
+                yield from cases_of(source, target)
+
+
+def cases_of(source: Dtype, target: Dtype) -> Iterator[Case]:
+    stem = ("cast_stochastic", source, target)
+    yield case((*stem, "values"), _checks, source, target)
+    yield case((*stem, "layout"), no_checks)
 
 
 def _checks(source: Dtype, target: Dtype) -> Iterator[Check]:
@@ -51,10 +55,16 @@ def _above(numbers: Array, parts: Array, source: Dtype, target: Dtype) -> Tensor
     return samples.finite(np.trunc(values / spacing) * spacing, source)
 
 
+def _one(source: Dtype, target: Dtype) -> float:
+    """1, or else the nearest power of two that is normal in a described target."""
+    return 2.0 ** max(min(0, target.emax), target.emin, source.emin)
+
+
 def _edges(source: Dtype, target: Dtype) -> Array:
     """Numbers of the target, after which come its binades' edges and the ends of its range."""
     step = 2.0**-target.mantissa_bits
-    normal = [1, 1 + step, 2 - step, 2, target.least_normal, target.largest]
+    one = _one(source, target)
+    normal = [one, one * (1 + step), one * (2 - step), 2 * one, target.least_normal, target.largest]
     subnormal = [0, target.least, target.least_normal - target.least]
     numbers = np.array(normal + subnormal)
     return np.asarray(numbers[numbers < source.largest])
@@ -81,18 +91,18 @@ def _wide_inputs(source: Dtype, target: Dtype) -> Tensor:
 
 
 def _repeated_inputs(source: Dtype, target: Dtype, bit_count: int) -> Iterator[tuple[Tensor, int]]:
-    room = _room(source, target, bit_count)
+    room, one = _room(source, target, bit_count), _one(source, target)
     if room:
         yield _telling_inputs(source, target, bit_count)[:room], 2**bit_count
     if bit_count > 8:  # a sample of the random values, for each sign and range
-        numbers = np.repeat([1, -1, target.least, -target.least], 3)
+        numbers = np.repeat([one, -one, target.least, -target.least], 3)
         yield _above(numbers, np.tile([0.124, 0.49, 0.88], 4), source, target), 2**10
     if not room:  # fractions just below 2^-5, 2^-7 and 2^-9, which too few bits never round away
-        number = 1.0 if source is F32 else 0.0
+        number = one if source is F32 else 0.0
         yield _above(np.array([number, -number]), np.array([0.031, 0.0077]), source, target), 2**13
         yield _above(np.array([number]), np.array([0.00194]), source, target), 2**15
         # Near 1 the draws vary little, so odds that are off by a few percent show soonest.
-        yield _above(np.array([1.0, -1.0]), np.array([0.88, 0.88]), source, target), 2**15
+        yield _above(np.array([one, -one]), np.array([0.88, 0.88]), source, target), 2**15
 
 
 def _room(source: Dtype, target: Dtype, bit_count: int) -> int:

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from ctypes import addressof, c_int32, create_string_buffer, sizeof
 from types import ModuleType
 
-from dtcheck.backends import abi, dequantized, errors, names, newer_calls, views
+from dtcheck.backends import (
+    abi,
+    adapters,
+    dequantized,
+    described,
+    errors,
+    names,
+    newer_calls,
+    views,
+)
 from dtcheck.backends.arguments import ARGUMENTS
 from dtcheck.backends.functions import Function, Warn
 
@@ -49,6 +58,8 @@ class Bridge:
             for name, function in self._functions.items()
         }
         self._supports = getattr(module, "supports", None)
+        origins = (module.__name__, getattr(self._supports, "__module__", None) or "")
+        self._is_adapter = any(name.startswith(f"{adapters.__name__}.") for name in origins)
         self._threads_hook = getattr(module, "set_threads", None)
         self._threads_were_set = False
         self._threads_error: BaseException | None = None
@@ -81,6 +92,10 @@ class Bridge:
             wanted = op.name if op else "for this operation"
             hint = f": {self._hints[wanted]}" if wanted in self._hints else ""
             raise NotImplementedError(f"{self._name} has no function {wanted}{hint}")
+        if self._is_adapter and (formats := views.described_ids(call)):
+            # The library would take the bits for integers.
+            name = described.name_of(views.NUMPY_DTYPES[formats[0]])
+            raise NotImplementedError(f"{self._name} has no dtype for the described format {name}")
         return op, self._functions[op.name]
 
     def _check_support(self, call: int) -> None:
@@ -104,7 +119,7 @@ class Bridge:
             raise errors.bug_in("supports", error) from error
         if answer is None:
             self._warn("supports returned None, which skips; return True or False on every path")
-        listed = ", ".join(map(str, dtypes))
+        listed = ", ".join(map(described.name_of, dtypes))
         raise NotImplementedError(f"{self._name} does not support {op.name} of {listed}")
 
     def _set_threads(self, count: int) -> None:

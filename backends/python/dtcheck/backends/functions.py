@@ -43,8 +43,8 @@ def _out_parameter(function: Any, positional: int) -> inspect.Parameter | None:
     return out if unfilled or out.kind is out.KEYWORD_ONLY else None
 
 
-def _scratch_like(array: Any) -> Any:
-    room = np.zeros(array.size + 2 * _TRIAL_MARGIN, array.dtype)
+def _scratch_like(array: Any, dtype: np.dtype[Any]) -> Any:
+    room = np.zeros(array.size + 2 * _TRIAL_MARGIN, dtype)
     return room[_TRIAL_MARGIN:-_TRIAL_MARGIN].reshape(array.shape)
 
 
@@ -54,6 +54,13 @@ def _stand_ins(call: int, op: abi.Operation) -> list[Any]:
         # Beside a tensor's 1, any other limit could put low above high, which may be refused.
         operands[1:] = [x if isinstance(x, np.ndarray) else type(x)(1) for x in operands[1:]]
     return operands
+
+
+def _format_stored_as(dtype: np.dtype[Any], call: int, op: abi.Operation) -> int | None:
+    """The operands' described format, if the result can be that. numpy drops metadata easily."""
+    if op.gives in ("COMPARISON", "TRUTH", "INDEX"):
+        return None
+    return next((n for n in views.described_ids(call) if views.NUMPY_DTYPES[n] == dtype), None)
 
 
 class Function:
@@ -124,7 +131,7 @@ class Function:
             found = "None" if result is None else dtype
             message = f"{op.name} returned {found}, which is no tensor dtype"
             raise Failure(BUG | abi.ERROR_DTYPE, message)
-        return _DTYPE_IDS[dtype]
+        return _format_stored_as(dtype, call, op) or _DTYPE_IDS[dtype]
 
     def trial(self, call: int, operands: list[Any], whole: bool) -> Any:
         """Calls it on stand-ins that have one element each, or if `whole` the call's own shapes."""
@@ -138,7 +145,7 @@ class Function:
         outputs = [find(call, index) for index in range(op.outputs)]
         if any(output is None for output in outputs):
             return None
-        return self._call_with_out(arguments, [_scratch_like(output) for output in outputs])
+        return self._call_with_out(arguments, [_scratch_like(x, x.dtype) for x in outputs])
 
     def _callers_dtype(self, call: int, operands: list[Any]) -> int:
         """A function that only fills `out` has no promotion of its own to check."""
@@ -184,6 +191,7 @@ class Function:
         if self.requires_out:
             return True
         key = tuple([(type(x), getattr(x, "dtype", None)) for x in (*inputs, *outputs)])
+        key += views.described_ids(call)
         if key not in self._trials:
             self._trials[key] = self._try_out(call, outputs)
         return self._trials[key]
@@ -202,7 +210,8 @@ class Function:
         if [part.dtype for part in parts] != [output.dtype for output in outputs]:
             return False
         try:
-            self._call_with_out(arguments, [_scratch_like(part) for part in parts])
+            scratch = [_scratch_like(x, out.dtype) for x, out in zip(parts, outputs, strict=True)]
+            self._call_with_out(arguments, scratch)
         except Exception as error:
             if errors.is_mistake(error) and not errors.is_about_an_array(error):
                 return True

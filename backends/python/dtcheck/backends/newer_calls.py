@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from dtcheck.backends import abi, errors, views
+from dtcheck.backends import abi, described, errors, views
 from dtcheck.backends.functions import Function
 
 _ID = {name: row.id for name, row in abi.DTYPES.items()}
@@ -31,6 +31,8 @@ def is_newer(op: abi.Operation, call: int) -> bool:
     if not is_released(op):
         return False
     target, inputs = views.dtype_ids(call, op.inputs)
+    if max(target, *inputs) >= described.FIRST_ID:  # such a call is made only on request
+        return False
     if op.form == "QUANTIZE":
         return target not in _CODES or inputs[1] != _ID["f32"]
     if op.form == "DEQUANTIZE":

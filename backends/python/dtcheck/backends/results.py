@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dtcheck.backends import abi, errors, views
+from dtcheck.backends import abi, described, errors, views
 from dtcheck.backends.errors import BUG, Failure
 
 _NARROW_FLOATS = {
@@ -47,15 +47,20 @@ def store(name: str, pairs: Iterable[tuple[Any, Any]]) -> None:
 def _mismatch(name: str, result: Any, array: Any, output: Any) -> Failure:
     if array.dtype != output.dtype:
         found = "None" if result is None else array.dtype
-        return Failure(BUG | abi.ERROR_DTYPE, f"{name} returned {found}; expected {output.dtype}")
+        expected = str(output.dtype)
+        if described.is_described(output.dtype):
+            expected = f"the bits of {described.name_of(output.dtype)}, as {expected}"
+        return Failure(BUG | abi.ERROR_DTYPE, f"{name} returned {found}; expected {expected}")
     message = f"{name} returned the shape {array.shape}; expected {output.shape}"
     return Failure(BUG | abi.ERROR_SHAPE, message)
 
 
 def _convert(array: Any, dtype: np.dtype[Any]) -> Any:
-    """None if the array does not hold numbers."""
+    """None if the array does not hold numbers, or where a format is expected, bits."""
     if array.dtype == dtype:
         return array
+    if described.is_described(dtype):
+        return array.astype(dtype) if array.dtype.kind in "iu" else None
     if array.dtype.kind not in "biufc" and array.dtype not in views.NUMPY_DTYPES.values():
         return None
     with np.errstate(all="ignore"), warnings.catch_warnings():

@@ -8,9 +8,10 @@ from typing import Any
 import ml_dtypes  # noqa: F401 (teaches numpy the names of the narrow dtypes)
 import numpy as np
 
-from dtcheck.backends import abi
+from dtcheck.backends import abi, described
 from dtcheck.backends.arguments import Parameters
 
+# It gains each described format from the calls that have it.
 NUMPY_DTYPES = {row.id: np.dtype(row.numpy_name) for row in abi.DTYPE_BY_ID.values()}
 
 # A run makes some 500,000 small calls, and a ctypes object for each view would cost more than the
@@ -29,6 +30,11 @@ _INPUTS = [abi.Call.inputs.offset + i * sizeof(abi.View) for i in range(abi.MAX_
 _INPUTS.append(abi.Call.fifth_input.offset)
 _OUTPUTS = [abi.Call.outputs.offset + i * sizeof(abi.View) for i in range(abi.MAX_OUTPUTS)]
 _CALL_SIZE = sizeof(abi.Call)
+_DESCRIPTION_SIZE = sizeof(abi.Description)
+_DESCRIPTIONS_END = abi.Call.descriptions.offset + abi.Call.descriptions.size
+_read_described_ids = struct.Struct(
+    f"{abi.Call.descriptions.offset + abi.Description.dtype.offset}xi{_DESCRIPTION_SIZE - 4}xi"
+).unpack_from
 
 
 class ShortCallError(Exception):
@@ -40,6 +46,9 @@ def operation(call: int) -> abi.Operation | None:
     dt_call_check fails, and the latter also if the call has no room for the operation's inputs."""
     size, number = _read_head(_MEMORY, call - 1)
     op = abi.OP_BY_ID.get(number)
+    for place, dtype in enumerate(described_ids(call)):
+        start = call - 1 + abi.Call.descriptions.offset + place * _DESCRIPTION_SIZE
+        NUMPY_DTYPES[dtype] = described.read(_MEMORY[start : start + _DESCRIPTION_SIZE])
     if size == _CALL_SIZE:
         return op
     if 0 < size < abi.CALL_FIRST_SIZE:
@@ -49,6 +58,14 @@ def operation(call: int) -> abi.Operation | None:
     if op and _INPUTS[op.inputs - 1] + sizeof(abi.View) > max(size, abi.CALL_FIRST_SIZE):
         raise NotImplementedError(f"the call has no room for the inputs of {op.name}")
     return op
+
+
+def described_ids(call: int) -> tuple[int, ...]:
+    """Of the described formats among the call's dtypes."""
+    if _read_head(_MEMORY, call - 1)[0] < _DESCRIPTIONS_END:
+        return ()
+    numbers = _read_described_ids(_MEMORY, call - 1)
+    return tuple(filter(None, numbers)) if numbers[0] else ()
 
 
 def parameters(call: int) -> Parameters:
@@ -100,10 +117,12 @@ def stand_ins(call: int, count: int) -> list[Any]:
     operands = []
     for offset in _INPUTS[:count]:
         _, dtype, rank, flags = _read_view(_MEMORY, call + offset - 1)
-        scalar = flags & abi.HOST_SCALAR
-        operands.append(
-            _operand(call + offset) if scalar else np.ones([1] * rank, NUMPY_DTYPES[dtype])
-        )
+        if flags & abi.HOST_SCALAR:
+            operands.append(_operand(call + offset))
+        else:
+            operands.append(
+                np.full([1] * rank, described.one(NUMPY_DTYPES[dtype]), NUMPY_DTYPES[dtype])
+            )
     return operands
 
 

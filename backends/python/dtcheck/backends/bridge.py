@@ -58,7 +58,7 @@ class Bridge:
             for name, function in self._functions.items()
         }
         self._supports = getattr(module, "supports", None)
-        origins = (module.__name__, getattr(self._supports, "__module__", None) or "")
+        origins = (_label(module, "__name__"), getattr(self._supports, "__module__", None) or "")
         self._is_adapter = any(name.startswith(f"{adapters.__name__}.") for name in origins)
         self._threads_hook = getattr(module, "set_threads", None)
         self._threads_were_set = False

@@ -131,7 +131,7 @@ static bool bounds_some_result(test_call *call, const rule_config *config) {
         if (find_exact_result(at, config, &exact) && !exact.is_special &&
             !is_outside_domain(&config->accuracy, exact.inputs, exact.input_count) &&
             fabs(exact.value) <= largest_value(dtype_at(at)) &&
-            allowed_ulps(&exact, &config->accuracy) * exact.ulp < fabs(exact.value)) {
+            allowed_ulps(&exact, &config->accuracy) * exact.ulp + exact.doubt < fabs(exact.value)) {
             return true;
         }
     }
@@ -139,8 +139,10 @@ static bool bounds_some_result(test_call *call, const rule_config *config) {
 }
 
 void skip_if_bound_is_vacuous(const call_list *list, const rule_config *config, outcome *result) {
-    if (result->status != CASE_DECLARED || !config->accuracy.keys ||
-        !has_accuracy_setting(&result->departures)) {
+    bool is_own = list->items[0]->args.op == DT_OP_OWN && has_function_value(list->items[0]);
+    if (is_own ? !outcome_passes(result)
+               : result->status != CASE_DECLARED || !config->accuracy.keys ||
+                     !has_accuracy_setting(&result->departures)) {
         return;
     }
     for (size_t i = 0; i < list->count; i++) {
@@ -152,7 +154,9 @@ void skip_if_bound_is_vacuous(const call_list *list, const rule_config *config, 
     result->status = CASE_SKIPPED;
     result->checked = 0;
     result->reason =
-        format("the profile (%s) leaves nothing to check: zeros would meet it", settings);
+        is_own ? copy_text("the bound leaves nothing to check: zeros would meet it; give a smaller "
+                           "max_ulp or abs_error")
+               : format("the profile (%s) leaves nothing to check: zeros would meet it", settings);
     words_free(&result->departures);
     free(settings);
 }

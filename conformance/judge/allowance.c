@@ -270,8 +270,10 @@ static bool is_allowed_in_own_function(element_ref at, const void *expected,
     dt_dtype dtype = dtype_at(at);
     double inputs[DT_MAX_INPUTS];
     own_value given = own_value_at(at, &config->rules, inputs);
-    if (isinf(given.doubt) || !dt_is(dtype, DT_FLOATS)) {
-        return isinf(given.doubt);
+    bool is_open = isinf(given.doubt) ||
+                   is_outside_domain(&config->accuracy, inputs, operation_of(at.call)->inputs);
+    if (is_open || !dt_is(dtype, DT_FLOATS)) {
+        return is_open;
     }
     if (same_element(dtype, actual_at(at), expected, true)) {
         return !(config->declared & DT_BY(ZERO_SIGN));

@@ -9,6 +9,7 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
     from dtcheck.api.errors import Error as Error
+    from dtcheck.api.functions import check_function as check_function
     from dtcheck.api.operations import check as check
     from dtcheck.api.operations import pytest_cases as pytest_cases
     from dtcheck.api.results import Case as Case
@@ -20,10 +21,11 @@ _MODULES = {
     "Error": "errors",
     "Result": "results",
     "check": "operations",
+    "check_function": "functions",
     "pytest_cases": "operations",
 }
 
-__all__ = ["Case", "Error", "Result", "check", "pytest_cases"]
+__all__ = ["Case", "Error", "Result", "check", "check_function", "pytest_cases"]
 
 if not TYPE_CHECKING:
 

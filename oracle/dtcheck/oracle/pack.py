@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from .cases.case import Case
+from .cases.case import Case, Check
 from .cases.catalog import built_in_entries, entries
 from .descriptions import formats_field
 from .errors import OracleError
@@ -14,7 +14,7 @@ from .manifest import DATA_FILES, Json, write_pack_manifest
 from .parallel import mapped
 from .records import call_record
 from .sweeps import FunctionSweep, Sweep, stored_checksums
-from .tensor import Array
+from .tensor import Array, Tensor
 
 ALIGNMENT = 16
 
@@ -45,6 +45,22 @@ def write_packs(ids_by_folder: Mapping[Path, Sequence[str]]) -> list[Path]:
     entries()  # once, before the processes start
     with mapped(_write_small, list(ids_by_folder.items())) as folders:
         return list(folders)
+
+
+def write_calls(folder: Path, cases: Mapping[str, Sequence[Check]], fields: Json) -> None:
+    """A pack of cases that are not the oracle's, by id. `fields` go into its manifest."""
+    arrays = {}
+
+    def store(_role: str, x: Tensor) -> bytes:
+        key = b"%d" % len(arrays)
+        arrays[key] = x.data.tobytes()
+        return key
+
+    records = [
+        {"id": case_id, "calls": [call_record(check, store) for check in checks]}
+        for case_id, checks in cases.items()
+    ]
+    _write(folder, [(records, arrays)], {"every_case": True, **fields})
 
 
 def _write_small(task: tuple[Path, Sequence[str]]) -> Path:

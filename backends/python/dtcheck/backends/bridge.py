@@ -81,6 +81,13 @@ class Bridge:
         if self._threads_hook is not None:
             self.table.set_threads = abi.ThreadsFunction(self._set_threads)
 
+    def add_own_function(self, op: abi.Operation, kernel: Callable[..., object]) -> None:
+        """For an operation that is in no table. The caller fixes its result dtype."""
+        abi.OP_BY_ID[op.id] = op
+        self._functions[op.name] = function = Function(op, kernel, self._warn)
+        self._trials[op.name] = newer_calls.Trials(op, function)
+        self.table.result_dtype = abi.DtypeFunction()
+
     def _warn(self, text: str) -> None:
         if text not in self._warned:
             self._warned.add(text)

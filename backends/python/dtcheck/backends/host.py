@@ -29,6 +29,7 @@ def host(program: Path, backend: str, options: list[str], arguments: list[str], 
     try:
         import numpy as np
 
+        from dtcheck.backends import names
         from dtcheck.backends.bridge import Bridge, print_warning
     except ModuleNotFoundError as error:
         raise loader.missing("a Python backend", error, ["numpy", "ml_dtypes"]) from error
@@ -47,6 +48,8 @@ def host(program: Path, backend: str, options: list[str], arguments: list[str], 
     warn = partial(send_warning, library) if has_channel else print_warning
     with loader.reporting(backend):
         bridge = Bridge(module, Path(backend).name.removesuffix(".py"), warn)
+    if isinstance(module, names.Given) and hasattr(module, "own_function"):
+        _callback = module.own_function.install(library, bridge, module)
 
     argv = (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, arguments))
     return int(entry(ctypes.byref(bridge.table), len(arguments), argv))

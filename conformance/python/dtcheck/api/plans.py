@@ -39,7 +39,7 @@ class Plan:
         listed = {
             key: self.keywords[key] for key in ("full", "formats", "oracle") if key in self.keywords
         }
-        flags, inline = _flags(listed)
+        flags, inline = flags_of(listed)
         return Run(flags, self.run.selectors, None, {}, inline).case_ids()
 
     def idle_functions(self, case_ids: Sequence[str]) -> list[str]:
@@ -63,7 +63,7 @@ class Plan:
     def _reproduce(self, case_id: str) -> str:
         operation = case_id.partition("/")[0]
         words = [
-            f"{key}={_source(value)}"
+            f"{key}={source_of(value)}"
             for key, value in self.keywords.items()
             if key not in ("known", "jobs", "full")
             and (key not in abi.OPS or operation in (key, "promote"))
@@ -75,7 +75,7 @@ def describe_idle(name: str) -> str:
     return f'{name} was given, but no selected case checks it; add the selector "{name}"'
 
 
-def _source(value: object) -> str:
+def source_of(value: object) -> str:
     """Python for a keyword's value, with `...` for an object that has no name."""
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
     if isinstance(value, str):
@@ -83,9 +83,9 @@ def _source(value: object) -> str:
     if isinstance(value, bool | int | float):
         return repr(value)
     if isinstance(value, Mapping):
-        return f"{{{', '.join(f'{_source(k)}: {_source(v)}' for k, v in value.items())}}}"
+        return f"{{{', '.join(f'{source_of(k)}: {source_of(v)}' for k, v in value.items())}}}"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_source, value))}]"
+        return f"[{', '.join(map(source_of, value))}]"
     name = str(getattr(value, "__name__", ""))
     return name if name.replace(".", "_").isidentifier() else "..."
 
@@ -103,7 +103,7 @@ def _check_keyword(key: str) -> None:
     raise KeywordError(f'"{key}" is neither an operation nor a keyword of dtcheck.check; {advice}')
 
 
-def _inline_file(key: str, value: object) -> str:
+def inline_file(key: str, value: object) -> str:
     if key not in INLINE_LISTS or not isinstance(value, Mapping | list | tuple):
         raise KeywordError(f"{key} is of type {type(value).__name__}; give a path or a name")
     if isinstance(value, Mapping) and (key == "profile" or key in value):
@@ -126,7 +126,7 @@ def _plain(value: Any) -> object:
     raise TypeError(f"a {type(value).__name__} has no place in it; give text or numbers")
 
 
-def _flags(keywords: Mapping[str, Any]) -> tuple[list[str], dict[str, str]]:
+def flags_of(keywords: Mapping[str, Any]) -> tuple[list[str], dict[str, str]]:
     flags, inline = [], {}
     for key, value in keywords.items():
         if key in SWITCHES:
@@ -136,7 +136,7 @@ def _flags(keywords: Mapping[str, Any]) -> tuple[list[str], dict[str, str]]:
         elif key in (*FILES, "backend") and isinstance(value, str | os.PathLike):
             flags += [f"--{key}", os.fsdecode(value)]
         elif key in FILES:
-            inline[f"--{key}"] = _inline_file(key, value)
+            inline[f"--{key}"] = inline_file(key, value)
         elif key == "options":
             if not isinstance(value, Mapping):
                 raise KeywordError('options is a mapping, such as {"rounding": "toward_zero"}')
@@ -187,7 +187,7 @@ def _kernels(keywords: Mapping[str, Any]) -> tuple[Kernels | None, list[str]]:
     if isinstance(backend, str | os.PathLike) or (backend is None and not given):
         for key in keywords:
             if key in given:
-                raise KeywordError(f"give backend={_source(backend)} or {key}, but not both")
+                raise KeywordError(f"give backend={source_of(backend)} or {key}, but not both")
             if key in FOR_CALLABLES:
                 raise KeywordError(
                     f"{key} is for callables, such as cast=my_cast, or a backend that is a module "
@@ -230,6 +230,6 @@ def make_plan(selectors: Sequence[object], keywords: Mapping[str, Any]) -> Plan:
         _check_keyword(key)
     given = {key: value for key, value in keywords.items() if not _is_default(key, value)}
     kernels, warnings = _kernels(given)
-    flags, inline = _flags(given)
+    flags, inline = flags_of(given)
     chosen = [str(selector) for selector in selectors] or list(kernels.functions if kernels else [])
     return Plan(Run(flags, chosen, kernels, {}, inline), given, warnings)

@@ -1,0 +1,1 @@
+"""`check_function` without `shapes`. The program judges; docs/own-functions.md is the guide."""

@@ -1,0 +1,54 @@
+"""In a worker: gives the kernel an operation, and lets the judge call the reference."""
+
+import ctypes
+from collections.abc import Callable
+from ctypes import c_double, c_int32, c_int64, c_void_p
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dtcheck.api.elementwise.reference import Reference, Values
+from dtcheck.backends import abi
+from dtcheck.backends.bridge import Bridge
+
+OP_OWN = 65536  # DT_OP_OWN
+KERNEL = "kernel"  # its name in the backend module, where the user's might mean something else
+
+_Callback = ctypes.CFUNCTYPE(c_int32, c_void_p, c_int64, c_int32, c_void_p, c_void_p)
+
+
+def _rows(address: int, count: int, width: int) -> Any:
+    return np.frombuffer((c_double * (count * width)).from_address(address)).reshape(count, width)
+
+
+@dataclass(frozen=True)
+class OwnFunction:
+    """The attribute `own_function` of a backend module."""
+
+    name: str
+    reference: Reference
+    result_id: int
+
+    def install(self, worker: ctypes.CDLL, bridge: Bridge, module: Any) -> Callable[..., int]:
+        """The caller keeps what this returns for as long as the worker runs."""
+        inputs = len(self.reference.dtypes)
+        operation = abi.Operation(OP_OWN, self.name, "ELEMENTWISE", inputs, 1, "COMMON")
+        bridge.add_own_function(operation, getattr(module, KERNEL))
+        callback = _Callback(self._answer)
+        worker.dt_hosted_describe_function(self.name.encode(), inputs, self.result_id, callback)
+        return callback
+
+    def _answer(self, inputs: int, count: int, in_full: int, results: int, error: int) -> int:
+        """An own_reference; see conformance/judge/own_function.h."""
+        try:
+            columns = list(_rows(inputs, count, len(self.reference.dtypes)).T)
+            if in_full:
+                _rows(results, count, len(Values._fields)).T[:] = self.reference.in_full(columns)
+            else:
+                _rows(results, count, 1)[:, 0] = self.reference.values(columns)
+        except BaseException as problem:  # none may pass into C
+            message = (str(problem) or type(problem).__name__).encode(errors="replace")
+            abi.Error.from_address(error).message = message[: ctypes.sizeof(abi.Error) - 1]
+            return abi.ERROR_VALUE
+        return abi.OK

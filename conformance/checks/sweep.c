@@ -1,8 +1,9 @@
-/* `sweep` cases: all 2^32 inputs, in constant memory. Where the pack has checksums, the reference
- * recomputes only the chunks that differ. Where it has none, every result is compared with the
- * reference's. sweep_function.c has the sweeps of functions. */
+/* `sweep` cases: all inputs, up to 2^32, in constant memory. Where the pack has checksums, the
+ * reference recomputes only the chunks that differ. Where it has none, every result is compared
+ * with the reference's. sweep_function.c has the sweeps of functions. */
 #include "checks.h"
 
+#include "cast_table.h"
 #include "compare.h"
 #include "expect.h"
 #include "fp_mode.h"
@@ -28,6 +29,7 @@ typedef struct sweep {
     dt_call block;      /* owns its buffers */
     sweep_domain domain;
     uint64_t *checksums; /* NULL where the pack has none */
+    int64_t total;       /* of the inputs */
     int64_t reached;     /* the first input of the next range */
     int64_t checked;     /* without the repeats of the replacement */
     bool sampled;
@@ -99,7 +101,7 @@ static range run_range(sweep *plan, int64_t first, int64_t count, void *kept) {
         if (kept) {
             memcpy(element_at(kept, out->dtype, ran.done), out->data, bytes_of(out));
         }
-        ran.checksum += checksum_rows(out, at % CHUNK_ELEMENTS);
+        ran.checksum += plan->checksums ? checksum_rows(out, at % CHUNK_ELEMENTS) : 0;
         ran.distinct += distinct;
     }
     return ran;
@@ -109,18 +111,29 @@ static test_call *last_range(const sweep *plan) {
     return plan->hard->items[plan->hard->count - 1];
 }
 
-/* Runs the range as a call whose expectation is the reference's, and adds it to the hard values.
- * Its output is cut to the blocks that ran. */
-static range add_range_call(sweep *plan, int64_t first, int64_t count) {
+/* Adds a call to the hard values. The caller fills its inputs, and then sets its expectation. */
+static test_call *add_vectors(sweep *plan, int64_t count) {
     test_call *call = add_call(plan->hard);
     call->args = with_new_inputs(plan->block, count);
     call->args.out[0] = dt_dense_view(NULL, plan->block.out[0].dtype, 1, &count);
-    fill_sweep_inputs(&call->args, (uint32_t)first, &plan->domain);
+    return call;
+}
+
+static void expect_in_sweep(const sweep *plan, test_call *call) {
     dt_error error;
     if (allocate_outputs(call, &error) != DT_OK || expect_values(call, &error) != DT_OK ||
-        expect_bounds(call, &operation_of(call)->accuracy, &error) != DT_OK) {
+        expect_bounds(call, &operation_of(call)->accuracy, &error) != DT_OK ||
+        (operation_of(call)->inputs == 2 && expect_open_without_code(call, &error) != DT_OK)) {
         plan->context->abort_run(error.message);
     }
+}
+
+/* Runs the range as a call whose expectation is the reference's, and adds it to the hard values.
+ * Its output is cut to the blocks that ran. */
+static range add_range_call(sweep *plan, int64_t first, int64_t count) {
+    test_call *call = add_vectors(plan, count);
+    fill_sweep_inputs(&call->args, (uint32_t)first, &plan->domain);
+    expect_in_sweep(plan, call);
     range ran = run_range(plan, first, count, call->args.out[0].data);
     for (int i = 0; i < operation_of(call)->inputs; i++) {
         call->args.in[i].shape[0] = ran.done;
@@ -165,43 +178,82 @@ static void stop_at_error(const sweep *plan, const range *ran, outcome *result) 
     }
 }
 
+/* Adds these elements of the block that has just run to the hard values. NULL stands for all. */
+static void add_from_block(sweep *plan, const uint32_t *places, int64_t count) {
+    test_call *call = add_vectors(plan, count);
+    gather_places(&plan->block.in[0], places, count, call->args.in[0].data);
+    expect_in_sweep(plan, call);
+    gather_places(&plan->block.out[0], places, count, call->args.out[0].data);
+}
+
+/* The judge sees only the results that the table does not have, unless those change the verdict. */
+static range screen_block(sweep *plan, cast_table *table, outcome *result) {
+    const int64_t length = plan->block.out[0].shape[0];
+    range ran = run_range(plan, plan->reached, length, NULL);
+    int64_t count = ran.status == DT_OK ? find_doubtful(table, &plan->block) : 0;
+    if (count == 0) {
+        return ran;
+    }
+    add_from_block(plan, table->doubtful, count);
+    bool changes = changes_verdict(plan, result);
+    drop_last_call(plan->hard);
+    if (changes) {
+        add_from_block(plan, NULL, length);
+        decide_with_range(plan, result);
+        drop_last_call(plan->hard);
+    }
+    return ran;
+}
+
+static bool declares_departure(const sweep *plan) {
+    rule_set declared = plan->config.declared & rules_of_call(&plan->block);
+    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
+        if ((declared & rules_that_are(DT_PINNED) & rule_bit(rule)) &&
+            plan->config.rules.value[rule]) {
+            return true;
+        }
+    }
+    return plan->config.accuracy.keys;
+}
+
 static void compare_with_reference(sweep *plan, outcome *result) {
     const int64_t block = plan->block.out[0].shape[0];
-    for (; plan->reached < ALL_INPUTS && outcome_passes(result); plan->reached += block) {
-        range ran = judge_range(plan, plan->reached, block, result);
+    /* Only the judge can tell which result is the first to need a departure. */
+    bool awaits_departure = result->status == CASE_PASSED && declares_departure(plan);
+    cast_table table = {0};
+    bool screens = !awaits_departure && make_cast_table(&table, &plan->block, &plan->config.rules);
+    for (; plan->reached < plan->total && outcome_passes(result); plan->reached += block) {
+        range ran = screens ? screen_block(plan, &table, result)
+                            : judge_range(plan, plan->reached, block, result);
         plan->checked += ran.distinct;
         stop_at_error(plan, &ran, result);
         if (plan->reached % CHUNK_ELEMENTS == 0) {
-            plan->context->report_progress(plan->reached, ALL_INPUTS);
+            plan->context->report_progress(plan->reached, plan->total);
         }
     }
+    cast_table_free(&table);
 }
 
 /* Random results have no checksum, and do not repeat. Their odds were tested with the hard values.
  */
 static void compare_with_neighbours(sweep *plan, outcome *result) {
-    plan->sampled = true;
-    for (int64_t chunk = 0; chunk < CHUNK_COUNT && outcome_passes(result); chunk += SAMPLE_EVERY) {
-        range ran = judge_range(plan, chunk * CHUNK_ELEMENTS, CHUNK_ELEMENTS, result);
+    const int64_t length = plan->total < CHUNK_ELEMENTS ? plan->total : CHUNK_ELEMENTS;
+    const int64_t chunks = plan->total / length;
+    plan->sampled = chunks > 1;
+    for (int64_t chunk = 0; chunk < chunks && outcome_passes(result); chunk += SAMPLE_EVERY) {
+        range ran = judge_range(plan, chunk * CHUNK_ELEMENTS, length, result);
         plan->checked += ran.distinct;
         plan->reached = (chunk + SAMPLE_EVERY) * CHUNK_ELEMENTS;
         stop_at_error(plan, &ran, result);
-        plan->context->report_progress(chunk + 1, CHUNK_COUNT);
+        plan->context->report_progress(chunk + 1, chunks);
     }
 }
 
 /* Whether the checksum alone shows that the range was wrong. Under a declared departure more than
  * one output may be right. */
 static bool checksum_is_wrong(sweep *plan, const range *ran) {
-    if (plan->config.accuracy.keys) {
+    if (declares_departure(plan)) {
         return false;
-    }
-    rule_set declared = plan->config.declared & rules_of_call(&plan->block);
-    for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-        if ((declared & rules_that_are(DT_PINNED) & rule_bit(rule)) &&
-            plan->config.rules.value[rule]) {
-            return false;
-        }
     }
     const dt_view *out = &plan->block.out[0];
     uint64_t checksum = 0;
@@ -273,16 +325,20 @@ static void report_coverage(const sweep *plan, outcome *result) {
                           "cover a declared departure",
                           SAMPLE_EVERY));
     }
-    if (outcome_is_wrong(result) && plan->reached < ALL_INPUTS) {
+    if (outcome_is_wrong(result) && plan->reached < plan->total) {
         words_add(&result->unchecked, "the sweep stopped at its first failure");
     }
 }
 
 static void sweep_pinned(check_context *context, call_list *hard, outcome *result) {
-    sweep plan = {.context = context, .hard = hard};
+    const dt_call *model = &hard->items[0]->args;
+    int bits = dt_operation_of(model->op)->inputs * dt_format_of(model->in[0].dtype)->bits;
+    sweep plan = {
+        .context = context, .hard = hard, .total = bits < 32 ? INT64_C(1) << bits : ALL_INPUTS};
     plan.config = run_and_decide(context, hard, result);
     if (outcome_passes(result)) {
-        plan.block = new_block(&hard->items[0]->args, block_length(&context->exec));
+        int64_t length = block_length(&context->exec);
+        plan.block = new_block(&hard->items[0]->args, length < plan.total ? length : plan.total);
         load_sweep(&plan, result->id);
         bool is_random =
             result->status == CASE_DECLARED && uses_own_generator(&plan.block, &plan.config);

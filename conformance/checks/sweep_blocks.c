@@ -13,7 +13,7 @@ int64_t block_length(const executor *exec) {
 
 static dt_view poisoned_vector(dt_dtype dtype, int64_t count) {
     size_t bytes = (size_t)(count * dt_size(dtype));
-    void *data = aligned_alloc(64, bytes);
+    void *data = aligned_alloc(64, (bytes + 63) / 64 * 64);
     if (!data) {
         fatal("out of memory");
     }

@@ -31,19 +31,22 @@ INLINE int64_t fill_loop(const dt_call *call, uint32_t first, const sweep_domain
     const uint32_t step = 0x9e3779b1U, count = (uint32_t)call->in[0].shape[0];
     const sweep_domain keep = *domain;
     uint32_t word = first * step;
+    const int bits = dt_format_of(call->in[0].dtype)->bits;
+    const uint32_t mask = UINT32_MAX >> (32 - bits);
     if (dt_size(call->in[0].dtype) == 2) {
         uint16_t *restrict a = call->in[0].data, *restrict b = call->in[1].data;
         for (uint32_t i = 0; i < count; i++, word += step) {
-            a[i] = (uint16_t)word;
-            b[i] = (uint16_t)(word >> 16);
+            a[i] = (uint16_t)(word & mask);
+            b[i] = (uint16_t)(word >> bits & mask);
         }
         return count;
     }
     uint32_t *restrict x = call->in[0].data, distinct = 0;
     for (uint32_t i = 0; i < count; i++, word += step) {
-        bool kept = (word - keep.first[0] <= keep.last[0] - keep.first[0]) |
-                    (word - keep.first[1] <= keep.last[1] - keep.first[1]);
-        x[i] = kept ? word : keep.replacement;
+        uint32_t code = word & mask;
+        bool kept = (code - keep.first[0] <= keep.last[0] - keep.first[0]) |
+                    (code - keep.first[1] <= keep.last[1] - keep.first[1]);
+        x[i] = kept ? code : keep.replacement;
         distinct += kept;
     }
     return distinct;

@@ -14,7 +14,7 @@ typedef struct sweep_domain {
     uint32_t replacement;
 } sweep_domain;
 
-/* Fills the call's one input of 32 bits, or two of 16, from input number `first` on. Returns how
+/* Fills the call's one input of 4 bytes, or two of 2, from input number `first` on. Returns how
  * many were not replaced. */
 int64_t fill_sweep_inputs(const dt_call *call, uint32_t first, const sweep_domain *domain);
 

@@ -27,6 +27,11 @@ static const flag *find_flag(const command *command, const char *typed) {
             return each;
         }
     }
+    if (length == strlen("--formats") && starts_with(typed, "--formats")) {
+        fatal("%s takes no --formats: results hold their own descriptions, and only the built-in "
+              "dtypes have benchmarks; leave it out",
+              command->name);
+    }
     words names = {0};
     for (const flag *each = command->flags; each->name; each++) {
         words_add(&names, each->name);

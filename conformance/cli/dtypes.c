@@ -93,7 +93,7 @@ static void print_object(dt_dtype dtype) {
         printf(",%s\"%s\": %s", i == 0 ? "\n   " : " ", predicates[i].key,
                predicates[i].holds(dtype) ? "true" : "false");
     }
-    puts(dtype + 1 < DT_DTYPE_END ? "}," : "}\n]}");
+    puts(dt_next_dtype(dtype) ? "}," : "}\n]}");
 }
 
 static void print_block_formats(bool json) {
@@ -141,7 +141,7 @@ static int list_dtypes(const arguments *given) {
         printf("%-13s bits exp mant bias %20s %20s %12s properties\n", "name", "lowest", "largest",
                "least > 0");
     }
-    for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
+    for (dt_dtype dtype = dt_next_dtype(DT_NO_DTYPE); dtype; dtype = dt_next_dtype(dtype)) {
         (json ? print_object : print_row)(dtype);
     }
     return EXIT_PASSED;
@@ -155,6 +155,7 @@ const command dtypes_command = {
         (const flag[]){
             {"--json", NULL, "print JSON, with every digit"},
             {"--blocks", NULL, "print the block formats instead, such as q4_0"},
+            FORMATS_FLAG,
             {NULL, NULL, NULL},
         },
     .details =

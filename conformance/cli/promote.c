@@ -254,6 +254,25 @@ static void print_losses(const table *all) {
     free(lines);
 }
 
+/* These mix with nothing, so they need no place in the table. */
+static void print_described(const query *asked) {
+    for (dt_dtype dtype = dt_next_dtype(DT_DTYPE_END - 1); dtype; dtype = dt_next_dtype(dtype)) {
+        dt_view values[DT_INPUTS_END];
+        for (int i = 0; i < DT_INPUTS_END; i++) {
+            values[i] = tensor_of(dtype);
+        }
+        dt_dtype result;
+        bool is_taken = ask(asked, values, &result, NULL) == DT_OK;
+        if (operand_count(asked) == 1) {
+            printf("%-13s %s\n", dt_name(dtype), is_taken ? dt_name(result) : "-");
+        } else if (is_taken) {
+            printf("%s goes only with itself, and gives %s\n", dt_name(dtype), dt_name(result));
+        } else {
+            printf("%s is refused\n", dt_name(dtype));
+        }
+    }
+}
+
 static void print_table(const query *asked) {
     table all = {.count = 0};
     fill_table(asked, &all);
@@ -261,12 +280,14 @@ static void print_table(const query *asked) {
         for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
             printf("%-13s %s\n", dt_name(dtype), cell_text(&all, dtype, dtype));
         }
+        print_described(asked);
         return;
     }
     if (all.count > 0) {
         print_grid(&all);
     }
     print_loners(&all);
+    print_described(asked);
     int gives = dt_operation_of(asked->op)->gives;
     if (all.count > 0 && gives != DT_GIVES_COMPARISON && gives != DT_GIVES_TRUTH) {
         putchar('\n');
@@ -293,6 +314,7 @@ const command promote_command = {
         (const flag[]){
             {"--profile", "P", "whose promotion: see below (default: reference)"},
             {"--op", "OP", "the result of this operation, not the common dtype"},
+            FORMATS_FLAG,
             {NULL, NULL, NULL},
         },
     .details =

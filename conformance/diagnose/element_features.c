@@ -156,7 +156,7 @@ static bool has_tiny_scale(element_ref at) {
 /* A format without inf overflows to NaN, and an unsigned one ends at zero. */
 static bool is_at_end_of_range(dt_dtype dtype, unsigned result, unsigned inputs) {
     const dt_format *part = dt_format_of(dt_format_of(dtype)->part);
-    unsigned ends = IS_INF | IS_EXTREME | (part->specials == DT_IEEE ? 0 : IS_NAN);
+    unsigned ends = IS_INF | IS_EXTREME | (has_inf_code(part) ? 0 : IS_NAN);
     ends |= part->kind == DT_KIND_UNSIGNED && (inputs & IS_NEGATIVE) ? IS_ZERO : 0;
     return (result & ends) && !(inputs & IS_NAN);
 }
@@ -296,12 +296,12 @@ feature_set features_of_error(const mismatch *found, const void *expected_scales
     const void *expected = found->expected;
     dt_dtype dtype = dtype_at(at);
     const uint8_t *actual = actual_at(at);
-    int bits = dt_format_of(dtype)->bits;
+    uint64_t stray = stray_bits(dtype, actual);
     double ulps = ulp_distance(dtype, actual, expected);
     return when(ulps <= 1, FEATURE_SMALL_ERROR) | when(ulps > LARGE_ERROR, FEATURE_LARGE_ERROR) |
            when(is_unwritten(at), FEATURE_UNWRITTEN) |
            when(same_element(dtype, actual, expected, true), FEATURE_ZERO_SIGN) |
-           when(bits < 8 && *actual % (1 << bits) == *(const uint8_t *)expected,
+           when(stray && (stored_bits(dtype, actual) ^ stray) == stored_bits(dtype, expected),
                 FEATURE_HIGH_BITS) |
            when(classify(dtype, expected) & ~classify(dtype, actual) & IS_NAN, FEATURE_NAN_LOST) |
            when(expected_scales && has_wrong_scale(at, expected_scales), FEATURE_BLOCK_SCALE) |

@@ -36,7 +36,7 @@ static bool through_wider_float(const model *self, test_call *call, const dt_rul
     dt_call args = call->args;
     args.out[0].dtype = self->with;
     args.out[0].data = allocate(bytes_of(&args.out[0]) + 1, 1);
-    bool done = dt_size(out.dtype) < dt_size(self->with) &&
+    bool done = dt_format_of(out.dtype)->bits < dt_format_of(self->with)->bits &&
                 dt_compute(&args, rules, NULL) == DT_OK &&
                 cast_view(args.out[0], out, rules, NULL) == DT_OK;
     free(args.out[0].data);

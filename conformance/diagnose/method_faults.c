@@ -178,13 +178,13 @@ code_limits limits_of_codes(dt_dtype dtype) {
     return (code_limits){lowest, lowest + count - 1};
 }
 
-dt_dtype working_dtype(dt_dtype dtype) {
-    return dtype == DT_F64 ? DT_F64 : DT_F32;
-}
-
 const dt_dtype *narrower_floats(dt_dtype dtype) {
     static const dt_dtype of_f64[] = {DT_BF16, DT_F16, DT_F32, DT_NO_DTYPE};
     static const dt_dtype of_f32[] = {DT_BF16, DT_F16, DT_NO_DTYPE};
     static const dt_dtype of_f16[] = {DT_BF16, DT_NO_DTYPE};
-    return dtype == DT_F64 ? of_f64 : dtype == DT_F32 ? of_f32 : of_f16 + (dtype != DT_F16);
+    int bits = dt_format_of(dtype)->mantissa_bits;
+    return bits > dt_format_of(DT_F32)->mantissa_bits ? of_f64
+           : bits > dt_format_of(DT_F16)->mantissa_bits
+               ? of_f32
+               : of_f16 + (bits <= dt_format_of(DT_BF16)->mantissa_bits);
 }

@@ -118,9 +118,6 @@ typedef struct code_limits {
 /* The least and the greatest finite value of an integer or float dtype. */
 code_limits limits_of_codes(dt_dtype dtype);
 
-/* The dtype in which a kernel is expected to work: f32, or f64 for f64. */
-dt_dtype working_dtype(dt_dtype dtype);
-
 /* The floats that hold fewer bits than `dtype` and that a kernel might work in, narrowest first.
  * The list ends with DT_NO_DTYPE. */
 const dt_dtype *narrower_floats(dt_dtype dtype);

@@ -67,9 +67,8 @@ static term term_of(const sum *all, int64_t k, const dt_rules *rules) {
 
 static sum sum_of(element_ref at, const dt_rules *rules) {
     const dt_call *args = &at.call->args;
-    sum all = {.factors = dt_value_count(args->op),
-               .wide = dtype_at(at) == DT_F64 ? DT_F64 : DT_F32,
-               .unit = INFINITY};
+    sum all = {
+        .factors = dt_value_count(args->op), .wide = working_dtype(dtype_at(at)), .unit = INFINITY};
     for (int i = 0; i < all.factors; i++) {
         dt_dtype dtype = args->in[i].dtype;
         all.operands[i] =
@@ -77,7 +76,7 @@ static sum sum_of(element_ref at, const dt_rules *rules) {
                       .narrowed = dt_narrowed_operand(args, rules, i),
                       .least_normal = least_normal_of(dtype),
                       .flushes = rules->value[DT_RULE_SUBNORMALS] & DT_FLUSH_INPUTS,
-                      .cut_to_tf32 = args->op == DT_OP_MATMUL && dtype == DT_F32 &&
+                      .cut_to_tf32 = args->op == DT_OP_MATMUL && dt_builtin_twin(dtype) == DT_F32 &&
                                      rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_TF32};
     }
     all.length = all.operands[0].all.count;

@@ -166,7 +166,7 @@ static bool narrow_can_give(element_ref at, double actual, const dt_rules *rules
         }
     }
     if (isnan(actual)) {
-        bool has_inf = dt_format_of(dtype)->specials == DT_IEEE;
+        bool has_inf = has_inf_code(dt_format_of(dtype));
         return has_inf ? overflows[0] && overflows[1] : overflows[0] || overflows[1];
     }
     if (isinf(actual)) {
@@ -194,7 +194,7 @@ static bool tf32_can_give(element_ref at, double actual, const dt_rules *rules) 
 bool narrow_can_miss_overflow(element_ref at, const void *expected, const rule_config *config) {
     dt_dtype dtype = at.call->expected[0].dtype;
     if (config->rules.value[DT_RULE_ACCUMULATE] != DT_ACCUMULATE_NARROW ||
-        at.call->args.op != DT_OP_MATMUL || !dt_is(dtype, DT_FLOATS) || dt_size(dtype) >= 4 ||
+        at.call->args.op != DT_OP_MATMUL || !dt_is(dtype, DT_FLOATS) || !is_narrow(dtype) ||
         !(classify(dtype_at(at), expected) & (IS_NAN | IS_INF))) {
         return false;
     }

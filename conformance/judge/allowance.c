@@ -109,7 +109,8 @@ static bool is_from_full_matrix_unit(element_ref at, mark_set marks, const rule_
     enum { MOST_BOUNDS = 16 };
     static const dt_accumulator least_exact = {.block = 1, .fraction_bits = 23};
     const expectation *stored = &at.call->expected[0];
-    if (!dt_op_is_product(at.call->args.op) || dtype_at(at) == DT_F64) {
+    if (!dt_op_is_product(at.call->args.op) || dtype_at(at) == DT_F64 ||
+        (dt_is_described(dtype_at(at)) && working_dtype(dtype_at(at)) == DT_F64)) {
         return false;
     }
     bool may_be = has_own_terms(at, config) ||
@@ -134,13 +135,6 @@ static bool is_within_wide_bound(element_ref at, const void *expected, mark_set 
     }
     return (marks & MARK_BOUNDED) &&
            is_within_stored_bound(at, expected, DT_ACCUMULATE_WIDE, config);
-}
-
-/* An element of under 8 bits whose high bits are set, as in unwritten memory, has no value that
- * could be within a bound. */
-static bool has_stray_bits(element_ref at) {
-    int bits = dt_format_of(dtype_at(at))->bits;
-    return bits < 8 && *(const uint8_t *)actual_at(at) >> bits;
 }
 
 /* A bound in ulps is in those of the backend's result dtype, for which none is stored. */
@@ -298,7 +292,8 @@ bool difference_is_allowed(element_ref at, const void *expected, const rule_conf
     if ((marks & ~MARK_BOUNDED) && (marks & open_marks(config))) {
         return true;
     }
-    if (has_stray_bits(at)) {
+    /* With high bits set, as in unwritten memory, it has no value that could be within a bound. */
+    if (stray_bits(dtype_at(at), actual_at(at))) {
         return false;
     }
     if (at.call->args.op == DT_OP_OWN) {

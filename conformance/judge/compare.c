@@ -23,9 +23,9 @@ static bool is_expected_value(element_ref at, const void *actual, const void *ex
     if (!same_element(dtype, actual, expected, false)) {
         return false;
     }
-    int last = dt_size(dtype) - 1;
     return operation_of(at.call)->accuracy.kind != DT_ACCURACY_SIGN ||
-           ((const uint8_t *)actual)[last] >> 7 == ((const uint8_t *)expected)[last] >> 7;
+           !((stored_bits(dtype, actual) ^ stored_bits(dtype, expected)) >>
+             (dt_format_of(dtype)->bits - 1));
 }
 
 /* Compares `count` elements from `at` on. Returns whether to go on. */

@@ -1,6 +1,7 @@
 #include "element.h"
 
 #include <dtcheck/compute.h>
+#include <dtcheck/traits.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -26,6 +27,20 @@ static uint64_t bits_of(const dt_format *format, const void *element) {
 
 static uint64_t all_ones(int bits) {
     return bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
+}
+
+uint64_t stored_bits(dt_dtype dtype, const void *element) {
+    return bits_of(dt_format_of(dtype), element);
+}
+
+uint64_t stray_bits(dt_dtype dtype, const void *element) {
+    return stored_bits(dtype, element) & ~all_ones(dt_format_of(dtype)->bits);
+}
+
+dt_dtype working_dtype(dt_dtype dtype) {
+    bool is_wide = dt_is_described(dtype) ? !dt_dtype_holds(DT_F32, dtype)
+                                          : dt_format_of(dtype)->part == DT_F64;
+    return is_wide ? DT_F64 : DT_F32;
 }
 
 static int magnitude_bits(const dt_format *format) {
@@ -74,7 +89,7 @@ static unsigned classify_integer(const dt_format *format, uint64_t bits) {
            (magnitude > UINT64_C(1) << 53 ? IS_ABOVE_2_53 : 0);
 }
 
-/* Stray high bits make a sub-byte element no value at all. */
+/* Stray high bits make an element no value at all. */
 static unsigned classify_part(const dt_format *part, const void *element) {
     uint64_t bits = bits_of(part, element);
     if (bits > all_ones(part->bits)) {
@@ -166,7 +181,7 @@ double ulp_at(dt_dtype dtype, double value) {
     const dt_format *part = part_format(dtype);
     int least = has_zero_code(part) - part->bias;
     /* A result may round to the first binade past the range. */
-    double most = fmin(logb(largest_value(dtype)) + 1, DBL_MAX_EXP - 1);
+    double most = fmin(fmax(logb(largest_value(dtype)) + 1, least), DBL_MAX_EXP - 1);
     double exponent = fmin(fmax(logb(value), least), most);
     return ldexp(1, (int)exponent - part->mantissa_bits);
 }

@@ -2,7 +2,7 @@
 #ifndef DTCHECK_ELEMENT_H
 #define DTCHECK_ELEMENT_H
 
-#include <dtcheck/dtype.h>
+#include <dtcheck/describe.h>
 
 enum {
     IS_NAN = 1 << 0,
@@ -34,6 +34,18 @@ static inline bool has_zero_code(const dt_format *format) {
 static inline bool has_minus_zero(const dt_format *format) {
     return has_sign_bit(format) && format->specials != DT_FNUZ && format->specials != DT_P3109;
 }
+
+/* Whether it has fewer bits than f32, and so is worked out in a wider dtype. */
+static inline bool is_narrow(dt_dtype dtype) {
+    return dt_format_of(dtype)->bits < 32;
+}
+
+/* That wider dtype, or what a sum of any float may be added in: f32 if it holds all the values. */
+dt_dtype working_dtype(dt_dtype dtype);
+
+/* The bits of a real element's storage, and those above its own, which are zero in a right one. */
+uint64_t stored_bits(dt_dtype dtype, const void *element);
+uint64_t stray_bits(dt_dtype dtype, const void *element);
 
 /* Of a complex element: what either part is, but zero only if both are. */
 unsigned classify(dt_dtype dtype, const void *element);

@@ -212,7 +212,7 @@ static dt_status expect_open_results(test_call *call, dt_error *error) {
     const expectation *expected = &call->expected[0];
     const dt_operation *operation = operation_of(call);
     bool signed_zeros = ((operation->rules & DT_BY(ZERO_SIGN)) || quantizes_to_f4(&call->args)) &&
-                        dt_format_of(expected->dtype)->specials != DT_FNUZ &&
+                        has_minus_zero(dt_format_of(dt_format_of(expected->dtype)->part)) &&
                         dt_is(expected->dtype, DT_FLOATS | DT_KIND_COMPLEX);
     bool scales = dt_op_is_pointwise(call->args.op) && dt_is(expected->dtype, DT_KIND_SCALE);
     bool mx_integers = operation->form == DT_FORM_MX_QUANTIZE && expected->dtype == DT_I8;
@@ -228,6 +228,26 @@ static dt_status expect_open_results(test_call *call, dt_error *error) {
             status = mark(at, MARK_OPEN, error);
         }
     }
+    return status;
+}
+
+dt_status expect_open_without_code(test_call *call, dt_error *error) {
+    const dt_format *format = dt_format_of(call->expected[0].dtype);
+    bool lacks_nan = format->specials == DT_FINITE, lacks_sign = !has_sign_bit(format);
+    if (!(format->kind & DT_FLOATS) || !(lacks_nan || lacks_sign)) {
+        return DT_OK;
+    }
+    const int64_t count = dt_view_count(&call->args.out[0]);
+    double *exact = zeros(count, sizeof *exact);
+    dt_call wide = call->args;
+    wide.out[0] = dt_dense_view(exact, DT_F64, wide.out[0].rank, wide.out[0].shape);
+    dt_status status = exact ? dt_compute(&wide, NULL, error) : out_of_memory(error);
+    for (element_ref at = {call, 0, 0}; exact && status == DT_OK && at.index < count; at.index++) {
+        if (isnan(exact[at.index]) ? lacks_nan : lacks_sign && exact[at.index] < 0) {
+            status = mark(at, MARK_OPEN, error);
+        }
+    }
+    free(exact);
     return status;
 }
 

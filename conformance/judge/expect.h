@@ -17,4 +17,8 @@ dt_status expect_bounds(test_call *call, const dt_accuracy *accuracy, dt_error *
  * inputs the reference's result is pinned. */
 dt_status expect_from_reference(test_call *call, dt_error *error);
 
+/* After expect_values, for elementwise arithmetic: marks as open the results that are NaN in a
+ * float with no NaN, or negative in one with no sign. */
+dt_status expect_open_without_code(test_call *call, dt_error *error);
+
 #endif

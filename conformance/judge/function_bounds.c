@@ -14,8 +14,8 @@ typedef struct precision {
 
 static precision working_precision(dt_dtype dtype, const rule_config *config) {
     bool flushes = config && (config->rules.value[DT_RULE_SUBNORMALS] & DT_FLUSH_OUTPUTS);
-    return dtype == DT_F64 ? (precision){0x1p-53, flushes ? DBL_MIN : DBL_TRUE_MIN}
-                           : (precision){0x1p-24, flushes ? FLT_MIN : FLT_TRUE_MIN};
+    return working_dtype(dtype) == DT_F64 ? (precision){0x1p-53, flushes ? DBL_MIN : DBL_TRUE_MIN}
+                                          : (precision){0x1p-24, flushes ? FLT_MIN : FLT_TRUE_MIN};
 }
 
 /* At least `count` ulps of `value`. */
@@ -78,7 +78,7 @@ double function_bound(dt_op op, dt_dtype dtype, double a, double b, double value
     case DT_ACCURACY_FORMULA:
         return formula_error(op, working_precision(dtype, config), a, b, value) + ulp;
     case DT_ACCURACY_ULPS:
-        return dt_size(dtype) >= dt_size(DT_F32) ? accuracy->ulps * ulp : ulp;
+        return is_narrow(dtype) ? ulp : accuracy->ulps * ulp;
     default:
         return ulp / 2;
     }

@@ -17,7 +17,7 @@ static dt_status cast(dt_view from, dt_dtype dtype, batch to, const dt_rules *ru
 }
 
 /* The dtype that an operand is cast to before the operation. */
-static dt_dtype working_dtype(const dt_call *call, const dt_view *in, dt_dtype result,
+static dt_dtype operand_dtype(const dt_call *call, const dt_view *in, dt_dtype result,
                               const dt_rules *rules) {
     int scalar = rules && in->rank == 0 ? rules->value[DT_RULE_SCALAR_PRECISION] : DT_SCALAR_RESULT;
     bool mixed =
@@ -26,7 +26,7 @@ static dt_dtype working_dtype(const dt_call *call, const dt_view *in, dt_dtype r
         (dt_is(in->dtype, DT_KIND_COMPLEX) || mixed || scalar == DT_SCALAR_EXACT)) {
         return in->dtype;
     }
-    return scalar == DT_SCALAR_WIDE && dt_size(result) < dt_size(DT_F32) ? DT_F32 : result;
+    return scalar == DT_SCALAR_WIDE && is_narrow(result) ? working_dtype(result) : result;
 }
 
 /* Reads one input of the elements as the operation sees it, and widens that to f64 or c128. */
@@ -38,7 +38,7 @@ static dt_status widen_input(element_ref first, int64_t count, int input, dt_dty
         memcpy(element_at(original, in->dtype, at.index - first.index), input_of(at, input),
                (size_t)dt_size(in->dtype));
     }
-    dt_dtype dtype = working_dtype(&first.call->args, in, result, rules);
+    dt_dtype dtype = operand_dtype(&first.call->args, in, result, rules);
     *view = dt_dense_view(wide, dt_is(dtype, DT_KIND_COMPLEX) ? DT_C128 : DT_F64, 1, &count);
     dt_status status = cast(dt_dense_view(original, in->dtype, 1, &count), dtype, working, rules);
     return status == DT_OK ? cast(dt_dense_view(working, dtype, 1, &count), view->dtype, wide, NULL)
@@ -87,7 +87,7 @@ static void bound_function(dt_op op, const double *inputs, dt_dtype dtype,
         bool has_no_value = isnan(exact.value) && dt_format_of(dtype)->specials == DT_FINITE;
         found->marks = has_no_value && op != DT_OP_POW ? MARK_OPEN : 0;
     } else if (op == DT_OP_POW) {
-        bound_by_ulps(dt_size(dtype) >= dt_size(DT_F32) ? accuracy->ulps : 1, dtype, found);
+        bound_by_ulps(is_narrow(dtype) ? 1 : accuracy->ulps, dtype, found);
     } else {
         set_bound(exact.bound, dtype, found);
     }

@@ -92,7 +92,7 @@ dt_status bound_product(element_ref at, bound_visitor *visit, dt_error *error) {
         exact = copysign(fmin(fabs(exact), largest_value(dtype)), exact);
     }
     element_bound found = {.exact = {exact}, .bounds = {bound_in(&stats, wide, dtype, exact)}};
-    if (dtype != wide) {
+    if (is_narrow(dtype)) {
         found.bounds[DT_ACCUMULATE_NARROW] =
             may_overflow(&stats, dtype) ? INFINITY : bound_in(&stats, dtype, dtype, exact);
     }
@@ -115,7 +115,7 @@ bool narrow_product_can_give(element_ref at) {
     if (!isfinite(actual)) {
         return may_overflow(&stats, dtype);
     }
-    bool saturates = dt_format_of(dtype)->specials != DT_IEEE && may_overflow(&stats, dtype);
+    bool saturates = !has_inf_code(dt_format_of(dtype)) && may_overflow(&stats, dtype);
     bool has_shrunk = saturates && actual != 0 && fabs(actual) <= fabs(exact);
     return has_shrunk || fabs(actual - exact) <= bound_in(&stats, dtype, dtype, exact);
 }

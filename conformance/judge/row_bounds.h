@@ -3,6 +3,7 @@
 #define DTCHECK_ROW_BOUNDS_H
 
 #include "bounds.h"
+#include "element.h"
 
 /* Takes what was found for one element. A status other than DT_OK stops the work. */
 typedef dt_status bound_visitor(element_ref at, const element_bound *found, dt_error *error);
@@ -20,10 +21,5 @@ row_bounder *row_bounder_of(dt_op op);
 /* Whether the actual value of a `prod` is one that a narrow accumulator can give. The element has a
  * stored bound for that, so its terms are finite. */
 bool narrow_product_can_give(element_ref at);
-
-/* What the two-pass form of a result of `dtype` works in. */
-static inline dt_dtype working_dtype(dt_dtype dtype) {
-    return dt_format_of(dtype)->part == DT_F64 ? DT_F64 : DT_F32;
-}
 
 #endif

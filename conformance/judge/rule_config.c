@@ -3,6 +3,8 @@
 #include "block_results.h"
 #include "encoded_block.h"
 
+#include <dtcheck/describe.h>
+
 rule_config with_rule_of(rule_config config, dt_rule rule, const dt_rules *from) {
     if (rule == DT_RULE_ACCUMULATOR) {
         dt_copy_accumulator(&config.rules, from);
@@ -26,7 +28,8 @@ static rule_set rules_of_dtype(dt_dtype dtype, bool pointwise) {
     rule_set rules = DT_BY(ROUNDING) | DT_BY(SUBNORMALS);
     rules |= pointwise ? DT_BY(CAST_VIA) : 0;
     rules |= pointwise && part->kind == DT_KIND_SCALE ? DT_BY(E8M0_ROUNDING) : 0;
-    rules |= part->kind == DT_KIND_SMALL_FLOAT && part->bits == 8 ? DT_BY(F8_OVERFLOW) : 0;
+    rules |=
+        part->kind == DT_KIND_SMALL_FLOAT && part->specials != DT_FINITE ? DT_BY(F8_OVERFLOW) : 0;
     return rules;
 }
 
@@ -42,8 +45,12 @@ static bool has_narrowable_operand(const dt_call *call) {
     return dt_narrowed_operand(call, &narrowing, 0) || dt_narrowed_operand(call, &narrowing, 1);
 }
 
+static bool is_f4(dt_dtype dtype) {
+    return dt_builtin_twin(dtype) == DT_F4E2M1;
+}
+
 bool quantizes_to_f4(const dt_call *call) {
-    return dt_operation_of(call->op)->form == DT_FORM_QUANTIZE && call->out[0].dtype == DT_F4E2M1;
+    return dt_operation_of(call->op)->form == DT_FORM_QUANTIZE && is_f4(call->out[0].dtype);
 }
 
 static bool is_16_bit_float(dt_dtype dtype) {
@@ -65,7 +72,7 @@ static bool converts_f4(const dt_call *call) {
     case DT_FORM_MX_QUANTIZE:
     case DT_FORM_MX_DEQUANTIZE:
     case DT_FORM_NVFP4:
-        return call->in[0].dtype == DT_F4E2M1 || call->out[0].dtype == DT_F4E2M1;
+        return is_f4(call->in[0].dtype) || is_f4(call->out[0].dtype);
     default:
         return false;
     }

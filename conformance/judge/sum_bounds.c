@@ -79,12 +79,12 @@ static double bound_in(const sum_stats *sum, dt_dtype accumulator) {
 /* Adds the bounds of the other accumulators. Returns whether one of them may miss an exact sum. */
 static bool widen(const sum_stats *sum, dt_op op, double *bounds) {
     dt_dtype dtype = sum->dtype;
-    if (dt_size(dtype) < dt_size(DT_F32)) {
+    if (is_narrow(dtype)) {
         bounds[DT_ACCUMULATE_NARROW] =
             sum->peak > largest_value(dtype) ? INFINITY : bound_in(sum, dtype);
         return !is_exact_in(sum, dtype);
     }
-    if (dtype == DT_F32 && op == DT_OP_MATMUL) {
+    if (dt_builtin_twin(dtype) == DT_F32 && op == DT_OP_MATMUL) {
         bounds[DT_ACCUMULATE_TF32] =
             bounds[DT_ACCUMULATE_WIDE] + 2.01 * ldexp(sum->tf32_total, 1 - TF32_PRECISION);
         return !sum->fits_in_tf32;

@@ -163,7 +163,7 @@ static dt_status record_read(record *run, const node *root, dt_error *error) {
     if (!cases || run->shard < 1 || run->shard > run->shard_count) {
         return fail_at(root, error, "the results lack their cases or their shard");
     }
-    dt_status status = DT_OK;
+    dt_status status = formats_adopt(node_get(root, "formats"), error);
     for (size_t i = 0; i < node_count(cases, NODE_LIST) && status == DT_OK; i++) {
         status = outcome_read(cases->items[i], record_add(run, &(outcome){0}), error);
     }

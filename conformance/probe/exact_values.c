@@ -1,5 +1,7 @@
 #include "exact_values.h"
 
+#include "element.h"
+
 #include <string.h>
 
 exponent_range exponents_of(dt_dtype dtype) {
@@ -8,7 +10,7 @@ exponent_range exponents_of(dt_dtype dtype) {
         return (exponent_range){0, 0,
                                 format->bits ? format->bits - 1 - dt_is(dtype, DT_KIND_SIGNED) : 0};
     }
-    int top_code = (1 << format->exponent_bits) - 1 - (format->specials == DT_IEEE);
+    int top_code = (int)(largest_finite(format) >> format->mantissa_bits);
     return (exponent_range){1 - format->bias - format->mantissa_bits, 1 - format->bias,
                             top_code - format->bias};
 }
@@ -19,8 +21,10 @@ int fraction_bits_at(dt_dtype dtype, int exponent) {
     if (!dt_is(dtype, DT_FLOATS)) {
         return exponent;
     }
-    bool ends_in_nan = format->specials == DT_NAN_ONLY && exponent == range.highest;
-    return clamped(exponent - range.lowest, 0, format->mantissa_bits - ends_in_nan);
+    /* NaN and inf may take the last one or two codes of the top exponent. */
+    uint64_t taken = ~largest_finite(format) & ((UINT64_C(1) << format->mantissa_bits) - 1);
+    int lost = exponent == range.highest ? (int)taken : 0;
+    return clamped(exponent - range.lowest, 0, format->mantissa_bits - lost);
 }
 
 static uint64_t float_code(const dt_format *format, double value) {
@@ -33,7 +37,7 @@ static uint64_t float_code(const dt_format *format, double value) {
     int field = (int)(bits << 1 >> (F64_FRACTION + 1)) - F64_BIAS + format->bias;
     uint64_t fraction = bits & ((UINT64_C(1) << F64_FRACTION) - 1);
     int dropped = F64_FRACTION - format->mantissa_bits;
-    uint64_t magnitude = field > 0 || format->specials == DT_EXPONENT_ONLY
+    uint64_t magnitude = field > 0 || !has_zero_code(format)
                              ? (uint64_t)field << format->mantissa_bits | fraction >> dropped
                              : (fraction | UINT64_C(1) << F64_FRACTION) >> dropped >> (1 - field);
     return (uint64_t)(value < 0) << (format->bits - 1) | magnitude;

@@ -1,5 +1,6 @@
 #include "probe.h"
 
+#include "element.h"
 #include "exact_values.h"
 #include "fitting.h"
 
@@ -22,7 +23,7 @@ static bool measure_precision(probe_state *state, int64_t length) {
     precision *seen = &state->result.seen;
     seen->kept = seen->visible = range.high - range.low;
     seen->may_be_narrow =
-        dt_size(site->result) < dt_size(DT_F32) &&
+        is_narrow(site->result) &&
         (state->result.operands.narrow_range || range.high <= exponents_of(site->result).highest);
     for (int i = 0; i < 4; i++) {
         three_terms sum = {length, {i / 2, length - 1, 1 - i / 2}, i % 2 ? -1 : 1};

@@ -1,5 +1,6 @@
 #include "probe_site.h"
 
+#include "element.h"
 #include "exact_values.h"
 #include "fatal.h"
 #include "words.h"
@@ -12,8 +13,9 @@ static int64_t within(int64_t size, int64_t most) {
     return size < 1 ? 1 : size > most ? most : size;
 }
 
+/* A probe needs terms of both signs. */
 static bool is_real_float(dt_dtype dtype) {
-    return dt_is(dtype, DT_KIND_FLOAT | DT_KIND_SMALL_FLOAT);
+    return dt_is(dtype, DT_FLOATS) && has_sign_bit(dt_format_of(dtype));
 }
 
 static bool site_of_sum(const dt_call *call, probe_site *site) {

@@ -69,6 +69,17 @@ static dt_status fail_and_free(dt_error *error, const char *what, const char *ty
     return status;
 }
 
+void point_to_formats(dt_error *error, const char *typed) {
+    if (!error) {
+        return;
+    }
+    size_t used = strlen(error->message);
+    snprintf(error->message + used, sizeof error->message - used, "%s %s",
+             ends_with(error->message, "?") ? "" : ".",
+             same_name(typed, "tf32") ? "For TensorFloat-32 as a dtype, add --formats tf32"
+                                      : "For a float format of your own, use --formats FILE");
+}
+
 void add_dtype_names(words *names) {
     for (dt_dtype dtype = dt_next_dtype(DT_NO_DTYPE); dtype; dtype = dt_next_dtype(dtype)) {
         words_add(names, dt_name(dtype));
@@ -94,7 +105,9 @@ dt_status read_dtype(const char *typed, dt_dtype *dtype, dt_error *error) {
     }
     words names = {0};
     add_dtype_names(&names);
-    return fail_and_free(error, "dtype", typed, &names, "`dtcheck dtypes` lists them");
+    fail_and_free(error, "dtype", typed, &names, "`dtcheck dtypes` lists them");
+    point_to_formats(error, typed);
+    return DT_ERROR_VALUE;
 }
 
 dt_status read_operation(const char *typed, dt_op *op, dt_error *error) {

@@ -12,6 +12,9 @@
 dt_status fail_unknown(dt_error *error, const char *what, const char *typed, const words *names,
                        const char *otherwise);
 
+/* Ends the message about an unknown dtype with a sentence on --formats. */
+void point_to_formats(dt_error *error, const char *typed);
+
 void add_dtype_names(words *names);
 void add_operation_names(words *names);
 void add_block_format_names(words *names);

@@ -63,6 +63,9 @@ static dt_status normalise_part(char **part, bool first, const char *typed, dt_e
         dt_error unknown;
         fail_unknown(&unknown, first ? "operation" : "dtype or check", *part, &names,
                      "`dtcheck list` shows the cases");
+        if (!first) {
+            point_to_formats(&unknown, *part);
+        }
         status = dt_fail(error, DT_ERROR_VALUE, "selector \"%s\" matches nothing: %s", typed,
                          unknown.message);
     }

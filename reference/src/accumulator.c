@@ -1,6 +1,8 @@
 /* Which model the rules give a call: a custom one, or a matrix unit of a named GPU. */
 #include "accumulator.h"
 
+#include <dtcheck/describe.h>
+
 #include <string.h>
 
 enum { STORED_AT = sizeof((dt_rules){0}.value) - sizeof(dt_accumulator) };
@@ -79,6 +81,7 @@ static const struct gpu {
 
 /* The unit for a product whose wider operand has `dtype`; UNIT_END if no GPU has one. */
 static int unit_for(dt_dtype dtype, const dt_rules *rules) {
+    dtype = dt_builtin_twin(dtype);
     switch (dtype) {
     case DT_F16:
         return FOR_F16;
@@ -89,9 +92,12 @@ static int unit_for(dt_dtype dtype, const dt_rules *rules) {
     case DT_F8E4M3FN:
     case DT_F8E5M2:
         return FOR_F8;
+    case DT_F6E2M3:
+    case DT_F6E3M2:
+    case DT_F4E2M1:
+        return FOR_F6_AND_F4;
     default:
-        return dt_is(dtype, DT_KIND_SMALL_FLOAT) && dt_format_of(dtype)->bits < 8 ? FOR_F6_AND_F4
-                                                                                  : UNIT_END;
+        return UNIT_END;
     }
 }
 
@@ -108,7 +114,7 @@ static dt_status model_of_gpu(const dt_call *call, const dt_rules *rules, dt_acc
     int name = rules->value[DT_RULE_ACCUMULATOR], unit = unit_for(by_first ? a : b, rules);
     const struct gpu *gpu = &gpus[name];
     if (unit == UNIT_END || !gpu->units[unit].block) {
-        bool as_tf32 = (by_first ? a : b) == DT_F32 && gpu->units[FOR_TF32].block;
+        bool as_tf32 = dt_builtin_twin(by_first ? a : b) == DT_F32 && gpu->units[FOR_TF32].block;
         return dt_fail(error, DT_UNSUPPORTED, "%s has no matrix unit for %s by %s%s",
                        dt_rule_of(DT_RULE_ACCUMULATOR)->values[name], dt_name(a), dt_name(b),
                        as_tf32 ? "; add accumulate=tf32 for its TF32 unit" : "");
@@ -116,7 +122,8 @@ static dt_status model_of_gpu(const dt_call *call, const dt_rules *rules, dt_acc
     model->block = gpu->units[unit].block;
     model->fraction_bits = gpu->units[unit].fraction_bits;
     model->least_exponent = gpu->least_exponent;
-    if (call->out[0].dtype == DT_F16 && rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW) {
+    if (dt_builtin_twin(call->out[0].dtype) == DT_F16 &&
+        rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW) {
         model->least_exponent = gpu->least_exponent_in_f16;
     }
     if (unit == FOR_F8 && gpu->f8_as_f16) {

@@ -17,8 +17,9 @@ dt_status dt_adder_start(dt_adder *adder, const dt_call *call, const dt_rules *r
     to_nearest.value[DT_RULE_ROUNDING] = DT_NEAREST_EVEN;
     to_nearest.value[DT_RULE_SUBNORMALS] &= DT_FLUSH_OUTPUTS; /* a running sum is no input */
     dt_dtype result = call->out[0].dtype;
-    adder->narrow = rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW && dt_size(result) < 4;
-    adder->wide = dt_codec_of(result == DT_F64 ? DT_F64 : DT_F32, &to_nearest, false);
+    adder->narrow =
+        rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW && dt_is_narrow(result);
+    adder->wide = dt_codec_of(dt_step_dtype(result), &to_nearest, false);
     adder->running = adder->narrow ? dt_codec_of(result, &to_nearest, false) : adder->wide;
     return DT_OK;
 }

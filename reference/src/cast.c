@@ -91,7 +91,7 @@ static void aim_at_float(dt_converter *converter, const dt_rules *rules, bool sa
     }
     /* A cast that can change no value is a copy, which also keeps the payload of a NaN. */
     if (converter->from == converter->to && !saturate && !rules->value[DT_RULE_SUBNORMALS] &&
-        !rules->value[DT_RULE_F8_OVERFLOW] && converter->to != DT_F4E2M1) {
+        !rules->value[DT_RULE_F8_OVERFLOW] && dt_builtin_twin(converter->to) != DT_F4E2M1) {
         converter->convert_part = NULL;
     }
 }

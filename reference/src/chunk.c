@@ -38,7 +38,7 @@ static void load_part(uint64_t *words, dt_line line, int count, const dt_format 
         for (int i = 0; i < count; i++) {
             words[i] = words[i] != 0;
         }
-    } else if (part->kind == DT_KIND_SIGNED || part->bits < 8) {
+    } else if (part->kind == DT_KIND_SIGNED || part->bits < 8 * part->size) {
         dt_range range = dt_range_of(part->dtype);
         for (int i = 0; i < count; i++) {
             words[i] = dt_range_wrap(words[i], &range);

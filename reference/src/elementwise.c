@@ -143,7 +143,7 @@ static dt_dtype widened(const plan *plan, dt_dtype dtype, const dt_rules *rules)
     }
     bool scalar =
         rules->value[DT_RULE_SCALAR_PRECISION] == DT_SCALAR_WIDE && has_scalar(plan, dtype);
-    return (mixed || scalar) && dt_size(dtype) < dt_size(DT_F32) ? DT_F32 : dtype;
+    return (mixed || scalar) && dt_is_narrow(dtype) ? dt_step_dtype(dtype) : dtype;
 }
 
 /* Returns the dtype of what the kernel gives. */

@@ -32,7 +32,7 @@ typedef struct product {
 /* Whether casting an operand to the result's dtype, as `matmul` does, changes no result. */
 static bool is_kept(dt_dtype operand, dt_dtype result) {
     return operand == result || (dt_is(operand, DT_INTEGERS) && dt_is(result, DT_INTEGERS)) ||
-           (result == DT_F32 && dt_is(operand, DT_FLOATS) && dt_size(operand) < 4);
+           (result == DT_F32 && dt_is(operand, DT_FLOATS) && dt_step_dtype(operand) == DT_F32);
 }
 
 static bool suits(const dt_call *call, const dt_rules *rules) {

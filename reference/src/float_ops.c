@@ -275,7 +275,7 @@ void dt_kernel_for_floats(dt_kernel *kernel) {
     int accuracy = dt_operation_of(kernel->op)->accuracy.kind;
     bool uses_libm = dt_op_is_function(kernel->op);
     bool rounds = accuracy != DT_ACCURACY_EXACT && accuracy != DT_ACCURACY_SIGN;
-    dt_dtype step = uses_libm || kernel->dtype == DT_F64 ? DT_F64 : DT_F32;
+    dt_dtype step = uses_libm ? DT_F64 : dt_step_dtype(kernel->dtype);
     kernel->source[0] = kernel->source[1] = dt_decoder_of(kernel->dtype, kernel->rules);
     kernel->target = rounds ? dt_codec_of(kernel->dtype, kernel->rules, false)
                             : dt_codec_unrounded(kernel->dtype, kernel->rules);

@@ -141,7 +141,8 @@ static void plan_product(product *job, const dt_call *call, const dt_rules *rule
     job->depth = call->in[0].shape[call->in[0].rank - 1];
     job->decoder = dt_decoder_of(job->dtype, rules);
     job->float_parts = job->decoder.is_float ? dt_part_count(job->dtype) : 0;
-    bool cut = job->dtype == DT_F32 && rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_TF32;
+    bool cut = dt_builtin_twin(job->dtype) == DT_F32 &&
+               rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_TF32;
     job->kept_bits = cut ? UINT64_MAX << (64 - TF32_BITS) : UINT64_MAX;
     for (int i = 0; i < 2; i++) {
         dt_converter_step(&job->converter[i], call->in[i].dtype, job->dtype, rules);

@@ -92,9 +92,9 @@ static uint64_t from_code(dt_exact code, dt_exact scale, dt_exact zero_point,
 }
 
 dt_status dt_compute_quantize(const dt_call *call, const dt_rules *rules, dt_error *error) {
-    dt_scaling_function *to_code = call->dtype == DT_F4E2M1        ? to_f4_code
-                                   : dt_is(call->dtype, DT_FLOATS) ? to_float_code
-                                                                   : to_integer_code;
+    dt_scaling_function *to_code = dt_builtin_twin(call->dtype) == DT_F4E2M1 ? to_f4_code
+                                   : dt_is(call->dtype, DT_FLOATS)           ? to_float_code
+                                                                             : to_integer_code;
     return check_and_apply(call, call->dtype, to_code, rules, error);
 }
 

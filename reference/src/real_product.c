@@ -139,7 +139,8 @@ static void plan_operand(product *job, int side) {
     how->narrowed = narrowed != DT_NO_DTYPE;
     how->source = dt_decoder_of(own, job->rules);
     how->format = dt_decoder_of(how->narrowed ? narrowed : as_f16 ? DT_F16 : own, job->rules);
-    how->cut_to_tf32 = own == DT_F32 && job->rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_TF32;
+    how->cut_to_tf32 = dt_builtin_twin(own) == DT_F32 &&
+                       job->rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_TF32;
     if (job->has_scales) {
         bool powers = call->in[2].dtype == DT_F8E8M0 && call->in[3].dtype == DT_F8E8M0;
         how->scaled_first = !model->block || powers || how->narrowed;

@@ -1,5 +1,7 @@
 #include "rounding.h"
 
+#include <dtcheck/traits.h>
+
 #include <string.h>
 
 const dt_rules dt_plain_rules = {{0}, DT_NO_DTYPE};
@@ -75,6 +77,11 @@ dt_codec dt_codec_of(dt_dtype dtype, const dt_rules *rules, bool saturate) {
 
 dt_codec dt_codec_unrounded(dt_dtype dtype, const dt_rules *rules) {
     return make_codec(dt_format_of(dt_format_of(dtype)->part), rules, DT_F8_NONFINITE);
+}
+
+dt_dtype dt_step_dtype(dt_dtype dtype) {
+    bool is_wide = dt_is_described(dtype) ? !dt_dtype_holds(DT_F32, dtype) : dtype == DT_F64;
+    return is_wide ? DT_F64 : DT_F32;
 }
 
 uint64_t dt_round_unsigned(dt_exact value, const dt_codec *to) {

@@ -91,6 +91,14 @@ static inline void dt_codec_follow_f4_zero(dt_codec *codec, dt_dtype dtype, cons
     }
 }
 
+/* What steps toward a float result are worked in: f32, unless that lacks some of its values. */
+dt_dtype dt_step_dtype(dt_dtype dtype);
+
+/* Whether the rules have a wider dtype to work a float in. */
+static inline bool dt_is_narrow(dt_dtype dtype) {
+    return dt_format_of(dtype)->bits < 32;
+}
+
 /* Under the reference's rules. */
 static inline dt_codec dt_codec_plain(dt_dtype dtype) {
     return dt_codec_of(dtype, &dt_plain_rules, false);

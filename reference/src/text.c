@@ -180,7 +180,7 @@ dt_text dt_value_text(dt_dtype dtype, const void *element) {
 
 dt_text dt_element_text(dt_dtype dtype, const void *element) {
     dt_text result;
-    snprintf(result.text, sizeof result.text, "%.16s:%.40s %.64s", dt_name(dtype),
+    snprintf(result.text, sizeof result.text, "%.31s:%.37s %.56s", dt_name(dtype),
              dt_bits_text(dtype, element).text, dt_value_text(dtype, element).text);
     return result;
 }

@@ -18,7 +18,7 @@ typedef struct dt_total {
 
 /* Whether `accumulate` has each step of a result of `dtype` rounded to that dtype. */
 static inline bool dt_accumulates_narrow(dt_dtype dtype, const dt_rules *rules) {
-    return rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW && dt_size(dtype) < 4;
+    return rules->value[DT_RULE_ACCUMULATE] == DT_ACCUMULATE_NARROW && dt_is_narrow(dtype);
 }
 
 /* Starts at zero. `result` is the codec of `dtype`, which `accumulate` may choose to add in. */

@@ -1,4 +1,6 @@
 /* Predicates and limits, worked out from the dtype table. */
+#include "../src/chunk.h"
+
 #include <dtcheck/traits.h>
 
 #include <math.h>
@@ -25,7 +27,8 @@ bool dt_is_quantized(dt_dtype dtype) {
 }
 
 bool dt_is_signed(dt_dtype dtype) {
-    return dt_is(dtype, DT_KIND_SIGNED | DT_KIND_FLOAT | DT_KIND_SMALL_FLOAT | DT_KIND_COMPLEX);
+    return dt_is(dtype, DT_KIND_SIGNED | DT_KIND_COMPLEX) ||
+           (dt_is(dtype, DT_FLOATS) && dt_codec_plain(dtype).sign);
 }
 
 bool dt_is_numeric(dt_dtype dtype) {
@@ -37,10 +40,11 @@ dt_dtype dt_component_type(dt_dtype dtype) {
 }
 
 void dt_default_value(dt_dtype dtype, void *element) {
-    /* A scale's code is its exponent plus the bias, so the bias stands for 2^0. */
-    if (element) {
-        memset(element, dt_is(dtype, DT_KIND_SCALE) ? dt_format_of(dtype)->bias : 0,
-               dt_size(dtype));
+    if (element && dt_is(dtype, DT_KIND_SCALE)) {
+        const dt_codec clamped = dt_codec_of(dtype, &dt_plain_rules, true);
+        dt_word_store(dtype, element, dt_round(dt_exact_of(false, 1, 0), &clamped));
+    } else if (element) {
+        memset(element, 0, dt_size(dtype));
     }
 }
 
@@ -61,22 +65,20 @@ static dt_limits integer_limits(const dt_format *format) {
 }
 
 static dt_limits float_limits(const dt_format *format) {
-    int specials = format->specials;
-    bool is_scale = specials == DT_EXPONENT_ONLY;
-    double epsilon = ldexp(1, -format->mantissa_bits);
-    /* Specials take the whole top exponent, or only its last mantissa, or none of it. */
-    int top = (1 << format->exponent_bits) - 1 - (specials == DT_IEEE || is_scale);
-    double largest = ldexp(2 - (specials == DT_NAN_ONLY ? 2 : 1) * epsilon, top - format->bias);
-    double least_normal = ldexp(1, !is_scale - format->bias);
-    return (dt_limits){.lowest = is_scale ? least_normal : -largest,
+    const dt_codec codec = dt_codec_plain(format->dtype), f64 = dt_codec_plain(DT_F64);
+    double largest = dt_exact_to_double(dt_decode(codec.largest, &codec), &f64);
+    double epsilon = ldexp(1, -format->mantissa_bits), least_normal = ldexp(1, codec.min_exponent);
+    return (dt_limits){.lowest = codec.sign       ? -largest
+                                 : codec.has_zero ? 0
+                                                  : least_normal,
                        .largest = largest,
                        .least_positive = least_normal * epsilon,
                        .least_normal = least_normal,
                        .epsilon = epsilon,
                        .digits = format->mantissa_bits + 1,
-                       .has_inf = specials == DT_IEEE,
-                       .has_nan = specials != DT_FINITE,
-                       .has_negative_zero = specials != DT_FNUZ && !is_scale};
+                       .has_inf = codec.has_inf,
+                       .has_nan = format->specials != DT_FINITE,
+                       .has_negative_zero = codec.sign && codec.signed_zero};
 }
 
 dt_limits dt_limits_of(dt_dtype dtype) {

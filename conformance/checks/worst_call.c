@@ -75,19 +75,20 @@ void end_keeping_case(const outcome *result) {
 }
 
 typedef struct call_score {
-    const example *shown; /* the first of the diagnosis, or NULL */
+    const example *shown; /* the first of the diagnosis, if it is from a call like this one */
     int64_t shown_index;
     bool has_shown;
     int64_t mismatches;
 } call_score;
 
-static call_score blank_score(const fault_class *first) {
-    const char *prefix = "element ";
+static call_score blank_score(const test_call *call, const fault_class *first) {
     const example *shown = first && first->examples.count ? &first->examples.items[0] : NULL;
-    return shown && shown->where && starts_with(shown->where, prefix)
-               ? (call_score){.shown = shown,
-                              .shown_index = strtoll(shown->where + strlen(prefix), NULL, 10)}
-               : (call_score){0};
+    if (!shown || !shown->where ||
+        !ends_with(shown->where, describe_call(&call->args, call->views).text)) {
+        return (call_score){0};
+    }
+    const char *index = shown->where + strcspn(shown->where, "0123456789");
+    return (call_score){.shown = shown, .shown_index = strtoll(index, NULL, 10)};
 }
 
 static bool score_mismatch(const mismatch *found, void *context) {
@@ -96,7 +97,7 @@ static bool score_mismatch(const mismatch *found, void *context) {
     score->mismatches++;
     score->has_shown |=
         score->shown && at.index == score->shown_index &&
-        ends_with(score->shown->where, describe_call(&at.call->args, at.call->views).text) &&
+        strcmp(score->shown->expected, dt_element_text(dtype_at(at), found->expected).text) == 0 &&
         strcmp(score->shown->actual, dt_element_text(dtype_at(at), actual_at(at)).text) == 0;
     return true;
 }
@@ -117,9 +118,9 @@ static test_call *find_faulty_call(const call_list *list, const rule_config *con
     for (size_t i = 0; i < list->count; i++) {
         test_call *call = list->items[i];
         const char *cause = fault_of_call(call, config);
-        call_score score = blank_score(first);
+        call_score score = blank_score(call, first);
         int rank = !values_pass(call, config, score_mismatch, &score) || cause;
-        rank += score.has_shown;
+        rank += (score.shown && score.mismatches) + score.has_shown;
         if (cause && first && first->counts_calls) {
             rank += 1 + (strcmp(cause, first->cause) == 0);
         }

@@ -173,6 +173,9 @@ static range judge_range(sweep *plan, int64_t first, int64_t count, outcome *res
 
 /* Ends the sweep if a block did not run. What ran before it has been judged. */
 static void stop_at_error(const sweep *plan, const range *ran, outcome *result) {
+    if (ran->status != DT_OK) { /* judging the earlier blocks has replaced its inputs */
+        fill_sweep_inputs(&plan->block, (uint32_t)(ran->first + ran->done), &plan->domain);
+    }
     if (ran->status != DT_UNSUPPORTED || outcome_passes(result)) {
         stop_at_block(&plan->block, ran->status, &ran->error, result);
     }

@@ -3,6 +3,7 @@
 #include "backend_query.h"
 #include "call_text.h"
 #include "fatal.h"
+#include "worst_call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,7 @@ void block_free(dt_call *block) {
 }
 
 void stop_at_block(const dt_call *block, dt_status status, const dt_error *error, outcome *result) {
+    keep_failed_block(block, status);
     if (status == DT_UNSUPPORTED) {
         if (outcome_passes(result)) {
             result->status = CASE_SKIPPED;

@@ -38,7 +38,8 @@ static judged_call without_results(const dt_call *args, const expectation *store
 static void keep_running_call(const dt_call *args, const expectation *stored) {
     bool fits = args && kept.running.path;
     for (int i = 0; fits && i < dt_operation_of(args->op)->inputs; i++) {
-        fits = dt_view_is_dense(&args->in[i]) && dt_view_count(&args->in[i]) <= LARGEST_RUNNING;
+        fits = (stored || dt_view_is_dense(&args->in[i])) &&
+               dt_view_count(&args->in[i]) <= LARGEST_RUNNING;
     }
     if (fits && dt_view_count(&args->out[0]) <= LARGEST_RUNNING) {
         judged_call call = without_results(args, stored);
@@ -244,6 +245,12 @@ void keep_worst_call(const call_list *list, const rule_config *config, const out
     if (kept.worst.stream || has_room_for_call(kept.worst_is_faulty)) {
         test_call *faulty = kept.worst_is_faulty ? find_faulty_call(list, config, result) : NULL;
         keep_judged_call(faulty ? faulty : find_passed_call(list, config, result), config, faulty);
+    }
+}
+
+void keep_failed_block(const dt_call *block, dt_status status) {
+    if (status != DT_OK && status != DT_UNSUPPORTED) {
+        keep_running_call(block, NULL);
     }
 }
 

@@ -17,6 +17,9 @@ void end_keeping_case(const outcome *result);
 /* Each replaces the call that was kept. The first takes the calls that decided `result`. */
 void keep_worst_call(const call_list *list, const rule_config *config, const outcome *result);
 
+/* The inputs of a sweep's block, if `status` is an error and no wrong result was kept. */
+void keep_failed_block(const dt_call *block, dt_status status);
+
 /* Of a huge product: only the terms of one wrong result. */
 void keep_wrong_product(const mismatch *found);
 

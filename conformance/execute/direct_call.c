@@ -96,8 +96,6 @@ dt_status execute_unguarded(executor *exec, const dt_call *call, dt_error *error
     announce_call(exec, call, NULL);
     dt_status status =
         (wants_dense(exec->backend) ? run_densely : run_in_own_memory)(exec, call, error);
-    if (status == DT_OK || status == DT_UNSUPPORTED) {
-        announce_call(exec, NULL, NULL);
-    }
+    announce_call(exec, NULL, NULL);
     return status;
 }

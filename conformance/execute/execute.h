@@ -15,7 +15,7 @@ typedef struct executor {
     int usual_threads;
     bool made_dense; /* a call has run without its layout, for DT_DENSE_OPERANDS */
     /* If set, it is told of each call before the backend is, with what is expected if that is
-     * known. It gets NULL once the calls have returned, unless an unguarded one gave an error. */
+     * known. It gets NULL once the calls have returned. */
     void (*on_call)(const dt_call *call, const expectation *expected);
 } executor;
 

@@ -31,6 +31,8 @@ endfunction()
 dt_add_layer(probe dt_files)
 dt_add_layer(diagnose dt_probe)
 target_include_directories(dt_diagnose PUBLIC diagnose/quantized diagnose/stochastic)
+set_source_files_properties(diagnose/bias_fault.c PROPERTIES
+                            INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/reference/src)
 dt_add_layer(execute dt_files dt_plugin)
 dt_add_layer(screen dt_shared)
 # A comparison that may trap keeps a loop from being vectorised.

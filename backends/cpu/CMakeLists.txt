@@ -21,6 +21,7 @@ add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c p
             program.c reduce.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
 target_sources(dt_cpu PRIVATE blocks/convert.c)
 target_sources(dt_cpu PRIVATE block_products/plan.c)
+target_sources(dt_cpu PRIVATE described/codes.c described/widened.c)
 target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix ${CMAKE_DL_LIBS})
 
 # cpu_add_kernels(NAME ISA FLAGS ... SOURCES ...): compiles the sources for an instruction set.

@@ -1,4 +1,5 @@
 /* The plugin table of the `cpu` backend. */
+#include "described/widened.h"
 #include "functions/libraries.h"
 #include "lookups.h"
 #include "operations.h"
@@ -152,7 +153,7 @@ static void serve(void *context, int64_t begin, int64_t end) {
     r->status = compute(r->call, r->operand_dtype, r->error);
 }
 
-static dt_status run(const dt_call *call, dt_error *error) {
+static dt_status run_built_in(const dt_call *call, dt_error *error) {
     request r = {.call = call, .error = error};
     r.status = dt_hook_check_run(call, has_kernel, &r.operand_dtype, error);
     if (r.status == DT_OK) {
@@ -161,12 +162,27 @@ static dt_status run(const dt_call *call, dt_error *error) {
     return r.status;
 }
 
-static dt_status supports(const dt_call *call, dt_error *error) {
+static dt_status supports_built_in(const dt_call *call, dt_error *error) {
     return dt_hook_supports(call, has_kernel, error);
 }
 
-static dt_status result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
+static dt_status built_in_result(const dt_call *call, dt_dtype *result, dt_error *error) {
     return dt_hook_result_dtype(call, has_kernel, result, error);
+}
+
+static dt_status run(const dt_call *call, dt_error *error) {
+    return cpu_has_described(call) ? cpu_run_widened(call, run_built_in, error)
+                                   : run_built_in(call, error);
+}
+
+static dt_status supports(const dt_call *call, dt_error *error) {
+    return cpu_has_described(call) ? cpu_supports_widened(call, supports_built_in, error)
+                                   : supports_built_in(call, error);
+}
+
+static dt_status result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
+    return cpu_has_described(call) ? cpu_widened_result_dtype(call, built_in_result, result, error)
+                                   : built_in_result(call, result, error);
 }
 
 const dt_backend *dt_backend_entry(uint32_t abi_version) {

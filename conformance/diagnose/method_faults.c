@@ -43,6 +43,7 @@ static const pattern patterns[METHOD_FAULT_END] = {
     [LAST_EXTREME] = {0, "last_extreme", "Of equal extremes it gives the last, not the first."},
     [LATER_EXTREME] = {0, "later_extreme", "Of equal extremes it does not always give the first."},
     [NARROW_INDEX] = {0, "narrow_index", "It keeps the index in a dtype that does not hold it."},
+    [WRONG_BIAS] = {0, "wrong_bias", "It has the wrong exponent bias."},
     [ZERO_SCALE] = {0, "qparams_zero=zero",
                     "It gives all-zero input the scale 0, so quantizing that input divides 0 by 0 "
                     "and makes NaN codes or garbage; use any positive scale, such as 1."},

@@ -39,6 +39,7 @@ typedef enum method_fault {
     LAST_EXTREME,
     LATER_EXTREME,
     NARROW_INDEX,
+    WRONG_BIAS,
 
     ZERO_SCALE,
     INVALID_ZERO_RANGE,

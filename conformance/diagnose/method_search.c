@@ -1,5 +1,6 @@
 #include "method_search.h"
 
+#include "bias_fault.h"
 #include "block_faults.h"
 #include "exact_faults.h"
 #include "fatal.h"
@@ -22,9 +23,31 @@ static bool has_other_cause(const mismatch_group *group) {
     return group->features & (of_place | (shows_unwritten ? FEATURE_BIT(UNWRITTEN) : 0));
 }
 
-bool has_method_search(const dt_call *call) {
+static bool has_search_of_operation(const dt_call *call) {
     return (has_method_faults(call->op) && call->op != DT_OP_BLOCK_MATMUL) ||
            call->op == DT_OP_CHOOSE_QPARAMS || narrow_scaling_dtype(call) != DT_NO_DTYPE;
+}
+
+bool has_method_search(const dt_call *call) {
+    return has_search_of_operation(call) || has_described_format(call);
+}
+
+static void search_operation(const call_list *list, const function_points *points,
+                             const rule_config *config, const uint16_t *group_at,
+                             mismatch_groups *groups, method_faults *faults) {
+    if (dt_op_is_function(points->op)) {
+        find_function_faults(points, faults);
+    } else if (points->op == DT_OP_CHOOSE_QPARAMS) {
+        find_qparams_faults(list, config, faults);
+    } else if (narrow_scaling_dtype(&list->items[0]->args) != DT_NO_DTYPE) {
+        find_narrow_scale_faults(list, config, faults);
+    } else if (has_pinned_blocks(&list->items[0]->args)) {
+        find_block_faults(list, config, groups, group_at, faults);
+    } else if (dt_operation_of(points->op)->accuracy.kind == DT_ACCURACY_ROW) {
+        find_row_faults(list, config, faults);
+    } else {
+        find_exact_faults(list, config, faults);
+    }
 }
 
 method_faults find_method_faults(const call_list *list, const function_points *points,
@@ -41,18 +64,10 @@ method_faults find_method_faults(const call_list *list, const function_points *p
     if (!memchr(faults.at, UNNAMED, (size_t)count)) {
         return faults;
     }
-    if (dt_op_is_function(points->op)) {
-        find_function_faults(points, &faults);
-    } else if (points->op == DT_OP_CHOOSE_QPARAMS) {
-        find_qparams_faults(list, config, &faults);
-    } else if (narrow_scaling_dtype(&list->items[0]->args) != DT_NO_DTYPE) {
-        find_narrow_scale_faults(list, config, &faults);
-    } else if (has_pinned_blocks(&list->items[0]->args)) {
-        find_block_faults(list, config, groups, group_at, &faults);
-    } else if (dt_operation_of(points->op)->accuracy.kind == DT_ACCURACY_ROW) {
-        find_row_faults(list, config, &faults);
-    } else {
-        find_exact_faults(list, config, &faults);
+    find_bias_fault(list, config, &faults);
+    if (has_search_of_operation(&list->items[0]->args) &&
+        memchr(faults.at, UNNAMED, (size_t)count)) {
+        search_operation(list, points, config, group_at, groups, &faults);
     }
     for (int64_t i = 0; i < count; i++) {
         mismatch_group *group = &groups->items[group_at[i]];

@@ -107,6 +107,10 @@ static int64_t count_unexplained(const leftover *left) {
 static bool is_coincidence(const dt_call *call, const rule_fault *fault, bool is_only_rule,
                            const leftover *left) {
     const dt_op op = call->op;
+    /* Another bias moves the ends of the range, which looks like flushing or saturating. */
+    if (left->of_method.found[WRONG_BIAS]) {
+        return true;
+    }
     if (op == DT_OP_CHOOSE_QPARAMS &&
         is_qparams_coincidence(fault->rule, call->dtype, &left->of_method)) {
         return true;

@@ -22,6 +22,14 @@ static const struct {
 
 enum { SPECIALS_COUNT = sizeof specials / sizeof *specials };
 
+const char *specials_name(int value) {
+    int row = 0;
+    while (row < SPECIALS_COUNT - 1 && specials[row].value != value) {
+        row++;
+    }
+    return specials[row].name;
+}
+
 static dt_dtype first_described(void) {
     return dt_next_dtype(DT_DTYPE_END - 1);
 }
@@ -31,15 +39,11 @@ static char *formats_as_json(void) {
     char *text = NULL;
     for (dt_dtype dtype = first_described(); dtype; dtype = dt_next_dtype(dtype)) {
         const dt_description *each = dt_description_of(dtype);
-        int row = 0;
-        while (row < SPECIALS_COUNT - 1 && specials[row].value != each->specials) {
-            row++;
-        }
         append(&text,
                "%s{\"name\":\"%s\",\"exponent_bits\":%d,\"mantissa_bits\":%d,\"bias\":%d,"
                "\"specials\":\"%s\",\"signed\":%s,\"zero\":%s}",
                text ? "," : "[", each->name, each->exponent_bits, each->mantissa_bits, each->bias,
-               specials[row].name, each->has_sign ? "true" : "false",
+               specials_name(each->specials), each->has_sign ? "true" : "false",
                each->has_zero ? "true" : "false");
     }
     append(&text, text ? "]" : "[]");

@@ -17,6 +17,9 @@ dt_status formats_adopt(const node *list, dt_error *error);
 /* Takes up those of the process that started this one. Failure is fatal. */
 void inherit_formats(void);
 
+/* What a file calls the `specials` of a description. */
+const char *specials_name(int value);
+
 /* Writes `, "formats": [...]` with every described format, unless there is none. */
 void write_formats_field(FILE *stream);
 

@@ -1,4 +1,5 @@
 /* The table of described formats, and what a description must be to enter it. */
+#include "redescribe.h"
 #include "rounding.h"
 
 #include <dtcheck/describe.h>
@@ -223,6 +224,19 @@ dt_status dt_describe(const dt_description *description, dt_dtype *dtype, dt_err
         *dtype = empty;
     }
     return status;
+}
+
+bool dt_redescribe(const dt_description *description) {
+    if (!entry_of(description->dtype)) {
+        return false;
+    }
+    entry *place = &table[description->dtype - DT_FIRST_DESCRIBED], before = *place;
+    memset(place, 0, sizeof *place);
+    bool entered = enter(description, description->dtype, NULL) == DT_OK;
+    if (!entered) {
+        *place = before;
+    }
+    return entered;
 }
 
 static bool attach(dt_call *call, dt_dtype dtype) {

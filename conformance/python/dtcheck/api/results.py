@@ -79,6 +79,11 @@ class Case:
         return self._call.wrong
 
     @property
+    def allowance(self) -> Array | Any:
+        """With `shapes`, how far each element may be from `expected`: inf if it was not judged."""
+        return self._call.allowance
+
+    @property
     def outputs(self) -> tuple[Output, ...]:
         """For each output. `expected`, `actual` and `wrong` are those of the first wrong one."""
         call = self._call

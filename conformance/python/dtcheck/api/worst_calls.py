@@ -38,6 +38,7 @@ class WorstCall:
     wrong: Mask
     outputs: tuple[tuple[Array | None, Array | None, Mask], ...] = ()  # all, if it has several
     arguments: tuple[Any, ...] | None = None  # what the kernel got, if that is not just `inputs`
+    allowance: Array | None = None
 
 
 NO_CALL = WorstCall((), None, None, np.zeros(0, bool))

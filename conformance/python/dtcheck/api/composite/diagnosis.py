@@ -1,0 +1,212 @@
+"""Says where a kernel is wrong, and names a cause where the evidence shows one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcheck.api.composite.allowance import Subject
+from dtcheck.api.composite.arguments import widen
+from dtcheck.api.composite.judging import Call, Judged
+from dtcheck.api.composite.precision import as_float64, rms
+from dtcheck.api.composite.reference import replaced
+from dtcheck.api.composite.trends import Trend
+from dtcheck.api.worst_calls import Array, Mask
+
+Run = Callable[[Sequence[Array]], list[Array] | None]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    cause: str
+    explanation: str
+
+
+def _span(first: int, last: int) -> str:
+    return f"index {first}" if first == last else f"indices {first} to {last}"
+
+
+def _region(output: Judged) -> str:
+    """Where the wrong elements are, if that is far from chance."""
+    wrong, parts = output.wrong, []
+    for axis, extent in enumerate(wrong.shape):
+        others = tuple(at for at in range(wrong.ndim) if at != axis)
+        at = np.flatnonzero(wrong.any(axis=others))
+        # Elements of one row tend to be wrong together, so only distinct lines count as evidence.
+        lines = np.count_nonzero(wrong.any(axis=axis))
+        first, last = int(at[0]), int(at[-1])
+        narrow = (last - first + 1) / extent
+        spacing = int(np.gcd.reduce(np.diff(at))) if at.size > 5 else 1
+        if spacing > 1:
+            parts.append(f"at every {spacing} indices from {first} along axis {axis}")
+        elif narrow ** max(at.size, lines) < 1e-3:
+            parts.append(f"at {_span(first, last)} of {extent} along axis {axis}")
+    if parts:
+        return f"They are all {', and '.join(parts)}."
+    for axis, extent in enumerate(wrong.shape):
+        if extent >= 32 and wrong.size >= 1024:
+            used = np.nan_to_num(output.error / output.allowance, posinf=0)
+            quarters = [rms(part) for part in np.array_split(used, 4, axis)]
+            if quarters == sorted(quarters) and quarters[3] > 2.5 * quarters[0]:
+                return f"The error grows with the index along axis {axis}."
+    return "They are all over the output." if wrong.size >= 16 and wrong.mean() > 0.05 else ""
+
+
+def describe(call: Call) -> str:
+    """What is wrong in one call, with no cause."""
+    output = call.outputs[call.worst]
+    wrong, count = output.wrong, np.count_nonzero(output.wrong)
+    name = f" of output {call.worst}" * (len(call.outputs) > 1)
+    start = f"With {call.draw.description}, "
+    if output.by_rms:
+        text = f"the root mean square error{name} is {output.share:.3g} times its allowance."
+    elif output.not_finite.any():
+        text = f"{np.count_nonzero(output.not_finite)} of {wrong.size} elements{name} are NaN or inf."
+    else:
+        text = f"{count} of {wrong.size} elements{name} {'is' if count == 1 else 'are'} wrong"
+        text += f", by up to {output.share:.3g} times the allowance." if output.share < 1e9 else "."
+    zeros = "Each of them is 0." if count > 3 and not output.actual[wrong].any() else ""
+    return " ".join(filter(None, [start + text, count and _region(output), zeros]))
+
+
+class Experiments:
+    """Runs the kernel again, on changes of a failed call."""
+
+    def __init__(self, subject: Subject, run: Run) -> None:
+        self._subject, self._run = subject, run
+        self._random = np.random.default_rng([subject.seed, 3])
+
+    def _expected(self, call: Call, inputs: Sequence[Array]) -> Array | None:
+        wide = [widen(x, each) for x, each in zip(inputs, self._subject.arguments, strict=True)]
+        outputs = self._subject.reference.attempt(wide, [each.expected for each in call.outputs])
+        return outputs[call.worst] if outputs else None
+
+    def _actual(self, call: Call, inputs: Sequence[Array]) -> Array | None:
+        outputs = self._run(inputs)
+        return as_float64(outputs[call.worst]) if outputs else None
+
+    def _changed(self, call: Call, index: int, axis: int, part: slice) -> list[Array]:
+        argument, x = self._subject.arguments[index], call.inputs[index].copy()
+        other = argument.draw(self._random, 16 * self._random.standard_normal(x.shape))
+        np.moveaxis(x, axis, 0)[part] = np.moveaxis(other, axis, 0)[part]
+        return replaced(call.inputs, index, x)
+
+    def _ignores(self, call: Call, index: int, axis: int, part: slice) -> bool:
+        actual = self._actual(call, self._changed(call, index, axis, part))
+        before = call.outputs[call.worst].actual
+        return actual is not None and np.array_equal(actual, before, equal_nan=True)
+
+    def _matters(self, call: Call, index: int, axis: int, part: slice) -> bool:
+        expected = self._expected(call, self._changed(call, index, axis, part))
+        output = call.outputs[call.worst]
+        return expected is not None and bool(
+            (np.abs(expected - output.expected) > 2 * output.allowance).any()
+        )
+
+    def _ignored_end(self, call: Call, index: int, axis: int, at_end: bool) -> range:
+        extent = call.inputs[index].shape[axis]
+
+        def part(count: int) -> slice:
+            return slice(extent - count, extent) if at_end else slice(0, count)
+
+        ignored, used = 0, extent + 1
+        while used - ignored > 1:
+            count = (ignored + used) // 2 if ignored else 1
+            if self._ignores(call, index, axis, part(count)):
+                ignored = count
+            else:
+                used = count
+        matters = ignored and self._matters(call, index, axis, part(ignored))
+        return range(extent)[part(ignored if matters else 0)]
+
+    def ignored_inputs(self, call: Call) -> str:
+        found: dict[str, list[str]] = {}
+        for index, argument in enumerate(self._subject.arguments):
+            if not argument.varies:
+                continue
+            ends = ((axis, at_end) for axis in range(len(argument.shape)) for at_end in (1, 0))
+            for axis, at_end in ends:
+                if span := self._ignored_end(call, index, axis, bool(at_end)):
+                    whole = len(span) == argument.shape[axis]
+                    place = f"{_span(span[0], span[-1])} along axis {axis} of "
+                    found.setdefault("" if whole else place, []).append(str(index))
+                    break
+        return "; ".join(
+            f"{place}argument{'s' * (len(indices) > 1)} {' and '.join(indices)}"
+            for place, indices in found.items()
+        )
+
+    def depends_on_order(self, call: Call) -> bool:
+        """Whether the error goes when the large term comes last, as that of a narrow sum does."""
+        assert call.draw.target
+        index, axis = call.draw.target
+        inputs = replaced(call.inputs, index, np.flip(call.inputs[index], axis).copy())
+        expected, actual = self._expected(call, inputs), self._actual(call, inputs)
+        if expected is None or actual is None:
+            return False
+        output = call.outputs[call.worst]
+        wrong: Mask = output.wrong
+        before = rms(output.error[wrong] / output.expected[wrong])
+        return rms(((actual - expected) / expected)[wrong]) < before / 2.5
+
+
+def _not_finite(failed: Mapping[str, Call]) -> Diagnosis:
+    if failed.keys() <= {"both_signs", "small"} or "both_signs" in failed:
+        return Diagnosis("not_finite", "It gives NaN or inf where a number is expected.")
+    if failed.keys() & {"large", "outliers"}:
+        return Diagnosis(
+            "early_overflow",
+            "It gives NaN or inf on large inputs, although the results are in range. Look for exp "
+            "before the maximum is subtracted, or squares in f16. If it is not meant for such "
+            "inputs, bound them with inputs=.",
+        )
+    return Diagnosis("not_finite", "It gives NaN or inf where a number is expected.")
+
+
+def _wrong_values(
+    failed: Mapping[str, Call], normal: Call | None, trend: Trend | None, experiments: Experiments
+) -> Diagnosis:
+    if trend and trend.complete:
+        return Diagnosis(trend.cause, trend.explanation)
+    if normal and (ignored := experiments.ignored_inputs(normal)):
+        return Diagnosis("ignored_inputs", f"Its output does not depend on {ignored}.")
+    usual = normal.outputs[normal.worst] if normal else None
+    modest = usual is not None and rms(usual.error) < rms(usual.expected) / 4
+    sums = failed.get("small_terms")
+    if sums and sums.draw.target and modest and experiments.depends_on_order(sums):
+        index, axis = sums.draw.target
+        return Diagnosis(
+            "accumulate=narrow",
+            f"Its sum along axis {axis} of argument {index} loses small terms that follow a large "
+            "one, and keeps them when they come first. The accumulator is too narrow.",
+        )
+    if failed.keys() == {"small"}:
+        return Diagnosis(
+            "small_inputs", "It is wrong only on small inputs. Look at its epsilon, or for underflow."
+        )
+    if failed.keys() == {"negative"}:
+        return Diagnosis(
+            "negative_inputs",
+            "It is wrong only where a whole argument is negative. Look for padding with zeros, or "
+            "a maximum that starts at 0.",
+        )
+    text = f"It is wrong in these families of inputs: {', '.join(failed)}."
+    return Diagnosis("wrong_values", text + (f" {trend.explanation}" if trend else ""))
+
+
+def diagnose(
+    failed: Mapping[str, Call], normal: Call | None, trend: Trend | None, experiments: Experiments
+) -> dict[str, Diagnosis]:
+    """For each family, from its worst call. `normal` is a call on normal inputs."""
+    found = {
+        family: Diagnosis(call.cause, call.explanation)
+        for family, call in failed.items()
+        if call.cause
+    }
+    rest = {family: call for family, call in failed.items() if not call.cause}
+    lost = {name: call for name, call in rest.items() if call.outputs[call.worst].not_finite.any()}
+    if lost:
+        found |= dict.fromkeys(lost, _not_finite(lost))
+    if wrong := {family: call for family, call in rest.items() if family not in lost}:
+        found |= dict.fromkeys(wrong, _wrong_values(wrong, normal, trend, experiments))
+    return found

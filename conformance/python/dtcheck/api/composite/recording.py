@@ -1,0 +1,209 @@
+"""Turns a check into a Result, with a case for each family of inputs."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dtcheck.api.composite import allowance
+from dtcheck.api.composite.allowance import Subject
+from dtcheck.api.composite.arguments import Argument
+from dtcheck.api.composite.coverage import Coverage
+from dtcheck.api.composite.diagnosis import Diagnosis, describe
+from dtcheck.api.composite.judging import Call, Judged
+from dtcheck.api.composite.precision import ulp
+from dtcheck.api.kernels import Kernels
+from dtcheck.api.records import Record
+from dtcheck.api.results import Result
+from dtcheck.api.worst_calls import Array, WorstCall
+from dtcheck.oracle.dtypes import Kind
+
+EXAMPLES = 3
+
+
+@dataclass
+class Family:
+    """The totals of a family's calls. Only the worst call is kept."""
+
+    worst: Call | None = None
+    informative: bool = False
+    checked: int = 0
+    wrong: int = 0
+    not_finite: int = 0
+    max_ulp: float = 0
+    unchecked: list[str] = field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        return self.worst is not None and self.worst.failed
+
+    def add(self, call: Call) -> None:
+        def rank(each: Call) -> tuple[bool, bool, bool, float]:
+            counts = any(output.informative for output in each.outputs)
+            return bool(each.cause), each.failed, counts, each.share
+
+        if self.worst is None or rank(call) > rank(self.worst):
+            self.worst = call
+        for output in call.outputs:
+            self.informative |= output.informative
+            self.checked += int(np.isfinite(output.allowance).sum())
+            self.wrong += int(output.wrong.sum())
+            self.not_finite += int(output.not_finite.sum())
+            # An ulp of a result that has cancelled to nearly 0 says nothing.
+            measured = output.visible & ~output.not_finite
+            ulps = output.error / ulp(output.expected, output.dtype)
+            self.max_ulp = max(self.max_ulp, min(float(ulps[measured].max(initial=0)), 1e300))
+
+
+def _values(argument: Argument, index: int) -> str:
+    if argument.given or argument.dtype.kind is Kind.BOOL:
+        return ""
+    if not argument.is_float:
+        return f"argument {index} is from {argument.low:.0f} to {argument.high:.0f}"
+    if argument.bounded:
+        return f"argument {index} is {'positive' if math.isinf(argument.high) else 'in (0, 1)'}"
+    return f"argument {index} is scaled by 1/{1 / argument.scale:g}" * (argument.scale != 1)
+
+
+def _derivation(subject: Subject, coverage: Sequence[Coverage], used: float | None) -> str:
+    precision = subject.precision
+    lines = [
+        f"An estimate, not a bound. It is derived from the precision of {precision.dtype} (one "
+        f"rounding is {precision.rounding:.2g} of a value) and from how the float64 reference "
+        f"responds to roundings of that size: {allowance.MARGIN} times the largest change of each "
+        f"element when the inputs move by {allowance.PERTURBATION} roundings, singly and by whole "
+        f"rows, and at least {allowance.RELATIVE} roundings of the element and {allowance.FLOOR} "
+        "of a typical one. The mean error has tighter limits."
+    ]
+    for number, output in enumerate(coverage):
+        if output.usual_allowance is not None:
+            name = f"Output {number}" if len(coverage) > 1 else "The output"
+            lines.append(
+                f"{name} is {subject.results[number]}. Its usual allowance is "
+                f"{100 * output.usual_allowance:.2g}% of a typical value, and zeros would fail in "
+                f"{math.floor(1000 * output.share) / 10:g}% of the elements that are not always 0."
+            )
+    if used is not None:
+        lines.append(f"The kernel used at most {math.ceil(100 * used)}% of the allowance.")
+    if chosen := [text for at, x in enumerate(subject.arguments) if (text := _values(x, at))]:
+        lines.append(f"To suit the reference, {'; '.join(chosen)}. inputs= overrides that.")
+    return "\n".join(lines)
+
+
+def _refusal(coverage: Sequence[Coverage]) -> str:
+    for number, output in enumerate(coverage):
+        if answer := output.trivial_answer():
+            name = f" as output {number}" * (len(coverage) > 1)
+            why = f": {output.why_zeros_pass()}" * (answer == "zeros")
+            return (
+                f"{answer} would pass too{name}, so the check proves nothing{why}. Choose other "
+                "values with inputs=, or a wider dtype"
+            )
+    return ""
+
+
+def _examples(call: Call) -> list[Record]:
+    output = call.outputs[call.worst]
+    excess = np.where(output.wrong, np.minimum(output.error / output.allowance, 1e300), 0).ravel()
+    name = f" in output {call.worst}" * (len(call.outputs) > 1)
+    examples = []
+    for at in np.argsort(-excess, kind="stable")[:EXAMPLES]:
+        if excess[at]:
+            place = [int(index) for index in np.unravel_index(at, output.wrong.shape)]
+            examples.append(
+                {
+                    "inputs": [f"{call.draw.description}, at element {place}{name}"],
+                    "expected": f"{output.expected.flat[at]:.7g}",
+                    "actual": f"{output.actual.flat[at]:.7g}",
+                    "where": f"element {place} of {list(output.wrong.shape)}{name}",
+                    "context": f"the allowance is {output.allowance.flat[at]:.3g}",
+                }
+            )
+    return examples
+
+
+def _failure(family: Family, call: Call, diagnosis: Diagnosis) -> Record:
+    fault: Record = {"cause": diagnosis.cause, "explanation": diagnosis.explanation}
+    if call.cause and not family.wrong:
+        return fault | {"classes": [fault | {"wrong": 1, "unit": "calls"}]}
+    if not call.cause:
+        fault["explanation"] += f" {describe(call)}"
+    fault |= {"wrong": family.wrong, "examples": _examples(call) if call.outputs else []}
+    sizes = {"worst_ulps": min(math.ceil(family.max_ulp), 2**53), "nans": family.not_finite}
+    return fault | {"classes": [fault | sizes]}
+
+
+def _case(family: Family, diagnosis: Diagnosis | None, refusal: str) -> Record:
+    call = family.worst
+    if call is None:
+        return {"status": "skipped", "reason": "; ".join(family.unchecked)}
+    # Where the reference gives only rounding noise, no finite result can be called wrong.
+    if not diagnosis or (refusal and not family.informative and call.share < math.inf):
+        if refusal or not family.informative:
+            return {"status": "skipped", "reason": refusal or "zeros would pass too"}
+    case: Record = {"status": "passed", "checked": family.checked}
+    if family.unchecked:
+        case["unchecked"] = family.unchecked
+    if call.outputs:
+        used = min(call.share, 1e300)
+        case["max_ulp"] = family.max_ulp
+        case["accuracy"] = {"bound_used": used, "not_finite": family.not_finite, "inputs": "some"}
+    if diagnosis:
+        case |= {"status": "failed", **_failure(family, call, diagnosis)}
+    return case
+
+
+def _as_returned(values: Array, output: Judged) -> Array:
+    """Complex numbers were judged by their parts."""
+    if output.returned.dtype.kind != "c":
+        return values
+    return np.asarray(values.max(axis=-1))
+
+
+def _worst_call(call: Call) -> WorstCall:
+    if not call.outputs:
+        missing = tuple((y, None, np.ones(y.shape, bool)) for y in call.expected)
+        return WorstCall(call.inputs, *missing[0], outputs=missing)
+    outputs = tuple(
+        (
+            each.expected @ [1, 1j] if each.returned.dtype.kind == "c" else each.expected,
+            each.returned,
+            _as_returned(each.wrong, each),
+        )
+        for each in call.outputs
+    )
+    worst = call.outputs[call.worst]
+    limits = _as_returned(worst.allowance, worst)
+    return WorstCall(call.inputs, *outputs[call.worst], outputs=outputs, allowance=limits)
+
+
+def make_result(
+    kernels: Kernels,
+    name: str,
+    subject: Subject,
+    families: Mapping[str, Family],
+    coverage: Sequence[Coverage],
+    diagnoses: Mapping[str, Diagnosis],
+    warnings: Sequence[str],
+) -> Result:
+    judged = any(family.worst and family.worst.outputs for family in families.values())
+    refusal = _refusal(coverage) if judged else ""
+    prefix = "/".join([re.sub(r"\W", "_", name), *(x.dtype.name for x in subject.arguments)])
+    cases = [
+        {"id": f"{prefix}/{key}", **_case(family, diagnoses.get(key), refusal)}
+        for key, family in families.items()
+    ]
+    statuses = {case["status"] for case in cases}
+    shares = [case["accuracy"]["bound_used"] for case in cases if case["status"] == "passed"]
+    used = max(shares) if shares and "failed" not in statuses else None
+    derivation = _derivation(subject, coverage, used)
+    record = {
+        "backend": {"name": name, "device": str(kernels.device or "")},
+        "no_command": True,
+        "warnings": [*warnings, *[refusal] * bool(refusal)],
+        "cases": [case | {"derivation": derivation} for case in cases],
+    }
+    calls = {f"{prefix}/{key}": _worst_call(f.worst) for key, f in families.items() if f.worst}
+    return Result(record, calls)

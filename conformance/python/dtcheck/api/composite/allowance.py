@@ -128,7 +128,9 @@ class OutputAllowance:
         """Infinite for an element that cannot be judged."""
         allowance = np.maximum(MARGIN * self.response, self.extra)
         if self.dtype.is_a(Kind.FLOATS):
-            allowance = np.maximum(allowance, np.maximum(self.relative * self.magnitude, self.floor))
+            allowance = np.maximum(
+                allowance, np.maximum(self.relative * self.magnitude, self.floor)
+            )
             allowance = allowance + self._final_rounding()
             allowance = np.where(self.magnitude + allowance > self.dtype.largest, np.inf, allowance)
         return np.where(np.isfinite(self.expected), allowance, np.inf)

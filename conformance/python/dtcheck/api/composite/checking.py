@@ -49,7 +49,9 @@ class Check:
 
     def run(self, draws: int) -> None:
         subject = self._subject
-        for name in Families(subject.arguments, subject.precision, Random(np.random.PCG64()), 0).all():
+        for name in Families(
+            subject.arguments, subject.precision, Random(np.random.PCG64()), 0
+        ).all():
             random = np.random.default_rng([subject.seed, zlib.crc32(name.encode())])
             family = self.families[name] = Family()
             if self._deaths >= MOST_DEATHS:
@@ -87,7 +89,9 @@ class Check:
                 continue
             self._keeps_inf = self._keeps_inf or [bool(np.isinf(y).any()) for y in expected]
             beyond = [
-                np.count_nonzero((np.abs(y) > subject.precision.largest / 4) & (np.isfinite(y) | (not keeps)))
+                np.count_nonzero(
+                    (np.abs(y) > subject.precision.largest / 4) & (np.isfinite(y) | (not keeps))
+                )
                 > y.size / 100
                 for y, keeps, dtype in zip(expected, self._keeps_inf, subject.results, strict=True)
                 if dtype.is_a(Kind.FLOATS)
@@ -117,7 +121,9 @@ class Check:
             self._deaths += {"timeout": MOST_DEATHS, "exit": 1}.get(
                 failure.cause, failure.cause.startswith("crash")
             )
-            return replace(call, cause=failure.cause, explanation=failure.explanation, expected=expected)
+            return replace(
+                call, cause=failure.cause, explanation=failure.explanation, expected=expected
+            )
         subject.results = self._kernel.results or subject.results
         allowance = Allowance(subject, draw, wide, expected, random)
         settled = sum(family.failed for family in self.families.values()) >= SETTLED
@@ -132,11 +138,10 @@ class Check:
             first = whole and any(new.informative and not old.informative for new, old in pairs)
             if (call.share <= 0.5 and not first) or (settled and rounds >= ROUGH_ROUNDS):
                 break
-        if call.failed and subject.precision.short_range:
-            if tracing.overflows_inside(
-                subject.reference, subject.arguments, wide, expected, subject.precision
-            ):
-                return f"a product or sum inside is past the range of {subject.precision.dtype}"
+        if call.failed and tracing.overflows_inside(
+            subject.reference, subject.arguments, wide, expected, subject.precision
+        ):
+            return "a product or a sum inside the reference is past the range of the dtypes"
         if name != NORMAL and allowance.rounds < ROUNDS and 1 < call.share <= ROUGH_MARGIN:
             return "the error is near the allowance, which was not refined after other failures"
         for coverage, output in zip(self.coverage, call.outputs, strict=True):
@@ -250,7 +255,11 @@ def check_composite(
             check = Check(kernel, subject)
             # A small output needs more calls before its errors show a trend.
             check.run(draws=max(4, min(16, math.ceil(1024 / max(expected[0].size, 1)))))
-            failed = {name: each.worst for name, each in check.families.items() if each.worst and each.failed}
+            failed = {
+                name: each.worst
+                for name, each in check.families.items()
+                if each.worst and each.failed
+            }
             experiments = Experiments(subject, kernel.attempt)
             diagnoses = diagnose(failed, check.normal, check.trend, experiments)
             return make_result(

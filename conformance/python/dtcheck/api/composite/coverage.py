@@ -36,7 +36,9 @@ class Coverage:
         for index, x in enumerate(inputs):
             if x.shape == expected.shape and self._copy_passes.get(index, True):
                 self._copy_passes[index] = not (np.abs(x - expected) > allowance).any()
-                self._is_copy[index] = self._is_copy.get(index, True) and bool((x == expected).all())
+                self._is_copy[index] = self._is_copy.get(index, True) and bool(
+                    (x == expected).all()
+                )
 
     @property
     def share(self) -> float:
@@ -48,7 +50,9 @@ class Coverage:
             return "zeros"
         if self._low <= self._high:
             return f"the constant {(self._low + self._high) / 2:.3g}"
-        copies = (at for at, passes in self._copy_passes.items() if passes and not self._is_copy[at])
+        copies = (
+            at for at, passes in self._copy_passes.items() if passes and not self._is_copy[at]
+        )
         return next((f"a copy of argument {index}" for index in copies), "")
 
     def why_zeros_pass(self) -> str:

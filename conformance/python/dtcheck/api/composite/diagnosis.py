@@ -1,5 +1,6 @@
 """Says where a kernel is wrong, and names a cause where the evidence shows one."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,8 @@ from dtcheck.api.composite.judging import Call, Judged
 from dtcheck.api.composite.precision import as_float64, rms
 from dtcheck.api.composite.reference import replaced
 from dtcheck.api.composite.trends import Trend
-from dtcheck.api.worst_calls import Array, Mask
+from dtcheck.api.worst_calls import Array
+from dtcheck.oracle.dtypes import BF16, F16
 
 Run = Callable[[Sequence[Array]], list[Array] | None]
 
@@ -61,7 +63,9 @@ def describe(call: Call) -> str:
     if output.by_rms:
         text = f"the root mean square error{name} is {output.share:.3g} times its allowance."
     elif output.not_finite.any():
-        text = f"{np.count_nonzero(output.not_finite)} of {wrong.size} elements{name} are NaN or inf."
+        text = (
+            f"{np.count_nonzero(output.not_finite)} of {wrong.size} elements{name} are NaN or inf."
+        )
     else:
         text = f"{count} of {wrong.size} elements{name} {'is' if count == 1 else 'are'} wrong"
         text += f", by up to {output.share:.3g} times the allowance." if output.share < 1e9 else "."
@@ -136,24 +140,28 @@ class Experiments:
             for place, indices in found.items()
         )
 
-    def depends_on_order(self, call: Call) -> bool:
-        """Whether the error goes when the large term comes last, as that of a narrow sum does."""
+    def loses_small_terms(self, call: Call, normal: Call) -> bool:
+        """The error of a narrow sum follows its large term, and goes when that comes last."""
         assert call.draw.target
         index, axis = call.draw.target
-        inputs = replaced(call.inputs, index, np.flip(call.inputs[index], axis).copy())
-        expected, actual = self._expected(call, inputs), self._actual(call, inputs)
-        if expected is None or actual is None:
+        x, usual = call.inputs[index], normal.outputs[call.worst]
+        rounding, terms = self._subject.precision.rounding, x.shape[axis]
+        if rms(usual.error) > 2 * terms**0.5 * rounding * rms(usual.expected):
             return False
-        output = call.outputs[call.worst]
-        wrong: Mask = output.wrong
-        before = rms(output.error[wrong] / output.expected[wrong])
-        return rms(((actual - expected) / expected)[wrong]) < before / 2.5
+
+        def error_with_large_term_at(place: int) -> float:
+            inputs = replaced(call.inputs, index, np.roll(x, place, axis))
+            expected, actual = self._expected(call, inputs), self._actual(call, inputs)
+            if expected is None or actual is None:
+                return math.nan
+            return rms(actual - expected) / max(rms(expected), 1e-300)
+
+        first, early, last = map(error_with_large_term_at, (0, terms // 8, terms - 1))
+        return first < 2 * terms * rounding and early > first / 2 and last < first / 2.5
 
 
 def _not_finite(failed: Mapping[str, Call]) -> Diagnosis:
-    if failed.keys() <= {"both_signs", "small"} or "both_signs" in failed:
-        return Diagnosis("not_finite", "It gives NaN or inf where a number is expected.")
-    if failed.keys() & {"large", "outliers"}:
+    if failed.keys() & {"large", "outliers"} and not failed.keys() & {"both_signs", "small"}:
         return Diagnosis(
             "early_overflow",
             "It gives NaN or inf on large inputs, although the results are in range. Look for exp "
@@ -163,35 +171,61 @@ def _not_finite(failed: Mapping[str, Call]) -> Diagnosis:
     return Diagnosis("not_finite", "It gives NaN or inf where a number is expected.")
 
 
+def _narrow_index(output: Judged) -> Diagnosis | None:
+    if output.wrong.any():
+        for axis, places in enumerate(np.nonzero(np.atleast_1d(output.wrong))):
+            for dtype in BF16, F16:
+                if places.min() == 2**dtype.precision + 1:
+                    return Diagnosis(
+                        "narrow_index",
+                        f"It is right up to index {places.min() - 1} along axis {axis}, and wrong "
+                        f"from the first whole number that {dtype} cannot hold.",
+                    )
+    return None
+
+
+def _by_family(failed: Mapping[str, Call]) -> Diagnosis | None:
+    """Where normal inputs pass, the inputs that fail worst say what to look for."""
+    worst = max(failed.values(), key=lambda call: call.share)
+    names = failed.keys() - {"equal", "small_terms"}  # which have small and shifted values too
+    if "small" in names and names <= {"small", "wide_range", "dominant"}:
+        text = "small inputs. Look at its epsilon, or for underflow."
+        return Diagnosis("small_inputs", f"It is right on normal inputs, and wrong on {text}")
+    if "negative" in names and names <= {"negative", "cancellation"} and worst.family == "negative":
+        text = (
+            "a whole argument is negative. Look for padding with 0, or a maximum that starts at 0."
+        )
+        return Diagnosis("negative_inputs", f"It is right on normal inputs, and wrong where {text}")
+    if names == {"cancellation"} and failed["cancellation"].draw.target:
+        text = (
+            "the mean is far larger than the spread. Look for a variance that is taken in one pass."
+        )
+        return Diagnosis("cancellation", f"It is right on normal inputs, and wrong where {text}")
+    return None
+
+
 def _wrong_values(
     failed: Mapping[str, Call], normal: Call | None, trend: Trend | None, experiments: Experiments
 ) -> Diagnosis:
+    if normal and normal.outputs:
+        if found := _narrow_index(normal.outputs[normal.worst]):
+            return found
+        if ignored := experiments.ignored_inputs(normal):
+            return Diagnosis("ignored_inputs", f"Its output does not depend on {ignored}.")
+        sums = failed.get("small_terms")
+        if sums and sums.draw.target and experiments.loses_small_terms(sums, normal):
+            index, axis = sums.draw.target
+            return Diagnosis(
+                "accumulate=narrow",
+                f"Its sum along axis {axis} of argument {index} loses small terms that follow a "
+                "large one, and keeps them when they come first. The accumulator is too narrow.",
+            )
     if trend and trend.complete:
         return Diagnosis(trend.cause, trend.explanation)
-    if normal and (ignored := experiments.ignored_inputs(normal)):
-        return Diagnosis("ignored_inputs", f"Its output does not depend on {ignored}.")
-    usual = normal.outputs[normal.worst] if normal else None
-    modest = usual is not None and rms(usual.error) < rms(usual.expected) / 4
-    sums = failed.get("small_terms")
-    if sums and sums.draw.target and modest and experiments.depends_on_order(sums):
-        index, axis = sums.draw.target
-        return Diagnosis(
-            "accumulate=narrow",
-            f"Its sum along axis {axis} of argument {index} loses small terms that follow a large "
-            "one, and keeps them when they come first. The accumulator is too narrow.",
-        )
-    if failed.keys() == {"small"}:
-        return Diagnosis(
-            "small_inputs", "It is wrong only on small inputs. Look at its epsilon, or for underflow."
-        )
-    if failed.keys() == {"negative"}:
-        return Diagnosis(
-            "negative_inputs",
-            "It is wrong only where a whole argument is negative. Look for padding with zeros, or "
-            "a maximum that starts at 0.",
-        )
     text = f"It is wrong in these families of inputs: {', '.join(failed)}."
-    return Diagnosis("wrong_values", text + (f" {trend.explanation}" if trend else ""))
+    return _by_family(failed) or Diagnosis(
+        "wrong_values", text + (f" {trend.explanation}" if trend else "")
+    )
 
 
 def diagnose(

@@ -74,8 +74,6 @@ class Families:
             patterns = self._each(np.abs)
             patterns[index] = -2 - patterns[index]
             yield Draw(f"argument {index} below -2, the others positive", patterns)
-            if self._arguments[index].shift_invariant:
-                yield Draw(f"argument {index} around -128", {index: self._normal(index) - 128})
 
     def wide_range(self) -> Iterator[Draw]:
         patterns = self._each(lambda x: x * 2 ** self._random.uniform(-8, 2, x.shape))
@@ -93,9 +91,13 @@ class Families:
 
     def cancellation(self) -> Iterator[Draw]:
         for index in self._free:
-            far = self._arguments[index].shift_invariant and not self._precision.narrow
-            mean = 4096 if far else 16
-            yield Draw(f"argument {index} around {mean}", {index: self._normal(index) + mean})
+            means = [16]
+            if self._arguments[index].shift_invariant:
+                # exp(-128) is 0 in f32, which shows a maximum that starts at 0.
+                means += [-128] if self._precision.narrow else [-128, 4096]
+            for mean in means:
+                pattern = self._normal(index) + mean
+                yield Draw(f"argument {index} around {mean}", {index: pattern}, (index, 0))
         patterns = self._each(lambda x: 1 + x / 8)
         first = patterns[self._free[0]]
         if first.ndim:

@@ -140,9 +140,9 @@ def _case(family: Family, diagnosis: Diagnosis | None, refusal: str) -> Record:
     if call is None:
         return {"status": "skipped", "reason": "; ".join(family.unchecked)}
     # Where the reference gives only rounding noise, no finite result can be called wrong.
-    if not diagnosis or (refusal and not family.informative and call.share < math.inf):
-        if refusal or not family.informative:
-            return {"status": "skipped", "reason": refusal or "zeros would pass too"}
+    only_noise = refusal and not family.informative and call.share < math.inf
+    if only_noise or (not diagnosis and (refusal or not family.informative)):
+        return {"status": "skipped", "reason": refusal or "zeros would pass too"}
     case: Record = {"status": "passed", "checked": family.checked}
     if family.unchecked:
         case["unchecked"] = family.unchecked

@@ -104,5 +104,6 @@ def overflows_inside(
         peak = max(peak, np.abs(x[np.isfinite(x) & (x > -1e8)]).max(initial=0))
         return x
 
-    _traced(reference, arguments, inputs, like, measure)
+    if precision.short_range:
+        _traced(reference, arguments, inputs, like, measure)
     return peak > precision.largest * 0.98

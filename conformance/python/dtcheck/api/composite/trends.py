@@ -29,7 +29,9 @@ class Trend:
 
 
 def _signed_error(output: Judged) -> Array:
-    return np.where(np.isfinite(output.error) & (output.error > 0), output.actual - output.expected, 0)
+    return np.where(
+        np.isfinite(output.error) & (output.error > 0), output.actual - output.expected, 0
+    )
 
 
 def _masked(values: Array | float, output: Judged) -> Array:
@@ -97,7 +99,9 @@ def _scale(subject: Subject, calls: Sequence[Call], number: int) -> Trend | None
         text += "." if complete else "; that is a part of the error."
         allowance = min(limit / size, abs(factor) / 2) * np.abs(directions[0][key]) + final
         # The plainest account wins a near tie.
-        found.append((rest * (0.97 if key == "output" else 1), Trend(cause, text, allowance, complete)))
+        found.append(
+            (rest * (0.97 if key == "output" else 1), Trend(cause, text, allowance, complete))
+        )
     return min(found, key=lambda each: each[0])[1] if found else None
 
 

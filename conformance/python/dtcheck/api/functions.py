@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
+from dtcheck.api.composite import check_composite
 from dtcheck.api.dtype_names import DtypeNames
 from dtcheck.api.elementwise.checking import KEYWORDS, check_elementwise
 from dtcheck.api.errors import Error
@@ -24,6 +25,9 @@ def check_function(
     reference: Callable[..., Any],
     dtypes: Sequence[Any],
     shapes: Sequence[Sequence[int]] | None = None,
+    inputs: Sequence[Any] | Mapping[int, Any] | None = None,
+    intermediates: Any = None,
+    seed: int | None = None,
     result_dtype: Any = None,
     name: str | None = None,
     max_ulp: float | None = None,
@@ -54,9 +58,10 @@ def check_function(
     `dtypes` has an entry for each argument. Without `shapes` the function is elementwise, and is
     checked as a built-in one is: `max_ulp` to `zero_sign` are the keys of a profile, and `full`
     adds a sweep. With `shapes` it may be any kernel, and its allowance is derived from the
-    reference. The other keywords are those of `dtcheck.check`.
+    reference; `inputs` then supplies arguments, and `intermediates` is the coarsest dtype that it
+    rounds to inside. The other keywords are those of `dtcheck.check`.
 
-    Raises `dtcheck.Error` if the check cannot run, or if zeros would pass it.
+    Raises `dtcheck.Error` if the check cannot run. A check that zeros would pass is never `ok`.
     """
     __tracebackhide__ = True
     given = {
@@ -91,6 +96,11 @@ def _source(kernel: Any, given: Mapping[str, Any]) -> str:
     return f"dtcheck.check_function({', '.join([source_of(kernel), *words])})"
 
 
+def _refuse(given: Mapping[str, Any], keywords: set[str], usage: str) -> None:
+    if misplaced := sorted(keywords & given.keys()):
+        raise KeywordError(f"{misplaced[0]}= applies only {usage} shapes=; leave one of them out")
+
+
 def _check(kernel: Any, given: dict[str, Any]) -> Result:
     for role, function in (("the kernel", kernel), ("reference", given.get("reference"))):
         if not callable(function):
@@ -102,11 +112,15 @@ def _check(kernel: Any, given: dict[str, Any]) -> Result:
         )
     names, name = DtypeNames(given.get("formats")), _case_name(kernel, given)
     dtypes = [names.find(each) for each in listed]
-    result = names.find(given["result_dtype"]) if "result_dtype" in given else None
     given["dtypes"] = [dtype.name for dtype in dtypes]
-    given |= {"result_dtype": result.name} if result else {}
     calling = {key: given[key] for key in ("arrays", "device", "in_process") if key in given}
     kernels = Kernels({name: kernel}, **calling)
+    if "shapes" in given:
+        _refuse(given, {*KEYWORDS} - {"domain", "timeout", "dense_operands", "jobs"}, "without")
+        return check_composite(kernels, name, dtypes, names, given, _source(kernel, given))
+    _refuse(given, {"inputs", "intermediates", "seed"}, "with")
+    result = names.find(given["result_dtype"]) if "result_dtype" in given else None
+    given |= {"result_dtype": result.name} if result else {}
     settings = {key: given[key] for key in KEYWORDS if key in given}
     source = _source(kernel, given)
     return check_elementwise(

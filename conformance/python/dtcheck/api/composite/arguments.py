@@ -83,7 +83,7 @@ class Argument:
         high = self.high if math.isfinite(self.high) else low + 2 * abs(low) + 2
         middle = np.array((low + high) / 2).astype(self.dtype.numpy)
         if not self.low <= float(middle) <= self.high:
-            raise Error(f"inputs: {self.dtype} has no value from {self.low:g} to {self.high:g}")
+            raise Error(f"domain: {self.dtype} has no value from {self.low:g} to {self.high:g}")
         return middle
 
     def _within_bounds(self, values: Array) -> Array:
@@ -132,40 +132,57 @@ def _shape(shape: Any, index: int) -> tuple[int, ...]:
     return extents
 
 
-def _restricted(argument: Argument, entry: Any, index: int) -> Argument:
-    if entry is None:
-        return argument
-    if isinstance(entry, tuple):
-        if len(entry) != 2 or not all(end is None or isinstance(end, Real) for end in entry):
-            raise Error(f"inputs[{index}] is {entry!r}; give bounds as (low, high), or an array")
-        low = -math.inf if entry[0] is None else float(entry[0])
-        high = math.inf if entry[1] is None else float(entry[1])
-        if not argument.is_float:
-            low = float(np.ceil(max(low, argument.dtype.lowest, -(2**53))))
-            high = float(np.floor(min(high, argument.dtype.highest, 2**53)))
-        if not low <= high:
-            raise Error(f"inputs[{index}] is {entry!r}, which holds no value of {argument.dtype}")
-        return replace(argument, low=low, high=high, given=True)
+def _is_interval(entry: Any) -> bool:
+    pair = isinstance(entry, list | tuple) and len(entry) == 2
+    return pair and all(isinstance(end, Real) for end in entry)
+
+
+def _bounded(argument: Argument, entry: Any) -> Argument:
+    if not _is_interval(entry):
+        raise Error(f"domain has {entry!r}; give (low, high), or None, for each argument")
+    low, high = map(float, entry)
+    if not argument.is_float:
+        low = float(np.ceil(max(low, argument.dtype.lowest, -(2**53))))
+        high = float(np.floor(min(high, argument.dtype.highest, 2**53)))
+    if not low <= high:
+        raise Error(f"domain has {entry!r}, which holds no value of {argument.dtype}")
+    return replace(argument, low=low, high=high, given=True)
+
+
+def _supplied(argument: Argument, entry: Any) -> Argument:
+    if _is_interval(entry) and argument.shape != (2,):
+        raise Error(f"inputs has {entry!r}; give an array there, and bounds with domain=")
     return replace(argument, supply=entry if callable(entry) else lambda _: entry, given=True)
 
 
-def describe_arguments(dtypes: Sequence[Dtype], shapes: Any, inputs: Any) -> list[Argument]:
+def _by_position(entries: Any, keyword: str, count: int) -> Mapping[int, Any]:
+    if isinstance(entries, list | tuple) and len(entries) == count:
+        entries = dict(enumerate(entries))
+    if not isinstance(entries, Mapping):
+        raise Error(
+            f"{keyword} needs an entry for each of {count} arguments, or a dict by position"
+        )
+    if unknown := [key for key in entries if key not in range(count)]:
+        raise Error(f"{keyword} has the key {unknown[0]!r}; the arguments are 0 to {count - 1}")
+    return {index: entry for index, entry in entries.items() if entry is not None}
+
+
+def describe_arguments(
+    dtypes: Sequence[Dtype], shapes: Any, domain: Any, inputs: Any
+) -> list[Argument]:
     count = len(dtypes)
-    if not isinstance(shapes, Sequence) or len(shapes) != count:
-        raise Error(f"dtypes has {count} entries, and shapes is {shapes!r}; give a shape for each")
-    if inputs is None:
-        inputs = {}
-    if not isinstance(inputs, Mapping):
-        if not isinstance(inputs, Sequence) or len(inputs) != count:
-            raise Error(f"inputs needs {count} entries, or a dict from an argument's position")
-        inputs = dict(enumerate(inputs))
-    if unknown := [key for key in inputs if key not in range(count)]:
-        raise Error(f"inputs has the key {unknown[0]!r}; the arguments are 0 to {count - 1}")
+    if not isinstance(shapes, list | tuple) or len(shapes) != count:
+        raise Error(f"shapes is {shapes!r}; give a shape for each of the {count} dtypes")
     arguments = []
     for index, (dtype, shape) in enumerate(zip(dtypes, shapes, strict=True)):
         if not dtype.is_a(Kind.REALS):
             raise Error(f"with shapes, an argument is a float, an integer or bool, not {dtype}")
         low = 0 if dtype.kind is Kind.SCALE else -math.inf
-        argument = Argument(dtype, _shape(shape, index), low)
-        arguments.append(_restricted(argument, inputs.get(index), index))
+        arguments.append(Argument(dtype, _shape(shape, index), low))
+    domain = [domain] * count if _is_interval(domain) else domain
+    for keyword, entries, apply in ("domain", domain, _bounded), ("inputs", inputs, _supplied):
+        for index, entry in _by_position(
+            {} if entries is None else entries, keyword, count
+        ).items():
+            arguments[index] = apply(arguments[index], entry)
     return arguments

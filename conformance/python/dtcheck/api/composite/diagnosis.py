@@ -166,7 +166,7 @@ def _not_finite(failed: Mapping[str, Call]) -> Diagnosis:
             "early_overflow",
             "It gives NaN or inf on large inputs, although the results are in range. Look for exp "
             "before the maximum is subtracted, or squares in f16. If it is not meant for such "
-            "inputs, bound them with inputs=.",
+            "inputs, bound them with domain=.",
         )
     return Diagnosis("not_finite", "It gives NaN or inf where a number is expected.")
 

@@ -112,7 +112,7 @@ def find_domains(arguments: list[Argument], reference: Reference, seed: int) -> 
     for number, (y, dtype) in enumerate(zip(outputs, reference.dtypes, strict=True)):
         name = f"output {number} of the reference" if len(outputs) > 1 else "the reference's result"
         if y.size and np.isnan(y).all():
-            raise Error(f"{name} is all NaN; bound its arguments with inputs=")
+            raise Error(f"{name} is all NaN; bound its arguments with domain=")
         if dtype.kind in "iu" and np.abs(y).max(initial=0) > 2**53:
             raise Error(f"{name} has integers above 2^53; return their halves as two outputs")
     if not _same(outputs, reference(inputs)):

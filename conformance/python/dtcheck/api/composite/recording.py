@@ -1,9 +1,7 @@
 """Turns a check into a Result, with a case for each family of inputs."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,48 +11,13 @@ from dtcheck.api.composite.arguments import Argument
 from dtcheck.api.composite.coverage import Coverage
 from dtcheck.api.composite.diagnosis import Diagnosis, describe
 from dtcheck.api.composite.judging import Call, Judged
-from dtcheck.api.composite.precision import ulp
-from dtcheck.api.kernels import Kernels
+from dtcheck.api.composite.running import Check, Family
 from dtcheck.api.records import Record
 from dtcheck.api.results import Result
 from dtcheck.api.worst_calls import Array, WorstCall
 from dtcheck.oracle.dtypes import Kind
 
 EXAMPLES = 3
-
-
-@dataclass
-class Family:
-    """The totals of a family's calls. Only the worst call is kept."""
-
-    worst: Call | None = None
-    informative: bool = False
-    checked: int = 0
-    wrong: int = 0
-    not_finite: int = 0
-    max_ulp: float = 0
-    unchecked: list[str] = field(default_factory=list)
-
-    @property
-    def failed(self) -> bool:
-        return self.worst is not None and self.worst.failed
-
-    def add(self, call: Call) -> None:
-        def rank(each: Call) -> tuple[bool, bool, bool, float]:
-            counts = any(output.informative for output in each.outputs)
-            return bool(each.cause), each.failed, counts, each.share
-
-        if self.worst is None or rank(call) > rank(self.worst):
-            self.worst = call
-        for output in call.outputs:
-            self.informative |= output.informative
-            self.checked += int(np.isfinite(output.allowance).sum())
-            self.wrong += int(output.wrong.sum())
-            self.not_finite += int(output.not_finite.sum())
-            # An ulp of a result that has cancelled to nearly 0 says nothing.
-            measured = output.visible & ~output.not_finite
-            ulps = output.error / ulp(output.expected, output.dtype)
-            self.max_ulp = max(self.max_ulp, min(float(ulps[measured].max(initial=0)), 1e300))
 
 
 def _values(argument: Argument, index: int) -> str:
@@ -88,7 +51,9 @@ def _derivation(subject: Subject, coverage: Sequence[Coverage], used: float | No
     if used is not None:
         lines.append(f"The kernel used at most {math.ceil(100 * used)}% of the allowance.")
     if chosen := [text for at, x in enumerate(subject.arguments) if (text := _values(x, at))]:
-        lines.append(f"To suit the reference, {'; '.join(chosen)}. inputs= overrides that.")
+        lines.append(
+            f"To suit the reference, {'; '.join(chosen)}. domain= and inputs= override that."
+        )
     return "\n".join(lines)
 
 
@@ -99,7 +64,7 @@ def _refusal(coverage: Sequence[Coverage]) -> str:
             why = f": {output.why_zeros_pass()}" * (answer == "zeros")
             return (
                 f"{answer} would pass too{name}, so the check proves nothing{why}. Choose other "
-                "values with inputs=, or a wider dtype"
+                "values with domain= or inputs=, or a wider dtype"
             )
     return ""
 
@@ -180,29 +145,27 @@ def _worst_call(call: Call) -> WorstCall:
 
 
 def make_result(
-    kernels: Kernels,
-    name: str,
-    subject: Subject,
-    families: Mapping[str, Family],
-    coverage: Sequence[Coverage],
-    diagnoses: Mapping[str, Diagnosis],
-    warnings: Sequence[str],
+    backend: Record, subject: Subject, check: Check, diagnoses: Mapping[str, Diagnosis], source: str
 ) -> Result:
+    families = check.families
     judged = any(family.worst and family.worst.outputs for family in families.values())
-    refusal = _refusal(coverage) if judged else ""
-    prefix = "/".join([re.sub(r"\W", "_", name), *(x.dtype.name for x in subject.arguments)])
+    refusal = _refusal(check.coverage) if judged else ""
+    prefix = "/".join([backend["name"], *(x.dtype.name for x in subject.arguments)])
     cases = [
         {"id": f"{prefix}/{key}", **_case(family, diagnoses.get(key), refusal)}
         for key, family in families.items()
     ]
-    statuses = {case["status"] for case in cases}
+    failed = [case for case in cases if case["status"] == "failed"]
     shares = [case["accuracy"]["bound_used"] for case in cases if case["status"] == "passed"]
-    used = max(shares) if shares and "failed" not in statuses else None
-    derivation = _derivation(subject, coverage, used)
+    derivation = _derivation(
+        subject, check.coverage, max(shares) if shares and not failed else None
+    )
+    for case in failed:
+        case["reproduce"] = source
     record = {
-        "backend": {"name": name, "device": str(kernels.device or "")},
+        "backend": backend,
         "no_command": True,
-        "warnings": [*warnings, *[refusal] * bool(refusal)],
+        "warnings": [*check.warnings, *[refusal] * bool(refusal)],
         "cases": [case | {"derivation": derivation} for case in cases],
     }
     calls = {f"{prefix}/{key}": _worst_call(f.worst) for key, f in families.items() if f.worst}

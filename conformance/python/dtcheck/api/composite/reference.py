@@ -15,8 +15,6 @@ Outputs = list[Array]
 
 class Reference:
     def __init__(self, function: Callable[..., Any]) -> None:
-        if not callable(function):
-            raise Error(f"reference is of type {type(function).__name__}; give a callable")
         self._function = function
         self.dtypes: list[np.dtype[Any]] = []  # of its last results
 
@@ -31,7 +29,7 @@ class Reference:
             given = ", ".join(f"{x.dtype}{list(x.shape)}" for x in inputs)
             raise Error(
                 f"the reference raised {type(error).__name__}: {error}. It was called with numpy"
-                f" arrays: {given}. If it takes only some values, bound them with inputs="
+                f" arrays: {given}. If it takes only some values, bound them with domain="
             ) from error
         if not arrays or not all(dtype_of(x) or x.dtype.kind == "f" for x in arrays):
             raise Error(

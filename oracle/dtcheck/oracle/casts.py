@@ -31,6 +31,14 @@ def cast(x: Tensor, to: Dtype, rules: Rules = REFERENCE, saturate: bool = False)
     return answer.mark("open", stray_bools(x))
 
 
+def reaches(source: Dtype, target: Dtype) -> bool:
+    """False if the target has no zero, and no number of the source is in its range, so that a
+    cast of any is open."""
+    part = source.part
+    low, high = (part.least, part.largest) if part.is_a(Kind.FLOATS) else (1, part.highest)
+    return target.has_zero or (target.least <= high and target.largest >= low)
+
+
 def stray_bools(x: Tensor) -> Array:
     return x.data > 1 if x.dtype is BOOL else np.asarray(False)
 

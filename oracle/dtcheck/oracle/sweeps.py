@@ -1,4 +1,4 @@
-"""The sweeps of all 2^32 inputs, as docs/formats.md defines them."""
+"""The sweeps of all inputs, up to 2^32, as docs/formats.md defines them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .casts import cast
+from .casts import cast, reaches
 from .compute import compute
 from .dtypes import BOOL, DTYPES, F32, Dtype, Kind, of_kind
 from .ops import OPS
@@ -15,7 +15,7 @@ from .rules import OPEN_MASKS, REFERENCE, VALUES, Rules
 from .tensor import Answer, Array, Call, wrapped
 
 CHECKSUMS = Path(__file__).with_name("sweep_checksums.npz")
-CELL = 1 << 16
+CELLS = 1 << 16
 _SWEPT_PAIRS = ("add", "subtract", "multiply", "divide")
 Ranges = tuple[tuple[int, int], ...]
 
@@ -31,6 +31,10 @@ class Sweep:
         dtypes = [self.source] if self.op == "sqrt" else [self.source, self.target]
         return "/".join([self.op, *map(str, dtypes), "sweep"])
 
+    @property
+    def is_described(self) -> bool:
+        return self.source.is_described or self.target.is_described
+
     def answer(self, words: Array, rules: Rules = REFERENCE) -> Answer:
         halves = [words, words >> 16] if self.source.bits == 16 else [words]
         inputs = tuple(wrapped(self.source, half) for half in halves)
@@ -39,11 +43,15 @@ class Sweep:
     @cached_property
     def keep(self) -> Ranges:
         """The two longest runs of input words that are not open."""
-        ends = np.arange(0, 1 << 32, CELL)[:, None] + [0, CELL - 1]
+        if self.op in _SWEPT_PAIRS:  # the runner itself finds the open pairs
+            return ((0, (1 << 32) - 1),)
+        cell = (1 << self.source.bits) // CELLS
+        ends = np.arange(CELLS)[:, None] * cell + [0, cell - 1]
         is_open = self.answer(ends).marked(*OPEN_MASKS)
         is_mixed = is_open[:, 0] != is_open[:, 1]
-        is_mixed[0] |= self.target.is_described  # its whole range may lie among the least integers
-        mixed = ends[is_mixed, :1] + np.arange(CELL)
+        # A described format's whole range, or its inf, may lie within the first cell or the last.
+        is_mixed[[0, -1]] |= self.is_described
+        mixed = ends[is_mixed, :1] + np.arange(cell)
         words = np.sort(np.append(ends, mixed))
         pinned = ~self.answer(words).marked(*OPEN_MASKS)
         edges = np.flatnonzero(np.diff(pinned, prepend=False, append=False)).reshape(-1, 2)
@@ -58,9 +66,9 @@ class Sweep:
     @cached_property
     def choices(self) -> dict[str, Rules]:
         """The rules under which it has checksums, by their name in the pack."""
-        if self.source.is_described or self.target.is_described:
+        if self.is_described:
             return {}
-        masks = self.answer(np.arange(0, 1 << 32, CELL - 1)).masks
+        masks = self.answer(np.arange(0, 1 << 32, CELLS - 1)).masks
         chosen = [(r, value) for r in masks if r not in OPEN_MASKS for value in VALUES[r][1:]]
         others = {f"{rule}={value}": REFERENCE.but(**{rule: value}) for rule, value in chosen}
         return {"reference": REFERENCE, **others}
@@ -100,12 +108,13 @@ FUNCTION_SWEEPS = {sweep.id: sweep for sweep in _function_sweeps()}
 def sweeps_of(formats: Sequence[Dtype]) -> Iterator[Sweep | FunctionSweep]:
     """Of the formats of the user's own. They have no checksums, so the reference checks them."""
     for dtype in formats:
-        yield from (Sweep("cast", DTYPES[name], dtype) for name in ("f32", "i32", "u32"))
-        if dtype.bits == 16:
-            yield from (Sweep(op, dtype, dtype) for op in _SWEPT_PAIRS)
-        if dtype.bits == 32:
-            yield from (Sweep("cast", dtype, target) for target in (*of_kind(Kind.REALS), *formats))
+        pairs = [(DTYPES[name], dtype) for name in ("f32", "i32", "u32")]
+        if dtype.bits > 16:
+            pairs += [(dtype, target) for target in (*of_kind(Kind.REALS), *formats)]
             yield Sweep("sqrt", dtype, dtype)
+        elif dtype.bits > 8:
+            yield from (Sweep(op, dtype, dtype) for op in _SWEPT_PAIRS)
+        yield from (Sweep("cast", *pair) for pair in pairs if reaches(*pair))
 
 
 @cache

@@ -6,7 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from ..dtypes import BF16, E4M3, E8M0, F16, F32, Dtype, Kind, of_kind
+from ..casts import reaches
+from ..compute import compute
+from ..dtypes import BF16, E4M3, E8M0, F16, F32, Dtype, Kind, Specials, of_kind
 from ..ops import Op, of_form, original
 from ..rules import OPEN_MASKS
 from ..tensor import Call, Tensor
@@ -24,7 +26,7 @@ from . import (
 from .addends import held
 from .affine_stems import Stem
 from .case import Case, Check, answered, case
-from .samples import offset_from_one
+from .samples import crossed, landmarks, offset_from_one
 
 # The built-in float that an operation takes if it takes a format of this kind.
 _MODELS = {Kind.SCALE: E8M0, Kind.SMALL_FLOAT: E4M3, Kind.FLOAT: F16}
@@ -36,9 +38,10 @@ def cases(formats: Sequence[Dtype]) -> Iterator[Case]:
     for dtype in formats:
         pairs = [(other, dtype) for other in others]
         pairs += [(dtype, other) for other in (*others, *formats)]
-        yield from casts.between(pairs)
+        yield from casts.between([pair for pair in pairs if reaches(*pair)])
         for op in of_form("elementwise"):
-            yield from elementwise.cases_of(op, dtype) if _takes(op, dtype) else ()
+            if _takes(op, dtype) and not _is_always_open(op, dtype):
+                yield from elementwise.cases_of(op, dtype)
         yield from _reductions(dtype)
         if dtype.has_zero:
             yield from _products(dtype)
@@ -52,6 +55,16 @@ def cases(formats: Sequence[Dtype]) -> Iterator[Case]:
 
 def _takes(op: Op, dtype: Dtype) -> bool:
     return _MODELS[dtype.kind] in op.takes
+
+
+@np.errstate(all="ignore")
+def _is_always_open(op: Op, dtype: Dtype) -> bool:
+    """As `acosh` is, in a format with no NaN whose numbers are all below 1. It could not fail."""
+    if dtype.specials is not Specials.FINITE or op.value_count > 2 or op.inputs > op.value_count:
+        return False
+    marks = landmarks(dtype)
+    inputs = crossed(marks, marks) if op.inputs == 2 else (marks,)
+    return bool(compute(Call(op.name, inputs))[0].marked(*OPEN_MASKS).all())
 
 
 def _rewritten(old: Case, rewrite: Callable[[list[Check]], Iterator[Check]]) -> Case:
@@ -68,7 +81,7 @@ def _reductions(dtype: Dtype) -> Iterator[Case]:
     model = _around_one(dtype)
     for op in (*original("reduce"), *rows.operations()):
         family = reductions if op in original("reduce") else rows
-        if not _takes(op, dtype):
+        if not _takes(op, dtype) or (op.name == "log_softmax" and not dtype.signed):
             continue
         if model is not dtype and op.accuracy.kind in ("sum", "mean", "exact"):
             # These results grow as their inputs do, so the same codes are hard under any bias.

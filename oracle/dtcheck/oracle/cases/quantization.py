@@ -125,6 +125,8 @@ def _quantize_inputs(stem: Stem) -> Iterator[tuple[Tensor, ...]]:
     for row, scale in enumerate(scales.floats()):
         spread = random.uniform(-1.1, 1.1, 64) * midpoints.max() * scale
         near = with_neighbours(finite(_ties_of_row(stem, midpoints, row) * scale, source))
+        if codes.is_described:  # its ties may lie below the source's range, and beside 0 is a NaN
+            near.data[np.isnan(near.floats())] = 0
         rows.append(joined(marks[~is_open], near, finite(spread, source)).data)
     yield _with_zero_point_0(stem, (Tensor(source, np.array(rows)), scales, zero_points))
 

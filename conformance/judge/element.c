@@ -43,6 +43,15 @@ dt_dtype working_dtype(dt_dtype dtype) {
     return is_wide ? DT_F64 : DT_F32;
 }
 
+double ulps_in(dt_dtype dtype, double ulps) {
+    if (!is_narrow(dtype)) {
+        return ulps;
+    }
+    int spare =
+        dt_format_of(working_dtype(dtype))->mantissa_bits - dt_format_of(dtype)->mantissa_bits;
+    return fmax(1, fmin(ulps, 0.5 + ldexp(ulps, -spare)));
+}
+
 static int magnitude_bits(const dt_format *format) {
     return format->exponent_bits + format->mantissa_bits;
 }

@@ -43,6 +43,10 @@ static inline bool is_narrow(dt_dtype dtype) {
 /* That wider dtype, or what a sum of any float may be added in: f32 if it holds all the values. */
 dt_dtype working_dtype(dt_dtype dtype);
 
+/* The bound of a function that has `ulps` in f32 and f64. A narrow dtype has that error of its
+ * working dtype and one rounding, or 1 ulp if that is more, as it is in every built-in one. */
+double ulps_in(dt_dtype dtype, double ulps);
+
 /* The bits of a real element's storage, and those above its own, which are zero in a right one. */
 uint64_t stored_bits(dt_dtype dtype, const void *element);
 uint64_t stray_bits(dt_dtype dtype, const void *element);

@@ -78,7 +78,7 @@ double function_bound(dt_op op, dt_dtype dtype, double a, double b, double value
     case DT_ACCURACY_FORMULA:
         return formula_error(op, working_precision(dtype, config), a, b, value) + ulp;
     case DT_ACCURACY_ULPS:
-        return is_narrow(dtype) ? ulp : accuracy->ulps * ulp;
+        return ulps_in(dtype, accuracy->ulps) * ulp;
     default:
         return ulp / 2;
     }

@@ -87,7 +87,7 @@ static void bound_function(dt_op op, const double *inputs, dt_dtype dtype,
         bool has_no_value = isnan(exact.value) && dt_format_of(dtype)->specials == DT_FINITE;
         found->marks = has_no_value && op != DT_OP_POW ? MARK_OPEN : 0;
     } else if (op == DT_OP_POW) {
-        bound_by_ulps(is_narrow(dtype) ? 1 : accuracy->ulps, dtype, found);
+        bound_by_ulps(ulps_in(dtype, accuracy->ulps), dtype, found);
     } else {
         set_bound(exact.bound, dtype, found);
     }

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from .complexes import combined
-from .dtypes import F32, F64, Dtype, Kind, Specials
+from .dtypes import F32, F64, Dtype, Kind, Specials, accumulator_of
 from .rounding import encode, from_fraction, ulp
 from .rules import Rules
 from .tensor import Answer, Array, from_parts
@@ -64,11 +64,6 @@ class Terms:
     def unit(self) -> Array:
         """Every term is a multiple of it."""
         return self.per_output(np.min, [lowest_bit(x) for x in self.finite], 2.0**500)
-
-
-def accumulator_of(dtype: Dtype) -> Dtype:
-    """The narrowest that a result of the dtype may be worked out in."""
-    return F32 if F32.holds(dtype.part) else F64
 
 
 def _size(values: Array) -> Array:

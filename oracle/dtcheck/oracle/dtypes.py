@@ -218,6 +218,11 @@ def of_kind(kinds: Kind) -> list[Dtype]:
     return [row for row in _ROWS if row.is_a(kinds)]
 
 
+def accumulator_of(dtype: Dtype) -> Dtype:
+    """The narrowest that a result of the dtype may be worked out in."""
+    return F32 if F32.holds(dtype.part) else F64
+
+
 def is_f8(dtype: Dtype) -> bool:
     """Whether it is a small float that can overflow. The built-in ones have 8 bits."""
     return dtype.kind is Kind.SMALL_FLOAT and dtype.specials is not Specials.FINITE

@@ -4,7 +4,7 @@ import numpy as np
 
 from . import complexes, floats, integers, uncast
 from .casts import cast, stray_bools, truth
-from .dtypes import BOOL, F32, Dtype, Kind, Specials
+from .dtypes import BOOL, Dtype, Kind, Specials, accumulator_of
 from .ops import CONDITION, OPS, Gives
 from .promotion import value_operands, working_dtype
 from .rounding import read
@@ -82,7 +82,7 @@ def _apply(call: Call, rules: Rules) -> Answer:
     if (rules.scalar_precision == "wide" and meets_narrow_float(call)) or (
         rules.mixed_operands == "wide" and _mixes_tensors(call) and _is_narrow_float(dtype)
     ):
-        return _through_f32(call, dtype, rules)
+        return _through_wide(call, dtype, rules)
     return _in_dtype(call, dtype, rules)
 
 
@@ -105,10 +105,10 @@ def _in_dtype(call: Call, dtype: Dtype, rules: Rules) -> Answer:
     return answer
 
 
-def _through_f32(call: Call, dtype: Dtype, rules: Rules) -> Answer:
+def _through_wide(call: Call, dtype: Dtype, rules: Rules) -> Answer:
     subnormals = "flush_inputs" if rules.flushes_inputs else "keep"
     kept = {rule: getattr(rules, rule) for rule in ("division", "fma", "trunc_quotient")}
-    wide = _in_dtype(call, F32, Rules(subnormals=subnormals, **kept))
+    wide = _in_dtype(call, accumulator_of(dtype), Rules(subnormals=subnormals, **kept))
     if wide.tensor.dtype is BOOL:
         return wide
     answer = cast(wide.tensor, dtype, rules).mark_as(wide)

@@ -16,7 +16,7 @@ import numpy as np
 
 from . import functions, precise
 from .double_double import power, two_sum
-from .dtypes import F32, F64, Dtype
+from .dtypes import F32, F64, Dtype, accumulator_of
 from .estimates import ESTIMATES
 from .ops import OPS
 from .rounding import encode, from_fraction, nearest, rounded_to, to_odd, ulp
@@ -84,7 +84,7 @@ def multiply(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
 
 def divide(dtype: Dtype, rules: Rules, a: Array, b: Array) -> Answer:
     if rules.division == "reciprocal":
-        step = F64 if dtype is F64 else F32
+        step = accumulator_of(dtype)
         return encode(rounded_to(a * rounded_to(1 / b, step), step), dtype, rules)
     return encode(_directed(operator.truediv, dtype, rules, a / b, a, b), dtype, rules)
 
@@ -146,7 +146,7 @@ def _truncated_quotients(dtype: Dtype, rules: Rules, a: Array, b: Array) -> dict
     )
     whole = np.where(np.abs(a) < np.abs(b), np.copysign(0, quotient), whole)
     rounded = divide(dtype, rules.but(division="exact"), a, b)
-    wide = quotient if dtype is F64 else rounded_to(quotient, F32)
+    wide = quotient if accumulator_of(dtype) is F64 else rounded_to(quotient, F32)
     return {
         "exact": encode(whole, dtype, rules),
         "rounded": encode(np.trunc(rounded.tensor.floats()), dtype, rules).mark_as(rounded),

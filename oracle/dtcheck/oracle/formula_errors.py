@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .dtypes import F32, F64, Dtype
+from .dtypes import Dtype, accumulator_of
 from .estimates import exp, log1p, sigmoid, tanh_argument
 from .tensor import Array
 
@@ -71,4 +71,4 @@ _ERRORS: dict[str, Callable[..., Array]] = {
 
 
 def formula_error(op: str, dtype: Dtype, y: Array, operands: list[Array]) -> Array:
-    return _ERRORS[op](_Steps(F32 if F32.holds(dtype) else F64), y, *operands)
+    return _ERRORS[op](_Steps(accumulator_of(dtype)), y, *operands)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from .dtypes import DTYPES, E2M1, U8, Dtype, Kind, is_f8, of_kind
+from .dtypes import DTYPES, E2M1, U8, Dtype, Kind, accumulator_of, is_f8, of_kind
 
 
 class Gives(Enum):
@@ -37,7 +37,11 @@ class Accuracy:
     roundoffs: float = 0  # of the modulus, for complex operands
 
     def ulps_in(self, dtype: Dtype) -> float:
-        return 1 if self.kind == "ulps" and dtype.bits < 32 else self.ulps
+        """A narrow float is worked out in a wider one, within `ulps` there, and then rounded."""
+        if self.kind != "ulps" or dtype.bits >= 32:
+            return self.ulps
+        share = 2.0 ** (dtype.precision - accumulator_of(dtype).precision)
+        return max(1, min(self.ulps, 0.5 + self.ulps * share))
 
 
 @dataclass(frozen=True)

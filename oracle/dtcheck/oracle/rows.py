@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .accumulation import accumulator_of
 from .double_double import Pair, add, divide, exp, log, multiply, scaled, sqrt, two_sum
-from .dtypes import F64, Dtype
+from .dtypes import F64, Dtype, accumulator_of
 from .ops import OPS
 from .reductions import rows_of
 from .rounding import encode, read, to_odd, ulp

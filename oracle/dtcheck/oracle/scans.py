@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from .accumulation import Terms, accumulate, accumulator_of, lowest_bit
+from .accumulation import Terms, accumulate, lowest_bit
 from .casts import stray_bools
-from .dtypes import F64, I64, Dtype, Kind, Specials
+from .dtypes import F64, I64, Dtype, Kind, Specials, accumulator_of
 from .elementwise import numbers
 from .promotion import working_dtype
 from .reductions import rows_of

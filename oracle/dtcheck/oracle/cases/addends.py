@@ -5,9 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..accumulation import accumulator_of
 from ..complexes import combined
-from ..dtypes import Dtype, Kind, Specials
+from ..dtypes import Dtype, Kind, Specials, accumulator_of
 from ..random_bits import Random, Shape
 from ..rounding import nearest
 from ..tensor import Array, Tensor, from_parts, wrapped

@@ -11,8 +11,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..accumulation import accumulator_of
-from ..dtypes import Dtype, Kind, Specials
+from ..dtypes import Dtype, Kind, Specials, accumulator_of
 from ..random_bits import Random
 from ..tensor import Array, Tensor
 from .addends import held, level_rows

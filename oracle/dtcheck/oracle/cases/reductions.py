@@ -6,8 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from ..accumulation import accumulator_of
-from ..dtypes import BOOL, F16, F32, Dtype, Kind, Specials
+from ..dtypes import BOOL, F16, F32, Dtype, Kind, Specials, accumulator_of
 from ..ops import Op, original
 from ..random_bits import Random
 from ..tensor import Array, Call, Tensor, wrapped

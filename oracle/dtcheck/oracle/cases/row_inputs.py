@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..accumulation import accumulator_of
-from ..dtypes import F16, Dtype
+from ..dtypes import F16, Dtype, accumulator_of
 from ..random_bits import Random
 from ..tensor import Array
 

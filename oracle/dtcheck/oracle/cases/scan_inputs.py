@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..accumulation import accumulator_of
-from ..dtypes import BF16, BOOL, F16, F32, Dtype, Kind
+from ..dtypes import BF16, BOOL, F16, F32, Dtype, Kind, accumulator_of
 from ..random_bits import Random, Shape
 from ..tensor import Array, Tensor
 from . import samples

@@ -9,3 +9,9 @@ if(OpenCL_FOUND AND NOT APPLE)
 endif()
 
 install(FILES plugin.c plugin.rs opencl.c backend.py DESTINATION share/dtcheck/examples)
+
+# Also in the build tree, where `dtcheck --prefix` then leads to them.
+foreach(file f32_to_f8.v f32_to_f8_bench.v)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/dtcheck/examples/${file} COPYONLY)
+  install(FILES ${file} DESTINATION share/dtcheck/examples)
+endforeach()

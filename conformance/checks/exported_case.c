@@ -65,15 +65,22 @@ static void note_sample(outcome *result, bool applies, const char *reason) {
 }
 
 /* What `run` checks in the case besides its stored calls. */
-static void note_unchecked(const call_list *list, const read_case *read, outcome *result) {
+static void note_unchecked(const call_list *list, const read_case *read, const rule_config *config,
+                           outcome *result) {
     for (size_t i = 0; i < list->count; i++) {
         const test_call *call = list->items[i];
         note_sample(result, call->size_count,
                     "large products went unchecked: an export has only the small ones");
         note_sample(result, call->args.op == DT_OP_CAST_STOCHASTIC,
-                    "an export has no further draws of random bits, so the odds are checked on few "
-                    "inputs, and a generator of the design's own can go unseen");
+                    "whether the same input and random bits give the same result in another place "
+                    "went unchecked");
     }
+    note_sample(
+        result,
+        config->rules.value[DT_RULE_ROUNDING] == DT_ROUND_STOCHASTIC &&
+            (rules_of_calls(&read->judged) & DT_BY(ROUNDING)),
+        "under `rounding: stochastic`, the odds of single inputs went unchecked: files have "
+        "one draw of each");
     note_sample(result, read->hides_dtypes && starts_with(result->id, "promote/"),
                 "result dtypes went unchecked where a file holds bits, which do not name a dtype");
     note_sample(
@@ -113,7 +120,7 @@ void check_exported_case(const pack *exported, const profile *declared, outcome 
     }
     add_unwritten_class(&read.unwritten, result);
     if (result->status != CASE_SKIPPED) {
-        note_unchecked(&list, &read, result);
+        note_unchecked(&list, &read, &config, result);
     }
     free(result->eval); /* there is no backend for it to call */
     result->eval = NULL;

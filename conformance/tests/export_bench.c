@@ -5,6 +5,7 @@
 #include "fatal.h"
 #include "hosted.h"
 #include "pack_calls.h"
+#include "result_dtype.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,7 +39,8 @@ static void save(FILE *stream, const dt_view *view) {
 }
 
 static void save_call(const test_call *call, const char *folder, const char *id, size_t number) {
-    if (call->status != DT_OK && call->expected[0].values) {
+    if (call->status != DT_OK && call->expected[0].values &&
+        (call->status == DT_UNSUPPORTED || error_is_allowed(call, &(rule_config){0}))) {
         fclose(create(format("%s/%s/%zu.declined", folder, id, number)));
     }
     for (int i = 0; call->status == DT_OK && i < operation_of(call)->outputs; i++) {

@@ -289,11 +289,8 @@ generator_report test_generator(const rerunner *rerun, const call_list *list,
         run_trials(&work, list, &inputs);
     }
     work.report.was_tested = work.counts.count;
-    if (model && !work.report.was_tested && !work.report.unchecked) {
-        work.report.unchecked = rerun
-                                    ? "no input here has a fraction that tests stochastic rounding"
-                                    : "under `rounding: stochastic`, either neighbour passes, and "
-                                      "files hold too few draws to test the odds of each input";
+    if (model && rerun && !work.report.was_tested && !work.report.unchecked) {
+        work.report.unchecked = "no input here has a fraction that tests stochastic rounding";
     }
     if (!work.report.fault.cause) {
         add_pools(&work, list, config);

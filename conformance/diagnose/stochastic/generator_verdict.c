@@ -141,16 +141,30 @@ static bool looks_random(const rerunner *rerun, const call_list *list, const rul
            4 * seen.changed >= seen.were_wrong;
 }
 
+/* One run cannot show that results vary, so this names no cause. NULL if the odds do not fit. */
+static char *suggest_stochastic_rounding(const call_list *list, const rule_config *passing) {
+    generator_report report = test_generator(NULL, list, passing);
+    bool fits = !report.fault.cause && !report.unchecked;
+    class_free(&report.fault);
+    return fits
+               ? copy_text("If it rounds at random, declare `rounding: stochastic`: each result is "
+                           "a neighbour of the exact value.")
+               : NULL;
+}
+
 bool name_stochastic_rounding(const rerunner *rerun, const call_list *list,
                               const rule_config *config, outcome *result, char **note) {
-    if (!rerun || config->rules.value[DT_RULE_ROUNDING] == DT_ROUND_STOCHASTIC ||
+    if (config->rules.value[DT_RULE_ROUNDING] == DT_ROUND_STOCHASTIC ||
         starts_with(result->id, "promote/") || !(rules_of_calls(list) & DT_BY(ROUNDING))) {
         return false;
     }
     rule_config passing = *config;
     rule_set changed = fit_neighbours(list, &passing);
     const rule_config nearest = with_rule_of(passing, DT_RULE_ROUNDING, &config->rules);
-    if (!changed || !looks_random(rerun, list, &nearest)) {
+    if (changed && !rerun) {
+        *note = suggest_stochastic_rounding(list, &passing);
+    }
+    if (!changed || !rerun || !looks_random(rerun, list, &nearest)) {
         return false;
     }
     generator_report report = test_generator(rerun, list, &passing);

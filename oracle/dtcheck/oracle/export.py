@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .cases.case import Case
+from .cases.case import Case, Check
+from .cases.stochastic import drawn
 from .descriptions import formats_field
 from .dtypes import Kind
 from .errors import OracleError
@@ -40,6 +41,12 @@ def _write_hex(path: Path, x: Tensor) -> None:
 WRITERS: dict[str, Callable[[Path, Tensor], None]] = {"npy": _write_npy, "hex": _write_hex}
 
 
+@np.errstate(all="ignore")  # hard inputs overflow on purpose
+def exported_checks(case: Case) -> list[Check]:
+    checks = [check for check in case.checks() if not check[0].sweep_only]
+    return checks + [drawn(call) for call, _ in checks if call.draws]
+
+
 def export(folder: Path, cases: Iterable[Case], encoding: str) -> None:
     checksums: dict[str, dict[str, str]] = {}
 
@@ -52,7 +59,7 @@ def export(folder: Path, cases: Iterable[Case], encoding: str) -> None:
 
     index, left_out = {}, []
     for case in cases:
-        checks = enumerate(check for check in case.checks() if not check[0].sweep_only)
+        checks = enumerate(exported_checks(case))
         if calls := [call_record(c, partial(store, case.id, n)) for n, c in checks]:
             index[case.id] = calls
         else:

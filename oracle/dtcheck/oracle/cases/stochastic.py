@@ -1,6 +1,7 @@
 """Inputs for `cast_stochastic`. The runner repeats those of a call that has `draws`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -46,6 +47,16 @@ def _call(x: Tensor, target: Dtype, bit_count: int, draws: int | None = None) ->
     bits = Random("random bits", bit_count).words(x.shape) >> 64 - bit_count
     inputs = (x, wrapped(DTYPES["u32"], bits))
     return Call("cast_stochastic", inputs, dtype=target, bit_count=bit_count, draws=draws)
+
+
+def drawn(seed: Call) -> Check:
+    """The call that gives each input its `draws` random values, for a bench that has no runner."""
+    assert seed.draws and seed.bit_count
+    x, random = seed.inputs[0], Random("draws", seed.bit_count)
+    inputs, rounds = np.divmod(random.order(x.data.size * seed.draws), seed.draws)
+    takes_all = seed.draws == 2**seed.bit_count
+    bits = rounds if takes_all else random.words(rounds.shape) >> 64 - seed.bit_count
+    return answered(replace(seed, inputs=(x[inputs], wrapped(DTYPES["u32"], bits)), draws=None))
 
 
 def _above(numbers: Array, parts: Array, source: Dtype, target: Dtype) -> Tensor:

@@ -71,6 +71,7 @@ static void name_points(const function_points *all, method_faults *faults) {
     find_early_overflow(&search);
     find_early_saturation(&search);
     find_cancellation(&search);
+    find_underflow_of_factor(&search);
     find_early_underflow(&search);
     find_rounded_steps(&search);
     find_low_accuracy(&search);

@@ -16,6 +16,7 @@ void find_narrower_float(function_search *search);
 void find_missing_overflow(function_search *search);
 void find_underflow_of_pairs(function_search *search);
 void find_early_overflow(function_search *search);
+void find_underflow_of_factor(function_search *search);
 void find_early_underflow(function_search *search);
 void find_early_saturation(function_search *search);
 

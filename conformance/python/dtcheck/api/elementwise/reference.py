@@ -146,8 +146,8 @@ class Reference:
             is_known &= (doubt < 0.5) | (np.abs(value) >= 2**40) & np.isfinite(doubt)
             return Values(value, np.where(is_known, 0, np.inf), slack, nan_passes)
         doubt[self.has_no_code(value)] = np.inf
-        if self.has_default_bound and len(columns) > 1:
-            slack = self._slack(columns, value)
+        if self.has_default_bound:
+            slack = (self._slack_of_several if len(columns) > 1 else self._slack_of_one)(columns, value)
         return Values(value, doubt, slack, nan_passes)
 
     def _check_whole(self, columns: Columns, value: Array) -> None:
@@ -219,11 +219,20 @@ class Reference:
         doubt = np.where(settles & np.isfinite(limit) & (len(columns) > 1), doubts[0], 0)
         return np.where(settles, limit, np.nan), np.where(is_open, np.inf, doubt)
 
-    def _slack(self, columns: Columns, value: Array) -> Array:
-        """What a kernel loses that works in f32 (f64): three roundings of each input, and the
-        underflow of a factor that a large input then multiplies."""
-        working = F64 if self.result is F64 else F32
-        slack, size = np.zeros(value.shape), np.abs(value)
+    @property
+    def _working(self) -> Dtype:
+        return F64 if self.result is F64 else F32
+
+    def _slack_of_one(self, columns: Columns, value: Array) -> Array:
+        """An activation such as silu is x times an exponential, which is 4 ulps off as a subnormal
+        number too."""
+        x, working = np.abs(columns[0]), self._working
+        underflows = (x < -np.log2(working.least)) & (np.abs(value) < working.least_normal * x)
+        return np.where(underflows & (x > -np.log(working.least_normal)), 4 * working.least * x, 0)
+
+    def _slack_of_several(self, columns: Columns, value: Array) -> Array:
+        """Three roundings of each input, and the underflow of a factor that it then multiplies."""
+        slack, size, working = np.zeros(value.shape), np.abs(value), self._working
         for at, (x, dtype) in enumerate(zip(columns, self.dtypes, strict=True)):
             if not dtype.is_a(Kind.FLOATS):
                 continue
@@ -232,8 +241,8 @@ class Reference:
             response = np.where(fine <= 2 * coarse, np.minimum(coarse, fine), 0)
             slack += 3 * 2.0**-working.precision * response
             is_factor = np.abs(response - size) < size / 128
-            underflows = is_factor & (np.abs(x) > 1) & (size < working.least_normal * np.abs(x))
-            slack += np.where(underflows, 256 * working.least * np.abs(x), 0)
+            underflows = is_factor & (size < 256 * working.least_normal * np.abs(x))
+            slack += np.where(underflows, 512 * working.least * np.abs(x), 0)
         return np.where(np.isfinite(slack), slack, 0)
 
     def _response(self, columns: Columns, at: int, value: Array, step: float) -> Array:

@@ -68,10 +68,12 @@ static void name_points(const function_points *all, method_faults *faults) {
     find_poor_period(&search);
     find_missing_overflow(&search);
     find_underflow_of_pairs(&search);
+    find_overflow_of_any_input(&search);
     find_early_overflow(&search);
     find_early_saturation(&search);
     find_cancellation(&search);
     find_underflow_of_factor(&search);
+    find_rounded_terms(&search);
     find_early_underflow(&search);
     find_rounded_steps(&search);
     find_low_accuracy(&search);

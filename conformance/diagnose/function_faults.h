@@ -16,7 +16,6 @@ void find_narrower_float(function_search *search);
 void find_missing_overflow(function_search *search);
 void find_underflow_of_pairs(function_search *search);
 void find_early_overflow(function_search *search);
-void find_underflow_of_factor(function_search *search);
 void find_early_underflow(function_search *search);
 void find_early_saturation(function_search *search);
 
@@ -25,5 +24,10 @@ void find_poor_period(function_search *search);
 void find_cancellation(function_search *search);
 void find_rounded_steps(function_search *search);
 void find_low_accuracy(function_search *search);
+
+/* These find nothing in a built-in function, or in the user's copy of one. */
+void find_overflow_of_any_input(function_search *search);
+void find_underflow_of_factor(function_search *search);
+void find_rounded_terms(function_search *search);
 
 #endif

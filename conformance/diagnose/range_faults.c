@@ -196,38 +196,6 @@ void find_underflow_of_pairs(function_search *search) {
                       takes_exp ? "exponentials" : "squares", dt_name(in)));
 }
 
-/* Whether a subnormal intermediate, times the largest input, can give the error. */
-static bool fits_tiny_factor(const function_points *all, const point *each) {
-    enum { ULPS = 4, LARGEST_EXPONENT = 128 };
-    const dt_dtype working = working_dtype(all->dtype);
-    double times = fabs(each->key) * (all->inputs > 1 ? LARGEST_EXPONENT : 1);
-    return fabs(each->key) > 2 && fabs(each->exact) < times * least_normal_of(working) &&
-           absolute_error(each) <= times * ULPS * ulp_at(working, 0) + ulp_at(all->dtype, each->exact);
-}
-
-/* The bounds of the built-in activations allow for this. */
-void find_underflow_of_factor(function_search *search) {
-    const function_points *all = search->all;
-    double inexact = 0, fitting = 0;
-    EACH_POINT(each, all) {
-        if (all->like == DT_OP_OWN && is_regular(each) && is_unnamed(search, each) && each->actual != 0) {
-            inexact++;
-            fitting += fits_tiny_factor(all, each);
-        }
-    }
-    if (fitting == 0 || 10 * fitting < 9 * inexact) {
-        return;
-    }
-    EACH_POINT(each, all) {
-        if (is_regular(each) && fits_tiny_factor(all, each)) {
-            name_place(search->faults, each->id, EARLY_UNDERFLOW);
-        }
-    }
-    add_detail(search->faults, EARLY_UNDERFLOW,
-               format("A factor of the result seems to underflow %s before an input multiplies it.",
-                      dt_name(working_dtype(all->dtype))));
-}
-
 static bool is_flushed(const function_search *search, const point *each) {
     return is_regular(each) && is_unnamed(search, each) && each->actual == 0 && each->exact != 0 &&
            fabs(each->exact) < 0x1p-5;

@@ -258,6 +258,21 @@ static bool is_other_allowed_zero(element_ref at, const void *expected, mark_set
             ((operation_of(at.call)->rules & zero_sign) && expected_has_changed(at, expected)));
 }
 
+/* A kernel that works in f32 cannot tell on which side of a narrow number a value lies that is all
+ * but on it. */
+static bool follows_direction(element_ref at, const exact_result *exact, const rule_config *config) {
+    dt_dtype dtype = dtype_at(at);
+    double margin = exact->doubt + (unit_roundoff(dtype) > unit_roundoff(DT_F32) ? exact->ulp / 512 : 0);
+    double ends[] = {exact->value - margin, exact->value + margin};
+    uint64_t rounded[2];
+    const int64_t count = 2;
+    dt_rules rules = config->rules;
+    rules.value[DT_RULE_CAST_VIA] = DT_VIA_DIRECT;
+    double actual = part_value(dtype, actual_at(at), 0);
+    return cast_view(dt_dense_view(ends, DT_F64, 1, &count), dt_dense_view(rounded, dtype, 1, &count), &rules, NULL) == DT_OK &&
+           actual >= part_value(dtype, rounded, 0) && actual <= part_value(dtype, element_at(rounded, dtype, 1), 0);
+}
+
 /* The sign of a zero from a user's reference is often an accident of its formula. */
 static bool is_allowed_in_own_function(element_ref at, const void *expected,
                                        const rule_config *config) {
@@ -277,8 +292,11 @@ static bool is_allowed_in_own_function(element_ref at, const void *expected,
     }
     exact_result exact = own_exact_result(&given, inputs, dtype);
     double ulps = allowed_ulps(&exact, &config->accuracy);
-    if (ulps <= CORRECTLY_ROUNDED && config->rules.value[DT_RULE_ROUNDING]) {
-        ulps = exact.doubt > exact.ulp / 16 ? 1 : 0;
+    if (!exact.is_special && !rounds_to_nearest(config->rules.value[DT_RULE_ROUNDING])) {
+        if (follows_direction(at, &exact, config)) {
+            return true;
+        }
+        ulps = ulps > CORRECTLY_ROUNDED ? ulps : 0;
     }
     /* Only a value that is in doubt can be rounded correctly in more than one way. */
     bool has_room = ulps > CORRECTLY_ROUNDED || (ulps > 0 && exact.doubt > 0);

@@ -111,7 +111,7 @@ def _advise(case: Record) -> None:
         fields["explanation"] += f" {advice}"
 
 
-def _finish(result: Result, gaps: Sequence[str], follows_steps: bool) -> Result:
+def _finish(result: Result, gaps: Sequence[str], has_hidden_steps: bool) -> Result:
     record, calls = result.record, {}
     for case in result.cases:
         if case.id.endswith("/values") and "zeros would meet" in case.reason:
@@ -120,10 +120,10 @@ def _finish(result: Result, gaps: Sequence[str], follows_steps: bool) -> Result:
         # They cannot be fetched later, when the pack is gone.
         calls[case.id] = WorstCall(case.inputs, case.expected, case.actual, case.wrong)
     record["warnings"] += gaps
-    if not follows_steps and any(case.examples for case in result.failures):
+    if has_hidden_steps and any(case.examples for case in result.failures):
         record["warnings"].append(
-            "The steps of the reference could not be followed, as after np.asarray, so each of "
-            "its values was taken as exact. Where one looks wrong, it may overflow or cancel."
+            "Some steps of the reference could not be followed, as after np.asarray, and were "
+            "taken as exact. If an expected value looks wrong, the reference may overflow or cancel."
         )
     return Result(record, calls)
 
@@ -164,4 +164,4 @@ def check_elementwise(
             found = make_result(run, lambda _: source)
         except Error as error:
             raise Error(re.sub(r"^inline-profile:\d+: ", "", str(error))) from error.__cause__
-        return _finish(found, gaps, reference.count_steps(usual) > 0)
+        return _finish(found, gaps, reference.has_hidden_steps(usual))

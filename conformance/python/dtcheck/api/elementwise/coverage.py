@@ -36,7 +36,8 @@ def require_evidence(values: Values) -> None:
 def _where(columns: Columns, chosen: Array) -> str:
     count = f"{chosen.sum():,} input{'s' * int(chosen.sum() > 1)}"
     if len(columns) > 1:
-        least = np.argmin(np.where(chosen, np.nan_to_num(np.abs(columns)).max(0), np.inf))
+        places = np.flatnonzero(chosen)
+        least = places[np.argmin(np.nan_to_num(np.abs(columns)[:, places], nan=1e308).max(0))]
         return f"{count}, such as ({', '.join(f'{x[least]:.6g}' for x in columns)})"
     order = np.argsort(columns[0])
     x, chosen = columns[0][order], chosen[order] & ~np.isnan(columns[0][order])

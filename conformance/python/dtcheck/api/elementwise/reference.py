@@ -67,12 +67,11 @@ class Reference:
                 found[:, place] = self._assess(piece)
         return Values(*found)
 
-    def count_steps(self, columns: Columns) -> int:
-        """0 if they cannot be followed."""
+    def has_hidden_steps(self, columns: Columns) -> bool:
         try:
-            return steps.without_overflow(self._call, columns)[1]
+            return steps.are_hidden(self._call, columns)
         except Exception:
-            return 0
+            return True
 
     def with_suitable_arguments(self, columns: Columns) -> "Reference":
         """float64 serves most formulas, but `~mask` and `np.ldexp(x, n)` refuse it."""
@@ -146,6 +145,9 @@ class Reference:
             is_known &= (doubt < 0.5) | (np.abs(value) >= 2**40) & np.isfinite(doubt)
             return Values(value, np.where(is_known, 0, np.inf), slack, nan_passes)
         doubt[self.has_no_code(value)] = np.inf
+        if self.has_default_bound and len(columns) > 1:
+            # A factor that underflows in f32 makes inf * 0 of such a result.
+            nan_passes[np.isinf(value) & np.isinf(columns).any(0)] = 1
         if self.has_default_bound:
             slack = (self._slack_of_several if len(columns) > 1 else self._slack_of_one)(columns, value)
         return Values(value, doubt, slack, nan_passes)

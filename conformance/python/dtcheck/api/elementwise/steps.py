@@ -18,6 +18,7 @@ Change = Callable[[str, list[Any], Array], Array]
 
 LARGEST = float(np.finfo(np.float64).max)
 LEAST = 5e-324
+UNSEEN = "unseen"  # in place of a ufunc's name
 MOST_RUNS = 16  # a longer formula has several steps disturbed in each run
 
 _EXACT = {
@@ -53,7 +54,7 @@ class _Traced(np.ndarray[Any, Any]):
         for at, x in enumerate(operands):
             # What was computed out of sight, as by a list comprehension, has been rounded too.
             if type(x) is np.ndarray and x.dtype == np.float64 and x.ndim:
-                plain[at] = run.change("", [], x)
+                plain[at] = run.change(UNSEEN, [], x)
         before = [np.copy(x) for x in plain] if "out" in keywords else plain
         result = ufunc(*plain, **keywords)
         # np.vectorize gives objects.
@@ -127,3 +128,15 @@ def without_overflow(formula: Formula, inputs: Sequence[Array]) -> tuple[Array, 
 def with_worse_rounding(formula: Formula, inputs: Sequence[Array], turn: int) -> Array:
     """Its results if step `turn`, which is below MOST_RUNS, is off wherever it is inexact."""
     return _run(formula, inputs, _Run(lambda step: step % MOST_RUNS == turn, _round_badly))
+
+
+def are_hidden(formula: Formula, inputs: Sequence[Array]) -> bool:
+    """Whether it has no step that can be seen, or uses an array that none of them made."""
+    names = []
+
+    def note(name: str, _operands: list[Any], result: Array) -> Array:
+        names.append(name)
+        return result
+
+    _run(formula, inputs, _Run(lambda _: True, note))
+    return not names or UNSEEN in names

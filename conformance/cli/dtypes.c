@@ -1,5 +1,6 @@
 /* `dtcheck dtypes`: the fields, range and predicates of every dtype. */
 #include "command.h"
+#include "described_formats.h"
 
 #include <dtcheck/dtcheck.h>
 
@@ -136,7 +137,9 @@ static int list_dtypes(const arguments *given) {
         return EXIT_PASSED;
     }
     if (json) {
-        puts("{\"format\": \"dtcheck-dtypes\", \"version\": 1, \"dtypes\": [");
+        fputs("{\"format\": \"dtcheck-dtypes\", \"version\": 1", stdout);
+        write_formats_field(stdout);
+        puts(", \"dtypes\": [");
     } else {
         printf("%-13s bits exp mant bias %20s %20s %12s properties\n", "name", "lowest", "largest",
                "least > 0");

@@ -40,7 +40,9 @@ void find_overflow_of_any_input(function_search *search) {
     free(by_one.items);
     search->has_narrow_step = along.has_narrow_step;
     EACH_POINT(each, all) {
-        if (is_regular(each) && !isfinite(each->actual) && has_large_inputs(all, each, all->dtype)) {
+        /* A coarse result next to the largest number overflows through its error alone. */
+        bool has_room = search->typical_ulps <= 1 || 2 * fabs(each->exact) < largest_value(all->dtype);
+        if (is_regular(each) && !isfinite(each->actual) && has_room && has_large_inputs(all, each, all->dtype)) {
             name_place(search->faults, each->id, EARLY_OVERFLOW);
         }
     }

@@ -28,6 +28,12 @@ RULES = ("subnormals", "rounding", "f8_overflow", "zero_sign")
 FLAGS = ("full", "strict", "jobs", "timeout", "known", "formats", "profile")
 KEYWORDS = (*ACCURACY_KEYS, "domain", *RULES, *FLAGS, "dense_operands")
 
+ADVICE = {
+    "result_dtype": "If that is intended, give result_dtype=.",
+    "cancellation": "If that is intended, give abs_error=.",
+    "early_overflow": "If such inputs cannot occur, give domain=.",
+}
+
 
 def _check_dtypes(dtypes: Sequence[Dtype], result: Dtype | None) -> None:
     if len(dtypes) > abi.MAX_INPUTS:
@@ -78,6 +84,8 @@ def _domains(given: Any, count: int) -> tuple[Interval | None, ...]:
 def _with_profile(settings: Mapping[str, Any], result: Dtype) -> dict[str, Any]:
     """The settings that are flags, with the bound and the rules as a profile."""
     entry = {key: settings[key] for key in (*ACCURACY_KEYS, *RULES) if key in settings}
+    if isinstance(ends := entry.get("abs_error_domain"), list | tuple):
+        entry["abs_error_domain"] = list(map(str, ends))  # JSON has no inf
     flags = {key: settings[key] for key in FLAGS if key in settings}
     if result.is_a(Kind.WHOLE) and (bounds := [key for key in entry if key in ACCURACY_KEYS]):
         raise Error(f"{bounds[0]} is for a float result, and a result of {result} must be exact")
@@ -101,14 +109,14 @@ def _keywords_for(profile_line: str) -> str:
 
 def _advise(case: Record) -> None:
     """Says the way out in keywords, as the caller has no profile."""
+    classes = case.get("classes", [])
+    advice = [(fault, ADVICE[fault["cause"]]) for fault in classes if fault["cause"] in ADVICE]
     if keywords := _keywords_for(case.pop("profile_line", "")):
-        advice = f"If that is intended, give {keywords}."
-    elif case.get("cause") == "result_dtype":
-        advice = "If that is intended, give result_dtype=."
-    else:
-        return
-    for fields in (case, *case.get("classes", [])[-1:]):
-        fields["explanation"] += f" {advice}"
+        advice = [(classes[-1], f"If that is intended, give {keywords}.")]
+    for fault, sentence in advice:
+        before = fault["explanation"]
+        fault["explanation"] = f"{before} {sentence}"
+        case["explanation"] = case["explanation"].replace(before, fault["explanation"])
 
 
 def _finish(result: Result, gaps: Sequence[str], has_hidden_steps: bool) -> Result:

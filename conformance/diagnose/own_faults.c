@@ -28,7 +28,8 @@ void find_overflow_of_any_input(function_search *search) {
     }
     function_points by_one = *all;
     by_one.inputs = 1;
-    by_one.items = memcpy(allocate(all->count + 1, sizeof(point)), all->items, all->count * sizeof(point));
+    by_one.items =
+        memcpy(allocate(all->count + 1, sizeof(point)), all->items, all->count * sizeof(point));
     function_search along = *search;
     along.all = &by_one;
     for (int input = 0; input < all->inputs && !search->faults->found[EARLY_OVERFLOW]; input++) {
@@ -41,8 +42,10 @@ void find_overflow_of_any_input(function_search *search) {
     search->has_narrow_step = along.has_narrow_step;
     EACH_POINT(each, all) {
         /* A coarse result next to the largest number overflows through its error alone. */
-        bool has_room = search->typical_ulps <= 1 || 2 * fabs(each->exact) < largest_value(all->dtype);
-        if (is_regular(each) && !isfinite(each->actual) && has_room && has_large_inputs(all, each, all->dtype)) {
+        bool has_room =
+            search->typical_ulps <= 1 || 2 * fabs(each->exact) < largest_value(all->dtype);
+        if (is_regular(each) && !isfinite(each->actual) && has_room &&
+            has_large_inputs(all, each, all->dtype)) {
             name_place(search->faults, each->id, EARLY_OVERFLOW);
         }
     }
@@ -54,7 +57,8 @@ static bool fits_tiny_factor(const function_points *all, const point *each) {
     const dt_dtype working = working_dtype(all->dtype);
     double times = fabs(each->key) * (all->inputs > 1 ? LARGEST_EXPONENT : 1);
     return fabs(each->key) > 2 && fabs(each->exact) < times * least_normal_of(working) &&
-           absolute_error(each) <= times * ULPS * ulp_at(working, 0) + ulp_at(all->dtype, each->exact);
+           absolute_error(each) <=
+               times * ULPS * ulp_at(working, 0) + ulp_at(all->dtype, each->exact);
 }
 
 /* The bounds of the built-in activations allow for this. */
@@ -62,7 +66,8 @@ void find_underflow_of_factor(function_search *search) {
     const function_points *all = search->all;
     double inexact = 0, fitting = 0;
     EACH_POINT(each, all) {
-        if (all->like == DT_OP_OWN && is_regular(each) && is_unnamed(search, each) && each->actual != 0) {
+        if (all->like == DT_OP_OWN && is_regular(each) && is_unnamed(search, each) &&
+            each->actual != 0) {
             inexact++;
             fitting += fits_tiny_factor(all, each);
         }
@@ -106,16 +111,19 @@ static double *find_sizes_of_terms(const function_search *search) {
         fetch_moved_values(all, nudge_input, &how);
         EACH_POINT(each, all) {
             if (nudge_input(&how, each, moved)) {
-                sizes[each->id] += fabs((double)function_value(all->op, moved) - each->exact) / nudge;
+                sizes[each->id] +=
+                    fabs((double)function_value(all->op, moved) - each->exact) / nudge;
             }
         }
     }
     return sizes;
 }
 
-static bool fits_rounded_terms(const function_points *all, const point *each, double size, dt_dtype in) {
+static bool fits_rounded_terms(const function_points *all, const point *each, double size,
+                               dt_dtype in) {
     enum { ROUNDINGS = 4 };
-    double lost = ROUNDINGS * (unit_roundoff(in) * fmax(size, fabs(each->exact)) + ulp_at(in, 0) * fabs(each->key));
+    double lost = ROUNDINGS * (unit_roundoff(in) * fmax(size, fabs(each->exact)) +
+                               ulp_at(in, 0) * fabs(each->key));
     return absolute_error(each) <= lost + ulp_at(all->dtype, each->exact);
 }
 
@@ -135,10 +143,12 @@ void find_rounded_terms(function_search *search) {
             bool fits = sizes[each->id] > 0 && fits_rounded_terms(all, each, sizes[each->id], in);
             count += sizes[each->id] > 0;
             fitting += fits;
-            cancelled += fits && fabs(each->ulps) > MANY_ULPS && sizes[each->id] > MANY_ULPS * fabs(each->exact);
+            cancelled += fits && fabs(each->ulps) > MANY_ULPS &&
+                         sizes[each->id] > MANY_ULPS * fabs(each->exact);
             small += fits && fabs(each->ulps) <= FEW_ULPS;
         }
-        bool is_seldom = in != working && 10 * small >= 9 * count && 4 * count < (double)all->ordered;
+        bool is_seldom =
+            in != working && 10 * small >= 9 * count && 4 * count < (double)all->ordered;
         if (fitting == 0 || 10 * fitting < 9 * count || !(is_seldom || cancelled > 0)) {
             continue;
         }
@@ -148,7 +158,8 @@ void find_rounded_terms(function_search *search) {
                 name_place(search->faults, each->id, fault);
             }
         }
-        add_detail(search->faults, fault, format("The errors are those of terms that are rounded to %s.", dt_name(in)));
+        add_detail(search->faults, fault,
+                   format("The errors are those of terms that are rounded to %s.", dt_name(in)));
         break;
     }
     free(sizes);

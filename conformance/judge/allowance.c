@@ -260,17 +260,21 @@ static bool is_other_allowed_zero(element_ref at, const void *expected, mark_set
 
 /* A kernel that works in f32 cannot tell on which side of a narrow number a value lies that is all
  * but on it. */
-static bool follows_direction(element_ref at, const exact_result *exact, const rule_config *config) {
+static bool follows_direction(element_ref at, const exact_result *exact,
+                              const rule_config *config) {
     dt_dtype dtype = dtype_at(at);
-    double margin = exact->doubt + (unit_roundoff(dtype) > unit_roundoff(DT_F32) ? exact->ulp / 512 : 0);
+    double margin =
+        exact->doubt + (unit_roundoff(dtype) > unit_roundoff(DT_F32) ? exact->ulp / 512 : 0);
     double ends[] = {exact->value - margin, exact->value + margin};
     uint64_t rounded[2];
     const int64_t count = 2;
     dt_rules rules = config->rules;
     rules.value[DT_RULE_CAST_VIA] = DT_VIA_DIRECT;
     double actual = part_value(dtype, actual_at(at), 0);
-    return cast_view(dt_dense_view(ends, DT_F64, 1, &count), dt_dense_view(rounded, dtype, 1, &count), &rules, NULL) == DT_OK &&
-           actual >= part_value(dtype, rounded, 0) && actual <= part_value(dtype, element_at(rounded, dtype, 1), 0);
+    return cast_view(dt_dense_view(ends, DT_F64, 1, &count),
+                     dt_dense_view(rounded, dtype, 1, &count), &rules, NULL) == DT_OK &&
+           actual >= part_value(dtype, rounded, 0) &&
+           actual <= part_value(dtype, element_at(rounded, dtype, 1), 0);
 }
 
 /* The sign of a zero from a user's reference is often an accident of its formula. */

@@ -267,7 +267,9 @@ def test_a_format_of_the_users_own():
 )
 def test_refusals(keywords, message):
     with pytest.raises(api.Error, match=message):
-        api.check_function(in_f32(np.tanh), **{"reference": np.tanh, "dtypes": ["f8e4m3fn"]} | keywords)
+        api.check_function(
+            in_f32(np.tanh), **{"reference": np.tanh, "dtypes": ["f8e4m3fn"]} | keywords
+        )
 
 
 def test_the_reference_gets_only_the_domain():

@@ -131,7 +131,7 @@ def _finish(result: Result, gaps: Sequence[str], has_hidden_steps: bool) -> Resu
     if has_hidden_steps and any(case.examples for case in result.failures):
         record["warnings"].append(
             "Some steps of the reference could not be followed, as after np.asarray, and were "
-            "taken as exact. If an expected value looks wrong, the reference may overflow or cancel."
+            "taken as exact. If an expected value looks wrong, they may overflow or cancel."
         )
     return Result(record, calls)
 

@@ -149,7 +149,9 @@ class Reference:
             # A factor that underflows in f32 makes inf * 0 of such a result.
             nan_passes[np.isinf(value) & np.isinf(columns).any(0)] = 1
         if self.has_default_bound:
-            slack = (self._slack_of_several if len(columns) > 1 else self._slack_of_one)(columns, value)
+            slack = (self._slack_of_several if len(columns) > 1 else self._slack_of_one)(
+                columns, value
+            )
         return Values(value, doubt, slack, nan_passes)
 
     def _check_whole(self, columns: Columns, value: Array) -> None:

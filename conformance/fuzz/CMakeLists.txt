@@ -2,6 +2,9 @@
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM targets fuzz.c)
 
+set_source_files_properties(formats.c PROPERTIES
+                            INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/reference/src)
+
 add_library(dt_fuzz STATIC fuzz.c)
 target_link_libraries(dt_fuzz PUBLIC dt_output)
 

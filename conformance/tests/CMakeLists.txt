@@ -19,6 +19,9 @@ target_link_libraries(altered_reference PRIVATE dt_reference dt_posix)
 dt_add_module(flagged tests flagged flagged.c)
 target_link_libraries(flagged PRIVATE dt_reference)
 
+dt_add_module(faulty_format tests faulty_format faulty_format.c)
+target_link_libraries(faulty_format PRIVATE m)
+
 dt_add_test(screen SOURCES test_screen.c LIBRARIES dt_screen)
 dt_add_module(c_library tests c_library c_library.c)
 target_link_libraries(c_library PRIVATE m)

@@ -239,6 +239,10 @@ bool dt_redescribe(const dt_description *description) {
     return entered;
 }
 
+void dt_forget_formats(void) {
+    memset(table, 0, sizeof table);
+}
+
 static bool attach(dt_call *call, dt_dtype dtype) {
     const dt_description *description = dt_description_of(dtype);
     for (int i = 0; description && DT_CALL_HAS(call, descriptions) && i < DT_CALL_DESCRIPTIONS;

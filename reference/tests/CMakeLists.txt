@@ -5,7 +5,7 @@ endif()
 add_library(dt_examples STATIC example.c)
 target_link_libraries(dt_examples PUBLIC dt_reference PkgConfig::cmocka)
 
-foreach(name casts elementwise errors exact_operations hard_values hardware layout products
+foreach(name casts described elementwise errors exact_operations hard_values hardware layout products
              quantization rows sums text)
   dt_add_test(reference_${name} SOURCES test_${name}.c LIBRARIES dt_examples)
 endforeach()

@@ -2,6 +2,8 @@
 
 import ctypes
 import json
+import random
+import shutil
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -9,12 +11,13 @@ import numpy as np
 import pytest
 
 from dtcheck.backends import abi
+from dtcheck.backends.described import FIRST_ID
 from dtcheck.oracle.block_formats import BLOCK_FORMATS
 from dtcheck.oracle.cache import Cache, part_name
 from dtcheck.oracle.cases.case import elements
-from dtcheck.oracle.cases.catalog import entries
+from dtcheck.oracle.cases.catalog import entries, entries_of
 from dtcheck.oracle.compute import compute
-from dtcheck.oracle.dtypes import DTYPES, Kind, is_original
+from dtcheck.oracle.dtypes import DTYPES, Kind, described, is_original
 from dtcheck.oracle.elementwise import numbers
 from dtcheck.oracle.ops import OPS
 from dtcheck.oracle.rounding import ulp
@@ -60,14 +63,17 @@ def c_rules(library, *departure):
 class Reference:
     """One call, made ready for dt_compute."""
 
-    def __init__(self, library, call):
+    def __init__(self, library, call, own=None):
+        """`own` is a described format, and the first that this library was given."""
         self.library, self.error = library, abi.Error()
+        self.dtypes = {row.id: DTYPES[name] for name, row in abi.DTYPES.items()} | {FIRST_ID: own}
+        ids = {dtype: number for number, dtype in self.dtypes.items()}
         self.outputs = abi.OPS[call.op].outputs
         self.arrays = [np.array(x.data, order="C") for x in call.inputs]
         self.call = abi.Call(
             size=ctypes.sizeof(abi.Call),
             op=abi.OPS[call.op].id,
-            dtype=abi.DTYPES[call.dtype.name].id if call.dtype else 0,
+            dtype=ids[call.dtype] if call.dtype else 0,
             axis=abi.NO_AXIS if call.axis is None else call.axis,
             block_size=call.block_size or 0,
             count=call.count or 0,
@@ -76,7 +82,7 @@ class Reference:
             bit_count=call.bit_count or 0,
         )
         for view, x, array in zip(self.call.inputs, call.inputs, self.arrays, strict=False):
-            view.data, view.dtype = array.ctypes.data, abi.DTYPES[x.dtype.name].id
+            view.data, view.dtype = array.ctypes.data, ids[x.dtype]
             view.rank, view.flags = array.ndim, abi.HOST_SCALAR * x.scalar
             view.shape[: array.ndim] = array.shape
             view.strides[: array.ndim] = [stride // array.itemsize for stride in array.strides]
@@ -89,7 +95,7 @@ class Reference:
             return None
         results = []
         for view in self.call.outputs[: self.outputs]:
-            dtype = DTYPES[abi.DTYPE_BY_ID[view.dtype].name]
+            dtype = self.dtypes[view.dtype]
             results.append(Tensor(dtype, np.empty(view.shape[: view.rank], dtype.storage)))
             view.data = results[-1].data.ctypes.data
         assert self.library.dt_compute(*arguments) == abi.OK, self.error.message
@@ -121,8 +127,9 @@ def disagreement(call, answers, results, departure):
         if "bounded" in answer.masks and OPS[call.op].form == "elementwise":
             distance = np.abs(numbers(result) - answer.bounds["exact"])
             good |= answer.masks["bounded"] & (distance <= answer.bounds["bound"])
-            if departure.get("rounding") == "up":  # the oracle may not see what lies above this
-                at_top = answer.bounds["exact"] == result.dtype.part.largest
+            if sign := {"up": 1, "down": -1}.get(departure.get("rounding")):
+                # The oracle may not see what lies past this.
+                at_top = answer.bounds["exact"] == sign * result.dtype.part.largest
                 good |= answer.masks["bounded"] & at_top & ~(np.abs(numbers(result)) < np.inf)
         if "bounded" in answer.masks and OPS[call.op].accuracy.kind == "row":
             # The reference has 64 bits, so it may round the other way, and lose a few to a bias.
@@ -245,6 +252,112 @@ def disagreements(library, op, limit, stride):
 def test_the_reference_agrees_under_every_rule_value(library, op, limit, stride):
     problems = list(disagreements(library, op, limit, stride))
     assert not problems, f"{len(problems)} calls disagree:\n" + "\n".join(problems[:12])
+
+
+def description(name, exponent_bits, mantissa_bits, bias, specials, signed=True, zero=True):
+    return dict(locals())
+
+
+ODD_FORMATS = [
+    description("chip8", 4, 3, 11, "fnuz"),
+    description("unsigned_p3109", 4, 4, 8, "p3109", signed=False),
+    description("tf32", 8, 10, 127, "ieee"),
+    description("no_mantissa", 7, 0, 64, "p3109"),
+    description("one_exponent_bit", 1, 6, 0, "finite"),
+    description("all_subnormal", 1, 4, 0, "ieee"),
+    description("three_bits", 2, 0, 1, "finite"),
+    description("five_bits", 2, 2, 1, "nan_only"),
+    description("negative_bias", 4, 3, -20, "ieee"),
+    description("large_bias", 4, 3, 60, "nan_only"),
+    description("twelve_bits", 5, 6, 15, "ieee"),
+    description("unsigned_half", 6, 10, 31, "ieee", signed=False),
+    description("finite_half", 5, 10, 15, "finite"),
+    description("fp24", 7, 16, 63, "ieee"),
+    description("nearly_f32", 7, 23, 63, "ieee"),
+    description("past_f32", 9, 22, 255, "ieee"),
+    description("long_mantissa", 3, 28, 3, "nan_only"),
+    description("vast", 5, 10, -400, "fnuz"),
+    description("five_bit_scale", 5, 0, 15, "nan_only", signed=False, zero=False),
+    description("finite_scale", 4, 0, 7, "finite", signed=False, zero=False),
+    description("scale_with_inf", 9, 0, 255, "p3109", signed=False, zero=False),
+]
+
+
+def random_description(seed):
+    chance = random.Random(seed)
+    exponent_bits, signed = chance.randint(1, 8), chance.random() < 0.7
+    mantissa_bits = chance.randint(0, chance.choice([0, 3, 7, 12, 23]))
+    mantissa_bits = max(mantissa_bits, 3 - exponent_bits)
+    bias = 2 ** (exponent_bits - 1) + chance.choice([-1, 0, 5, 40, 300]) * chance.choice([1, -1])
+    specials = chance.choice(
+        ["finite", "nan_only", "fnuz", "p3109"] + ["ieee"] * (mantissa_bits > 0)
+    )
+    zero = signed or mantissa_bits > 0 or chance.random() < 0.5
+    return description(f"seed{seed}", exponent_bits, mantissa_bits, bias, specials, signed, zero)
+
+
+def each_format(quick):
+    """With a stride through their cases, for the first `quick` formats; nightly, all of them."""
+    every = [*ODD_FORMATS, *map(random_description, range(12))]
+    sampled = [pytest.param(each, 41, id=each["name"]) for each in every[:quick]]
+    nightly = pytest.mark.nightly
+    return sampled + [
+        pytest.param(each, 1, id=f"{each['name']}-all", marks=nightly) for each in every
+    ]
+
+
+def library_with(fields, library, folder):
+    """A copy, since a library keeps its formats for the life of the process."""
+    copy = ctypes.CDLL(shutil.copy(library._name, folder))
+    specials = ["finite", "ieee", "nan_only", "fnuz", None, "p3109"].index(fields["specials"])
+    given = abi.Description(
+        name=fields["name"].encode(),
+        specials=specials,
+        has_sign=fields["signed"],
+        has_zero=fields["zero"],
+        **{key: fields[key] for key in ("exponent_bits", "mantissa_bits", "bias")},
+    )
+    dtype = ctypes.c_int32()
+    assert copy.dt_describe(ctypes.byref(given), ctypes.byref(dtype), None) == abi.OK
+    assert dtype.value == FIRST_ID
+    return copy
+
+
+@pytest.mark.parametrize(("fields", "stride"), each_format(4))
+@np.errstate(all="ignore")
+def test_the_reference_agrees_on_a_described_format(library, tmp_path, fields, stride):
+    """Under each rule value that changes the reference's result, and a share of the others."""
+    own, problems, turn = described(fields), [], 0
+    with_format = library_with(fields, library, tmp_path)
+    cases = [case for name, case in entries_of([own]).items() if name.endswith("/values")]
+    for case in cases[len(fields["name"]) % stride :: stride]:
+        checks = case.checks()
+        for whole, _ in checks[:: 1 + len(checks) // 6]:
+            call = shortened(whole, 300)
+            if call.inputs[0].data.size > 5000:
+                continue
+            reference = Reference(with_format, call, own)
+            usual = raw(reference.results({}))
+            for departure in ({}, *DEPARTURES):
+                results, turn = reference.results(departure), turn + 1
+                if departure and raw(results) == usual and turn % 23:
+                    continue
+                answers = compute(call, Rules(**departure))
+                if problem := disagreement(call, answers, results, departure):
+                    problems.append(f"{case.id} under {departure}: {problem}")
+    assert turn
+    assert not problems, f"{len(problems)} calls disagree:\n" + "\n".join(problems[:12])
+
+
+@pytest.mark.parametrize(("fields", "stride"), each_format(0))
+def test_the_reference_passes_the_cases_of_a_described_format(results, tmp_path, fields, stride):
+    path = tmp_path / "formats.yaml"
+    path.write_text(json.dumps({"format": "dtcheck-formats", "version": 1, "formats": [fields]}))
+    ids = [name for name in entries_of([described(fields)]) if not name.endswith("/sweep")]
+    cache = {"DTCHECK_CACHE": str(tmp_path / "cache")}
+    ran = results("--backend", "reference", "--formats", path, *ids[::stride], env=cache)
+    assert [case["status"] for case in ran["cases"]] == ["passed"] * len(ids[::stride])
+    shutil.rmtree(tmp_path / "cache")
 
 
 def test_the_rule_tables_agree(library):

@@ -28,7 +28,8 @@ static dt_exact divide(dt_exact a, dt_exact b, const dt_kernel *kernel) {
     }
     dt_exact reciprocal = dt_rounded(reciprocal_of(b, kernel), &kernel->step);
     dt_exact product = dt_exact_multiply(a, reciprocal);
-    bool is_last_step = kernel->step.mantissa_bits == kernel->target.mantissa_bits;
+    bool is_last_step = kernel->step.mantissa_bits == kernel->target.mantissa_bits &&
+                        kernel->step.min_exponent == kernel->target.min_exponent;
     return is_last_step ? product : dt_rounded(product, &kernel->step);
 }
 

@@ -140,7 +140,8 @@ def _truncated_quotients(dtype: Dtype, rules: Rules, a: Array, b: Array) -> dict
     # Rounding to f64 may have carried the quotient up to a whole number, or past the last one.
     doubtful = np.isfinite(a) & np.isfinite(b) & (b != 0) & (quotient == np.trunc(quotient))
     if not _is_long(dtype):
-        doubtful &= (np.fmod(a, b) != 0) & (np.abs(quotient) < 2.0**53)
+        is_on_grid = 2 * quotient % ulp(quotient, dtype) == 0  # a number or a midpoint
+        doubtful &= (np.fmod(a, b) != 0) & ((np.abs(quotient) < 2.0**53) | is_on_grid)
     whole = _exactly(
         lambda p, q: Fraction(int(p / q)), doubtful, dtype, rules, np.trunc(quotient), a, b
     )

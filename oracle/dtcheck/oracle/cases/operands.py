@@ -13,6 +13,7 @@ from .samples import (
     after_landmarks,
     both_signs,
     crossed,
+    everyday,
     finite,
     from_integers,
     landmarks,
@@ -113,15 +114,15 @@ def _any_pairs(dtype: Dtype, random: Random) -> list[Pairs]:
     one_bit = np.uint64(1) << random.integers(0, dtype.bits - 1, COUNT).astype(np.uint64)
     found = [(a, b), (x, wrapped(dtype, x.data ^ one_bit)), *_beside(x, x)]
     if dtype.is_a(Kind.FLOATS):
-        a, b = (finite(random.scattered(-4, 4, 3 * COUNT), dtype) for _ in range(2))
+        a, b = (finite(everyday(dtype, random, 4, 3 * COUNT), dtype) for _ in range(2))
         found.append((a, b))
     return found
 
 
 def _anywhere(dtype: Dtype, random: Random) -> Array:
     """Normal numbers: half of them everyday, half of any size."""
-    sizes = [(-6, 6), (dtype.emin, dtype.emax)]
-    values = [random.scattered(low, high, COUNT // 2) for low, high in sizes]
+    half = COUNT // 2
+    values = [everyday(dtype, random, 6, half), random.scattered(dtype.emin, dtype.emax, half)]
     return finite(np.concatenate(values), dtype).floats()
 
 

@@ -35,6 +35,11 @@ def offset_from_one(dtype: Dtype) -> int:
     return 0 if is_usual and low <= 0 <= dtype.emax else middle
 
 
+def everyday(dtype: Dtype, random: Random, reach: int, shape: Shape) -> Array:
+    """Within `reach` binades of 1, or of the middle of a format that lies elsewhere."""
+    return np.asarray(np.ldexp(random.scattered(-reach, reach, shape), offset_from_one(dtype)))
+
+
 def unsigned_if_need_be(values: Array, dtype: Dtype) -> Array:
     """In a described format with no sign, magnitudes are better inputs than a row of zeros."""
     return np.abs(values) if dtype.is_described and not dtype.signed else values
@@ -74,11 +79,12 @@ def landmarks(dtype: Dtype) -> Tensor:
         pairs = from_parts(dtype, *crossed(few, few))
         return joined(from_parts(dtype, marks, marks[::-1]), pairs)
     if dtype.is_a(Kind.FLOATS):
-        everyday = [3.14, 1, 0.1, 2, 0.5, 3, 1.5, 2.5, 7, 13, 169, 560, 1e20]
+        familiar = [3.14, 1, 0.1, 2, 0.5, 3, 1.5, 2.5, 7, 13, 169, 560, 1e20]
         whole = 2.0**dtype.mantissa_bits  # from here on, every number is an integer
         edges = [whole - 0.5, whole + 1, 2 * whole - 1, 2 * whole, 2.0 ** (dtype.emax // 2 + 1)]
         beside = with_neighbours(finite(np.array([1, -1, 0.5, dtype.least_normal]), dtype))
-        ordinary = finite(both_signs(np.array(everyday + edges)), dtype)
+        usual = np.ldexp(familiar, offset_from_one(dtype))
+        ordinary = finite(both_signs(np.append(usual, edges)), dtype)
         return distinct(joined(ordinary[:4], _float_specials(dtype), ordinary, beside))
     low, high = dtype.lowest, dtype.highest
     numbers = [1, 0, -1, 7, 2, -7, -2, high, low, 3, -3, 11, high - 1, low + 1]

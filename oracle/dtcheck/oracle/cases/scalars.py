@@ -110,7 +110,9 @@ def _numbers(op: Op, dtype: Dtype) -> list[Number]:
     if dtype.is_a(Kind.FLOATS):
         numbers = _float_numbers(op, dtype)
         # Where the scalar's own cast is a choice, or moves a bound, it has to be exact.
-        must_fit = dtype.kind is Kind.SCALE or op.is_function
+        must_fit = (
+            dtype.kind is Kind.SCALE or op.is_function or op.name in ("copysign", "nextafter")
+        )
         fitting = [n for n in numbers if not must_fit or _holds(dtype, n)]
         return fitting or [2.0 if _holds(dtype, 2.0) else dtype.largest]
     integers = [3, dtype.lowest + 1 if dtype.lowest else dtype.highest]

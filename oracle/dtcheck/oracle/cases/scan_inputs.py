@@ -96,10 +96,16 @@ def factors(dtype: Dtype) -> Iterator[Tensor]:
         for shape in ((16, 1), (64, 2), (32, 3), (16, 7)):
             yield samples.random_elements(dtype, random, shape)
     else:
-        yield from (held(dtype, rows) for rows in _float_factors(dtype, random))
+        yield from (_clear_of_overflow(held(dtype, rows)) for rows in _float_factors(dtype, random))
     yield held(dtype, plain_factors(dtype, random, (4, 37)))
     yield held(dtype, plain_factors(dtype, random, (3, 1000)))
     yield held(dtype, np.where(np.eye(9, 19), 0, plain_factors(dtype, random, (9, 19))))
+
+
+def _clear_of_overflow(rows: Tensor) -> Tensor:
+    """In a described format of little range, the order may decide whether a product overflows."""
+    size = np.abs(np.prod(rows.floats(), axis=1)) / rows.dtype.largest
+    return rows[~((size > 1) & (size < 2))] if rows.dtype.is_described else rows
 
 
 def _near_one(dtype: Dtype, random: Random, shape: Shape, digits: int, width: float) -> Array:

@@ -3,23 +3,26 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
 from dtcheck.api.composite import tracing
 from dtcheck.api.composite.arguments import Argument, Random, widen
 from dtcheck.api.composite.families import Draw
+from dtcheck.api.composite.noise import rounding_noise
 from dtcheck.api.composite.precision import F32_ROUNDING, Precision, rms, ulp
 from dtcheck.api.composite.reference import Outputs, Reference, replaced
 from dtcheck.api.worst_calls import Array
 from dtcheck.oracle.dtypes import Dtype, Kind
 
-# In roundings, but for MARGIN. docs/composite.md gives the reason for each.
+# In roundings, but for MARGIN and the last two. docs/composite.md gives the reason for each.
 PERTURBATION = 1.5
 MARGIN = 2
 RELATIVE = 6
 FLOOR = 4
 JUMP_PERTURBATION = 5
+NOISE_DEVIATIONS = 6.5
 ROUNDS = 32
 
 
@@ -32,6 +35,8 @@ class Subject:
     precision: Precision
     results: Sequence[Dtype]
     position_axes: Sequence[Sequence[int]]
+    selects: bool  # it chooses between far-apart results, as argmax and top-k do
+    measures_noise: bool
     seed: int
     _usual: dict[tuple[float, ...], list[float]] = field(default_factory=dict)
 
@@ -94,6 +99,7 @@ class OutputAllowance:
         self.response = np.zeros(expected.shape)  # the largest change that a perturbation made
         self.response_rms = 0.0
         self.extra = np.zeros(expected.shape)
+        self.noise_variance = np.zeros(expected.shape)
         self.usual_size = 0.0
         self.relative = RELATIVE * precision.rounding
         self.weights = np.nan_to_num(1 / (self.magnitude + rms(expected)), posinf=0)
@@ -110,6 +116,12 @@ class OutputAllowance:
         np.maximum(self.response, change, out=self.response)
         self.response_rms = max(self.response_rms, rms(change * self.weights))
 
+    def record_noise(self, sample: Array, samples: int) -> None:
+        dtype = self._precision.dtype
+        noise = np.nan_to_num(np.abs(sample), posinf=0) * 2.0**-dtype.precision
+        noise *= 1 if self._precision.narrow else 4
+        self.noise_variance += np.square(noise) / samples
+
     def widen(self, extra: Array) -> None:
         np.fmax(self.extra, extra, out=self.extra)
 
@@ -124,10 +136,12 @@ class OutputAllowance:
             return ulp(self.magnitude + MARGIN * self.response, self.dtype) / 2
         return 2 * self.dtype.least if self.dtype.bits <= 16 else self.dtype.least_normal
 
-    def per_element(self) -> Array:
+    def per_element(self, with_noise: bool = True) -> Array:
         """Infinite for an element that cannot be judged."""
         allowance = np.maximum(MARGIN * self.response, self.extra)
         if self.dtype.is_a(Kind.FLOATS):
+            if with_noise:
+                allowance = np.maximum(allowance, NOISE_DEVIATIONS * np.sqrt(self.noise_variance))
             allowance = np.maximum(
                 allowance, np.maximum(self.relative * self.magnitude, self.floor)
             )
@@ -142,6 +156,7 @@ class OutputAllowance:
         rows = self.expected.size // max(shape, default=1)
         relative = (2 + 4 / math.sqrt(rows)) * self._precision.rounding
         rest = np.maximum(relative * self.magnitude, np.maximum(self.extra, self.floor) / 2)
+        rest = np.maximum(rest, 1.3 * np.sqrt(self.noise_variance))
         return max(self.response_rms, rms((rest + self._final_rounding()) * self.weights))
 
 
@@ -157,7 +172,8 @@ class Allowance:
         random: Random,
     ) -> None:
         self._subject, self._inputs, self._expected = subject, inputs, expected
-        self._random = random
+        self._random, self._aligned = random, draw.aligned
+        self._noise = rounding_noise(subject.reference, subject.arguments, inputs, expected, random)
         self.rounds = 0
         self.outputs = [
             OutputAllowance(y, dtype, subject.precision)
@@ -192,6 +208,10 @@ class Allowance:
                         self._random,
                     )
                 )
+            for samples in islice(self._noise, 2 if number >= 2 and subject.measures_noise else 0):
+                for output, sample in self._pairs(samples):
+                    # Equal terms share their roundings, which then add up.
+                    output.record_noise(sample * (2 if self._aligned else 1), 2 * (ROUNDS - 2))
             if number >= ROUNDS // 2:
                 self._add_jumps(number)
         self.rounds = max(self.rounds, rounds)
@@ -244,9 +264,15 @@ class Allowance:
         size = JUMP_PERTURBATION * self._subject.precision.rounding
         for turn in 0, 4 * number + 1 + number % 3:
             moved = self._subject.perturbed(self._inputs, turn, size, self._random)
+            for index, argument in enumerate(self._subject.arguments):
+                if self._subject.selects and argument.varies and not argument.bounded:
+                    # Small values tie once they have gone through exp, or met a constant.
+                    shift = self._random.uniform(-size, size, argument.shape) * argument.scale
+                    moved[index] = np.asarray(moved[index] + shift)
             for output, y in self._pairs(self._attempt(moved)):
                 change = output.change(y)
                 smooth = 3 * JUMP_PERTURBATION / PERTURBATION * output.response
+                smooth = np.maximum(smooth, 4 * output.floor * output.dtype.is_a(Kind.FLOATS))
                 output.widen(np.where(change > smooth, 1.25 * change, 0))
 
 

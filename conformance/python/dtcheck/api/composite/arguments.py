@@ -30,6 +30,7 @@ class Argument:
     quantity: bool = False  # whole numbers that the reference computes with, such as positions
     affine: bool = False
     shift_invariant: bool = False
+    saturates: bool = False  # an output stays as large when it grows, as with a norm or a softmax
 
     @property
     def size(self) -> int:

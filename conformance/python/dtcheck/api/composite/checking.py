@@ -10,7 +10,7 @@ from dtcheck.api.composite import exploring
 from dtcheck.api.composite.allowance import Subject
 from dtcheck.api.composite.arguments import Argument, describe_arguments, widen
 from dtcheck.api.composite.calling import Kernel
-from dtcheck.api.composite.diagnosis import Experiments, diagnose
+from dtcheck.api.composite.diagnosis import diagnose
 from dtcheck.api.composite.precision import working_precision
 from dtcheck.api.composite.recording import make_result
 from dtcheck.api.composite.reference import Outputs, Reference
@@ -46,8 +46,10 @@ def _subject(
     precision = working_precision([x.dtype for x in arguments], results, intermediates, terms)
     arguments = exploring.find_scales(arguments, reference, seed, precision.largest)
     arguments = exploring.find_symmetries(arguments, reference, seed)
+    selects = exploring.selects(arguments, reference, seed)
+    noise = exploring.has_telling_noise(arguments, reference, seed)
     axes = exploring.position_axes(arguments, reference, precision, seed)
-    return Subject(reference, arguments, precision, results, axes, seed), expected
+    return Subject(reference, arguments, precision, results, axes, selects, noise, seed), expected
 
 
 def check_composite(
@@ -79,7 +81,6 @@ def check_composite(
         check = Check(kernel, subject)
         # A small output needs more calls before its errors show a trend.
         check.run(draws=max(4, min(16, math.ceil(1024 / max(expected[0].size, 1)))))
-        experiments = Experiments(subject, kernel.attempt)
-        diagnoses = diagnose(check.failed, check.normal, check.trend, experiments)
+        diagnoses = diagnose(check.failed, check.normal, check.trend, check.experiments)
         backend = {"name": name, "device": str(kernels.device or "")}
         return make_result(backend, subject, check, diagnoses, source)

@@ -1,31 +1,21 @@
 """Says where a kernel is wrong, and names a cause where the evidence shows one."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from dtcheck.api.composite.allowance import Subject
-from dtcheck.api.composite.arguments import widen
+from dtcheck.api.composite.experiments import Experiments, span_of
 from dtcheck.api.composite.judging import Call, Judged
-from dtcheck.api.composite.precision import as_float64, rms
-from dtcheck.api.composite.reference import replaced
+from dtcheck.api.composite.precision import rms
 from dtcheck.api.composite.trends import Trend
-from dtcheck.api.worst_calls import Array
 from dtcheck.oracle.dtypes import BF16, F16
-
-Run = Callable[[Sequence[Array]], list[Array] | None]
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     cause: str
     explanation: str
-
-
-def _span(first: int, last: int) -> str:
-    return f"index {first}" if first == last else f"indices {first} to {last}"
 
 
 def _region(output: Judged) -> str:
@@ -42,7 +32,7 @@ def _region(output: Judged) -> str:
         if spacing > 1:
             parts.append(f"at every {spacing} indices from {first} along axis {axis}")
         elif narrow ** max(at.size, lines) < 1e-3:
-            parts.append(f"at {_span(first, last)} of {extent} along axis {axis}")
+            parts.append(f"at {span_of(first, last)} of {extent} along axis {axis}")
     if parts:
         return f"They are all {', and '.join(parts)}."
     for axis, extent in enumerate(wrong.shape):
@@ -71,93 +61,6 @@ def describe(call: Call) -> str:
         text += f", by up to {output.share:.3g} times the allowance." if output.share < 1e9 else "."
     zeros = "Each of them is 0." if count > 3 and not output.actual[wrong].any() else ""
     return " ".join(filter(None, [start + text, count and _region(output), zeros]))
-
-
-class Experiments:
-    """Runs the kernel again, on changes of a failed call."""
-
-    def __init__(self, subject: Subject, run: Run) -> None:
-        self._subject, self._run = subject, run
-        self._random = np.random.default_rng([subject.seed, 3])
-
-    def _expected(self, call: Call, inputs: Sequence[Array]) -> Array | None:
-        wide = [widen(x, each) for x, each in zip(inputs, self._subject.arguments, strict=True)]
-        outputs = self._subject.reference.attempt(wide, [each.expected for each in call.outputs])
-        return outputs[call.worst] if outputs else None
-
-    def _actual(self, call: Call, inputs: Sequence[Array]) -> Array | None:
-        outputs = self._run(inputs)
-        return as_float64(outputs[call.worst]) if outputs else None
-
-    def _changed(self, call: Call, index: int, axis: int, part: slice) -> list[Array]:
-        argument, x = self._subject.arguments[index], call.inputs[index].copy()
-        other = argument.draw(self._random, 16 * self._random.standard_normal(x.shape))
-        np.moveaxis(x, axis, 0)[part] = np.moveaxis(other, axis, 0)[part]
-        return replaced(call.inputs, index, x)
-
-    def _ignores(self, call: Call, index: int, axis: int, part: slice) -> bool:
-        actual = self._actual(call, self._changed(call, index, axis, part))
-        before = call.outputs[call.worst].actual
-        return actual is not None and np.array_equal(actual, before, equal_nan=True)
-
-    def _matters(self, call: Call, index: int, axis: int, part: slice) -> bool:
-        expected = self._expected(call, self._changed(call, index, axis, part))
-        output = call.outputs[call.worst]
-        return expected is not None and bool(
-            (np.abs(expected - output.expected) > 2 * output.allowance).any()
-        )
-
-    def _ignored_end(self, call: Call, index: int, axis: int, at_end: bool) -> range:
-        extent = call.inputs[index].shape[axis]
-
-        def part(count: int) -> slice:
-            return slice(extent - count, extent) if at_end else slice(0, count)
-
-        ignored, used = 0, extent + 1
-        while used - ignored > 1:
-            count = (ignored + used) // 2 if ignored else 1
-            if self._ignores(call, index, axis, part(count)):
-                ignored = count
-            else:
-                used = count
-        matters = ignored and self._matters(call, index, axis, part(ignored))
-        return range(extent)[part(ignored if matters else 0)]
-
-    def ignored_inputs(self, call: Call) -> str:
-        found: dict[str, list[str]] = {}
-        for index, argument in enumerate(self._subject.arguments):
-            if not argument.varies:
-                continue
-            ends = ((axis, at_end) for axis in range(len(argument.shape)) for at_end in (1, 0))
-            for axis, at_end in ends:
-                if span := self._ignored_end(call, index, axis, bool(at_end)):
-                    whole = len(span) == argument.shape[axis]
-                    place = f"{_span(span[0], span[-1])} along axis {axis} of "
-                    found.setdefault("" if whole else place, []).append(str(index))
-                    break
-        return "; ".join(
-            f"{place}argument{'s' * (len(indices) > 1)} {' and '.join(indices)}"
-            for place, indices in found.items()
-        )
-
-    def loses_small_terms(self, call: Call, normal: Call) -> bool:
-        """The error of a narrow sum follows its large term, and goes when that comes last."""
-        assert call.draw.target
-        index, axis = call.draw.target
-        x, usual = call.inputs[index], normal.outputs[call.worst]
-        rounding, terms = self._subject.precision.rounding, x.shape[axis]
-        if rms(usual.error) > 2 * terms**0.5 * rounding * rms(usual.expected):
-            return False
-
-        def error_with_large_term_at(place: int) -> float:
-            inputs = replaced(call.inputs, index, np.roll(x, place, axis))
-            expected, actual = self._expected(call, inputs), self._actual(call, inputs)
-            if expected is None or actual is None:
-                return math.nan
-            return rms(actual - expected) / max(rms(expected), 1e-300)
-
-        first, early, last = map(error_with_large_term_at, (0, terms // 8, terms - 1))
-        return first < 2 * terms * rounding and early > first / 2 and last < first / 2.5
 
 
 def _not_finite(failed: Mapping[str, Call]) -> Diagnosis:

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from dtcheck.api.composite.arguments import Argument, widen
+from dtcheck.api.composite.noise import rounding_noise
 from dtcheck.api.composite.precision import Precision, rms
 from dtcheck.api.composite.reference import Outputs, Reference, joined, replaced
 from dtcheck.api.errors import Error
@@ -16,8 +18,9 @@ from dtcheck.oracle.dtypes import Kind
 POSITIVE = (0, math.inf)
 FRACTION = (2**-6, 1 - 2**-6)
 LAST_POSITION = 8191  # past the whole numbers of f16
-MAX_CONDITION = 12
-STEP = 2.0**-20
+MAX_CONDITION = 7
+MAX_NOISE = 2**16  # roundings of f64
+STEP = 2.0**-7
 
 
 def _inputs(arguments: Sequence[Argument], seed: int) -> list[Array]:
@@ -147,24 +150,26 @@ def find_scales(
     arguments: list[Argument], reference: Reference, seed: int, largest: float
 ) -> list[Argument]:
     """Shrinks the inputs where standard normal ones saturate the reference or overflow it."""
-    in_range = []
+    tried = []
     for candidate in _scalings(arguments):
         inputs, random = _inputs(candidate, seed), np.random.default_rng([seed, 1])
         moved = [
-            x * (1 + STEP * random.standard_normal(x.shape)) if argument.rounded else x
+            x * (1 - 2 * STEP * random.integers(2, size=x.shape)) if argument.varies else x
             for x, argument in zip(inputs, candidate, strict=True)
         ]
         outputs = reference.attempt(inputs)
         if outputs is None or (nearby := reference.attempt(moved, like=outputs)) is None:
             continue
-        if max(map(rms, outputs)) > largest / 64:
+        if max(rms(y[y > -1e8]) for y in outputs) > largest / 64:
             continue
-        in_range.append(candidate)
         # One sum may be near 0 by chance, so a few elements say nothing of the conditioning.
         pairs = [(y, z) for y, z in zip(outputs, nearby, strict=True) if y.size >= 16]
-        if all(rms(z - y) <= MAX_CONDITION * STEP * rms(y) for y, z in pairs):
+        conditions = [rms(z - y) / (STEP * rms(y)) if rms(y) else math.inf for y, z in pairs]
+        if (condition := max(conditions, default=0)) <= MAX_CONDITION:
             return candidate
-    return in_range[0] if in_range else arguments
+        tried.append((condition, candidate))
+    best = min((condition for condition, _ in tried), default=0)
+    return next((candidate for condition, candidate in tried if condition <= 2 * best), arguments)
 
 
 def find_symmetries(arguments: list[Argument], reference: Reference, seed: int) -> list[Argument]:
@@ -184,12 +189,62 @@ def find_symmetries(arguments: list[Argument], reference: Reference, seed: int) 
         finite, noise = np.isfinite(y), 1e-4 * rms(y)
         bend, shift = ((small - zero) * 256 - (y - zero))[finite], (shifted - y)[finite]
         invariant = (np.minimum(np.abs(shift), np.abs(shift + 8)) <= noise).all()
+        large, larger = (
+            reference.attempt(replaced(inputs, index, x * factor), like=outputs) or []
+            for factor in (32, 256)
+        )
+        sizes = zip(outputs, large, larger, strict=False)
         found[index] = replace(
             argument,
             affine=bool((np.abs(bend) <= noise).all()),
             shift_invariant=bool(invariant) and not argument.bounded,
+            saturates=any(0 < rms(c) < 2 * rms(b) and (a != b).any() for a, b, c in sizes),
         )
     return found
+
+
+def has_telling_noise(arguments: Sequence[Argument], reference: Reference, seed: int) -> bool:
+    """Whether the reference's own rounding errors stand for those of a correct kernel.
+
+    A product has only those of its accumulator, and a reference that works in f32 has far more.
+    """
+    if all(argument.affine for argument in arguments if argument.varies):
+        return False
+    inputs = _inputs(arguments, seed)
+    outputs = reference(inputs)
+    samples = rounding_noise(reference, arguments, inputs, outputs, np.random.default_rng(seed))
+    return all(
+        rms(noise) <= MAX_NOISE * rms(y)
+        for sample in islice(samples, 4)
+        for noise, y in zip(sample, outputs, strict=True)
+    ) and all(dtype != np.float32 for dtype in reference.dtypes)
+
+
+def selects(arguments: Sequence[Argument], reference: Reference, seed: int) -> bool:
+    """Whether small changes make a result jump by much of its size."""
+    inputs, random = _inputs(arguments, seed), np.random.default_rng([seed, 1])
+    outputs = reference(inputs)
+    for _ in range(2 if joined(outputs).size > 4096 else 8):
+        changes = [
+            x * random.uniform(-1, 1, x.shape) / 64 if argument.varies else None
+            for x, argument in zip(inputs, arguments, strict=True)
+        ]
+        up, down = (
+            reference.attempt(
+                [
+                    x if d is None else np.asarray(x + sign * d)
+                    for x, d in zip(inputs, changes, strict=True)
+                ],
+                like=outputs,
+            )
+            or []
+            for sign in (1, -1)
+        )
+        for y, a, b in zip(outputs, up, down, strict=False):
+            bend = np.abs(a + b - 2 * y)
+            if ((bend > rms(y) / 2) & (bend > np.abs(a - b) / 2) & np.isfinite(bend)).any():
+                return True
+    return False
 
 
 def position_axes(

@@ -21,6 +21,7 @@ class Draw:
     even: bool = False  # its errors are of one size and independent, so their mean says much
     aligned: bool = False  # the roundings of a sum all go one way
     degenerate: bool = False  # it may leave nothing but rounding error, as equal values in a norm
+    extreme: bool = False  # its values may saturate an intermediate, or underflow it
     full_floor: bool = False  # constants inside the reference may be far larger than its inputs
 
 
@@ -31,15 +32,6 @@ class Families:
         self._arguments, self._precision, self._random = arguments, precision, random
         self._draws = draws
         self._free = [index for index, argument in enumerate(arguments) if argument.varies]
-
-    def all(self) -> dict[str, Callable[[], Iterator[Draw]]]:
-        if not self._free:
-            return {"both_signs": self.both_signs}
-        families = [self.both_signs, self.positive, self.negative, self.wide_range, self.outliers]
-        families += [self.cancellation, self.dominant, self.growing, self.large, self.small]
-        if self._precision.narrow:
-            families += [self.equal, self.small_terms]
-        return {family.__name__: family for family in families}
 
     def _normal(self, index: int) -> Array:
         return np.asarray(self._random.standard_normal(self._arguments[index].shape))
@@ -57,6 +49,11 @@ class Families:
             for axis, extent in enumerate(self._arguments[index].shape):
                 if extent >= shortest:
                     yield index, axis, extent
+
+    def _takes_any_size(self, index: int) -> bool:
+        """In f16 the products of large values overflow, unless the kernel must scale them."""
+        argument = self._arguments[index]
+        return argument.saturates or argument.shift_invariant or not self._precision.short_range
 
     def both_signs(self) -> Iterator[Draw]:
         yield Draw("standard normal inputs", even=True)
@@ -83,21 +80,26 @@ class Families:
 
     def outliers(self) -> Iterator[Draw]:
         patterns = self._each(lambda x: np.where(self._random.random(x.shape) < 0.01, 16 * x, x))
-        yield Draw("1% of the inputs 16 times larger", patterns)
+        yield Draw("1% of the inputs 16 times larger", patterns, extreme=True)
         for index in self._free:
             x = self._normal(index)
-            x.flat[self._random.integers(x.size)] = 320  # its square overflows f16
-            yield Draw(f"one element of argument {index} at 320", {index: x})
+            # exp(100) overflows f32. 320 squared overflows f16, which a norm has to avoid.
+            value = 320 if self._arguments[index].saturates else 100
+            x.flat[self._random.integers(x.size)] = value
+            yield Draw(f"one element of argument {index} at {value}", {index: x}, extreme=True)
 
     def cancellation(self) -> Iterator[Draw]:
         for index in self._free:
-            means = [16]
-            if self._arguments[index].shift_invariant:
+            argument = self._arguments[index]
+            means = [16 if self._takes_any_size(index) else 8]
+            if argument.shift_invariant and not argument.affine:
                 # exp(-128) is 0 in f32, which shows a maximum that starts at 0.
                 means += [-128] if self._precision.narrow else [-128, 4096]
             for mean in means:
                 pattern = self._normal(index) + mean
-                yield Draw(f"argument {index} around {mean}", {index: pattern}, (index, 0))
+                yield Draw(
+                    f"argument {index} around {mean}", {index: pattern}, (index, 0), extreme=True
+                )
         patterns = self._each(lambda x: 1 + x / 8)
         first = patterns[self._free[0]]
         if first.ndim:
@@ -144,8 +146,12 @@ class Families:
         """exp overflows f32 from 89 on."""
         for index in self._free:
             free_size = self._arguments[index].affine and not self._precision.short_range
-            factor = 2**20 if free_size else 40
-            yield Draw(f"argument {index} times {factor:,}", {index: self._normal(index) * factor})
+            factor = 2**20 if free_size else 40 if self._takes_any_size(index) else 8
+            yield Draw(
+                f"argument {index} times {factor:,}",
+                {index: self._normal(index) * factor},
+                extreme=True,
+            )
 
     def small(self) -> Iterator[Draw]:
         """Shows an epsilon. In f16 a variance stays a normal number."""
@@ -155,7 +161,7 @@ class Families:
             for exponent in exponents:
                 pattern = self._normal(index) * 2.0**exponent
                 text = f"argument {index} times 2^{exponent}"
-                yield Draw(text, {index: pattern}, even=True, full_floor=not affine)
+                yield Draw(text, {index: pattern}, even=True, extreme=True, full_floor=not affine)
 
     def equal(self) -> Iterator[Draw]:
         """A narrow sum of equal terms rounds the same way at every step."""
@@ -186,7 +192,9 @@ class Families:
                 np.moveaxis(pattern, axis, 0)[0] = 8
                 patterns[index] = pattern
                 text = f"one large term and then small ones along axis {axis} of argument {index}"
-                yield Draw(text, patterns, (index, axis), aligned=True, degenerate=True)
+                yield Draw(
+                    text, patterns, (index, axis), aligned=True, degenerate=True, extreme=True
+                )
 
 
 def _block_edges(extent: int) -> list[int]:
@@ -194,3 +202,13 @@ def _block_edges(extent: int) -> list[int]:
     sizes = [1 << bits for bits in range(3, (extent - 1).bit_length())]
     boundaries = [at for size in reversed(sizes) for at in ((extent - 1) // size * size, size)]
     return list(dict.fromkeys(at - side for at in boundaries for side in (0, 1)))
+
+
+def family_makers(
+    arguments: Sequence[Argument], precision: Precision
+) -> dict[str, Callable[[Families], Iterator[Draw]]]:
+    names = ["both_signs"]
+    if any(argument.varies for argument in arguments):
+        names += ["positive", "negative", "wide_range", "outliers", "cancellation", "dominant"]
+        names += ["growing", "large", "small", *["equal", "small_terms"] * precision.narrow]
+    return {name: getattr(Families, name) for name in names}

@@ -14,6 +14,7 @@ from dtcheck.api.worst_calls import Array, Mask
 from dtcheck.oracle.dtypes import Dtype, Kind
 
 FEWEST_FOR_RMS = 64
+HUGE = 1e300
 ILL_CONDITIONED = 4  # times the allowance, which is a poor estimate where it exceeds the values
 
 
@@ -79,18 +80,48 @@ def _share(error: Array, allowance: Array) -> float:
     return float(np.where(error > 0, error / allowance, 0).max(initial=0))
 
 
-def judge(estimate: OutputAllowance, returned: Array, draw: Draw, keeps_inf: bool) -> Judged:
+def _with_other_choices(allowance: Array, is_float: bool) -> Array:
+    """Where one other choice was seen, a third may be as near, and as far off in its result."""
+    if not is_float:
+        return np.where(allowance >= 1, np.inf, allowance)
+    if not allowance.ndim or not allowance.size:
+        return allowance
+    finite = np.where(np.isfinite(allowance), allowance, 0)
+    return np.asarray(np.maximum(allowance, 1.5 * finite.mean(axis=-1, keepdims=True)))
+
+
+def judge(
+    estimate: OutputAllowance,
+    returned: Array,
+    draw: Draw,
+    keeps_inf: bool,
+    selects: bool,
+    with_noise: bool = True,
+) -> Judged:
     """With `keeps_inf` the reference's infinities are meant, as in a mask, and no overflow."""
-    expected, actual, allowance = estimate.expected, as_float64(returned), estimate.per_element()
+    expected, actual, allowance = (
+        estimate.expected,
+        as_float64(returned),
+        estimate.per_element(with_noise),
+    )
     is_float = estimate.dtype.is_a(Kind.FLOATS)
+    if selects:
+        allowance = _with_other_choices(allowance, is_float)
     visible = estimate.magnitude > allowance
     significant = np.count_nonzero(estimate.magnitude > (estimate.floor if is_float else 0))
     informative = np.count_nonzero(visible) >= max(1, significant / 10)
-    if not informative and significant:
+    if selects and draw.extreme:
+        # Saturated values tie, and any choice among them is right. NaN is still wrong.
+        informative, allowance = False, np.where(np.isinf(allowance), np.inf, HUGE)
+    elif not informative and significant:
         allowance = allowance * ILL_CONDITIONED
     error = np.nan_to_num(np.abs(actual - expected), nan=np.inf, posinf=np.inf)
     if draw.degenerate:
-        allowance = np.where(np.isinf(error) & ~visible, np.inf, allowance)
+        # These families are for sums. Where all terms cancel, only a gross error counts.
+        cancelled = estimate.magnitude < 8 * allowance
+        gross = np.where(np.isinf(error), np.inf, allowance * 4 * ILL_CONDITIONED)
+        allowance = np.where(cancelled & is_float, gross, allowance)
+        informative &= (estimate.magnitude > allowance).any()
     if keeps_inf:
         allowance = np.where(np.isinf(expected), 0, allowance)
     error = np.where(np.isfinite(allowance) & (actual != expected), error, 0)

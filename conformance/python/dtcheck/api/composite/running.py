@@ -11,7 +11,8 @@ from dtcheck.api.composite.allowance import ROUNDS, Allowance, Subject
 from dtcheck.api.composite.arguments import Random, widen
 from dtcheck.api.composite.calling import Kernel
 from dtcheck.api.composite.coverage import Coverage
-from dtcheck.api.composite.families import Draw, Families
+from dtcheck.api.composite.experiments import Experiments
+from dtcheck.api.composite.families import Draw, Families, family_makers
 from dtcheck.api.composite.judging import Call, judge
 from dtcheck.api.composite.precision import F32_ROUNDING, as_float64, ulp
 from dtcheck.api.composite.reference import Outputs
@@ -23,7 +24,7 @@ from dtcheck.oracle.dtypes import Kind
 NORMAL = "both_signs"
 LARGE = 1 << 17  # elements, past which the first estimate of an allowance has half the calls
 # Once two families have failed the verdict is settled, and the others get a rougher allowance.
-SETTLED, ROUGH_ROUNDS, ROUGH_MARGIN = 2, 4, 2
+SETTLED, ROUGH_ROUNDS, ROUGH_MARGIN = 2, 4, 3
 MOST_DEATHS = 2
 
 
@@ -67,6 +68,7 @@ class Check:
         self._large = sum(argument.size for argument in subject.arguments) > LARGE
         self._keeps_inf: list[bool] = []
         self._deaths = 0
+        self.experiments = Experiments(subject, kernel.attempt)
         self.coverage = [Coverage() for _ in subject.results]
         self.families: dict[str, Family] = {}
         self.warnings: list[str] = []
@@ -79,15 +81,13 @@ class Check:
 
     def run(self, draws: int) -> None:
         subject = self._subject
-        for name in Families(
-            subject.arguments, subject.precision, Random(np.random.PCG64()), 0
-        ).all():
+        for name, make in family_makers(subject.arguments, subject.precision).items():
             random = np.random.default_rng([subject.seed, zlib.crc32(name.encode())])
             family = self.families[name] = Family()
             if self._deaths >= MOST_DEATHS:
                 family.unchecked.append("not run, as the kernel crashed or hung in other families")
                 continue
-            made = Families(subject.arguments, subject.precision, random, draws).all()[name]()
+            made = make(Families(subject.arguments, subject.precision, random, draws))
             calls: Iterable[Call] = self._calls(name, made, random)
             for call in self._with_trends(list(calls)) if name == NORMAL else calls:
                 family.add(call)
@@ -156,18 +156,7 @@ class Check:
             )
         subject.results = self._kernel.results or subject.results
         allowance = Allowance(subject, draw, wide, expected, random)
-        settled = len(self.failed) >= SETTLED
-        settled |= name == NORMAL and bool(self.normal and self.normal.failed)
-        # The refusal of trivial answers must rest on an allowance that can grow no more.
-        whole = not all(output.informative for output in self.coverage) and not settled
-        for rounds in (n for n in (1, 2, 4, 8, 16, ROUNDS) if n > 1 or self._large):
-            allowance.refine(rounds)
-            parts = zip(allowance.outputs, returned, self._keeps_inf, strict=True)
-            call = replace(call, outputs=[judge(a, y, draw, keeps) for a, y, keeps in parts])
-            pairs = zip(call.outputs, self.coverage, strict=True)
-            first = whole and any(new.informative and not old.informative for new, old in pairs)
-            if (call.share <= 0.5 and not first) or (settled and rounds >= ROUGH_ROUNDS):
-                break
+        call = self._judge(call, allowance, returned)
         if call.failed and tracing.overflows_inside(
             subject.reference, subject.arguments, wide, expected, subject.precision
         ):
@@ -179,6 +168,31 @@ class Check:
         call = self._compare_runs(call, again)
         self.normal = self.normal or (call if name == NORMAL else None)
         return call
+
+    def _judge(self, call: Call, allowance: Allowance, returned: Sequence[Array]) -> Call:
+        def judged(with_noise: bool) -> Call:
+            parts = zip(allowance.outputs, returned, self._keeps_inf, strict=True)
+            outputs = [
+                judge(estimate, y, call.draw, keeps_inf, self._subject.selects, with_noise)
+                for estimate, y, keeps_inf in parts
+            ]
+            return replace(call, outputs=outputs)
+
+        settled = len(self.failed) >= SETTLED
+        settled |= call.family == NORMAL and bool(self.normal and self.normal.failed)
+        # The reference's own noise includes that of its sums, which would excuse a narrow one.
+        for_sums = call.family == "small_terms"
+        for rounds in (n for n in (1, 2, 4, 8, 16, ROUNDS) if n > 1 or self._large):
+            allowance.refine(rounds)
+            result = judged(with_noise=not for_sums)
+            # That zeros fail must once be shown under an allowance that can grow no more.
+            pairs = zip(result.outputs, self.coverage, strict=True)
+            first = any(new.informative and not old.informative for new, old in pairs)
+            if (result.share <= 0.5 and not first) or (settled and rounds >= ROUGH_ROUNDS):
+                break
+        if for_sums and result.failed and not self.experiments.depends_on_order(result):
+            return judged(with_noise=True)
+        return result
 
     def _compare_runs(self, call: Call, again: Sequence[Array]) -> Call:
         """Sums in f32 may come in any order, as with atomic additions. Nothing else may vary."""

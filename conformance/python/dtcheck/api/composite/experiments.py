@@ -1,0 +1,111 @@
+"""Runs the kernel again, on changes of a failed call."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from dtcheck.api.composite.allowance import Subject
+from dtcheck.api.composite.arguments import widen
+from dtcheck.api.composite.judging import Call
+from dtcheck.api.composite.precision import as_float64, rms
+from dtcheck.api.composite.reference import replaced
+from dtcheck.api.worst_calls import Array
+
+Run = Callable[[Sequence[Array]], list[Array] | None]
+
+
+def span_of(first: int, last: int) -> str:
+    return f"index {first}" if first == last else f"indices {first} to {last}"
+
+
+class Experiments:
+    def __init__(self, subject: Subject, run: Run) -> None:
+        self._subject, self._run = subject, run
+        self._random = np.random.default_rng([subject.seed, 3])
+
+    def _expected(self, call: Call, inputs: Sequence[Array]) -> Array | None:
+        wide = [widen(x, each) for x, each in zip(inputs, self._subject.arguments, strict=True)]
+        outputs = self._subject.reference.attempt(wide, [each.expected for each in call.outputs])
+        return outputs[call.worst] if outputs else None
+
+    def _actual(self, call: Call, inputs: Sequence[Array]) -> Array | None:
+        outputs = self._run(inputs)
+        return as_float64(outputs[call.worst]) if outputs else None
+
+    def _changed(self, call: Call, index: int, axis: int, part: slice) -> list[Array]:
+        argument, x = self._subject.arguments[index], call.inputs[index].copy()
+        other = argument.draw(self._random, 16 * self._random.standard_normal(x.shape))
+        np.moveaxis(x, axis, 0)[part] = np.moveaxis(other, axis, 0)[part]
+        return replaced(call.inputs, index, x)
+
+    def _ignores(self, call: Call, index: int, axis: int, part: slice) -> bool:
+        actual = self._actual(call, self._changed(call, index, axis, part))
+        before = call.outputs[call.worst].actual
+        return actual is not None and np.array_equal(actual, before, equal_nan=True)
+
+    def _matters(self, call: Call, index: int, axis: int, part: slice) -> bool:
+        expected = self._expected(call, self._changed(call, index, axis, part))
+        output = call.outputs[call.worst]
+        return expected is not None and bool(
+            (np.abs(expected - output.expected) > 2 * output.allowance).any()
+        )
+
+    def _ignored_end(self, call: Call, index: int, axis: int, at_end: bool) -> range:
+        extent = call.inputs[index].shape[axis]
+
+        def part(count: int) -> slice:
+            return slice(extent - count, extent) if at_end else slice(0, count)
+
+        ignored, used = 0, extent + 1
+        while used - ignored > 1:
+            count = (ignored + used) // 2 if ignored else 1
+            if self._ignores(call, index, axis, part(count)):
+                ignored = count
+            else:
+                used = count
+        matters = ignored and self._matters(call, index, axis, part(ignored))
+        return range(extent)[part(ignored if matters else 0)]
+
+    def ignored_inputs(self, call: Call) -> str:
+        found: dict[str, list[str]] = {}
+        for index, argument in enumerate(self._subject.arguments):
+            if not argument.varies:
+                continue
+            ends = ((axis, at_end) for axis in range(len(argument.shape)) for at_end in (1, 0))
+            for axis, at_end in ends:
+                if span := self._ignored_end(call, index, axis, bool(at_end)):
+                    whole = len(span) == argument.shape[axis]
+                    place = f"{span_of(span[0], span[-1])} along axis {axis} of "
+                    found.setdefault("" if whole else place, []).append(str(index))
+                    break
+        return "; ".join(
+            f"{place}argument{'s' * (len(indices) > 1)} {' and '.join(indices)}"
+            for place, indices in found.items()
+        )
+
+    def _error_with_large_term_at(self, call: Call, share: float) -> float:
+        assert call.draw.target
+        index, axis = call.draw.target
+        x = call.inputs[index]
+        place = int(share * (x.shape[axis] - 1))
+        inputs = replaced(call.inputs, index, np.roll(x, place, axis))
+        expected, actual = self._expected(call, inputs), self._actual(call, inputs)
+        if expected is None or actual is None:
+            return math.nan
+        return rms(actual - expected) / max(rms(expected), 1e-300)
+
+    def depends_on_order(self, call: Call) -> bool:
+        """Whether the error of a call of small_terms goes when its large term comes last."""
+        return self._error_with_large_term_at(call, 1) < self._error_with_large_term_at(call, 0) / 2
+
+    def loses_small_terms(self, call: Call, normal: Call) -> bool:
+        """The error of a narrow sum also follows its large term, and is one of roundings."""
+        assert call.draw.target
+        index, axis = call.draw.target
+        rounding, terms = self._subject.precision.rounding, call.inputs[index].shape[axis]
+        usual = normal.outputs[call.worst]
+        if rms(usual.error) > 2 * terms**0.5 * rounding * rms(usual.expected):
+            return False
+        first, early = (self._error_with_large_term_at(call, share) for share in (0, 1 / 8))
+        return first < 2 * terms * rounding and early > first / 2 and self.depends_on_order(call)

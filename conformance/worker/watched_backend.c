@@ -98,7 +98,11 @@ static const dt_call *with_descriptions(const dt_call *call, dt_call *room, dt_e
         return call;
     }
     *room = dt_call_copy(call);
-    return dt_attach_descriptions(room, error) == DT_OK ? room : NULL;
+    /* The library has no row for the user's own function, so one with four inputs stands in. */
+    room->op = call->op == DT_OP_OWN ? DT_OP_LAYER_NORM : call->op;
+    dt_status status = dt_attach_descriptions(room, error);
+    room->op = call->op;
+    return status == DT_OK ? room : NULL;
 }
 
 static dt_status supports(const dt_call *call, dt_error *error) {

@@ -12,9 +12,8 @@ from dtcheck.api.errors import Error
 from dtcheck.api.plans import inline_file
 from dtcheck.api.running import run_program
 from dtcheck.backends import abi
+from dtcheck.backends.described import FIRST_ID
 from dtcheck.oracle.dtypes import DTYPES, Dtype, described
-
-FIRST_DESCRIBED = 65536  # DT_FIRST_DESCRIBED
 
 
 def _ask(*arguments: str) -> str:
@@ -67,5 +66,5 @@ class DtypeNames:
 
     def id_of(self, dtype: Dtype) -> int:
         if dtype.is_described:
-            return FIRST_DESCRIBED + list(self._own).index(dtype.name)
+            return FIRST_ID + list(self._own).index(dtype.name)
         return abi.DTYPES[dtype.name].id

@@ -32,6 +32,7 @@ DT_API void dt_hosted_describe_function(const char *name, int inputs, dt_dtype r
 
 void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result,
                                  own_reference *reference) {
+    inherit_formats(); /* the result may be one */
     describe_own_function(name, inputs, result, reference);
 }
 

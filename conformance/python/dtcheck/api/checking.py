@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,7 +17,6 @@ from dtcheck.api.results import Result
 from dtcheck.api.running import run_program
 
 SWITCHES = ("--full", "--strict", "--probe")
-PRINTED = "# backend: "
 # What a case must repeat, for a second run's arrays to stand for those of the first.
 REPEATED = ("status", "cause", "checked", "wrong", "max_ulp", "examples")
 
@@ -56,9 +54,6 @@ class Run:
             env = {**self.env, "DTCHECK_WORST_CALLS": str(folder) if keep_calls else ""}
             command = ["run", "--summary", "--json", str(path), *arguments]
             done = run_program(command, self.kernels, env)
-            for line in done.stderr.splitlines():
-                if line.startswith(PRINTED):
-                    print(line.removeprefix(PRINTED), file=sys.stderr)
             text = path.read_bytes().decode(errors="replace") if path.exists() else "{}"
             record = json.loads(
                 text.replace(json.dumps(f"{folder}/", ensure_ascii=False)[1:-1], "")
@@ -82,7 +77,7 @@ def _error(done: CompletedProcess[str], folder: Path) -> Error:
     lines = [
         line.removeprefix("dtcheck: ").replace(f"{folder}/", "")
         for line in done.stderr.splitlines()
-        if not line.startswith((PRINTED, "dtcheck: making the oracle pack"))
+        if not line.startswith("dtcheck: making the oracle pack")
     ]
     return Error("\n".join(lines) or f"the program ended with status {done.returncode}")
 
@@ -126,13 +121,9 @@ def make_result(
     }
     # The first call of a run always fits the budget, so a single case has no other to fetch.
     missing = b"" if keep_calls and len(record["cases"]) == 1 else None
-    described = {
-        each["name"]: each["signed"] + each["exponent_bits"] + each["mantissa_bits"]
-        for each in record.get("formats", [])
-    }
     calls = worst_calls.StoredCalls(
         {case_id: kept.get(case_id, missing) for case_id in ran},
-        described,
+        record.get("formats", []),
         lambda case_id: run.fetch_call(ran[case_id]),
     )
     return Result(record, calls)

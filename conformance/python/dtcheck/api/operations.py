@@ -92,8 +92,6 @@ def pytest_cases(*selectors: str, **keywords: Any) -> Test:
 
     caller = sys._getframe(1)
     try:
-        return make_tests(
-            make_plan(selectors, keywords), caller.f_code.co_filename, caller.f_lineno
-        )
+        return make_tests(selectors, keywords, caller.f_code.co_filename, caller.f_lineno)
     except Error as error:
         raise error.with_traceback(None) from error.__cause__

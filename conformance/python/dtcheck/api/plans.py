@@ -12,6 +12,7 @@ from typing import Any
 from dtcheck.api.checking import Run, make_result
 from dtcheck.api.errors import Error
 from dtcheck.api.kernels import Kernels
+from dtcheck.api.records import to_json
 from dtcheck.api.results import Result
 from dtcheck.backends import abi, names
 
@@ -112,7 +113,7 @@ def inline_file(key: str, value: object) -> str:
         content = {INLINE_LISTS[key]: [value] if isinstance(value, Mapping) else value}
     try:
         document = {"format": f"dtcheck-{key}", "version": 1, **content}
-        return json.dumps(document, ensure_ascii=False, default=_plain)
+        return to_json(document, _plain)
     except (TypeError, ValueError) as error:
         raise KeywordError(f"{key}: {error}") from None
 

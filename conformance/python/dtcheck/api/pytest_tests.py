@@ -5,16 +5,18 @@ follow it. Under xdist some of those go to other processes, so there a batch sta
 """
 
 import inspect
+import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from dtcheck.api.errors import Error
-from dtcheck.api.plans import Plan, describe_idle
+from dtcheck.api.plans import FILES, Plan, describe_idle, make_plan
 from dtcheck.api.results import Case
 
 PARAMETER = "dtcheck_case"
@@ -117,8 +119,22 @@ def _test_function(suite: Suite) -> Callable[..., None]:
     return function
 
 
-def make_tests(plan: Plan, file: str, line: int) -> Callable[..., None]:
+def _located(key: str, value: Any, file: str) -> Any:
+    """A path that stays right wherever pytest starts, and whatever a fixture does to the folder."""
+    if key not in (*FILES, "backend") or not isinstance(value, str | os.PathLike):
+        return value
+    if key == "backend" and not Path(value).suffix:
+        return value
+    exists = Path.is_dir if key == "oracle" else Path.is_file
+    found = [path for path in (Path(file).parent / value, Path(value)) if exists(path)]
+    return found[0].absolute() if found else value
+
+
+def make_tests(
+    selectors: Sequence[str], keywords: Mapping[str, Any], file: str, line: int
+) -> Callable[..., None]:
     """`file` and `line` are where the user asks for them."""
+    plan = make_plan(selectors, {key: _located(key, keywords[key], file) for key in keywords})
     case_ids = plan.case_ids()
     idle = plan.idle_functions(case_ids)
     if plan.run.kernels and len(idle) == len(plan.run.kernels.functions):

@@ -3,10 +3,11 @@
 import json
 import os
 import platform
+import re
 import subprocess
 import tempfile
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,16 @@ from dtcheck.api.program import find_program
 from dtcheck.reports.runs import LABEL_WIDTH
 
 Record = dict[str, Any]
+
+
+def to_json(value: object, default: Callable[[Any], object] | None = None) -> str:
+    """The program reads JSON as YAML, which has no surrogate pairs and no raw control codes."""
+    text = json.dumps(value, ensure_ascii=False, default=default)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", _escape, text)
+
+
+def _escape(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"
 
 
 def with_cases(record: Record, cases: Sequence[Record]) -> Record:
@@ -30,8 +41,7 @@ def with_cases(record: Record, cases: Sequence[Record]) -> Record:
 def merge(record: Record, *flags: str) -> str:
     with tempfile.TemporaryDirectory(prefix="dtcheck-") as folder:
         path = Path(folder, "results.json")
-        text = json.dumps(record, ensure_ascii=False)
-        path.write_text(text, encoding="utf-8", errors="replace")
+        path.write_text(to_json(record), encoding="utf-8", errors="replace")
         done = subprocess.run(
             [find_program(), "merge", *flags, path],
             stdin=subprocess.DEVNULL,

@@ -1,6 +1,5 @@
 """What a check returns."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -147,7 +146,7 @@ class Result:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the results file of `dtcheck run --json`, which has no arrays."""
-        _write(path, json.dumps(self.record, ensure_ascii=False) + "\n")
+        _write(path, records.to_json(self.record) + "\n")
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Writes the page of `dtcheck report`."""

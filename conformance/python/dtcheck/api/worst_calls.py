@@ -1,7 +1,7 @@
 """The arrays of a case's worst call, and the files in which a worker leaves them."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtcheck.api.errors import Error
-from dtcheck.backends import abi
+from dtcheck.backends import abi, described
 from dtcheck.backends.arguments import ARGUMENTS, Parameters
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
+Formats = Sequence[Mapping[str, Any]]  # as a results file has them
 
 RUNNING = ".running"
 
@@ -54,15 +55,13 @@ def read_folder(folder: Path) -> dict[str, bytes]:
     return calls
 
 
-def numpy_dtype(name: str, described: Mapping[str, int]) -> np.dtype[Any]:
-    if name not in described:
-        return np.dtype(abi.DTYPES[name].numpy_name)
-    size = next(size for size in (1, 2, 4) if described[name] <= 8 * size)
-    return np.dtype(f"u{size}", metadata={"name": name})
+def numpy_dtype(name: str, formats: Formats) -> np.dtype[Any]:
+    own = [described.dtype_of(fields) for fields in formats if fields["name"] == name]
+    return own[0] if own else np.dtype(abi.DTYPES[name].numpy_name)
 
 
-def parse_call(data: bytes, described: Mapping[str, int]) -> WorstCall:
-    """conformance/checks/call_file.c writes these. `described` has the bits of each own format."""
+def parse_call(data: bytes, formats: Formats) -> WorstCall:
+    """conformance/checks/call_file.c writes these."""
     start = data.index(b"\n") + 1
     header = json.loads(data[:start])
     arrays: dict[str, list[Any]] = {"input": [], "expected": [], "actual": [], "wrong": []}
@@ -72,7 +71,7 @@ def parse_call(data: bytes, described: Mapping[str, int]) -> WorstCall:
         if "dtype" in entry:
             end = start + entry["bytes"]
             array = np.frombuffer(
-                bytearray(data[start:end]), numpy_dtype(entry["dtype"], described)
+                bytearray(data[start:end]), numpy_dtype(entry["dtype"], formats)
             ).reshape(entry["shape"])
             start = end
         elif entry["role"] == "wrong":
@@ -85,17 +84,17 @@ def parse_call(data: bytes, described: Mapping[str, int]) -> WorstCall:
     inputs = arrays["input"]
     if header["per_element"]:
         inputs = [x if x.shape == wrong.shape else np.broadcast_to(x, wrong.shape) for x in inputs]
-    arguments = _arguments(header, operands, described)
+    arguments = _arguments(header, operands, formats)
     return WorstCall(tuple(inputs), expected, actual, wrong, outputs, arguments)
 
 
-def _arguments(header: Any, operands: list[Any], described: Mapping[str, int]) -> tuple[Any, ...]:
+def _arguments(header: Any, operands: list[Any], formats: Formats) -> tuple[Any, ...]:
     op = abi.OPS.get(header["op"])
     arrange = ARGUMENTS.get(op.form) if op else None
     if not (op and arrange):
         return tuple(operands)
     parameters = Parameters(
-        numpy_dtype(header["dtype"], described) if "dtype" in header else None,
+        numpy_dtype(header["dtype"], formats) if "dtype" in header else None,
         header.get("axis"),
         header["block_size"],
         header["count"],
@@ -116,11 +115,11 @@ class StoredCalls(Mapping[str, WorstCall]):
     def __init__(
         self,
         files: Mapping[str, bytes | None],
-        described: Mapping[str, int],
+        formats: Formats,
         fetch: Callable[[str], bytes] | None,
     ) -> None:
         self._calls: dict[str, WorstCall | bytes | None] = dict(files)
-        self._described, self._fetch = described, fetch
+        self._formats, self._fetch = formats, fetch
 
     def __getitem__(self, case_id: str) -> WorstCall:
         call = self._calls[case_id]
@@ -132,7 +131,7 @@ class StoredCalls(Mapping[str, WorstCall]):
                 )
             call = self._fetch(case_id)
         if isinstance(call, bytes):
-            call = self._calls[case_id] = parse_call(call, self._described) if call else NO_CALL
+            call = self._calls[case_id] = parse_call(call, self._formats) if call else NO_CALL
         return call
 
     def __iter__(self) -> Iterator[str]:

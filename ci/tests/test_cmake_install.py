@@ -29,6 +29,13 @@ def test_the_program_finds_its_parts_through_a_link(call, prefix, tmp_path):
     assert "conforms" in (tmp_path / "run.md").read_text()
 
 
+def test_python_can_import_it(call, prefix):
+    script = "import dtcheck as d; print(d.__file__, d.check('abs/i8', backend='reference').verdict)"
+    packages = prefix / "lib/dtcheck/python"
+    done = call(sys.executable, "-c", script, env={"PYTHONPATH": packages, "DTCHECK_BUILD": "none"})
+    assert done.stdout == f"{packages}/dtcheck/__init__.py conforms\n"
+
+
 def test_a_program_copied_alone_says_so(call, prefix, tmp_path):
     (tmp_path / "bin").mkdir()
     call("cp", prefix / "bin/dtcheck", "bin")

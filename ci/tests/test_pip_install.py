@@ -18,6 +18,28 @@ REPORTER = """import json, sys
 name, version = sys.prefix, json.dumps(sys.path)
 def cast(x, dtype): return x.astype(dtype)
 """
+# It is run, and checked by mypy. Only a real type makes an ignore needed, as --strict requires.
+SCRIPT = """import sys
+from typing import Any
+import numpy as np
+import dtcheck
+
+def through_f32(x: Any, dtype: Any) -> Any:
+    return x.astype("float32").astype(dtype)
+
+result = dtcheck.check("cast/i32/i32/values", cast=through_f32, jobs=1)
+case = result.cases[0]
+assert not result.ok and case.inputs[0][case.wrong].size and "<style>" in result._repr_html_()
+assert case.cause == "above_2^24" and "pytest" not in sys.modules
+count: str = case.classes[0].wrong  # type: ignore[assignment]
+mask: int = case.wrong  # type: ignore[assignment]
+
+chip = {"name": "chip8", "exponent_bits": 4, "mantissa_bits": 3, "bias": 11, "specials": "fnuz"}
+dtcheck.check("cast/u8/chip8/values", backend="reference", formats=[chip]).assert_ok()
+own = dtcheck.check_function(np.negative, reference=np.negative, dtypes=["f8e5m2"], jobs=1)
+own.assert_ok()
+verdict: int = own.verdict  # type: ignore[assignment]
+"""
 
 
 def make_environment(folder):
@@ -69,6 +91,10 @@ def check_every_part(call, root, environment, tmp_path):
         for part in ("oracle", "reports", "backends.abi"):
             found = call(python, "-c", f"import dtcheck.{part} as part; print(part.__file__)")
             assert found.stdout.startswith(prefix)
+        (tmp_path / "script.py").write_text(SCRIPT)
+        (tmp_path / "dtcheck/oracle").mkdir(parents=True)  # as where a checkout lies
+        call(python, "script.py")
+        call(sys.executable, "-m", "mypy", "--strict", "--python-executable", python, "script.py")
         assert "DTCHECK_CUDA=ON" in call(dtcheck, "run", "--backend", "cuda", status=2).stderr
 
     return check

@@ -4,7 +4,6 @@ import ctypes
 import json
 import pickle
 import re
-from pathlib import Path
 from types import SimpleNamespace
 
 import ml_dtypes
@@ -15,7 +14,6 @@ import dtcheck
 
 CAST = "cast/f32/bf16/values"
 BF16 = ml_dtypes.bfloat16
-FAULTS = Path(__file__).parents[2] / "faults"
 
 
 def truncate(x, dtype):

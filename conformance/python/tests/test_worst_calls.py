@@ -24,7 +24,7 @@ def differs(output):
         ("rounding=up", "quantize/f32/u4/values", ["uint4"], [True]),
         ("rounding=up", "mx_quantize/f32/f4e2m1/values", ["float4_e2m1fn", "float8_e8m0fnu"], [True, False]),
         ("subnormals=flush_both", "sum/f32/values", ["float32"], [True]),
-        ("rounding=up", "block_quantize/f32/q4_0/values", ["uint8"], [True]),
+        ("subnormals=flush_both", "block_quantize/f16/q8_0/values", ["uint8"], [True]),
     ],
 )  # fmt: skip
 def test_each_kind_of_output(option, case_id, dtypes, wrong_outputs):
@@ -71,7 +71,7 @@ def test_a_death_keeps_the_call_that_it_happened_in(build):
 def test_a_long_run_keeps_some_calls_and_fetches_the_rest(tmp_path):
     profile = tmp_path / "profile.yaml"
     profile.write_text("rounding: nearest_even")
-    result = dtcheck.check("cast/f[36][24]/*f[136]*/values", backend="cpu", profile=profile, jobs=1)
+    result = dtcheck.check("cast/f[36][24]/*f1*/layout", "cast/f64/f[36]?/layout", backend="cpu", profile=profile, jobs=1)
     data = pickle.dumps(result)
     assert result.ok and 32 << 20 < len(data) < 48 << 20
     copy, (*_, before_last, last) = pickle.loads(data), result.cases

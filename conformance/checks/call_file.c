@@ -14,7 +14,13 @@
 /* No call is begun past these totals, so the first one of a run always fits. */
 enum { BUDGET_FOR_PASSED = 32 << 20, BUDGET_FOR_FAULTY = 128 << 20 };
 
-static _Atomic int64_t *used;
+static struct budget {
+    _Atomic int64_t judged, running;
+} *used;
+
+static _Atomic int64_t *total_of(const call_file *file) {
+    return file->is_running ? &used->running : &used->judged;
+}
 
 bool open_call_budget(const char *folder) {
     char *path = format("%s/budget", folder);
@@ -31,8 +37,8 @@ bool open_call_budget(const char *folder) {
     return used;
 }
 
-bool has_room_for_call(bool is_faulty) {
-    return *used < (is_faulty ? BUDGET_FOR_FAULTY : BUDGET_FOR_PASSED);
+bool call_file_has_room(const call_file *file, bool is_faulty) {
+    return file->stream || *total_of(file) < (is_faulty ? BUDGET_FOR_FAULTY : BUDGET_FOR_PASSED);
 }
 
 static void describe_array(FILE *stream, const char *role, const dt_view *view, bool is_first) {
@@ -101,7 +107,7 @@ static void write_call(FILE *stream, const judged_call *call) {
 }
 
 void call_file_write(call_file *file, const judged_call *call) {
-    if (!file->stream && has_room_for_call(call->is_faulty)) {
+    if (!file->stream && call_file_has_room(file, call->is_faulty)) {
         file->stream = fopen(file->path, "we");
     }
     if (!file->stream) {
@@ -112,7 +118,7 @@ void call_file_write(call_file *file, const judged_call *call) {
     file->has_call = fflush(file->stream) == 0 && !ferror(file->stream);
     int64_t growth = ftell(file->stream) - file->bytes;
     if (growth > 0) {
-        *used += growth;
+        *total_of(file) += growth;
         file->bytes += growth;
     }
 }
@@ -130,7 +136,7 @@ void call_file_close(call_file *file) {
         fclose(file->stream);
         if (!file->has_call) {
             unlink(file->path);
-            *used -= file->bytes;
+            *total_of(file) -= file->bytes;
         }
     }
     free(file->path);

@@ -23,11 +23,12 @@ typedef struct call_file {
     FILE *stream;  /* NULL until it is first written */
     int64_t bytes; /* that it has taken of the budget */
     bool has_call;
+    bool is_running; /* such files come and go, so they have a budget of their own */
 } call_file;
 
 /* The workers of a run share one budget, in the folder. False if that cannot be written. */
 bool open_call_budget(const char *folder);
-bool has_room_for_call(bool is_faulty);
+bool call_file_has_room(const call_file *file, bool is_faulty);
 
 /* Replaces what the file holds. It is left with no call if there is no room, or on any error. */
 void call_file_write(call_file *file, const judged_call *call);

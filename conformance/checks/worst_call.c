@@ -64,6 +64,7 @@ void begin_keeping_case(const char *id) {
             *at = ',';
         }
         kept.running.path = format("%s.running", kept.worst.path);
+        kept.running.is_running = true;
         kept.worst_is_faulty = false;
     }
 }
@@ -242,7 +243,7 @@ void keep_worst_call(const call_list *list, const rule_config *config, const out
     }
     call_file_clear(&kept.worst);
     kept.worst_is_faulty = outcome_is_wrong(result);
-    if (kept.worst.stream || has_room_for_call(kept.worst_is_faulty)) {
+    if (call_file_has_room(&kept.worst, kept.worst_is_faulty)) {
         test_call *faulty = kept.worst_is_faulty ? find_faulty_call(list, config, result) : NULL;
         keep_judged_call(faulty ? faulty : find_passed_call(list, config, result), config, faulty);
     }

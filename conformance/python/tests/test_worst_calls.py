@@ -71,7 +71,7 @@ def test_a_death_keeps_the_call_that_it_happened_in(build):
 def test_a_long_run_keeps_some_calls_and_fetches_the_rest(tmp_path):
     profile = tmp_path / "profile.yaml"
     profile.write_text("rounding: nearest_even")
-    result = dtcheck.check("cast/f[36][24]/*f1*/layout", "cast/f64/f[36]?/layout", backend="cpu", profile=profile, jobs=1)
+    result = dtcheck.check("cast/*f16/*/values", "cast/f[36][24]/*f16/values", backend="cpu", profile=profile, jobs=1)
     data = pickle.dumps(result)
     assert result.ok and 32 << 20 < len(data) < 48 << 20
     copy, (*_, before_last, last) = pickle.loads(data), result.cases

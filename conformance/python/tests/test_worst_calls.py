@@ -71,18 +71,19 @@ def test_a_death_keeps_the_call_that_it_happened_in(build):
 def test_a_long_run_keeps_some_calls_and_fetches_the_rest(tmp_path):
     profile = tmp_path / "profile.yaml"
     profile.write_text("rounding: nearest_even")
-    result = dtcheck.check("cast/*f16/*/values", "cast/f[36][24]/*f16/values", backend="cpu", profile=profile, jobs=1)
+    selectors = "cast/*f16/*/values", "cast/f[36][24]/*f16/values", "cast/f64/f[36]?/values"
+    result = dtcheck.check(*selectors, backend="cpu", profile=profile, jobs=1)
     data = pickle.dumps(result)
     assert result.ok and 32 << 20 < len(data) < 48 << 20
     copy, (*_, before_last, last) = pickle.loads(data), result.cases
     assert copy.cases[0].actual.size
     with pytest.raises(dtcheck.Error, match="pickled result cannot"):
-        copy.cases[-1].inputs
+        assert copy.cases[-1].inputs
     assert last.inputs[0].dtype == np.float64 and last.wrong.size == last.actual.size > 0
 
-    profile.write_text("{rounding: up, subnormals: flush_both}")
+    profile.write_text("rounding: up")
     with pytest.raises(dtcheck.Error, match="other results when it ran again"):
-        before_last.inputs
+        assert before_last.inputs
 
 
 @pytest.mark.nightly

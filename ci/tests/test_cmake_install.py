@@ -30,7 +30,9 @@ def test_the_program_finds_its_parts_through_a_link(call, prefix, tmp_path):
 
 
 def test_python_can_import_it(call, prefix):
-    script = "import dtcheck as d; print(d.__file__, d.check('abs/i8', backend='reference').verdict)"
+    script = (
+        "import dtcheck as d; print(d.__file__, d.check('abs/i8', backend='reference').verdict)"
+    )
     packages = prefix / "lib/dtcheck/python"
     done = call(sys.executable, "-c", script, env={"PYTHONPATH": packages, "DTCHECK_BUILD": "none"})
     assert done.stdout == f"{packages}/dtcheck/__init__.py conforms\n"

@@ -14,9 +14,7 @@
 /* No call is begun past these totals, so the first one of a run always fits. */
 enum { BUDGET_FOR_PASSED = 32 << 20, BUDGET_FOR_FAULTY = 128 << 20 };
 
-static struct budget {
-    _Atomic int64_t judged, running;
-} *used;
+static struct budget { _Atomic int64_t judged, running; } * used;
 
 static _Atomic int64_t *total_of(const call_file *file) {
     return file->is_running ? &used->running : &used->judged;

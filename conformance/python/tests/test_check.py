@@ -1,6 +1,7 @@
 """`dtcheck.check`, and the result that it gives."""
 
 import ctypes
+import functools
 import json
 import pickle
 import re
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import dtcheck
+from dtcheck.api.sources import source_of
 
 CAST = "cast/f32/bf16/values"
 BF16 = ml_dtypes.bfloat16
@@ -96,6 +98,7 @@ def test_it_prints_the_summary_of_the_program(mixed):
     assert text == str(mixed) == repr(mixed)
     assert "  why        It truncates instead of rounding to nearest." in text
     assert f'  reproduce  dtcheck.check("{CAST}", cast=truncate)\n' in text
+    assert '"negative/i8/values", negative=...)' in text and "exp=exp)" in text
     assert "\N{GRINNING FACE}" in text and "\x9b" not in text
     assert "dtcheck run" not in text and "dtcheck eval" not in json.dumps(mixed.record)
     assert re.findall("^FAILED.*", str(mixed[CAST]), re.M) == [
@@ -134,7 +137,10 @@ def test_an_object_with_options_under_an_inline_profile():
         def mul(self, a, b):
             return a * b
 
-    profile = [{"select": "cast", "rounding": "toward_zero"}, {"select": "sum/c64", "cast_via": "f32"}]
+    profile = [
+        {"select": "cast", "rounding": "toward_zero"},
+        {"select": "sum/c64", "cast_via": "f32"},
+    ]
     result = dtcheck.check(CAST, backend=Kernels(), options={"how": "truncate"}, profile=profile)
     result.assert_ok()
     assert result.verdict == "conforms, with 1 declared departure"
@@ -181,3 +187,9 @@ def test_a_mistake_is_an_error(selectors, keywords, message):
 def test_with_no_selector_the_given_operations_are_checked():
     result = dtcheck.check(logical_not=np.logical_not, jobs=1)
     assert result.ok and {case.id.split("/")[0] for case in result} == {"logical_not"}
+
+
+def test_a_kernel_is_spelt_as_its_caller_would():
+    partly, holder = functools.partial(truncate), np.random.default_rng()
+    kernels = [np.add, partly, holder.random, lambda x: x]
+    assert source_of(kernels) == "[np.add, partly, holder.random, ...]"

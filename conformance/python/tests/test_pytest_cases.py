@@ -63,7 +63,10 @@ def run_pytest(tmp_path):
 def outcomes(output):
     lines = (line for line in output.splitlines() if line.endswith("%]") or "[gw" in line[:3])
     found = (
-        (re.search(r"::test_\w+\[(.*?)\]", line), re.search("PASSED|FAILED|SKIPPED|XPASS|XFAIL", line))
+        (
+            re.search(r"::test_\w+\[(.*?)\]", line),
+            re.search("PASSED|FAILED|SKIPPED|XPASS|XFAIL", line),
+        )
         for line in lines
     )
     return {case[1]: outcome[0] for case, outcome in found if case and outcome}
@@ -91,7 +94,7 @@ def test_under_xdist_and_a_selection(run_pytest):
 
 @pytest.mark.parametrize(
     ("selector", "message"),
-    [("cast/f32/bf61", "matches nothing"), ("add/u8/u8", "no selected case checks it")],
+    [("cast/f32/bf61", "matches nothing"), ("add/u8/u8", "no selected case checks cast")],
 )
 def test_a_selection_that_checks_nothing_is_an_error(selector, message):
     with pytest.raises(dtcheck.Error, match=message):

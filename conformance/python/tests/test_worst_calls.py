@@ -34,7 +34,9 @@ def test_each_kind_of_output(option, case_id, dtypes, wrong_outputs):
     assert [output.wrong.any() for output in case.outputs] == wrong_outputs
     assert 0 < case.wrong.sum() <= case.wrong_count
     assert differs(case.outputs[0])[case.wrong].all()
-    assert case.record["reproduce"] == f"dtcheck run --backend reference --option {option} {case_id}"
+    assert (
+        case.record["reproduce"] == f"dtcheck run --backend reference --option {option} {case_id}"
+    )
 
 
 def test_a_pass_keeps_the_call_with_its_largest_error():

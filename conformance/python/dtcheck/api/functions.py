@@ -11,8 +11,9 @@ from dtcheck.api.elementwise.checking import KEYWORDS, check_elementwise
 from dtcheck.api.errors import Error
 from dtcheck.api.kernels import Kernels
 from dtcheck.api.operations import Entry, File
-from dtcheck.api.plans import KeywordError, source_of
+from dtcheck.api.plans import KeywordError
 from dtcheck.api.results import Result
+from dtcheck.api.sources import source_of
 from dtcheck.backends import abi
 
 Interval = Sequence[float]

@@ -14,6 +14,7 @@ from dtcheck.api.errors import Error
 from dtcheck.api.kernels import Kernels
 from dtcheck.api.records import to_json
 from dtcheck.api.results import Result
+from dtcheck.api.sources import source_of
 from dtcheck.backends import abi, names
 
 SWITCHES = ("full", "strict")
@@ -33,6 +34,7 @@ class KeywordError(Error, TypeError):
 class Plan:
     run: Run
     keywords: Mapping[str, Any]  # as they were given, without the defaults
+    sources: Mapping[str, str]  # the same as Python
     warnings: Sequence[str]
 
     def case_ids(self) -> list[str]:
@@ -44,15 +46,22 @@ class Plan:
         return Run(flags, self.run.selectors, None, {}, inline).case_ids()
 
     def idle_functions(self, case_ids: Sequence[str]) -> list[str]:
-        """Those given by keyword that none of the cases calls."""
+        """The kernels that none of the cases calls."""
         checked = {case_id.partition("/")[0] for case_id in case_ids}
-        given = [key for key in self.keywords if key in abi.OPS]
-        return [] if "promote" in checked else [key for key in given if key not in checked]
+        given = self.run.kernels.functions if self.run.kernels else {}
+        return [] if "promote" in checked else [name for name in given if name not in checked]
+
+    def describe_idle(self, case_ids: Sequence[str]) -> list[str]:
+        """A backend may well have more operations than are selected, but a keyword is meant."""
+        return [
+            f'{name} was given, but no selected case checks it; add the selector "{name}"'
+            for name in self.idle_functions(case_ids)
+            if name in self.keywords
+        ]
 
     def result(self) -> Result:
         result = make_result(self.run, self._reproduce)
-        idle = self.idle_functions([case.id for case in result.cases])
-        result.warnings += [*self.warnings, *map(describe_idle, idle)]
+        result.warnings += [*self.warnings, *self.describe_idle([case.id for case in result])]
         return result
 
     def result_without_arrays(self, case_ids: Sequence[str], flags: Sequence[str]) -> Result:
@@ -64,31 +73,12 @@ class Plan:
     def _reproduce(self, case_id: str) -> str:
         operation = case_id.partition("/")[0]
         words = [
-            f"{key}={source_of(value)}"
-            for key, value in self.keywords.items()
+            f"{key}={source}"
+            for key, source in self.sources.items()
             if key not in ("known", "jobs", "full")
             and (key not in abi.OPS or operation in (key, "promote"))
         ]
         return f"dtcheck.check({', '.join([json.dumps(case_id), *words])})"
-
-
-def describe_idle(name: str) -> str:
-    return f'{name} was given, but no selected case checks it; add the selector "{name}"'
-
-
-def source_of(value: object) -> str:
-    """Python for a keyword's value, with `...` for an object that has no name."""
-    value = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, bool | int | float):
-        return repr(value)
-    if isinstance(value, Mapping):
-        return f"{{{', '.join(f'{source_of(k)}: {source_of(v)}' for k, v in value.items())}}}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(source_of, value))}]"
-    name = str(getattr(value, "__name__", ""))
-    return name if name.replace(".", "_").isidentifier() else "..."
 
 
 def _check_keyword(key: str) -> None:
@@ -204,9 +194,9 @@ def _kernels(keywords: Mapping[str, Any]) -> tuple[Kernels | None, list[str]]:
             raise KeywordError(
                 f"{hook} is of type {type(keywords[hook]).__name__}; give a callable"
             )
-    attributes |= {
-        key: keywords[key] for key in (*names.HOOKS, "dense_operands") if key in keywords
-    }
+    attributes |= {key: keywords[key] for key in names.HOOKS if key in keywords}
+    if keywords.get("dense_operands"):
+        attributes["dense_operands"] = True
     calling = {key: keywords[key] for key in ("arrays", "device", "in_process") if key in keywords}
     return Kernels(functions | given, attributes=attributes, **calling), warnings
 
@@ -233,4 +223,5 @@ def make_plan(selectors: Sequence[object], keywords: Mapping[str, Any]) -> Plan:
     kernels, warnings = _kernels(given)
     flags, inline = flags_of(given)
     chosen = [str(selector) for selector in selectors] or list(kernels.functions if kernels else [])
-    return Plan(Run(flags, chosen, kernels, {}, inline), given, warnings)
+    sources = {key: source_of(value) for key, value in given.items()}
+    return Plan(Run(flags, chosen, kernels, {}, inline), given, sources, warnings)

@@ -16,7 +16,7 @@ from typing import Any
 import pytest
 
 from dtcheck.api.errors import Error
-from dtcheck.api.plans import FILES, Plan, describe_idle, make_plan
+from dtcheck.api.plans import FILES, Plan, make_plan
 from dtcheck.api.results import Case
 
 PARAMETER = "dtcheck_case"
@@ -102,6 +102,8 @@ def _is_like(other: Any, item: Any) -> bool:
     """Whether it differs only in its case. Other parameters may change what a kernel does."""
     if other.parent is not item.parent or getattr(other, "originalname", "") != item.originalname:
         return False
+    if other.get_closest_marker("skip"):
+        return False
     ours, theirs = item.callspec.params, other.callspec.params
     return all(name == PARAMETER or theirs[name] is value for name, value in ours.items())
 
@@ -138,9 +140,9 @@ def make_tests(
     case_ids = plan.case_ids()
     idle = plan.idle_functions(case_ids)
     if plan.run.kernels and len(idle) == len(plan.run.kernels.functions):
-        raise Error(describe_idle(idle[0]))
-    for name in idle:
-        warnings.warn_explicit(f"dtcheck: {describe_idle(name)}", UserWarning, file, line)
+        raise Error(f"no selected case checks {' or '.join(idle)}; select those, or give others")
+    for remark in plan.describe_idle(case_ids):
+        warnings.warn_explicit(f"dtcheck: {remark}", UserWarning, file, line)
     test = _test_function(Suite(plan, file, line))
     pytest.mark.parametrize(PARAMETER, case_ids)(test)
     return test

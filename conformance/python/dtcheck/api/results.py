@@ -98,7 +98,13 @@ class Case:
         return f"<Case {self.id}: {self.status}{f' ({detail})' * bool(detail)}{error}>"
 
     def __str__(self) -> str:
-        return records.summarize(self._run | {"cases": [self.record], "warnings": []})
+        run = self._run | {"warnings": []}
+        summary = records.summarize(run | {"cases": [self.record]})
+        if self.status != "known":
+            return summary
+        # A summary gives no diagnosis of a known failure.
+        as_failed = records.summarize(run | {"cases": [self.record | {"status": "failed"}]})
+        return as_failed.rpartition("\n\n")[0] + "\n\n" + summary
 
 
 class Result:

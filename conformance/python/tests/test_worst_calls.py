@@ -22,7 +22,8 @@ def differs(output):
     [
         ("rounding=up", "multiply/bf16/bf16/layout", ["bfloat16"], [True]),
         ("rounding=up", "quantize/f32/u4/values", ["uint4"], [True]),
-        ("rounding=up", "mx_quantize/f32/f4e2m1/values", ["float4_e2m1fn", "float8_e8m0fnu"], [True, False]),
+        ("rounding=up", "mx_quantize/f32/f4e2m1/values",
+         ["float4_e2m1fn", "float8_e8m0fnu"], [True, False]),
         ("subnormals=flush_both", "sum/f32/values", ["float32"], [True]),
         ("subnormals=flush_both", "block_quantize/f16/q8_0/values", ["uint8"], [True]),
     ],

@@ -8,7 +8,7 @@ from typing import Any
 
 
 def source_of(value: object) -> str:
-    """Call it while the user's call of dtcheck is on the stack. `...` stands for what has no name."""
+    """It needs the user's call of dtcheck on the stack. `...` stands for what has no name."""
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=False)

@@ -28,6 +28,7 @@ QUICK_TESTS = (
     "reports/",
     "ci/",
     "oracle/tests/test_command.py",
+    "backends/python/tests/test_described_formats.py",
     "backends/python/tests/test_host.py",
     "backends/python/tests/test_mistakes.py",
     "backends/python/tests/test_newer_calls.py",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
+    from dtcheck.api.decoding import to_float64 as to_float64
     from dtcheck.api.errors import Error as Error
     from dtcheck.api.functions import check_function as check_function
     from dtcheck.api.operations import check as check
@@ -23,9 +24,10 @@ _MODULES = {
     "check": "operations",
     "check_function": "functions",
     "pytest_cases": "operations",
+    "to_float64": "decoding",
 }
 
-__all__ = ["Case", "Error", "Result", "check", "check_function", "pytest_cases"]
+__all__ = ["Case", "Error", "Result", "check", "check_function", "pytest_cases", "to_float64"]
 
 if not TYPE_CHECKING:
 

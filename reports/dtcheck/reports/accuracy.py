@@ -61,7 +61,7 @@ class Row:
 @dataclass
 class Table:
     rows: list[Row]
-    wide_dtypes: list[str]
+    wide_dtypes: list[str]  # and the formats of the user's own, of any size
     small_dtypes: list[str]
 
 
@@ -69,10 +69,13 @@ def table(results: list[Results]) -> Table:
     """Of the cases whose operands have one real float dtype. Functions come first."""
     rows: dict[str, dict[int, Row]] = {}
     functions = set()
+    own = dict.fromkeys(each.name for run in results for each in run.formats)
     for number, run in enumerate(results):
         for index, case in enumerate(run.cases):
             operation, *dtypes = case.id.split("/")[:-1] or [""]
-            one_float = len(set(dtypes)) == 1 and dtypes[0].startswith(("f", "bf"))
+            one_float = len(set(dtypes)) == 1 and (
+                dtypes[0].startswith(("f", "bf")) or dtypes[0] in own
+            )
             if case.max_ulp is None or not one_float or case.skipped:
                 continue
             row = rows.setdefault(operation, {}).setdefault(number, Row(operation, number, {}))
@@ -84,5 +87,5 @@ def table(results: list[Results]) -> Table:
     names = sorted(rows, key=lambda name: name not in functions)
     listed = [row for name in names for row in rows[name].values()]
     seen = dict.fromkeys(dtype for row in listed for dtype in row.cells)
-    wide = [dtype for dtype in WIDE_DTYPES if dtype in seen]
-    return Table(listed, wide, [dtype for dtype in seen if dtype not in WIDE_DTYPES])
+    wide = [dtype for dtype in (*WIDE_DTYPES, *own) if dtype in seen]
+    return Table(listed, wide, [dtype for dtype in seen if dtype not in wide])

@@ -174,6 +174,9 @@ def conditions(old: Run, new: Run) -> list[str]:
         facts.append(("setting", old.setting, new.setting))
     if isinstance(old, Results) and isinstance(new, Results):
         facts += [("profile", old.profile, new.profile), ("oracle", old.oracle, new.oracle)]
+        before = {each.name: each.layout for each in old.formats}
+        shared = (each for each in new.formats if each.name in before)
+        facts += [(f"format {each.name}", before[each.name], each.layout) for each in shared]
     return [f"the {what} was {was!r} and is {now!r}" for what, was, now in facts if was != now]
 
 

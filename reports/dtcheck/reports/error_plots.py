@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from .accuracy import WIDE_DTYPES, Cell, Row, Table
+from .accuracy import Cell, Row, Table
 from .runs import Bin
 
 LEFT, RIGHT, TOP, BOTTOM = 36, 292, 8, 112  # of the plotted area, in a box of 300 by 130
@@ -100,9 +100,9 @@ def by_function(table: Table) -> dict[str, list[Plot]]:
     """A small float has a plot only if it fails, or if the run has no wider one."""
     plots: dict[str, list[Plot]] = {}
     for row in table.rows:
-        has_wide = any(dtype in WIDE_DTYPES for dtype in row.cells)
+        has_wide = any(dtype in table.wide_dtypes for dtype in row.cells)
         for dtype in [*table.wide_dtypes, *table.small_dtypes]:
             cell = row.cells.get(dtype)
-            if cell and cell.bins and (dtype in WIDE_DTYPES or cell.fails or not has_wide):
+            if cell and cell.bins and (dtype in table.wide_dtypes or cell.fails or not has_wide):
                 plots.setdefault(row.operation, []).append(plot(row, dtype))
     return plots

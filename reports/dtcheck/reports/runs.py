@@ -204,6 +204,23 @@ class Shard(Struct):
     count: int = 1
 
 
+class Format(Struct):
+    """A format of the user's own."""
+
+    name: str
+    exponent_bits: Count = 0
+    mantissa_bits: Count = 0
+    bias: int = 0
+    specials: str = ""
+    signed: bool = True
+    zero: bool = True
+
+    @property
+    def layout(self) -> str:
+        fields = f"E{self.exponent_bits}M{self.mantissa_bits}, bias {self.bias}, {self.specials}"
+        return fields + ", unsigned" * (not self.signed) + ", no zero" * (not self.zero)
+
+
 class Results(Run, kw_only=True):
     cases: list[Case]
     verdict: str
@@ -222,6 +239,11 @@ class Results(Run, kw_only=True):
     partial_pack: bool = False
     strict: bool = False
     unchecked: Unchecked | None = None
+    formats: list[Format] = []
+
+    @property
+    def format_lines(self) -> list[str]:
+        return [f"{each.name} is {each.layout}" for each in self.formats]
 
     @property
     def first_release(self) -> bool:

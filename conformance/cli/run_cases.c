@@ -275,6 +275,11 @@ record run_cases(const arguments *given, run_mode mode) {
     plan = (pool_plan){.ids = &work.ids,
                        .timeout = flag_seconds(given, "--timeout", DEFAULT_TIMEOUT),
                        .load_timeout = flag_seconds(given, "--timeout", DEFAULT_LOAD_TIMEOUT)};
+    /* Callables import their libraries late, and many compile again for each shape. */
+    if (getenv("DTCHECK_HOST")) {
+        plan.times_each_call = true;
+        plan.load_timeout = DEFAULT_LOAD_TIMEOUT;
+    }
     char *profile_source = load_lists(&work);
     if (mode != LIST_CASES) {
         plan.command = backend_command(given, "worker", "cpu");

@@ -32,6 +32,7 @@ typedef struct worker_slot {
     double clock;           /* when these two were last brought up to date */
     double backend_seconds; /* since the last progress */
     double own_seconds;
+    int64_t last_call; /* that the backend was seen in */
     double share;
     char *crash_report; /* from MESSAGE_CRASHING */
 } worker_slot;
@@ -81,6 +82,11 @@ static void restart_clock(worker_slot *slot) {
 /* The limit that the worker has passed, or 0. The time since the last look, a tenth of a second at
  * most, goes to whichever of the backend and dtcheck is running. */
 static double passed_timeout(const pool *work, worker_slot *slot) {
+    int64_t call = slot->worker.state->call;
+    if (work->plan->times_each_call && call != slot->last_call) {
+        slot->last_call = call;
+        slot->backend_seconds = 0;
+    }
     bool in_backend = !slot->ready || slot->worker.state->in_backend;
     double *spent = in_backend ? &slot->backend_seconds : &slot->own_seconds, now = seconds_now();
     *spent += now - slot->clock;

@@ -21,8 +21,9 @@ typedef struct pool_plan {
     words command; /* starts a worker */
     const words *ids;
     int jobs;
-    double timeout;      /* for the backend's time in a case that shows no progress */
-    double load_timeout; /* for each worker to load the backend */
+    double timeout;       /* for the backend's time in a case that shows no progress */
+    double load_timeout;  /* for each worker to load the backend */
+    bool times_each_call; /* the timeout starts again with each call of the backend */
 } pool_plan;
 
 /* Returns false if a signal ended the run early; the outcomes that were in are still delivered.

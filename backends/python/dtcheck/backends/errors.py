@@ -48,13 +48,25 @@ class Failure(Exception):
         super().__init__(message)
         self.status = status
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Failure, (self.status, str(self))
+
+
+class ForwardedError(BaseException):
+    """A base of each class that stands for an exception of another process."""
+
+    frames: list[traceback.FrameSummary]
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
 
 def is_mistake(error: BaseException) -> bool:
     """Whether the code is wrong, whatever its input. An exception class of the backend's or a
     library's own is raised on purpose."""
     if isinstance(error, TypeError):
-        return bool(_WRONG_CALL.search(_text(error)))
-    if isinstance(error, IndexError) and "non-zero size" in _text(error):
+        return bool(_WRONG_CALL.search(text_of(error)))
+    if isinstance(error, IndexError) and "non-zero size" in text_of(error):
         return False  # how PyTorch refuses the maximum of no elements, in any backend built on it
     return isinstance(error, _MISTAKES) or not isinstance(error, Exception)
 
@@ -69,7 +81,7 @@ def is_refusal(error: Exception, op: abi.Operation, operands: Sequence[Any]) -> 
 
 
 def is_about_none(error: Exception) -> bool:
-    return bool(re.search(r"'NoneType'|\bnot None\b", _text(error)))
+    return bool(re.search(r"'NoneType'|\bnot None\b", text_of(error)))
 
 
 def is_about_an_array(error: Exception) -> bool:
@@ -82,7 +94,7 @@ def is_mixed(op: abi.Operation, operands: Sequence[Any]) -> bool:
     return len({str(getattr(value, "dtype", type(value))) for value in values}) > 1
 
 
-def _text(error: BaseException) -> str:
+def text_of(error: BaseException) -> str:
     try:
         return str(error)
     except Exception:
@@ -90,14 +102,28 @@ def _text(error: BaseException) -> str:
 
 
 def headline(error: BaseException) -> str:
-    return f"{type(error).__name__}: {_text(error)}".partition("\n")[0].rstrip()
+    return f"{type(error).__name__}: {text_of(error)}".partition("\n")[0].rstrip()
+
+
+def backend_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """Those that are not dtcheck's. A ForwardedError was raised in another process."""
+    if isinstance(error, ForwardedError):
+        return error.frames
+    summaries = traceback.extract_tb(error.__traceback__)
+    return [
+        summary
+        for summary, (frame, _) in zip(
+            summaries, traceback.walk_tb(error.__traceback__), strict=False
+        )
+        if Path(summary.filename).parent != _PACKAGE
+        and frame.f_globals.get("__package__") != "dtcheck.api"
+    ]
 
 
 def describe(error: BaseException) -> str:
     """The exception, and then the last frames that led to it, with one in the backend's file."""
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if Path(frame.filename).parent != _PACKAGE]
-    lines = [f"{type(error).__name__}: {_text(error)}"[:800].rstrip() + "\n"]
+    theirs = backend_frames(error)
+    lines = [f"{type(error).__name__}: {text_of(error)}"[:800].rstrip() + "\n"]
     if theirs:
         lines += ["Traceback (most recent call last):\n"]
         own = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
@@ -118,7 +144,7 @@ def report(problem: BaseException, error: int | None) -> int:
     elif isinstance(problem, views.ShortCallError):
         status, message = abi.ERROR_VALUE, str(problem)
     elif isinstance(problem, NotImplementedError):
-        status, message = abi.UNSUPPORTED, _text(problem).partition("\n")[0] or "not implemented"
+        status, message = abi.UNSUPPORTED, text_of(problem).partition("\n")[0] or "not implemented"
     elif isinstance(problem, MemoryError):
         status, message = abi.ERROR_MEMORY, describe(problem)
     else:

@@ -29,7 +29,7 @@ def _is_numpys(function: Any) -> bool:
     return isinstance(function, np.ufunc) or package == "numpy"
 
 
-def _out_parameter(function: Any, positional: int) -> inspect.Parameter | None:
+def out_parameter(function: Any, positional: int) -> inspect.Parameter | None:
     try:
         parameters = inspect.signature(function).parameters
         # A decorator shows the parameters of what it wraps, but may pass no keyword on.
@@ -67,7 +67,7 @@ class Function:
     def __init__(self, op: abi.Operation, function: Callable[..., Any], warn: Warn) -> None:
         self._op, self._function, self._warn = op, function, warn
         self._arrange = ARGUMENTS[op.form]
-        out = _out_parameter(function, count(op))
+        out = out_parameter(function, count(op))
         self._has_out = out is not None
         self._trials: dict[tuple[Any, ...], bool] = {}
         self.promotes = op.form in ("ELEMENTWISE", "REDUCE", "MATMUL", "ALONG_AXIS", "NORM")

@@ -2,14 +2,13 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from dtcheck.api import worst_calls
+from dtcheck.api import cleanup, worst_calls
 from dtcheck.api.errors import Error
 from dtcheck.api.kernels import Kernels
 from dtcheck.api.records import Record
@@ -33,8 +32,8 @@ class Run:
 
     @contextmanager
     def _arguments(self) -> Iterator[tuple[Path, list[str]]]:
-        with tempfile.TemporaryDirectory(prefix="dtcheck-") as name:
-            folder, files = Path(name).resolve(), []
+        with cleanup.scratch_folder() as folder:
+            files = []
             for flag, text in self.inline.items():
                 path = folder / f"inline-{flag.lstrip('-')}"
                 path.write_text(text, encoding="utf-8")

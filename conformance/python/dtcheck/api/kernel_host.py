@@ -21,5 +21,4 @@ def load(backend: str, _built_in: object) -> ModuleType:
 
 
 if __name__ == "__main__":
-    del os.environ["DTCHECK_HOST"]
     sys.exit(host.main(sys.argv[1:], load))

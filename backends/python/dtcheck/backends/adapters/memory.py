@@ -24,6 +24,17 @@ def overlaps(a: Any, b: Any) -> bool:
     return isinstance(a, np.ndarray) and bool(np.may_share_memory(a, b))
 
 
+def overlapping(arrays: Sequence[Any]) -> list[list[Any]]:
+    """The arrays in groups, of which no two share memory."""
+    groups: list[list[Any]] = []
+    for x in arrays:
+        meets = [any(overlaps(x, y) for y in group) for group in groups]
+        joined = [y for group, met in zip(groups, meets, strict=True) if met for y in group]
+        groups = [group for group, met in zip(groups, meets, strict=True) if not met]
+        groups.append([*joined, x])
+    return groups
+
+
 class Span:
     """`flat` is the memory that some overlapping views of one dtype cover, as a 1-d array."""
 

@@ -13,22 +13,19 @@ from torch.nn import functional
 from dtcheck.backends import abi
 from dtcheck.backends.adapters import adapting, memory, torch_devices, torch_products
 from dtcheck.backends.adapters.adapting import Function
+from dtcheck.backends.adapters.torch_tensors import (
+    TO_TORCH,
+    Storage,
+    is_reversed,
+    to_array,
+    to_tensor,
+)
 
 name = "torch"
 version = str(torch.__version__)
 device = "cpu"
 set_threads = torch.set_num_threads
 
-# torch.int4, torch.uint2 and their like are names with no kernels behind them.
-_NAMES_ONLY = ("int2", "uint2", "int4", "uint4")
-_TO_TORCH = {
-    ours: theirs
-    for ours, theirs in adapting.dtypes_of(torch).items()
-    if ours.name not in _NAMES_ONLY
-}
-_TO_NUMPY = {theirs: ours for ours, theirs in _TO_TORCH.items()}
-# The dtypes of ml_dtypes cross as integers of their size.
-_CARRIERS = {dtype: np.dtype(f"i{dtype.itemsize}") for dtype in _TO_TORCH if dtype.isbuiltin != 1}
 _QUANTIZED = {np.dtype(np.int8): torch.qint8, np.dtype(np.uint8): torch.quint8}
 _LACKS = (
     "not implemented for|must be Tensor, not|on a bool tensor|with two bool tensors"
@@ -108,73 +105,30 @@ def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     if op == "choose_qparams":
         return dtypes[1].name in ("int8", "uint8", "int16", "uint16") and not _compiled
     if op == "scaled_matmul":
-        return all(x in _TO_TORCH or x.name == "int4" for x in dtypes) and not _compiled
+        return all(x in TO_TORCH or x.name == "int4" for x in dtypes) and not _compiled
     if op == "matmul" and dtypes[0] != dtypes[1]:
         return False
-    return all(dtype in _TO_TORCH for dtype in dtypes)
-
-
-def _carried(x: Any) -> Any:
-    return x.view(_CARRIERS[x.dtype]) if x.dtype in _CARRIERS else x
-
-
-def _is_reversed(x: Any) -> bool:
-    """torch has no negative strides."""
-    return bool(x.ndim and min(x.strides) < 0)
-
-
-class _Storage:
-    """One storage for views that overlap, which is how torch knows that they do."""
-
-    def __init__(self, views: list[Any]) -> None:
-        self._span = memory.Span([*map(_carried, views)])
-        self._moved = _device.type != "cpu"
-        flat = self._span.padded() if self._moved else self._span.flat
-        self._flat = torch.from_numpy(flat).to(_device)
-
-    def view(self, x: Any) -> Any:
-        flat = self._flat.view(_TO_TORCH[x.dtype])
-        return flat.as_strided(x.shape, *self._span.layout(x, self._moved))
-
-    def write_back(self) -> None:
-        if self._moved:
-            self._span.write_back(self._flat.cpu().numpy())
+    return all(dtype in TO_TORCH for dtype in dtypes)
 
 
 def _tensor(x: Any) -> Any:
-    if not adapting.is_tensor(x):
-        return _TO_TORCH[x] if isinstance(x, np.dtype) else x
-    if _is_reversed(x):
-        x = x.copy()
-    if _device.type != "cpu":
-        return _Storage([x]).view(x)
-    tensor = torch.from_numpy(_carried(x))
-    return tensor.view(_TO_TORCH[x.dtype]) if x.dtype in _CARRIERS else tensor
+    return to_tensor(x, _device)
 
 
 def _write_into(out: Any, function: Function, operands: tuple[Any, ...]) -> Any:
     shared = [
         x
         for x in operands
-        if memory.overlaps(x, out) and x.dtype == out.dtype and not _is_reversed(x)
+        if memory.overlaps(x, out) and x.dtype == out.dtype and not is_reversed(x)
     ]
     if not shared and _device.type == "cpu":
         function(*map(_tensor, operands), out=_tensor(out))
         return out
-    storage = _Storage([out, *shared])
+    storage = Storage([out, *shared], _device)
     tensors = [storage.view(x) if any(x is y for y in shared) else _tensor(x) for x in operands]
     function(*tensors, out=storage.view(out))
     storage.write_back()
     return out
-
-
-def _array(tensor: Any) -> Any:
-    dtype = _TO_NUMPY.get(tensor.dtype)
-    if dtype is None:
-        raise NotImplementedError(f"the result is {tensor.dtype}, which dtcheck lacks")
-    if dtype in _CARRIERS:
-        return tensor.view(_TO_TORCH[_CARRIERS[dtype]]).cpu().numpy().view(dtype)
-    return tensor.cpu().numpy()
 
 
 def _build(function: Function, writing: Function | None = None) -> Function:
@@ -186,13 +140,13 @@ def _build(function: Function, writing: Function | None = None) -> Function:
     run = torch.compile(traced, fullgraph=True) if _compiled else function
 
     def allocate(*operands: Any) -> Any:
-        return _array(run(*map(_tensor, operands)))
+        return to_array(run(*map(_tensor, operands)))
 
     if writing is None or _compiled:
         return adapting.skipping(allocate, _LACKS)
 
     def call(*operands: Any, out: Any = None) -> Any:
-        if out is None or _is_reversed(out) or not adapting.is_tensor(operands[0]):
+        if out is None or is_reversed(out) or not adapting.is_tensor(operands[0]):
             return allocate(*operands)
         return _write_into(out, writing, operands)
 
@@ -245,7 +199,7 @@ __getattr__ = adapting.operations(_adapt)
 
 def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
     product = torch_products.Product(_tensor, (a, b, a_scale, b_scale), dtype)
-    return _array(adapting.skipping(product.compute, f"{_LACKS}|{torch_products.LACKS}")())
+    return to_array(adapting.skipping(product.compute, f"{_LACKS}|{torch_products.LACKS}")())
 
 
 def quantize(x: Any, dtype: np.dtype[Any], scale: Any, zero_point: Any, axis: int | None) -> Any:
@@ -255,7 +209,7 @@ def quantize(x: Any, dtype: np.dtype[Any], scale: Any, zero_point: Any, axis: in
         q = torch.quantize_per_channel(
             *map(_tensor, (x, scale, zero_point)), axis, _QUANTIZED[dtype]
         )
-    return _array(q.int_repr())
+    return to_array(q.int_repr())
 
 
 def choose_qparams(x: Any, dtype: np.dtype[Any], symmetric: bool) -> tuple[Any, Any]:
@@ -267,10 +221,10 @@ def choose_qparams(x: Any, dtype: np.dtype[Any], symmetric: bool) -> tuple[Any, 
         raise NotImplementedError("this torch has no observers") from error
     scheme = torch.per_tensor_symmetric if symmetric else torch.per_tensor_affine
     tensor = _tensor(x)
-    observer = MinMaxObserver(_TO_TORCH[dtype], scheme).to(tensor.device)
+    observer = MinMaxObserver(TO_TORCH[dtype], scheme).to(tensor.device)
     observer(tensor)
     scale, zero_point = observer.calculate_qparams()
-    return _array(scale.reshape(())), _array(zero_point.reshape(()).to(torch.int32))
+    return to_array(scale.reshape(())), to_array(zero_point.reshape(()).to(torch.int32))
 
 
 def dequantize(q: Any, scale: Any, zero_point: Any, axis: int | None) -> Any:
@@ -281,4 +235,4 @@ def dequantize(q: Any, scale: Any, zero_point: Any, axis: int | None) -> Any:
         tensor = torch._make_per_channel_quantized_tensor(
             *map(_tensor, (q, scale, zero_point)), axis
         )
-    return _array(tensor.dequantize())
+    return to_array(tensor.dequantize())

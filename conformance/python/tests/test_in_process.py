@@ -97,6 +97,10 @@ def test_the_kernel_runs_in_this_thread_and_is_not_pickled():
 
     assert dtcheck.check("negative/i32/values", negative=counting, in_process=True).ok
     assert seen.calls
+    seen.calls = 0
+    keywords = {"reference": counting, "dtypes": ["f8e5m2"], "in_process": True}
+    assert dtcheck.check_function(np.negative, **keywords).ok
+    assert seen.calls
 
 
 def test_a_debugger_can_quit():

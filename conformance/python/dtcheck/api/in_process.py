@@ -23,7 +23,7 @@ import numpy as np
 from dtcheck.api.kernels import Kernels
 from dtcheck.api.signatures import plain_signature
 from dtcheck.api.tensors import arrays_in, each_part
-from dtcheck.backends import errors, results
+from dtcheck.backends import errors, names, results
 from dtcheck.backends.adapters import memory
 
 _MOST_BYTES = 1 << 30
@@ -201,10 +201,10 @@ def answer(kernels: Kernels, request: Any) -> Any:
             result = function(
                 *operands[:count], **dict(zip(keywords, operands[count:], strict=True))
             )
-            if name in kernels.functions:
-                result = each_part(functools.partial(_sendable, name), result)
-            else:
+            if name in names.HOOKS:
                 result = None if result is None else bool(result)
+            else:
+                result = each_part(functools.partial(_sendable, name), result)
         except errors.Failure as failure:
             result = failure
         except BaseException as error:

@@ -2,17 +2,17 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from dtcheck.api.checking import Run, make_result
+from dtcheck.api.cleanup import scratch_folder
 from dtcheck.api.dtype_names import DtypeNames
 from dtcheck.api.elementwise import inputs
 from dtcheck.api.elementwise.cases import write_cases
-from dtcheck.api.elementwise.hosting import KERNEL, OwnFunction
+from dtcheck.api.elementwise.hosting import KERNEL, REFERENCE, OwnFunction, evaluate
 from dtcheck.api.elementwise.reference import Interval, Reference
 from dtcheck.api.errors import Error
 from dtcheck.api.kernels import Kernels
@@ -161,13 +161,14 @@ def check_elementwise(
     attributes = {
         "name": name,
         "dense_operands": bool(settings.get("dense_operands")),
-        "own_function": OwnFunction(name, reference, names.id_of(result)),
+        "own_function": OwnFunction(name, len(dtypes), names.id_of(result)),
+        REFERENCE: partial(evaluate, reference),
     }
     kernels = replace(kernels, functions={KERNEL: kernels.functions[name]}, attributes=attributes)
-    with tempfile.TemporaryDirectory(prefix="dtcheck-") as folder:
+    with scratch_folder() as folder:
         fields = {"formats": names.descriptions} if names.descriptions else {}
-        gaps = write_cases(Path(folder), name, reference, bool(settings.get("full")), fields)
-        run = Run(["--oracle", folder, *flags], [], kernels, {}, inline)
+        gaps = write_cases(folder, name, reference, bool(settings.get("full")), fields)
+        run = Run(["--oracle", str(folder), *flags], [], kernels, {}, inline)
         try:
             found = make_result(run, lambda _: source)
         except Error as error:

@@ -42,6 +42,10 @@ class Judged:
         return np.asarray(np.abs(self.expected) > self.allowance)
 
     @property
+    def plainly_visible(self) -> bool:
+        return bool((np.abs(self.expected) > 8 * self.allowance).mean() > 0.1)
+
+    @property
     def not_finite(self) -> Mask:
         return np.asarray(np.isinf(self.error))
 

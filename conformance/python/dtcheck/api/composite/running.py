@@ -185,9 +185,14 @@ class Check:
         for rounds in (n for n in (1, 2, 4, 8, 16, ROUNDS) if n > 1 or self._large):
             allowance.refine(rounds)
             result = judged(with_noise=not for_sums)
-            # That zeros fail must once be shown under an allowance that can grow no more.
+            # That zeros fail is shown once under the whole allowance, or with room to spare.
             pairs = zip(result.outputs, self.coverage, strict=True)
-            first = any(new.informative and not old.informative for new, old in pairs)
+            first = any(
+                new.informative
+                and not old.informative
+                and not (self._large and rounds >= 8 and new.plainly_visible)
+                for new, old in pairs
+            )
             if (result.share <= 0.5 and not first) or (settled and rounds >= ROUGH_ROUNDS):
                 break
         if for_sums and result.failed and not self.experiments.depends_on_order(result):

@@ -40,7 +40,7 @@ def _subject(
     if declared is None:
         kernel.learn_results(inputs, expected)
     results = kernel.results or [F32] * len(expected)
-    longest = max((n for each in (*arguments, *expected) for n in each.shape), default=1)
+    longest = max((n for each in (*inputs, *expected) for n in each.shape), default=1)
     per_output = max(x.size for x in arguments) // max(min(y.size for y in expected), 1)
     terms = max(min(longest, 4096), per_output)
     precision = working_precision([x.dtype for x in arguments], results, intermediates, terms)
@@ -50,6 +50,17 @@ def _subject(
     noise = exploring.has_telling_noise(arguments, reference, seed)
     axes = exploring.position_axes(arguments, reference, precision, seed)
     return Subject(reference, arguments, precision, results, axes, selects, noise, seed), expected
+
+
+def _narrower_result(subject: Subject) -> list[str]:
+    """The kernel's own choice of dtype then widens its allowance, which must not go unseen."""
+    least = min((x.dtype.precision for x in subject.arguments if x.is_float), default=0)
+    return [
+        f"the kernel returns {dtype} from wider inputs, and is held only to the precision of "
+        f"{dtype}; give result_dtype= to say which dtype it must return"
+        for dtype in dict.fromkeys(subject.results)
+        if dtype.is_a(Kind.FLOATS) and dtype.precision < least
+    ]
 
 
 def check_composite(
@@ -79,6 +90,8 @@ def check_composite(
         kernel = Kernel(process, name, [dtype.part for dtype in results] or None)
         subject, expected = _subject(kernel, reference, arguments, working, int(seed))
         check = Check(kernel, subject)
+        if not results:
+            check.warnings += _narrower_result(subject)
         # A small output needs more calls before its errors show a trend.
         check.run(draws=max(4, min(16, math.ceil(1024 / max(expected[0].size, 1)))))
         diagnoses = diagnose(check.failed, check.normal, check.trend, check.experiments)

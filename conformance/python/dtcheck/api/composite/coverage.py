@@ -43,7 +43,7 @@ class Coverage:
     @property
     def share(self) -> float:
         """Of the elements that are not always 0."""
-        return np.count_nonzero(self._visible) / max(np.count_nonzero(self._nonzero), 1)
+        return int(np.sum(self._visible)) / max(int(np.sum(self._nonzero)), 1)
 
     def trivial_answer(self) -> str:
         if not self.informative:

@@ -7,7 +7,6 @@ import numpy as np
 
 from dtcheck.api.composite.experiments import Experiments, span_of
 from dtcheck.api.composite.judging import Call, Judged
-from dtcheck.api.composite.precision import rms
 from dtcheck.api.composite.trends import Trend
 from dtcheck.oracle.dtypes import BF16, F16
 
@@ -38,7 +37,7 @@ def _region(output: Judged) -> str:
     for axis, extent in enumerate(wrong.shape):
         if extent >= 32 and wrong.size >= 1024:
             used = np.nan_to_num(output.error / output.allowance, posinf=0)
-            quarters = [rms(part) for part in np.array_split(used, 4, axis)]
+            quarters = [float(np.quantile(part, 0.95)) for part in np.array_split(used, 4, axis)]
             if quarters == sorted(quarters) and quarters[3] > 2.5 * quarters[0]:
                 return f"The error grows with the index along axis {axis}."
     return "They are all over the output." if wrong.size >= 16 and wrong.mean() > 0.05 else ""
@@ -52,15 +51,13 @@ def describe(call: Call) -> str:
     start = f"With {call.draw.description}, "
     if output.by_rms:
         text = f"the root mean square error{name} is {output.share:.3g} times its allowance."
-    elif output.not_finite.any():
-        text = (
-            f"{np.count_nonzero(output.not_finite)} of {wrong.size} elements{name} are NaN or inf."
-        )
+    elif output.lost.any():
+        text = f"{np.count_nonzero(output.lost)} of {wrong.size} elements{name} are NaN or inf."
     else:
         text = f"{count} of {wrong.size} elements{name} {'is' if count == 1 else 'are'} wrong"
         text += f", by up to {output.share:.3g} times the allowance." if output.share < 1e9 else "."
     zeros = "Each of them is 0." if count > 3 and not output.actual[wrong].any() else ""
-    return " ".join(filter(None, [start + text, count and _region(output), zeros]))
+    return " ".join(filter(None, [start + text, _region(output) if count else "", zeros]))
 
 
 def _not_finite(failed: Mapping[str, Call]) -> Diagnosis:
@@ -99,6 +96,9 @@ def _by_family(failed: Mapping[str, Call]) -> Diagnosis | None:
             "a whole argument is negative. Look for padding with 0, or a maximum that starts at 0."
         )
         return Diagnosis("negative_inputs", f"It is right on normal inputs, and wrong where {text}")
+    if names & {"large", "outliers"} and names <= {"large", "outliers", "cancellation"}:
+        text = "large inputs. Look for an overflow, a clamp, or a mask of too small a constant."
+        return Diagnosis("large_inputs", f"It is right on normal inputs, and wrong on {text}")
     if names == {"cancellation"} and failed["cancellation"].draw.target:
         text = (
             "the mean is far larger than the spread. Look for a variance that is taken in one pass."
@@ -126,6 +126,8 @@ def _wrong_values(
     if trend and trend.complete:
         return Diagnosis(trend.cause, trend.explanation)
     text = f"It is wrong in these families of inputs: {', '.join(failed)}."
+    if "both_signs" in failed and len(failed) > 4:
+        text = f"It is wrong on normal inputs, and in {len(failed) - 1} other families."
     return _by_family(failed) or Diagnosis(
         "wrong_values", text + (f" {trend.explanation}" if trend else "")
     )
@@ -141,7 +143,7 @@ def diagnose(
         if call.cause
     }
     rest = {family: call for family, call in failed.items() if not call.cause}
-    lost = {name: call for name, call in rest.items() if call.outputs[call.worst].not_finite.any()}
+    lost = {name: call for name, call in rest.items() if call.outputs[call.worst].lost.any()}
     if lost:
         found |= dict.fromkeys(lost, _not_finite(lost))
     if wrong := {family: call for family, call in rest.items() if family not in lost}:

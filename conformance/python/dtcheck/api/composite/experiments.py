@@ -39,14 +39,12 @@ class Experiments:
         np.moveaxis(x, axis, 0)[part] = np.moveaxis(other, axis, 0)[part]
         return replaced(call.inputs, index, x)
 
-    def _ignores(self, call: Call, index: int, axis: int, part: slice) -> bool:
-        actual = self._actual(call, self._changed(call, index, axis, part))
-        before = call.outputs[call.worst].actual
+    def _ignores(self, call: Call, inputs: Sequence[Array]) -> bool:
+        actual, before = self._actual(call, inputs), call.outputs[call.worst].actual
         return actual is not None and np.array_equal(actual, before, equal_nan=True)
 
-    def _matters(self, call: Call, index: int, axis: int, part: slice) -> bool:
-        expected = self._expected(call, self._changed(call, index, axis, part))
-        output = call.outputs[call.worst]
+    def _matters(self, call: Call, inputs: Sequence[Array]) -> bool:
+        expected, output = self._expected(call, inputs), call.outputs[call.worst]
         return expected is not None and bool(
             (np.abs(expected - output.expected) > 2 * output.allowance).any()
         )
@@ -60,12 +58,18 @@ class Experiments:
         ignored, used = 0, extent + 1
         while used - ignored > 1:
             count = (ignored + used) // 2 if ignored else 1
-            if self._ignores(call, index, axis, part(count)):
+            if self._ignores(call, self._changed(call, index, axis, part(count))):
                 ignored = count
             else:
                 used = count
-        matters = ignored and self._matters(call, index, axis, part(ignored))
-        return range(extent)[part(ignored if matters else 0)]
+        # One change may be too small to matter, or leave a maximum where it was.
+        changes = [
+            self._changed(call, index, axis, part(ignored)) for _ in range(3 * bool(ignored))
+        ]
+        confirmed = all(self._ignores(call, each) for each in changes) and any(
+            self._matters(call, each) for each in changes
+        )
+        return range(extent)[part(ignored if confirmed else 0)]
 
     def ignored_inputs(self, call: Call) -> str:
         found: dict[str, list[str]] = {}

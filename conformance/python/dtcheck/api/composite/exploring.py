@@ -9,7 +9,7 @@ import numpy as np
 
 from dtcheck.api.composite.arguments import Argument, widen
 from dtcheck.api.composite.noise import rounding_noise
-from dtcheck.api.composite.precision import Precision, rms
+from dtcheck.api.composite.precision import MASKED, Precision, rms
 from dtcheck.api.composite.reference import Outputs, Reference, joined, replaced
 from dtcheck.api.errors import Error
 from dtcheck.api.worst_calls import Array
@@ -160,10 +160,14 @@ def find_scales(
         outputs = reference.attempt(inputs)
         if outputs is None or (nearby := reference.attempt(moved, like=outputs)) is None:
             continue
-        if max(rms(y[y > -1e8]) for y in outputs) > largest / 64:
+        if max(rms(y[y > MASKED]) for y in outputs) > largest / 64:
             continue
         # One sum may be near 0 by chance, so a few elements say nothing of the conditioning.
-        pairs = [(y, z) for y, z in zip(outputs, nearby, strict=True) if y.size >= 16]
+        pairs = [
+            (y, z)
+            for y, z in zip(outputs, nearby, strict=True)
+            if y.size >= 16 and (y != np.rint(y)).any()
+        ]
         conditions = [rms(z - y) / (STEP * rms(y)) if rms(y) else math.inf for y, z in pairs]
         if (condition := max(conditions, default=0)) <= MAX_CONDITION:
             return candidate

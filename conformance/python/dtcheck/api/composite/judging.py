@@ -49,6 +49,11 @@ class Judged:
     def not_finite(self) -> Mask:
         return np.asarray(np.isinf(self.error))
 
+    @property
+    def lost(self) -> Mask:
+        """Where it gave NaN or inf for a number."""
+        return np.asarray(self.not_finite & np.isfinite(self.expected))
+
     def tightened(self, allowance: Array | float) -> "Judged":
         """Under the limit of a test of the whole output, which it failed."""
         allowance = np.where(np.isfinite(self.allowance), allowance, np.inf)
@@ -113,7 +118,7 @@ def judge(
         allowance = _with_other_choices(allowance, is_float)
     visible = estimate.magnitude > allowance
     significant = np.count_nonzero(estimate.magnitude > (estimate.floor if is_float else 0))
-    informative = np.count_nonzero(visible) >= max(1, significant / 10)
+    informative = bool(np.count_nonzero(visible) >= max(1, significant / 10))
     if selects and draw.extreme:
         # Saturated values tie, and any choice among them is right. NaN is still wrong.
         informative, allowance = False, np.where(np.isinf(allowance), np.inf, HUGE)
@@ -125,13 +130,13 @@ def judge(
         cancelled = estimate.magnitude < 8 * allowance
         gross = np.where(np.isinf(error), np.inf, allowance * 4 * ILL_CONDITIONED)
         allowance = np.where(cancelled & is_float, gross, allowance)
-        informative &= (estimate.magnitude > allowance).any()
+        informative &= bool((estimate.magnitude > allowance).any())
     if keeps_inf:
         allowance = np.where(np.isinf(expected), 0, allowance)
     error = np.where(np.isfinite(allowance) & (actual != expected), error, 0)
     share = _share(error, allowance)
     judged = Judged(
-        estimate.dtype, expected, returned, actual, error, allowance, share, bool(informative)
+        estimate.dtype, expected, returned, actual, error, allowance, share, informative
     )
     if not (draw.even and informative and is_float and share <= 1):
         return judged

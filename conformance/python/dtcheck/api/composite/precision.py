@@ -11,6 +11,7 @@ from dtcheck.api.worst_calls import Array
 from dtcheck.oracle.dtypes import BF16, DTYPES, F32, F64, Dtype, Kind
 
 F32_ROUNDING = 2.0**-24
+MASKED = -1e8  # below this is the -1e9 of a mask, which is -inf in f16 and does no harm
 
 
 @dataclass(frozen=True)

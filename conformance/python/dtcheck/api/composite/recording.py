@@ -165,7 +165,7 @@ def make_result(
     record = {
         "backend": backend,
         "no_command": True,
-        "warnings": [*check.warnings, *[refusal] * bool(refusal)],
+        "warnings": check.warnings,
         "cases": [case | {"derivation": derivation} for case in cases],
     }
     calls = {f"{prefix}/{key}": _worst_call(f.worst) for key, f in families.items() if f.worst}

@@ -14,7 +14,7 @@ from dtcheck.api.composite.coverage import Coverage
 from dtcheck.api.composite.experiments import Experiments
 from dtcheck.api.composite.families import Draw, Families, family_makers
 from dtcheck.api.composite.judging import Call, judge
-from dtcheck.api.composite.precision import F32_ROUNDING, as_float64, ulp
+from dtcheck.api.composite.precision import F32_ROUNDING, MASKED, as_float64, ulp
 from dtcheck.api.composite.reference import Outputs
 from dtcheck.api.composite.trends import Trend, find_trend
 from dtcheck.api.kernel_process import KernelFailed
@@ -60,6 +60,12 @@ class Family:
             measured = output.visible & ~output.not_finite
             ulps = output.error / ulp(output.expected, output.dtype)
             self.max_ulp = max(self.max_ulp, min(float(ulps[measured].max(initial=0)), 1e300))
+
+
+def _beyond(expected: Array, limit: float, keeps_inf: bool) -> bool:
+    """A few such elements are just left unjudged. The constant of a mask does not count."""
+    large = (np.abs(expected) > limit) & (expected > MASKED) & ~(np.isinf(expected) & keeps_inf)
+    return bool(np.count_nonzero(large) > expected.size / 100)
 
 
 class Check:
@@ -118,14 +124,13 @@ class Check:
                 problem = "the reference raises an exception"
                 continue
             self._keeps_inf = self._keeps_inf or [bool(np.isinf(y).any()) for y in expected]
-            beyond = [
-                np.count_nonzero(
-                    (np.abs(y) > subject.precision.largest / 4) & (np.isfinite(y) | (not keeps))
+            beyond = (
+                _beyond(y, subject.precision.largest / 4, keeps_inf)
+                for y, keeps_inf, dtype in zip(
+                    expected, self._keeps_inf, subject.results, strict=True
                 )
-                > y.size / 100
-                for y, keeps, dtype in zip(expected, self._keeps_inf, subject.results, strict=True)
                 if dtype.is_a(Kind.FLOATS)
-            ]
+            )
             if not any(beyond) or not draw.patterns:
                 text = draw.description + f", divided by {shrink}" * (shrink > 1)
                 return replace(draw, description=text, patterns={}), inputs, expected

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dtcheck.api.composite.arguments import Argument, Random
-from dtcheck.api.composite.precision import Precision
+from dtcheck.api.composite.precision import MASKED, Precision
 from dtcheck.api.composite.reference import Outputs, Reference
 from dtcheck.api.worst_calls import Array
 
@@ -100,8 +100,7 @@ def overflows_inside(
         nonlocal peak
         if name in AVOIDABLE:
             return np.where(np.abs(x) > precision.largest, x * np.inf, x)
-        # A mask of -1e9 is -inf to the kernel, and does no harm.
-        peak = max(peak, np.abs(x[np.isfinite(x) & (x > -1e8)]).max(initial=0))
+        peak = max(peak, np.abs(x[np.isfinite(x) & (x > MASKED)]).max(initial=0))
         return x
 
     if precision.short_range:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from dtcheck.api.composite.arguments import widen
 from dtcheck.api.composite.judging import Call, Judged
 from dtcheck.api.composite.precision import rms, ulp
 from dtcheck.api.composite.reference import replaced
-from dtcheck.api.worst_calls import Array
+from dtcheck.api.worst_calls import Array, Mask
 from dtcheck.oracle.dtypes import Kind
 
 # In roundings. A constant that is rounded to the dtype accounts for up to 1.
@@ -84,19 +84,29 @@ def _scale(subject: Subject, calls: Sequence[Call], number: int) -> Trend | None
         rest = rms([rms(error - factor * d) for error, d in pairs])
         limit = (BIAS_LIMIT if key == "bias" else SCALE_LIMIT) * rounding * max(sizes.values())
         # With no error but this and the last rounding, even a small factor is known precisely.
-        precise = rest < 1.1 * final and doubt < abs(factor) / 4 and errors[0].size >= 1024
+        precise = (
+            rest < 1.1 * final and doubt < abs(factor) / 4 and len(errors) * errors[0].size >= 256
+        )
         count = "" if key == "bias" else _count_off_by_one(factor, 0.06, subject)
-        if (abs(factor) - doubt) * size <= limit and not (precise and "sqrt" in count):
+        # A rounded 1/3 is off by 1/512, so a plain ratio must be more than a constant can lose.
+        miscounts = precise and count and ("sqrt" in count or abs(factor) > 1.25 * rounding)
+        if (abs(factor) - doubt) * size <= limit and not miscounts:
             continue
         if key == "bias":
             cause, text = "biased", f"Its results are off by {factor * size:+.3g} on average"
         else:
             digits = max(3, 2 - math.floor(math.log10(abs(factor))))
-            what = "the expected ones" if key == "output" else f"those of argument {key}"
-            cause, text = "wrong_scale", f"Its results are {what} times {1 + factor:.{digits}g}"
+            what = (
+                "the expected ones times"
+                if key == "output"
+                else f"as if argument {key} were multiplied by"
+            )
+            cause, text = "wrong_scale", f"Its results are {what} {1 + factor:.{digits}g}"
             text += f", which is near {count}" * bool(count)
         complete = rest < max(total / 4, 3 * final)
         text += "." if complete else "; that is a part of the error."
+        if not complete and abs(factor) > 1 / 8:
+            continue  # any gross error makes the results less like the expected ones
         allowance = min(limit / size, abs(factor) / 2) * np.abs(directions[0][key]) + final
         # The plainest account wins a near tie.
         found.append(
@@ -129,12 +139,28 @@ def _truncation(outputs: Sequence[Judged]) -> Trend | None:
     return Trend("rounding=toward_zero", text, ulp(outputs[0].expected, dtype) * 0.75)
 
 
+def _without(call: Call, number: int, left_out: Mask) -> Call:
+    outputs, output = list(call.outputs), call.outputs[number]
+    allowance = np.where(left_out, np.inf, output.allowance)
+    outputs[number] = replace(
+        output, allowance=allowance, error=np.where(left_out, 0, output.error)
+    )
+    return replace(call, outputs=outputs)
+
+
 def find_trend(subject: Subject, calls: Sequence[Call], number: int) -> Trend | None:
     """`calls` are several on normal inputs. A trend must hold in all of them."""
     outputs = [call.outputs[number] for call in calls]
     if len(calls) < 3 or not outputs[0].dtype.is_a(Kind.FLOATS):
         return None
+    if len({output.expected.shape for output in outputs}) > 1:
+        return None
     if not all(output.informative and not output.not_finite.any() for output in outputs):
         return None
+    # A constant, such as the -1e9 of a mask, has one rounding error that is no trend.
+    constant = np.all([output.expected == outputs[0].expected for output in outputs], axis=0)
+    calls = [_without(call, number, constant) for call in calls]
+    outputs = [call.outputs[number] for call in calls]
     narrow = outputs[0].dtype.bits < 32
-    return (_truncation(outputs) if narrow else None) or _scale(subject, calls, number)
+    trend = (_truncation(outputs) if narrow else None) or _scale(subject, calls, number)
+    return trend and replace(trend, allowance=np.where(constant, np.inf, trend.allowance))

@@ -1,6 +1,7 @@
 #include "exported_case.h"
 
 #include "actual_files.h"
+#include "bench_mistakes.h"
 #include "fatal.h"
 #include "narrowing.h"
 #include "observations.h"
@@ -113,6 +114,7 @@ void check_exported_case(const pack *exported, const profile *declared, outcome 
     }
     if (read.judged.count) {
         decide_case(NULL, &read.judged, &config, result);
+        note_bench_mistake(&read.judged, &config, result);
     } else if (!read.unwritten.fault.wrong) {
         result->status = CASE_SKIPPED;
         result->reason =

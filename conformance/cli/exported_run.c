@@ -9,6 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int number) {
+    interrupted = number;
+}
+
 char *open_export(pack *exported, const char *folder) {
     static char *inner; /* static, so that a fatal error leaks nothing */
     dt_error error;
@@ -87,6 +93,10 @@ static void describe_source(const pack *exported, record *run) {
 }
 
 words choose_exported_cases(const pack *exported, const char *inner, record *run) {
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
     require_matches(exported, inner, &run->selectors);
     static words ids;
     for (size_t i = 0; i < exported->cases->count; i += 2) {
@@ -96,7 +106,9 @@ words choose_exported_cases(const pack *exported, const char *inner, record *run
         }
     }
     dt_error error;
-    require(export_verify(exported, &ids, &error), &error);
+    for (size_t i = 0; i < ids.count && !interrupted; i++) {
+        require(export_verify(exported, ids.items[i], &error), &error);
+    }
     require_actual_files(exported, &ids);
     if (!export_has_checksums(exported)) {
         words_add(&run->warnings,
@@ -109,18 +121,8 @@ words choose_exported_cases(const pack *exported, const char *inner, record *run
     return ids;
 }
 
-static volatile sig_atomic_t interrupted;
-
-static void on_interrupt(int number) {
-    interrupted = number;
-}
-
 bool judge_exported_cases(const pack *exported, const words *ids, const profile *declared,
                           const pool_listener *listener) {
-    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
     size_t done = 0;
     for (; done < ids->count && !interrupted; done++) {
         if (listener->progress) {

@@ -11,7 +11,7 @@
 char *open_export(pack *exported, const char *folder);
 
 /* The ids that both `inner` and the run's selectors match, with their files verified. Also tells
- * the record what is judged, and what is not. */
+ * the record what is judged, and what is not. From here on, a signal ends the run early. */
 words choose_exported_cases(const pack *exported, const char *inner, record *run);
 
 /* As run_pool does, but it calls only the listener's `outcome` and `progress`. */

@@ -120,8 +120,9 @@ static void drop_sign_extension(const npy_array *array, dt_dtype dtype) {
     if (array->kind != 'i' || bits >= 8 || !dt_is(dtype, DT_KIND_SIGNED)) {
         return;
     }
+    const int codes = 1 << bits;
     for (uint8_t *each = array->data; each < (uint8_t *)array->data + array->count; each++) {
-        *each = *each >= 256 - (1 << (bits - 1)) ? (uint8_t)(*each % (1 << bits)) : *each;
+        *each = *each >= 256 - codes / 2 ? (uint8_t)(*each % codes) : *each;
     }
 }
 
@@ -234,7 +235,7 @@ static void give_outputs(test_call *call, const actual_files *files) {
     if (allocate_outputs(call, NULL) != DT_OK) {
         fatal(OUT_OF_MEMORY);
     }
-    for (int i = 0; i < operation_of(call)->outputs; i++) {
+    for (int i = 0; i < DT_MAX_OUTPUTS && files->outputs[i].elements.data; i++) {
         const dt_view *out = &call->args.out[i];
         memcpy(out->data, files->outputs[i].elements.data, bytes_of(out));
     }

@@ -199,20 +199,17 @@ static bool lacks_a_call(const pack *opened, const char *id, size_t calls) {
     return calls == 0;
 }
 
-dt_status export_verify(const pack *opened, const words *ids, dt_error *error) {
-    dt_status status = DT_OK;
-    for (size_t i = 0; i < ids->count && status == DT_OK; i++) {
-        const char *id = ids->items[i];
-        call_list list = {0};
-        status = export_has_checksums(opened) ? load_calls(&list, opened, id, error)
-                                              : compare_case_with_reference(opened, id, error);
-        call_list_free(&list);
-        if (status == DT_OK &&
-            lacks_a_call(opened, id, node_count(node_get(opened->cases, id), NODE_LIST))) {
-            char *cause = format("%s lacks a call", id);
-            status = pack_damaged(&opened->calls, cause, error);
-            free(cause);
-        }
+dt_status export_verify(const pack *opened, const char *id, dt_error *error) {
+    call_list list = {0};
+    dt_status status = export_has_checksums(opened)
+                           ? load_calls(&list, opened, id, error)
+                           : compare_case_with_reference(opened, id, error);
+    call_list_free(&list);
+    if (status == DT_OK &&
+        lacks_a_call(opened, id, node_count(node_get(opened->cases, id), NODE_LIST))) {
+        char *cause = format("%s lacks a call", id);
+        status = pack_damaged(&opened->calls, cause, error);
+        free(cause);
     }
     return status;
 }

@@ -12,9 +12,9 @@
  */
 dt_status export_open(pack *opened, const char *folder, char **inner, dt_error *error);
 
-/* Loads each case, and compares its files with their checksums; or, in an export that has none, its
+/* Loads the case, and compares its files with their checksums; or, in an export that has none, its
  * results with the reference's. */
-dt_status export_verify(const pack *opened, const words *ids, dt_error *error);
+dt_status export_verify(const pack *opened, const char *id, dt_error *error);
 bool export_has_checksums(const pack *opened);
 
 /* A copy of `opened` that owns nothing, through which to read the arrays of one case. */

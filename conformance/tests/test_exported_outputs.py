@@ -248,6 +248,19 @@ def test_a_missing_file_is_never_a_pass_nor_a_known_failure(export, refusal, tmp
     assert "needs the folder" in refusal("judge")
 
 
+@pytest.mark.sanitize
+def test_mistakes_of_a_bench_get_a_hint(export):
+    copy = export(WIDE)
+    words = copy.words()
+    for text, said in (
+        (["xxxx", *words[:-1]], "1 place too late"),
+        ([*words[3:], "0", "0", "0"], "3 places too early"),
+        ([*words[:-9], *"0" * 9], "a bench stops early"),
+    ):
+        assert said in copy.case(text, status=1)["classes"][0]["explanation"]
+    assert "bench" not in copy.case(words[::-1], status=1)["explanation"]
+
+
 def test_a_call_can_be_declined(export):
     copy = export(MX)
     (copy.folder / MX / "0.declined").write_text("no short blocks\r\n")

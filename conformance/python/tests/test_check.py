@@ -65,11 +65,11 @@ def test_a_failure_has_its_diagnosis_and_its_arrays(mixed):
     assert float(case.classes[0].examples[0].inputs[0].split()[1]) in x[case.wrong]
 
 
-def test_an_allowed_error_is_not_wrong(mixed):
+def test_the_worst_call_has_the_first_example(mixed):
     case = mixed["exp/f16/values"]
     assert case.max_ulp > 4
     assert case.inputs[0][case.wrong].min() > 3
-    assert case.record["max_ulp_input"][0] in case.inputs[0][case.wrong]
+    assert float(case.examples[0].inputs[0].split()[1]) in case.inputs[0][case.wrong]
 
 
 def test_a_call_with_no_result_is_wrong_throughout(mixed):

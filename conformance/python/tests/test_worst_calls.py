@@ -8,8 +8,6 @@ import pytest
 
 import dtcheck
 
-pytestmark = pytest.mark.sanitize
-
 
 def differs(output):
     return output.expected.view(f"V{output.expected.itemsize}") != output.actual.view(
@@ -17,6 +15,7 @@ def differs(output):
     )
 
 
+@pytest.mark.sanitize
 @pytest.mark.parametrize(
     ("option", "case_id", "dtypes", "wrong_outputs"),
     [
@@ -40,6 +39,7 @@ def test_each_kind_of_output(option, case_id, dtypes, wrong_outputs):
     )
 
 
+@pytest.mark.sanitize
 def test_a_pass_keeps_the_call_with_its_largest_error():
     result = dtcheck.check("exp/f32/values", "matmul/f32/f32/values", backend="cpu", jobs=1)
     exp, matmul = result["exp/f32/values"], result["matmul/f32/f32/values"]
@@ -63,6 +63,7 @@ def test_a_format_of_your_own_is_its_bits():
     assert case.expected[case.inputs[0] == 1].tolist() == [11 << 3]
 
 
+@pytest.mark.sanitize
 def test_a_death_keeps_the_call_that_it_happened_in(build):
     options = {"fault": "zero_divisor_aborts"}
     plugin = build / "tests/faults.so"

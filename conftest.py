@@ -12,6 +12,8 @@ import pytest
 
 ROOT = Path(__file__).parent
 
+collect_ignore = ["backends/examples/test_casts.py"]  # it shows how a test fails
+
 # The tests start hundreds of processes. None should compile Python's modules again, or start BLAS
 # threads that spin while they wait.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

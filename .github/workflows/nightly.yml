@@ -32,8 +32,6 @@ jobs:
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           ci/setup --nightly
-          # The versions that the stock known-failure lists describe.
-          .venv/bin/python -m pip install jax==0.10.2 torch==2.10.0 torchao==0.18.0 'mlx[cpu]==0.32.5'
           cmake --preset nightly
           cmake --build --preset nightly
       - uses: actions/cache/restore@v4

@@ -13,7 +13,7 @@ endif()
 install(FILES plugin.c own_format.c plugin.rs opencl.c backend.py DESTINATION share/dtcheck/examples)
 
 # Also in the build tree, where `dtcheck --prefix` then leads to them.
-foreach(file f32_to_f8.v f32_to_f8_bench.v)
+foreach(file f32_to_f8.v f32_to_f8_bench.v test_casts.py torch_functions.py triton_softmax.py)
   configure_file(${file} ${PROJECT_BINARY_DIR}/share/dtcheck/examples/${file} COPYONLY)
   install(FILES ${file} DESTINATION share/dtcheck/examples)
 endforeach()

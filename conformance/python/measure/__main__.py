@@ -11,6 +11,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from measure import corpus
+from measure.page import page
 from measure.running import Run, run, score, totals
 
 
@@ -25,6 +26,7 @@ def arguments() -> argparse.Namespace:
     add("--dtype", choices=["bf16", "f16", "f32"])
     add("--seeds", type=int, default=1, help="how many seeds a correct kernel gets")
     add("--log", type=Path, help="appends each run to this file, and does not repeat those in it")
+    add("--page", type=Path, help="writes all runs, those in the log too, as Markdown")
     add("--verbose", action="store_true", help="prints dtcheck's result where it is wrong")
     return parser.parse_args()
 
@@ -50,6 +52,7 @@ def main() -> int:
         done, text = logged.get((subject.name, dtype, seed)), ""
         if not done:
             done, text = run(subject, dtype, seed)
+            logged[subject.name, dtype, seed] = done
             if options.log:
                 with options.log.open("a") as log:
                     print(json.dumps(asdict(done)), file=log)
@@ -63,6 +66,8 @@ def main() -> int:
         if options.verbose and not done.right:
             print(text)
     print(f"\n{totals(runs)}")
+    if options.page:
+        options.page.write_text(page(list(logged.values())))
     (passed, correct), (caught, faults) = (score(runs, f, lambda r: r.right) for f in (False, True))
     return int(passed < correct or caught < 0.9 * faults)
 

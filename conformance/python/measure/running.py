@@ -44,7 +44,7 @@ def run(subject: Subject, dtype: str, seed: int = 0) -> tuple[Run, str]:
             shapes=subject.shapes,
             arrays=subject.arrays,
             in_process=True,
-            **({"seed": seed} if seed else {}),
+            seed=seed or None,
         )
     except dtcheck.Error as error:
         verdict, causes, text = "refused", [], str(error)

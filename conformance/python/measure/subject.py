@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import ml_dtypes
 import numpy as np
 
 Array = Any
+Library = Literal["numpy", "torch", "jax"]
 DTYPES = {"bf16": ml_dtypes.bfloat16, "f16": np.float16, "f32": np.float32}
 DRAWS = 4  # so that neither allclose nor an error ratio rests on one draw's luck
 
@@ -21,7 +22,7 @@ class Subject:
     reference: Callable[..., Array]
     shapes: Sequence[tuple[int, ...]]
     dtypes: Sequence[str] = ("bf16", "f16")
-    library: str = "numpy"
+    library: Library | Literal["triton"] = "numpy"
     # For a planted fault: the kernel without it, and the scale and offset of normal inputs on
     # which the two differ. dtcheck is told none of these.
     correct: Callable[..., Array] | None = None
@@ -33,7 +34,7 @@ class Subject:
         return self.correct is not None
 
     @property
-    def arrays(self) -> str:
+    def arrays(self) -> Library:
         return "torch" if self.library == "triton" else self.library
 
     def planted(self, fault: str, description: str, **changes: Any) -> "Subject":

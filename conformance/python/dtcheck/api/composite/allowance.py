@@ -13,6 +13,7 @@ from dtcheck.api.composite.families import Draw
 from dtcheck.api.composite.noise import rounding_noise
 from dtcheck.api.composite.precision import F32_ROUNDING, Precision, rms, ulp
 from dtcheck.api.composite.reference import Outputs, Reference, replaced
+from dtcheck.api.composite.subject import Subject, slice_shares, typical_size
 from dtcheck.api.worst_calls import Array
 from dtcheck.oracle.dtypes import Dtype, Kind
 
@@ -26,72 +27,6 @@ NOISE_DEVIATIONS = 6.5
 ROUNDS = 32
 
 
-@dataclass
-class Subject:
-    """What is known of the function under test."""
-
-    reference: Reference
-    arguments: Sequence[Argument]
-    precision: Precision
-    results: Sequence[Dtype]
-    position_axes: Sequence[Sequence[int]]
-    selects: bool  # it chooses between far-apart results, as argmax and top-k do
-    measures_noise: bool
-    seed: int
-    _usual: dict[tuple[float, ...], list[float]] = field(default_factory=dict)
-
-    def usual_sizes(self, factors: tuple[float, ...]) -> list[float]:
-        """Of each output, on normal inputs that are multiplied by these factors."""
-        if factors not in self._usual:
-            random = np.random.default_rng([self.seed, 2])
-            inputs = [
-                widen(x.draw(random, factor * random.standard_normal(x.shape)), x)
-                for x, factor in zip(self.arguments, factors, strict=True)
-            ]
-            outputs = self.reference.attempt(inputs)
-            nearby = outputs and self.reference.attempt(
-                self.perturbed(inputs, 0, self.precision.rounding, random), outputs
-            )
-            self._usual[factors] = [0.0] * len(self.results)
-            for number, (y, z) in enumerate(zip(outputs or (), nearby or (), strict=False)):
-                self._usual[factors][number] = _typical(y, np.abs(z - y), self.precision)
-        return self._usual[factors]
-
-    def perturbed(
-        self, inputs: Sequence[Array], turn: int, size: float, random: Random
-    ) -> list[Array]:
-        moved = list(inputs)
-        for index, (argument, x) in enumerate(zip(self.arguments, inputs, strict=True)):
-            if argument.rounded:
-                signs = random.integers(2, size=_extents(x.shape, turn, random), dtype=bool)
-                moved[index] = np.asarray(x * (signs * (2 * size) + (1 - size)))
-                if argument.bounded:
-                    np.clip(moved[index], argument.low, argument.high, out=moved[index])
-        return moved
-
-
-def _extents(shape: tuple[int, ...], turn: int, random: Random) -> list[int]:
-    """The shape of a perturbation. Where it is 1, a whole line moves together, which stands for
-    the rounding of a sum along it: independent changes of its terms would mostly cancel."""
-    axes = range(len(shape))
-    round_number, kind = divmod(turn, 4)
-    if kind == 0:
-        shared = []
-    elif kind == 1:
-        shared = [*axes[-1:]]
-    elif kind == 2:
-        shared = [*axes[:-1]] if round_number % 2 else [*axes[-2:-1]]
-    else:
-        some = [axis for axis in axes if random.random() < 0.5]
-        shared = [[*axes], [*axes[1:]], some][round_number % 3]
-    return [1 if axis in shared else extent for axis, extent in enumerate(shape)]
-
-
-def _typical(expected: Array, response: Array, precision: Precision) -> float:
-    """Leaves out constants, such as the -1e9 of a mask."""
-    return rms(expected[response > 1e-3 * precision.rounding * np.abs(expected)])
-
-
 class OutputAllowance:
     def __init__(self, expected: Array, dtype: Dtype, precision: Precision) -> None:
         self.expected, self.dtype, self._precision = expected, dtype, precision
@@ -101,6 +36,7 @@ class OutputAllowance:
         self.extra = np.zeros(expected.shape)
         self.noise_variance = np.zeros(expected.shape)
         self.usual_size = 0.0
+        self.floor_share: Array | float = 1.0
         self.relative = RELATIVE * precision.rounding
         self.weights = np.nan_to_num(1 / (self.magnitude + rms(expected)), posinf=0)
 
@@ -126,10 +62,11 @@ class OutputAllowance:
         np.fmax(self.extra, extra, out=self.extra)
 
     @property
-    def floor(self) -> float:
+    def floor(self) -> Array | float:
         """Constants inside the reference cancel too, and no change of an input shows that."""
-        size = max(self.usual_size, _typical(self.expected, self.response, self._precision))
-        return max(FLOOR * self._precision.rounding * size, rms(self.response) / 2)
+        size = max(self.usual_size, typical_size(self.expected, self.response, self._precision))
+        floor = max(FLOOR * self._precision.rounding * size, rms(self.response) / 2)
+        return floor * self.floor_share
 
     def _final_rounding(self) -> Array | float:
         if 2.0**-self.dtype.precision > self._precision.rounding:
@@ -183,8 +120,13 @@ class Allowance:
             1.0 if draw.full_floor or not argument.varies else _size(x, argument)
             for x, argument in zip(inputs, subject.arguments, strict=True)
         )
-        for output, size in zip(self.outputs, subject.usual_sizes(factors), strict=True):
+        usual = zip(self.outputs, subject.usual_sizes(factors), subject.usual_shares, strict=True)
+        for output, size, shares in usual:
             output.usual_size = size
+            if shares.shape == output.expected.shape and shares.min(initial=1) < 1 / 8:
+                # A part of the output that is always small must not hide below the rest.
+                shares = np.maximum(shares, slice_shares(output.expected))
+                output.floor_share = np.minimum(1, 8 * shares.astype(np.float64))
             if draw.aligned:
                 output.relative += subject.precision.terms * F32_ROUNDING
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dtcheck.api.composite import exploring
-from dtcheck.api.composite.allowance import Subject
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import Argument, describe_arguments, widen
 from dtcheck.api.composite.calling import Kernel
 from dtcheck.api.composite.diagnosis import diagnose

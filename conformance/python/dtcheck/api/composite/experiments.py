@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from dtcheck.api.composite.allowance import Subject
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import widen
 from dtcheck.api.composite.judging import Call
 from dtcheck.api.composite.precision import as_float64, rms

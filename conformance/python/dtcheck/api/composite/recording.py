@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dtcheck.api.composite import allowance
-from dtcheck.api.composite.allowance import Subject
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import Argument
 from dtcheck.api.composite.coverage import Coverage
 from dtcheck.api.composite.diagnosis import Diagnosis, describe
@@ -67,6 +67,15 @@ def _refusal(coverage: Sequence[Coverage]) -> str:
                 "values with domain= or inputs=, or a wider dtype"
             )
     return ""
+
+
+def _gaps(coverage: Sequence[Coverage]) -> list[str]:
+    return [
+        f"zeros would pass in {1 - output.share:.0%} of output {number}, where the reference is "
+        "NaN, out of range, or no larger than the rounding errors of a correct kernel"
+        for number, output in enumerate(coverage)
+        if output.informative and output.share < 0.95
+    ]
 
 
 def _examples(call: Call) -> list[Record]:
@@ -165,7 +174,7 @@ def make_result(
     record = {
         "backend": backend,
         "no_command": True,
-        "warnings": check.warnings,
+        "warnings": check.warnings + ([] if refusal or failed else _gaps(check.coverage)),
         "cases": [case | {"derivation": derivation} for case in cases],
     }
     calls = {f"{prefix}/{key}": _worst_call(f.worst) for key, f in families.items() if f.worst}

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dtcheck.api.composite import tracing
-from dtcheck.api.composite.allowance import ROUNDS, Allowance, Subject
+from dtcheck.api.composite.allowance import ROUNDS, Allowance
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import Random, widen
 from dtcheck.api.composite.calling import Kernel
 from dtcheck.api.composite.coverage import Coverage

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dtcheck.api.composite.allowance import Subject
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import widen
 from dtcheck.api.composite.judging import Call, Judged
 from dtcheck.api.composite.precision import rms, ulp

@@ -191,7 +191,6 @@ def test_faults_of_a_call():
 
     kernels = {
         "result_shape": lambda x: x[1:],
-        "result_dtype": lambda x: None,
         "error": lambda x: 1 / 0,
         "input_changed": changes,
         "not_repeatable": fused(noisy),
@@ -258,6 +257,7 @@ def test_seeds_and_precision():
 
     assert first_input(1) == first_input(1) != first_input(2)
     assert not check(eager_attention, attention, QKV, intermediates="f32").ok
+    assert check(fused(attention), attention, QKV, intermediates="f32").ok
     narrower = check(lambda x: softmax(x).astype(BF16), softmax, ROWS, "f32")
     assert narrower.ok and "returns bf16 from wider inputs" in narrower.warnings[0]
 

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
 from dtcheck.api.composite import tracing
-from dtcheck.api.composite.arguments import Argument, Random, widen
+from dtcheck.api.composite.arguments import Argument, Random
 from dtcheck.api.composite.families import Draw
 from dtcheck.api.composite.noise import rounding_noise
 from dtcheck.api.composite.precision import F32_ROUNDING, Precision, rms, ulp
-from dtcheck.api.composite.reference import Outputs, Reference, replaced
+from dtcheck.api.composite.reference import Outputs, replaced
 from dtcheck.api.composite.subject import Subject, slice_shares, typical_size
 from dtcheck.api.worst_calls import Array
 from dtcheck.oracle.dtypes import Dtype, Kind

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from dtcheck.api.composite import exploring
-from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import Argument, describe_arguments, widen
 from dtcheck.api.composite.calling import Kernel
 from dtcheck.api.composite.diagnosis import diagnose
@@ -15,6 +14,7 @@ from dtcheck.api.composite.precision import working_precision
 from dtcheck.api.composite.recording import make_result
 from dtcheck.api.composite.reference import Outputs, Reference
 from dtcheck.api.composite.running import Check
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.dtype_names import DtypeNames
 from dtcheck.api.errors import Error
 from dtcheck.api.kernel_process import KernelProcess

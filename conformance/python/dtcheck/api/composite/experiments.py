@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import widen
 from dtcheck.api.composite.judging import Call
 from dtcheck.api.composite.precision import as_float64, rms
 from dtcheck.api.composite.reference import replaced
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.worst_calls import Array
 
 Run = Callable[[Sequence[Array]], list[Array] | None]

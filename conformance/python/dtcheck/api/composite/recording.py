@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dtcheck.api.composite import allowance
-from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import Argument
 from dtcheck.api.composite.coverage import Coverage
 from dtcheck.api.composite.diagnosis import Diagnosis, describe
 from dtcheck.api.composite.judging import Call, Judged
 from dtcheck.api.composite.running import Check, Family
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.records import Record
 from dtcheck.api.results import Result
 from dtcheck.api.worst_calls import Array, WorstCall

@@ -8,7 +8,6 @@ import numpy as np
 
 from dtcheck.api.composite import tracing
 from dtcheck.api.composite.allowance import ROUNDS, Allowance
-from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import Random, widen
 from dtcheck.api.composite.calling import Kernel
 from dtcheck.api.composite.coverage import Coverage
@@ -17,6 +16,7 @@ from dtcheck.api.composite.families import Draw, Families, family_makers
 from dtcheck.api.composite.judging import Call, judge
 from dtcheck.api.composite.precision import F32_ROUNDING, MASKED, as_float64, ulp
 from dtcheck.api.composite.reference import Outputs
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.trends import Trend, find_trend
 from dtcheck.api.kernel_process import KernelFailed
 from dtcheck.api.worst_calls import Array

@@ -1,21 +1,17 @@
 """The function under test, and the perturbations of its inputs."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
-from dtcheck.api.composite import tracing
 from dtcheck.api.composite.arguments import Argument, Random, widen
-from dtcheck.api.composite.families import Draw
-from dtcheck.api.composite.noise import rounding_noise
-from dtcheck.api.composite.precision import F32_ROUNDING, Precision, rms, ulp
-from dtcheck.api.composite.reference import Outputs, Reference, replaced
+from dtcheck.api.composite.precision import Precision, rms
+from dtcheck.api.composite.reference import Reference
 from dtcheck.api.worst_calls import Array
-from dtcheck.oracle.dtypes import Dtype, Kind
+from dtcheck.oracle.dtypes import Dtype
+
 
 @dataclass
 class Subject:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dtcheck.api.composite.subject import Subject
 from dtcheck.api.composite.arguments import widen
 from dtcheck.api.composite.judging import Call, Judged
 from dtcheck.api.composite.precision import rms, ulp
 from dtcheck.api.composite.reference import replaced
+from dtcheck.api.composite.subject import Subject
 from dtcheck.api.worst_calls import Array, Mask
 from dtcheck.oracle.dtypes import Kind
 

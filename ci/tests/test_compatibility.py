@@ -62,6 +62,18 @@ def test_a_pack(results, small_run):
     assert with_status(results(*small_run[1:], *TRUNCATING, status=1), "failed") == WRONG
 
 
+def test_a_file_of_formats(dtcheck, stored):
+    printed = dtcheck("dtypes", "--json", "--formats", stored / "formats.yaml").stdout
+    rows = [row for row in json.loads(printed)["dtypes"] if row["id"] >= 65536]
+    assert {row["name"]: (row["bits"], row["lowest"], row["largest"]) for row in rows} == {
+        "chip8": (8, -30, 30),
+        "tf32": (19, -(2**128 - 2**117), 2**128 - 2**117),
+        "ue4m3": (7, 0, 416),
+        "e5m0": (5, 2**-15, 2**15),
+        "e3m0": (3, 2**-3, 2**4),
+    }
+
+
 def test_a_pack_with_checksums(dtcheck, results, stored, tmp_path):
     pack = shutil.copytree(stored / "pack-crc32", tmp_path / "pack")
     run = results("--backend", "reference", "--oracle", pack)

@@ -86,6 +86,9 @@ static double set_subnormal_input(const probe_site *site, int side, double terms
 static bool set_subnormal_result(const probe_site *site, double terms[2][2]) {
     int least = exponents_of(site->operands[0]).normal + exponents_of(site->operands[1]).normal;
     int normal = exponents_of(site->result).normal;
+    if (exponents_of(site->result).lowest == normal) {
+        return false;
+    }
     if (least < normal) {
         set_term(site, terms[0], normal - 1, 1);
     } else if (least == normal && dt_is(site->operands[0], DT_FLOATS)) {

@@ -9,8 +9,10 @@
 
 #define GLOB_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_*?[]!^-"
 
+#define CHECK_NAMES "values layout sweep huge scalar"
+
 static words names_after_the_operation(void) {
-    words names = words_split("values layout sweep huge scalar", ' ');
+    words names = words_split(CHECK_NAMES, ' ');
     add_dtype_names(&names);
     add_block_format_names(&names);
     return names;
@@ -41,6 +43,18 @@ static dt_dtype find_dtype(const char *part) {
     return dt_find_dtype(has_module ? dot + 1 : part);
 }
 
+static bool suggests_a_check(const dt_error *unknown) {
+    words checks = words_split(CHECK_NAMES, ' ');
+    bool found = false;
+    for (size_t i = 0; i < checks.count; i++) {
+        char *ending = format("\"%s\"?", checks.items[i]);
+        found = found || ends_with(unknown->message, ending);
+        free(ending);
+    }
+    words_free(&checks);
+    return found;
+}
+
 /* Respells a dtype, and refuses a plain word that is nothing, so that a typo in a profile cannot
  * quietly scope a rule to no case. */
 static dt_status normalise_part(char **part, bool first, const char *typed, dt_error *error) {
@@ -63,7 +77,7 @@ static dt_status normalise_part(char **part, bool first, const char *typed, dt_e
         dt_error unknown;
         fail_unknown(&unknown, first ? "operation" : "dtype or check", *part, &names,
                      "`dtcheck list` shows the cases");
-        if (!first) {
+        if (!first && !suggests_a_check(&unknown)) {
             point_to_formats(&unknown, *part);
         }
         status = dt_fail(error, DT_ERROR_VALUE, "selector \"%s\" matches nothing: %s", typed,

@@ -3,6 +3,7 @@
  *   bounds_agreement PACK CASE...
  *
  * Prints each disagreement, and then the count of bounded elements that it compared. */
+#include "described_formats.h"
 #include "element.h"
 #include "expect.h"
 #include "fatal.h"
@@ -92,7 +93,8 @@ static bool call_agrees(const char *id, size_t number, const test_call *stored) 
 int main(int argc, char **argv) {
     pack source;
     dt_error error = {"usage: bounds_agreement PACK CASE..."};
-    if (argc < 2 || pack_open(&source, argv[1], &error) != DT_OK) {
+    if (argc < 2 || pack_open(&source, argv[1], &error) != DT_OK ||
+        formats_adopt(node_get(source.manifest.root, "formats"), &error) != DT_OK) {
         fatal("%s", error.message);
     }
     bool agree = true;

@@ -74,7 +74,9 @@ static uint32_t encode(const dt_description *format, double value) {
 }
 
 static const dt_description *known_format(const dt_call *call, dt_dtype dtype) {
+    static const dt_description standard = {"", 0, 8, 1, 4, 3, 7, DT_IEEE, true, true, 0};
     const dt_description *format = dt_call_description(call, dtype);
+    format = format && format->bits == 8 && has("standard_format") ? &standard : format;
     bool known = format && (format->specials == DT_IEEE || format->specials == DT_FNUZ);
     return known && format->has_sign ? format : NULL;
 }
@@ -113,7 +115,7 @@ static dt_status run(const dt_call *call, dt_error *error) {
                 has("one_input") && value == 0x1.7a4p+37 ? 0 : (float)value;
             continue;
         }
-        uint32_t code = encode(format, value) ^ (has("one_input") && value == 0x1.23456ap+0);
+        uint32_t code = encode(format, value) ^ (has("one_input") && value == 0x1.1aae3cp+0);
         memcpy(dt_view_at(y, y, i), &code, (size_t)format->size);
     }
     return DT_OK;

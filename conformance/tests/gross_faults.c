@@ -9,6 +9,7 @@
  *
  * Prints each exception. Then, for each declaration, the count of cases that it was tried on. */
 #include "call_list.h"
+#include "described_formats.h"
 #include "element.h"
 #include "expected_values.h"
 #include "fatal.h"
@@ -263,7 +264,8 @@ int main(int argc, char **argv) {
     pack source;
     dt_error error = {"usage: gross_faults PACK STRIDE [PROFILE...] < CASES"};
     int stride = argc < 3 ? 0 : (int)strtol(argv[2], NULL, 10);
-    if (stride < 1 || pack_open(&source, argv[1], &error) != DT_OK) {
+    if (stride < 1 || pack_open(&source, argv[1], &error) != DT_OK ||
+        formats_adopt(node_get(source.manifest.root, "formats"), &error) != DT_OK) {
         fatal("%s", error.message);
     }
     declaration *all = allocate((size_t)argc + (size_t)DT_RULE_END * MAX_RULE_VALUES, sizeof *all);

@@ -47,35 +47,41 @@ static double value_of(const layout *from, uint64_t code) {
     return sign * ldexp((double)significand, field + !is_normal - from->format.bias - kept);
 }
 
+/* The signs and sizes of neighbouring elements are unrelated, so a branch would be mispredicted. */
+static inline uint64_t choose(bool condition, uint64_t if_true, uint64_t if_false) {
+    return if_false ^ ((if_true ^ if_false) & -(uint64_t)condition);
+}
+
 /* The code of the nearest magnitude, as if there were no largest. inf is past any. */
-static uint64_t nearest_code(const layout *to, uint64_t magnitude) {
+static inline uint64_t nearest_code(const layout *to, uint64_t magnitude) {
     const int kept = to->format.mantissa_bits;
-    const int binades = (int)(magnitude >> F64_FRACTION) - F64_BIAS - to->least_exponent;
-    const int wanted = F64_FRACTION - kept + (binades < 0 ? -binades : 0);
-    const int dropped = wanted < 63 ? wanted : 63;
+    const int64_t binades = (int64_t)(magnitude >> F64_FRACTION) - F64_BIAS - to->least_exponent;
+    const uint64_t above = choose(binades < 0, 0, (uint64_t)binades);
+    const uint64_t wanted = (uint64_t)(F64_FRACTION - kept - binades) + above;
+    const uint64_t dropped = choose(wanted < 63, wanted, 63), below = above << kept;
     const uint64_t one = UINT64_C(1) << F64_FRACTION, significand = one | (magnitude & (one - 1));
-    const uint64_t below = (uint64_t)(binades < 0 ? 0 : binades) << kept;
     /* Just under half, and one more where a tie goes up: to an even code, or always if no zero. */
     const uint64_t tie = ((below + (significand >> dropped)) & 1) | !to->format.has_zero;
     const uint64_t code =
         below + ((significand + (UINT64_C(1) << (dropped - 1)) - 1 + tie) >> dropped);
-    return to->format.has_zero || code == 0 ? code : code - 1;
+    return code - (!to->format.has_zero & (code != 0));
 }
 
-static uint64_t code_for(const layout *to, double value, bool saturates) {
+static inline uint64_t code_for(const layout *to, double value, bool saturates) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    const uint64_t sign = bits >> 63 ? to->sign_bit : 0;
+    const uint64_t magnitude = bits << 1 >> 1, sign = choose(bits >> 63, to->sign_bit, 0);
     if (isnan(value)) {
         return to->nan ? to->nan | sign : 0;
     }
-    if ((!to->sign_bit && value < 0) || (!to->format.has_zero && value == 0)) {
-        return saturates ? 0 : to->nan;
-    }
     const uint64_t limit = to->largest + (!saturates && to->nan);
-    const uint64_t nearest = nearest_code(to, bits << 1 >> 1);
-    const uint64_t code = nearest < limit ? nearest : limit;
-    return to->one_zero && code == 0 ? 0 : code | sign;
+    const uint64_t nearest = nearest_code(to, magnitude);
+    const uint64_t code = choose(nearest < limit, nearest, limit);
+    if (to->sign_bit) {
+        return code | choose(to->one_zero & (code == 0), 0, sign);
+    }
+    const bool has_no_code = magnitude ? bits >> 63 : !to->format.has_zero;
+    return choose(has_no_code, saturates ? 0 : to->nan, code);
 }
 
 void cpu_decode_described(const dt_description *format, const dt_view *codes, double *values) {

@@ -17,11 +17,13 @@ EXAMPLES = """examples:
   dtcheck oracle                       make the cached pack if need be, and print its folder
   dtcheck oracle --out pack            write a pack for `dtcheck run --oracle pack`
   dtcheck oracle --out pack cast/f32   write a pack of some cases
+  dtcheck oracle --formats F ...       add the cases of float formats of your own
   dtcheck oracle export --help         write cases as .npy or hex files
 """
 EXPORT_EXAMPLES = """examples:
   dtcheck oracle export --to vectors cast/f32/bf16
   dtcheck oracle export --to vectors --format hex 'add/f8*' matmul/i8/i8/values
+  dtcheck oracle export --to vectors --formats chip.yaml cast/f32/chip8
 """
 
 

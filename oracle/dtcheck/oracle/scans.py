@@ -137,7 +137,7 @@ def _float_products(rows: Array, dtype: Dtype, rules: Rules) -> Answer:
     if dtype.specials is Specials.FINITE:
         exact = np.clip(values, -dtype.largest, dtype.largest)
     bounds = {"exact": exact, "bound": factors.bound_in(wide, dtype, exact)}
-    if dtype is not wide:
+    if dtype.bits < 32:
         narrow = factors.bound_in(dtype, dtype, exact)
         bounds["bound_narrow"] = np.where(factors.may_overflow(dtype), np.inf, narrow)
     ordinary, pinned = ~is_open & np.isfinite(answer.tensor.floats()), factors.is_exact_in(wide)

@@ -24,11 +24,15 @@ static inline DLDataType dt_type_to_dl(dt_type type) {
 }
 
 /* `result` borrows the view's data, shape and strides. A quantized view gives its codes. Sub-byte
- * dtypes fail with DT_ERROR_DTYPE, since a bare DLTensor has them packed. */
+ * dtypes fail with DT_ERROR_DTYPE, since a bare DLTensor has them packed. So do described formats.
+ */
 static inline dt_status dt_view_to_dl(const dt_view *view, DLTensor *result, dt_error *error) {
     if (!view || !result) {
         return dt_fail(error, DT_ERROR_VALUE,
                        "the view or the result is NULL; pass a valid pointer");
+    }
+    if (dt_is_described(view->dtype)) {
+        return dt_fail(error, DT_ERROR_DTYPE, "DLPack has no described formats; cast it first");
     }
     if (dt_format_of(view->dtype)->bits < 8) {
         return dt_fail(error, DT_ERROR_DTYPE,

@@ -6,6 +6,7 @@ import dataclasses
 import enum
 import functools
 import importlib
+import math
 import os
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import numpy as np
 import pytest
 
 import dtcheck
-from dtcheck.api.kernel_process import KernelProcess
+from dtcheck.api.kernel_process import KernelFailed, KernelProcess
 from dtcheck.api.kernels import Kernels
 
 X = np.array([1.0, 4.0], np.float32)
@@ -72,6 +73,7 @@ def test_every_kind_of_callable_gives_what_it_gives_here(monkeypatch):
         "object": Scaler(2),
         "method": Scaler(5).negated,
         "ufunc": np.sqrt,
+        "vectorized": lambda x, f=np.frompyfunc(math.erf, 1, 1): f(x).astype(float),  # noqa: B008
         "cached": lambda x: x * factorial(3),
         "by name": lambda x: globals()["shifted"](x),
         "C library": lambda x: np.array([libm.sqrtf(each) for each in x]),
@@ -112,7 +114,8 @@ def set_as_it_runs(x):
 SCALE = %d
 """
 SETTINGS = """
-import mine
+import mine, typing
+T, Id = typing.TypeVar("T"), typing.NewType("Id", int)
 SCALE, TABLE, counter = 1, None, (n for n in range(3))
 def scale(): return SCALE
 def make_table():
@@ -163,6 +166,12 @@ def test_a_worker_has_the_present_folder_path_and_environment(modules, tmp_path,
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINE", "6")
     assert call(kernel) == [5, 6, 1, 1]
+
+
+def test_a_breakpoint_points_to_in_process(monkeypatch):
+    monkeypatch.delenv("PYTHONBREAKPOINT", raising=False)
+    with pytest.raises(KernelFailed, match="in_process=True"):
+        call(lambda x: breakpoint())
 
 
 def test_what_cannot_be_copied_points_to_in_process():

@@ -38,6 +38,8 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
+    for pipe in filter(None, (process.stdout, process.stderr)):
+        pipe.close()  # or it could wait to write
     for number in (signal.SIGTERM, signal.SIGKILL):
         if process.poll() is None:
             os.killpg(process.pid, number)

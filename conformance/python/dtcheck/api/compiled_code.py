@@ -1,7 +1,8 @@
-"""Pickles compiled code as the way to load or compile it again: ctypes, extension modules, Triton
-and torch.compile."""
+"""Pickles compiled code as the way to load or compile it again: ctypes, extension modules,
+np.frompyfunc, Triton and torch.compile."""
 
 import ctypes
+import gc
 import importlib.machinery
 import importlib.util
 import inspect
@@ -14,6 +15,8 @@ from pathlib import Path
 from pickle import PicklingError
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from dtcheck.api import ownership
 
@@ -40,6 +43,9 @@ def reduce(value: Any) -> tuple[Any, ...] | None:
         return _reduce_c_type(value)
     if kind is FunctionType and value.__globals__.get("__name__") == "torch._dynamo.eval_frame":
         return _reduce_torch_compiled(value)
+    if kind is np.ufunc and value.__name__.endswith(" (vectorized)"):
+        (function,) = filter(callable, gc.get_referents(value))  # it has no other way to it
+        return np.frompyfunc, (function, value.nin, value.nout)
     if kind is ModuleType:
         return _reduce_extension(value)
     if kind.__module__.startswith("triton.runtime") and not ownership.library_name(value):
@@ -88,8 +94,7 @@ def _reduce_c_type(kind: Any) -> tuple[Any, ...] | None:
     if ctypes.Array in kind.__bases__:
         return operator.mul, (kind._type_, kind._length_)
     if issubclass(kind, ctypes.c_void_p) and kind.__name__.startswith("ndpointer"):
-        ndpointer = sys.modules["numpy.ctypeslib"].ndpointer
-        return ndpointer, (kind._dtype_, kind._ndim_, kind._shape_, kind._flags_)
+        return np.ctypeslib.ndpointer, (kind._dtype_, kind._ndim_, kind._shape_, kind._flags_)
     return None
 
 

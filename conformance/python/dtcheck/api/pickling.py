@@ -7,7 +7,6 @@ both a changed global and that the file has been edited. So the user's own code 
 import dis
 import functools
 import importlib.util
-import inspect
 import io
 import linecache
 import marshal
@@ -16,7 +15,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -26,6 +25,7 @@ from dtcheck.api import compiled_code, ownership
 _MODULE_FACTS = ("__name__", "__file__", "__package__", "__path__")
 _NOT_COPIED = (*_MODULE_FACTS, "__builtins__", "__loader__", "__spec__")
 _LOCKS = {type(threading.Lock()): threading.Lock, type(threading.RLock()): threading.RLock}
+_TYPE_NAMES = ("TypeVar", "TypeVarTuple", "ParamSpec", "NewType", "TypeAliasType")
 _CACHED: Any = type(functools.cache(len))
 
 
@@ -151,6 +151,13 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self._reduce_by_name(value, *found)
         elif kind is _CACHED:
             return _cached, (value.__wrapped__, value.cache_parameters())
+        elif kind.__module__ == "typing" and kind.__name__ in _TYPE_NAMES:
+            meaning = [
+                getattr(value, x) for x in ("__supertype__", "__value__") if hasattr(value, x)
+            ]
+            return kind, (value.__name__, *meaning)
+        elif _is_pickled_by_own_name(value):
+            raise pickle.PicklingError(f"a {kind.__name__} is pickled only as its name in a module")
         return super().reducer_override(value)
 
     def _note_library(self, name: object) -> None:
@@ -175,7 +182,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def _reduce_by_name(self, value: Any, module: ModuleType, name: str) -> Any:
         self._note_library(module.__name__)
         if ownership.is_core(module.__name__):
-            if inspect.isroutine(value) and type(value) is not _CACHED:
+            if isinstance(value, FunctionType | BuiltinFunctionType):
                 return NotImplemented
         elif isinstance(value, FunctionType):
             self._note_names(value.__code__)
@@ -194,6 +201,15 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             self._steps.append(_Call(_keep_source, code.co_filename, lines))
         make, (_, _, *rest), *state = self._dynamic_function_reduce(function)
         return make, (code, _Call(vars, self._home(namespace)), *rest), *state
+
+
+def _is_pickled_by_own_name(value: Any) -> bool:
+    """The worker would look it up in the module's file."""
+    return (
+        type(value).__reduce__ is not object.__reduce__
+        and ownership.is_own_module(getattr(value, "__module__", None))
+        and isinstance(value.__reduce_ex__(pickle.HIGHEST_PROTOCOL), str)
+    )
 
 
 def _may_be_patched(module: ModuleType, name: str) -> bool:

@@ -1,7 +1,9 @@
 """Copies kernels to a worker, through a file that has no name and so cannot be left behind."""
 
 import mmap
+import os
 import pickle
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,7 +36,13 @@ def shipped(kernels: Kernels) -> Iterator[Shipment]:
         yield Shipment(file.fileno(), libraries | packages)
 
 
+def _refuse_breakpoint() -> None:
+    raise AssertionError(f"a worker has no terminal for breakpoint(); {_WAY_OUT}")
+
+
 def load(descriptor: int) -> Kernels:
+    if "PYTHONBREAKPOINT" not in os.environ:
+        sys.breakpointhook = _refuse_breakpoint
     # Workers share the descriptor's position, so each reads a mapping.
     with mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) as file:
         try:

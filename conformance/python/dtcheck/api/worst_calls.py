@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import ml_dtypes  # noqa: F401 (teaches numpy the names of the narrow dtypes)
 import numpy as np
 from numpy.typing import NDArray
 
@@ -56,6 +55,9 @@ def read_folder(folder: Path) -> dict[str, bytes]:
 
 
 def numpy_dtype(name: str, formats: Formats) -> np.dtype[Any]:
+    # It teaches numpy the names of the narrow dtypes. It is slow to import, so a check does not.
+    import ml_dtypes  # noqa: F401
+
     own = [described.dtype_of(fields) for fields in formats if fields["name"] == name]
     return own[0] if own else np.dtype(abi.DTYPES[name].numpy_name)
 

@@ -1,5 +1,7 @@
 """Checks of arrays="torch". test_libraries.py runs this with an interpreter that has PyTorch."""
 
+from unittest import mock
+
 import ml_dtypes
 import numpy as np
 import torch
@@ -97,6 +99,19 @@ def registered(x: torch.Tensor) -> torch.Tensor:
 torch.ones(2000, 2000) @ torch.ones(2000, 2000)  # the caller's OpenMP threads have started
 both_modes(in_process=False)
 both_modes(in_process=True)
+
+
+class Elsewhere(str):
+    """The CPU, taken for another device, so that operands are copied there and back."""
+
+    type = "elsewhere"
+
+
+with mock.patch("dtcheck.backends.adapters.torch_devices.find", lambda _: Elsewhere("cpu")):
+    assert causes("add/i32/i32/layout", add=add, in_process=True) == ["passed"]
+    assert causes("add/i32/i32/layout", add=add_in_steps, in_process=True) != ["passed"]
+    assert causes("negative/f32/layout", negative=ignores_strides, in_process=True) != ["passed"]
+    assert causes("negative/bf16/values", negative=torch.neg_, in_process=True) == ["input_changed"]
 
 torch.set_default_dtype(torch.float64)
 assert causes("abs/f32/values", abs=lambda x: x.abs() * torch.ones(x.shape)) == ["result_dtype"]

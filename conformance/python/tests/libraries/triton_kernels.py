@@ -61,3 +61,9 @@ with tempfile.TemporaryDirectory() as folder:
     else:
         raise AssertionError("the edited file was checked in place of the caller's code")
     assert passes(importlib.reload(mine).negative)
+
+    # With no GPU a compiled kernel cannot run, but it can be copied.
+    del os.environ["TRITON_INTERPRET"]
+    kernel = importlib.reload(mine).kernel
+    assert type(kernel).__name__ == "JITFunction"
+    assert passes(lambda x, source=kernel.src: -x if kernel.src == source else x)

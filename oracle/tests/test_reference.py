@@ -296,14 +296,11 @@ def random_description(seed):
     return description(f"seed{seed}", exponent_bits, mantissa_bits, bias, specials, signed, zero)
 
 
-def each_format(quick):
-    """With a stride through their cases, for the first `quick` formats; nightly, all of them."""
-    every = [*ODD_FORMATS, *map(random_description, range(12))]
-    sampled = [pytest.param(each, 41, id=each["name"]) for each in every[:quick]]
-    nightly = pytest.mark.nightly
-    return sampled + [
-        pytest.param(each, 1, id=f"{each['name']}-all", marks=nightly) for each in every
-    ]
+FORMATS = [*ODD_FORMATS, *map(random_description, range(12))]
+QUICK_FORMATS = [pytest.param(each, 41, id=each["name"]) for each in FORMATS[:4]]
+WHOLE_FORMATS = [
+    pytest.param(each, 1, id=f"{each['name']}-all", marks=pytest.mark.nightly) for each in FORMATS
+]
 
 
 def library_with(fields, library, folder):
@@ -323,7 +320,7 @@ def library_with(fields, library, folder):
     return copy
 
 
-@pytest.mark.parametrize(("fields", "stride"), each_format(4))
+@pytest.mark.parametrize(("fields", "stride"), QUICK_FORMATS + WHOLE_FORMATS)
 @np.errstate(all="ignore")
 def test_the_reference_agrees_on_a_described_format(library, tmp_path, fields, stride):
     """Under each rule value that changes the reference's result, and a share of the others."""
@@ -349,14 +346,15 @@ def test_the_reference_agrees_on_a_described_format(library, tmp_path, fields, s
     assert not problems, f"{len(problems)} calls disagree:\n" + "\n".join(problems[:12])
 
 
-@pytest.mark.parametrize(("fields", "stride"), each_format(0))
-def test_the_reference_passes_the_cases_of_a_described_format(results, tmp_path, fields, stride):
+@pytest.mark.nightly
+@pytest.mark.parametrize("fields", FORMATS, ids=lambda fields: fields["name"])
+def test_the_reference_passes_the_cases_of_a_described_format(results, tmp_path, fields):
     path = tmp_path / "formats.yaml"
     path.write_text(json.dumps({"format": "dtcheck-formats", "version": 1, "formats": [fields]}))
     ids = [name for name in entries_of([described(fields)]) if not name.endswith("/sweep")]
     cache = {"DTCHECK_CACHE": str(tmp_path / "cache")}
-    ran = results("--backend", "reference", "--formats", path, *ids[::stride], env=cache)
-    assert [case["status"] for case in ran["cases"]] == ["passed"] * len(ids[::stride])
+    ran = results("--jobs", 1, "--backend", "reference", "--formats", path, *ids, env=cache)
+    assert [case["status"] for case in ran["cases"]] == ["passed"] * len(ids)
     shutil.rmtree(tmp_path / "cache")
 
 

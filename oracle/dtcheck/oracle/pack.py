@@ -49,7 +49,7 @@ def write_packs(ids_by_folder: Mapping[Path, Sequence[str]]) -> list[Path]:
 
 def write_calls(folder: Path, cases: Mapping[str, Sequence[Check]], fields: Json) -> None:
     """A pack of cases that are not the oracle's, by id. `fields` go into its manifest."""
-    arrays = {}
+    arrays: dict[bytes, bytes] = {}
 
     def store(_role: str, x: Tensor) -> bytes:
         key = b"%d" % len(arrays)

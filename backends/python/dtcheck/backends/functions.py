@@ -190,8 +190,8 @@ class Function:
     def _takes_out(self, call: int, inputs: list[Any], outputs: list[Any]) -> bool:
         if self.requires_out:
             return True
-        key = tuple([(type(x), getattr(x, "dtype", None)) for x in (*inputs, *outputs)])
-        key += views.described_ids(call)
+        kinds = [(type(x), getattr(x, "dtype", None)) for x in (*inputs, *outputs)]
+        key = (*kinds, views.described_ids(call))
         if key not in self._trials:
             self._trials[key] = self._try_out(call, outputs)
         return self._trials[key]

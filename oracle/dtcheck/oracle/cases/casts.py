@@ -15,7 +15,8 @@ from .case import BODY_AND_TAIL, Case, Check, case, no_checks, split_by_openness
 
 
 def cases() -> Iterator[Case]:
-    return between(list(product(of_kind(Kind.UNQUANTIZED), repeat=2)))
+    dtypes = of_kind(Kind.UNQUANTIZED)
+    return between(list(product(dtypes, dtypes)))
 
 
 def between(pairs: Sequence[tuple[Dtype, Dtype]]) -> Iterator[Case]:

@@ -144,7 +144,8 @@ static test_call *find_passed_call(const call_list *list, const rule_config *con
     test_call *first = NULL;
     for (size_t i = 0; i < list->count; i++) {
         test_call *call = list->items[i];
-        if (call->status != DT_OK || dt_view_count(&call->args.out[0]) == 0) {
+        if (call->status != DT_OK || dt_view_count(&call->args.out[0]) == 0 ||
+            dt_view_count(&call->args.in[0]) == 0) {
             continue;
         }
         if (!result->errors || result->errors->max_ulp == 0) {

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from . import accuracy, error_plots, report
+from . import accuracy, error_plots
 from .runs import LABEL_WIDTH, STATUSES, Results
+from .templating import make_environment
 
 MAX_CASES = 100
 MAX_PLOTS = 12
@@ -45,6 +46,6 @@ def to_html(run: Results, summary: str, ok: bool) -> str:
         "more_plots": len(plots[MAX_PLOTS:]),
         "cases": cases[:MAX_CASES],
     }
-    return report.render(
-        "notebook.html", report.Report([run], [], [], None), values, autoescape=True
-    )
+    environment = make_environment(autoescape=True)
+    environment.globals |= {"error_plots": error_plots, "labels": []}
+    return environment.get_template("notebook.html").render(values)

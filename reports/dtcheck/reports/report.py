@@ -1,12 +1,11 @@
 """`dtcheck report`: reads the runs, and fills the templates."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
@@ -14,7 +13,8 @@ from msgspec.structs import replace
 from . import accumulation, accuracy, charts, error_plots, findings, matrices, throughput, wording
 from .history import open_history
 from .reading import read_runs
-from .runs import Benchmarks, Case, Results, Run, count_statuses, operation
+from .runs import Benchmarks, Case, Results, Run, count_statuses
+from .templating import make_environment
 from .trends import Trend, trends
 
 MAX_EXAMPLES = 3  # of a case or a class, on the page
@@ -79,26 +79,8 @@ def page_data(results: list[Results]) -> Markup:
     return Markup(msgspec.json.encode(runs).decode().replace("<", "\\u003c"))
 
 
-def render(template: str, report: Report, values: Mapping[str, Any] = {}, **options: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        **options,
-    )
-    environment.filters |= {
-        "count": wording.count,
-        "extent": wording.extent,
-        "fault_text": wording.fault_text,
-        "giga": wording.giga,
-        "percent": wording.percent,
-        "ulps": wording.ulps,
-        "largest_error": wording.largest_error,
-        "operation": operation,
-        "code": lambda text: Markup(wording.markdown_code(text)),
-    }
+def render(template: str, report: Report, **options: Any) -> str:
+    environment = make_environment(**options)
     environment.globals |= {
         "report": report,
         "labels": labels(report.results),
@@ -113,7 +95,7 @@ def render(template: str, report: Report, values: Mapping[str, Any] = {}, **opti
         "count_statuses": count_statuses,
         "page_data": page_data,
     }
-    return environment.get_template(template).render(values)
+    return environment.get_template(template).render()
 
 
 def to_html(report: Report) -> str:

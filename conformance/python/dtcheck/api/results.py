@@ -98,7 +98,7 @@ class Case:
         return f"<Case {self.id}: {self.status}{f' ({detail})' * bool(detail)}{error}>"
 
     def __str__(self) -> str:
-        run = self._run | {"warnings": []}
+        run: records.Record = self._run | {"warnings": []}
         summary = records.summarize(run | {"cases": [self.record]})
         if self.status != "known":
             return summary

@@ -1,0 +1,33 @@
+"""The environment in which every template is filled."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from . import wording
+from .runs import operation
+
+
+def make_environment(**options: Any) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    environment.filters |= {
+        "count": wording.count,
+        "extent": wording.extent,
+        "fault_text": wording.fault_text,
+        "giga": wording.giga,
+        "percent": wording.percent,
+        "ulps": wording.ulps,
+        "largest_error": wording.largest_error,
+        "operation": operation,
+        "code": lambda text: Markup(wording.markdown_code(text)),
+    }
+    return environment

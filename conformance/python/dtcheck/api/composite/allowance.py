@@ -52,9 +52,9 @@ class OutputAllowance:
         self.response_rms = max(self.response_rms, rms(change * self.weights))
 
     def record_noise(self, sample: Array, samples: int) -> None:
-        dtype = self._precision.dtype
-        noise = np.nan_to_num(np.abs(sample), posinf=0) * 2.0**-dtype.precision
-        noise *= 1 if self._precision.narrow else 4
+        precision = self._precision
+        rounding = precision.rounding if precision.narrow else 4 * 2.0**-precision.dtype.precision
+        noise = np.nan_to_num(np.abs(sample), posinf=0) * rounding
         self.noise_variance += np.square(noise) / samples
 
     def widen(self, extra: Array) -> None:

@@ -1,5 +1,6 @@
 """Says where a kernel is wrong, and names a cause where the evidence shows one."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -7,8 +8,11 @@ import numpy as np
 
 from dtcheck.api.composite.experiments import Experiments, span_of
 from dtcheck.api.composite.judging import Call, Judged
+from dtcheck.api.composite.precision import rms
 from dtcheck.api.composite.trends import Trend
 from dtcheck.oracle.dtypes import BF16, F16
+
+EVERYWHERE = "They are all over the output."
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ def _region(output: Judged) -> str:
             quarters = [float(np.quantile(part, 0.95)) for part in np.array_split(used, 4, axis)]
             if quarters == sorted(quarters) and quarters[3] > 2.5 * quarters[0]:
                 return f"The error grows with the index along axis {axis}."
-    return "They are all over the output." if wrong.size >= 16 and wrong.mean() > 0.05 else ""
+    return EVERYWHERE if wrong.size >= 16 and wrong.mean() > 0.05 else ""
 
 
 def describe(call: Call) -> str:
@@ -107,6 +111,18 @@ def _by_family(failed: Mapping[str, Call]) -> Diagnosis | None:
     return None
 
 
+def _lost_bits(call: Call) -> str:
+    """Of an error that is small and everywhere, as that of a narrower intermediate is."""
+    output = call.outputs[call.worst]
+    size = rms(output.error) / (rms(output.expected) or 1)
+    if not 0 < size < 1 / 16 or output.wrong.mean() < 0.1 or _region(output) != EVERYWHERE:
+        return ""
+    return (
+        f" Its results keep about {-math.log2(size):.0f} bits; if it is meant to round to a "
+        "narrower dtype inside, name that with intermediates=."
+    )
+
+
 def _wrong_values(
     failed: Mapping[str, Call], normal: Call | None, trend: Trend | None, experiments: Experiments
 ) -> Diagnosis:
@@ -128,6 +144,8 @@ def _wrong_values(
     text = f"It is wrong in these families of inputs: {', '.join(failed)}."
     if "both_signs" in failed and len(failed) > 4:
         text = f"It is wrong on normal inputs, and in {len(failed) - 1} other families."
+    if not trend and "both_signs" in failed:
+        text += _lost_bits(failed["both_signs"])
     return _by_family(failed) or Diagnosis(
         "wrong_values", text + (f" {trend.explanation}" if trend else "")
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dtcheck.api.worst_calls import Array
-from dtcheck.oracle.dtypes import BF16, DTYPES, F32, F64, Dtype, Kind
+from dtcheck.oracle.dtypes import BF16, DTYPES, F16, F32, F64, Dtype, Kind
 
 F32_ROUNDING = 2.0**-24
 MASKED = -1e8  # below this is the -1e9 of a mask, which is -inf in f16 and does no harm
@@ -45,6 +45,9 @@ def working_precision(
     if coarsest.bits >= 32:
         # Nothing wider is at hand, so sums and library functions lose several roundings.
         rounding *= 16 + math.sqrt(terms)
+    if coarsest.bits <= 8:
+        # Only the operands of a product are that narrow, and they are scaled into its range.
+        return Precision(coarsest, rounding / 3, F16.largest, terms)
     return Precision(coarsest, rounding, min(dtype.largest for dtype in floats), terms)
 
 

@@ -43,9 +43,10 @@ def _derivation(subject: Subject, coverage: Sequence[Coverage], used: float | No
     for number, output in enumerate(coverage):
         if output.usual_allowance is not None:
             name = f"Output {number}" if len(coverage) > 1 else "The output"
+            percent = float(f"{100 * output.usual_allowance:.2g}")
             lines.append(
                 f"{name} is {subject.results[number]}. Its usual allowance is "
-                f"{100 * output.usual_allowance:.2g}% of a typical value, and zeros would fail in "
+                f"{percent:g}% of a typical value, and zeros would fail in "
                 f"{math.floor(1000 * output.share) / 10:g}% of the elements that are not always 0."
             )
     if used is not None:

@@ -7,10 +7,11 @@
 #include "fatal.h"
 #include "own_results.h"
 #include "random_words.h"
+#include "vectorised.h"
 
 #include <math.h>
 
-enum { STRETCH = 16 * LONGEST_SPAN, BATCH = 1 << 14 };
+enum { STRETCH = 16 * LONGEST_SPAN, PIECE = 1 << 13, BATCH = 1 << 14 };
 
 /* A class has the kind of the value and of the result, the size of the error, and these flags. */
 enum { NOT_A_NUMBER, INFINITE, PAST_RANGE, LARGEST, NORMAL, SUBNORMAL, ZERO, OPEN, KINDS };
@@ -27,29 +28,43 @@ typedef struct result_class {
     double least_score, most_score, most_ulps;
 } result_class;
 
+typedef struct result_format {
+    double largest, least_normal, top_binade, epsilon;
+} result_format;
+
+typedef struct piece {
+    double values[PIECE], doubts[PIECE], results[PIECE], bounds[PIECE]; /* the last in ulps */
+    int64_t keys[PIECE];
+    double scores[PIECE], ulps[PIECE];
+} piece;
+
 struct own_screen {
     tally *totals;
     dt_dtype dtype; /* of the results */
-    double largest, least_normal, top_binade, usual_ulps;
+    result_format format;
+    double usual_ulps;
     uint32_t first; /* the bits of the stretch's first input */
     uint32_t results[STRETCH];
     uint16_t class_at[STRETCH];
     result_class classes[CLASSES];
-    double inputs[LONGEST_SPAN], values[LONGEST_SPAN];
-    own_value in_full[LONGEST_SPAN];
+    double inputs[CLASSES * SHOWN]; /* of a piece, or of the members that are shown */
+    own_value in_full[PIECE];
+    piece part;
     point batch[BATCH];
     int batched;
 };
 
 own_screen *new_own_screen(tally *totals) {
     own_screen *screen = allocate(1, sizeof *screen);
+    const dt_dtype dtype = screen->dtype = own_result_dtype();
     screen->totals = totals;
-    screen->dtype = own_result_dtype();
-    screen->largest = largest_value(screen->dtype);
-    screen->least_normal = least_normal_of(screen->dtype);
-    screen->top_binade = ldexp(2, ilogb(screen->largest));
-    exact_result one = own_exact_result(&(own_value){.value = 1}, screen->inputs, screen->dtype);
+    screen->format = (result_format){largest_value(dtype), least_normal_of(dtype),
+                                     ldexp(2, ilogb(largest_value(dtype))), 2 * unit_roundoff(dtype)};
+    exact_result one = own_exact_result(&(own_value){.value = 1}, screen->inputs, dtype);
     screen->usual_ulps = one.bound / one.ulp;
+    for (int i = 0; i < PIECE; i++) {
+        screen->part.bounds[i] = declared_ulps(&totals->config.accuracy, 0, 1, screen->usual_ulps);
+    }
     return screen;
 }
 
@@ -57,27 +72,6 @@ static double input_read_at(const own_screen *screen, int index) {
     double x = float_of(screen->first + (uint32_t)index);
     bool flushes = screen->totals->config.rules.value[DT_RULE_SUBNORMALS] & DT_FLUSH_INPUTS;
     return isnan(x) ? NAN : flushes && fabs(x) < 0x1p-126 ? copysign(0, x) : x;
-}
-
-static inline int kind_of(const own_screen *screen, double x) {
-    double size = fabs(x);
-    if (size < screen->largest) {
-        return size >= screen->least_normal ? NORMAL : size > 0 ? SUBNORMAL : ZERO;
-    }
-    return isnan(x)                 ? NOT_A_NUMBER
-           : isinf(x)               ? INFINITE
-           : size > screen->largest ? PAST_RANGE
-                                    : LARGEST;
-}
-
-/* The power of two that ulp_at takes its spacing from. */
-static inline double binade_of(const own_screen *screen, double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits &= UINT64_C(0x7ff) << 52;
-    memcpy(&value, &bits, sizeof bits);
-    value = value > screen->least_normal ? value : screen->least_normal;
-    return value < screen->top_binade ? value : screen->top_binade;
 }
 
 static inline void add_member(own_screen *screen, int index, int key, double score, double ulps) {
@@ -102,42 +96,83 @@ static inline void add_member(own_screen *screen, int index, int key, double sco
 }
 
 /* Whether the reference's own error may matter more than it does beside any tie. */
-static bool is_doubtful(double doubt, double ulp) {
+INLINE bool is_doubtful(double doubt, double ulp) {
     return doubt > ulp * 0x1p-14;
 }
 
-static void class_span(own_screen *screen, int start, bool with_doubts) {
-    for (int i = 0; i < LONGEST_SPAN; i++) {
+/* This and its callers have no branch, so that they are vectorised. */
+INLINE int64_t kind_of(const result_format *format, double x) {
+    double size = fabs(x);
+    return (int64_t)(size <= INFINITY) + (size < INFINITY) + (size <= format->largest) +
+           (size < format->largest) + (size < format->least_normal) + (size == 0);
+}
+
+INLINE int64_t bits_of(double value) {
+    int64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* As ulp_at. */
+INLINE double ulp_of(const result_format *format, double value) {
+    int64_t bits = bits_of(value) & bits_of(INFINITY);
+    memcpy(&value, &bits, sizeof bits);
+    value = value > format->least_normal ? value : format->least_normal;
+    return format->epsilon * (value < format->top_binade ? value : format->top_binade);
+}
+
+INLINE int classify_piece_loop(const result_format *given, const uint32_t *restrict words, piece *restrict part) {
+    const result_format format = *given;
+    for (int i = 0; i < PIECE; i++) {
+        double value = part->values[i], result = part->results[i], doubt = part->doubts[i];
+        double ulp = ulp_of(&format, value), gap = fabs(result - value) - doubt;
+        double ulps = gap < 0 ? 0 : gap / ulp, bound = part->bounds[i];
+        int64_t size = (int64_t) !(ulps <= 0) + !(ulps < 0.5) + 2 * !(ulps <= 0.5) + !(ulps < 1) +
+                       (!(ulps < 1) & !(ulps <= bound)) + ((ulps == 0.5) & words[i]);
+        int64_t flags = (bits_of(value) < 0) * NEGATIVE_VALUE + (bits_of(result) < 0) * NEGATIVE_RESULT +
+                        (result > value) * ABOVE + is_doubtful(doubt, ulp) * DOUBTFUL;
+        int64_t kind = doubt == INFINITY ? OPEN : kind_of(&format, value);
+        part->keys[i] = ((kind * KINDS + kind_of(&format, result)) * SIZES + size) * FLAGS + flags;
+        /* Whether a result may overflow goes by the size of the value. */
+        part->scores[i] = fabs(result) < INFINITY ? ulps / bound : fabs(value) + doubt + bound * ulp;
+        part->ulps[i] = ulps;
+    }
+    return PIECE;
+}
+
+VECTORISED(int, classify_piece, (const result_format *format, const uint32_t *words, piece *part), (format, words, part))
+
+static void ask_for_piece(own_screen *screen, int start, bool with_doubts) {
+    piece *part = &screen->part;
+    for (int i = 0; i < PIECE; i++) {
         screen->inputs[i] = input_read_at(screen, start + i);
     }
-    ask_own_reference(screen->inputs, LONGEST_SPAN, with_doubts,
-                      with_doubts ? (void *)screen->in_full : screen->values);
+    ask_own_reference(screen->inputs, PIECE, with_doubts, with_doubts ? (void *)screen->in_full : part->values);
+    for (int i = 0; with_doubts && i < PIECE; i++) {
+        part->values[i] = screen->in_full[i].value;
+        part->doubts[i] = screen->in_full[i].doubt;
+    }
+}
+
+static void class_piece(own_screen *screen, int start, bool with_doubts) {
+    piece *part = &screen->part;
+    const uint32_t *words = &screen->results[start];
     const declared_accuracy *accuracy = &screen->totals->config.accuracy;
-    const bool varies = accuracy->keys & (DECLARES_ULP_GROWTH | DECLARES_ABS_ERROR);
-    const double fixed = declared_ulps(accuracy, 0, 1, screen->usual_ulps);
-    const double epsilon = 2 * unit_roundoff(screen->dtype);
-    for (int i = 0; i < LONGEST_SPAN; i++) {
-        const uint32_t *word = &screen->results[start + i];
-        double result =
-            screen->dtype == DT_F32 ? float_of(*word) : part_value(screen->dtype, word, 0);
-        double value = with_doubts ? screen->in_full[i].value : screen->values[i];
-        double doubt = with_doubts ? screen->in_full[i].doubt : 0;
-        double ulp = binade_of(screen, value) * epsilon, gap = fabs(result - value) - doubt;
-        double ulps = gap < 0 ? 0 : gap / ulp;
-        double bound =
-            varies ? declared_ulps(accuracy, screen->inputs[i], ulp, screen->usual_ulps) : fixed;
-        int size = ulps < 0.5      ? (ulps > 0 ? NEAREST : NO_ERROR)
-                   : ulps == 0.5   ? EVEN_TIE + (int)(*word & 1)
-                   : ulps < 1      ? NEIGHBOUR
-                   : ulps <= bound ? WITHIN
-                                   : BEYOND;
-        int flags = !!signbit(value) * NEGATIVE_VALUE | !!signbit(result) * NEGATIVE_RESULT |
-                    (result > value) * ABOVE | is_doubtful(doubt, ulp) * DOUBTFUL;
-        int kinds =
-            (isinf(doubt) ? OPEN : kind_of(screen, value)) * KINDS + kind_of(screen, result);
-        /* Whether a result may overflow goes by the size of the value. */
-        double score = isfinite(result) ? ulps / bound : fabs(value) + doubt + bound * ulp;
-        add_member(screen, start + i, (kinds * SIZES + size) * FLAGS + flags, score, ulps);
+    ask_for_piece(screen, start, with_doubts);
+    for (int i = 0; screen->dtype == DT_F32 && i < PIECE; i++) {
+        part->results[i] = float_of(words[i]);
+    }
+    for (int i = 0; screen->dtype != DT_F32 && i < PIECE; i++) {
+        bool repeats = i > 0 && words[i] == words[i - 1];
+        part->results[i] = repeats ? part->results[i - 1] : part_value(screen->dtype, &words[i], 0);
+    }
+    for (int i = 0; (accuracy->keys & (DECLARES_ULP_GROWTH | DECLARES_ABS_ERROR)) && i < PIECE; i++) {
+        double ulp = ulp_of(&screen->format, part->values[i]);
+        part->bounds[i] = declared_ulps(accuracy, screen->inputs[i], ulp, screen->usual_ulps);
+    }
+    classify_piece(&screen->format, words, part);
+    for (int i = 0; i < PIECE; i++) {
+        add_member(screen, start + i, (int)part->keys[i], part->scores[i], part->ulps[i]);
     }
 }
 
@@ -219,6 +254,11 @@ static void judge_class(own_screen *screen, int key) {
     for (int i = 1; i < count; i++) {
         agree = agree && of[i].passes == of[0].passes;
     }
+    /* The score leaves out the slack, so it does not order what passes by that alone. */
+    for (int i = 0; i < SHOWN && of[0].passes && key / FLAGS % SIZES == BEYOND; i++) {
+        const own_value *given = fetched_own_value(&(double){input_read_at(screen, class->shown[i])});
+        agree = agree && given && given->slack == 0;
+    }
     for (int index = class->shown[FIRST]; !agree && index < class->shown[LAST]; index++) {
         if (screen->class_at[index] == key && !is_among(class->shown, SHOWN, index)) {
             judge(screen, index, 1);
@@ -236,8 +276,9 @@ static void judge_class(own_screen *screen, int key) {
 
 static void class_stretch(own_screen *screen, bool with_doubts) {
     memset(screen->classes, 0, sizeof screen->classes);
-    for (int start = 0; start < STRETCH; start += LONGEST_SPAN) {
-        class_span(screen, start, with_doubts);
+    memset(screen->part.doubts, 0, sizeof screen->part.doubts);
+    for (int start = 0; start < STRETCH; start += PIECE) {
+        class_piece(screen, start, with_doubts);
     }
 }
 

@@ -26,6 +26,17 @@ static void report_probing(void) {
     send_progress(0, 1);
 }
 
+static own_reference *users_reference;
+
+/* The time that the reference takes is not the kernel's. */
+static dt_status ask_users_reference(const double *inputs, int64_t count, int32_t in_full, void *results, dt_error *error) {
+    dt_status status = users_reference(inputs, count, in_full, results, error);
+    if (in_full) {
+        send_progress(0, 1);
+    }
+    return status;
+}
+
 /* For a Python host, before dt_hosted_main. */
 DT_API void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result,
                                         own_reference *reference);
@@ -33,7 +44,8 @@ DT_API void dt_hosted_describe_function(const char *name, int inputs, dt_dtype r
 void dt_hosted_describe_function(const char *name, int inputs, dt_dtype result,
                                  own_reference *reference) {
     inherit_formats(); /* the result may be one */
-    describe_own_function(name, inputs, result, reference);
+    users_reference = reference;
+    describe_own_function(name, inputs, result, ask_users_reference);
 }
 
 int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {

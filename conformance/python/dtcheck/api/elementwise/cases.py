@@ -66,4 +66,7 @@ def write_cases(
     }
     checks = {key: [_check(name, call) for call in calls] for key, calls in cases.items()}
     write_calls(folder, checks, fields)
-    return coverage.describe_gaps(reference, columns, values)
+    gaps = coverage.describe_gaps(reference, columns, values)
+    if full and not sweeps and not inputs.can_be_counted(reference.dtypes):
+        gaps.append(f"These dtypes have no sweep, so full=True tried {values.value.size:,} inputs.")
+    return gaps

@@ -250,22 +250,22 @@ static void judge_class(own_screen *screen, int key) {
         }
     }
     judge_points(screen->totals, points, count, of);
-    bool agree = true;
+    bool stands_for_all = class->count > MOST_MEMBERS;
     for (int i = 1; i < count; i++) {
-        agree = agree && of[i].passes == of[0].passes;
+        stands_for_all = stands_for_all && of[i].passes == of[0].passes;
     }
     /* The score leaves out the slack, so it does not order what passes by that alone. */
     for (int i = 0; i < SHOWN && of[0].passes && key / FLAGS % SIZES == BEYOND; i++) {
         const own_value *given = fetched_own_value(&(double){input_read_at(screen, class->shown[i])});
-        agree = agree && given && given->slack == 0;
+        stands_for_all = stands_for_all && given && given->slack == 0;
     }
-    for (int index = class->shown[FIRST]; !agree && index < class->shown[LAST]; index++) {
+    for (int index = class->shown[FIRST]; !stands_for_all && index < class->shown[LAST]; index++) {
         if (screen->class_at[index] == key && !is_among(class->shown, SHOWN, index)) {
             judge(screen, index, 1);
         }
     }
     /* A wrong class has as many members in the sample as a diagnosis has room for. */
-    int64_t left = agree ? class->count - count : 0;
+    int64_t left = stands_for_all ? class->count - count : 0;
     int64_t members = of[0].passes ? 1 : 1 + left / screen->totals->wrong_sample.stride;
     for (members = members < MOST_MEMBERS ? members : MOST_MEMBERS; left; members--) {
         int64_t weight = (left + members - 1) / members;

@@ -64,8 +64,9 @@ static point measured(const function_points *all, point made, element_ref at, ma
     const double largest = largest_value(all->dtype);
     made.key = key_of(all, made.x);
     bool is_bounded = (marks & MARK_BOUNDED) && stored->exact;
-    made.exact = is_bounded || all->op == DT_OP_OWN ? stored->exact[at.index]
-                                                    : (double)function_value(all->op, made.x);
+    made.exact = is_bounded || (all->op == DT_OP_OWN && stored->exact)
+                     ? stored->exact[at.index]
+                     : (double)function_value(all->op, made.x);
     if (all->op == DT_OP_OWN) {
         /* The reference's own error is no evidence about the kernel. */
         double read[DT_MAX_INPUTS];

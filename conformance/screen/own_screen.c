@@ -58,8 +58,9 @@ own_screen *new_own_screen(tally *totals) {
     own_screen *screen = allocate(1, sizeof *screen);
     const dt_dtype dtype = screen->dtype = own_result_dtype();
     screen->totals = totals;
-    screen->format = (result_format){largest_value(dtype), least_normal_of(dtype),
-                                     ldexp(2, ilogb(largest_value(dtype))), 2 * unit_roundoff(dtype)};
+    screen->format =
+        (result_format){largest_value(dtype), least_normal_of(dtype),
+                        ldexp(2, ilogb(largest_value(dtype))), 2 * unit_roundoff(dtype)};
     exact_result one = own_exact_result(&(own_value){.value = 1}, screen->inputs, dtype);
     screen->usual_ulps = one.bound / one.ulp;
     for (int i = 0; i < PIECE; i++) {
@@ -121,7 +122,8 @@ INLINE double ulp_of(const result_format *format, double value) {
     return format->epsilon * (value < format->top_binade ? value : format->top_binade);
 }
 
-INLINE int classify_piece_loop(const result_format *given, const uint32_t *restrict words, piece *restrict part) {
+INLINE int classify_piece_loop(const result_format *given, const uint32_t *restrict words,
+                               piece *restrict part) {
     const result_format format = *given;
     for (int i = 0; i < PIECE; i++) {
         double value = part->values[i], result = part->results[i], doubt = part->doubts[i];
@@ -129,25 +131,29 @@ INLINE int classify_piece_loop(const result_format *given, const uint32_t *restr
         double ulps = gap < 0 ? 0 : gap / ulp, bound = part->bounds[i];
         int64_t size = (int64_t) !(ulps <= 0) + !(ulps < 0.5) + 2 * !(ulps <= 0.5) + !(ulps < 1) +
                        (!(ulps < 1) & !(ulps <= bound)) + ((ulps == 0.5) & words[i]);
-        int64_t flags = (bits_of(value) < 0) * NEGATIVE_VALUE + (bits_of(result) < 0) * NEGATIVE_RESULT +
-                        (result > value) * ABOVE + is_doubtful(doubt, ulp) * DOUBTFUL;
+        int64_t flags = (bits_of(value) < 0) * NEGATIVE_VALUE +
+                        (bits_of(result) < 0) * NEGATIVE_RESULT + (result > value) * ABOVE +
+                        is_doubtful(doubt, ulp) * DOUBTFUL;
         int64_t kind = doubt == INFINITY ? OPEN : kind_of(&format, value);
         part->keys[i] = ((kind * KINDS + kind_of(&format, result)) * SIZES + size) * FLAGS + flags;
         /* Whether a result may overflow goes by the size of the value. */
-        part->scores[i] = fabs(result) < INFINITY ? ulps / bound : fabs(value) + doubt + bound * ulp;
+        part->scores[i] =
+            fabs(result) < INFINITY ? ulps / bound : fabs(value) + doubt + bound * ulp;
         part->ulps[i] = ulps;
     }
     return PIECE;
 }
 
-VECTORISED(int, classify_piece, (const result_format *format, const uint32_t *words, piece *part), (format, words, part))
+VECTORISED(int, classify_piece, (const result_format *format, const uint32_t *words, piece *part),
+           (format, words, part))
 
 static void ask_for_piece(own_screen *screen, int start, bool with_doubts) {
     piece *part = &screen->part;
     for (int i = 0; i < PIECE; i++) {
         screen->inputs[i] = input_read_at(screen, start + i);
     }
-    ask_own_reference(screen->inputs, PIECE, with_doubts, with_doubts ? (void *)screen->in_full : part->values);
+    ask_own_reference(screen->inputs, PIECE, with_doubts,
+                      with_doubts ? (void *)screen->in_full : part->values);
     for (int i = 0; with_doubts && i < PIECE; i++) {
         part->values[i] = screen->in_full[i].value;
         part->doubts[i] = screen->in_full[i].doubt;
@@ -166,7 +172,8 @@ static void class_piece(own_screen *screen, int start, bool with_doubts) {
         bool repeats = i > 0 && words[i] == words[i - 1];
         part->results[i] = repeats ? part->results[i - 1] : part_value(screen->dtype, &words[i], 0);
     }
-    for (int i = 0; (accuracy->keys & (DECLARES_ULP_GROWTH | DECLARES_ABS_ERROR)) && i < PIECE; i++) {
+    for (int i = 0; (accuracy->keys & (DECLARES_ULP_GROWTH | DECLARES_ABS_ERROR)) && i < PIECE;
+         i++) {
         double ulp = ulp_of(&screen->format, part->values[i]);
         part->bounds[i] = declared_ulps(accuracy, screen->inputs[i], ulp, screen->usual_ulps);
     }
@@ -256,7 +263,8 @@ static void judge_class(own_screen *screen, int key) {
     }
     /* The score leaves out the slack, so it does not order what passes by that alone. */
     for (int i = 0; i < SHOWN && of[0].passes && key / FLAGS % SIZES == BEYOND; i++) {
-        const own_value *given = fetched_own_value(&(double){input_read_at(screen, class->shown[i])});
+        const own_value *given =
+            fetched_own_value(&(double){input_read_at(screen, class->shown[i])});
         stands_for_all = stands_for_all && given && given->slack == 0;
     }
     for (int index = class->shown[FIRST]; !stands_for_all && index < class->shown[LAST]; index++) {

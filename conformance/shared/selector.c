@@ -21,6 +21,10 @@ static words names_after_the_operation(void) {
 static words names_of_operations(void) {
     words names = words_split("promote", ' ');
     add_operation_names(&names);
+    const char *own = getenv("DTCHECK_OWN_FUNCTION"); /* set by check_function in Python */
+    if (own) {
+        words_add(&names, own);
+    }
     return names;
 }
 

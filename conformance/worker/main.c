@@ -29,7 +29,8 @@ static void report_probing(void) {
 static own_reference *users_reference;
 
 /* The time that the reference takes is not the kernel's. */
-static dt_status ask_users_reference(const double *inputs, int64_t count, int32_t in_full, void *results, dt_error *error) {
+static dt_status ask_users_reference(const double *inputs, int64_t count, int32_t in_full,
+                                     void *results, dt_error *error) {
     dt_status status = users_reference(inputs, count, in_full, results, error);
     if (in_full) {
         send_progress(0, 1);

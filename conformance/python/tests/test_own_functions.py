@@ -1,10 +1,12 @@
 """`check_function` on elementwise functions: right kernels pass, and faults get their causes."""
 
+import doctest
 import functools
 import math
 import os
 import re
 import signal
+import threading
 
 import ml_dtypes
 import numpy as np
@@ -82,6 +84,13 @@ def test_a_right_kernel_passes_on_every_input_and_its_results_can_be_read(tmp_pa
     assert "fast_mish/bf16/values" in changes
     dtcheck("report", "--html", tmp_path / "page.html", tmp_path / "good.json")
     assert re.search(r"fast_mish.*<svg", (tmp_path / "page.html").read_text(), re.DOTALL)
+
+
+def test_the_example_of_the_manual(root):
+    page = (root / "docs/own-functions.md").read_text().replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(page, {}, "own-functions.md", None, 0)
+    failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    assert tried > 5 and not failed
 
 
 def test_max_ulp_is_that_of_a_plain_scan():
@@ -280,6 +289,41 @@ def test_the_reference_gets_only_the_domain():
     assert "outside the domain" in result.warnings[0]
 
 
+def test_in_process_takes_a_reference_that_cannot_be_copied():
+    lock, lengths = threading.Lock(), []
+
+    def reference(x):
+        with lock:
+            return np.tanh(x)
+
+    def kernel(x):
+        lengths.append(x.size)
+        return in_f32(np.tanh)(x)
+
+    assert api.check_function(kernel, reference=reference, dtypes=["f8e5m2"], in_process=True).ok
+    assert 130 in lengths
+
+
+def test_a_reference_that_fails_in_the_worker_is_an_error_and_no_verdict():
+    caller = os.getpid()
+
+    def reference(x):
+        assert os.getpid() == caller, "no licence here"
+        return np.tanh(x)
+
+    with pytest.raises(api.Error, match="the reference raised AssertionError: no licence here"):
+        api.check_function(in_f32(np.tanh), reference=reference, dtypes=["f8e5m2"])
+
+
+def test_a_known_failure(tmp_path):
+    known = tmp_path / "known.yaml"
+    known.write_text("known: [{select: squash/f8e5m2, cause: other_function, reason: new}]")
+    result = api.check_function(
+        in_f32(np.arctan), reference=np.tanh, dtypes=["f8e5m2"], name="Squash", known=known
+    )
+    assert result.ok and {case.status for case in result.cases} == {"known"}
+
+
 def addcmul(a, b, c, value):
     return a + value * b * c
 
@@ -328,3 +372,23 @@ def test_a_sweep_finds_the_one_wrong_input_and_counts_a_wrong_interval():
     assert case.wrong_count == 2 + last.view(np.uint32) - first.view(np.uint32)
     assert case.record["max_ulp_input"] == [lone] and abs(case.max_ulp - 40) <= 0.5
     assert "1 in [1234.56775, 1234.56775]" in case.explanation
+
+
+@nightly
+def test_a_sweep_to_bf16_allows_for_the_reference_and_for_nothing_else():
+    lone = F32(-1.2345678e-10)
+
+    def kernel(x):
+        return np.where(x == lone, 2 * x, np.expm1(x)).astype(BF16)
+
+    result = api.check_function(
+        kernel,
+        reference=naive_elu,
+        dtypes=["f32"],
+        result_dtype="bf16",
+        domain=(-(2.0**-32), -(2.0**-58)),
+        full=True,
+    )
+    assert causes(result).keys() == {"sweep"}
+    case = result["kernel/f32/sweep"]
+    assert case.wrong_count == 1 and case.record["max_ulp_input"] == [lone]

@@ -168,7 +168,9 @@ def check_elementwise(
     with scratch_folder() as folder:
         fields = {"formats": names.descriptions} if names.descriptions else {}
         gaps = write_cases(folder, name, reference, bool(settings.get("full")), fields)
-        run = Run(["--oracle", str(folder), *flags], [], kernels, {}, inline)
+        run = Run(
+            ["--oracle", str(folder), *flags], [], kernels, {"DTCHECK_OWN_FUNCTION": name}, inline
+        )
         try:
             found = make_result(run, lambda _: source)
         except Error as error:

@@ -21,7 +21,9 @@ _Callback = ctypes.CFUNCTYPE(c_int32, c_void_p, c_int64, c_int32, c_void_p, c_vo
 
 
 def _rows(address: int, count: int, width: int) -> Any:
-    return np.frombuffer((c_double * (count * width)).from_address(address)).reshape(count, width)
+    return np.ndarray(
+        (count, width), float, memoryview((c_double * (count * width)).from_address(address))
+    )
 
 
 def evaluate(reference: Reference, rows: Any, in_full: int) -> Any:

@@ -210,6 +210,19 @@ def test_nan_at_an_infinite_input_is_pinned_where_there_is_no_limit():
     assert causes(result)["values"] == "nan_lost"
 
 
+@nightly
+def test_inf_less_inf_has_no_limit():
+    def kernel(a, mask, b):
+        return np.where(np.isinf(a) & (a == b) & mask, 0, np.where(mask, a - b, a))
+
+    result = api.check_function(
+        lambda a, mask, b: kernel(a.astype(F32), mask, b.astype(F32)).astype(a.dtype),
+        reference=lambda a, mask, b: np.where(mask, a - b, a),
+        dtypes=["f8e5m2", "bool", "f8e5m2"],
+    )
+    assert causes(result)["values"] == "nan_lost" and result.cases[0].wrong_count == 2
+
+
 def test_a_threshold_that_is_one_f32_off_is_found():
     result = api.check_function(
         lambda x: np.where(x > np.nextafter(F32(0.7345678), F32(1)), x, F32(0)),
@@ -319,7 +332,7 @@ def test_a_known_failure(tmp_path):
     known = tmp_path / "known.yaml"
     known.write_text("known: [{select: squash/f8e5m2, cause: other_function, reason: new}]")
     result = api.check_function(
-        in_f32(np.arctan), reference=np.tanh, dtypes=["f8e5m2"], name="Squash", known=known
+        in_f32(np.cos), reference=np.tanh, dtypes=["f8e5m2"], name="Squash", known=known
     )
     assert result.ok and {case.status for case in result.cases} == {"known"}
 

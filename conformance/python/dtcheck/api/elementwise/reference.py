@@ -202,8 +202,8 @@ class Reference:
         there is none, and open where the values still grow."""
         estimates = []
         for turn, far in enumerate(FAR):
-            # Two infinite inputs take turns to be the larger, so inf - inf has no limit.
-            sizes = [far if (turn + at) % 2 else far**0.9 for at in range(len(columns))]
+            # Infinite inputs take turns to be the largest, so inf - inf has no limit.
+            sizes = far ** (1 - 0.03 * np.roll(np.arange(len(columns)), turn))
             pairs = zip(columns, sizes, strict=True)
             inputs = [np.where(np.isinf(x), np.copysign(size, x), x) for x, size in pairs]
             try:

@@ -89,13 +89,16 @@ def _narrow_index(output: Judged) -> Diagnosis | None:
 
 
 def _by_family(failed: Mapping[str, Call]) -> Diagnosis | None:
-    """Where normal inputs pass, the inputs that fail worst say what to look for."""
-    worst = max(failed.values(), key=lambda call: call.share)
+    """Where normal inputs pass, the families that fail say what to look for."""
     names = failed.keys() - {"equal", "small_terms"}  # which have small and shifted values too
     if "small" in names and names <= {"small", "wide_range", "dominant"}:
         text = "small inputs. Look at its epsilon, or for underflow."
         return Diagnosis("small_inputs", f"It is right on normal inputs, and wrong on {text}")
-    if "negative" in names and names <= {"negative", "cancellation"} and worst.family == "negative":
+    if (
+        "negative" in names
+        and names <= {"negative", "cancellation"}
+        and failed["negative"].share > 8
+    ):
         text = (
             "a whole argument is negative. Look for padding with 0, or a maximum that starts at 0."
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from dtcheck.api.composite.allowance import RELATIVE
 from dtcheck.api.composite.arguments import widen
 from dtcheck.api.composite.judging import Call
 from dtcheck.api.composite.precision import as_float64, rms
@@ -88,28 +89,36 @@ class Experiments:
             for place, indices in found.items()
         )
 
-    def _error_with_large_term_at(self, call: Call, share: float) -> float:
+    def _errors_with_large_term_at(self, call: Call, share: float) -> Array:
+        """In roundings of each element, or of a typical one if that is larger."""
         assert call.draw.target
         index, axis = call.draw.target
         x = call.inputs[index]
-        place = int(share * (x.shape[axis] - 1))
+        place = math.ceil(share * (x.shape[axis] - 1))
         inputs = replaced(call.inputs, index, np.roll(x, place, axis))
         expected, actual = self._expected(call, inputs), self._actual(call, inputs)
-        if expected is None or actual is None:
-            return math.nan
-        return rms(actual - expected) / max(rms(expected), 1e-300)
+        if expected is None or actual is None or expected.shape != actual.shape:
+            return np.array(np.nan)
+        size = np.maximum(np.abs(expected), rms(expected) / 4) * self._subject.precision.rounding
+        return np.asarray(np.abs(actual - expected) / size)
 
     def depends_on_order(self, call: Call) -> bool:
-        """Whether the error of a call of small_terms goes when its large term comes last."""
-        return self._error_with_large_term_at(call, 1) < self._error_with_large_term_at(call, 0) / 2
+        """Whether the error of a call of small_terms follows its large term, and goes when that
+        comes last."""
+        first, early, last = (self._errors_with_large_term_at(call, at) for at in (0, 1 / 16, 1))
+        if not np.isfinite(last).all() or rms(early) < rms(first) / 2.5:
+            return False
+        # Where the small terms add up to much, a narrow sum loses them in any order.
+        before, after = (np.count_nonzero(each > RELATIVE) for each in (first, last))
+        return rms(last) < rms(first) / 2 or bool(before >= 16 and after < before / 2)
 
     def loses_small_terms(self, call: Call, normal: Call) -> bool:
-        """The error of a narrow sum also follows its large term, and is one of roundings."""
+        """The error of a narrow sum is also no more than a rounding for each term."""
         assert call.draw.target
         index, axis = call.draw.target
         rounding, terms = self._subject.precision.rounding, call.inputs[index].shape[axis]
         usual = normal.outputs[call.worst]
         if rms(usual.error) > 2 * terms**0.5 * rounding * rms(usual.expected):
             return False
-        first, early = (self._error_with_large_term_at(call, share) for share in (0, 1 / 8))
-        return first < 2 * terms * rounding and early > first / 2 and self.depends_on_order(call)
+        within = rms(self._errors_with_large_term_at(call, 0)) < 2 * terms
+        return within and self.depends_on_order(call)

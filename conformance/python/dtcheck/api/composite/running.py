@@ -199,7 +199,9 @@ class Check:
                 and not (self._large and rounds >= 8 and new.plainly_visible)
                 for new, old in pairs
             )
-            if (result.share <= 0.5 and not first) or (settled and rounds >= ROUGH_ROUNDS):
+            # A failure of small_terms is the evidence for a cause, so it is always decided.
+            rough = settled and not (for_sums and 1 < result.share <= ROUGH_MARGIN)
+            if (result.share <= 0.5 and not first) or (rough and rounds >= ROUGH_ROUNDS):
                 break
         if for_sums and result.failed and not self.experiments.depends_on_order(result):
             return judged(with_noise=True)

@@ -5,12 +5,14 @@ import ctypes.util
 import dataclasses
 import enum
 import functools
-import importlib
+import importlib.util
 import math
 import os
 import subprocess
 import sys
+import sysconfig
 import threading
+import xml.sax.saxutils
 
 import numpy as np
 import pytest
@@ -74,6 +76,7 @@ def test_every_kind_of_callable_gives_what_it_gives_here(monkeypatch):
         "method": Scaler(5).negated,
         "ufunc": np.sqrt,
         "vectorized": lambda x, f=np.frompyfunc(math.erf, 1, 1): f(x).astype(float),  # noqa: B008
+        "submodule": lambda x: np.array([len(xml.sax.saxutils.escape("<")) for _ in x]),
         "cached": lambda x: x * factorial(3),
         "by name": lambda x: globals()["shifted"](x),
         "C library": lambda x: np.array([libm.sqrtf(each) for each in x]),
@@ -166,6 +169,41 @@ def test_a_worker_has_the_present_folder_path_and_environment(modules, tmp_path,
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINE", "6")
     assert call(kernel) == [5, 6, 1, 1]
+
+
+EXTENSION = """
+#include <Python.h>
+int scale(void) { return %d; }
+static PyObject *get(PyObject *module, PyObject *none) { return PyLong_FromLong(scale()); }
+static PyMethodDef methods[] = {{"scale", get, METH_NOARGS}, {0}};
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, "mine_c", NULL, -1, methods};
+PyMODINIT_FUNC PyInit_mine_c(void) { return PyModule_Create(&module); }
+"""
+
+
+@pytest.mark.nightly  # it needs Python's headers
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_compiled_code_is_loaded_again_unless_it_was_rebuilt(modules, tmp_path):
+    def build(scale):
+        flags = ["-shared", "-fPIC", "-xc", "-", "-I", sysconfig.get_path("include")]
+        subprocess.run(["cc", *flags, "-o", file], input=EXTENSION % scale, text=True, check=True)
+
+    file = tmp_path / "mine_c.so"
+    build(3)
+    extension = importlib.util.module_from_spec(
+        importlib.util.spec_from_file_location("mine_c", file)
+    )
+    scale, library = extension.scale, ctypes.CDLL(file)
+    kernels = [
+        lambda x: x * scale(),
+        lambda x: x * extension.scale(),
+        lambda x: x * library.scale(),
+    ]
+    assert [call(kernel) for kernel in kernels] == [[3, 12]] * 3
+    build(4)
+    for kernel in kernels:
+        with pytest.raises(dtcheck.Error, match="has been replaced"):
+            call(kernel)
 
 
 def test_a_breakpoint_points_to_in_process(monkeypatch):

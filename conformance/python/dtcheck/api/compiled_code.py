@@ -36,7 +36,7 @@ def reduce(value: Any) -> tuple[Any, ...] | None:
     kind = type(value)
     if issubclass(kind, ctypes.CDLL):
         functions = {k: v for k, v in vars(value).items() if isinstance(v, _FUNCTION_POINTER)}
-        return _load_library, (kind, _unchanged(value._name), functions)
+        return _load_library, (kind, _unchanged(value._name and os.fspath(value._name)), functions)
     if issubclass(kind, _FUNCTION_POINTER):
         return _reduce_c_function(value)
     if issubclass(kind, type):
@@ -46,6 +46,8 @@ def reduce(value: Any) -> tuple[Any, ...] | None:
     if kind is np.ufunc and value.__name__.endswith(" (vectorized)"):
         (function,) = filter(callable, gc.get_referents(value))  # it has no other way to it
         return np.frompyfunc, (function, value.nin, value.nout)
+    if kind.__module__ == "torch._ops" and kind.__name__ in ("OpOverload", "OpOverloadPacket"):
+        return _find_operator, (str(value), sys.modules["torch"].ops.loaded_libraries)
     if kind is ModuleType:
         return _reduce_extension(value)
     if kind.__module__.startswith("triton.runtime") and not ownership.library_name(value):
@@ -121,6 +123,14 @@ def _reduce_torch_compiled(wrapper: FunctionType) -> tuple[Any, ...] | None:
     decorator = inspect.getclosurevars(wrapper).nonlocals.get("self")
     function = getattr(wrapper, "_torchdynamo_orig_callable", None)
     return (operator.call, (decorator, function)) if decorator and function else None
+
+
+def _find_operator(name: str, files: set[str]) -> Any:
+    import torch
+
+    for file in files:
+        torch.ops.load_library(file)
+    return operator.attrgetter(name)(torch.ops)
 
 
 def _outline(code: CodeType) -> tuple[Any, ...]:

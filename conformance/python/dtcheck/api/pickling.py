@@ -139,6 +139,9 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self._reduce_module(value)
         if kind is CodeType:  # cloudpickle would drop the name of its file
             return marshal.loads, (marshal.dumps(value),)
+        if (kind.__module__, kind.__name__) == ("torch", "Tensor") and _is_newer(value.dtype):
+            carrier = getattr(sys.modules["torch"], f"int{8 * value.element_size()}")
+            return kind.view, (value.detach().view(carrier), value.dtype)
         if kind in _LOCKS:
             return _LOCKS[kind], ()
         if isinstance(value, type):
@@ -173,7 +176,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         is_registered = sys.modules.get(name) is module
         if not ownership.is_own(namespace):
             self._note_library(name)
-            return NotImplemented
+            return (importlib.import_module, (name,)) if is_registered else NotImplemented
         self._whole[id(namespace)] = namespace
         if is_registered and name != "__main__":
             return _register, (self._home(namespace), name)
@@ -203,10 +206,17 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return make, (code, _Call(vars, self._home(namespace)), *rest), *state
 
 
+def _is_newer(dtype: Any) -> bool:
+    """PyTorch pickles a tensor of these, but cannot load it."""
+    names = ("float8", "float4", "uint16", "uint32", "uint64", "complex32")
+    return str(dtype).removeprefix("torch.").startswith(names)
+
+
 def _is_pickled_by_own_name(value: Any) -> bool:
     """The worker would look it up in the module's file."""
+    kind: Any = type(value)
     return (
-        type(value).__reduce__ is not object.__reduce__
+        kind.__reduce__ is not object.__reduce__
         and ownership.is_own_module(getattr(value, "__module__", None))
         and isinstance(value.__reduce_ex__(pickle.HIGHEST_PROTOCOL), str)
     )
@@ -216,12 +226,14 @@ def _may_be_patched(module: ModuleType, name: str) -> bool:
     value = vars(module)[name]
     if name.startswith("__") or isinstance(value, type):
         return False
+    if type(value) is ModuleType:  # a package has a submodule only once that is imported
+        return sys.modules.get(value.__name__) is value
     if callable(value):
         is_mock = type(value).__module__ == "unittest.mock"
         return is_mock or ownership.is_own_object(value) or bool(ownership.library_name(value))
     if ownership.is_core(module.__name__) or name.startswith("_"):
         return False
-    return type(value) in (bool, int, float, str) or isinstance(value, ModuleType)
+    return type(value) in (bool, int, float, str)
 
 
 def dump(value: Any) -> Pickler:

@@ -1,5 +1,6 @@
 """Checks of arrays="torch". test_libraries.py runs this with an interpreter that has PyTorch."""
 
+from pathlib import Path
 from unittest import mock
 
 import ml_dtypes
@@ -97,6 +98,8 @@ def registered(x: torch.Tensor) -> torch.Tensor:
 
 
 torch.ones(2000, 2000) @ torch.ones(2000, 2000)  # the caller's OpenMP threads have started
+page = Path(__file__).parents[4] / "docs/python-kernels.md"
+exec(page.read_text().partition("```python")[2].partition("```")[0])
 both_modes(in_process=False)
 both_modes(in_process=True)
 
@@ -118,13 +121,16 @@ assert causes("abs/f32/values", abs=lambda x: x.abs() * torch.ones(x.shape)) == 
 torch.set_default_dtype(torch.float32)
 assert causes("abs/f32/values", abs=lambda x: x.abs() * torch.ones(x.shape)) == ["passed"]
 
-for compiled in (
+MINUS_ONE = torch.nn.Parameter(torch.tensor(-1.0).to(torch.float8_e4m3fn))
+for kernel in (
+    torch.ops.aten.neg.default,
+    lambda x: x * MINUS_ONE.to(x.dtype),
     torch.compile(lambda x: -x, backend="eager"),
     torch.compile(Negate(), backend="eager"),
     torch.no_grad()(Negate().forward),
 ):
-    compiled(torch.ones(2))
-    assert causes("negative/bf16/values", negative=compiled) == ["passed"]
+    kernel(torch.ones(2))
+    assert causes("negative/bf16/values", negative=kernel) == ["passed"]
 
 for kernel in (registered, lambda x: torch.ops.mine.negative(x)):
     assert "in_process=True" in refusal("negative/f32/values", negative=kernel, arrays="torch")

@@ -58,7 +58,7 @@ def main() -> int:
                     print(json.dumps(asdict(done)), file=log)
         runs.append(done)
         print(
-            f"{'ok' if done.right else 'WRONG':6}{done.name:46}{dtype:5}{done.verdict:8}"
+            f"{'ok' if done.right else 'WRONG':6}{done.name:50}{dtype:5}{done.verdict:8}"
             f"allclose {'passed' if done.allclose else 'failed'} {done.seconds:5.1f} s",
             *done.causes,
             flush=True,

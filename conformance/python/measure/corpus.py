@@ -7,7 +7,9 @@ from measure.subject import Subject
 
 MODULES = {
     "numpy": ["tiled_products", "tiled_rows"],
-    "torch": ["torch_kernels"],
+    "torch": ["torch_kernels", "torch_layers"],
+    "jax": ["jax_kernels"],
+    "triton": ["triton_kernels"],
 }
 
 

@@ -6,6 +6,7 @@ example: python -m measure --library numpy --verbose 'flash_*'
 import argparse
 import json
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from fnmatch import fnmatch
 from pathlib import Path
@@ -15,7 +16,7 @@ from measure.page import page
 from measure.running import Run, run, score, totals
 
 
-def arguments() -> argparse.Namespace:
+def arguments(words: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "python -m measure", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -28,11 +29,11 @@ def arguments() -> argparse.Namespace:
     add("--log", type=Path, help="appends each run to this file, and does not repeat those in it")
     add("--page", type=Path, help="writes all runs, those in the log too, as Markdown")
     add("--verbose", action="store_true", help="prints dtcheck's result where it is wrong")
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
-def main() -> int:
-    options = arguments()
+def main(words: Sequence[str] | None = None) -> int:
+    options = arguments(words)
     lines = options.log.read_text().splitlines() if options.log and options.log.exists() else []
     logged = {(r.name, r.dtype, r.seed): r for r in (Run(**json.loads(line)) for line in lines)}
     selected = [

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from dtcheck.api.composite.arguments import Argument, widen
+from dtcheck.api.composite.arguments import Argument, Random, widen
 from dtcheck.api.composite.noise import rounding_noise
 from dtcheck.api.composite.precision import MASKED, Precision, rms
 from dtcheck.api.composite.reference import Outputs, Reference, joined, replaced
@@ -224,30 +224,40 @@ def has_telling_noise(arguments: Sequence[Argument], reference: Reference, seed:
     ) and all(dtype != np.float32 for dtype in reference.dtypes)
 
 
+def _jumps(
+    arguments: Sequence[Argument], reference: Reference, inputs: Sequence[Array], random: Random
+) -> bool:
+    outputs = reference.attempt(inputs) or []
+    changes = {
+        index: inputs[index] * random.uniform(-1, 1, argument.shape) / 64
+        for index, argument in enumerate(arguments)
+        if argument.varies
+    }
+    sides = (
+        [np.asarray(x + sign * changes[at]) if at in changes else x for at, x in enumerate(inputs)]
+        for sign in (1, -1)
+    )
+    up, down = (reference.attempt(side, like=outputs) or [] for side in sides)
+    for y, a, b in zip(outputs, up, down, strict=False):
+        # A jump is on one side only. A kink is too, but is no larger than the usual change.
+        bend = np.abs(a + b - 2 * y)
+        usual = rms(np.minimum(np.abs(a - y), np.abs(b - y)))
+        least = np.clip(12 * usual, rms(y) / 8, rms(y) / 2)
+        if ((bend > least) & (bend > np.abs(a - b) / 2) & np.isfinite(bend)).any():
+            return True
+    return False
+
+
 def selects(arguments: Sequence[Argument], reference: Reference, seed: int) -> bool:
     """Whether small changes make a result jump by much of its size."""
-    inputs, random = _inputs(arguments, seed), np.random.default_rng([seed, 1])
-    outputs = reference(inputs)
-    for _ in range(2 if joined(outputs).size > 4096 else 8):
-        changes = [
-            x * random.uniform(-1, 1, x.shape) / 64 if argument.varies else None
-            for x, argument in zip(inputs, arguments, strict=True)
-        ]
-        up, down = (
-            reference.attempt(
-                [
-                    x if d is None else np.asarray(x + sign * d)
-                    for x, d in zip(inputs, changes, strict=True)
-                ],
-                like=outputs,
-            )
-            or []
-            for sign in (1, -1)
-        )
-        for y, a, b in zip(outputs, up, down, strict=False):
-            bend = np.abs(a + b - 2 * y)
-            if ((bend > rms(y) / 2) & (bend > np.abs(a - b) / 2) & np.isfinite(bend)).any():
-                return True
+    random = np.random.default_rng([seed, 1])
+    # Large scores give all the weight to the first choice, which hides a change of the second.
+    softened = [at for at, x in enumerate(arguments) if x.saturates and not x.bounded]
+    for _ in range(1 if sum(x.size for x in arguments) > 1 << 16 else 6):
+        inputs = [widen(argument.draw(random), argument) for argument in arguments]
+        softer = (replaced(inputs, index, inputs[index] / 8) for index in softened)
+        if any(_jumps(arguments, reference, each, random) for each in (inputs, *softer)):
+            return True
     return False
 
 

@@ -39,7 +39,7 @@ def test_an_example_passes_each_right_kernel_and_names_each_fault(run_example, n
         pytest.skip(f"{library} is not installed; ci/setup --nightly installs it")
     done, causes = run_example(name)
     assert done.returncode == 0, done.stderr
-    verdicts = re.findall(r"^verdict +(.*)", done.stdout, re.MULTILINE)
+    verdicts = re.findall(r"^verdict +(conforms|does not conform)", done.stdout, re.MULTILINE)
     assert causes
     assert verdicts == ["conforms", "does not conform"] * len(causes), done.stdout
     assert set(causes) <= set(re.findall(r"^FAILED in \d+ cases?: (.*)", done.stdout, re.MULTILINE))

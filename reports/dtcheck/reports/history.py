@@ -21,7 +21,16 @@ WAIT_SECONDS = 600  # for another job's transaction
 
 # A digest must stay what release 0.1.0 made it, so these are stored only when they are set. A case
 # leaves out all of its empty fields.
-LATER_FIELDS = ("formats", "warnings", "partial_pack", "strict", "unchecked", "problem", "message")
+LATER_FIELDS = (
+    "formats",
+    "no_command",
+    "warnings",
+    "partial_pack",
+    "strict",
+    "unchecked",
+    "problem",
+    "message",
+)
 
 Item = TypeVar("Item", Case, Kernel)
 Bodies = dict[bytes, bytes]  # compressed parts, by digest

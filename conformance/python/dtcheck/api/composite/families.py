@@ -83,10 +83,14 @@ class Families:
         yield Draw("1% of the inputs 16 times larger", patterns, extreme=True)
         for index in self._free:
             x = self._normal(index)
-            # exp(100) overflows f32. 320 squared overflows f16, which a norm has to avoid.
-            value = 320 if self._arguments[index].saturates else 100
-            x.flat[self._random.integers(x.size)] = value
-            yield Draw(f"one element of argument {index} at {value}", {index: x}, extreme=True)
+            if self._arguments[index].saturates:
+                x.flat[self._random.integers(x.size)] = 320  # its square overflows f16
+                text = f"one element of argument {index} at 320"
+            else:
+                places = self._random.integers(x.size, size=min(32, 2 + x.size // 256))
+                x.flat[places] = np.resize([-100, 100], places.size)  # exp(100) overflows f32
+                text = f"a few elements of argument {index} at 100 and -100"
+            yield Draw(text, {index: x}, extreme=True)
 
     def cancellation(self) -> Iterator[Draw]:
         for index in self._free:

@@ -9,6 +9,7 @@
 #include "random_words.h"
 #include "vectorised.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { STRETCH = 16 * LONGEST_SPAN, PIECE = 1 << 13, BATCH = 1 << 14 };
@@ -34,7 +35,7 @@ typedef struct result_format {
 
 typedef struct piece {
     double values[PIECE], doubts[PIECE], results[PIECE], bounds[PIECE]; /* the last in ulps */
-    int64_t keys[PIECE];
+    int32_t keys[PIECE];
     double scores[PIECE], ulps[PIECE];
 } piece;
 
@@ -43,7 +44,8 @@ struct own_screen {
     dt_dtype dtype; /* of the results */
     result_format format;
     double usual_ulps;
-    uint32_t first; /* the bits of the stretch's first input */
+    bool was_in_doubt; /* the last stretch, and so most likely the next */
+    uint32_t first;    /* the bits of the stretch's first input */
     uint32_t results[STRETCH];
     uint16_t class_at[STRETCH];
     result_class classes[CLASSES];
@@ -101,11 +103,15 @@ INLINE bool is_doubtful(double doubt, double ulp) {
     return doubt > ulp * 0x1p-14;
 }
 
-/* This and its callers have no branch, so that they are vectorised. */
-INLINE int64_t kind_of(const result_format *format, double x) {
+/* The loop has no branch and counts in doubles, so that it is vectorised. */
+INLINE double one_if(bool condition) {
+    return condition ? 1 : 0;
+}
+
+INLINE double kind_of(const result_format *format, double x) {
     double size = fabs(x);
-    return (int64_t)(size <= INFINITY) + (size < INFINITY) + (size <= format->largest) +
-           (size < format->largest) + (size < format->least_normal) + (size == 0);
+    return one_if(size <= INFINITY) + one_if(size < INFINITY) + one_if(size <= format->largest) +
+           one_if(size < format->largest) + one_if(size < format->least_normal) + one_if(size == 0);
 }
 
 INLINE int64_t bits_of(double value) {
@@ -129,13 +135,15 @@ INLINE int classify_piece_loop(const result_format *given, const uint32_t *restr
         double value = part->values[i], result = part->results[i], doubt = part->doubts[i];
         double ulp = ulp_of(&format, value), gap = fabs(result - value) - doubt;
         double ulps = gap < 0 ? 0 : gap / ulp, bound = part->bounds[i];
-        int64_t size = (int64_t) !(ulps <= 0) + !(ulps < 0.5) + 2 * !(ulps <= 0.5) + !(ulps < 1) +
-                       (!(ulps < 1) & !(ulps <= bound)) + ((ulps == 0.5) & words[i]);
-        int64_t flags = (bits_of(value) < 0) * NEGATIVE_VALUE +
-                        (bits_of(result) < 0) * NEGATIVE_RESULT + (result > value) * ABOVE +
-                        is_doubtful(doubt, ulp) * DOUBTFUL;
-        int64_t kind = doubt == INFINITY ? OPEN : kind_of(&format, value);
-        part->keys[i] = ((kind * KINDS + kind_of(&format, result)) * SIZES + size) * FLAGS + flags;
+        double size = BEYOND - one_if(ulps <= (bound >= 1 ? bound : 1 - DBL_EPSILON / 2)) -
+                      one_if(ulps < 1) - 2 * one_if(ulps <= 0.5) - one_if(ulps < 0.5) -
+                      one_if(ulps <= 0) + one_if(ulps == 0.5) * (int32_t)(words[i] & 1);
+        double flags = one_if(copysign(1, value) < 0) * NEGATIVE_VALUE +
+                       one_if(copysign(1, result) < 0) * NEGATIVE_RESULT +
+                       one_if(result > value) * ABOVE + one_if(is_doubtful(doubt, ulp)) * DOUBTFUL;
+        double kind = doubt == INFINITY ? OPEN : kind_of(&format, value);
+        part->keys[i] =
+            (int32_t)(((kind * KINDS + kind_of(&format, result)) * SIZES + size) * FLAGS + flags);
         /* Whether a result may overflow goes by the size of the value. */
         part->scores[i] =
             fabs(result) < INFINITY ? ulps / bound : fabs(value) + doubt + bound * ulp;
@@ -179,7 +187,7 @@ static void class_piece(own_screen *screen, int start, bool with_doubts) {
     }
     classify_piece(&screen->format, words, part);
     for (int i = 0; i < PIECE; i++) {
-        add_member(screen, start + i, (int)part->keys[i], part->scores[i], part->ulps[i]);
+        add_member(screen, start + i, part->keys[i], part->scores[i], part->ulps[i]);
     }
 }
 
@@ -306,8 +314,10 @@ void screen_own_span(own_screen *screen, span inputs, const void *results) {
         return;
     }
     /* Finding the reference's own error takes many times as long as its values do. */
-    class_stretch(screen, false);
-    if (choose_members(screen)) {
+    const bool with_doubts = screen->was_in_doubt;
+    class_stretch(screen, with_doubts);
+    screen->was_in_doubt = choose_members(screen);
+    if (screen->was_in_doubt && !with_doubts) {
         class_stretch(screen, true);
         choose_members(screen);
     }

@@ -2,6 +2,7 @@
 
 #include "described_formats.h"
 #include "element.h"
+#include "expected_values.h"
 #include "fatal.h"
 #include "redescribe.h"
 #include "result_dtype.h"
@@ -17,6 +18,7 @@ typedef struct bias_search {
     const rule_config *config;
     method_faults *faults;
     dt_description right; /* of the format in question */
+    int e8m0_rounding;
     dt_description best;
     int64_t best_lead; /* of the results that follow it over those that do not */
 } bias_search;
@@ -55,7 +57,7 @@ static bool follows(dt_dtype dtype, const void *actual, const void *given, const
 }
 
 static void compare_output(const bias_search *search, element_ref at, const void *outputs,
-                           int64_t start, bool names, support *count) {
+                           const void *right, int64_t start, bool names, support *count) {
     const expectation *stored = &at.call->expected[at.output];
     const dt_dtype dtype = dtype_at(at);
     const mark_set open = open_marks(search->config);
@@ -63,7 +65,7 @@ static void compare_output(const bias_search *search, element_ref at, const void
         const int64_t place = start + place_in_call(at);
         const method_fault known = search->faults->at[place];
         const void *given = element_at(outputs, dtype, at.index);
-        const void *expected = element_at(stored->values, dtype, at.index);
+        const void *expected = element_at(right, dtype, at.index);
         if (known > UNNAMED || (stored->marks && (stored->marks[at.index] & open)) ||
             same_element(dtype, given, expected, false)) {
             continue;
@@ -79,18 +81,23 @@ static void compare_output(const bias_search *search, element_ref at, const void
 
 static void compare_call(const bias_search *search, const dt_description *tried, test_call *call,
                          int64_t start, bool names, support *count) {
+    const expected_values right = expected_under(call, search->config);
+    /* As there, these two only widen a bound. */
+    dt_rules rules = search->config->rules;
+    rules.value[DT_RULE_ACCUMULATE] = DT_ACCUMULATE_WIDE;
+    rules.value[DT_RULE_ACCUMULATOR] = DT_ACCUMULATOR_EXACT;
+    rules.value[DT_RULE_E8M0_ROUNDING] = (uint8_t)search->e8m0_rounding;
     dt_call args = call->args;
     const int outputs = operation_of(call)->outputs;
     for (int i = 0; i < outputs; i++) {
         args.out[i].data = allocate(bytes_of(&args.out[i]) + 1, 1);
     }
-    bool computed =
-        dt_redescribe(tried) && dt_compute(&args, &search->config->rules, NULL) == DT_OK;
+    bool computed = right.of[0] && dt_redescribe(tried) && dt_compute(&args, &rules, NULL) == DT_OK;
     /* Results are compared as codes, and classed as the format that was tried has them. */
     for (int i = 0; i < outputs; i++) {
         if (computed) {
-            compare_output(search, (element_ref){call, i, 0}, args.out[i].data, start, names,
-                           count);
+            compare_output(search, (element_ref){call, i, 0}, args.out[i].data, right.of[i], start,
+                           names, count);
         }
         free(args.out[i].data);
     }
@@ -103,7 +110,13 @@ static support compare_format(const bias_search *search, const dt_description *t
     int64_t start = 0;
     for (size_t i = 0; i < search->list->count; i++) {
         test_call *call = search->list->items[i];
-        if (count_places_of_call(call) && call->args.out[0].dtype == call->expected[0].dtype) {
+        /* A large product is too slow to compute again, and goes with the small ones. */
+        if (call->enlargement) {
+            for (int64_t at = 0, end = names ? count_places_of_call(call) : 0; at < end; at++) {
+                name_place(search->faults, start + at, WRONG_BIAS);
+            }
+        } else if (count_places_of_call(call) &&
+                   call->args.out[0].dtype == call->expected[0].dtype) {
             compare_call(search, tried, call, start, names, &count);
         }
         if (!names && count.contrary > count.following + ENOUGH_AGAINST) {
@@ -166,10 +179,18 @@ void find_bias_fault(const call_list *list, const rule_config *config, method_fa
     const dt_call *first = &list->items[0]->args;
     bias_search found = {0};
     for (dt_dtype dtype = DT_NO_DTYPE; (dtype = next_described(first, dtype));) {
-        bias_search search = {list, config, faults, *dt_description_of(dtype),
-                              .best_lead = found.best_lead};
-        try_formats(&search);
-        found = search.best_lead > found.best_lead ? search : found;
+        /* That choice was fitted to results that are a step off, so any value may be the true one.
+         */
+        const int fitted = config->rules.value[DT_RULE_E8M0_ROUNDING];
+        for (int value = 0; value < dt_rule_of(DT_RULE_E8M0_ROUNDING)->value_count; value++) {
+            bias_search search = {list,   config,
+                                  faults, *dt_description_of(dtype),
+                                  value,  .best_lead = found.best_lead};
+            if (value == fitted || dt_is(first->out[0].dtype, DT_KIND_SCALE)) {
+                try_formats(&search);
+            }
+            found = search.best_lead > found.best_lead ? search : found;
+        }
     }
     if (found.best_lead) {
         compare_format(&found, &found.best, true);

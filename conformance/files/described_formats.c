@@ -209,7 +209,7 @@ dt_status formats_adopt(const node *list, dt_error *error) {
         return fail_at(list, error, "formats is a list; start each with a dash, as in - " EXAMPLE);
     }
     dt_status status = DT_OK;
-    for (size_t i = 0; i < node_count(list, NODE_LIST) && status == DT_OK; i++) {
+    for (size_t i = 0; list && i < list->count && status == DT_OK; i++) {
         status = describe_entry(list, i, error);
     }
     if (first_described()) {

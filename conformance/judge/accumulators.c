@@ -191,14 +191,26 @@ static bool tf32_can_give(element_ref at, double actual, const dt_rules *rules) 
                             : fmax(by_sign[0].total.high, by_sign[1].total.high) + error > FLT_MAX;
 }
 
+/* The long sums of a described format can pass its range, while a narrow running sum stops growing
+ * before it. The largest value is left to `f8_overflow`, or else shows that the sum saturates. */
+static bool may_stall_below_overflow(element_ref at) {
+    const dt_dtype dtype = at.call->expected[0].dtype;
+    const int kind = operation_of(at.call)->accuracy.kind;
+    return dt_is_described(dt_builtin_twin(dtype)) &&
+           (kind == DT_ACCURACY_SUM || kind == DT_ACCURACY_MEAN) &&
+           (dt_is(dtype, DT_KIND_SMALL_FLOAT) ||
+            !(classify(dtype_at(at), actual_at(at)) & IS_EXTREME));
+}
+
 bool narrow_can_miss_overflow(element_ref at, const void *expected, const rule_config *config) {
     dt_dtype dtype = at.call->expected[0].dtype;
+    const bool may_stall = may_stall_below_overflow(at);
     if (config->rules.value[DT_RULE_ACCUMULATE] != DT_ACCUMULATE_NARROW ||
-        at.call->args.op != DT_OP_MATMUL || !dt_is(dtype, DT_FLOATS) || !is_narrow(dtype) ||
-        !(classify(dtype_at(at), expected) & (IS_NAN | IS_INF))) {
+        !(at.call->args.op == DT_OP_MATMUL || may_stall) || !dt_is(dtype, DT_FLOATS) ||
+        !is_narrow(dtype) || !(classify(dtype_at(at), expected) & (IS_NAN | IS_INF))) {
         return false;
     }
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < dt_value_count(at.call->args.op); i++) {
         terms factors = terms_of(at, i);
         for (int64_t k = 0; k < factors.count; k++) {
             if (!isfinite(term_value(&factors, k, 0))) {
@@ -208,7 +220,8 @@ bool narrow_can_miss_overflow(element_ref at, const void *expected, const rule_c
     }
     number_grid grid = grid_of(dtype, dt_format_of(dtype)->mantissa_bits + 1, &config->rules);
     const sorted_terms sorted = sort_terms(at, &grid, false);
-    return sorted.by_sign[0].count && sorted.by_sign[1].count && accumulator_can_give(at, config);
+    return (may_stall || (sorted.by_sign[0].count && sorted.by_sign[1].count)) &&
+           accumulator_can_give(at, config);
 }
 
 bool accumulator_can_give(element_ref at, const rule_config *config) {

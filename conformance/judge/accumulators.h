@@ -11,7 +11,7 @@ bool accumulator_can_give(element_ref at, const rule_config *config);
 
 /* Whether a product that overflows has finite terms of both signs, and a narrow accumulator can
  * give its actual value. Such an accumulator may overflow the other way first, or lose enough not
- * to. */
+ * to. In a described format the same goes for a sum, and for terms of one sign. */
 bool narrow_can_miss_overflow(element_ref at, const void *expected, const rule_config *config);
 
 #endif

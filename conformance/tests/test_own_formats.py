@@ -129,6 +129,14 @@ def test_profiles_and_known_lists_name_them(results, faulty, written, tmp_path):
     assert by_id(run) == {"cast/f32/chip8/values": "declared", "cast/f32/e5m6/values": "known"}
 
 
+def test_a_narrow_sum_may_stall_below_its_overflow(results, written):
+    fields = ODD_FORMATS["up4"]
+    flags = ["--formats", written("f.yaml", f"formats: [{{name: up4, {fields}}}]")]
+    flags += ["--backend", "reference", "--option", "accumulate=narrow", "sum/up4/values"]
+    assert results(*flags, status=1)["cases"][0]["cause"] == "accumulate=narrow"
+    results(*flags, "--profile", written("p.yaml", "- {accumulate: narrow}"))
+
+
 def test_a_stored_description_must_agree(dtcheck, refusal, own_pack, written, tmp_path):
     other = written("other.yaml", FORMATS.replace("bias: 11", "bias: 10"))
     assert "chip8 is already described" in refusal("run", "--formats", other, "--oracle", own_pack)

@@ -74,7 +74,7 @@ static uint32_t random_word(void) {
 /* Every other element has few bits set, and so is near zero, a tie or a special value. */
 static void fill_codes(const dt_view *view) {
     const dt_format *format = dt_format_of(view->dtype);
-    for (int64_t i = 0; i < dt_view_count(view); i++) {
+    for (int64_t i = 0; format->bits > 0 && i < dt_view_count(view); i++) {
         uint64_t code = (uint64_t)random_word() << 32 | random_word();
         code &= i % 2 ? code >> 7 & code >> 17 : code;
         code = (i % 4 == 3 ? ~code : code) & UINT64_MAX >> (64 - format->bits);

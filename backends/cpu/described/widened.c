@@ -137,12 +137,14 @@ static dt_status allocate_like(dt_view *view, void **memory, dt_error *error) {
 }
 
 dt_status cpu_run_widened(const dt_call *call, cpu_call_hook *run, dt_error *error) {
-    dt_call wide;
+    dt_call wide = {0};
     void *inputs[DT_MAX_INPUTS] = {0}, *results = NULL;
     dt_status status = widen_dtypes(call, &wide, error);
     for (int input = 0; status == DT_OK && input < dt_operation_of(call->op)->inputs; input++) {
-        if (is_widened(call, input) &&
-            (status = allocate_like(&wide.in[input], &inputs[input], error)) == DT_OK) {
+        if (is_widened(call, input)) {
+            status = allocate_like(&wide.in[input], &inputs[input], error);
+        }
+        if (inputs[input]) {
             widen_input(call, &call->in[input], inputs[input]);
         }
     }
@@ -151,7 +153,7 @@ dt_status cpu_run_widened(const dt_call *call, cpu_call_hook *run, dt_error *err
         status = allocate_like(&wide.out[0], &results, error);
     }
     status = status == DT_OK ? run(&wide, error) : status;
-    if (status == DT_OK && result) {
+    if (status == DT_OK && results) {
         cpu_encode_described(result, results, call->op == DT_OP_SATURATE_CAST, &call->out[0]);
     }
     for (int input = 0; input < DT_MAX_INPUTS; input++) {

@@ -85,7 +85,9 @@ static size_t count_wrong(const odds_list *all) {
 
 void add_cast_odds_class(const call_list *list, const rule_config *given, const rule_faults *rules,
                          char **cause, outcome *result) {
-    if (list->items[0]->args.op != DT_OP_CAST_STOCHASTIC) {
+    /* Under another bias a result is a neighbour only by chance, so its counts mean nothing. */
+    if (list->items[0]->args.op != DT_OP_CAST_STOCHASTIC ||
+        (*cause && strstr(*cause, "wrong_bias"))) {
         return;
     }
     rule_config config = rules->count ? rules->items[rules->count - 1].config : *given;

@@ -107,6 +107,13 @@ def supervise(client: socket.socket, descriptors: list[int]) -> None:
     client.sendall(b"%d" % os.waitstatus_to_exitcode(status))
 
 
+def reap(*_: object) -> None:
+    """Unlike SIG_IGN, this counts the workers' CPU time as the caller's."""
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
 def serve(requests: socket.socket) -> NoReturn:
     """A request has modules to import, or a client's socket and then its open files."""
     while True:
@@ -117,7 +124,7 @@ def serve(requests: socket.socket) -> NoReturn:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # an import may wait for a program
             preload(*marshal.loads(request))
             continue
-        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        signal.signal(signal.SIGCHLD, reap)
         if os.fork() == 0:
             try:
                 requests.close()

@@ -56,7 +56,9 @@ def compare(dtcheck, run, build, backends, folder, planted):
         elif any(part.startswith(BY_EXPERIMENT) for part in cause.split(",")):
             assert judged["status"] == "failed"
         else:
-            fields = ("id", "status", "cause", "choices", "open")
+            fields = ("id", "status", "cause", "choices")
+            # An allowed error becomes a declined call, which shows nothing of its open inputs.
+            fields += () if "skipped_calls" in judged else ("open",)
             fields += () if "unchecked" in judged else ("checked", "wrong", "profile_line")
             assert [judged.get(name) for name in fields] == [of_run.get(name) for name in fields]
 

@@ -92,7 +92,7 @@ WINDOWED = subject(
     jit(window_attention),
     model_references.window_attention,
     [(72, 4, 32), (72, 2, 32), (72, 2, 32)],
-    dtypes=["bf16", "f32"],  # XLA's CPU backend has no f16 product with f32 accumulation for it
+    dtypes=["bf16", "f32"],  # on a CPU it raises for f16
 )
 CAPPED = subject(
     "jax_capped_attention",

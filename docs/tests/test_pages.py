@@ -1,12 +1,15 @@
 """Runs the commands of the manual, page by page in an empty folder, and follows its links.
 
 A `sh` block must succeed. A `console` block must print what it shows, where a line of `...` stands
-for any lines. A `shell` block installs something or needs the checkout, and is left to ci/tests.
+for any lines. A `pycon` block is a doctest, and a `python` block is saved as mine.py.
+A `shell` block installs something or needs the checkout, and is left to ci/tests.
 """
 
+import doctest
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,11 +36,13 @@ def shown_as(text):
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=name_of)
 def test_commands(page, build, tmp_path):
+    path = os.pathsep.join([f"{build}/bin", os.path.dirname(sys.executable), os.environ["PATH"]])
+
     def shell(script):
         return subprocess.run(
             ["sh", "-ec", script],
             cwd=tmp_path,
-            env={**os.environ, "PATH": f"{build}/bin{os.pathsep}{os.environ['PATH']}"},
+            env={**os.environ, "PATH": path},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -54,6 +59,21 @@ def test_commands(page, build, tmp_path):
                 command, _, shown = example.partition("\n")
                 printed = shell(command).stdout
                 assert shown_as(shown).fullmatch(printed), f"$ {command}\n{printed}"
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if "```pycon" in p.read_text()], ids=name_of)
+def test_python_sessions(page):
+    blocks = [text for language, text in BLOCK.findall(page.read_text()) if language == "pycon"]
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page.name, None, 0)
+    failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    assert tried and not failed
+
+
+def test_the_pytest_example_makes_its_tests():
+    blocks, names = BLOCK.findall((ROOT / "docs/python.md").read_text()), {}
+    (module,) = (text for language, text in blocks if language == "python")
+    exec(module, names)
+    assert "cast/i8/bf16/values" in names["test_cast"].pytestmark[0].args[1]
 
 
 @pytest.mark.parametrize("flag", ["--profile", "--known"])

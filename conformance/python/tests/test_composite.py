@@ -1,8 +1,6 @@
 """`check_function` with `shapes`. conformance/python/measure has the real kernels."""
 
-import doctest
 import os
-import re
 
 import ml_dtypes
 import numpy as np
@@ -285,14 +283,7 @@ def test_a_bad_argument_is_an_error(keywords, words):
         check(**{"kernel": fused(softmax), "reference": softmax, "shapes": ROWS, **keywords})
 
 
-def test_the_page_and_its_record(root, dtcheck, tmp_path):
-    page = (root / "docs/composite.md").read_text()
-    sessions = "\n".join(re.findall(r"^```pycon\n(.*?)^```$", page, re.DOTALL | re.MULTILINE))
-    examples = doctest.DocTestParser().get_doctest(sessions, {}, "composite.md", None, 0)
-    failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(
-        examples, clear_globs=False
-    )
-    assert tried > 5 and not failed
-    examples.globs["result"].save(tmp_path / "results.json")
+def test_the_report_says_that_the_allowance_is_an_estimate(dtcheck, tmp_path):
+    check(kernel=fused(softmax), reference=softmax, shapes=ROWS).save(tmp_path / "results.json")
     dtcheck("report", tmp_path / "results.json", "--html", tmp_path / "page.html")
     assert "An estimate, not a bound" in (tmp_path / "page.html").read_text()

@@ -2,8 +2,6 @@
 
 import bdb
 import ctypes
-import doctest
-import re
 import signal
 import threading
 import warnings
@@ -120,11 +118,3 @@ def test_a_write_past_the_output_fails():
 
     result = dtcheck.check("negative/i32/values", negative=past_the_end, in_process=True)
     assert "wrote outside" in str(result.cases[0])
-
-
-def test_the_examples_of_the_manual(root):
-    page = (root / "docs/python-kernels.md").read_text()
-    sessions = "\n".join(re.findall(r"^```pycon\n(.*?)^```$", page, re.DOTALL | re.MULTILINE))
-    examples = doctest.DocTestParser().get_doctest(sessions, {}, "python-kernels.md", None, 0)
-    failed, tried = doctest.DocTestRunner().run(examples)
-    assert tried > 5 and not failed

@@ -1,6 +1,5 @@
 """`check_function` on elementwise functions: right kernels pass, and faults get their causes."""
 
-import doctest
 import functools
 import math
 import os
@@ -84,13 +83,6 @@ def test_a_right_kernel_passes_on_every_input_and_its_results_can_be_read(tmp_pa
     assert "fast_mish/bf16/values" in changes
     dtcheck("report", "--html", tmp_path / "page.html", tmp_path / "good.json")
     assert re.search(r"fast_mish.*<svg", (tmp_path / "page.html").read_text(), re.DOTALL)
-
-
-def test_the_example_of_the_manual(root):
-    page = (root / "docs/own-functions.md").read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(page, {}, "own-functions.md", None, 0)
-    failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
-    assert tried > 5 and not failed
 
 
 def test_max_ulp_is_that_of_a_plain_scan():

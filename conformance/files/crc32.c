@@ -1,8 +1,9 @@
-/* Every run verifies a pack of some 350 MB, so this takes 8 bytes a step, and 64 on x86-64. */
+/* Every run verifies a pack of some 350 MB, so this takes 8 bytes a step, and up to 256 on x86-64.
+ */
 #include "crc32.h"
 
 #ifdef __x86_64__
-#include <wmmintrin.h>
+#include <immintrin.h>
 #endif
 
 #define POLYNOMIAL UINT32_C(0xedb88320)
@@ -53,6 +54,22 @@ update_by_folding(uint32_t state, const uint8_t *bytes, size_t blocks) {
     }
     return update_by_table(0, (const uint8_t *)folded, sizeof folded);
 }
+
+/* The same for blocks of 256 bytes, with x^(2048 + 32) and x^(2048 - 32). */
+__attribute__((target("avx512f,vpclmulqdq"))) static uint32_t
+update_by_wide_folding(uint32_t state, const uint8_t *bytes, size_t blocks) {
+    const __m512i factors = _mm512_set4_epi64(0x1322d1430, 0x11542778a, 0x1322d1430, 0x11542778a);
+    const __m512i_u *words = (const __m512i_u *)bytes;
+    __m512i folded[4] = {words[0] ^ _mm512_maskz_set1_epi32(1, (int)state), words[1], words[2],
+                         words[3]};
+    for (size_t block = 1; block < blocks; block++) {
+        for (size_t i = 0; i < 4; i++) {
+            folded[i] = _mm512_clmulepi64_epi128(folded[i], factors, 0x00) ^
+                        _mm512_clmulepi64_epi128(folded[i], factors, 0x11) ^ words[4 * block + i];
+        }
+    }
+    return update_by_folding(0, (const uint8_t *)folded, sizeof folded / 64);
+}
 #endif
 
 uint32_t crc32_update(uint32_t crc, const void *bytes, size_t size) {
@@ -62,7 +79,10 @@ uint32_t crc32_update(uint32_t crc, const void *bytes, size_t size) {
     uint32_t state = ~crc;
     size_t done = 0;
 #ifdef __x86_64__
-    if (size >= 64 && __builtin_cpu_supports("pclmul")) {
+    if (size >= 256 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("vpclmulqdq")) {
+        state = update_by_wide_folding(state, bytes, size / 256);
+        done = size / 256 * 256;
+    } else if (size >= 64 && __builtin_cpu_supports("pclmul")) {
         state = update_by_folding(state, bytes, size / 64);
         done = size / 64 * 64;
     }

@@ -85,13 +85,13 @@ static void stop_provider(provider *oracle) {
     }
 }
 
-static dt_status open_answer(provider *oracle, pack *source, dt_error *error) {
+static const char *require_answer(provider *oracle) {
     const char *folder = read_answer(oracle);
     if (!folder) {
         stop_provider(oracle);
         fail_without_pack(oracle);
     }
-    return pack_open(source, folder, error);
+    return folder;
 }
 
 /* A provider that has ended shows in its missing answer. */
@@ -111,7 +111,7 @@ static void send_ids(const provider *oracle, const words *ids) {
 static dt_status ask(const case_request *request, bool verify, pack *source, words *ids,
                      dt_error *error) {
     provider oracle = start_provider(verify);
-    dt_status status = open_answer(&oracle, source, error);
+    dt_status status = pack_open(source, require_answer(&oracle), error);
     if (status == DT_OK &&
         select_cases(source, request->selectors, request->full, ids, error) != DT_OK) {
         stop_provider(&oracle);
@@ -119,8 +119,12 @@ static dt_status ask(const case_request *request, bool verify, pack *source, wor
     }
     if (status == DT_OK && !request->ids_only) {
         send_ids(&oracle, ids);
-        pack_close(source);
-        status = open_answer(&oracle, source, error);
+        const char *folder = require_answer(&oracle);
+        /* A provider that verifies may have replaced the files that are open here. */
+        if (verify || strcmp(folder, source->folder) != 0) {
+            pack_close(source);
+            status = pack_open(source, folder, error);
+        }
         status = status == DT_OK ? pack_verify(source, ids, error) : status;
     }
     stop_provider(&oracle);

@@ -122,7 +122,9 @@ dt_status selectors_add(words *selectors, const char *typed, dt_error *error) {
 }
 
 bool selector_matches(const char *selector, const char *id) {
-    return fnmatch(selector, id, FNM_LEADING_DIR) == 0;
+    /* A run may try thousands of selectors on each id, and most differ in a plain first letter. */
+    bool differs = *selector >= 'a' && *selector <= 'z' && *selector != *id;
+    return !differs && fnmatch(selector, id, FNM_LEADING_DIR) == 0;
 }
 
 bool selectors_match(const words *selectors, const char *id) {

@@ -62,6 +62,7 @@ class Cache:
     def __init__(self, verify: bool) -> None:
         self._verify = verify
         self._announced = False
+        self._whole_is_checked = False
         self._listed: dict[str, list[str]] = {}  # the ids in each part
         self._whole = cache_folder() / f"pack-{oracle_version()}"
         self._parts = self._whole.with_suffix(".parts")
@@ -70,12 +71,15 @@ class Cache:
     def listing(self) -> Path:
         """A folder whose manifest has every id. No arrays are made."""
         if self._has_whole(verify=False):
+            self._whole_is_checked = not self._verify
             return self._whole
         self._read_listing()
         return self._parts
 
     def holding(self, ids: Iterable[str]) -> Path:
         """A folder that has these cases."""
+        if self._whole_is_checked:
+            return self._whole
         if self._whole.exists():
             return self.whole()
         if not self._listed:

@@ -7,6 +7,7 @@ It is one exchange so that a first run imports numpy and ml_dtypes once.
 The runner verifies the data files itself. If one is damaged it asks again, with --verify.
 """
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -35,4 +36,6 @@ def provide() -> None:
 
 if __name__ == "__main__":
     use_one_blas_thread()
-    sys.exit(exit_status_of(provide))
+    status = exit_status_of(provide)
+    gc.freeze()  # the runner waits for the exit, which then skips a collection
+    sys.exit(status)

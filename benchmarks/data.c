@@ -382,6 +382,7 @@ static run run_at(const dt_call *call, int index, int64_t at, int64_t end) {
                      least(least(columns, row - at % row), end - at)};
     }
     int64_t period = elements_per_period(input, index) * size;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an input has a dtype, and so a size */
     return (run){0, least(least(values, period - at % period), end - at)};
 }
 

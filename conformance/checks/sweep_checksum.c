@@ -32,6 +32,7 @@ INLINE int64_t fill_loop(const dt_call *call, uint32_t first, const sweep_domain
     const sweep_domain keep = *domain;
     uint32_t word = first * step;
     const int bits = dt_format_of(call->in[0].dtype)->bits;
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a dtype has bits */
     const uint32_t mask = UINT32_MAX >> (32 - bits);
     if (dt_size(call->in[0].dtype) == 2) {
         uint16_t *restrict a = call->in[0].data, *restrict b = call->in[1].data;

@@ -41,6 +41,7 @@ typedef struct declaration {
 /* NaN stands for the largest value in a dtype that lacks it. A truth value is negated logically. */
 static void apply_fault(int fault, dt_dtype dtype, uint8_t *element) {
     const dt_format *part = dt_format_of(dt_format_of(dtype)->part);
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a dtype has bits */
     uint64_t word = 0, top = UINT64_C(1) << (part->bits - 1), ones = top | (top - 1);
     memcpy(&word, element, (size_t)part->size);
     if (fault == NEGATES) {

@@ -100,7 +100,7 @@ static void calls_that_are_not_well_formed(void **state) {
 }
 
 /* ASan stops the program on a request this large, unless it is told otherwise. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier)
 DT_API const char *__asan_default_options(void) {
     return "allocator_may_return_null=1";
 }

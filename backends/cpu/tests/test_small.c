@@ -7,7 +7,7 @@
 
 static _Atomic int allocations;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker fixes these names */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker fixes these names */
 #define COUNT_CALLS(name, parameters, arguments)                                                   \
     void *__real_##name parameters;                                                                \
     void *__wrap_##name parameters {                                                               \
@@ -18,7 +18,7 @@ COUNT_CALLS(malloc, (size_t size), (size))
 COUNT_CALLS(calloc, (size_t count, size_t size), (count, size))
 COUNT_CALLS(realloc, (void *block, size_t size), (block, size))
 COUNT_CALLS(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
 static int count_threads(void) {
     DIR *tasks = opendir("/proc/self/task");

@@ -7,12 +7,12 @@
 #include <vector_types.h>
 
 #ifndef __grid_constant__
-#define __grid_constant__ /* NOLINT(bugprone-reserved-identifier) */
+#define __grid_constant__ /* NOLINT(clang-diagnostic-reserved-macro-identifier) */
 #endif
 
 extern "C" uint3 blockIdx, threadIdx;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier) */
 inline int __clz(int x) {
     return x == 0 ? 32 : __builtin_clz(unsigned(x));
 }
@@ -24,6 +24,6 @@ inline int __clzll(long long x) {
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
     return uint64_t(__uint128_t(a) * b >> 64);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
 #endif

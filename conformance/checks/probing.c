@@ -1,5 +1,6 @@
 #include "probing.h"
 
+#include "element.h"
 #include "mismatch_stats.h"
 #include "names.h"
 
@@ -49,18 +50,37 @@ static void drop_contradicted_settings(const call_list *list, const rule_config 
     *settings = kept;
 }
 
+static bool adds_unsigned_floats(const call_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        const dt_call *call = &list->items[i]->args;
+        const dt_dtype dtype = call->in[0].dtype;
+        if (list->items[i]->status == DT_OK &&
+            (call->op == DT_OP_SUM || dt_op_is_product(call->op)) && dt_is(dtype, DT_FLOATS) &&
+            !has_sign_bit(dt_format_of(dtype))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_not_probed(outcome *result, const char *explanation) {
+    accumulations_add(&result->accumulation,
+                      &(accumulation){.fit = copy_text("not_probed"),
+                                      .summary = copy_text("not probed"),
+                                      .explanation = copy_text(explanation)});
+}
+
 void probe_case(check_context *context, const call_list *list, rule_config config,
                 outcome *result) {
     probe_site site;
     if (!find_site(list, &site)) {
+        if (adds_unsigned_floats(list)) {
+            add_not_probed(result, "It was not probed, as the probe needs terms of both signs.");
+        }
         return;
     }
     if (context->probe_died) {
-        accumulations_add(&result->accumulation,
-                          &(accumulation){.fit = copy_text("not_probed"),
-                                          .summary = copy_text("not probed"),
-                                          .explanation = copy_text(
-                                              "It crashed or hung in one of the probe's calls.")});
+        add_not_probed(result, "It crashed or hung in one of the probe's calls.");
         return;
     }
     for (size_t i = 0; i < result->class_count; i++) {

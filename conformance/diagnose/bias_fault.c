@@ -175,7 +175,7 @@ static char *describe_best(const bias_search *search) {
     return text;
 }
 
-void find_bias_fault(const call_list *list, const rule_config *config, method_faults *faults) {
+static bool find_under(const call_list *list, const rule_config *config, method_faults *faults) {
     const dt_call *first = &list->items[0]->args;
     bias_search found = {0};
     for (dt_dtype dtype = DT_NO_DTYPE; (dtype = next_described(first, dtype));) {
@@ -195,5 +195,15 @@ void find_bias_fault(const call_list *list, const rule_config *config, method_fa
     if (found.best_lead) {
         compare_format(&found, &found.best, true);
         add_detail(faults, WRONG_BIAS, describe_best(&found));
+    }
+    return found.best_lead;
+}
+
+void find_bias_fault(const call_list *list, const rule_config *config, method_faults *faults) {
+    /* Where most codes are subnormal, flushing may have been fitted to what the bias does. */
+    if (!find_under(list, config, faults) && config->rules.value[DT_RULE_SUBNORMALS]) {
+        rule_config keeping = *config;
+        keeping.rules.value[DT_RULE_SUBNORMALS] = 0;
+        find_under(list, &keeping, faults);
     }
 }

@@ -37,7 +37,8 @@ static input_run measure(const ordering *order, size_t from, size_t end) {
         }
         if (!found.members++) {
             found.first = i;
-        } else if (i - found.last - 1 > found.gap) {
+        } else if (i - found.last - 1 > found.gap &&
+                   order->items[i].key != order->items[found.last].key) {
             found.gap_start = found.last + 1;
             found.gap = i - found.gap_start;
         }

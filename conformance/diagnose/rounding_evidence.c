@@ -8,9 +8,11 @@
 
 enum { TOWARD_ZERO, UP, DOWN, DIRECTIONS };
 
-/* Of the results that a direction would round the other way from the nearest number. */
+/* Of the results that a direction would round the other way from the nearest number; and of the
+ * others, which a bias of half an ulp or more moves as well. */
 typedef struct direction_count {
     double differing, following;
+    double agreeing, staying;
 } direction_count;
 
 static void count_directions(test_call *call, direction_count counts[DIRECTIONS]) {
@@ -31,12 +33,14 @@ static void count_directions(test_call *call, direction_count counts[DIRECTIONS]
             continue;
         }
         double other = nearest + copysign(ulp, exact - nearest);
+        double actual = part_value(stored->dtype, actual_at(at), 0);
         const bool differs[DIRECTIONS] = {fabs(other) < fabs(nearest), other > nearest,
                                           other < nearest};
         for (int i = 0; i < DIRECTIONS; i++) {
             counts[i].differing += differs[i];
-            counts[i].following +=
-                differs[i] && part_value(stored->dtype, actual_at(at), 0) == other;
+            counts[i].following += differs[i] && actual == other;
+            counts[i].agreeing += !differs[i];
+            counts[i].staying += !differs[i] && actual == nearest;
         }
     }
 }
@@ -54,7 +58,8 @@ rule_set rules_without_evidence(const call_list *list) {
     }
     bool is_directed = false;
     for (int i = 0; i < DIRECTIONS; i++) {
-        is_directed |= counts[i].following > 0.75 * counts[i].differing;
+        is_directed |= counts[i].following > 0.75 * counts[i].differing &&
+                       counts[i].staying >= 0.75 * counts[i].agreeing;
     }
     return DT_BY(CAST_VIA) | (is_directed ? 0 : DT_BY(ROUNDING));
 }

@@ -202,11 +202,20 @@ static dt_status take_word(memory *read, token word, dt_error *error) {
 }
 
 static dt_status take_all(memory *read, scanner scan, dt_error *error) {
-    read->padded_width = find_padded_width(scan, (size_t)(read->bits + 3) / 4);
+    const size_t digits = (size_t)(read->bits + 3) / 4;
+    read->padded_width = find_padded_width(scan, digits);
     dt_status status = DT_OK;
     token word = {.line = 1};
+    size_t shortest = SIZE_MAX; /* of the words so far */
+    bool is_cut = false;
     while (status == DT_OK && next_token(&scan, &word)) {
         status = (*word.text == '@' ? take_address : take_word)(read, word, error);
+        if (*word.text != '@') {
+            /* Read as a short word, what is left of the last one might be right by chance. */
+            is_cut =
+                scan.at == scan.end && read->end > 2 && word.length < digits && shortest >= digits;
+            shortest = word.length < shortest ? word.length : shortest;
+        }
     }
     if (status == DT_OK && scan.open_comment) {
         return dt_fail(error, DT_ERROR_VALUE, "%s:%" PRId64 ": this comment has no end; add */",
@@ -218,6 +227,12 @@ static dt_status take_all(memory *read, scanner scan, dt_error *error) {
                        " words of the output%s; write them all, and close the file",
                        read->name, word.line, read->end, read->count,
                        read->parts > 1 ? ", which has two for each element" : "");
+    }
+    if (status == DT_OK && is_cut) {
+        return refuse(read, word,
+                      "is shorter than the other words, and the file ends there; write it whole, "
+                      "end the line, and close the file",
+                      error);
     }
     return status;
 }

@@ -76,8 +76,9 @@ void point_to_formats(dt_error *error, const char *typed) {
     size_t used = strlen(error->message);
     snprintf(error->message + used, sizeof error->message - used, "%s %s",
              ends_with(error->message, "?") ? "" : ".",
-             same_name(typed, "tf32") ? "For TensorFloat-32 as a dtype, add --formats tf32"
-                                      : "For a float format of your own, use --formats FILE");
+             same_name(typed, "tf32")
+                 ? "For TensorFloat-32 as a dtype, add --formats tf32"
+                 : "For a float format of your own, use --formats FILE, or formats= in Python");
 }
 
 void add_dtype_names(words *names) {

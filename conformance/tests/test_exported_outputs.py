@@ -163,6 +163,7 @@ def test_bad_files_fail_with_their_place(export):
     for text, said in (
         ("", f":1: the file ends after 0 of the {count} words"),
         (words[:-1], f":{count - 1}: the file ends after {count - 1} of"),
+        ("\n".join(words)[:-1], f':{count}: "{words[-1][:-1]}" is shorter than the other words'),
         ([*words, "0000"], f':{count + 1}: "0000" is at address @{count:x}, past'),
         (["@1", *words], "past the"),
         (["0", "13f80", *words[2:]], ':2: "13f80" is wider than the 16 bits of bf16'),

@@ -129,12 +129,26 @@ def test_profiles_and_known_lists_name_them(results, faulty, written, tmp_path):
     assert by_id(run) == {"cast/f32/chip8/values": "declared", "cast/f32/e5m6/values": "known"}
 
 
-def test_a_narrow_sum_may_stall_below_its_overflow(results, written):
+def test_a_narrow_sum_may_stall_below_its_overflow(dtcheck, results, written):
     fields = ODD_FORMATS["up4"]
     flags = ["--formats", written("f.yaml", f"formats: [{{name: up4, {fields}}}]")]
     flags += ["--backend", "reference", "--option", "accumulate=narrow", "sum/up4/values"]
     assert results(*flags, status=1)["cases"][0]["cause"] == "accumulate=narrow"
     results(*flags, "--profile", written("p.yaml", "- {accumulate: narrow}"))
+    assert "# sum/up4:\n  #   It was not probed" in dtcheck("probe", *flags).stdout
+
+
+@pytest.mark.nightly
+def test_a_wrong_bias_is_not_called_flushing(results, written):
+    e2m2 = "formats: [{name: e2m2, exponent_bits: 2, mantissa_bits: 2, specials: finite}]"
+    with_a_bias_of_0 = """import numpy as np
+SIZES = np.array([0, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10, 12, 14])
+def exp(x):
+    y = np.exp(np.append(SIZES, -SIZES)[x])
+    return abs(y[..., None] - SIZES).argmin(-1).astype(x.dtype)
+"""
+    flags = "--formats", written("f.yaml", e2m2), "--backend", written("b.py", with_a_bias_of_0)
+    assert results(*flags, "exp/e2m2/values", status=1)["cases"][0]["cause"] == "wrong_bias"
 
 
 def test_a_stored_description_must_agree(dtcheck, refusal, own_pack, written, tmp_path):

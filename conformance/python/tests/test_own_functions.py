@@ -46,6 +46,10 @@ def swiglu(a, b):
     return a / (1 + np.exp(-a)) * b
 
 
+def gated(a, b):
+    return b * b / (1 + np.exp(-a))
+
+
 def lerp(a, b, t):
     return a + t * (b - a)
 
@@ -178,6 +182,8 @@ def test_a_naive_reference_fails_no_right_kernel_and_says_what_it_leaves():
     assert softplus.ok and softplus.cases[0].max_ulp < 0.51
     assert "Any result passes on 15,182 inputs (712 to 3.38953e+38)" in softplus.warnings[0]
     assert "loses its own accuracy" in softplus.warnings[1]
+    assert softplus.verdict == "conforms where checked; 1 case sampled"
+    assert "a step of the reference overflows" in softplus.unchecked[softplus.cases[0].id][0]
 
     # The reference's own cancellation excuses no more than float64 loses.
     cancels = in_f32(lambda x: np.where(x < 0, np.exp(x) - 1, x))
@@ -200,6 +206,19 @@ def test_nan_at_an_infinite_input_is_pinned_where_there_is_no_limit():
     kernel = in_f32(lambda x: np.sin(np.where(np.isinf(x), 0, x)))
     result = api.check_function(kernel, reference=np.sin, dtypes=["f8e5m2"])
     assert causes(result)["values"] == "nan_lost"
+
+
+def test_nan_passes_for_inf_only_where_its_factor_underflows():
+    check = functools.partial(api.check_function, dtypes=["f8e5m2"] * 2, domain=[(-200, 9), None])
+    check(in_f32(swiglu), reference=swiglu, max_ulp=1).assert_ok()
+    check(in_f32(gated), reference=gated).assert_ok()
+    loses_inf = in_f32(lambda a, b: np.where(np.isinf(b), np.nan, a + b))
+    assert causes(check(loses_inf, reference=np.add))["values"] == "special_value"
+
+
+def test_a_bias_from_narrow_steps_is_not_called_truncation():
+    result = api.check_function(mish, reference=mish, dtypes=["bf16"], max_ulp=1)
+    assert causes(result)["values"] == "narrow_intermediate,early_underflow"
 
 
 @nightly
@@ -341,7 +360,13 @@ def addcmul(a, b, c, value):
             pytest.param(*row, marks=nightly)
             for row in [
                 (in_f32(swiglu), swiglu, ["bf16"] * 2, {}, "early_overflow"),
-                (lambda a, b: in_f32(silu)(a) * b, swiglu, ["f16"] * 2, {}, "narrow_intermediate"),
+                (
+                    lambda a, b: in_f32(silu)(a) * b,
+                    swiglu,
+                    ["f16"] * 2,
+                    {},
+                    "narrow_intermediate,special_value",
+                ),
                 (lerp, lerp, ["f32"] * 3, {"domain": (-1e9, 1e9)}, None),
                 (lerp, lerp, ["f32"] * 3, {"domain": (-1e9, 1e9), "max_ulp": 4}, "cancellation"),
                 (lerp, lerp, ["bf16"] * 3, {"domain": (-1e9, 1e9)}, "narrow_intermediate"),

@@ -12,6 +12,7 @@ from dtcheck.api.cleanup import scratch_folder
 from dtcheck.api.dtype_names import DtypeNames
 from dtcheck.api.elementwise import inputs
 from dtcheck.api.elementwise.cases import write_cases
+from dtcheck.api.elementwise.coverage import UNSTABLE
 from dtcheck.api.elementwise.hosting import KERNEL, REFERENCE, OwnFunction, evaluate
 from dtcheck.api.elementwise.reference import Interval, Reference
 from dtcheck.api.errors import Error
@@ -119,6 +120,15 @@ def _advise(case: Record) -> None:
         case["explanation"] = case["explanation"].replace(before, fault["explanation"])
 
 
+def _mark_as_sampled(record: Record) -> None:
+    """The runner takes such inputs as open, but they have a right result, which went unchecked."""
+    for case in record["cases"]:
+        if case.get("checked") and not case["id"].endswith("/layout"):
+            case["sampled"] = True
+            case.setdefault("unchecked", []).append(f"the inputs where {UNSTABLE}")
+    del record["verdict"], record["summary"]
+
+
 def _finish(result: Result, gaps: Sequence[str], has_hidden_steps: bool) -> Result:
     record, calls = result.record, {}
     for case in result.cases:
@@ -128,6 +138,8 @@ def _finish(result: Result, gaps: Sequence[str], has_hidden_steps: bool) -> Resu
         # They cannot be fetched later, when the pack is gone.
         calls[case.id] = WorstCall(case.inputs, case.expected, case.actual, case.wrong)
     record["warnings"] += gaps
+    if any(UNSTABLE in gap for gap in gaps):
+        _mark_as_sampled(record)
     if has_hidden_steps and any(case.examples for case in result.failures):
         record["warnings"].append(
             "Some steps of the reference could not be followed, as after np.asarray, and were "

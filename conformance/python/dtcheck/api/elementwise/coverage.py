@@ -9,6 +9,7 @@ from dtcheck.oracle.rounding import ulp
 from dtcheck.oracle.tensor import Array
 
 MOST_INTERVALS = 3
+UNSTABLE = "a step of the reference overflows, underflows or cancels in float64"
 # Every formula is a few ulps off in f64, which says nothing of one input or another.
 USUAL_F64_ULPS = 64
 
@@ -66,8 +67,8 @@ def describe_gaps(reference: Reference, columns: Columns, values: Values) -> lis
         )
     if (is_open & ~is_uncast).any():
         gaps.append(
-            f"Any result passes on {_where(columns, is_open & ~is_uncast)}, where a step of the "
-            "reference overflows, underflows or cancels in float64; a stable formula checks those."
+            f"Any result passes on {_where(columns, is_open & ~is_uncast)}, where {UNSTABLE}; a "
+            "stable formula checks those."
         )
     if result.is_a(Kind.FLOATS):
         usual = ulp(values.value, result) * (USUAL_F64_ULPS if result is F64 else 0.5)

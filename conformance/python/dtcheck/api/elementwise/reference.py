@@ -19,6 +19,7 @@ Columns = Sequence[Array]  # a 1-d array of float64 for each argument
 
 PIECE = 1 << 13  # the temporaries of this many elements stay in cache
 FAR = (1.1e60, 2.3e75, 3.7e90, 4.1e105, 5.9e120, 6.7e135)  # stand-ins for an infinite input
+HUGE = 1e200
 
 
 class Values(NamedTuple):
@@ -145,9 +146,10 @@ class Reference:
             is_known &= (doubt < 0.5) | (np.abs(value) >= 2**40) & np.isfinite(doubt)
             return Values(value, np.where(is_known, 0, np.inf), slack, nan_passes)
         doubt[self.has_no_code(value)] = np.inf
-        if self.has_default_bound and len(columns) > 1:
-            # A factor that underflows in f32 makes inf * 0 of such a result.
-            nan_passes[np.isinf(value) & np.isinf(columns).any(0)] = 1
+        infinite = np.isinf(value) & np.isinf(columns).any(0) & ~undefined
+        if len(columns) > 1 and infinite.any():
+            chosen = [x[infinite] for x in columns]
+            nan_passes[infinite] = self._steps_give_nan(chosen) | self._factor_underflows(chosen)
         if self.has_default_bound:
             slack = (self._slack_of_several if len(columns) > 1 else self._slack_of_one)(
                 columns, value
@@ -227,6 +229,33 @@ class Reference:
     def _working(self) -> Dtype:
         return F64 if self.result is F64 else F32
 
+    @property
+    def _tiny(self) -> float:
+        """A factor below this may be 0 in the working dtype, as x times a subnormal number is."""
+        return 256 * self._working.least_normal
+
+    def _steps_give_nan(self, columns: Columns) -> Array:
+        """Whether the formula meets inf * 0 or the like in the range of the working dtype."""
+        try:
+            found = steps.within_range(self._call, columns, self._tiny, self._working.largest)
+        except Exception:  # it takes plain arrays only
+            return np.zeros(columns[0].shape, bool)
+        return np.asarray(np.isnan(found))
+
+    def _factor_underflows(self, columns: Columns) -> Array:
+        """Whether the result is the infinite inputs times a tiny factor, which shows in hidden
+        steps too. Inputs whose product is HUGE stand in for them."""
+        count = np.isinf(columns).sum(0)
+        try:
+            once, twice = (
+                np.abs(self._call([np.where(np.isinf(x), np.sign(x) * size, x) for x in columns]))
+                for size in (HUGE ** (1 / count), 2 * HUGE ** (1 / count))
+            )
+        except Exception:  # they are outside its domain
+            return np.zeros(count.shape, bool)
+        is_product = twice >= 0.99 * 2.0**count * once
+        return np.asarray(is_product & (once < self._tiny * HUGE))
+
     def _slack_of_one(self, columns: Columns, value: Array) -> Array:
         """An activation such as silu is x times an exponential, which is 4 ulps off as a subnormal
         number too."""
@@ -245,7 +274,7 @@ class Reference:
             response = np.where(fine <= 2 * coarse, np.minimum(coarse, fine), 0)
             slack += 3 * 2.0**-working.precision * response
             is_factor = np.abs(response - size) < size / 128
-            underflows = is_factor & (size < 256 * working.least_normal * np.abs(x))
+            underflows = is_factor & (size < self._tiny * np.abs(x))
             slack += np.where(underflows, 512 * working.least * np.abs(x), 0)
         return np.where(np.isfinite(slack), slack, 0)
 

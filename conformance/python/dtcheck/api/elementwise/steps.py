@@ -130,6 +130,16 @@ def with_worse_rounding(formula: Formula, inputs: Sequence[Array], turn: int) ->
     return _run(formula, inputs, _Run(lambda step: step % MOST_RUNS == turn, _round_badly))
 
 
+def within_range(formula: Formula, inputs: Sequence[Array], least: float, largest: float) -> Array:
+    """Its results if each step gives 0 below `least`, and inf above `largest`."""
+
+    def narrow(_name: str, _operands: list[Any], result: Array) -> Array:
+        size = np.abs(result)
+        return np.asarray(result * np.where(size < least, 0, np.where(size > largest, np.inf, 1)))
+
+    return _run(formula, inputs, _Run(lambda _: True, narrow))
+
+
 def are_hidden(formula: Formula, inputs: Sequence[Array]) -> bool:
     """Whether it has no step that can be seen, or uses an array that none of them made."""
     names = []

@@ -5,6 +5,7 @@
 #include "result_dtype.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *error_cause(const test_call *call, const rule_config *config) {
     bool is_error = call->status != DT_OK && call->status != DT_UNSUPPORTED && !call->refused;
@@ -63,7 +64,8 @@ void add_error_classes(const call_list *list, const rule_config *config, outcome
         if (fault) {
             call_text text = describe_call(&call->args, call->views);
             fault->explanation =
-                call->violation ? format("%s The call was %s.", call->message, text.text)
+                call->violation ? format("%s%sThe call was %s.", call->message,
+                                         strchr(call->message, '\n') ? "\n" : " ", text.text)
                                 : format("It gave an error on valid input. The call was %s.\n%s",
                                          text.text, call->message);
         }

@@ -53,6 +53,11 @@ def test_the_timeout_is_for_each_call():
     assert time.monotonic() - started > 2
 
 
+def test_a_traceback_ends_its_line():
+    (case,) = dtcheck.check("negative/i32/values", negative=lambda x: x.nope).cases
+    assert "x.nope).cases\nThe call was negative" in case.explanation
+
+
 def declines(x):
     raise NotImplementedError("no")
 

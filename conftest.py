@@ -37,10 +37,12 @@ QUICK_TESTS = (
 )
 
 
-@pytest.fixture(autouse=True)
-def quick_imports(request, monkeypatch):
-    if request.node.nodeid.startswith(QUICK_TESTS):
-        monkeypatch.setenv("PYTHONPATH", str(QUICK_ML_DTYPES), prepend=os.pathsep)
+@pytest.fixture(autouse=True, scope="module")
+def quick_imports(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.node.nodeid.startswith(QUICK_TESTS):
+            patch.setenv("PYTHONPATH", str(QUICK_ML_DTYPES), prepend=os.pathsep)
+        yield
 
 
 @pytest.fixture(scope="session")

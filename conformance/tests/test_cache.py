@@ -30,7 +30,8 @@ def python(root, tmp_path_factory):
     with (folder / "dtcheck/oracle/cases/catalog.py").open("a") as source:
         source.write(FEW_CASES)
     script = folder / "python"
-    script.write_text(f'#!/bin/sh\nPYTHONPATH="{folder}" exec "{sys.executable}" $FLAGS "$@"\n')
+    path = f"{folder}:{root}/.venv/quick"
+    script.write_text(f'#!/bin/sh\nPYTHONPATH="{path}" exec "{sys.executable}" $FLAGS "$@"\n')
     script.chmod(0o755)
     return script
 

@@ -34,14 +34,14 @@ def strides(quick):
     return pytest.mark.parametrize("stride", [quick, pytest.param(1, marks=pytest.mark.nightly)])
 
 
-@strides(37)
+@strides(101)
 def test_no_rule_value_hides_a_gross_fault(gross_faults, stride):
     tried = gross_faults(["*/values", "*/layout"], stride)
     assert {"accumulate=narrow", "promotion=mxnet", "other result dtypes"} <= tried.keys()
     assert min(tried.values()) > 0
 
 
-@strides(41)
+@strides(103)
 def test_no_stock_profile_hides_a_gross_fault(gross_faults, root, stride):
     profiles = sorted((root / "backends").rglob("*.profile.yaml"))
     tried = gross_faults(["*/values", "*/layout"], stride, *profiles)

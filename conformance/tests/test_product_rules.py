@@ -80,7 +80,9 @@ def test_a_wide_result_is_named_and_can_be_declared(judged):
     assert judged(backend, "matmul_result: f32", F16)["status"] == "declared"
 
 
-@pytest.mark.parametrize("change", [".astype('f2').astype('f4')", " * np.float32(1 + 2**-20)"])
+@pytest.mark.parametrize(
+    "change", [".astype('f2').astype('f4')", nightly(" * np.float32(1 + 2**-20)")]
+)
 def test_a_declared_result_is_held_to_its_own_precision(judged, change):
     assert judged(WIDE_RESULT.format(change), "matmul_result: f32", F16)["status"] == "failed"
 

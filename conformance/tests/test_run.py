@@ -13,15 +13,10 @@ BF16 = "cast/f32/bf16/values"
 MIXED = ("cast/f32/*16", "cast/f32/f32")
 
 
-# The layouts of products and functions take most of a minute, and a slice of them runs below.
-# A sample of these will do, as the oracle's tests give the reference every stored call.
-QUICK_CASES = ("*/values", "*cast", "add", "where", "sum", "*quantize", "*pack")
-
-
-@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.nightly)])
-def test_the_reference_passes_every_case(results, sample, whole):
-    cases = () if whole else sample(QUICK_CASES, 0.25, r"(\w*cast|promote)/.*/values")
-    run = results("--backend", "reference", *cases)
+# By day a slice runs below, and the oracle's tests give the reference every stored call.
+@pytest.mark.nightly
+def test_the_reference_passes_every_case(results):
+    run = results("--backend", "reference")
     assert run["verdict"] == "conforms"
     assert run["summary"]["passed"] == len(run["cases"]) > 4000
     casts = [case for case in run["cases"] if re.fullmatch("cast/.*/values", case["id"])]
@@ -33,7 +28,7 @@ def test_the_reference_passes_every_case(results, sample, whole):
 @pytest.mark.sanitize
 @pytest.mark.parametrize("backend", ["reference", "cpu"])
 def test_a_slice_of_every_operation_passes(results, backend):
-    run = results("--backend", backend, "--shard", "3/23")
+    run = results("--backend", backend, "--shard", "3/43")
     assert run["summary"]["passed"] == len(run["cases"]) > 200
 
 

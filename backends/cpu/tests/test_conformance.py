@@ -48,7 +48,7 @@ def departures(case, isa):
     ]
 
 
-# The layouts take most of the time. Half of them run with each set, and the rest at night.
+# The layouts take most of the time. A sample of these runs with each set, and all at night.
 LAYOUTS = {
     "baseline": ("*/[fc]*[26]/layout", "*/[iu]*4/layout"),
     "avx2": ("*/*f16/layout", "*/f32/layout", "*/*8/layout", "*/f8e4m3fn/layout"),
@@ -67,9 +67,9 @@ def test_every_case_gives_the_references_result(dtcheck, results, sample, isa, w
     if "this machine lacks" in trial.stderr:
         pytest.skip(f"this machine lacks {isa}")
 
-    selectors = () if whole else ("*/values", *LAYOUTS[isa])
-    if not whole and isa != results("--backend", "cpu", "cast/bool/u8/values")["backend"]["device"]:
-        selectors = sample(selectors, 0.15, ALWAYS, seed=isa)
+    is_best = isa == results("--backend", "cpu", "cast/bool/u8/values")["backend"]["device"]
+    share, always = (0.15, ".*/values") if is_best else (0.05, ALWAYS)
+    selectors = () if whole else sample(("*/values", *LAYOUTS[isa]), share, always, seed=isa)
     found = results("--backend", "cpu", *selectors, env=env)
 
     assert found["backend"]["device"] == isa

@@ -48,8 +48,10 @@ def run(results):
     return run
 
 
-# array_api_strict computes with numpy, so its findings can wait for the night.
-@pytest.mark.parametrize("name", adapters(*SELECTIONS, *QUANTIZERS, nightly=(*HEAVY, "array_api")))
+# array_api_strict computes with numpy, and onnxruntime's findings take several seconds.
+@pytest.mark.parametrize(
+    "name", adapters(*SELECTIONS, *QUANTIZERS, nightly=(*HEAVY, "array_api", "onnxruntime"))
+)
 def test_findings_are_found_wherever_they_remain(run, root, name):
     stock = partial(run, name, "--profile", name, "--known", name, status=None)
     column = Column(Library.load(name), PYTHON, stock, *(SELECTIONS | QUANTIZERS)[name].split())

@@ -31,7 +31,8 @@ def test_the_judge_has_no_process_backend_or_exit(build):
     needed = symbols("--undefined-only") - symbols("--defined-only")
     assert "dt_compute" in needed
     allowed = (
-        r"dt_\w+|_GLOBAL_OFFSET_TABLE_|__stack_chk_fail|(__)?(mem(cpy|cmp|set|move)|vsnprintf)(_chk)?"
-        r"|bcmp|malloc|calloc|free|exp2?|floor|fmin|fmax|fmod|frexp|hypot|ldexp|i?logb|log(1p)?|pow|sqrt"
+        r"dt_\w+|_GLOBAL_OFFSET_TABLE_|__stack_chk_fail|(__)?(mem(cpy|cmp|set|move)|v?snprintf)(_chk)?"
+        r"|bcmp|(m|c|re)alloc|free"
+        r"|exp2?|floor|fmin|fmax|fmod|frexp|hypot|ldexp|i?logb|log(1p)?|pow|sqrt"
     )
     assert [name for name in needed if not re.fullmatch(allowed, name)] == []

@@ -7,8 +7,10 @@ from enum import Enum, Flag, auto
 from functools import cached_property
 from typing import Any
 
+import numpy as np  # first, since ml_dtypes hides why numpy failed to load
+
+# isort: split
 import ml_dtypes
-import numpy as np
 
 
 class Kind(Flag):

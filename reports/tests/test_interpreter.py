@@ -108,6 +108,10 @@ def test_a_signal_reaches_the_interpreter(build, tmp_path, number, said):
     )
     with path.open("w"):  # which waits until the command reads it
         job.send_signal(number)
-        (line,) = job.communicate()[1].splitlines()
+        try:
+            job.wait(5)
+        except subprocess.TimeoutExpired:  # Python sleeps on a signal that just precedes a read
+            job.send_signal(number)
+        (line,) = job.communicate(timeout=60)[1].splitlines()
     assert job.returncode == 2
     assert said in line

@@ -57,10 +57,14 @@ def test_no_stock_accuracy_hides_a_gross_fault(gross_faults, root):
     assert min(tried.values()) > 0
 
 
-def test_no_sum_escapes_under_a_declared_accumulator(gross_faults, written):
+@pytest.mark.nightly
+def test_no_sum_escapes_under_a_narrow_accumulator(gross_faults, written):
     narrow = written("narrow.yaml", NARROW)
-    tf32 = written("tf32.yaml", "- {select: matmul, accumulate: tf32}")
     assert min(gross_faults(SUMS, 1, narrow).values()) > 60
+
+
+def test_no_product_escapes_under_tf32(gross_faults, written):
+    tf32 = written("tf32.yaml", "- {select: matmul, accumulate: tf32}")
     assert min(gross_faults(["matmul/*/f32"], 1, tf32).values()) == 6
 
 

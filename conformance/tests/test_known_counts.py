@@ -54,7 +54,9 @@ def known(dtcheck, flags, tmp_path):
         (VALUES, {"below": 4}, {"below": 4, "times": "nan"}, "NaN or inf"),
         (LAYOUT, {"error": 1}, {"error": 1, "below": 4}, "and not wrong_values"),
         (VALUES, {"dtype": "c8"}, {"dtype": "c8", "below": 4}, "and not"),
-        ("cast/f32/f16/values", {"times": 1}, {"times": 0}, "and not"),
+        pytest.param(
+            "cast/f32/f16/values", {"times": 1}, {"times": 0}, "and not", marks=pytest.mark.nightly
+        ),
     ],
 )
 def test_a_worse_failure_is_new(results, flags, known, case_id, listed, later, said):

@@ -51,8 +51,11 @@ def test_every_sweep_has_checksums_for_every_choice():
 
 
 @pytest.mark.parametrize(
-    "chunk", [200, *(pytest.param(n, marks=pytest.mark.nightly) for n in range(0, 256, 51))]
+    ("chunk", "stride"),
+    [(200, 5), *(pytest.param(n, 1, marks=pytest.mark.nightly) for n in (200, *range(0, 256, 51)))],
 )
-def test_the_stored_checksums_are_current(chunk):
-    stored = {name: int(sums[chunk]) for name, sums in stored_checksums().items()}
-    assert checksums.chunk_checksums(list(SWEEPS), chunk) == stored
+def test_the_stored_checksums_are_current(chunk, stride):
+    names = list(SWEEPS)[::stride]
+    keys = [f"{name} {choice}" for name in names for choice in SWEEPS[name].choices]
+    stored = stored_checksums()
+    assert checksums.chunk_checksums(names, chunk) == {key: int(stored[key][chunk]) for key in keys}

@@ -57,7 +57,7 @@ void describe_own_function(const char *name, int inputs, dt_dtype result,
                        .gives = DT_GIVES_COMMON,
                        .roles = &roles[DT_MAX_INPUTS - inputs],
                        .accuracy = {dt_is(result, DT_FLOATS) ? DT_ACCURACY_ULPS : DT_ACCURACY_EXACT,
-                                    DEFAULT_ULPS}};
+                                    DEFAULT_ULPS, 0}};
 }
 
 dt_dtype own_result_dtype(void) {

@@ -17,12 +17,12 @@ static const struct {
     int64_t least_source_terms;
     product_size size;
 } products[HUGE_PRODUCT_END] = {
-    [SPLIT_K] = {MANY_TERMS, {{2048, 2048}, 12288}},
+    [SPLIT_K] = {MANY_TERMS, {{2048, 2048}, .terms = 12288}},
     [SPLIT_K_TRANSPOSED] = {MANY_TERMS, {{2048, 2048}, 12288, .transposed = {false, true}}},
     [VECTOR_BY_MATRIX] = {MANY_TERMS, {{1, 4096}, 4096, .transposed = {false, true}}},
-    [MATRIX_BY_VECTOR] = {MANY_TERMS, {{4096, 1}, 4096}},
+    [MATRIX_BY_VECTOR] = {MANY_TERMS, {{4096, 1}, .terms = 4096}},
     [BATCH_PAST_2_32] = {FEW_TERMS, {{256, 256}, FEW_TERMS, {65537, 65537}, .transposed = {true}}},
-    [MATRIX_PAST_2_32] = {FEW_TERMS, {{SIDE_PAST_2_32, SIDE_PAST_2_32}, FEW_TERMS}},
+    [MATRIX_PAST_2_32] = {FEW_TERMS, {{SIDE_PAST_2_32, SIDE_PAST_2_32}, .terms = FEW_TERMS}},
 };
 
 /* The first product that has many sizes, and the fewest terms of those that have enough. */

@@ -28,7 +28,7 @@ static void report_stray_result(trials *work, const draw *input, element_ref at)
     fault_class *fault = &work->report.fault;
     if (!fault->cause) {
         shown_mismatch shown = {
-            .found = {at, {input->fraction < 0.5 ? input->toward : input->away}}};
+            .found = {at, .expected = {input->fraction < 0.5 ? input->toward : input->away}}};
         fault->examples.items[fault->examples.count++] = describe_mismatch(&shown);
         fault->varies = true;
         rename_class(fault, "not_a_neighbour",
@@ -40,7 +40,8 @@ static void report_stray_result(trials *work, const draw *input, element_ref at)
 
 /* Runs the input `count` times in one call. The tally is empty if the backend did not run it. */
 static odds run_trial(trials *work, const draw *input, int64_t count) {
-    const test_call bare = {.args = input->at.call->args, .expected = {{dtype_at(input->at)}}};
+    const test_call bare = {.args = input->at.call->args,
+                            .expected = {{.dtype = dtype_at(input->at)}}};
     test_call *made =
         add_repeat(&work->calls, (element_ref){(test_call *)&bare, 0, input->at.index}, count);
     made->place_in[0] = work->placement;
@@ -174,7 +175,8 @@ static void report_dependence(trials *work, const odds *half, const char *cause,
                               char *explanation) {
     fault_class *fault = &work->report.fault;
     const draw *one = some_draw(half);
-    shown_mismatch shown = {.found = {one->at, {half->first[0].at.call ? one->away : one->toward}}};
+    shown_mismatch shown = {
+        .found = {one->at, .expected = {half->first[0].at.call ? one->away : one->toward}}};
     *fault = (fault_class){.wrong = half->draws / 2, .worst_ulps = 1, .varies = true};
     fault->examples.items[fault->examples.count++] = describe_mismatch(&shown);
     rename_class(fault, cause, explanation);

@@ -15,7 +15,6 @@ from dtcheck.api.records import Record
 from dtcheck.api.results import Result
 from dtcheck.api.running import run_program
 
-SWITCHES = ("--full", "--strict", "--probe")
 # What a case must repeat, for a second run's arrays to stand for those of the first.
 REPEATED = ("status", "cause", "checked", "wrong", "max_ulp", "examples")
 
@@ -81,18 +80,6 @@ def _error(done: CompletedProcess[str], folder: Path) -> Error:
     return Error("\n".join(lines) or f"the program ended with status {done.returncode}")
 
 
-def _split(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    flags, selectors, words = [], [], iter(arguments)
-    for word in words:
-        if word == "--":
-            selectors += list(words)
-        elif word.startswith("--"):
-            flags += [word] if word in SWITCHES or "=" in word else [word, next(words)]
-        else:
-            selectors.append(word)
-    return flags, selectors
-
-
 def _rewrite_commands(record: Record, run: Run, reproduce: Callable[[str], str] | None) -> None:
     """No command can run callables, or read a file that was given inline."""
     program = re.compile(r"^('[^']*'|\S+)(?= (run|eval) )")
@@ -111,6 +98,8 @@ def _rewrite_commands(record: Record, run: Run, reproduce: Callable[[str], str] 
 def make_result(
     run: Run, reproduce: Callable[[str], str] | None = None, keep_calls: bool = True
 ) -> Result:
+    """`reproduce` gives the Python that runs a case again, by its id. A worst call that was not
+    kept is fetched on demand, by running its case again."""
     record, kept = run.results(keep_calls)
     _rewrite_commands(record, run, reproduce)
     ran = {
@@ -126,19 +115,3 @@ def make_result(
         lambda case_id: run.fetch_call(ran[case_id]),
     )
     return Result(record, calls)
-
-
-def run_check(
-    arguments: Sequence[str],
-    kernels: Kernels | None = None,
-    env: Mapping[str, str] = {},
-    reproduce: Callable[[str], str] | None = None,
-    inline: Mapping[str, str] = {},
-) -> Result:
-    """Runs `dtcheck run`; `arguments` are its flags and selectors, without the word `run`.
-
-    `reproduce` gives the Python that runs a case again, by its id. Past 32 MiB of worst calls (128
-    for failures) the rest are fetched on demand, by running a case again with the same arguments.
-    """
-    flags, selectors = _split(arguments[1:] if arguments[:1] == ["run"] else arguments)
-    return make_result(Run(flags, selectors, kernels, env, inline), reproduce)

@@ -31,6 +31,7 @@ class Context(Struct):
     dtcheck_device: str = ""
     dtcheck_evidence: str = "native"
     dtcheck_threads: str = ""
+    dtcheck_language: str = ""
 
 
 class Repetition(Struct):
@@ -46,6 +47,7 @@ class Repetition(Struct):
     items_per_second: float = 0
     bytes_per_second: float = 0
     bytes: float = 0
+    includes_adapter: float = 0
 
     @property
     def rate(self) -> float:
@@ -70,6 +72,7 @@ def add_time(kernel: Kernel, repetition: Repetition) -> None:
         kernel.bytes_per_item = repetition.bytes_per_second / repetition.rate
         kernel.bytes = round(repetition.bytes or kernel.elements * kernel.bytes_per_item)
     kernel.rates.append(repetition.rate)
+    kernel.includes_adapter |= bool(repetition.includes_adapter)
 
 
 def add_problem(kernel: Kernel, repetition: Repetition, ours: bool) -> None:
@@ -107,7 +110,7 @@ def to_benchmarks(document: Document) -> Benchmarks:
             if repetition.timed:
                 add_time(kernel, repetition)
     kept = [kernel for kernel in kernels.values() if kernel.rates or not kernel.timed]
-    return Benchmarks(
+    run = Benchmarks(
         backend=Backend(
             name=context.dtcheck_backend or PurePath(context.executable).name,
             version=context.dtcheck_backend_version,
@@ -118,8 +121,11 @@ def to_benchmarks(document: Document) -> Benchmarks:
         started=context.date,
         commit=context.dtcheck_commit,
         threads=context.dtcheck_threads,
+        language=context.dtcheck_language,
         # Interleaving shuffles the file; sorting gives every run one order.
         kernels=sorted(kept, key=lambda kernel: (kernel.selector, kernel.variant, kernel.elements)),
         copies=dict(sorted(copies.items())),
         transfers=dict(sorted(transfers.items())),
     )
+    run.label_unmarked()
+    return run

@@ -30,6 +30,8 @@ LATER_FIELDS = (
     "unchecked",
     "problem",
     "message",
+    "includes_adapter",
+    "language",
 )
 
 Item = TypeVar("Item", Case, Kernel)
@@ -92,7 +94,9 @@ class History:
     def load(self, entry: Entry) -> Results | Benchmarks:
         if isinstance(entry.header, Results):
             return replace(entry.header, cases=self.cases(entry.parts))
-        return replace(entry.header, kernels=self.kernels(entry.parts))
+        run = replace(entry.header, kernels=self.kernels(entry.parts))
+        run.label_unmarked()
+        return run
 
     def find(self, prepared: Prepared) -> int | None:
         """The number of this run, if it is stored."""
@@ -155,6 +159,8 @@ def to_parts(run: Results | Benchmarks, bodies: Bodies) -> Prepared:
         parts = former_parts = split(run.cases, bodies)
     else:
         header = replace(run, kernels=[])
+        if not run.language:  # its labels were inferred, and `load` infers them again
+            run = replace(run, kernels=[replace(k, includes_adapter=False) for k in run.kernels])
         parts, former_parts = split(run.kernels, bodies), split(former_kernels(run), {})
     text = msgspec.json.encode(stored_fields(header))
     digest, former = (hashlib.sha256(text + b"".join(each)) for each in (parts, former_parts))

@@ -16,6 +16,8 @@ FAILING = ("failed", "known")
 # `run --strict` fails what was not checked.
 STRICT_CAUSES = ("skipped", "declined", "layouts_unchecked")
 LABEL_WIDTH = 13  # of a row of the program's summary
+# Those that could write a file of benchmarks with no `language`.
+STOCK_ADAPTERS = ("array_api", "jax", "mlx", "numpy", "onnxruntime", "torch", "torchao")
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[float, Meta(ge=0)]
 
@@ -292,6 +294,7 @@ class Kernel(Struct, gc=False):
     wrong: bool = False
     problem: Literal["", "error", "declined", "suspect"] = ""
     message: str = ""  # what went wrong, or a plain Google Benchmark file's label
+    includes_adapter: bool = False  # its time has a Python backend's wrapping and copying in it
 
     @property
     def state(self) -> Literal["failed", "declined", "suspect", "timed"]:
@@ -340,6 +343,13 @@ class Benchmarks(Run, kw_only=True):
     copies: dict[int, list[float]]
     transfers: dict[str, list[float]] = {}  # to and from a device, by name
     threads: str = ""
+    language: str = ""  # of the backend, "c" or "python"; files from before `prepare_bench` lack it
+
+    def label_unmarked(self) -> None:
+        """An older file does not say what its times include, but a stock adapter's name does."""
+        if not self.language and self.threads and self.backend.name in STOCK_ADAPTERS:
+            for kernel in self.kernels:
+                kernel.includes_adapter = True
 
     @property
     def setting(self) -> str:

@@ -126,9 +126,8 @@ static bench_verdict call_in_turn(const bench_check *check, const occasion *call
 static bool needs_exact_sums(const bench_check *check) {
     const dt_view *terms = &check->call->in[0];
     const dt_rules *rules = &check->config->rules;
-    bool adds_floats =
-        check->call->op == DT_OP_SCALED_MATMUL ||
-        (terms->rank == 2 && dt_is(terms->dtype, DT_FLOATS) && !dt_is(terms->dtype, DT_KIND_SCALE));
+    bool adds_floats = check->call->op == DT_OP_SCALED_MATMUL ||
+                       (dt_is(terms->dtype, DT_FLOATS) && !dt_is(terms->dtype, DT_KIND_SCALE));
     int kind = dt_operation_of(check->call->op)->accuracy.kind;
     adds_floats = adds_floats && (kind == DT_ACCURACY_SUM || kind == DT_ACCURACY_MEAN);
     return adds_floats && (rules->value[DT_RULE_ACCUMULATE] != DT_ACCUMULATE_WIDE ||

@@ -257,7 +257,7 @@ static int64_t spacing_of_ones(const dt_call *call, int index) {
     bool scaled = call->op == DT_OP_SCALED_MATMUL;
     int bits = dt_format_of(scaled ? call->dtype : part_of(call->in[0].dtype))->mantissa_bits;
     int64_t most = INT64_C(1) << (bits < MOST_BITS ? bits : MOST_BITS);
-    return index > 0 ? 1 : call->in[0].shape[1] * (scaled ? 4 : 1) / most + 1;
+    return index > 0 ? 1 : bench_terms(call) * (scaled ? 4 : 1) / most + 1;
 }
 
 /* About half of the places hold a one, so that rows have different sums. */
@@ -336,32 +336,66 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
     return slot->elements;
 }
 
-static int64_t least(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 static int64_t filled_bytes(const dt_view *input) {
     return input->flags & DT_HOST_SCALAR ? 0 : bench_view_bytes(input);
 }
 
-/* Whether it is the second operand of a product, or its scale, and is stored row by row. */
-static bool repeats_within_rows(const dt_view *input, int index) {
-    return input->rank == 2 && index % 2 == 1 && input->strides[1] == 1;
+/* An input's memory as a dense array, innermost axis first. That axis is in bytes, has the gaps,
+ * and is merged with the next for as long as it does not repeat. */
+typedef struct storage {
+    int rank;
+    int64_t extent[BENCH_MAX_RANK];
+    int64_t period[BENCH_MAX_RANK]; /* at most the extent */
+    int64_t value_bytes;            /* of bench_values */
+} storage;
+
+/* The axis of more than one element that has the least stride above `stride`, or -1. */
+static int next_stored_axis(const dt_view *view, int64_t stride) {
+    int next = -1;
+    for (int axis = 0; axis < view->rank; axis++) {
+        if (view->shape[axis] > 1 && view->strides[axis] > stride &&
+            (next < 0 || view->strides[axis] < view->strides[next])) {
+            next = axis;
+        }
+    }
+    return next;
 }
 
-static int64_t elements_per_period(const dt_view *input, int index) {
-    if (input->rank < 2) {
-        return BENCH_PERIOD;
+static storage storage_of(const dt_call *call, int index) {
+    const dt_view *input = &call->in[index];
+    bench_periods periods = bench_periods_of(call);
+    int axis = next_stored_axis(input, 0);
+    int64_t size = dt_size(input->dtype), step = axis < 0 ? size : size * input->strides[axis];
+    storage stored = {1,
+                      {step},
+                      {step},
+                      holds_blocks(call, index) ? period_of_blocks(call->block_format)
+                                                : BENCH_PERIOD * size};
+    for (; axis >= 0; axis = next_stored_axis(input, input->strides[axis])) {
+        int along = bench_periodic_axis(call, &periods, input, axis);
+        int64_t extent = input->shape[axis];
+        int64_t period = along < 0 ? extent : bench_least(periods.period[along], extent);
+        if (stored.rank == 1 && stored.period[0] == stored.extent[0]) {
+            stored.extent[0] *= extent;
+            stored.period[0] *= period;
+        } else {
+            stored.extent[stored.rank] = extent;
+            stored.period[stored.rank++] = period;
+        }
     }
-    if (repeats_within_rows(input, index)) {
-        return dt_view_count(input);
-    }
-    return index % 2 ? BENCH_COLUMN_PERIOD * input->shape[0] : BENCH_ROW_PERIOD * input->shape[1];
+    return stored;
 }
 
 int64_t bench_period_bytes(const dt_call *call, int index) {
-    const dt_view *input = &call->in[index];
-    return least(elements_per_period(input, index) * dt_size(input->dtype), filled_bytes(input));
+    storage stored = storage_of(call, index);
+    int64_t bytes = stored.period[stored.rank - 1];
+    for (int axis = 0; axis < stored.rank - 1; axis++) {
+        bytes *= stored.extent[axis];
+    }
+    if (stored.rank == 1 && bytes == stored.extent[0]) {
+        bytes = stored.value_bytes;
+    }
+    return bench_least(bytes, filled_bytes(&call->in[index]));
 }
 
 /* Bytes of an input that are a copy of some of its values. */
@@ -370,27 +404,28 @@ typedef struct run {
     int64_t bytes;
 } run;
 
-/* `at` is 0, or the end of another run. */
-static run run_at(const dt_call *call, int index, int64_t at, int64_t end) {
-    const dt_view *input = &call->in[index];
-    int64_t size = dt_size(input->dtype);
-    int64_t values =
-        holds_blocks(call, index) ? period_of_blocks(call->block_format) : BENCH_PERIOD * size;
-    if (repeats_within_rows(input, index)) {
-        int64_t row = input->shape[1] * size, columns = BENCH_COLUMN_PERIOD * size;
-        return (run){at / row * columns % (values - columns),
-                     least(least(columns, row - at % row), end - at)};
+/* One period of every axis, taken as a dense array, holds the values over and over. */
+static run run_at(const storage *stored, int64_t at, int64_t end) {
+    /* NOLINTBEGIN(clang-analyzer-core.DivideZero): an input has a dtype, and so a size */
+    int64_t column = at % stored->extent[0], place = column % stored->period[0];
+    int64_t bytes = bench_least(stored->period[0] - place, stored->extent[0] - column);
+    int64_t rest = at, step = 1;
+    for (int axis = 1; axis < stored->rank; axis++) {
+        rest /= stored->extent[axis - 1];
+        step *= stored->period[axis - 1];
+        place += rest % stored->extent[axis] % stored->period[axis] * step;
     }
-    int64_t period = elements_per_period(input, index) * size;
-    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an input has a dtype, and so a size */
-    return (run){0, least(least(values, period - at % period), end - at)};
+    place %= stored->value_bytes;
+    /* NOLINTEND(clang-analyzer-core.DivideZero) */
+    return (run){place, bench_least(bytes, bench_least(stored->value_bytes - place, end - at))};
 }
 
 void bench_fill_input(const dt_call *call, int index, bench_data set, int64_t bytes) {
-    int64_t end = least(bytes, filled_bytes(&call->in[index]));
+    int64_t end = bench_least(bytes, filled_bytes(&call->in[index]));
     const char *values = end ? bench_values(call, index, set) : NULL;
+    storage stored = storage_of(call, index);
     for (int64_t at = 0; at < end;) {
-        run next = run_at(call, index, at, end);
+        run next = run_at(&stored, at, end);
         memcpy((char *)call->in[index].data + at, values + next.source, next.bytes);
         at += next.bytes;
     }
@@ -400,8 +435,9 @@ int64_t bench_find_change(const dt_call *call, int index, bench_data set) {
     const dt_view *input = &call->in[index];
     int64_t end = filled_bytes(input);
     const char *actual = input->data, *values = end ? bench_values(call, index, set) : NULL;
+    storage stored = storage_of(call, index);
     for (int64_t at = 0; at < end;) {
-        run next = run_at(call, index, at, end);
+        run next = run_at(&stored, at, end);
         const char *expected = values + next.source;
         if (memcmp(actual + at, expected, next.bytes) != 0) {
             while (actual[at] == *expected++) {

@@ -2,12 +2,7 @@
 #ifndef DTCHECK_BENCH_DATA_H
 #define DTCHECK_BENCH_DATA_H
 
-#include <dtcheck/call.h>
-
-/* A vector repeats after so many elements, a first matrix after so many rows, and a second after so
- * many columns. The reference then need compute only one period of the output. They are prime, so
- * a kernel that reads at a wrong offset of a power of two meets other values. */
-enum { BENCH_PERIOD = 65537, BENCH_ROW_PERIOD = 13, BENCH_COLUMN_PERIOD = 61 };
+#include "periods.h"
 
 typedef enum bench_data {
     BENCH_TIMED_DATA,
@@ -26,7 +21,8 @@ enum { BENCH_POISON = 0x5a, BENCH_OTHER_POISON = 0xff };
  * them until the next call of this function. */
 const void *bench_values(const dt_call *call, int index, bench_data set);
 
-/* The functions below take views without gaps in host memory, and leave host scalars out. */
+/* The functions below take the views of bench_describe in host memory, and leave host scalars out.
+ * The gaps in a view hold values too. */
 
 /* The bytes after which an input repeats, or all of them if it is shorter. */
 int64_t bench_period_bytes(const dt_call *call, int index);
@@ -34,7 +30,7 @@ int64_t bench_period_bytes(const dt_call *call, int index);
 /* Repeats the values through the first `bytes` of an input. */
 void bench_fill_input(const dt_call *call, int index, bench_data set, int64_t bytes);
 
-/* The first element of an input that is not as it was filled, or -1. */
+/* The first element of an input's memory that is not as it was filled, or -1. */
 int64_t bench_find_change(const dt_call *call, int index, bench_data set);
 
 /* Fills every input with BENCH_TIMED_DATA, and the outputs with BENCH_POISON. */

@@ -1,14 +1,13 @@
 #include "kernels.h"
 
+#include "layouts.h"
 #include "products.h"
 
 #include <dtcheck/compute.h>
 
 #include <string.h>
 
-/* A reduction's row is as long as a wide layer's. Over a whole large tensor, narrow sums would
- * overflow, and the forward error bound would admit any answer. */
-enum { ROW = 4096, QUANTIZATION_BLOCK = 32 };
+enum { QUANTIZATION_BLOCK = 32 };
 
 static const char *const defaults[] = {
     "cast/f32/f16",
@@ -195,12 +194,15 @@ static dt_view vector(dt_dtype dtype, int64_t length) {
     return dt_dense_view(NULL, dtype, 1, &length);
 }
 
-static dt_view matrix(dt_dtype dtype, int64_t rows, int64_t columns) {
-    return dt_dense_view(NULL, dtype, 2, (int64_t[]){rows, columns});
+static dt_view shaped_as(const dt_view *x, dt_dtype dtype) {
+    return dt_dense_view(NULL, dtype, x->rank, x->shape);
 }
 
-static dt_view per_block(dt_dtype dtype, int64_t length, int64_t block) {
-    return vector(dtype, (length + block - 1) / block);
+/* One element for each block along the last axis of `x`. */
+static dt_view per_block(const dt_view *x, dt_dtype dtype, int64_t block) {
+    dt_view blocks = *x;
+    blocks.shape[x->rank - 1] = (x->shape[x->rank - 1] + block - 1) / block;
+    return shaped_as(&blocks, dtype);
 }
 
 typedef enum scalar_use { OPERAND, LOW_LIMIT, EPSILON, I2_OPERAND, SCALAR_USES } scalar_use;
@@ -236,7 +238,7 @@ bool bench_scalar_has_changed(const dt_view *input) {
     return changed;
 }
 
-static void describe_elementwise(const bench_kernel *kernel, int64_t elements, dt_call *call) {
+static void describe_elementwise(const bench_kernel *kernel, dt_call *call) {
     for (int i = 1; i < dt_operation_of(call->op)->inputs; i++) {
         scalar_use use = call->op == DT_OP_CLIP && i == 1 ? LOW_LIMIT : OPERAND;
         call->in[i] =
@@ -244,7 +246,7 @@ static void describe_elementwise(const bench_kernel *kernel, int64_t elements, d
     }
     int condition = dt_input_with_role(call->op, DT_ROLE_CONDITION);
     if (condition >= 0) {
-        call->in[condition] = vector(DT_BOOL, elements);
+        call->in[condition] = shaped_as(call->in, DT_BOOL);
     }
 }
 
@@ -252,100 +254,117 @@ static void describe_norm(dt_call *call) {
     for (int i = 1; i < dt_operation_of(call->op)->inputs; i++) {
         call->in[i] = dt_role_of(call->op, i) == DT_ROLE_EPSILON
                           ? host_scalar(DT_F64, EPSILON)
-                          : vector(call->in[0].dtype, call->in[0].shape[1]);
+                          : vector(call->in[0].dtype, call->in[0].shape[call->in[0].rank - 1]);
     }
 }
 
-static void describe_scales(int64_t elements, dt_call *call) {
-    if (call->op == DT_OP_QUANTIZE_BLOCKED || call->op == DT_OP_DEQUANTIZE_BLOCKED) {
-        call->axis = 0;
+static void describe_scales(const bench_kernel *kernel, dt_call *call) {
+    dt_dtype scale = kernel->result == DT_NO_DTYPE ? DT_F32 : kernel->result;
+    call->dtype =
+        dt_operation_of(call->op)->form == DT_FORM_QUANTIZE ? kernel->second : DT_NO_DTYPE;
+    if (is_blocked_affine(call->op)) {
+        call->axis = call->in[0].rank - 1;
         call->block_size = QUANTIZATION_BLOCK;
-        call->in[1] = per_block(DT_F32, elements, QUANTIZATION_BLOCK);
-        call->in[2] = per_block(DT_I32, elements, QUANTIZATION_BLOCK);
+        call->in[1] = per_block(call->in, scale, QUANTIZATION_BLOCK);
+        call->in[2] = per_block(call->in, DT_I32, QUANTIZATION_BLOCK);
     } else {
-        call->in[1] = single(DT_F32);
+        call->in[1] = single(scale);
         call->in[2] = single(DT_I32);
     }
 }
 
-static void describe_blocks(int64_t elements, int64_t row, dt_call *call) {
+static void describe_blocks(dt_call *call) {
     const dt_block_info *block = dt_block_of(call->block_format);
-    int64_t blocks = bench_blocks_in(row, block->elements);
-    int each = call->op == DT_OP_BLOCK_QUANTIZE ? block->elements : block->bytes;
-    call->in[0] = matrix(call->in[0].dtype, elements / row, blocks * each);
+    int64_t *row = &call->in[0].shape[call->in[0].rank - 1];
+    *row = bench_blocks_in(*row, block->elements) *
+           (call->op == DT_OP_BLOCK_QUANTIZE ? block->elements : block->bytes);
+    call->in[0] = shaped_as(call->in, call->in[0].dtype);
 }
 
-dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *call,
-                         dt_error *error) {
-    int64_t row = elements < ROW ? elements : ROW;
-    *call = dt_call_of(kernel->op);
-    call->in[0] = vector(kernel->first, elements);
-    call->block_format = kernel->format;
+/* Gives a call that has its first input the others, and its parameters. */
+static void describe_rest(const bench_kernel *kernel, dt_call *call) {
+    int last_axis = call->in[0].rank - 1;
     switch (dt_operation_of(kernel->op)->form) {
     case DT_FORM_ELEMENTWISE:
-        describe_elementwise(kernel, elements, call);
+        describe_elementwise(kernel, call);
         break;
     case DT_FORM_STOCHASTIC: /* with the bits that PTX takes */
-        call->in[1] = vector(DT_U32, elements);
+        call->in[1] = shaped_as(call->in, DT_U32);
         call->dtype = kernel->second;
         call->bit_count = kernel->second == DT_F16 ? 13 : 16;
         break;
     case DT_FORM_REDUCE:
     case DT_FORM_ALONG_AXIS:
-        call->in[0] = matrix(kernel->first, elements / row, row);
-        call->axis = 1;
+        call->axis = last_axis;
         break;
     case DT_FORM_NORM:
-        call->in[0] = matrix(kernel->first, elements / row, row);
         describe_norm(call);
-        break;
-    case DT_FORM_MATMUL:
-    case DT_FORM_SCALED_MATMUL:
-        bench_describe_product(kernel, elements, call);
-        break;
-    case DT_FORM_BLOCK_MATMUL:
-        bench_describe_block_product(kernel, elements, call);
         break;
     case DT_FORM_BLOCK_ENCODE:
     case DT_FORM_BLOCK_DECODE:
-        describe_blocks(elements, row, call);
+        describe_blocks(call);
         break;
     case DT_FORM_QUANTIZE:
     case DT_FORM_DEQUANTIZE:
-        call->dtype = kernel->second;
-        describe_scales(elements, call);
-        if (kernel->result != DT_NO_DTYPE) {
-            call->in[1].dtype = kernel->result;
-            call->dtype = kernel->op == DT_OP_QUANTIZE_BLOCKED ? kernel->second : DT_NO_DTYPE;
-        }
+        describe_scales(kernel, call);
         break;
     case DT_FORM_MX_QUANTIZE:
         call->dtype = kernel->second;
-        call->axis = 0;
+        call->axis = last_axis;
         break;
     case DT_FORM_NVFP4_QUANTIZE:
         call->in[1] = single(DT_F32);
         call->dtype = kernel->second;
-        call->axis = 0;
+        call->axis = last_axis;
         break;
     case DT_FORM_MX_DEQUANTIZE:
-        call->in[1] = per_block(DT_F8E8M0, elements, DT_MX_BLOCK);
-        call->axis = 0;
+        call->in[1] = per_block(call->in, DT_F8E8M0, DT_MX_BLOCK);
+        call->axis = last_axis;
         break;
     case DT_FORM_NVFP4:
-        call->in[1] = per_block(DT_F8E4M3FN, elements, DT_NVFP4_BLOCK);
+        call->in[1] = per_block(call->in, DT_F8E4M3FN, DT_NVFP4_BLOCK);
         call->in[2] = single(DT_F32);
-        call->axis = 0;
+        call->axis = last_axis;
         break;
     case DT_FORM_UNPACK:
-        call->in[0] = per_block(DT_U8, elements * dt_format_of(kernel->first)->bits, 8);
         call->dtype = kernel->first;
-        call->count = elements;
+        call->count = dt_view_count(call->in);
+        call->in[0] = vector(DT_U8, (call->count * dt_format_of(kernel->first)->bits + 7) / 8);
         break;
     default:
         call->dtype = kernel->second;
     }
-    return dt_prepare(call, NULL, error);
+}
+
+static dt_status describe_on_tensor(const bench_kernel *kernel, int64_t elements, dt_call *call,
+                                    dt_error *error) {
+    if (kernel->rank > 1 && (kernel->op == DT_OP_PACK || kernel->op == DT_OP_UNPACK)) {
+        return dt_fail(error, DT_ERROR_SHAPE, "pack and unpack take one extent");
+    }
+    int block = kernel->format ? dt_block_of(kernel->format)->elements : 1;
+    if (kernel->rank > 0 && kernel->extents[kernel->rank - 1] % block != 0) {
+        return dt_fail(error, DT_ERROR_SHAPE,
+                       "the last extent must be a multiple of %d, the block of %s", block,
+                       dt_block_of(kernel->format)->name);
+    }
+    call->in[0] = bench_first_input(kernel, elements);
+    describe_rest(kernel, call);
+    bench_lay_out(kernel, call);
+    return DT_OK;
+}
+
+dt_status bench_describe(const bench_kernel *kernel, int64_t elements, dt_call *call,
+                         dt_error *error) {
+    if (!bench_has_layout(kernel)) {
+        return dt_fail(error, DT_ERROR_SHAPE, "%s is for %s", bench_layout_name(kernel->layout),
+                       bench_layout_scope(kernel->layout));
+    }
+    *call = dt_call_of(kernel->op);
+    call->block_format = kernel->format;
+    dt_status status = bench_is_product(kernel->op)
+                           ? bench_describe_product(kernel, elements, call, error)
+                           : describe_on_tensor(kernel, elements, call, error);
+    return status == DT_OK ? dt_prepare(call, NULL, error) : status;
 }
 
 int64_t bench_elements(const dt_call *call) {
@@ -356,25 +375,45 @@ int64_t bench_elements(const dt_call *call) {
         return dt_view_count(&call->out[0]);
     case DT_OP_BLOCK_MATMUL:
         return call->in[0].shape[0] * call->in[1].shape[0];
+    case DT_OP_MATMUL:
+    case DT_OP_SCALED_MATMUL:
+        return dt_view_count(&call->in[call->in[1].shape[call->in[1].rank - 1] > 1]);
     default:
-        return dt_view_count(&call->in[dt_op_is_product(call->op)]);
+        return dt_view_count(&call->in[0]);
     }
 }
 
+int64_t bench_terms(const dt_call *call) {
+    if (bench_is_product(call->op)) {
+        return call->in[1].shape[call->in[1].rank - 2];
+    }
+    return call->axis == DT_NO_AXIS ? dt_view_count(call->in) : call->in[0].shape[call->axis];
+}
+
 int64_t bench_items(const dt_call *call) {
-    return bench_is_product(call->op) ? dt_view_count(&call->out[0]) * call->in[1].shape[0]
+    return bench_is_product(call->op) ? dt_view_count(&call->out[0]) * bench_terms(call)
                                       : bench_elements(call);
 }
 
-static int64_t bytes_of(const dt_view *views, int count) {
+static int64_t bytes_of(const dt_call *call, bool with_gaps) {
+    const dt_operation *operation = dt_operation_of(call->op);
     int64_t bytes = 0;
-    for (int i = 0; i < count; i++) {
-        bytes += views[i].rank > 0 ? bench_view_bytes(&views[i]) : 0;
+    for (int i = 0; i < operation->inputs + operation->outputs; i++) {
+        const dt_view *view =
+            i < operation->inputs ? &call->in[i] : &call->out[i - operation->inputs];
+        if (view->rank > 0) {
+            bytes +=
+                with_gaps ? bench_view_bytes(view) : dt_view_count(view) * dt_size(view->dtype);
+        }
     }
     return bytes;
 }
 
 int64_t bench_bytes(const dt_call *call) {
-    const dt_operation *operation = dt_operation_of(call->op);
-    return bytes_of(call->in, operation->inputs) + bytes_of(call->out, operation->outputs);
+    return bytes_of(call, false);
+}
+
+int64_t bench_footprint(const dt_call *call) {
+    return bench_whole_pages(bytes_of(call, true)) +
+           (DT_MAX_INPUTS + DT_MAX_OUTPUTS + 1) * BENCH_PAGE;
 }

@@ -70,7 +70,8 @@ class _Kernel(ctypes.Structure):
     _fields_ = (
         ("id", c_char * 64),
         *((name, c_int32) for name in ("op", "first", "second", "result", "shape", "scales")),
-        ("format", c_int32),
+        *((name, c_int32) for name in ("format", "layout", "rank")),
+        ("extents", c_int64 * 4),
     )
 
 

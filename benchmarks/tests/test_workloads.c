@@ -1,5 +1,6 @@
 #include "copy.h"
 #include "data.h"
+#include "layouts.h"
 #include "products.h"
 #include "verify.h"
 
@@ -162,9 +163,8 @@ static void blocks_decode_to_the_usual_floats(void **state) {
     free(bytes);
 }
 
-static void expect_each_flip_to_show(const char *id, int64_t elements) {
+static void expect_flips_to_show_in(dt_call call) {
     enum { FLIPS = 3 };
-    dt_call call = computed(id, elements, NULL);
     assert_int_equal(bench_verify(&call, NULL, NULL), DT_OK);
     const dt_view *last = &call.out[dt_operation_of(call.op)->outputs - 1];
     for (int flip = 1; flip <= FLIPS; flip++) {
@@ -178,6 +178,10 @@ static void expect_each_flip_to_show(const char *id, int64_t elements) {
         *element ^= 1;
     }
     assert_int_equal(verdict(call), DT_OK);
+}
+
+static void expect_each_flip_to_show(const char *id, int64_t elements) {
+    expect_flips_to_show_in(computed(id, elements, NULL));
 }
 
 static void a_wrong_element_shows_anywhere_in_every_form(void **state) {
@@ -211,6 +215,79 @@ static void a_wrong_element_shows_anywhere_in_every_form(void **state) {
     expect_each_flip_to_show("nvfp4_dequantize/f4e2m1", 1100001);
 }
 
+/* Each is longer than its period along an axis, or has a last block that is not whole. */
+static void a_wrong_element_shows_anywhere_in_every_layout(void **state) {
+    (void)state;
+    static const struct {
+        const char *id;
+        int layout;
+        int64_t extents[BENCH_MAX_RANK];
+    } calls[] = {
+        {"where/i16", BENCH_TRANSPOSED, {70, 300}},
+        {"cast/u8/i16", BENCH_PERMUTED, {2, 15, 30, 67}},
+        {"add/i8/i8", BENCH_INTERLEAVED, {3, 30, 1100}},
+        {"add/i8/i8", BENCH_STRIDED, {70001}},
+        {"clip/i16", BENCH_BROADCAST_ROW, {2, 70, 300}},
+        {"subtract/i8/i8", BENCH_BROADCAST_COLUMN, {2, 70, 300}},
+        {"quantize/f32/qint8", BENCH_BROADCAST_ROW, {70, 300}},
+        {"dequantize/qint8", BENCH_BROADCAST_COLUMN, {70, 300}},
+        {"dequantize_blocked/i4", BENCH_TRANSPOSED, {70, 300}},
+        {"mx_quantize/f32/f4e2m1", BENCH_DENSE, {70, 300}},
+        {"block_dequantize/q8_0", BENCH_DENSE, {2, 70, 320}},
+        {"argmax/i16", BENCH_FIRST_AXIS, {300, 70}},
+        {"cumulative_sum/i8", BENCH_MIDDLE_AXIS, {15, 300, 70}},
+        {"sum/i8", BENCH_MIDDLE_AXIS, {15, 300, 70}},
+        {"sum/i8", BENCH_ALL_AXES, {70, 300}},
+        {"max/i8", BENCH_STRIDED, {70, 300}},
+        {"matmul/i8/i8", BENCH_DENSE, {15, 14, 5, 70}},
+        {"matmul/i8/i8", BENCH_DENSE, {30, 70, 1}},
+    };
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        bench_kernel kernel = named(calls[i].id);
+        kernel.layout = calls[i].layout;
+        for (; kernel.rank < BENCH_MAX_RANK && calls[i].extents[kernel.rank]; kernel.rank++) {
+            kernel.extents[kernel.rank] = calls[i].extents[kernel.rank];
+        }
+        expect_flips_to_show_in(computed_by(kernel, 1, NULL));
+    }
+}
+
+static void every_layout_has_a_valid_call_where_it_applies(void **state) {
+    (void)state;
+    int kernels[BENCH_LAYOUTS] = {0};
+    for (bench_kernel kernel = {0}; bench_next_kernel(&kernel);) {
+        for (bench_kernel laid = kernel; bench_layout_name(laid.layout); laid.layout++) {
+            dt_call call;
+            bool applies = bench_has_layout(&laid);
+            assert_int_equal(bench_describe(&laid, 65536, &call, NULL),
+                             applies ? DT_OK : DT_ERROR_SHAPE);
+            if (applies) {
+                assert_in_range(bench_elements(&call), 64000, 65536);
+            }
+            kernels[laid.layout] += applies;
+        }
+    }
+    for (int layout = 0; layout < BENCH_LAYOUTS; layout++) {
+        assert_true(kernels[layout] > 0);
+    }
+}
+
+static void layouts_have_their_strides(void **state) {
+    (void)state;
+    static const int64_t strides[][BENCH_MAX_RANK] = {[BENCH_DENSE] = {1},
+                                                      [BENCH_TRANSPOSED] = {1, 48},
+                                                      [BENCH_PERMUTED] = {2304, 6, 1, 36},
+                                                      [BENCH_INTERLEAVED] = {1, 81, 3},
+                                                      [BENCH_STRIDED] = {2}};
+    bench_kernel kernel = named("add/f32/f32");
+    for (; kernel.layout <= BENCH_STRIDED; kernel.layout++) {
+        dt_call call;
+        assert_int_equal(bench_describe(&kernel, 2304, &call, NULL), DT_OK);
+        assert_memory_equal(call.in[0].strides, strides[kernel.layout], sizeof *strides);
+        assert_int_equal(bench_bytes(&call), 12 * bench_elements(&call));
+    }
+}
+
 /* The last scale of each operand is changed while the product is computed. */
 static void every_shape_and_scale_of_a_product_is_verified(void **state) {
     (void)state;
@@ -231,7 +308,7 @@ static void every_shape_and_scale_of_a_product_is_verified(void **state) {
         verdict(call);
         variants++;
     } while (bench_next_variant(&kernel));
-    assert_int_equal(variants, BENCH_SHAPES * BENCH_SCALES);
+    assert_int_equal(variants, (BENCH_SHAPES - 1) * BENCH_SCALES);
 }
 
 static void a_changed_input_is_found(void **state) {
@@ -313,6 +390,9 @@ int main(void) {
         cmocka_unit_test(results_are_ordinary_numbers),
         cmocka_unit_test(blocks_decode_to_the_usual_floats),
         cmocka_unit_test(a_wrong_element_shows_anywhere_in_every_form),
+        cmocka_unit_test(a_wrong_element_shows_anywhere_in_every_layout),
+        cmocka_unit_test(every_layout_has_a_valid_call_where_it_applies),
+        cmocka_unit_test(layouts_have_their_strides),
         cmocka_unit_test(every_shape_and_scale_of_a_product_is_verified),
         cmocka_unit_test(a_changed_input_is_found),
         cmocka_unit_test(choices_pass_and_departures_do_not),

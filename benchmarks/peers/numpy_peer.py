@@ -2,58 +2,76 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from peers import numpy_functions, numpy_rows
-from peers.race import Contender, repeated, wall_clock
+from dtcheck.backends import abi
+from peers import numpy_steps
+from peers.race import IN_STEPS, Contender, repeated, wall_clock
 from peers.workloads import Array, Workload
 
 NAME = "numpy"
+_REDUCTIONS: dict[str, np.ufunc] = {
+    "sum": np.add,
+    "prod": np.multiply,
+    "max": np.maximum,
+    "min": np.minimum,
+}
+_UFUNC_NAMES = {"round": "rint"}
 
 
-def _quantize(x: Array, scale: Array, zero_point: Array, out: Array) -> Callable[[], None]:
-    scratch, zero = np.empty_like(x), zero_point.astype(x.dtype)
-    codes = np.iinfo(out.dtype)
-
-    def run() -> None:
-        np.rint(np.divide(x, scale, out=scratch), out=scratch)
-        if zero:
-            np.add(scratch, zero, out=scratch)
-        np.copyto(out, scratch.clip(codes.min, codes.max, out=scratch), casting="unsafe")
-
-    return run
+def _operands(workload: Workload) -> list[Array]:
+    """A host scalar has the dtype of the tensor, which spares numpy a promotion in each call."""
+    dtype = workload.inputs[0].dtype
+    return [x.astype(dtype) if workload.is_scalar(i) else x for i, x in enumerate(workload.inputs)]
 
 
-def _dequantize(codes: Array, scale: Array, zero_point: Array, out: Array) -> Callable[[], None]:
-    zero = zero_point.astype(out.dtype)
-
-    def run() -> None:
-        np.copyto(out, codes)
-        if zero:
-            np.subtract(out, zero, out=out)
-        np.multiply(out, scale, out=out)
-
-    return run
-
-
-def _call(workload: Workload) -> Callable[[], object]:
-    (x, *rest), out = workload.inputs, workload.output
-    match workload.op:
+def _one_call(workload: Workload) -> Callable[[], Any] | None:
+    op, axis, out = workload.op, workload.axis, workload.output
+    x, *rest = _operands(workload)
+    match op:
         case "cast":
-            return partial(np.copyto, out, x, casting="unsafe")
-        case "sum":
-            return partial(np.add.reduce, x, axis=workload.call.axis, out=out)
-        case "quantize":
-            return _quantize(x, rest[0], rest[1], out)
-        case "dequantize":
-            return _dequantize(x, rest[0], rest[1], out)
-        case op:
-            return partial(getattr(np, op), x, *rest, out=out)
+            drops_a_part = x.dtype.kind == "c" and out.dtype.kind not in "bc"
+            return partial(np.copyto, out, x.real if drops_a_part else x, casting="unsafe")
+        case "where":
+            return partial(np.where, x, *rest)
+        case "relu":
+            return partial(np.maximum, x, np.zeros((), x.dtype), out=out)
+        case "clip":
+            return partial(x.clip, *rest, out=out)
+        case "round" if x.dtype.kind in "iu":
+            return partial(x.round, out=out)
+        case "sum" | "prod" | "max" | "min":
+            return partial(_REDUCTIONS[op].reduce, x, axis, out.dtype, out)
+        case "mean" | "var":
+            return partial(getattr(x, op), axis, out.dtype, out)
+        case "argmax" | "argmin":
+            return partial(getattr(x, op), axis, out)
+        case "cumulative_sum":
+            return partial(np.add.accumulate, x, axis, out.dtype, out)
+    ufunc = getattr(np, _UFUNC_NAMES.get(op, op), None)
+    if not isinstance(ufunc, np.ufunc):
+        return None
+    if abi.OPS[op].gives in ("FLOAT", "PRODUCT") and x.dtype != out.dtype:
+        return partial(ufunc, x, *rest, out=out, dtype=out.dtype)
+    return partial(ufunc, x, *rest, out)
+
+
+def _produce(call: Callable[[], Any], out: Array) -> None:
+    result = call()
+    if result is not None and result is not out:
+        out[...] = result
 
 
 def contenders(workload: Workload) -> list[Contender]:
-    if workload.op in numpy_functions.LACKS:
+    try:
+        direct = _one_call(workload)
+        call = direct or numpy_steps.call(workload, _operands(workload))
+        if call is None:
+            return []
+        call()
+    except TypeError:  # it has no loop for these dtypes
         return []
-    call = numpy_rows.call(workload) or numpy_functions.call(workload) or _call(workload)
-    return [Contender(NAME, wall_clock(repeated(call)), call)]
+    produce = partial(_produce, call, workload.output)
+    return [Contender(NAME, wall_clock(repeated(call)), produce, "" if direct else IN_STEPS)]

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 # Gives the seconds that so many calls take.
 Timer = Callable[[int], float]
+# The form of a peer that has no one call for the work.
+IN_STEPS = "in steps"
 
 
 @dataclass

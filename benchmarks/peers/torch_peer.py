@@ -5,70 +5,60 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 
-from peers import torch_rows
+from dtcheck.backends import abi
+from peers import torch_forms
 from peers.race import Contender, Timer, repeated, wall_clock
 from peers.workloads import Array, CannotRun, Workload
 
 NAME = "PyTorch"
+Form = torch_forms.Form
 
-# Does the work, and gives the tensor that holds the result.
-Form = Callable[[], Any]
+
+def _dtype_of(array: Array) -> Any:
+    """None where PyTorch has no dtype with these elements. Its 2-bit and 4-bit ones hold none."""
+    name = array.dtype.name
+    return None if name in ("int2", "int4", "uint2", "uint4") else getattr(torch, name, None)
 
 
 def as_tensor(array: Array, device: str) -> Any:
-    raw = torch.from_numpy(array.reshape(-1).view(np.uint8))
-    return raw.view(getattr(torch, array.dtype.name)).reshape(array.shape).to(device)
+    bits = array if array.dtype.kind == "c" else array.view(f"i{array.itemsize}")
+    return torch.from_numpy(bits).view(_dtype_of(array)).to(device)
 
 
-def _quantize_forms(x: Any, scale: float, zero: int, out: Any) -> Iterator[Form]:
-    scratch, codes = torch.empty_like(x), torch.iinfo(out.dtype)
-
-    def in_steps() -> Any:
-        torch.div(x, scale, out=scratch).round_()
-        return out.copy_((scratch.add_(zero) if zero else scratch).clamp_(codes.min, codes.max))
-
-    yield in_steps
-    dtype = torch.qint8 if out.dtype == torch.int8 else torch.quint8
-    yield partial(torch.quantize_per_tensor, x, scale, zero, dtype)
-
-
-def _dequantize_forms(codes: Any, scale: float, zero: int, out: Any) -> Iterator[Form]:
-    yield lambda: (out.copy_(codes).sub_(zero) if zero else out.copy_(codes)).mul_(scale)
-    yield torch._make_per_tensor_quantized_tensor(codes, scale, zero).dequantize
-
-
-def _forms(workload: Workload, device: str) -> Iterator[Form]:
-    """Every way to do the work. The quantized kernels have no form that takes an output, so they
-    run beside plain operations that do, and the faster counts."""
-    x, *rest = (as_tensor(array, device) for array in workload.inputs)
-    out = as_tensor(workload.output, device)
-    if special := torch_rows.forms(workload.op, [x, *rest], out):
-        yield from special
+def _forms(workload: Workload, device: str) -> Iterator[tuple[str, Form]]:
+    op, form = workload.op, abi.OPS[workload.op].form
+    if form in ("QUANTIZE", "DEQUANTIZE"):
+        operands = (as_tensor(array, device) for array in workload.by_scale())
+        yield from getattr(torch_forms, form.lower())(*operands)
         return
-    match workload.op:
-        case "cast":
-            yield partial(out.copy_, x)
-        case "sum":
-            yield partial(torch.sum, x, workload.call.axis, out=out)
-        case "quantize":
-            yield from _quantize_forms(x, rest[0].item(), rest[1].item(), out)
-        case "dequantize":
-            yield from _dequantize_forms(x, rest[0].item(), rest[1].item(), out)
-        case "silu" | "gelu" | "softplus":
-            yield partial(getattr(torch._C._nn, workload.op), x, out=out)
-        case "gelu_tanh":
-            yield partial(torch._C._nn.gelu, x, approximate="tanh", out=out)
-        case op:
-            yield partial(getattr(torch, op), x, *rest, out=out)
+    tensors = [as_tensor(array, device) for array in workload.inputs]
+    numbers = [x.item() if workload.is_scalar(i) else x for i, x in enumerate(tensors)]
+    out = as_tensor(workload.output, device)
+    found: list[Form] = []
+    if form in ("REDUCE", "ALONG_AXIS", "NORM"):
+        found += torch_forms.on_rows(op, numbers, workload.axis, out)
+    elif form in ("CAST", "ELEMENTWISE", "MATMUL"):
+        found += torch_forms.elementwise(op, numbers, out)
+    elif workload.id == "choose_qparams/f32/quint8":
+        found.append(partial(torch._choose_qparams_per_tensor, tensors[0]))
+    if form == "ELEMENTWISE" and workload.is_scalar(1):  # which some take only as a 0-d tensor
+        alike = (x.to(tensors[0].dtype) for x in tensors)
+        found += torch_forms.elementwise(op, list(alike), out)
+    if op == "matmul" and out.dtype == torch.int32 != tensors[0].dtype:
+        found = [partial(torch._int_mm, *tensors, out=out)]
+    yield from (("", each) for each in found)
 
 
-def produce(form: Form, output: Array) -> None:
+def produce(form: Form, *outputs: Array) -> None:
     result = form()
-    raw = (result.int_repr() if result.is_quantized else result).view(torch.uint8)
-    np.copyto(output.view(np.uint8), raw.cpu().numpy())
+    if isinstance(result, tuple):
+        for output, number in zip(outputs, result, strict=True):
+            output[...] = number
+        return
+    codes = (result.int_repr() if result.is_quantized else result).cpu()
+    as_tensor(outputs[0], "cpu").copy_(codes.reshape(outputs[0].shape))
 
 
 def _event_clock(form: Form) -> Timer:
@@ -86,7 +76,7 @@ def _event_clock(form: Form) -> Timer:
 def _works(form: Form) -> bool:
     try:
         form()
-    except NotImplementedError:
+    except (RuntimeError, TypeError):  # it has no kernel for these dtypes, or for a number
         return False
     return True
 
@@ -94,16 +84,19 @@ def _works(form: Form) -> bool:
 def contenders(workload: Workload, device: str = "cpu") -> list[Contender]:
     if device == "cuda" and not torch.cuda.is_available():
         raise CannotRun("this PyTorch sees no GPU; install a CUDA build of it")
+    if not all(map(_dtype_of, (*workload.inputs, *workload.outputs))):
+        return []
     # The quantized dtypes announce that they are deprecated.
     with warnings.catch_warnings(action="ignore"):
-        forms = list(filter(_works, _forms(workload, device)))
+        forms = [(label, form) for label, form in _forms(workload, device) if _works(form)]
     return [
         Contender(
             NAME,
             _event_clock(form) if device == "cuda" else wall_clock(repeated(form)),
-            partial(produce, form, workload.output),
+            partial(produce, form, *workload.outputs),
+            label,
         )
-        for form in forms
+        for label, form in forms
     ]
 
 

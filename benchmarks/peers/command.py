@@ -10,13 +10,14 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import NoReturn
 
-from peers import blocks, functions, products, rows, scaling, sweeps, throughput
+from peers import blocks, functions, isa, kernels, products, rows, scaling, sweeps, throughput
 from peers.goals import MISSED, Section, table
 from peers.session import Session, Sizes
 from peers.workloads import CannotRun
 
 Sections = dict[str, Callable[[Session], Section]]
 ON_HOST: Sections = {
+    "kernels": kernels.kernels,
     "casts": throughput.casts,
     "arithmetic": throughput.arithmetic,
     "functions": functions.functions,
@@ -50,13 +51,17 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--backend", default="cpu", help="a built-in name or a shared library (default: cpu)")
     add("--option", action="append", default=[], metavar="KEY=VALUE", help="for the backend")
     add("--only", action="append", default=[], metavar="GLOB", help="these rows of a table alone")
+    add("--sample", type=int, metavar="N", help="so many rows of `kernels`, the same in each run")
+    add("--below", type=float, metavar="RATIO", help="list the rows of `kernels` that are below it")
+    add("--isa", type=str.lower, choices=isa.NAMES, help="hold cpu and the peers to this set")
     add("--onednn", type=Path, metavar="FILE", help="the onednn backend of another build")
     add("--ggml", type=Path, metavar="DIR", help="has ggml's libraries (default: the build's)")
-    add("--rounds", type=int, default=9, help="timings behind each median (default: 9)")
+    add("--rounds", type=int, default=9, help="timings behind each figure (default: 9)")
     add("--build", type=Path, default=build, help="the build folder (default: build)")
     options = parser.parse_intermixed_args(arguments)
-    if options.rounds < 1:
-        parser.error("--rounds takes a count of 1 or more")
+    for name in ("rounds", "sample"):
+        if (count := getattr(options, name)) is not None and count < 1:
+            parser.error(f"--{name} takes a count of 1 or more")
     return options
 
 
@@ -71,7 +76,7 @@ def _report(session: Session, sections: Sequence[Section]) -> str:
     goals = [astuple(goal) for section in sections for goal in section.goals]
     parts = [
         f"`{ours.name}` ({ours.device or 'no device named'}) on {_processor()}, {os.cpu_count()} "
-        f"cores, {platform.system()}. Medians of {session.rounds} rounds.\n"
+        f"cores, {platform.system()}. {session.rounds} rounds.\n"
         f"Peers: {session.libraries()}.",
         table(["work", "goal", "measured", "verdict"], goals),
     ]
@@ -81,6 +86,8 @@ def _report(session: Session, sections: Sequence[Section]) -> str:
 
 
 def _run(options: argparse.Namespace, sizes: Sizes) -> int:
+    if options.isa:
+        isa.hold(options.isa)
     session = Session(
         options.build,
         options.backend,
@@ -90,6 +97,8 @@ def _run(options: argparse.Namespace, sizes: Sizes) -> int:
         options.only,
         options.onednn,
         options.ggml,
+        options.sample,
+        options.below,
     )
     known = ON_DEVICE if session.ours.on_device else ON_HOST
     for name in options.sections:

@@ -30,6 +30,7 @@ class Sizes:
     on_device: int = 2**28
     scaling: tuple[int, ...] = tuple(2**power for power in range(23, 28))
     round_seconds: float = 0.002
+    brief_round: float = 0.0002  # where there are thousands of rows
     square_side: int = 1024
     vector_side: int = 4096
     trial_side: int = 256
@@ -64,7 +65,10 @@ class Session:
         only: Sequence[str] = (),
         onednn: Path | None = None,
         ggml: Path | None = None,
+        sample: int | None = None,
+        below: float | None = None,
     ) -> None:
+        self.sample, self.below = sample, below
         self.build, self.backend, self.options = build, backend, options
         self.rounds, self.sizes, self.only = rounds, sizes, only
         self.ggml = ggml or _ggml_of(build)
@@ -106,9 +110,11 @@ class Session:
     def _contenders(self, workload: Workload, peers: bool, cleanup: ExitStack) -> list[Contender]:
         plugins = self._plugins if peers else [self.ours]
         found = [each for plugin in plugins if (each := plugin.contender(workload, cleanup))]
-        if peers and not self.ours.on_device:
-            found += numpy_peer.contenders(workload)
-        if peers and self.torch:
+        return found + (self.library_peers(workload) if peers else [])
+
+    def library_peers(self, workload: Workload) -> list[Contender]:
+        found = [] if self.ours.on_device else numpy_peer.contenders(workload)
+        if self.torch:
             found += self.torch.contenders(workload, "cuda" if self.ours.on_device else "cpu")
         return found
 

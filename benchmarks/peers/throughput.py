@@ -30,7 +30,7 @@ def _ratio(found: dict[str, float], row: Row) -> str:
     return f"{found[row.id]:.2f}" if row.id in found else "-"
 
 
-def _needs_torch(session: Session, goal: Goal) -> Goal:
+def needs_torch(session: Session, goal: Goal) -> Goal:
     """Beating numpy alone does not show that a goal is met."""
     if not session.torch and goal.verdict == MET:
         return Goal(goal.work, goal.goal, goal.measured + "; PyTorch is absent", UNMEASURED)
@@ -65,7 +65,7 @@ def _peer_goal(
         mean=mean,
         least=least,
     )
-    return _needs_torch(session, goal)
+    return needs_torch(session, goal)
 
 
 def _against_peers(

@@ -105,4 +105,4 @@ def set_threads(count: int) -> None:
 
 
 def version() -> str:
-    return str(torch.__version__)
+    return f"{torch.__version__} ({torch.backends.cpu.get_cpu_capability().lower()})"

@@ -2,7 +2,6 @@
 
 import ctypes
 import itertools
-import math
 from collections.abc import Callable
 from ctypes import byref, c_bool, c_char, c_char_p, c_double, c_int32, c_int64, c_void_p
 from dataclasses import dataclass
@@ -53,17 +52,18 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
 def _give_memory(view: abi.View) -> Array:
     dtype = numpy_dtype(abi.DTYPE_BY_ID[view.dtype].name)
     shape = view.shape[: view.rank]
-    array = allocate(math.prod(shape) * dtype.itemsize).view(dtype)
-    transposed = view.rank == 2 and view.strides[1] != 1
-    array = array.reshape(shape[::-1]).T if transposed else array.reshape(shape)
+    strides = [stride * dtype.itemsize for stride in view.strides[: view.rank]]
+    last = sum((extent - 1) * stride for extent, stride in zip(shape, strides, strict=True))
+    array: Array = np.ndarray(shape, dtype, allocate(last + dtype.itemsize).data, 0, strides)
     if view.flags & abi.HOST_SCALAR:
         ctypes.memmove(array.ctypes.data, view.data, dtype.itemsize)
     view.data = array.ctypes.data
     return array
 
 
-def _place_of(name: str, name_at: Callable[[int], bytes | None]) -> int:
-    return list(itertools.takewhile(bool, map(name_at, itertools.count()))).index(name.encode())
+def _names(name_at: Callable[[int], bytes | None]) -> list[str]:
+    names = itertools.takewhile(bool, map(name_at, itertools.count()))
+    return [name.decode() for name in names if name]
 
 
 class _Kernel(ctypes.Structure):
@@ -82,7 +82,30 @@ class Workload:
     id: str
     call: abi.Call
     inputs: list[Array]
-    output: Array
+    outputs: list[Array]
+
+    @property
+    def output(self) -> Array:
+        return self.outputs[0]
+
+    @property
+    def axis(self) -> int | None:
+        return None if self.call.axis == abi.NO_AXIS else self.call.axis
+
+    def is_scalar(self, input: int) -> bool:
+        return bool(self.call.inputs[input].flags & abi.HOST_SCALAR)
+
+    def by_scale(self) -> tuple[Array, Array, Array, Array]:
+        """The operands of a quantization, the output last, in shapes that broadcast together."""
+        (x, scale, zero_point), out, axis = self.inputs, self.output, self.axis
+        if axis is None:
+            return x, scale, zero_point, out
+        if self.call.block_size:
+            split = (*x.shape[:axis], scale.shape[axis], -1, *x.shape[axis + 1 :])
+            x, out = x.reshape(split), out.reshape(split)
+            return x, np.expand_dims(scale, axis + 1), np.expand_dims(zero_point, axis + 1), out
+        along = [-1 if each == axis else 1 for each in range(x.ndim)]
+        return x, scale.reshape(along), zero_point.reshape(along), out
 
     @property
     def op(self) -> str:
@@ -94,16 +117,17 @@ class Workload:
 
     @property
     def bytes(self) -> int:
-        return sum(array.nbytes for array in (*self.inputs, self.output) if array.ndim)
+        return sum(array.nbytes for array in (*self.inputs, *self.outputs) if array.ndim)
 
 
 class Workloads:
-    """Kernels with one output."""
-
     def __init__(self, build: Path) -> None:
         self._c = load_library(build / "lib/dtcheck/workloads.so", "build dtcheck, or give --build")
         self._c.bench_next_kernel.restype = self._c.bench_is_default.restype = c_bool
         self._c.bench_shape_name.restype = self._c.bench_scales_name.restype = c_char_p
+        self._c.bench_layout_name.restype, self._c.bench_has_layout.restype = c_char_p, c_bool
+        self.shapes, self._scales = _names(self._c.bench_shape_name), _names(self._c.bench_scales_name)
+        self._layouts = _names(self._c.bench_layout_name)
         self._kernels: dict[str, _Kernel] = {}
         kernel = _Kernel()
         while self._c.bench_next_kernel(byref(kernel)):
@@ -115,15 +139,23 @@ class Workloads:
     def default_ids(self, *ops: str) -> list[str]:
         return [id for id in self.ids(*ops) if self._c.bench_is_default(byref(self._kernels[id]))]
 
+    def layouts_of(self, id: str) -> list[str]:
+        kernel, found = _Kernel.from_buffer_copy(self._kernels[id]), []
+        for kernel.layout, name in enumerate(self._layouts):
+            found += [name] * self._c.bench_has_layout(byref(kernel))
+        return found
+
     def make(
-        self, id: str, elements: int, shape: str = "square", scales: str = "tensor"
+        self, id: str, elements: int, shape: str = "square", scales: str = "tensor", layout: str = "dense"
     ) -> Workload:
         call, kernel = abi.Call(), _Kernel.from_buffer_copy(self._kernels[id])
-        kernel.shape = _place_of(shape, self._c.bench_shape_name)
-        kernel.scales = _place_of(scales, self._c.bench_scales_name)
+        kernel.shape, kernel.scales = self.shapes.index(shape), self._scales.index(scales)
+        kernel.layout = self._layouts.index(layout)
         checked(self._c.bench_describe, byref(kernel), c_int64(elements), byref(call))
-        inputs = [_give_memory(view) for view in call.inputs[: abi.OP_BY_ID[call.op].inputs]]
-        workload = Workload(id, call, inputs, _give_memory(call.outputs[0]))
+        op = abi.OP_BY_ID[call.op]
+        inputs = [_give_memory(view) for view in call.inputs[: op.inputs]]
+        outputs = [_give_memory(view) for view in call.outputs[: op.outputs]]
+        workload = Workload(id, call, inputs, outputs)
         self.reset(workload)
         return workload
 

@@ -3,7 +3,7 @@ set(workloads copy.c data.c kernels.c layouts.c periods.c products.c verify.c)
 set(libraries dt_judge dt_posix Threads::Threads m)
 
 # The peer comparison times the same calls on the same data, so it loads these sources too.
-dt_add_module(workloads lib/dtcheck workloads ${workloads})
+dt_add_module(workloads lib/dtcheck workloads repeat.c ${workloads})
 set_target_properties(workloads PROPERTIES C_VISIBILITY_PRESET default)
 target_link_libraries(workloads PRIVATE ${libraries})
 

@@ -35,7 +35,8 @@ def _one_call(workload: Workload) -> Callable[[], Any] | None:
             drops_a_part = x.dtype.kind == "c" and out.dtype.kind not in "bc"
             return partial(np.copyto, out, x.real if drops_a_part else x, casting="unsafe")
         case "where":
-            return partial(np.where, x, *rest)
+            where = partial(np.where, x, *rest)  # it takes no output, and keeps the inputs' order
+            return where if where().flags.c_contiguous else lambda: np.ascontiguousarray(where())
         case "relu":
             return partial(np.maximum, x, np.zeros((), x.dtype), out=out)
         case "clip":

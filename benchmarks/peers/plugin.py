@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dtcheck.backends import abi
 from peers.race import Contender, Timer, repeated, wall_clock
-from peers.workloads import Array, CannotRun, Workload, checked, load_library
+from peers.workloads import Array, CannotRun, Workload, Workloads, checked, load_library
 
 
 def builtin_path(build: Path, name: str) -> Path:
@@ -30,7 +30,8 @@ def _read_table(path: Path) -> abi.Backend:
 
 
 class Plugin:
-    def __init__(self, path: Path, options: list[str]) -> None:
+    def __init__(self, path: Path, options: list[str], workloads: Workloads) -> None:
+        self._workloads = workloads
         self.table = table = _read_table(path)
         self.name: str = table.name.decode()
         self.version: str = (table.version or b"").decode()
@@ -69,7 +70,8 @@ class Plugin:
                 f"{workload.id} on {self.name}: {error.message.decode(errors='replace')}"
             )
         if not self.on_device:
-            return Contender(self.name, wall_clock(repeated(run)), run)
+            repeat = partial(self._workloads.repeat, self.table.run, call)
+            return Contender(self.name, wall_clock(repeat), run)
 
         def produce() -> None:
             output = workload.output

@@ -1,9 +1,11 @@
 """Times several ways of doing one piece of work, interleaved."""
 
+import itertools
 import math
 import random
 import statistics
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -42,8 +44,7 @@ def wall_clock(repeat: Callable[[int], object]) -> Timer:
 
 def repeated(call: Callable[[], object]) -> Callable[[int], None]:
     def repeat(times: int) -> None:
-        for _ in range(times):
-            call()
+        deque(itertools.starmap(call, itertools.repeat((), times)), 0)  # a loop with no bytecode
 
     return repeat
 

@@ -77,12 +77,12 @@ class Session:
         if find_spec("torch"):
             self.torch = import_module("peers.torch_peer")
         path = Path(backend) if Path(backend).suffix else builtin_path(build, backend)
-        self.ours = Plugin(path, options)
+        self.ours = Plugin(path, options, self.workloads)
         self._plugins = [self.ours]
         if onednn is None and builtin_path(build, "onednn").exists():
             onednn = builtin_path(build, "onednn")
         if onednn and self.ours.name != "onednn" and not self.ours.on_device:
-            self._plugins.append(Plugin(onednn, []))
+            self._plugins.append(Plugin(onednn, [], self.workloads))
 
     def libraries(self) -> str:
         names = [f"numpy {np.__version__}", f"ml_dtypes {ml_dtypes.__version__}"]

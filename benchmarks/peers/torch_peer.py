@@ -1,7 +1,7 @@
 """PyTorch. On the CPU its tensors share the workload's memory; on a GPU they are copies of it."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -73,12 +73,14 @@ def _event_clock(form: Form) -> Timer:
     return timer
 
 
-def _works(form: Form) -> bool:
+def _with_dense_result(form: Form) -> Form | None:
+    """A form that allocates its result may give it the order of the input, which is less work."""
     try:
-        form()
+        result = form()
     except (RuntimeError, TypeError):  # it has no kernel for these dtypes, or for a number
-        return False
-    return True
+        return None
+    is_dense = isinstance(result, tuple) or result.is_contiguous()
+    return form if is_dense else lambda: form().contiguous()
 
 
 def contenders(workload: Workload, device: str = "cpu") -> list[Contender]:
@@ -88,7 +90,7 @@ def contenders(workload: Workload, device: str = "cpu") -> list[Contender]:
         return []
     # The quantized dtypes announce that they are deprecated.
     with warnings.catch_warnings(action="ignore"):
-        forms = [(label, form) for label, form in _forms(workload, device) if _works(form)]
+        forms = [(label, _with_dense_result(form)) for label, form in _forms(workload, device)]
     return [
         Contender(
             NAME,
@@ -97,6 +99,7 @@ def contenders(workload: Workload, device: str = "cpu") -> list[Contender]:
             label,
         )
         for label, form in forms
+        if form
     ]
 
 

@@ -126,7 +126,10 @@ class Workloads:
         self._c.bench_next_kernel.restype = self._c.bench_is_default.restype = c_bool
         self._c.bench_shape_name.restype = self._c.bench_scales_name.restype = c_char_p
         self._c.bench_layout_name.restype, self._c.bench_has_layout.restype = c_char_p, c_bool
-        self.shapes, self._scales = _names(self._c.bench_shape_name), _names(self._c.bench_scales_name)
+        self.shapes, self._scales = (
+            _names(self._c.bench_shape_name),
+            _names(self._c.bench_scales_name),
+        )
         self._layouts = _names(self._c.bench_layout_name)
         self._kernels: dict[str, _Kernel] = {}
         kernel = _Kernel()
@@ -146,7 +149,12 @@ class Workloads:
         return found
 
     def make(
-        self, id: str, elements: int, shape: str = "square", scales: str = "tensor", layout: str = "dense"
+        self,
+        id: str,
+        elements: int,
+        shape: str = "square",
+        scales: str = "tensor",
+        layout: str = "dense",
     ) -> Workload:
         call, kernel = abi.Call(), _Kernel.from_buffer_copy(self._kernels[id])
         kernel.shape, kernel.scales = self.shapes.index(shape), self._scales.index(scales)
@@ -165,6 +173,10 @@ class Workloads:
 
     def is_right(self, workload: Workload) -> bool:
         return bool(self._c.bench_verify(byref(workload.call), None, None) == abi.OK)
+
+    def repeat(self, run: object, call: abi.Call, times: int) -> None:
+        """Calls a plugin's `run` from C."""
+        self._c.bench_repeat(run, byref(call), c_int64(times))
 
     def copier(self, size: int, threads: int) -> Timer:
         """Times a copy that reads and writes `size` bytes in all."""

@@ -41,8 +41,7 @@ class Confirmation:
         timed: Timings = {}
         selectors: dict[tuple[str, ...], list[str]] = {}
         for kernel in sorted(kernels, key=lambda kernel: kernel.elements):
-            size = ("--elements", str(kernel.elements), *kernel.variant)
-            selectors.setdefault(size, []).append(kernel.selector)
+            selectors.setdefault(kernel.flags, []).append(kernel.selector)
         for size, selected in selectors.items():
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "rerun.json")

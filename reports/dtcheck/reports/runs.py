@@ -17,6 +17,7 @@ FAILING = ("failed", "known")
 STRICT_CAUSES = ("skipped", "declined", "layouts_unchecked")
 LABEL_WIDTH = 13  # of a row of the program's summary
 # Those that could write a file of benchmarks with no `language`.
+PRODUCTS = ("matmul", "scaled_matmul", "block_matmul")
 STOCK_ADAPTERS = ("array_api", "jax", "mlx", "numpy", "onnxruntime", "torch", "torchao")
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[float, Meta(ge=0)]
@@ -325,11 +326,35 @@ class Kernel(Struct, gc=False):
         return int(digits) if digits.isdecimal() else 0
 
     @property
-    def variant(self) -> tuple[str, ...]:
-        """The flags of `dtcheck bench` that give a product its shape and its scales."""
+    def _named(self) -> dict[str, str]:
         parts = (part.partition(":") for part in self.id.partition("/elements:")[2].split("/"))
-        flags = [(f"--{key}", value) for key, _, value in parts if key in ("shape", "scales")]
-        return tuple(word for flag in flags for word in flag)
+        return {key: value for key, _, value in parts if key in ("shape", "scales", "layout")}
+
+    @property
+    def shape(self) -> str:
+        """A product's named shape, or extents such as `512x768`; empty for the usual one."""
+        return self._named.get("shape", "")
+
+    @property
+    def layout(self) -> str:
+        return self._named.get("layout", "dense")
+
+    @property
+    def variant(self) -> tuple[str, ...]:
+        """The flags of `dtcheck bench` that give it its shape, its scales and its layout."""
+        return tuple(word for key, value in self._named.items() for word in (f"--{key}", value))
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """Those that time it again. Extents give the size themselves."""
+        size = () if self.shape[:1].isdecimal() else ("--elements", str(self.elements))
+        return *size, *self.variant
+
+    @property
+    def operations_per_second(self) -> float | None:
+        """Of a product that has rates, whose multiply-adds count as two operations each."""
+        is_product = self.elements and operation(self.id) in PRODUCTS
+        return 2 * self.rate if is_product and self.rates else None
 
     @property
     def rate(self) -> float:

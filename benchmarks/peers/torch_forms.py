@@ -96,7 +96,7 @@ def quantize(x: Any, scale: Any, zero: Any, out: Any) -> Iterator[tuple[str, For
     if out.dtype in _QUANTIZED and scale.ndim == 0:
         arguments = (scale.item(), zero.item(), _QUANTIZED[out.dtype])
         yield "", partial(torch.quantize_per_tensor, x, *arguments)
-    elif out.dtype in _QUANTIZED:
+    elif out.dtype in _QUANTIZED and scale.numel() in scale.shape:
         by_channel = _by_channel(scale, zero)
         yield "", partial(torch.quantize_per_channel, x, *by_channel, _QUANTIZED[out.dtype])
 
@@ -111,6 +111,7 @@ def dequantize(codes: Any, scale: Any, zero: Any, out: Any) -> Iterator[tuple[st
         return
     if scale.ndim == 0:
         tensor = torch._make_per_tensor_quantized_tensor(codes, scale.item(), zero.item())
-    else:
+        yield "", tensor.dequantize
+    elif scale.numel() in scale.shape:
         tensor = torch._make_per_channel_quantized_tensor(codes, *_by_channel(scale, zero))
-    yield "", tensor.dequantize
+        yield "", tensor.dequantize

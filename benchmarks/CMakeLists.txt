@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-set(workloads copy.c data.c kernels.c layouts.c periods.c products.c verify.c)
+set(workloads copy.c data.c fill.c kernels.c layouts.c long_rows.c periods.c products.c verify.c)
 set(libraries dt_judge dt_posix Threads::Threads m)
 
 # The peer comparison times the same calls on the same data, so it loads these sources too.
@@ -28,7 +28,8 @@ target_link_libraries(hosted_bench PRIVATE dt_execute ${libraries})
 
 # The runner, which `dtcheck bench` loads.
 dt_add_module(bench_runner lib/dtcheck bench_runner
-              main.c jobs.c kernels.c layouts.c products.c speed_limit.c supervisor.c table.c shim.cc)
+              main.c jobs.c kernels.c layouts.c products.c selection.c shape_names.c
+              speed_limit.c supervisor.c table.c shim.cc)
 target_include_directories(bench_runner PRIVATE ${conformance}/cli)
 target_link_libraries(bench_runner PRIVATE benchmark::benchmark dt_runner ${libraries})
 target_compile_definitions(bench_runner PRIVATE

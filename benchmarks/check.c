@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "fatal.h"
+#include "long_rows.h"
 #include "verify.h"
 
 #include <inttypes.h>
@@ -97,7 +98,7 @@ static bench_verdict judge(const bench_check *check, occasion made, dt_error *er
         return BENCH_GOOD;
     }
     if (status != DT_ERROR_VALUE && status != DT_UNSUPPORTED) {
-        fatal("cannot verify %s: %s; lower --elements", dt_operation_of(call.op)->name,
+        fatal("cannot verify %s: %s; lower --elements or --shape", dt_operation_of(call.op)->name,
               found.message);
     }
     dt_fail(error, status, "%s%s", found.message, made.when);
@@ -113,25 +114,25 @@ static bench_verdict call_and_judge(const bench_check *check, occasion made, dt_
     return judge(check, made, error);
 }
 
-static bench_verdict call_in_turn(const bench_check *check, const occasion *calls, int count,
-                                  dt_error *error) {
-    bench_verdict verdict = BENCH_GOOD;
-    for (int i = 0; verdict == BENCH_GOOD && i < count; i++) {
-        verdict = call_and_judge(check, calls[i], error);
-    }
-    return verdict;
-}
-
 /* The bound of a long sum in a narrow accumulator admits almost any number. */
 static bool needs_exact_sums(const bench_check *check) {
     const dt_view *terms = &check->call->in[0];
-    const dt_rules *rules = &check->config->rules;
     bool adds_floats = check->call->op == DT_OP_SCALED_MATMUL ||
                        (dt_is(terms->dtype, DT_FLOATS) && !dt_is(terms->dtype, DT_KIND_SCALE));
     int kind = dt_operation_of(check->call->op)->accuracy.kind;
     adds_floats = adds_floats && (kind == DT_ACCURACY_SUM || kind == DT_ACCURACY_MEAN);
-    return adds_floats && (rules->value[DT_RULE_ACCUMULATE] != DT_ACCUMULATE_WIDE ||
-                           rules->value[DT_RULE_ACCUMULATOR] != DT_ACCUMULATOR_EXACT);
+    return adds_floats && bench_accumulates_narrowly(check->config);
+}
+
+static bench_verdict call_in_turn(const bench_check *check, const occasion calls[BENCH_DATA_SETS],
+                                  dt_error *error) {
+    const bool needed[BENCH_DATA_SETS] = {true, true, needs_exact_sums(check),
+                                          bench_has_long_rows(check->call)};
+    bench_verdict verdict = BENCH_GOOD;
+    for (int i = 0; verdict == BENCH_GOOD && i < BENCH_DATA_SETS; i++) {
+        verdict = needed[calls[i].set] ? call_and_judge(check, calls[i], error) : verdict;
+    }
+    return verdict;
 }
 
 #define SECOND_CALL ", in a second call with other values at the same addresses"
@@ -140,16 +141,18 @@ bench_verdict bench_check_before(const bench_check *check, dt_error *error) {
     static const occasion calls[] = {
         {BENCH_TIMED_DATA, BENCH_POISON, "", .may_decline = true},
         {BENCH_OTHER_DATA, BENCH_POISON, SECOND_CALL, .keeps_output = true},
-        {BENCH_EXACT_DATA, BENCH_POISON, .when = ", with terms of 0 and 1"}};
-    return call_in_turn(check, calls, 2 + needs_exact_sums(check), error);
+        {BENCH_EXACT_DATA, BENCH_POISON, .when = ", with terms of 0 and 1"},
+{BENCH_LONG_ROW_DATA, BENCH_POISON, .when = ", with the values for long rows"}};
+    return call_in_turn(check, calls, error);
 }
 
 bench_verdict bench_check_after(const bench_check *check, dt_error *error) {
     static const occasion calls[] = {
         {BENCH_OTHER_DATA, BENCH_OTHER_POISON, .when = ", after timing"},
         {BENCH_TIMED_DATA, BENCH_OTHER_POISON, SECOND_CALL " after timing", .keeps_output = true},
-        {BENCH_EXACT_DATA, BENCH_POISON, .when = ", with terms of 0 and 1 after timing"}};
-    return call_in_turn(check, calls, 2 + needs_exact_sums(check), error);
+        {BENCH_EXACT_DATA, BENCH_POISON, .when = ", with terms of 0 and 1 after timing"},
+{BENCH_LONG_ROW_DATA, BENCH_POISON, .when = ", with the values for long rows after timing"}};
+    return call_in_turn(check, calls, error);
 }
 
 bench_verdict bench_check_batch(const bench_check *check, dt_error *error) {

@@ -1,5 +1,6 @@
 #include "data.h"
 
+#include "long_rows.h"
 #include "products.h"
 
 #include <dtcheck/compute.h>
@@ -178,13 +179,16 @@ static void replace_zeros(dt_dtype dtype, char *elements, int64_t count) {
 
 enum { MOST_PARTS = 2 * BENCH_PERIOD };
 
-/* A long product must not come to zero. So integers are odd, and small floats, which have no values
- * close enough to 1, are 1 or -1 but for a few. */
-static double as_factor(dt_dtype dtype, double value, int64_t index) {
-    if (dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
-        return copysign(index % 2039 == 0 ? 1.5 : 1, value - 1);
+/* A product must not come to zero, nor overflow in any order. So integers are odd. Small floats have
+ * no values close enough to 1, and in a long row no float does: they are 1 or -1 but for a few. */
+static double as_factor(dt_dtype dtype, double value, int64_t index, int64_t terms) {
+    if (dt_is(dtype, DT_INTEGERS)) {
+        return 2 * floor(value / 2) + 1;
     }
-    return dt_is(dtype, DT_INTEGERS) ? 2 * floor(value / 2) + 1 : value;
+    if (terms > BENCH_LONG_ROW) {
+        return copysign((index + 1) % (terms / 3) == 0 ? 1.5 : 1, value - 1);
+    }
+    return dt_is(dtype, DT_KIND_SMALL_FLOAT) ? copysign(index % 2039 == 0 ? 1.5 : 1, value - 1) : value;
 }
 
 /* A bell within a 2-bit integer would truncate to 0 nearly everywhere. This gives each of the three
@@ -194,7 +198,8 @@ static double as_two_bits(dt_dtype dtype, double share) {
     return values[is_unsigned(dtype)][(share > -0.13) + (share > 0.13)];
 }
 
-static void generate(dt_dtype dtype, recipe wanted, bool factors, uint64_t seed, void *elements) {
+/* `factors` is how many of them a product has, or 0. */
+static void generate(dt_dtype dtype, recipe wanted, int64_t factors, uint64_t seed, void *elements) {
     static double values[MOST_PARTS];
     dt_dtype part = part_of(dtype);
     int64_t count = BENCH_PERIOD * (dt_is(dtype, DT_KIND_COMPLEX) ? 2 : 1);
@@ -204,7 +209,7 @@ static void generate(dt_dtype dtype, recipe wanted, bool factors, uint64_t seed,
         double share = bell(&seed), offset = wanted.reach * share;
         double value = wanted.positive ? fabs(wanted.centre + offset) : wanted.centre + offset;
         value = fills_two_bits ? as_two_bits(dtype, share) : value;
-        values[i] = dtype == DT_BOOL ? value > 0 : factors ? as_factor(dtype, value, i) : value;
+        values[i] = dtype == DT_BOOL ? value > 0 : factors ? as_factor(dtype, value, i, factors) : value;
     }
     saturate(values, count, part, elements);
     if (dtype != DT_BOOL && wanted.reach > 0) {
@@ -278,6 +283,15 @@ static void generate_exact_scales(dt_dtype dtype, bool varies, uint64_t seed, vo
     saturate(values, BENCH_PERIOD, dtype, elements);
 }
 
+static void generate_for_long_rows(const dt_call *call, uint64_t seed, void *elements) {
+    static double values[BENCH_PERIOD + 1];
+    for (int64_t i = 0; i < BENCH_PERIOD; i++) {
+        values[i] = bell(&seed);
+    }
+    bench_make_long_row_values(call, values);
+    saturate(values, BENCH_PERIOD + 1, call->in[0].dtype, elements);
+}
+
 static const void *random_bits(int bit_count, bench_data set) {
     static uint32_t values[BENCH_PERIOD];
     uint64_t state = 2 + DT_MAX_INPUTS * (uint64_t)set;
@@ -295,7 +309,7 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
         dt_dtype dtype;
         int seed;
         recipe made;
-        bool factors;
+        int64_t factors;
         uint64_t elements[MOST_PARTS];
     } slots[REMEMBERED];
     static int oldest;
@@ -308,16 +322,18 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
     }
     dt_dtype dtype = call->in[index].dtype;
     recipe wanted = recipe_for(call, index);
-    bool factors = call->op == DT_OP_PROD;
+    int64_t factors = call->op == DT_OP_PROD ? bench_terms(call) : 0;
     int seed = 1 + index + DT_MAX_INPUTS * (int)set;
-    if (set == BENCH_EXACT_DATA) {
-        static uint64_t ones[BENCH_PERIOD];
+    if (set == BENCH_EXACT_DATA || set == BENCH_LONG_ROW_DATA) {
+        static uint64_t exact[MOST_PARTS + 2];
         if (index > 1) {
-            generate_exact_scales(dtype, wanted.reach > 0, seed, ones);
+            generate_exact_scales(dtype, wanted.reach > 0, seed, exact);
+        } else if (index == 0 && set == BENCH_LONG_ROW_DATA) {
+            generate_for_long_rows(call, seed, exact);
         } else {
-            generate_ones(dtype, spacing_of_ones(call, index), seed, ones);
+            generate_ones(dtype, spacing_of_ones(call, index), seed, exact);
         }
-        return ones;
+        return exact;
     }
     for (struct remembered *slot = slots; slot < slots + REMEMBERED; slot++) {
         if (slot->dtype == dtype && slot->seed == seed && slot->made.centre == wanted.centre &&
@@ -336,126 +352,7 @@ const void *bench_values(const dt_call *call, int index, bench_data set) {
     return slot->elements;
 }
 
-static int64_t filled_bytes(const dt_view *input) {
-    return input->flags & DT_HOST_SCALAR ? 0 : bench_view_bytes(input);
-}
-
-/* An input's memory as a dense array, innermost axis first. That axis is in bytes, has the gaps,
- * and is merged with the next for as long as it does not repeat. */
-typedef struct storage {
-    int rank;
-    int64_t extent[BENCH_MAX_RANK];
-    int64_t period[BENCH_MAX_RANK]; /* at most the extent */
-    int64_t value_bytes;            /* of bench_values */
-} storage;
-
-/* The axis of more than one element that has the least stride above `stride`, or -1. */
-static int next_stored_axis(const dt_view *view, int64_t stride) {
-    int next = -1;
-    for (int axis = 0; axis < view->rank; axis++) {
-        if (view->shape[axis] > 1 && view->strides[axis] > stride &&
-            (next < 0 || view->strides[axis] < view->strides[next])) {
-            next = axis;
-        }
-    }
-    return next;
-}
-
-static storage storage_of(const dt_call *call, int index) {
-    const dt_view *input = &call->in[index];
-    bench_periods periods = bench_periods_of(call);
-    int axis = next_stored_axis(input, 0);
-    int64_t size = dt_size(input->dtype), step = axis < 0 ? size : size * input->strides[axis];
-    storage stored = {1,
-                      {step},
-                      {step},
-                      holds_blocks(call, index) ? period_of_blocks(call->block_format)
-                                                : BENCH_PERIOD * size};
-    for (; axis >= 0; axis = next_stored_axis(input, input->strides[axis])) {
-        int along = bench_periodic_axis(call, &periods, input, axis);
-        int64_t extent = input->shape[axis];
-        int64_t period = along < 0 ? extent : bench_least(periods.period[along], extent);
-        if (stored.rank == 1 && stored.period[0] == stored.extent[0]) {
-            stored.extent[0] *= extent;
-            stored.period[0] *= period;
-        } else {
-            stored.extent[stored.rank] = extent;
-            stored.period[stored.rank++] = period;
-        }
-    }
-    return stored;
-}
-
-int64_t bench_period_bytes(const dt_call *call, int index) {
-    storage stored = storage_of(call, index);
-    int64_t bytes = stored.period[stored.rank - 1];
-    for (int axis = 0; axis < stored.rank - 1; axis++) {
-        bytes *= stored.extent[axis];
-    }
-    if (stored.rank == 1 && bytes == stored.extent[0]) {
-        bytes = stored.value_bytes;
-    }
-    return bench_least(bytes, filled_bytes(&call->in[index]));
-}
-
-/* Bytes of an input that are a copy of some of its values. */
-typedef struct run {
-    int64_t source; /* an offset in the values */
-    int64_t bytes;
-} run;
-
-/* One period of every axis, taken as a dense array, holds the values over and over. */
-static run run_at(const storage *stored, int64_t at, int64_t end) {
-    /* NOLINTBEGIN(clang-analyzer-core.DivideZero): an input has a dtype, and so a size */
-    int64_t column = at % stored->extent[0], place = column % stored->period[0];
-    int64_t bytes = bench_least(stored->period[0] - place, stored->extent[0] - column);
-    int64_t rest = at, step = 1;
-    for (int axis = 1; axis < stored->rank; axis++) {
-        rest /= stored->extent[axis - 1];
-        step *= stored->period[axis - 1];
-        place += rest % stored->extent[axis] % stored->period[axis] * step;
-    }
-    place %= stored->value_bytes;
-    /* NOLINTEND(clang-analyzer-core.DivideZero) */
-    return (run){place, bench_least(bytes, bench_least(stored->value_bytes - place, end - at))};
-}
-
-void bench_fill_input(const dt_call *call, int index, bench_data set, int64_t bytes) {
-    int64_t end = bench_least(bytes, filled_bytes(&call->in[index]));
-    const char *values = end ? bench_values(call, index, set) : NULL;
-    storage stored = storage_of(call, index);
-    for (int64_t at = 0; at < end;) {
-        run next = run_at(&stored, at, end);
-        memcpy((char *)call->in[index].data + at, values + next.source, next.bytes);
-        at += next.bytes;
-    }
-}
-
-int64_t bench_find_change(const dt_call *call, int index, bench_data set) {
-    const dt_view *input = &call->in[index];
-    int64_t end = filled_bytes(input);
-    const char *actual = input->data, *values = end ? bench_values(call, index, set) : NULL;
-    storage stored = storage_of(call, index);
-    for (int64_t at = 0; at < end;) {
-        run next = run_at(&stored, at, end);
-        const char *expected = values + next.source;
-        if (memcmp(actual + at, expected, next.bytes) != 0) {
-            while (actual[at] == *expected++) {
-                at++;
-            }
-            return at / dt_size(input->dtype);
-        }
-        at += next.bytes;
-    }
-    return -1;
-}
-
-void bench_fill(const dt_call *call) {
-    const dt_operation *operation = dt_operation_of(call->op);
-    for (int i = 0; i < operation->inputs; i++) {
-        bench_fill_input(call, i, BENCH_TIMED_DATA, INT64_MAX);
-    }
-    for (int i = 0; i < operation->outputs; i++) {
-        memset(call->out[i].data, BENCH_POISON, bench_view_bytes(&call->out[i]));
-    }
+int64_t bench_value_bytes(const dt_call *call, int index) {
+    return holds_blocks(call, index) ? period_of_blocks(call->block_format)
+                                     : (int64_t)BENCH_PERIOD * dt_size(call->in[index].dtype);
 }

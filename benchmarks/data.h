@@ -8,6 +8,7 @@ typedef enum bench_data {
     BENCH_TIMED_DATA,
     BENCH_OTHER_DATA, /* shows a result that is out of date */
     BENCH_EXACT_DATA, /* zeros, and so few ones that a row's sum is exact in its own dtype */
+    BENCH_LONG_ROW_DATA, /* see long_rows.h */
     BENCH_DATA_SETS
 } bench_data;
 
@@ -20,6 +21,9 @@ enum { BENCH_POISON = 0x5a, BENCH_OTHER_POISON = 0xff };
  * that fit. The memory is static, and holds
  * them until the next call of this function. */
 const void *bench_values(const dt_call *call, int index, bench_data set);
+
+/* The bytes of those values. */
+int64_t bench_value_bytes(const dt_call *call, int index);
 
 /* The functions below take the views of bench_describe in host memory, and leave host scalars out.
  * The gaps in a view hold values too. */

@@ -1,7 +1,9 @@
 #include "jobs.h"
 
 #include "fatal.h"
+#include "layouts.h"
 #include "products.h"
+#include "shape_names.h"
 #include "shim.h"
 
 #include <inttypes.h>
@@ -74,24 +76,29 @@ static rule_config declared_for(const bench_jobs *run, const bench_kernel *kerne
     return config;
 }
 
-/* Appends the shape and the scales that are not the usual ones, each after its prefix. */
-static void append_variant(char **name, const bench_kernel *kernel, const char *shape_prefix,
-                           const char *scales_prefix) {
-    if (kernel->shape != BENCH_SQUARE) {
-        append(name, "%s%s", shape_prefix, bench_shape_name(kernel->shape));
+/* Appends the shape, the scales and the layout that are not the usual ones. In the JSON each has
+ * its key. */
+static void append_variant(char **name, const bench_kernel *kernel, bool with_keys) {
+    if (kernel->shape != BENCH_SQUARE || kernel->rank > 0) {
+        append(name, "%s", with_keys ? "/shape:" : " ");
+        bench_append_shape(name, kernel);
     }
     if (kernel->scales != BENCH_TENSOR) {
-        append(name, "%s%s", scales_prefix, bench_scales_name(kernel->scales));
+        append(name, "%s%s", with_keys ? "/scales:" : " ", bench_scales_name(kernel->scales));
+    }
+    if (kernel->layout != BENCH_DENSE) {
+        append(name, "%s%s", with_keys ? "/layout:" : " ", bench_layout_name(kernel->layout));
     }
 }
 
 void bench_add_kernel(bench_jobs *run, const bench_kernel *kernel) {
     const bench_plan *plan = run->backend->plan;
-    bool is_square = bench_is_product(kernel->op) && !bench_is_by_vector(kernel);
+    bool is_square = bench_is_product(kernel->op) && bench_is_square(kernel);
     const int64_t usual[] = {IN_CACHE, is_square ? LARGE_MATMUL : OUT_OF_CACHE};
     char *name = copy_text(kernel->id);
-    append_variant(&name, kernel, " ", " ");
+    append_variant(&name, kernel, false);
     int count = plan->size_count > 0 ? plan->size_count : 2, first = run->count;
+    count = kernel->rank > 0 ? 1 : count;
     for (int i = 0; i < count; i++) {
         int64_t size = plan->size_count > 0 ? plan->sizes[i] : usual[i];
         dt_call call;
@@ -228,9 +235,10 @@ static void register_benchmark(bench_job *job) {
     bool is_kernel = bench_is_kernel(job);
     char *name = format("%s/%s:%" PRId64, job->request.kernel.id, is_kernel ? "elements" : "bytes",
                         is_kernel ? bench_elements(&job->call) : job->bytes);
-    append_variant(&name, &job->request.kernel, "/shape:", "/scales:");
+    append_variant(&name, &job->request.kernel, true);
     int64_t items = is_kernel ? bench_items(&job->call) : job->bytes;
-    shim_add(&(shim_benchmark){name, items, job->bytes, job, time_job, summarise, label_job});
+    int64_t operations = is_kernel ? bench_operations(&job->call) : 0;
+    shim_add(&(shim_benchmark){name, items, operations, job->bytes, job, time_job, summarise, label_job});
     free(name);
 }
 

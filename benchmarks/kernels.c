@@ -341,6 +341,9 @@ static dt_status describe_on_tensor(const bench_kernel *kernel, int64_t elements
     if (kernel->rank > 1 && (kernel->op == DT_OP_PACK || kernel->op == DT_OP_UNPACK)) {
         return dt_fail(error, DT_ERROR_SHAPE, "pack and unpack take one extent");
     }
+    if (kernel->rank > 0 && kernel->shape != BENCH_SQUARE) {
+        return dt_fail(error, DT_ERROR_SHAPE, "_nk is for products");
+    }
     int block = kernel->format ? dt_block_of(kernel->format)->elements : 1;
     if (kernel->rank > 0 && kernel->extents[kernel->rank - 1] % block != 0) {
         return dt_fail(error, DT_ERROR_SHAPE,
@@ -386,6 +389,9 @@ int64_t bench_elements(const dt_call *call) {
 int64_t bench_terms(const dt_call *call) {
     if (bench_is_product(call->op)) {
         return call->in[1].shape[call->in[1].rank - 2];
+    }
+    if (dt_operation_of(call->op)->form == DT_FORM_NORM) {
+        return call->in[1].shape[0];
     }
     return call->axis == DT_NO_AXIS ? dt_view_count(call->in) : call->in[0].shape[call->axis];
 }

@@ -61,8 +61,13 @@ int64_t bench_elements(const dt_call *call);
 /* Its work: elements, or the multiply-adds of a product. */
 int64_t bench_items(const dt_call *call);
 
-/* The terms of each sum of a reduction or a product. */
+/* The terms of each result of an operation on rows, or of a product. */
 int64_t bench_terms(const dt_call *call);
+
+/* Of a product, two for each multiply-add; otherwise 0. */
+static inline int64_t bench_operations(const dt_call *call) {
+    return bench_is_product(call->op) ? 2 * bench_items(call) : 0;
+}
 
 /* The bytes that it reads and writes, leaving out 0-d operands and the gaps in a view. */
 int64_t bench_bytes(const dt_call *call);

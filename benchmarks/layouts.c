@@ -24,7 +24,7 @@ static const struct layout {
     [BENCH_DENSE] = {"dense", ~0u, 1, BENCH_MAX_RANK, "every operation"},
     [BENCH_TRANSPOSED] = {"transposed", POINTWISE | AFFINE | FORM(NORM), 2, BENCH_MAX_RANK,
                           "casts, elementwise operations, norms, quantize and dequantize, on 2 or "
-                          "more axes (a product has shapes that end in _nk)"},
+                          "more axes; for a product, give a --shape that ends in _nk"},
     [BENCH_PERMUTED] = {"permuted", POINTWISE, 4, 4,
                         "casts and elementwise operations, on 4 axes (NxHxWxC)"},
     [BENCH_INTERLEAVED] = {"interleaved", POINTWISE, 3, 3,

@@ -45,19 +45,6 @@ static bool has_shape(const bench_kernel *kernel) {
                : kernel->shape != BENCH_MATRIX_VECTOR || kernel->op != DT_OP_BLOCK_MATMUL;
 }
 
-bool bench_next_variant(bench_kernel *kernel) {
-    if (kernel->op == DT_OP_SCALED_MATMUL && ++kernel->scales < BENCH_SCALES) {
-        return true;
-    }
-    kernel->scales = BENCH_TENSOR;
-    while (bench_is_product(kernel->op) && ++kernel->shape < BENCH_SHAPES) {
-        if (has_shape(kernel)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool bench_is_weight_only(const dt_call *call) {
     return dt_size(call->in[0].dtype) == 2 && dt_size(call->in[1].dtype) == 1;
 }

@@ -23,17 +23,14 @@ enum { BENCH_TENSOR, BENCH_ROW, BENCH_GROUP, BENCH_BLOCK, BENCH_MX, BENCH_NVFP4,
 const char *bench_shape_name(int shape);
 const char *bench_scales_name(int scales);
 
-/* Steps through the shapes and scales that suit a kernel of bench_next_kernel; false ends. */
-bool bench_next_variant(bench_kernel *kernel);
-
 /* The shape that is timed when none is asked for. */
 static inline int bench_usual_shape(const bench_kernel *kernel) {
     return kernel->op == DT_OP_BLOCK_MATMUL ? BENCH_VECTOR : BENCH_SQUARE;
 }
 
-/* By one vector, or by a small batch of them. */
-static inline bool bench_is_by_vector(const bench_kernel *kernel) {
-    return kernel->shape >= BENCH_VECTOR && kernel->shape != BENCH_BATCHED;
+/* Whether its work grows faster than its elements. */
+static inline bool bench_is_square(const bench_kernel *kernel) {
+    return kernel->shape == BENCH_SQUARE || kernel->shape == BENCH_SQUARE_NK;
 }
 
 /* Gives the call its inputs. Without extents, the matrix is square and has at most so many

@@ -33,6 +33,9 @@ void measure(benchmark::State &state, Entry &entry) {
     }
     const auto rate = benchmark::Counter::kIsIterationInvariantRate;
     state.counters["items_per_second"] = {static_cast<double>(timed.items), rate};
+    if (timed.operations > 0) {
+        state.counters["operations_per_second"] = {static_cast<double>(timed.operations), rate};
+    }
     state.counters["bytes_per_second"] = {static_cast<double>(timed.bytes), rate};
     state.counters["bytes"] = static_cast<double>(timed.bytes);
 }

@@ -22,7 +22,7 @@ void bench_enter_backend(void) {
 static void require_spare_memory(void) {
     void *volatile spare = malloc((size_t)512 << 20);
     if (!spare) {
-        fatal("the backend ran out of memory; lower --elements, or raise the limit (ulimit -v)");
+        fatal("the backend ran out of memory; lower --elements or --shape, or raise the limit (ulimit -v)");
     }
     free(spare);
 }
@@ -102,7 +102,7 @@ void bench_open_stage(bench_stage *stage, const dt_backend *backend, int64_t byt
                            .host = bytes <= limit ? aligned_alloc(BENCH_PAGE, bytes) : NULL};
     if (!stage->host) {
         fatal("cannot take %.1f GB for the operands (the limit is half of memory, %.1f GB, or "
-              "ulimit -v); lower --elements",
+              "ulimit -v); lower --elements or --shape",
               (double)bytes / 1e9, (double)limit / 1e9);
     }
     /* Pages that were never written all map to one page of zeros, which is always in cache. */
@@ -122,7 +122,7 @@ void bench_open_stage(bench_stage *stage, const dt_backend *backend, int64_t byt
     }
     if (status != DT_OK || !stage->on_device ||
         upload(stage, (span){0, bytes}, 0, &error) != DT_OK) {
-        fatal("%s; lower --elements", error.message);
+        fatal("%s; lower --elements or --shape", error.message);
     }
 }
 

@@ -28,6 +28,15 @@ static void print_plainly(const char *text) {
     }
 }
 
+static bool has_products(const bench_jobs *run) {
+    for (int i = 0; i < run->count; i++) {
+        if (bench_is_kernel(&run->jobs[i]) && bench_is_product(run->jobs[i].call.op)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void print_figures(const bench_jobs *run, const bench_job *job) {
     print_time(job->seconds);
     printf(" %6.1f%% %9.2f", 100 * job->spread, (double)job->bytes / job->seconds / 1e9);
@@ -35,6 +44,12 @@ static void print_figures(const bench_jobs *run, const bench_job *job) {
         return;
     }
     printf(" %10.2f", (double)bench_items(&job->call) / job->seconds / 1e9);
+    double operations = (double)bench_operations(&job->call);
+    if (operations > 0) {
+        printf(" %9.2f", operations / job->seconds / 1e9);
+    } else if (has_products(run)) {
+        printf(" %9s", "-");
+    }
     const bench_job *copy = bench_find_copy(run, job->bytes);
     if (copy && copy->seconds > 0) {
         printf(" %7.0f%%", 100 * copy->seconds / job->seconds);
@@ -63,8 +78,8 @@ void bench_print_table(const char *heading, const bench_jobs *run) {
         width = length > width ? length : width;
     }
     print_plainly(heading);
-    printf("\n\n%-*s %11s %10s %7s %9s %10s %8s\n", width, "kernel", "elements", "median", "spread",
-           "GB/s", "G items/s", "of copy");
+    printf("\n\n%-*s %11s %10s %7s %9s %10s%s %8s\n", width, "kernel", "elements", "median", "spread",
+           "GB/s", "G items/s", has_products(run) ? "   G ops/s" : "", "of copy");
     for (int i = 0; i < run->count; i++) {
         const bench_job *job = &run->jobs[i];
         counts[job->verdict] += bench_is_kernel(job) || job->verdict == BENCH_FAILED;
@@ -72,6 +87,9 @@ void bench_print_table(const char *heading, const bench_jobs *run) {
             printf("\n%-*s %11s\n", width, "limit", "bytes");
         }
         print_job(run, job, width);
+    }
+    if (has_products(run)) {
+        printf("\nA product's items are multiply-adds, and each is two operations.\n");
     }
     printf("\n%d verified, %d wrong, %d failed, %d skipped", counts[BENCH_GOOD],
            counts[BENCH_WRONG], counts[BENCH_FAILED], counts[BENCH_SKIPPED]);

@@ -6,6 +6,7 @@
 #include "expect.h"
 #include "expected_values.h"
 #include "kernels.h"
+#include "long_rows.h"
 #include "odds.h"
 #include "result_dtype.h"
 #include "rule_search.h"
@@ -234,6 +235,9 @@ static bool next_period(region *at, const region *first, const region *part, int
 
 dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error *error) {
     rule_config resolved = config ? *config : (rule_config){0};
+    if (bench_check_row_length(call, &resolved, error) != DT_OK) {
+        return DT_UNSUPPORTED;
+    }
     windows taken = {.periods = bench_periods_of(call)};
     const bench_periods *periods = &taken.periods;
     int last = periods->rank - 1;

@@ -3,6 +3,9 @@
  *   rule=NAME:VALUE   computes under that rule value
  *   fault=NAME        gives `add` one of the faults in `add_with_fault`, or else:
  *   fault=last        flips a bit of the last element of every output
+ *   fault=no_strides  reads every input as if it were dense
+ *   fault=last_axis   works along the last axis, whichever is asked for
+ *   fault=short       leaves out the last 3 terms of a reduction over all axes, or of a product
  *   fault=hang_open   never finishes opening
  *   after=N           keeps `add` right for its first N calls
  *
@@ -97,8 +100,25 @@ static dt_status add_with_fault(dt_call *call, long number, dt_error *error) {
         out[bytes] = 0;
     } else if (has("changes_input")) {
         *(char *)call->in[1].data ^= 4;
+    } else if (has("writes_gap")) {
+        ((char *)call->in[1].data)[dt_view_span(&call->in[1]).end - 2] = 0;
     }
     return status;
+}
+
+static void misread(dt_call *call) {
+    dt_view *in = call->in;
+    for (int i = 0; has("no_strides") && i < dt_operation_of(call->op)->inputs; i++) {
+        memcpy(in[i].strides, dt_dense_view(NULL, in[i].dtype, in[i].rank, in[i].shape).strides,
+               sizeof in[i].strides);
+    }
+    if (has("last_axis")) {
+        call->axis = in[0].rank - 1;
+    } else if (has("short") && call->op == DT_OP_MATMUL) {
+        in[0].shape[1] = in[1].shape[0] -= 3;
+    } else if (has("short")) {
+        in[0] = dt_dense_view(in[0].data, in[0].dtype, 1, (int64_t[]){dt_view_count(in) - 3});
+    }
 }
 
 static dt_status run(const dt_call *given, dt_error *error) {
@@ -106,6 +126,7 @@ static dt_status run(const dt_call *given, dt_error *error) {
     dt_call call = dt_call_copy(given);
     bring_across(call.in, dt_operation_of(call.op)->inputs);
     bring_across(call.out, dt_operation_of(call.op)->outputs);
+    misread(&call);
     bool faulty = call.op == DT_OP_ADD && ++additions > strtol(right_calls, NULL, 10);
     dt_status status =
         faulty ? add_with_fault(&call, additions, error) : dt_compute(&call, &rules, error);

@@ -292,9 +292,13 @@ static void layouts_have_their_strides(void **state) {
 static void every_shape_and_scale_of_a_product_is_verified(void **state) {
     (void)state;
     bench_kernel kernel = named("scaled_matmul/i8/f4e2m1/f32");
-    int variants = 0;
-    do {
-        int64_t side = bench_is_by_vector(&kernel) ? 260 : 34;
+    for (int variant = 0; variant < BENCH_SHAPES * BENCH_SCALES; variant++) {
+        kernel.shape = variant / BENCH_SCALES;
+        kernel.scales = variant % BENCH_SCALES;
+        if (kernel.shape == BENCH_BATCHED) {
+            continue;
+        }
+        int64_t side = bench_is_square(&kernel) ? 34 : 260;
         dt_call call = computed_by(kernel, side * side, NULL);
         assert_int_equal(bench_verify(&call, NULL, NULL), DT_OK);
         for (int i = 2; i < 4; i++) {
@@ -306,9 +310,7 @@ static void every_shape_and_scale_of_a_product_is_verified(void **state) {
             assert_int_equal(bench_verify(&call, NULL, NULL), DT_ERROR_VALUE);
         }
         verdict(call);
-        variants++;
-    } while (bench_next_variant(&kernel));
-    assert_int_equal(variants, (BENCH_SHAPES - 1) * BENCH_SCALES);
+    }
 }
 
 static void a_changed_input_is_found(void **state) {

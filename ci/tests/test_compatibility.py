@@ -157,6 +157,20 @@ def test_results_and_benchmarks_are_reported(dtcheck, stored, tmp_path):
     assert min(rates) <= float(rows["cast/u8/f16/elements:64"]["items_per_second"]) <= max(rates)
 
 
+def test_benchmarks_with_shapes_and_layouts_are_reported(dtcheck, stored, tmp_path):
+    table = tmp_path / "table.csv"
+    dtcheck("report", stored / "bench-layouts.json", "--csv", table)
+    rows = {row["id"]: row for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())}
+    added = rows["add/f16/f16/elements:192/shape:4x8x6/layout:transposed"]
+    assert (added["shape"], added["layout"]) == ("4x8x6", "transposed")
+    assert added["operations_per_second"] == ""
+    name = "matmul/f32/f32/elements:48/shape:4x8x6"
+    timed = json.loads((stored / "bench-layouts.json").read_text())["benchmarks"]
+    (entry,) = (each for each in timed if each["name"] == f"{name}/manual_time")
+    counted = float(rows[name]["operations_per_second"])
+    assert counted == pytest.approx(entry["operations_per_second"])
+
+
 def test_a_history_is_read_and_added_to(dtcheck, stored, tmp_path):
     history = shutil.copy(stored / "history.db", tmp_path)
     later = json.loads((stored / "results.json").read_text()) | {"started": "2099-01-01T00:00:00Z"}

@@ -40,6 +40,7 @@ static int bench(const arguments *given) {
                        .load_timeout = flag_seconds(given, "--timeout", LOAD_TIMEOUT),
                        .shapes = flag_values(given, "--shape"),
                        .scales = flag_values(given, "--scales"),
+                       .layouts = flag_values(given, "--layout"),
                        .json = flag_value(given, "--json"),
                        .profile = declared ? declared : "",
                        .list = flag_value(given, "--list")};
@@ -51,6 +52,7 @@ static int bench(const arguments *given) {
     words_free(&plan.command);
     words_free(&plan.shapes);
     words_free(&plan.scales);
+    words_free(&plan.layouts);
     free(plan.profile_source);
     free(plan.sizes);
     return status;
@@ -65,8 +67,8 @@ const command bench_command = {
         {"--profile", "P", "the departures that it declares, as for `run`"},
         {"--threads", "N", "threads for the backend and the copy"},
         {"--elements", "N", "a size to measure; may be repeated (default: in and out of cache)"},
-        {"--shape", "S",
-         "of products: square[_nk], vector[_nk], batch4 or batch8; may be repeated"},
+        {"--shape", "S", "extents, such as 512x768, or a shape of products; may be repeated"},
+        {"--layout", "L", "how the inputs are stored, or the axis to work along; likewise"},
         {"--scales", "S", "of scaled_matmul: tensor, row, group, block, mx or nvfp4; likewise"},
         {"--repetitions", "N", "how many times to measure each"},
         {"--min-time", "S", "the least seconds for one repetition"},
@@ -76,9 +78,17 @@ const command bench_command = {
         {0}},
     "Each kernel's output is verified before, while and after it is timed. One that is wrong,\n"
     "crashes or hangs gives exit status 1, and the others go on.\n\n"
+    "A tensor has 1 to 4 extents. A product has MxKxN or BxMxKxN, and with _nk after them its\n"
+    "second operand is stored N by K. Its named shapes take their size from --elements: square,\n"
+    "square_nk, vector (by a matrix), vector_nk, matrix_vector, batch4, batch8 and batched.\n"
+    "The layouts are dense, transposed, permuted, interleaved, strided, broadcast_row,\n"
+    "broadcast_column, first_axis, middle_axis, all_axes and short_rows.\n"
+    "--shape, --layout and --scales also take `all`.\n\n"
     "examples:\n"
     "  dtcheck bench\n"
     "  dtcheck bench --threads 1 --elements 65536 'cast/f32/*'\n"
+    "  dtcheck bench --shape 512x768 --layout transposed add/f16/f16\n"
+    "  dtcheck bench --shape 4096x4096x1 --shape 1x4096x11008_nk matmul/bf16/bf16\n"
     "  dtcheck bench --shape vector_nk --scales group scaled_matmul/bf16/i4/bf16\n"
     "  dtcheck bench --backend ./mine.so --json speed.json\n",
     bench};

@@ -15,8 +15,9 @@ typedef struct bench_plan {
     double load_timeout;
     int64_t *sizes;
     int size_count;
-    words shapes; /* of products, as they were typed */
+    words shapes; /* these three as they were typed */
     words scales;
+    words layouts;
     const char *json;     /* a path, or NULL */
     const char *profile;  /* as it was typed; "" for none */
     char *profile_source; /* with a stock name made a path */

@@ -38,6 +38,24 @@ def test_a_product_is_timed_again_in_its_own_shape_and_scales(command, dtcheck, 
     assert "not confirmed (1)" in command("compare", old, new, "--confirm", "cpu", "--", *QUICK).out
 
 
+@pytest.mark.parametrize(
+    ("flags", "name"),
+    [
+        ("--elements 4096 --layout all", "negative/i8/elements:3888/layout:interleaved"),
+        ("--shape 30x50 --layout all", "negative/i8/elements:1500/shape:30x50/layout:transposed"),
+        ("--elements 1024 --shape all", "block_matmul/q8_0/f32/elements:1024"),
+    ],
+)
+def test_a_layout_is_a_series_of_its_own(command, dtcheck, no_pauses, flags, name):
+    real, selector = Path("real.json"), name.partition("/elements")[0]
+    dtcheck("bench", "--json", real, *QUICK, *flags.split(), selector)
+    old, new = (scale_speed(real, factor, f"{name}/manual_time") for factor in (1e-2, 1e-6))
+    command("history", "add", "history.db", old)
+    out = command("compare", "history.db", new, status=1).out
+    assert name in out and out.count(selector) == 1
+    assert "not confirmed (1)" in command("compare", old, new, "--confirm", "cpu", "--", *QUICK).out
+
+
 def test_a_rerun_tells_a_bad_moment_from_a_slow_kernel(command, dtcheck, build, no_pauses):
     # The factors are far beyond any noise, so that no verdict here depends on a timing.
     real = Path("real.json")

@@ -16,8 +16,8 @@ FAILING = ("failed", "known")
 # `run --strict` fails what was not checked.
 STRICT_CAUSES = ("skipped", "declined", "layouts_unchecked")
 LABEL_WIDTH = 13  # of a row of the program's summary
-# Those that could write a file of benchmarks with no `language`.
 PRODUCTS = ("matmul", "scaled_matmul", "block_matmul")
+# Those that could write a file of benchmarks with no `language`.
 STOCK_ADAPTERS = ("array_api", "jax", "mlx", "numpy", "onnxruntime", "torch", "torchao")
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[float, Meta(ge=0)]
@@ -348,7 +348,9 @@ class Kernel(Struct, gc=False):
     def flags(self) -> tuple[str, ...]:
         """Those that time it again. Extents give the size themselves."""
         size = () if self.shape[:1].isdecimal() else ("--elements", str(self.elements))
-        return *size, *self.variant
+        # A name leaves `square` out, though it is not the default of this operation.
+        is_square = operation(self.id) == "block_matmul" and not self.shape
+        return *size, *("--shape", "square") * is_square, *self.variant
 
     @property
     def operations_per_second(self) -> float | None:

@@ -19,6 +19,7 @@ COLUMNS = (
     *("reason", "skipped_calls", "sampled", "unchecked", "classes", "varies_with_threads"),
     *("unpinned", "verdict", "complete", "partial_pack", "warnings", "examples"),
     *("max_ulp", "max_ulp_input", "max_ulp_inputs_measured", "bound_used", "correctly_rounded"),
+    *("shape", "layout", "operations_per_second"),
 )
 
 Row = dict[str, str | float | None]
@@ -113,6 +114,8 @@ def kernel_rows(timed: list[Timed]) -> Iterator[Row]:
                 "id": kernel.id,
                 "status": "failed" if kernel.id in failed else state,
                 "elements": kernel.elements,
+                "shape": kernel.shape,
+                "layout": kernel.layout if kernel.elements else "",
                 "repetitions": len(kernel.rates),
                 "reason": kernel.why,
             }
@@ -127,4 +130,5 @@ def speed_columns(speed: Speed) -> Row:
         "bytes_per_second": speed.bytes_per_second,
         "copy_bytes_per_second": speed.limit,
         "share_of_copy": speed.share(),
+        "operations_per_second": speed.kernel.operations_per_second,
     }

@@ -142,7 +142,7 @@ bench_verdict bench_check_before(const bench_check *check, dt_error *error) {
         {BENCH_TIMED_DATA, BENCH_POISON, "", .may_decline = true},
         {BENCH_OTHER_DATA, BENCH_POISON, SECOND_CALL, .keeps_output = true},
         {BENCH_EXACT_DATA, BENCH_POISON, .when = ", with terms of 0 and 1"},
-{BENCH_LONG_ROW_DATA, BENCH_POISON, .when = ", with the values for long rows"}};
+        {BENCH_LONG_ROW_DATA, BENCH_POISON, .when = ", with the values for long rows"}};
     return call_in_turn(check, calls, error);
 }
 
@@ -151,7 +151,8 @@ bench_verdict bench_check_after(const bench_check *check, dt_error *error) {
         {BENCH_OTHER_DATA, BENCH_OTHER_POISON, .when = ", after timing"},
         {BENCH_TIMED_DATA, BENCH_OTHER_POISON, SECOND_CALL " after timing", .keeps_output = true},
         {BENCH_EXACT_DATA, BENCH_POISON, .when = ", with terms of 0 and 1 after timing"},
-{BENCH_LONG_ROW_DATA, BENCH_POISON, .when = ", with the values for long rows after timing"}};
+        {BENCH_LONG_ROW_DATA, BENCH_POISON,
+         .when = ", with the values for long rows after timing"}};
     return call_in_turn(check, calls, error);
 }
 

@@ -179,8 +179,9 @@ static void replace_zeros(dt_dtype dtype, char *elements, int64_t count) {
 
 enum { MOST_PARTS = 2 * BENCH_PERIOD };
 
-/* A product must not come to zero, nor overflow in any order. So integers are odd. Small floats have
- * no values close enough to 1, and in a long row no float does: they are 1 or -1 but for a few. */
+/* A product must not come to zero, nor overflow in any order. So integers are odd. Small floats
+ * have no values close enough to 1, and in a long row no float does: they are 1 or -1 but for a
+ * few. */
 static double as_factor(dt_dtype dtype, double value, int64_t index, int64_t terms) {
     if (dt_is(dtype, DT_INTEGERS)) {
         return 2 * floor(value / 2) + 1;
@@ -188,7 +189,8 @@ static double as_factor(dt_dtype dtype, double value, int64_t index, int64_t ter
     if (terms > BENCH_LONG_ROW) {
         return copysign((index + 1) % (terms / 3) == 0 ? 1.5 : 1, value - 1);
     }
-    return dt_is(dtype, DT_KIND_SMALL_FLOAT) ? copysign(index % 2039 == 0 ? 1.5 : 1, value - 1) : value;
+    return dt_is(dtype, DT_KIND_SMALL_FLOAT) ? copysign(index % 2039 == 0 ? 1.5 : 1, value - 1)
+                                             : value;
 }
 
 /* A bell within a 2-bit integer would truncate to 0 nearly everywhere. This gives each of the three
@@ -199,7 +201,8 @@ static double as_two_bits(dt_dtype dtype, double share) {
 }
 
 /* `factors` is how many of them a product has, or 0. */
-static void generate(dt_dtype dtype, recipe wanted, int64_t factors, uint64_t seed, void *elements) {
+static void generate(dt_dtype dtype, recipe wanted, int64_t factors, uint64_t seed,
+                     void *elements) {
     static double values[MOST_PARTS];
     dt_dtype part = part_of(dtype);
     int64_t count = BENCH_PERIOD * (dt_is(dtype, DT_KIND_COMPLEX) ? 2 : 1);
@@ -209,7 +212,9 @@ static void generate(dt_dtype dtype, recipe wanted, int64_t factors, uint64_t se
         double share = bell(&seed), offset = wanted.reach * share;
         double value = wanted.positive ? fabs(wanted.centre + offset) : wanted.centre + offset;
         value = fills_two_bits ? as_two_bits(dtype, share) : value;
-        values[i] = dtype == DT_BOOL ? value > 0 : factors ? as_factor(dtype, value, i, factors) : value;
+        values[i] = dtype == DT_BOOL ? value > 0
+                    : factors        ? as_factor(dtype, value, i, factors)
+                                     : value;
     }
     saturate(values, count, part, elements);
     if (dtype != DT_BOOL && wanted.reach > 0) {

@@ -6,8 +6,8 @@
 
 typedef enum bench_data {
     BENCH_TIMED_DATA,
-    BENCH_OTHER_DATA, /* shows a result that is out of date */
-    BENCH_EXACT_DATA, /* zeros, and so few ones that a row's sum is exact in its own dtype */
+    BENCH_OTHER_DATA,    /* shows a result that is out of date */
+    BENCH_EXACT_DATA,    /* zeros, and so few ones that a row's sum is exact in its own dtype */
     BENCH_LONG_ROW_DATA, /* see long_rows.h */
     BENCH_DATA_SETS
 } bench_data;

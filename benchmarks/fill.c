@@ -16,8 +16,8 @@ typedef struct storage {
     int64_t extent[BENCH_MAX_RANK];
     int64_t period[BENCH_MAX_RANK]; /* at most the extent */
     int64_t value_bytes;            /* of bench_values */
-    int64_t size; /* of an element */
-    int64_t step; /* from one to the next */
+    int64_t size;                   /* of an element */
+    int64_t step;                   /* from one to the next */
     int64_t terms;
     int64_t mark_spacing; /* see long_rows.h; 0 for no marks */
 } storage;
@@ -39,10 +39,7 @@ static storage storage_of(const dt_call *call, int index, bench_data set) {
     bench_periods periods = bench_periods_of(call);
     int axis = next_stored_axis(input, 0);
     int64_t size = dt_size(input->dtype), step = axis < 0 ? size : size * input->strides[axis];
-    storage stored = {1,
-                      {step},
-                      {step},
-                      bench_value_bytes(call, index), size, step, 0, 0};
+    storage stored = {1, {step}, {step}, bench_value_bytes(call, index), size, step, 0, 0};
     for (; axis >= 0; axis = next_stored_axis(input, input->strides[axis])) {
         int along = bench_periodic_axis(call, &periods, input, axis);
         int64_t extent = input->shape[axis];
@@ -81,7 +78,8 @@ typedef struct run {
 } run;
 
 /* One period of every axis, taken as a dense array, holds the values over and over. */
-static run run_at(const storage *stored, const char *input, const char *values, int64_t at, int64_t end) {
+static run run_at(const storage *stored, const char *input, const char *values, int64_t at,
+                  int64_t end) {
     enum { SHORT_PERIOD = 1024 }; /* bytes; doubling a row's start is then quicker */
     /* NOLINTBEGIN(clang-analyzer-core.DivideZero): an input has a dtype, and so a size */
     int64_t column = at % stored->extent[0], place = column % stored->period[0];
@@ -106,7 +104,8 @@ static run run_at(const storage *stored, const char *input, const char *values, 
     }
     place %= stored->value_bytes;
     /* NOLINTEND(clang-analyzer-core.DivideZero) */
-    return (run){values + place, bench_least(bytes, bench_least(stored->value_bytes - place, end - at))};
+    return (run){values + place,
+                 bench_least(bytes, bench_least(stored->value_bytes - place, end - at))};
 }
 
 void bench_fill_input(const dt_call *call, int index, bench_data set, int64_t bytes) {

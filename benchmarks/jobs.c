@@ -238,7 +238,8 @@ static void register_benchmark(bench_job *job) {
     append_variant(&name, &job->request.kernel, true);
     int64_t items = is_kernel ? bench_items(&job->call) : job->bytes;
     int64_t operations = is_kernel ? bench_operations(&job->call) : 0;
-    shim_add(&(shim_benchmark){name, items, operations, job->bytes, job, time_job, summarise, label_job});
+    shim_add(&(shim_benchmark){name, items, operations, job->bytes, job, time_job, summarise,
+                               label_job});
     free(name);
 }
 

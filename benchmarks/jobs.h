@@ -7,9 +7,9 @@
 
 typedef struct bench_job {
     bench_request request; /* of a copy or a transfer, the kernel has nothing but an id */
-    char name[128];         /* the id, and then the shape, scales and layout that are not the usual ones */
-    dt_call call;          /* of a kernel */
-    int64_t bytes;         /* read and written, or transferred */
+    char name[128]; /* the id, and then the shape, scales and layout that are not the usual ones */
+    dt_call call;   /* of a kernel */
+    int64_t bytes;  /* read and written, or transferred */
     bench_verdict verdict;
     char note[400]; /* the reason for any other verdict than BENCH_GOOD */
     bool optional;  /* left out if the job before it shows that it would take long */
@@ -29,8 +29,8 @@ typedef struct bench_jobs {
     int count;
 } bench_jobs;
 
-/* Adds the kernel at its extents, or else at each size of the plan, or with none, in cache and out of it. A kernel that the
- * backend lacks is added once, as skipped. */
+/* Adds the kernel at its extents, or else at each size of the plan, or with none, in cache and out
+ * of it. A kernel that the backend lacks is added once, as skipped. */
 void bench_add_kernel(bench_jobs *run, const bench_kernel *kernel);
 
 /* Gives each kernel its first verdict. A lack of memory for the operands is fatal. */

@@ -285,7 +285,8 @@ bench_selection bench_select(const bench_plan *plan) {
     }
     if (asked.shapes.named && !has_product) {
         fputs("dtcheck: a named --shape is for products, and none is selected; a tensor takes "
-              "extents, such as 512x768\n", stderr);
+              "extents, such as 512x768\n",
+              stderr);
     }
     free_request(&asked);
     return asked.found;

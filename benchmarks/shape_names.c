@@ -63,6 +63,7 @@ void bench_append_shape(char **text, const bench_kernel *kernel) {
         append(text, "%s%" PRId64, axis > 0 ? "x" : "", kernel->extents[axis]);
     }
     append(text, "%s",
-           kernel->rank == 0 ? bench_shape_name(kernel->shape)
-           : kernel->shape == BENCH_SQUARE_NK ? "_nk" : "");
+           kernel->rank == 0                  ? bench_shape_name(kernel->shape)
+           : kernel->shape == BENCH_SQUARE_NK ? "_nk"
+                                              : "");
 }

@@ -13,7 +13,7 @@ extern "C" {
 
 typedef struct shim_benchmark {
     const char *name;
-    int64_t items; /* of one call */
+    int64_t items;      /* of one call */
     int64_t operations; /* 0 if they are not counted */
     int64_t bytes;
     void *state;

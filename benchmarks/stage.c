@@ -22,7 +22,8 @@ void bench_enter_backend(void) {
 static void require_spare_memory(void) {
     void *volatile spare = malloc((size_t)512 << 20);
     if (!spare) {
-        fatal("the backend ran out of memory; lower --elements or --shape, or raise the limit (ulimit -v)");
+        fatal("the backend ran out of memory; lower --elements or --shape, or raise the limit "
+              "(ulimit -v)");
     }
     free(spare);
 }

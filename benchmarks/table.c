@@ -78,8 +78,8 @@ void bench_print_table(const char *heading, const bench_jobs *run) {
         width = length > width ? length : width;
     }
     print_plainly(heading);
-    printf("\n\n%-*s %11s %10s %7s %9s %10s%s %8s\n", width, "kernel", "elements", "median", "spread",
-           "GB/s", "G items/s", has_products(run) ? "   G ops/s" : "", "of copy");
+    printf("\n\n%-*s %11s %10s %7s %9s %10s%s %8s\n", width, "kernel", "elements", "median",
+           "spread", "GB/s", "G items/s", has_products(run) ? "   G ops/s" : "", "of copy");
     for (int i = 0; i < run->count; i++) {
         const bench_job *job = &run->jobs[i];
         counts[job->verdict] += bench_is_kernel(job) || job->verdict == BENCH_FAILED;

@@ -12,7 +12,8 @@ dt_status bench_verify_dtype(const dt_call *call, dt_dtype actual, const rule_co
 /* Takes a call of bench_describe, filled as in data.h and then run, all in host memory. Checks
  * every element of the outputs, and trusts that the inputs are as they were filled.
  * `config` may be NULL. DT_ERROR_VALUE names the first mismatch. DT_UNSUPPORTED means that the
- * reference has no result in the output's dtype, or that its bound admits any; like DT_ERROR_MEMORY, it is no verdict. */
+ * reference has no result in the output's dtype, or that its bound admits any; like
+ * DT_ERROR_MEMORY, it is no verdict. */
 dt_status bench_verify(const dt_call *call, const rule_config *config, dt_error *error);
 
 #endif

@@ -101,7 +101,11 @@ def test_the_table_gives_twice_the_multiply_adds(bench):
         ("--shape 4x4", "pack/u4", "take one extent"),
         ("--shape 4x100x1", "block_matmul/q4_k/f32", "K must be a multiple of 256"),
         ("--shape 4x100", "block_dequantize/q8_0", "must be a multiple of 32"),
-        ("--shape 1x128x4 --scales block", "scaled_matmul/i8/i8/f32", "N must be a multiple of 128"),
+        (
+            "--shape 1x128x4 --scales block",
+            "scaled_matmul/i8/i8/f32",
+            "N must be a multiple of 128",
+        ),
         ("--shape batched", "scaled_matmul/i8/i8/f32", "batched is for matmul"),
         ("--shape 4x4 --layout permuted", "abs/i8", "on 4 axes"),
         ("--layout dense --layout broadcast_row", "abs/i8", "two or more tensors"),

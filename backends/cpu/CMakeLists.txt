@@ -38,6 +38,8 @@ endfunction()
 set(portable complex.c float_casts.c float_codes.c float_math.c integer_casts.c
     integer_math.c moves.c scaling.c scans.c searches.c stochastic.c sums.c table.c)
 list(TRANSFORM portable PREPEND portable/)
+list(APPEND portable vector/integer_division.c vector/integer_powers.c vector/predicates.c
+     vector/scalar_arithmetic.c)
 set(passes vector/rows_f32.c vector/rows_f64.c)
 set(blocks decoders.c nvfp4.c pinned_encoders.c search.c searching_encoders.c table.c)
 list(TRANSFORM blocks PREPEND blocks/)

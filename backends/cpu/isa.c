@@ -1,6 +1,8 @@
 /* Finds what the machine can run, and fills the table of kernels for it. */
+#include "by_scalar.h"
 #include "functions/functions.h"
 
+#include <string.h>
 #include <strings.h>
 
 #if defined(__x86_64__)
@@ -10,6 +12,7 @@
 #endif
 
 cpu_kernels cpu;
+cpu_kernel cpu_by_scalar[DT_OP_END][DT_DTYPE_END], cpu_scalar_first[DT_OP_END][DT_DTYPE_END];
 
 void cpu_fill_portable_baseline(cpu_kernels *table);
 void cpu_fill_blocks_baseline(cpu_kernels *table);
@@ -183,6 +186,8 @@ dt_status cpu_choose_isa(const char *name, dt_error *error) {
             continue;
         }
         cpu_kernels table = {0};
+        memset(cpu_by_scalar, 0, sizeof cpu_by_scalar);
+        memset(cpu_scalar_first, 0, sizeof cpu_scalar_first);
         cpu_fill_plain_functions(&table);
         if (isas[i].fill && isas[i].fill(&table)) {
             cpu = table;

@@ -1,4 +1,5 @@
 /* Builds the program of a cast or an elementwise operation. */
+#include "by_scalar.h"
 #include "execute.h"
 #include "functions/functions.h"
 #include "operations.h"
@@ -10,7 +11,7 @@ static cpu_value bring(cpu_program *program, cpu_value value, dt_dtype dtype, dt
     if (value.dtype != dtype) {
         value = cpu_cast(program, value, dtype);
     }
-    return cpu_cast(program, value, working);
+    return dtype == working ? value : cpu_cast(program, value, working);
 }
 
 /* Narrow floats compute in f32. Its 24 bits are at least twice their precision plus two, so a sum,
@@ -60,6 +61,9 @@ static bool holds(dt_dtype dtype, const dt_view *view) {
 /* The narrowest integer dtype that holds both operands; DT_NO_DTYPE for u64 and a signed one. */
 static dt_dtype exact_dtype(const dt_view *a, const dt_view *b) {
     static const dt_dtype ladder[] = {DT_U8, DT_I8, DT_U16, DT_I16, DT_U32, DT_I32, DT_U64, DT_I64};
+    if (a->dtype == DT_BOOL && b->dtype == DT_BOOL) {
+        return DT_BOOL;
+    }
     for (size_t i = 0; i < sizeof ladder / sizeof *ladder; i++) {
         if (holds(ladder[i], a) && holds(ladder[i], b)) {
             return ladder[i];
@@ -87,8 +91,9 @@ static cpu_value comparison(cpu_program *program, const dt_call *call, const cpu
         sides[with_sign] = order;
         sides[!with_sign] = cpu_binary(program, cpu.op[DT_OP_SUBTRACT][DT_I8], DT_I8, order, order);
     } else {
-        sides[0] = bring(program, in[0], dtype, cpu_working_dtype(dtype));
-        sides[1] = bring(program, in[1], dtype, cpu_working_dtype(dtype));
+        const dt_dtype working = cpu.op[op][dtype] ? dtype : cpu_working_dtype(dtype);
+        sides[0] = bring(program, in[0], dtype, working);
+        sides[1] = bring(program, in[1], dtype, working);
     }
     return cpu_binary(program, cpu.op[op][sides[0].dtype], DT_BOOL, sides[mirrored],
                       sides[!mirrored]);
@@ -98,14 +103,16 @@ static cpu_value comparison(cpu_program *program, const dt_call *call, const cpu
 static dt_dtype tested_dtype(dt_op op, dt_dtype dtype) {
     bool logical = op == DT_OP_LOGICAL_AND || op == DT_OP_LOGICAL_OR || op == DT_OP_LOGICAL_XOR ||
                    op == DT_OP_LOGICAL_NOT;
-    return logical ? DT_BOOL : cpu.op[op][dtype] ? dtype : cpu_working_dtype(dtype);
+    return cpu.op[op][dtype] ? dtype : logical ? DT_BOOL : cpu_working_dtype(dtype);
 }
 
 static cpu_value truth(cpu_program *program, dt_op op, const cpu_value *in) {
     cpu_step step = {.out.dtype = DT_BOOL};
-    for (int input = 0; input < dt_operation_of(op)->inputs; input++) {
-        dt_dtype dtype = in[input].dtype, tested = tested_dtype(op, dtype);
-        step.in[input] = dtype == tested ? in[input] : cpu_cast(program, in[input], tested);
+    const int inputs = dt_operation_of(op)->inputs;
+    const dt_dtype tested =
+        in[0].dtype == in[inputs - 1].dtype ? tested_dtype(op, in[0].dtype) : DT_BOOL;
+    for (int input = 0; input < inputs; input++) {
+        step.in[input] = bring(program, in[input], tested, tested);
     }
     step.kernel = cpu.op[op][step.in[0].dtype];
     return cpu_emit(program, step);
@@ -157,6 +164,15 @@ static cpu_value result_of(cpu_program *program, const dt_call *call, const cpu_
     return result.dtype == dtype ? result : cpu_cast(program, result, dtype);
 }
 
+/* Writes the one element of `view` to `out`, cast to `dtype` and then widened to `working`. */
+static void cast_scalar(const dt_view *view, dt_dtype dtype, dt_dtype working, void *out) {
+    cpu_program program;
+    cpu_begin(&program, 1);
+    cpu_operand(&program, working, 1);
+    cpu_store(&program, 0, bring(&program, cpu_operand(&program, view->dtype, 1), dtype, working));
+    cpu_execute_dense(&program, (void *[]){out, view->data}, 0, 1);
+}
+
 /* Limits of one element each are cast once, and stay in registers. */
 static bool clip_to_constants(const dt_call *call, dt_dtype dtype) {
     if (call->op != DT_OP_CLIP || !cpu.clip_to[dtype] || call->out[0].dtype != dtype ||
@@ -164,13 +180,10 @@ static bool clip_to_constants(const dt_call *call, dt_dtype dtype) {
         return false;
     }
     uint64_t limits[2];
-    cpu_program program;
     for (int side = 0; side < 2; side++) {
-        const dt_view *limit = &call->in[1 + side];
-        cpu_cast_program(&program, limit->dtype, dtype);
-        cpu_execute_dense(&program, (void *[]){(char *)limits + side * dt_size(dtype), limit->data},
-                          0, 1);
+        cast_scalar(&call->in[1 + side], dtype, dtype, (char *)limits + side * dt_size(dtype));
     }
+    cpu_program program;
     cpu_begin(&program, 1);
     cpu_operand(&program, dtype, 1);
     cpu_value x = cpu_cast(&program, cpu_operand(&program, call->in[0].dtype, 1), dtype);
@@ -179,6 +192,71 @@ static bool clip_to_constants(const dt_call *call, dt_dtype dtype) {
     cpu_execute(&program, (const dt_view *[]){&call->out[0], &call->in[0]});
     return true;
 }
+
+typedef union scalar {
+    float f32;
+    double parts[2];
+} scalar;
+
+/* Two powers are operations of their own, which narrow floats have in one kernel. */
+static dt_op same_as_power(float exponent) {
+    return exponent == 2 ? DT_OP_SQUARE : exponent == -1 ? DT_OP_RECIPROCAL : DT_NO_OP;
+}
+
+/* The dtype to which the program first casts an input; DT_NO_DTYPE if there is no one such. */
+static dt_dtype first_cast(const dt_call *call, int input, dt_dtype operand_dtype) {
+    switch (dt_operation_of(call->op)->gives) {
+    case DT_GIVES_COMPARISON:
+        return operand_dtype != DT_NO_DTYPE ? operand_dtype : exact_dtype(call->in, call->in + 1);
+    case DT_GIVES_TRUTH:
+        return DT_BOOL;
+    default:
+        return call->op != DT_OP_WHERE ? operand_dtype : input == 0 ? DT_BOOL : call->out[0].dtype;
+    }
+}
+
+static bool run_by_scalar(const dt_call *call, dt_dtype operand_dtype) {
+    const dt_operation *operation = dt_operation_of(call->op);
+    if (operation->inputs != 2) {
+        return false;
+    }
+    const int side = dt_view_count(&call->in[1]) == 1;
+    const dt_view *single = &call->in[side], *tensor = &call->in[!side];
+    const dt_dtype dtype =
+        dt_view_count(single) == 1 ? first_cast(call, side, operand_dtype) : DT_NO_DTYPE;
+    if (dtype == DT_NO_DTYPE) {
+        return false;
+    }
+    const dt_op op = unmirrored(call->op);
+    const dt_dtype working = computing_dtype(op, dtype), out = call->out[0].dtype;
+    const bool comes_second = side == (op == call->op);
+    cpu_step step = {.kernel = (comes_second ? cpu_by_scalar : cpu_scalar_first)[op][working]};
+    if (!step.kernel) {
+        return false;
+    }
+    scalar value;
+    cast_scalar(single, dtype, working, &value);
+    cpu_program program;
+    cpu_begin(&program, 1);
+    cpu_operand(&program, out, 1);
+    cpu_value x = cpu_operand(&program, tensor->dtype, 1);
+    const dt_op unary = op == DT_OP_POW && working == DT_F32 ? same_as_power(value.f32) : DT_NO_OP;
+    if (unary != DT_NO_OP) {
+        x = arithmetic(&program, unary, &x, dtype);
+    } else {
+        step.in[0] = bring(&program, x, dtype, working);
+        step.out.dtype = operation->gives == DT_GIVES_COMPARISON ? DT_BOOL : working;
+        step.table = &value;
+        x = cpu_emit(&program, step);
+    }
+    cpu_store(&program, 0, x.dtype == out ? x : cpu_cast(&program, x, out));
+    cpu_execute(&program, (const dt_view *[]){&call->out[0], tensor});
+    return true;
+}
+
+/* A scalar fills a buffer, and so does each step of its cast, which makes the blocks short. From
+ * this many elements on, it pays to cast it beforehand. */
+enum { CAST_SCALARS_FROM = 1024 };
 
 void cpu_cast_stochastic(const dt_call *call) {
     const int shift = 32 - dt_call_bit_count(call);
@@ -196,17 +274,29 @@ void cpu_cast_stochastic(const dt_call *call) {
 }
 
 void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
-    if (clip_to_constants(call, operand_dtype)) {
+    if (clip_to_constants(call, operand_dtype) || run_by_scalar(call, operand_dtype)) {
         return;
     }
     const dt_view *views[DT_LOOP_OPERANDS] = {&call->out[0]};
+    const bool is_long = dt_view_count(&call->out[0]) >= CAST_SCALARS_FROM;
     cpu_value in[DT_MAX_INPUTS] = {{0}};
+    scalar scalars[DT_MAX_INPUTS];
+    dt_view cast_views[DT_MAX_INPUTS];
     cpu_program program;
     cpu_begin(&program, 1);
     cpu_operand(&program, call->out[0].dtype, 1);
     for (int input = 0; input < dt_operation_of(call->op)->inputs; input++) {
-        views[1 + input] = &call->in[input];
-        in[input] = cpu_operand(&program, call->in[input].dtype, 1);
+        const dt_view *view = &call->in[input];
+        dt_dtype dtype = is_long && dt_view_count(view) == 1
+                             ? first_cast(call, input, operand_dtype)
+                             : DT_NO_DTYPE;
+        if (dtype != DT_NO_DTYPE && dtype != view->dtype) {
+            cast_scalar(view, dtype, dtype, &scalars[input]);
+            cast_views[input] = dt_dense_view(&scalars[input], dtype, 0, NULL);
+            view = &cast_views[input];
+        }
+        views[1 + input] = view;
+        in[input] = cpu_operand(&program, view->dtype, 1);
     }
     cpu_store(&program, 0, result_of(&program, call, in, operand_dtype));
     cpu_execute(&program, views);

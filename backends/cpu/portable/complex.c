@@ -39,12 +39,9 @@ INLINE f64 modulus(wide z, size_t part_size) {
     const type name##_re = ((const type *)in[input])[2 * i],                                       \
                name##_im = ((const type *)in[input])[2 * i + 1]
 
-/* Kernels whose `expression` is of `a_re`, `a_im`, `b_re` and `b_im`, and gives a real number. */
+/* A kernel whose `expression` is of `a_re` and `a_im`, and gives a real number. */
 #define OF_ONE(name, out_type, type, expression)                                                   \
     KERNEL(name, cpu_padded(work->count), out_type, LOAD_PARTS(type, a, 0), expression)
-#define OF_TWO(name, type, expression)                                                             \
-    KERNEL(name, cpu_padded(work->count), u8, LOAD_PARTS(type, a, 0);                              \
-           LOAD_PARTS(type, b, 1), expression)
 
 /* A kernel whose `expression` is of the wide numbers `a` and `b`, and gives another. */
 #define ARITHMETIC(name, type, expression)                                                         \
@@ -64,12 +61,6 @@ INLINE f64 modulus(wide z, size_t part_size) {
     ARITHMETIC(multiply_##type, type, product(a, b))                                               \
     ARITHMETIC(divide_##type, type, quotient(a, b, sizeof(type)))                                  \
     OF_ONE(abs_##type, type, type, (type)modulus((wide){a_re, a_im}, sizeof(type)))                \
-    OF_ONE(isnan_##type, u8, type, (a_re != a_re) | (a_im != a_im))                                \
-    OF_ONE(isfinite_##type, u8, type, (fabs(a_re) < INFINITY) & (fabs(a_im) < INFINITY))           \
-    OF_ONE(isinf_##type, u8, type, (fabs(a_re) == INFINITY) | (fabs(a_im) == INFINITY))            \
-    OF_ONE(to_bool_##type, u8, type, (a_re != 0) | (a_im != 0))                                    \
-    OF_TWO(equal_##type, type, (a_re == b_re) & (a_im == b_im))                                    \
-    OF_TWO(not_equal_##type, type, (a_re != b_re) | (a_im != b_im))                                \
     OF_ONE(real_part_##type, bits_type, bits_type, ((void)a_im, a_re))                             \
     static void from_real_##type(const cpu_work *work) {                                           \
         bits_type *out = work->out;                                                                \
@@ -90,12 +81,6 @@ void CPU_PER_ISA(cpu_fill_complex)(cpu_kernels *table) {
     table->op[DT_OP_MULTIPLY][id] = multiply_##type;                                               \
     table->op[DT_OP_DIVIDE][id] = divide_##type;                                                   \
     table->op[DT_OP_ABS][id] = abs_##type;                                                         \
-    table->op[DT_OP_ISNAN][id] = isnan_##type;                                                     \
-    table->op[DT_OP_ISFINITE][id] = isfinite_##type;                                               \
-    table->op[DT_OP_ISINF][id] = isinf_##type;                                                     \
-    table->op[DT_OP_EQUAL][id] = equal_##type;                                                     \
-    table->op[DT_OP_NOT_EQUAL][id] = not_equal_##type;                                             \
-    table->cast[id][DT_BOOL] = to_bool_##type;                                                     \
     table->cast[id][part] = real_part_##type;                                                      \
     table->cast[part][id] = from_real_##type;
     FILL_COMPLEX(DT_C64, DT_F32, f32)

@@ -33,13 +33,7 @@
     UNARY(floor_##type, type, type, floor(a))                                                      \
     UNARY(ceil_##type, type, type, ceil(a))                                                        \
     UNARY(trunc_##type, type, type, trunc(a))                                                      \
-    UNARY(round_##type, type, type, nearbyint(a))                                                  \
-    UNARY(isnan_##type, u8, type, a != a)                                                          \
-    UNARY(isinf_##type, u8, type, fabs(a) == INFINITY)                                             \
-    BINARY(equal_##type, u8, type, type, a == b)                                                   \
-    BINARY(not_equal_##type, u8, type, type, a != b)                                               \
-    BINARY(less_##type, u8, type, type, a < b)                                                     \
-    BINARY(less_equal_##type, u8, type, type, a <= b)
+    UNARY(round_##type, type, type, nearbyint(a))
 
 /* C has pow(1, NaN) and pow(NaN, 0) be 1, but libraries make an exception of a signalling NaN. */
 #define DEFINE_QUIET(id, type, bits_type)                                                          \
@@ -161,13 +155,7 @@ void CPU_PER_ISA(cpu_fill_float_math)(cpu_kernels *table) {
     op[DT_OP_FLOOR][id] = floor_##type;                                                            \
     op[DT_OP_CEIL][id] = ceil_##type;                                                              \
     op[DT_OP_TRUNC][id] = trunc_##type;                                                            \
-    op[DT_OP_ROUND][id] = round_##type;                                                            \
-    op[DT_OP_ISNAN][id] = isnan_##type;                                                            \
-    op[DT_OP_ISINF][id] = isinf_##type;                                                            \
-    op[DT_OP_EQUAL][id] = equal_##type;                                                            \
-    op[DT_OP_NOT_EQUAL][id] = not_equal_##type;                                                    \
-    op[DT_OP_LESS][id] = less_##type;                                                              \
-    op[DT_OP_LESS_EQUAL][id] = less_equal_##type;
+    op[DT_OP_ROUND][id] = round_##type;
     FLOAT_TYPES(FILL_FLOAT_MATH)
     table->fma_odd = fma_odd;
     op[DT_OP_POW][DT_F8E8M0] = pow_e8m0;

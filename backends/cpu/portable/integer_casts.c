@@ -40,10 +40,6 @@ INTEGER_TYPES(DEFINE_INTEGER_CASTS)
 UNARY(round_odd_i64, f64, u64, (f64)(i64)fit_f64(a, true))
 UNARY(round_odd_u64, f64, u64, (f64)fit_f64(a, false))
 
-#define DEFINE_TO_BOOL(id, type, unsigned_type)                                                    \
-    UNARY(to_bool_##type, u8, type, (type)(a & (type)from.value_bits) != 0)
-UNSIGNED_TYPES(DEFINE_TO_BOOL)
-
 static void all_true(const cpu_work *work) {
     memset(work->out, 1, cpu_padded(work->count));
 }
@@ -71,12 +67,5 @@ void CPU_PER_ISA(cpu_fill_integer_casts)(cpu_kernels *table) {
     table->round_odd[DT_I64] = round_odd_i64;
     table->round_odd[DT_U64] = round_odd_u64;
 
-    static const cpu_kernel to_bool[] = {
-        [1] = to_bool_u8, [2] = to_bool_u16, [4] = to_bool_u32, [8] = to_bool_u64};
-    for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
-        if (dt_is(dtype, DT_REALS)) {
-            table->cast[dtype][DT_BOOL] =
-                dt_is(dtype, DT_KIND_SCALE) ? all_true : to_bool[dt_size(dtype)];
-        }
-    }
+    table->cast[DT_F8E8M0][DT_BOOL] = all_true;
 }

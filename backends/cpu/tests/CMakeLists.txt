@@ -30,6 +30,12 @@ foreach(isa IN LISTS isas)
   set_tests_properties(cpu_rows_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
                        SKIP_RETURN_CODE 77)
 endforeach()
+dt_add_test(cpu_elementwise SOURCES test_elementwise.c LIBRARIES cpu_sample_call)
+foreach(isa IN LISTS isas)
+  add_test(NAME cpu_elementwise_${isa} COMMAND test_cpu_elementwise)
+  set_tests_properties(cpu_elementwise_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
+                       SKIP_RETURN_CODE 77)
+endforeach()
 dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_sample_call)
 if(LINUX)
   dt_add_test(cpu_small SOURCES test_small.c LIBRARIES cpu_sample_call)

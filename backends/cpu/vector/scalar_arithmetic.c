@@ -1,0 +1,79 @@
+/* The operations that cost so little that a scalar had better stay in a register. */
+#include "by_scalar.h"
+#include "integer_simd.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+
+INLINE vu8 repeated(const u8 *element, int size) {
+    vu64 pairs;
+    UNROLLED(lane, VECTOR_BYTES / 8) {
+        pairs[lane] = size == 16 ? unsigned_at(element + lane % 2 * 8, 8) : 0;
+    }
+    return size == 16 ? (vu8)pairs : each(unsigned_at(element, size), size);
+}
+
+/* A kernel whose `expression` is of a vector `a` of the tensor, and `b` of the scalar. An element
+ * is `parts` lanes. */
+#define BY_SCALAR(name, type, parts, expression)                                                   \
+    static void name(const cpu_work *work) {                                                       \
+        const v##type b = (v##type)repeated(work->in[2], (parts) * sizeof(type));                  \
+        const int64_t bytes = cpu_padded(work->count) * (parts) * (int)sizeof(type);               \
+        const u8 *in = work->in[0];                                                                \
+        u8 *out = work->out;                                                                       \
+        for (int64_t i = 0; i < bytes; i += CPU_LINE) {                                            \
+            UNROLLED(k, CPU_LINE / VECTOR_BYTES) {                                                 \
+                const v##type a = (v##type)load_vector(in + i + k * VECTOR_BYTES);                 \
+                store_vector(out + i + k * VECTOR_BYTES, (vu8)(expression));                       \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+#define DEFINE_SUMS(name, type, parts)                                                             \
+    BY_SCALAR(add_##name, type, parts, a + b)                                                      \
+    BY_SCALAR(subtract_##name, type, parts, a - b)                                                 \
+    BY_SCALAR(subtract_from_##name, type, parts, b - a)
+
+#define DEFINE_WRAPPING(id, type, unsigned_type)                                                   \
+    DEFINE_SUMS(type, type, 1)                                                                     \
+    BY_SCALAR(multiply_##type, type, 1, times((vu8)a, (vu8)b, sizeof(type)))                       \
+    BY_SCALAR(and_##type, type, 1, a &b)                                                           \
+    BY_SCALAR(or_##type, type, 1, a | b)                                                           \
+    BY_SCALAR(xor_##type, type, 1, a ^ b)
+UNSIGNED_TYPES(DEFINE_WRAPPING)
+
+#define DEFINE_FLOAT(id, type, bits_type)                                                          \
+    DEFINE_SUMS(type, type, 1)                                                                     \
+    BY_SCALAR(multiply_##type, type, 1, a *b)                                                      \
+    BY_SCALAR(divide_##type, type, 1, a / b)                                                       \
+    BY_SCALAR(divide_into_##type, type, 1, b / a)
+FLOAT_TYPES(DEFINE_FLOAT)
+DEFINE_SUMS(c64, f32, 2)
+DEFINE_SUMS(c128, f64, 2)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static void fill(dt_op op, dt_dtype dtype, cpu_kernel by_scalar, cpu_kernel scalar_first) {
+    cpu_by_scalar[op][dtype] = by_scalar;
+    cpu_scalar_first[op][dtype] = scalar_first;
+}
+
+void CPU_PER_ISA(cpu_fill_scalar_arithmetic)(void) {
+#define FILL_SUMS(id, name)                                                                        \
+    fill(DT_OP_ADD, id, add_##name, add_##name);                                                   \
+    fill(DT_OP_SUBTRACT, id, subtract_##name, subtract_from_##name);
+    FILL_SUMS(DT_C64, c64)
+    FILL_SUMS(DT_C128, c128)
+#define FILL_ARITHMETIC(id, type)                                                                  \
+    FILL_SUMS(id, type)                                                                            \
+    fill(DT_OP_MULTIPLY, id, multiply_##type, multiply_##type);
+#define FILL_INTEGER(id, type, unsigned_type)                                                      \
+    FILL_ARITHMETIC(id, unsigned_type)                                                             \
+    fill(DT_OP_BITWISE_AND, id, and_##unsigned_type, and_##unsigned_type);                         \
+    fill(DT_OP_BITWISE_OR, id, or_##unsigned_type, or_##unsigned_type);                            \
+    fill(DT_OP_BITWISE_XOR, id, xor_##unsigned_type, xor_##unsigned_type);
+    INTEGER_TYPES(FILL_INTEGER)
+#define FILL_FLOAT(id, type, bits_type)                                                            \
+    FILL_ARITHMETIC(id, type)                                                                      \
+    fill(DT_OP_DIVIDE, id, divide_##type, divide_into_##type);
+    FLOAT_TYPES(FILL_FLOAT)
+}

@@ -97,6 +97,27 @@ def bench_file(save):
     return write
 
 
+@pytest.fixture(scope="session")
+def timings(save):
+    """`speeds` maps a whole name to its billions of items a second, or to each repetition's.
+
+    An item moves 4 bytes, and the copy moves 100 GB/s. `fields` go into each kernel's entries."""
+
+    def write(speeds, fields=None, **context):
+        entries = [
+            {"name": name, "items_per_second": each * 1e9, "bytes_per_second": each * 4e9}
+            | (fields or {})
+            for name, speed in speeds.items()
+            for each in (speed if isinstance(speed, list) else [speed] * 2)
+        ]
+        entries.append({"name": "copy/bytes:4096", "real_time": 41, "bytes_per_second": 1e11})
+        ours = {"format": "dtcheck-bench", "machine": "lab", "backend": "mine", "threads": "1"}
+        prefixed = {f"dtcheck_{key}": value for key, value in (ours | context).items()}
+        return save({"context": {"date": night_of(0), **prefixed}, "benchmarks": entries})
+
+    return write
+
+
 @pytest.fixture
 def no_pauses(monkeypatch):
     monkeypatch.setattr(slowdowns, "PAUSES", [0] * len(slowdowns.PAUSES))

@@ -95,8 +95,8 @@ def test_the_verdict_and_findings_come_first(show, everything):
     expect(page.locator("#choices")).to_contain_text("saturate")
     expect(page.locator("#promotion .widened")).to_have_text("i16")
     expect(page.locator("#trends svg")).to_have_count(3)
-    expect(page.locator(".speed.wrong")).to_have_count(1)
-    expect(page.locator(".speed.wrong")).to_contain_text("50% of copy")
+    expect(page.locator(".speeds .flawed")).to_have_count(1)
+    expect(page.locator(".speeds .flawed")).to_contain_text("50% of copy")
 
 
 def test_a_square_opens_its_bits_and_command(show, results_file):
@@ -127,7 +127,7 @@ def test_block_formats_have_a_matrix_and_their_kernels_a_verdict(show, results_f
     assert page.locator('[data-matrix="blocks"] thead th').all_inner_texts() == ["q4_k", "q4_0"]
     assert page.locator('[data-matrix="operations"] thead th').all_inner_texts() == ["f32", "i8"]
     expect(square(page, "blocks", "block_matmul/f16", "q4_k")).to_have_count(1)
-    expect(page.locator(".speed.wrong")).to_have_count(1)
+    expect(page.locator(".speeds .flawed")).to_have_count(1)
     square(page, "blocks", "block_quantize/f32", "q4_0").click()
     expect(page.locator("dialog")).to_contain_text("It truncates.")
 
@@ -163,9 +163,11 @@ def test_machines_stand_side_by_side(show, results_file, bench_file):
         bench_file({"sqrt/f32": 1}, machine="qemu", evidence="emulated"),
     )
     expect(page.locator("#side-by-side tr").last).to_contain_text("not run")
-    small, large = page.locator("#throughput tr", has_text="cast/f32/bf16").locator("td").all()
-    assert " ".join(small.inner_text().split()) == "5.00 ±0.0% wrong 20.0 GB/s, 50% of copy"
-    assert " ".join(large.inner_text().split()) == "5.00 ±0.0% 20.0 GB/s, 10% of copy"
+    small, large = page.locator(".race tbody", has_text="cast/f32/bf16").locator("td[title]").all()
+    assert " ".join(small.inner_text().split()) == "5.00 100% failed: rounding=toward_zero"
+    assert " ".join(large.inner_text().split()) == "5.00 100% not checked"
+    assert "20.0 GB/s, 10% of copy" in large.get_attribute("title")
+    expect(page.locator(".to-speeds a")).to_be_in_viewport()
     expect(page.locator("#throughput")).to_contain_text("mine on qemu was emulated")
     expect(page.locator("#throughput")).not_to_contain_text("sqrt")
 
@@ -190,6 +192,48 @@ def test_names_and_messages_stay_text(show, command, results_file, bench_file):
     expect(page.locator("dialog dd.class")).to_have_text(text)
     expect(page.locator("dialog")).to_contain_text("7 wrong")
     expect(page.locator("h1")).to_have_text(f"dtcheck {text}")
-    assert text in page.locator("svg title").text_content()
+    expect(page.locator(".speeds code")).to_have_text(f"{text}/f32")
     expect(page.locator("img")).to_have_count(0)
     expect(page.locator("script")).to_have_count(2)
+
+
+# The texts and cells of the throughput section that are cut off, or lie outside the page.
+CUT_OFF = """() => [...document.querySelectorAll("#throughput :is(td, th, text, .tile)")]
+    .filter(node => {
+        const frame = (node.closest("figure") ?? document.body).getBoundingClientRect();
+        const box = node.getBoundingClientRect();
+        const spills = node instanceof HTMLElement && node.scrollWidth > node.clientWidth + 1;
+        return box.width && (spills || box.left < frame.left || box.right > frame.right);
+    }).map(node => node.textContent)"""
+
+
+@pytest.mark.parametrize(
+    ("backends", "machines"), [(5, 2), pytest.param(14, 1, marks=pytest.mark.nightly)]
+)
+def test_speeds_come_first_and_fit_any_width(show, timings, backends, machines):
+    hostile = "\"'><img src=x onerror=alert(1)>" + "W" * 80
+    kernels = "add/f32/f32", "add/f16/f16", f"{hostile}/f16"
+    names = [f"{kernel}/elements:{size}" for kernel in kernels for size in (1024, 65536)]
+    page = show(
+        *(
+            timings(
+                dict.fromkeys(names, at + 1),
+                {"includes_adapter": at % 2},
+                backend=name,
+                machine=machine,
+            )
+            for machine in [hostile, "lab"][:machines]
+            for at, name in enumerate([hostile, *(f"library{n}" for n in range(1, backends))])
+        )
+    )
+    assert page.locator("#throughput h3").evaluate_all("all => all.map(n => n.parentNode.id)") == [
+        *("fastest", "fastest", "gains", "sizes", "timed-runs")
+    ]
+    expect(page.locator(".tile").first).to_be_in_viewport()
+    expect(page.locator("img")).to_have_count(0)
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    for width in 1300, 390:
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.evaluate(CUT_OFF) == []
+        expect(page.locator(".race td[title]:visible")).to_have_count(6 * backends * machines)

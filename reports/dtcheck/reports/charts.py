@@ -1,9 +1,7 @@
-"""Charts as inline SVG. pygal lays them out, and the page's style sheet colours them."""
+"""Charts of trends as inline SVG. pygal lays them out, and the page's style sheet colours them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median
 from typing import Any
 from xml.etree import ElementTree
 
@@ -11,8 +9,6 @@ import pygal
 from markupsafe import Markup
 
 from .runs import Run
-from .throughput import Timed
-from .wording import byte_size, giga
 
 DAY = 86400
 
@@ -80,43 +76,3 @@ def over_time(
         plot.add("", dots, stroke=False, dots_size=5)
         legend.append(("first run after a step", "dot"))
     return finish(title, plot, legend)
-
-
-def point(size: float, speed: float) -> tuple[float, float]:
-    return math.log2(size), math.log10(speed)
-
-
-def copy_points(timed: Timed) -> list[tuple[float, float]]:
-    return [point(size, median(rates)) for size, rates in timed.run.copies.items()]
-
-
-def kernel_dots(timed: Timed, failed: tuple[bool, ...]) -> list[dict[str, Any]]:
-    return [
-        {
-            "value": point(speed.kernel.bytes, speed.bytes_per_second),
-            "tooltip": f"{name}: {giga(speed.bytes_per_second)} GB/s",
-        }
-        for name, speed in timed.speeds.items()
-        if speed.kernel.bytes and speed.bytes_per_second and speed.failed in failed
-    ]
-
-
-def against_copy(timed: Timed, all_runs: list[Timed]) -> Chart | None:
-    """Each kernel's speed by its size, on logarithmic axes that fit `all_runs`."""
-    if not kernel_dots(timed, (False, True)):
-        return None
-    points = [dot["value"] for each in all_runs for dot in kernel_dots(each, (False, True))]
-    xs, ys = zip(*points, *(at for each in all_runs for at in copy_points(each)), strict=True)
-    left, right = math.floor(min(xs) - 0.25), math.ceil(max(xs) + 0.25)
-    bottom, top = math.floor(min(ys) - 0.01), math.ceil(max(ys) + 0.01)
-    plot = new_plot(range=(bottom, top), xrange=(left, right))
-    sizes = range(left, right + 1, math.ceil((right - left) / 4))
-    plot.x_labels = [{"value": x, "label": byte_size(2**x)} for x in sizes]
-    plot.y_labels = [{"value": y, "label": f"{10.0 ** (y - 9):g}"} for y in range(bottom, top + 1)]
-    plot.add("", kernel_dots(timed, (False,)), stroke=False, dots_size=3)
-    plot.add("", copy_points(timed), dots_size=2)
-    legend = [("a kernel", "dot"), ("memory copy", "line")]
-    if wrong := kernel_dots(timed, (True,)):
-        plot.add("", wrong, stroke=False, dots_size=4)
-        legend.append(("failed conformance", "dot"))
-    return finish("GB/s, by the bytes that one call reads and writes", plot, legend)

@@ -1,7 +1,5 @@
 """`dtcheck report`: reads the runs, and fills the templates."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +8,26 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from . import accumulation, accuracy, charts, error_plots, findings, matrices, throughput, wording
+from . import (
+    accumulation,
+    accuracy,
+    dtype_gains,
+    error_plots,
+    findings,
+    matrices,
+    speed_plots,
+    throughput,
+    winners,
+    wording,
+)
 from .history import open_history
+from .ranking import make_groups
 from .reading import read_runs
 from .runs import Benchmarks, Case, Results, Run, count_statuses
+from .speed_tables import Comparison
 from .templating import make_environment
 from .trends import Trend, trends
+from .wording import labels
 
 MAX_EXAMPLES = 3  # of a case or a class, on the page
 
@@ -43,22 +55,6 @@ def gather(files: list[Path], history: Path | None) -> Report:
         return Report(results, timed, emulated, trends(stored, runs))
 
 
-def labels(runs: Sequence[Run]) -> list[str]:
-    """A name for each run, with as much detail as it takes to tell them apart."""
-    details = [
-        (run.backend.device, run.setting, run.backend.version, run.commit[:10], f"run {number}")
-        for number, run in enumerate(runs, 1)
-    ]
-    names = [run.title for run in runs]
-    for column in zip(*details, strict=True):
-        variants = Counter(name for name, _ in set(zip(names, column, strict=True)))
-        names = [
-            f"{name}, {detail}" if variants[name] > 1 and detail else name
-            for name, detail in zip(names, column, strict=True)
-        ]
-    return names
-
-
 def with_few_examples(case: Case) -> Case:
     classes = [replace(fault, examples=fault.examples[:MAX_EXAMPLES]) for fault in case.classes]
     examples = [] if classes else case.examples[:MAX_EXAMPLES]
@@ -84,14 +80,15 @@ def render(template: str, report: Report, **options: Any) -> str:
     environment.globals |= {
         "report": report,
         "labels": labels(report.results),
-        "timed_labels": labels([each.run for each in report.timed]),
+        "comparison": Comparison(make_groups(throughput.join_parts(report.timed))),
         "accumulation": accumulation,
         "accuracy": accuracy,
-        "charts": charts,
+        "dtype_gains": dtype_gains,
         "error_plots": error_plots,
         "findings": findings,
         "matrices": matrices,
-        "throughput": throughput,
+        "speed_plots": speed_plots,
+        "winners": winners,
         "count_statuses": count_statuses,
         "page_data": page_data,
     }

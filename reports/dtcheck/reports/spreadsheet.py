@@ -124,11 +124,11 @@ def kernel_rows(timed: list[Timed]) -> Iterator[Row]:
 
 def speed_columns(speed: Speed) -> Row:
     return {
-        "items_per_second": speed.kernel.rate,
+        "items_per_second": speed.rate,
         "items_per_second_q1": speed.low,
         "items_per_second_q3": speed.high,
         "bytes_per_second": speed.bytes_per_second,
         "copy_bytes_per_second": speed.limit,
-        "share_of_copy": speed.share(),
+        "share_of_copy": speed.share_of_copy,
         "operations_per_second": speed.kernel.operations_per_second,
     }

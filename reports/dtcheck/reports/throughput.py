@@ -1,50 +1,99 @@
-"""Compares each kernel's speed with its machine's memory copy, and with other machines."""
+"""Each kernel's speed, beside its run's memory copy and its accuracy."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median, quantiles
 
-from .runs import FAILING, STRICT_CAUSES, Benchmarks, Kernel, Results, operation
+from msgspec.structs import replace
+
+from .kernel_accuracy import Accuracy, accuracies
+from .runs import FAILING, Benchmarks, Kernel, Results
+
+LEAST_DIFFERENCE = 0.01  # a few repetitions may agree more closely than two runs ever do
+SIZE = re.compile(r"/elements:\d+")
 
 
 @dataclass(frozen=True)
 class Speed:
-    """`low` and `high` are the quartiles of the repetitions' items per second."""
+    """`rate`, `low` and `high` are the median and quartiles of the repetitions' items a second."""
 
     kernel: Kernel
+    rate: float
     low: float
     high: float
     limit: float | None
-    failed: bool
+    accuracy: Accuracy
 
     @property
     def bytes_per_second(self) -> float:
-        return self.kernel.rate * self.kernel.bytes_per_item
+        return self.rate * self.kernel.bytes_per_item
+
+    @cached_property
+    def per_second(self) -> float:
+        """In the unit that the page shows."""
+        return self.kernel.operations_per_second or self.rate
+
+    @property
+    def unit(self) -> str:
+        if self.kernel.operations_per_second:
+            return "operations/s"
+        return "elements/s" if self.kernel.elements else "items/s"
 
     @property
     def spread(self) -> float:
-        return (self.high - self.low) / 2 / self.kernel.rate
+        return (self.high - self.low) / 2 / self.rate
 
-    def share(self, rate: float | None = None) -> float | None:
-        """Of the memory copy's bytes per second: the median's share, or that of `rate`."""
-        moved = (rate or self.kernel.rate) * self.kernel.bytes_per_item
-        return moved / self.limit if self.limit else None
+    @property
+    def share_of_copy(self) -> float | None:
+        return self.bytes_per_second / self.limit if self.limit else None
+
+    @property
+    def failed(self) -> bool:
+        return self.kernel.state == "failed" or self.accuracy.status in FAILING
+
+    @cached_property
+    def flaw(self) -> str:
+        """Why this speed may not win, in a word or two. Empty if it may."""
+        if self.failed and not self.kernel.wrong:
+            known = self.accuracy.status == "known" and self.kernel.state != "failed"
+            return "known failure" if known else "failed"
+        return state_text(self.kernel)
+
+    def ties(self, other: "Speed") -> bool:
+        overlap = self.low <= other.high and other.low <= self.high
+        return overlap or abs(self.rate - other.rate) <= LEAST_DIFFERENCE * self.rate
+
+
+def state_text(kernel: Kernel) -> str:
+    """The verdict of `dtcheck bench`, unless that is `verified`."""
+    if kernel.wrong:
+        return "wrong"
+    return {"timed": "", "declined": "skipped"}.get(kernel.state, kernel.state)
 
 
 @dataclass(frozen=True)
 class Timed:
-    """One benchmark run, with the conformance status of its kernels."""
+    """One benchmark run. `speeds` and `accuracies` are by the kernel's id."""
 
     run: Benchmarks
     speeds: dict[str, Speed]
+    accuracies: dict[str, Accuracy]
+
+    @cached_property
+    def kernels(self) -> dict[tuple[str, int], Kernel]:
+        """By name, which has the shape, scales and layout, and by size."""
+        return {(SIZE.sub("", each.id, 1), each.elements): each for each in self.run.kernels}
+
+    def speed(self, name: str, elements: int) -> Speed | None:
+        kernel = self.kernels.get((name, elements))
+        return self.speeds.get(kernel.id) if kernel else None
 
     @property
     def failed(self) -> set[str]:
         wrong = {name for name, speed in self.speeds.items() if speed.failed}
-        return wrong | set(self.in_state("failed"))
-
-    def in_state(self, state: str) -> list[str]:
-        return [kernel.id for kernel in self.run.kernels if kernel.state == state]
+        return wrong | {kernel.id for kernel in self.run.kernels if kernel.state == "failed"}
 
     @property
     def problems(self) -> dict[tuple[str, str], list[str]]:
@@ -53,7 +102,7 @@ class Timed:
         for state in "failed", "suspect", "declined":
             for kernel in self.run.kernels:
                 if kernel.state == state:
-                    found.setdefault((state, kernel.why), []).append(kernel.id)
+                    found.setdefault((state_text(kernel), kernel.why), []).append(kernel.id)
         return found
 
     @property
@@ -62,63 +111,65 @@ class Timed:
 
     @property
     def median_share(self) -> float | None:
-        shares = [
-            each.share() for each in self.speeds.values() if each.kernel.timed and not each.failed
-        ]
+        shares = [each.share_of_copy for each in self.speeds.values() if not each.flaw]
         known = [share for share in shares if share is not None]
         return median(known) if known else None
 
+    @property
+    def with_adapter(self) -> int:
+        return sum(speed.kernel.includes_adapter for speed in self.speeds.values())
+
+    @property
+    def timing_text(self) -> str:
+        """Such as "57 timed, 3 wrong", where each size counts."""
+        counts = Counter(state_text(kernel) or "timed" for kernel in self.run.kernels)
+        return ", ".join(f"{number:,} {state}" for state, number in counts.most_common())
+
+    @property
+    def conformance_text(self) -> str:
+        """Such as "16 passed, 2 failed, 2 not checked", where a kernel counts once."""
+        statuses = {each.selector: self.accuracies[each.id].status for each in self.run.kernels}
+        counts = Counter(statuses.values())
+        if set(counts) <= {"unchecked"}:
+            return "not checked"
+        names = {"unchecked": "not checked", "known": "failed as known"}
+        return ", ".join(f"{n:,} {names.get(status, status)}" for status, n in counts.most_common())
+
+
+def join_parts(timed: list[Timed]) -> list[Timed]:
+    """Files of one build and setting count as one run, unless they time something twice."""
+
+    def origin(run: Benchmarks) -> tuple[object, ...]:
+        return run.backend, run.machine, run.commit, run.threads
+
+    joined: list[Timed] = []
+    for part in timed:
+        for at, whole in enumerate(joined):
+            if origin(whole.run) == origin(part.run) and whole.kernels.keys().isdisjoint(
+                part.kernels
+            ):
+                run = replace(
+                    whole.run,
+                    kernels=whole.run.kernels + part.run.kernels,
+                    copies=part.run.copies | whole.run.copies,
+                    transfers=part.run.transfers | whole.run.transfers,
+                )
+                joined[at] = Timed(
+                    run, whole.speeds | part.speeds, whole.accuracies | part.accuracies
+                )
+                break
+        else:
+            joined.append(part)
+    return joined
+
 
 def measure(run: Benchmarks, results: list[Results]) -> Timed:
-    failing = failing_prefixes(run, results)
+    found = accuracies(run, results)
     speeds = {}
     for kernel in (kernel for kernel in run.kernels if kernel.rates):
         rates = kernel.rates
         low, _, high = quantiles(rates, method="inclusive") if len(rates) > 1 else rates * 3
-        failed = kernel.state == "failed" or kernel.selector in failing
         copy = run.copy_beside(kernel)
-        speeds[kernel.id] = Speed(kernel, low, high, median(copy) if copy else None, failed)
-    return Timed(run, speeds)
-
-
-def failing_prefixes(run: Benchmarks, results: list[Results]) -> set[str]:
-    """From the results of this backend on this machine, and on this device if it has any."""
-    same_backend = [each for each in results if each.backend.name == run.backend.name]
-    same_machine = [each for each in same_backend if each.machine.name == run.machine.name]
-    same_device = [each for each in same_machine if each.backend.device == run.backend.device]
-    return {
-        case.id.rpartition("/")[0]
-        for each in same_device or same_machine
-        for case in each.cases
-        if case.status in FAILING and case.cause not in STRICT_CAUSES
-    }
-
-
-@dataclass(frozen=True)
-class Table:
-    """One operation. A row is a kernel; a column is a size and, within it, a run."""
-
-    sizes: list[int]
-    rows: dict[str, dict[tuple[int, int], Speed]]
-
-
-def tables(timed: list[Timed]) -> dict[str, Table]:
-    rows: dict[str, dict[str, dict[tuple[int, int], Speed]]] = {}
-    for column, each in enumerate(timed):
-        for speed in each.speeds.values():
-            name = re.sub(r"/elements:\d+", "", speed.kernel.id, count=1)
-            row = rows.setdefault(operation(name), {}).setdefault(name, {})
-            row[speed.kernel.elements, column] = speed
-    casts_first = sorted(rows, key=lambda op: (op != "cast", op))
-    return {
-        op: Table(
-            sorted({size for row in rows[op].values() for size, _ in row}),
-            {name: rows[op][name] for name in sorted(rows[op], key=natural)},
-        )
-        for op in casts_first
-    }
-
-
-def natural(name: str) -> str:
-    """Sorts i8 before i16."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)
+        limit = median(copy) if copy else None
+        speeds[kernel.id] = Speed(kernel, kernel.rate, low, high, limit, found[kernel.id])
+    return Timed(run, speeds, found)

@@ -1,9 +1,11 @@
 """Numbers as people read them, and users' text made safe for where it goes."""
 
 import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 from .errors import printable
-from .runs import Case, Example, Fault
+from .runs import Case, Example, Fault, Run
 
 # Markup, with what GitHub turns into links, mentions, emoji and mathematics.
 MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#!$@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
@@ -13,6 +15,38 @@ MOST_ULPS = 9999  # past this, a count of ulps says less than an example does
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Sequence[str], most: int) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + f" and {rest:,} more" * (rest > 0)
+
+
+def shorten(text: str, most: int = 32) -> str:
+    """Keeps both ends, since paths and host names often differ at just one."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def kernel_name(name: str) -> str:
+    """With a space before its shape, scales and layout, where a line may then break."""
+    return re.sub(r"/(?=(shape|scales|layout):)", " ", name)
+
+
+def labels(runs: Sequence[Run], name: Callable[[Run], str] = lambda run: run.title) -> list[str]:
+    """A name for each run, with as much detail as it takes to tell them apart."""
+    details = [
+        (run.backend.device, run.setting, run.backend.version, run.commit[:10], f"run {number}")
+        for number, run in enumerate(runs, 1)
+    ]
+    names = list(map(name, runs))
+    for whole in zip(*details, strict=True):
+        column = [shorten(detail, 60) for detail in whole]
+        variants = Counter(each for each, _ in set(zip(names, column, strict=True)))
+        names = [
+            f"{each}, {detail}" if variants[each] > 1 and detail else each
+            for each, detail in zip(names, column, strict=True)
+        ]
+    return names
 
 
 def worst_error(fault: Fault) -> str:
@@ -59,6 +93,26 @@ def largest_error(case: Case) -> str:
 
 def giga(value: float) -> str:
     return figure(value / 1e9)
+
+
+def ratio(value: float) -> str:
+    return (f"{value:#.2g}" if value < 0.995 else figure(max(value, 1))) + "\N{MULTIPLICATION SIGN}"
+
+
+def scale_for(rate: float) -> tuple[float, str]:
+    """A divisor and its prefix. Most speeds get G, so that rows can be compared at sight."""
+    scales = (1e9, "G"), (1e6, "M"), (1e3, "k")
+    return next((scale for scale in scales if rate >= scale[0] / 100), (1, ""))
+
+
+def short_count(number: float) -> str:
+    """Such as 64Ki or 1.5M."""
+    base, suffix = (1000, "") if number % 1024 else (1024, "i")
+    for prefix in "", "K", "M":
+        if number < base:
+            return f"{number:.4g}{prefix}{suffix if prefix else ''}"
+        number /= base
+    return f"{number:.4g}G{suffix}"
 
 
 def percent(share: float) -> str:

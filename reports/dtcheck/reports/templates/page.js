@@ -122,6 +122,11 @@ document.addEventListener("click", (event) => {
   dialog.scrollTop = 0;
 });
 
+// Where rows are stacked, a long table of speeds would push the rest many screens down.
+for (const part of document.querySelectorAll("details.long")) {
+  if (getComputedStyle(part.querySelector("table")).display === "grid") part.open = false;
+}
+
 // A grid is one stop for the Tab key, and the arrow keys move within it.
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 for (const grid of document.querySelectorAll(".grid")) {

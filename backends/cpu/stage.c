@@ -42,24 +42,56 @@ void cpu_stage_read(cpu_stage *stage, int slot, const cpu_cursor *cursor, int64_
     cpu_stage_use(stage, slot, buffer);
 }
 
+/* Runs a step on `count` elements from `first`, whose results go to `out`. */
+static inline void run_step(const cpu_stage *stage, const cpu_step *step, int64_t first,
+                            int64_t count, char *out) {
+    const void *in[3];
+    for (int i = 0; i < 3; i++) {
+        in[i] = stage->data[step->in[i].slot] + first * stage->program->sizes[step->in[i].slot];
+    }
+    step->kernel(&(cpu_work){.out = out,
+                             .in = {in[0], in[1], step->table ? step->table : in[2]},
+                             .from = cpu_format_of(step->in[0].dtype),
+                             .to = step->to,
+                             .count = count * step->in[0].lanes});
+}
+
+/* Whether a step must run; if so, it marks the step's result as changed. */
+static inline bool must_run(cpu_stage *stage, const cpu_step *step) {
+    const cpu_value *in = step->in;
+    /* An input that a step lacks is slot 0, an output, which is never marked. */
+    uint32_t reads = (1u << in[0].slot | 1u << in[1].slot | 1u << in[2].slot) & ~1u;
+    bool runs = (stage->changed & reads) || step->out.slot < stage->program->outputs;
+    stage->changed |= (uint32_t)runs << step->out.slot;
+    return runs;
+}
+
 void cpu_stage_compute(cpu_stage *stage, int64_t count) {
     const cpu_program *program = stage->program;
-    uint32_t changed = stage->changed;
     for (const cpu_step *step = program->step; step < program->step + program->steps; step++) {
-        const cpu_value *in = step->in;
-        /* An input that a step lacks is slot 0, an output, which is never marked. */
-        uint32_t reads = (1u << in[0].slot | 1u << in[1].slot | 1u << in[2].slot) & ~1u;
-        if (!(changed & reads) && step->out.slot >= program->outputs) {
+        if (must_run(stage, step)) {
+            run_step(stage, step, 0, count, stage->data[step->out.slot]);
+        }
+    }
+    stage->changed = 0;
+    stage->last_count = count;
+}
+
+void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place) {
+    const cpu_program *program = stage->program;
+    const int64_t last = count - CPU_GRANULE;
+    for (const cpu_step *step = program->step; step < program->step + program->steps; step++) {
+        if (!must_run(stage, step)) {
             continue;
         }
-        changed |= 1u << step->out.slot;
-        cpu_work work = {.out = stage->data[step->out.slot],
-                         .in = {stage->data[in[0].slot], stage->data[in[1].slot],
-                                step->table ? step->table : stage->data[in[2].slot]},
-                         .from = cpu_format_of(in[0].dtype),
-                         .to = step->to,
-                         .count = count * in[0].lanes};
-        step->kernel(&work);
+        const int slot = step->out.slot, size = program->sizes[slot];
+        const bool waits = in_place && slot == 0;
+        char *out = stage->data[slot];
+        run_step(stage, step, last, CPU_GRANULE, waits ? stage->buffer[0] : out + last * size);
+        run_step(stage, step, 0, count & -CPU_GRANULE, out);
+        if (waits) {
+            memcpy(out + last * size, stage->buffer[0], (size_t)CPU_GRANULE * size);
+        }
     }
     stage->changed = 0;
     stage->last_count = count;

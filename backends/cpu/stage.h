@@ -42,4 +42,8 @@ static inline void cpu_stage_use(cpu_stage *stage, int slot, void *data) {
 /* Runs the steps. Those whose inputs are as they were, such as a scalar's cast, are passed over. */
 void cpu_stage_compute(cpu_stage *stage, int64_t count);
 
+/* The same for more than a granule, of data that has no padding: a last granule overlaps the one
+ * before. `in_place` says that the first output is direct, and is an input too. */
+void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place);
+
 #endif

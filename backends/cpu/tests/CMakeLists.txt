@@ -24,6 +24,7 @@ dt_add_test(cpu_functions SOURCES test_functions.c LIBRARIES cpu_sample_call Thr
 dt_add_test(cpu_blocks SOURCES test_blocks.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_large SOURCES test_large.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_rows SOURCES test_rows.c LIBRARIES cpu_sample_call)
+dt_add_test(cpu_layouts SOURCES test_layouts.c LIBRARIES cpu_sample_call)
 list(POP_BACK isas) # that one has run on the best instruction set
 foreach(isa IN LISTS isas)
   add_test(NAME cpu_rows_${isa} COMMAND test_cpu_rows)
@@ -34,6 +35,11 @@ dt_add_test(cpu_elementwise SOURCES test_elementwise.c LIBRARIES cpu_sample_call
 foreach(isa IN LISTS isas)
   add_test(NAME cpu_elementwise_${isa} COMMAND test_cpu_elementwise)
   set_tests_properties(cpu_elementwise_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
+                       SKIP_RETURN_CODE 77)
+endforeach()
+foreach(isa IN LISTS isas)
+  add_test(NAME cpu_layouts_${isa} COMMAND test_cpu_layouts)
+  set_tests_properties(cpu_layouts_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
                        SKIP_RETURN_CODE 77)
 endforeach()
 dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_sample_call)

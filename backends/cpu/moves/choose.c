@@ -1,0 +1,186 @@
+/* Chooses the kernel for a copy, from its strides. */
+#include "moves.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHORT_ROW = 8 }; /* a loop over fewer elements costs more than they do */
+
+static const cpu_movers *movers;
+
+static inline void swap(int64_t *a, int64_t *b) {
+    const int64_t first = *a;
+    *a = *b;
+    *b = first;
+}
+
+static void swap_axes(cpu_move *move) {
+    swap(&move->to.stride, &move->to.pitch);
+    swap(&move->from.stride, &move->from.pitch);
+    swap(&move->length, &move->rows);
+}
+
+static void reverse_rows(cpu_matrix *matrix, const cpu_move *move) {
+    matrix->data += (move->length - 1) * matrix->stride * move->size;
+    matrix->stride = -matrix->stride;
+}
+
+static void reverse_columns(cpu_matrix *matrix, const cpu_move *move) {
+    matrix->data += (move->rows - 1) * matrix->pitch * move->size;
+    matrix->pitch = -matrix->pitch;
+}
+
+static inline void move_elements_of(cpu_move m, int size) {
+    for (int64_t row = 0; row < m.rows; row++) {
+        char *to = m.to.data + row * m.to.pitch * size;
+        const char *from = m.from.data + row * m.from.pitch * size;
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < m.length; i++) {
+            memcpy(to + i * m.to.stride * size, from + i * m.from.stride * size, size);
+        }
+    }
+}
+
+static void move_elements(cpu_move *move) {
+    if (move->length < SHORT_ROW && move->rows > move->length) {
+        swap_axes(move);
+    }
+    switch (move->size) {
+    case 1:
+        move_elements_of(*move, 1);
+        break;
+    case 2:
+        move_elements_of(*move, 2);
+        break;
+    case 4:
+        move_elements_of(*move, 4);
+        break;
+    case 8:
+        move_elements_of(*move, 8);
+        break;
+    default:
+        move_elements_of(*move, 16);
+    }
+}
+
+static bool move_vectors(cpu_move *move) {
+    if (move->from.stride == 1) {
+        movers->copy_rows(move);
+        return true;
+    }
+    const bool across = move->rows > 1 && move->from.pitch == 1;
+    if (across && move->to.pitch == move->length && movers->interleave(move)) {
+        return true;
+    }
+    if (move->from.stride == 0) {
+        movers->fill_rows(move);
+        return true;
+    }
+    return movers->pick(move) || (across && movers->transpose(move));
+}
+
+void cpu_move_matrix(cpu_move *move) {
+    if (move->rows > 1 && (move->length == 1 || llabs(move->to.pitch) == 1)) {
+        swap_axes(move);
+    }
+    if (move->to.stride == -1) {
+        reverse_rows(&move->to, move);
+        reverse_rows(&move->from, move);
+    }
+    if (move->from.pitch == -1) {
+        reverse_columns(&move->to, move);
+        reverse_columns(&move->from, move);
+    }
+    if (move->to.stride != 1 || !move_vectors(move)) {
+        move_elements(move);
+    }
+}
+
+typedef struct axis {
+    int64_t length, to, from;
+} axis;
+
+/* `axes` are those that the matrix of `move` leaves. */
+static void move_matrices(cpu_move move, const axis *axes, int count) {
+    if (count == 0) {
+        cpu_move_matrix(&move);
+        return;
+    }
+    const axis outer = axes[count - 1];
+    char *const to = move.to.data, *const from = move.from.data;
+    for (int64_t i = 0; i < outer.length; i++) {
+        move.to.data = to + i * outer.to * move.size;
+        move.from.data = from + i * outer.from * move.size;
+        move_matrices(move, axes, count - 1);
+    }
+}
+
+/* The axis that makes the best matrix with the first: one along which an array is dense that is
+ * not so along the first, or else the longest. */
+static int second_axis(const axis *axes, int count, int size) {
+    int longest = 1;
+    for (int i = 1; i < count; i++) {
+        const bool across = (llabs(axes[i].from) == 1 && llabs(axes[0].from) > 1) ||
+                            (llabs(axes[i].to) == 1 && llabs(axes[0].to) > 1);
+        if (across && axes[0].length * axes[i].length * size >= CPU_LINE) {
+            return i;
+        }
+        longest = axes[i].length > axes[longest].length ? i : longest;
+    }
+    return longest;
+}
+
+void cpu_move_array(cpu_array to, cpu_array from, int size, int rank, const int64_t *shape) {
+    axis axes[DT_MAX_RANK];
+    axes[0] = (axis){shape[0], to.strides[0], from.strides[0]};
+    axes[1] = (axis){1, 0, 0};
+    int count = 1;
+    for (int i = 1; i < rank; i++) {
+        axis *last = &axes[count - 1];
+        if (to.strides[i] == last->to * last->length &&
+            from.strides[i] == last->from * last->length) {
+            last->length *= shape[i];
+        } else if (shape[i] > 1) {
+            axes[count++] = (axis){shape[i], to.strides[i], from.strides[i]};
+        }
+    }
+    const int second = count > 2 ? second_axis(axes, count, size) : 1;
+    cpu_move move = {.to = {to.data, axes[0].to, axes[second].to},
+                     .from = {from.data, axes[0].from, axes[second].from},
+                     .length = axes[0].length,
+                     .rows = axes[second].length,
+                     .size = size};
+    if (count <= 2) {
+        cpu_move_matrix(&move);
+        return;
+    }
+    axes[second] = axes[1];
+    move_matrices(move, axes + 2, count - 2);
+}
+
+static void move_rows(const cpu_rows *rows, char *dense, int size, bool gathers) {
+    const cpu_matrix spread = {rows->data, rows->stride, rows->row_stride};
+    const cpu_matrix packed = {dense, 1, rows->length};
+    if (rows->length > 0 && rows->rows > 0) {
+        cpu_move_matrix(&(cpu_move){gathers ? packed : spread, gathers ? spread : packed,
+                                    rows->length, rows->rows, size});
+    }
+}
+
+#define SIZES(X) X(1) X(2) X(4) X(8) X(16)
+#define DEFINE_MOVES(size)                                                                         \
+    static void gather_##size(void *dense, const cpu_rows *rows) {                                 \
+        move_rows(rows, dense, size, true);                                                        \
+    }                                                                                              \
+    static void scatter_##size(const void *dense, const cpu_rows *rows) {                          \
+        move_rows(rows, (char *)dense, size, false);                                               \
+    }
+SIZES(DEFINE_MOVES)
+
+void cpu_use_movers(cpu_kernels *table, const cpu_movers *chosen) {
+    movers = chosen;
+#define FILL_MOVES(size)                                                                           \
+    table->gather[size] = gather_##size;                                                           \
+    table->scatter[size] = scatter_##size;
+    SIZES(FILL_MOVES)
+}

@@ -1,0 +1,90 @@
+/* Copies rows, and fills them with one element each, by the widest stores that fit in a row. */
+#include "segments.h"
+
+typedef u8 half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+/* The first `width` bytes of a vector. A union lets it stay in its register. */
+typedef union piece {
+    vu8 whole;
+    half_vector half;
+    segment first;
+    u64 word;
+} piece;
+
+INLINE vu8 splat_element(const char *from, int size) {
+#define SPLAT(type)                                                                                \
+    __extension__({                                                                                \
+        type element;                                                                              \
+        memcpy(&element, from, sizeof element);                                                    \
+        (vu8)((v##type){0} + element);                                                             \
+    })
+    return size == 1   ? SPLAT(u8)
+           : size == 2 ? SPLAT(u16)
+           : size == 4 ? SPLAT(u32)
+           : size == 8 ? SPLAT(u64)
+                       : load_segments(from, 0);
+#undef SPLAT
+}
+
+/* Stores `width` bytes of `copies` if `fills`, and otherwise of `from`. */
+INLINE void store_piece(char *to, const char *from, piece copies, int width, bool fills) {
+#define STORE(member)                                                                              \
+    __extension__({                                                                                \
+        __typeof__(copies.member) value = copies.member;                                           \
+        if (!fills) {                                                                              \
+            memcpy(&value, from, sizeof value);                                                    \
+        }                                                                                          \
+        memcpy(to, &value, sizeof value);                                                          \
+    })
+    if (width == VECTOR_BYTES) {
+        STORE(whole);
+    } else if (width == SEGMENT) {
+        STORE(first);
+    } else if (width > SEGMENT) {
+        STORE(half);
+    } else {
+        const u64 word = copies.word;
+        memcpy(to, fills ? (const char *)&word : from, width);
+    }
+#undef STORE
+}
+
+/* `filled` is the size of the element that fills a row, or 0 for a copy. */
+INLINE void store_rows(const cpu_move *move, int width, int filled) {
+    const cpu_move m = *move;
+    const int64_t last = m.length * m.size - width;
+    for (int64_t row = 0; row < m.rows; row++) {
+        char *to = m.to.data + row * m.to.pitch * m.size;
+        const char *from = m.from.data + row * m.from.pitch * m.size;
+        const piece copies = {filled ? splat_element(from, filled) : (vu8){0}};
+        for (int64_t at = 0; at < last && (at == 0 || width == VECTOR_BYTES); at += width) {
+            store_piece(to + at, filled ? from : from + at, copies, width, filled);
+        }
+        store_piece(to + last, filled ? from : from + last, copies, width, filled);
+    }
+}
+
+INLINE void store_by_width(const cpu_move *move, int filled) {
+    const int64_t bytes = move->length * move->size;
+    _Pragma("GCC unroll 7") for (int shift = 0; shift < 7; shift++) {
+        const int width = VECTOR_BYTES >> shift;
+        if (width > 0 && width >= filled && bytes >= width) {
+            store_rows(move, width, filled);
+            return;
+        }
+    }
+}
+
+static void copy_rows(const cpu_move *move) {
+    store_by_width(move, 0);
+}
+
+static void fill_rows(const cpu_move *move) {
+    WITH_SIZE(move->size, store_by_width, move);
+}
+
+void CPU_PER_ISA(cpu_fill_movers)(cpu_kernels *table) {
+    static const cpu_movers movers = {copy_rows, fill_rows, CPU_PER_ISA(cpu_transpose),
+                                      CPU_PER_ISA(cpu_interleave), CPU_PER_ISA(cpu_pick)};
+    cpu_use_movers(table, &movers);
+}

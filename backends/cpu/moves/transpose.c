@@ -1,0 +1,96 @@
+/* Transposes squares whose side is a vector. Loads and stores are both whole vectors, so neither
+ * array's lines have to stay in the cache, where a pitch of a power of two leaves them few places.
+ */
+#include "segments.h"
+
+/* Transposes the square in each segment of `side` vectors. A round of zips turns the bits of an
+ * element's row and column by one place. */
+INLINE void transpose_in_segments(vu8 *square, int side, int size) {
+    UNROLLED(round, __builtin_ctz(side)) {
+        vu8 zipped[SEGMENT];
+        UNROLLED(i, side) {
+            zipped[i] = zip(square[i / 2], square[(side + i) / 2], size, i % 2);
+        }
+        UNROLLED(i, side) {
+            square[i] = zipped[i];
+        }
+    }
+}
+
+INLINE void load_group(vu8 *group, const char *from, int64_t pitch, int size) {
+    const int side = SEGMENT / size;
+    vu8 square[SEGMENT];
+    UNROLLED(i, side) {
+        square[i] = load_vector(from + i * pitch);
+    }
+    transpose_in_segments(square, side, size);
+    UNROLLED(i, side) {
+        group[i] = square[i];
+    }
+}
+
+INLINE void store_rows(char *to, int64_t pitch, const vu8 *groups, int side) {
+    vu8 square[SEGMENTS];
+    UNROLLED(i, SEGMENTS) {
+        square[i] = groups[i * side];
+    }
+    transpose_segments(square);
+    UNROLLED(i, SEGMENTS) {
+        store_vector(to + i * side * pitch, square[i]);
+    }
+}
+
+/* Pitches count bytes. Unrolling pays only where the square fits in the registers. */
+INLINE void transpose_square(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+                             int size) {
+    const int side = SEGMENT / size;
+    vu8 groups[VECTOR_BYTES];
+    if (side * SEGMENTS <= 16) {
+        UNROLLED(i, SEGMENTS) {
+            load_group(groups + i * side, from + i * side * from_pitch, from_pitch, size);
+        }
+        UNROLLED(i, side) {
+            store_rows(to + i * to_pitch, to_pitch, groups + i, side);
+        }
+        return;
+    }
+    ROLLED for (int i = 0; i < SEGMENTS; i++) {
+        load_group(groups + i * side, from + i * side * from_pitch, from_pitch, size);
+    }
+    ROLLED for (int i = 0; i < side; i++) {
+        store_rows(to + i * to_pitch, to_pitch, groups + i, side);
+    }
+}
+
+/* The inner loop runs along the shorter side, whose lines it then finishes at once. */
+INLINE void transpose_squares(const cpu_move *move, int size) {
+    const int64_t side = VECTOR_BYTES / size;
+    const int64_t to_pitch = move->to.pitch * size, from_pitch = move->from.stride * size;
+    const bool wide = move->length >= move->rows;
+    const int64_t longer = wide ? move->length : move->rows;
+    const int64_t shorter = wide ? move->rows : move->length;
+    char *const to = move->to.data, *const from = move->from.data;
+    EACH_STEP(outer, longer, side) {
+        EACH_STEP(inner, shorter, side) {
+            const int64_t row = wide ? inner : outer, column = wide ? outer : inner;
+            transpose_square(to + row * to_pitch + column * size, to_pitch,
+                             from + column * from_pitch + row * size, from_pitch, size);
+        }
+    }
+}
+
+#if defined(NARROWER)
+bool CPU_EXPAND_JOIN(cpu_transpose, NARROWER)(const cpu_move *move);
+#endif
+
+bool CPU_PER_ISA(cpu_transpose)(const cpu_move *move) {
+    if (cpu_min(move->length, move->rows) * move->size >= VECTOR_BYTES) {
+        WITH_SIZE(move->size, transpose_squares, move);
+        return true;
+    }
+#if defined(NARROWER)
+    return CPU_EXPAND_JOIN(cpu_transpose, NARROWER)(move);
+#else
+    return false;
+#endif
+}

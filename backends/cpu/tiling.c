@@ -1,0 +1,182 @@
+#include "tiling.h"
+
+#include "moves/moves.h"
+#include "walk.h"
+
+#include <stdlib.h>
+
+enum {
+    SMALL_PLANE = 1024, /* this many elements fit in one block, whose gather transposes them */
+    TILE_BYTES = 16 << 10,
+    BUFFER_BYTES = 64 << 10,
+};
+
+/* The axis along which an operand's elements lie nearest, if they are adjacent along none before
+ * it and share lines along it; otherwise 0. */
+static int axis_across(const dt_loop *loop, int slot, int size) {
+    const int64_t *strides = loop->strides[slot];
+    int nearest = 0;
+    for (int axis = 1; axis < loop->rank; axis++) {
+        nearest =
+            strides[axis] != 0 && llabs(strides[axis]) < llabs(strides[nearest]) ? axis : nearest;
+    }
+    return llabs(strides[nearest]) * size < CPU_LINE ? nearest : 0;
+}
+
+/* Gives the bytes of an element of all the operands that lie across. */
+static int find_across(cpu_tiling *tiling) {
+    const int *sizes = tiling->program->sizes;
+    int bytes = 0;
+    tiling->across = 0;
+    for (int slot = 0; slot < tiling->loop->operands; slot++) {
+        if (axis_across(tiling->loop, slot, sizes[slot]) > 0) {
+            tiling->across |= 1u << slot;
+            bytes += sizes[slot];
+        }
+    }
+    return bytes;
+}
+
+static void swap_axes(dt_loop *loop, int axis) {
+    for (int slot = -1; slot < loop->operands; slot++) {
+        int64_t *values = slot < 0 ? loop->shape : loop->strides[slot];
+        const int64_t first = values[0];
+        values[0] = values[axis];
+        values[axis] = first;
+    }
+}
+
+/* It takes a line's worth along `across` first, and then as much as fits from the innermost axis
+ * out. A tile may be larger than TILE_BYTES so as to have whole rows. */
+static void choose_extents(cpu_tiling *tiling, int across, int size, int bytes) {
+    const dt_loop *loop = tiling->loop;
+    const int64_t depth = cpu_min(loop->shape[across], CPU_LINE / size);
+    int64_t count = depth;
+    tiling->tiles = 1;
+    for (int axis = 0; axis < loop->rank; axis++) {
+        const int64_t least = axis == across ? depth : 1, length = loop->shape[axis];
+        const int64_t others = count / least, fits = TILE_BYTES / (others * bytes);
+        const int64_t unit = axis == 0 && fits >= CPU_GRANULE ? CPU_GRANULE : least;
+        const int64_t whole = axis < across ? BUFFER_BYTES / (others * bytes) : fits;
+        tiling->extents[axis] = length <= whole ? length : fits < unit ? unit : fits / unit * unit;
+        tiling->tiles *= (length + tiling->extents[axis] - 1) / tiling->extents[axis];
+        count = others * tiling->extents[axis];
+    }
+}
+
+bool cpu_plan_tiling(cpu_tiling *tiling, const cpu_program *program, dt_loop *loop, bool streams) {
+    tiling->program = program;
+    tiling->loop = loop;
+    tiling->streams = streams;
+    int bytes = find_across(tiling);
+    if (bytes == 0) {
+        return false;
+    }
+    const int first = __builtin_ctz(tiling->across);
+    const int across = axis_across(loop, first, program->sizes[first]);
+    int64_t plane = 1;
+    for (int axis = 0; axis <= across; axis++) {
+        plane *= loop->shape[axis];
+    }
+    if (plane <= SMALL_PLANE) {
+        return false;
+    }
+    /* Computing along the other axis may leave fewer bytes to transpose, as in a narrowing cast. */
+    if (!streams) {
+        swap_axes(loop, across);
+        const int other_bytes = find_across(tiling);
+        if (other_bytes == 0 || other_bytes >= bytes) {
+            swap_axes(loop, across);
+        }
+        bytes = find_across(tiling);
+    }
+    int least_size = CPU_LINE;
+    for (int slot = 0; slot < loop->operands; slot++) {
+        least_size = tiling->across >> slot & 1 ? (int)cpu_min(least_size, program->sizes[slot])
+                                                : least_size;
+    }
+    choose_extents(tiling, across, least_size, bytes);
+    return true;
+}
+
+/* The loop of one tile, without its axes of length 1. */
+static void cut_tile(const cpu_tiling *tiling, const int64_t *starts, dt_loop *tile) {
+    const dt_loop *loop = tiling->loop;
+    tile->rank = 0;
+    tile->operands = loop->operands;
+    tile->count = 1;
+    memcpy(tile->data, loop->data, sizeof tile->data);
+    for (int axis = 0; axis < loop->rank; axis++) {
+        const int64_t length = cpu_min(tiling->extents[axis], loop->shape[axis] - starts[axis]);
+        for (int slot = 0; slot < loop->operands; slot++) {
+            const int64_t stride = loop->strides[slot][axis];
+            tile->data[slot] += starts[axis] * stride * tiling->program->sizes[slot];
+            tile->strides[slot][tile->rank] = stride;
+        }
+        tile->shape[tile->rank] = length;
+        tile->count *= length;
+        tile->rank += length > 1;
+    }
+    tile->rank += tile->rank == 0;
+}
+
+static void run_tile(const cpu_tiling *tiling, dt_loop *tile, char *buffer) {
+    const cpu_program *program = tiling->program;
+    if (cpu_only_copies(program) && !tiling->streams) {
+        cpu_move_array((cpu_array){tile->data[0], tile->strides[0]},
+                       (cpu_array){tile->data[1], tile->strides[1]}, program->sizes[0], tile->rank,
+                       tile->shape);
+        return;
+    }
+    int64_t strides[DT_LOOP_OPERANDS][DT_MAX_RANK];
+    cpu_array stored[DT_LOOP_OPERANDS];
+    for (int slot = 0; slot < tile->operands; slot++) {
+        stored[slot] = (cpu_array){tile->data[slot], strides[slot]};
+        if (!(tiling->across >> slot & 1)) {
+            continue;
+        }
+        for (int64_t axis = 0, dense = 1; axis < tile->rank; dense *= tile->shape[axis++]) {
+            strides[slot][axis] = tile->strides[slot][axis];
+            tile->strides[slot][axis] = dense;
+        }
+        tile->data[slot] = buffer;
+        buffer += cpu_round_up(tile->count * program->sizes[slot], CPU_LINE);
+        if (slot >= program->outputs) {
+            cpu_move_array((cpu_array){tile->data[slot], tile->strides[slot]}, stored[slot],
+                           program->sizes[slot], tile->rank, tile->shape);
+        }
+    }
+    cpu_walk walk;
+    cpu_plan_walk(&walk, program, tile, tiling->streams);
+    cpu_run_walk(&walk, 0, tile->count);
+    for (int slot = 0; slot < program->outputs; slot++) {
+        if (tiling->across >> slot & 1) {
+            cpu_move_array(stored[slot], (cpu_array){tile->data[slot], tile->strides[slot]},
+                           program->sizes[slot], tile->rank, tile->shape);
+        }
+    }
+}
+
+void cpu_run_tiles(const cpu_tiling *tiling, int64_t begin, int64_t end) {
+    const dt_loop *loop = tiling->loop;
+    _Alignas(CPU_LINE) char buffer[BUFFER_BYTES + DT_LOOP_OPERANDS * CPU_LINE];
+    int64_t starts[DT_MAX_RANK];
+    for (int64_t axis = 0, index = begin; axis < loop->rank; axis++) {
+        const int64_t extent = tiling->extents[axis];
+        const int64_t tiles = (loop->shape[axis] + extent - 1) / extent;
+        starts[axis] = index % tiles * extent;
+        index /= tiles;
+    }
+    for (int64_t index = begin; index < end; index++) {
+        dt_loop tile;
+        cut_tile(tiling, starts, &tile);
+        run_tile(tiling, &tile, buffer);
+        for (int axis = 0; axis < loop->rank; axis++) {
+            starts[axis] += tiling->extents[axis];
+            if (starts[axis] < loop->shape[axis]) {
+                break;
+            }
+            starts[axis] = 0;
+        }
+    }
+}

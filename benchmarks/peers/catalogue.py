@@ -1,5 +1,6 @@
 """Every kernel of the tables, in every layout and shape of `dtcheck bench`."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,8 +14,6 @@ WITHOUT_PEER = (
     *("mx_quantize", "mx_dequantize", "nvfp4_quantize", "nvfp4_dequantize"),
     *("block_quantize", "block_dequantize", "block_matmul"),
 )
-# The section `products` has this one, whose scales make each row many.
-TIMED_ELSEWHERE = ("scaled_matmul",)
 # The dtypes that numpy or PyTorch computes on in vector registers.
 VECTOR_DTYPES = {
     *("bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"),
@@ -23,13 +22,14 @@ VECTOR_DTYPES = {
 
 
 class Entry(NamedTuple):
-    """`layout` may also be a shape of `matmul`, or `tiny`."""
+    """`layout` may also be a shape of a product, or `tiny`."""
 
     id: str
     layout: str
+    scales: str = ""
 
     def __str__(self) -> str:
-        return " ".join(self)
+        return " ".join(filter(None, self))
 
     @property
     def op(self) -> str:
@@ -42,12 +42,25 @@ class Entry(NamedTuple):
     def make(self, workloads: Workloads, elements: int) -> Workload:
         if self.layout == TINY:
             return workloads.make(self.id, TINY_ELEMENTS)
-        if self.op == "matmul":
-            return workloads.make(self.id, elements, shape=self.layout)
+        if self.op.endswith("matmul"):
+            return workloads.make(self.id, elements, self.layout, self.scales or "tensor")
         return workloads.make(self.id, elements, layout=self.layout)
 
 
+def _scales_of_pytorch(a: str, b: str, result: str) -> tuple[str, ...]:
+    """The scales with which it has a kernel for a `scaled_matmul`, and need not dequantize."""
+    if {a, b} <= {"f8e4m3fn", "f8e5m2", "f8e4m3fnuz", "f8e5m2fnuz"} or a == b == "i8":
+        return "tensor", "row"
+    return {"i8": ("row",), "i4": ("group",)}.get(b, ()) if a == result else ()
+
+
 def entries(workloads: Workloads) -> Iterator[Entry]:
-    for id in workloads.ids(*set(abi.OPS) - {*WITHOUT_PEER, *TIMED_ELSEWHERE}):
-        layouts = workloads.shapes if id.startswith("matmul/") else workloads.layouts_of(id)
-        yield from (Entry(id, layout) for layout in (*layouts, TINY))
+    for id in workloads.ids(*set(abi.OPS) - set(WITHOUT_PEER)):
+        op, *dtypes = id.split("/")
+        if op == "scaled_matmul":
+            shapes = (shape for shape in workloads.shapes if shape != "batched")
+            variants = itertools.product(shapes, _scales_of_pytorch(*dtypes))
+            yield from (Entry(id, *variant) for variant in variants)
+        else:
+            layouts = workloads.shapes if op == "matmul" else workloads.layouts_of(id)
+            yield from (Entry(id, layout) for layout in (*layouts, TINY))

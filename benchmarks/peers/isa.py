@@ -3,10 +3,13 @@
 import os
 import sys
 
-from numpy._core._multiarray_umath import __cpu_dispatch__
+import numpy as np
 
 NAMES = ("avx2", "avx512")
-_WIDER_THAN_AVX2 = [name for name in __cpu_dispatch__ if name.startswith(("AVX512", "X86_V4"))]
+_OF_NUMPY = np.show_config("dicts")["SIMD Extensions"]
+_IN_USE: list[str] = _OF_NUMPY["baseline"] + _OF_NUMPY.get("found", [])
+_OPTIONAL = sorted(_OF_NUMPY.get("found", []) + _OF_NUMPY.get("not found", []))
+_WIDER_THAN_AVX2 = [name for name in _OPTIONAL if name.startswith(("AVX512", "X86_V4"))]
 _SETTINGS = {
     "avx2": {
         "DTCHECK_CPU_ISA": "avx2",
@@ -20,6 +23,11 @@ _SETTINGS = {
     },
     "avx512": {"DTCHECK_CPU_ISA": "avx512"},
 }
+
+
+def of_numpy() -> str:
+    """The widest set that numpy uses."""
+    return _IN_USE[-1]
 
 
 def hold(name: str) -> None:

@@ -35,10 +35,13 @@ def _one_call(workload: Workload) -> Callable[[], Any] | None:
             drops_a_part = x.dtype.kind == "c" and out.dtype.kind not in "bc"
             return partial(np.copyto, out, x.real if drops_a_part else x, casting="unsafe")
         case "where":
-            where = partial(np.where, x, *rest)  # it takes no output, and keeps the inputs' order
+            # It takes no output, and keeps the order of its inputs.
+            where = partial(np.where, x, rest[0], rest[1])
             return where if where().flags.c_contiguous else lambda: np.ascontiguousarray(where())
         case "relu":
             return partial(np.maximum, x, np.zeros((), x.dtype), out=out)
+        case "minimum" | "maximum":  # these warn of an output that is given by position
+            return partial(getattr(np, op), x, *rest, out=out)
         case "clip":
             return partial(x.clip, *rest, out=out)
         case "round" if x.dtype.kind in "iu":
@@ -50,7 +53,7 @@ def _one_call(workload: Workload) -> Callable[[], Any] | None:
         case "argmax" | "argmin":
             return partial(getattr(x, op), axis, out)
         case "cumulative_sum":
-            return partial(np.add.accumulate, x, axis, out.dtype, out)
+            return partial(np.add.accumulate, x, workload.call.axis, out.dtype, out)
     ufunc = getattr(np, _UFUNC_NAMES.get(op, op), None)
     if not isinstance(ufunc, np.ufunc):
         return None

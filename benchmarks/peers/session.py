@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from importlib import import_module
 from importlib.util import find_spec
@@ -13,9 +13,9 @@ from types import ModuleType
 import ml_dtypes
 import numpy as np
 
-from peers import numpy_peer
+from peers import isa, numpy_peer
 from peers.plugin import Plugin, builtin_path
-from peers.race import Contender, Result, race
+from peers.race import IN_STEPS, Contender, Result, race
 from peers.workloads import CannotRun, Workload, Workloads
 
 COPY = "copy"
@@ -85,7 +85,7 @@ class Session:
             self._plugins.append(Plugin(onednn, [], self.workloads))
 
     def libraries(self) -> str:
-        names = [f"numpy {np.__version__}", f"ml_dtypes {ml_dtypes.__version__}"]
+        names = [f"numpy {np.__version__} ({isa.of_numpy()})", f"ml_dtypes {ml_dtypes.__version__}"]
         names += [f"PyTorch {self.torch.version()}"] if self.torch else []
         names += [f"{peer.name} {peer.version} ({peer.device})" for peer in self._plugins[1:]]
         return ", ".join(names)
@@ -113,6 +113,9 @@ class Session:
         return found + (self.library_peers(workload) if peers else [])
 
     def library_peers(self, workload: Workload) -> list[Contender]:
+        if workload.op == "scaled_matmul":
+            forms = import_module("peers.torch_products").contenders(workload) if self.torch else []
+            return [replace(each, form=IN_STEPS * ("," in each.form)) for each in forms]
         found = [] if self.ours.on_device else numpy_peer.contenders(workload)
         if self.torch:
             found += self.torch.contenders(workload, "cuda" if self.ours.on_device else "cpu")

@@ -138,7 +138,7 @@ def test_a_peers_product_is_right_inexact_or_wrong_and_the_fastest_counts(build,
         def peer(name, form, seconds, factor):
             def produce():
                 session.ours.contender(workload, cleanup)
-                workload.output *= factor
+                workload.output[...] *= factor
 
             return Contender(name, lambda calls: calls * seconds, produce, form)
 

@@ -12,7 +12,6 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
         return dt_fail(error, DT_ERROR_VALUE, "cpu has no option \"%s\"; leave it out", options[0]);
     }
     cpu_fill_formats();
-    cpu_open_matmul();
     dt_status status = cpu_load_libraries(getenv("DTCHECK_CPU_MATH"), error);
     status = status == DT_OK ? cpu_choose_isa(getenv("DTCHECK_CPU_ISA"), error) : status;
     cpu_fill_lookups();

@@ -18,6 +18,7 @@ void cpu_fill_portable_baseline(cpu_kernels *table);
 void cpu_fill_movers_baseline(cpu_kernels *table);
 void cpu_fill_blocks_baseline(cpu_kernels *table);
 void cpu_fill_block_floats_baseline(cpu_kernels *table);
+void cpu_fill_wide_baseline(cpu_kernels *table);
 
 #if defined(__x86_64__)
 
@@ -30,6 +31,7 @@ void cpu_fill_blocks_avx2(cpu_kernels *table);
 void cpu_fill_block_floats_avx2(cpu_kernels *table);
 void cpu_fill_functions_avx2(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx2(cpu_kernels *table);
+void cpu_fill_wide_avx2(cpu_kernels *table);
 void cpu_fill_by_floats_avx2(cpu_kernels *table);
 void cpu_fill_wide_integers_avx2(cpu_kernels *table);
 void cpu_fill_dot_avx2(cpu_kernels *table);
@@ -43,6 +45,7 @@ void cpu_fill_blocks_avx512(cpu_kernels *table);
 void cpu_fill_block_floats_avx512(cpu_kernels *table);
 void cpu_fill_functions_avx512(cpu_kernels *table);
 void cpu_fill_f32_tiles_avx512(cpu_kernels *table);
+void cpu_fill_wide_avx512(cpu_kernels *table);
 void cpu_fill_by_floats_avx512(cpu_kernels *table);
 void cpu_fill_trunc_divide_avx512(cpu_kernels *table);
 void cpu_fill_dot_avx512(cpu_kernels *table);
@@ -68,6 +71,7 @@ static bool fill_avx2(cpu_kernels *table) {
     cpu_fill_block_floats_avx2(table);
     cpu_fill_functions_avx2(table);
     cpu_fill_f32_tiles_avx2(table);
+    cpu_fill_wide_avx2(table);
     cpu_fill_by_floats_avx2(table);
     cpu_fill_wide_integers_avx2(table);
     cpu_fill_dot_avx2(table);
@@ -89,6 +93,7 @@ static bool fill_avx512(cpu_kernels *table) {
     cpu_fill_block_floats_avx512(table);
     cpu_fill_functions_avx512(table);
     cpu_fill_f32_tiles_avx512(table);
+    cpu_fill_wide_avx512(table);
     cpu_fill_by_floats_avx512(table);
     cpu_fill_trunc_divide_avx512(table);
     const bool has_vnni = __builtin_cpu_supports("avx512vnni");
@@ -122,6 +127,7 @@ void cpu_fill_blocks_neon(cpu_kernels *table);
 void cpu_fill_block_floats_neon(cpu_kernels *table);
 void cpu_fill_functions_neon(cpu_kernels *table);
 void cpu_fill_f32_tiles_neon(cpu_kernels *table);
+void cpu_fill_wide_neon(cpu_kernels *table);
 void cpu_fill_by_floats_neon(cpu_kernels *table);
 void cpu_fill_dot_neon(cpu_kernels *table);
 
@@ -148,6 +154,7 @@ static bool fill_neon(cpu_kernels *table) {
     cpu_fill_block_floats_neon(table);
     cpu_fill_functions_neon(table);
     cpu_fill_f32_tiles_neon(table);
+    cpu_fill_wide_neon(table);
     cpu_fill_by_floats_neon(table);
     if (has_dot_product()) {
         cpu_fill_dot_neon(table);
@@ -171,6 +178,7 @@ static bool fill_baseline(cpu_kernels *table) {
     cpu_fill_movers_baseline(table);
     cpu_fill_blocks_baseline(table);
     cpu_fill_block_floats_baseline(table);
+    cpu_fill_wide_baseline(table);
     return true;
 }
 

@@ -76,7 +76,7 @@ typedef struct cpu_kernels {
     /* Copies whole lines past the caches, to an address that starts one. */
     void (*stream)(void *to, const void *from, int64_t bytes);
 
-    void (*multiply[DT_DTYPE_END])(const cpu_tile *tile);
+    const struct cpu_wide_kernels *wide[DT_DTYPE_END]; /* by the dtype of the sums */
     const cpu_packed_kernels *packed_f32, *packed_bf16, *packed_bytes;
     cpu_block_product block_products[DT_BLOCK_FORMAT_END];
     cpu_vector_kernels by_floats[DT_DTYPE_END]; /* by the dtype of the matrix */

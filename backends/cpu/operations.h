@@ -34,7 +34,6 @@ void cpu_unpack(const dt_call *call);
 /* With scales or without. Fails with DT_ERROR_MEMORY, and may then have written part of the output.
  */
 dt_status cpu_matmul(const dt_call *call, dt_error *error);
-void cpu_open_matmul(void);
 
 /* Fails with DT_ERROR_MEMORY, before it writes. */
 dt_status cpu_block_matmul(const dt_call *call, dt_error *error);

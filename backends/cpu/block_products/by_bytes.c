@@ -70,16 +70,22 @@ INLINE void add_round(tile_shape shape, vf32 sums[][CPU_TILE_COLUMNS], const u8 
     UNROLLED(row, shape.rows) {
         prefetch_weights(rows[row] + offset, bytes);
     }
+#if VECTOR_BYTES == 64
     block_scales tables[MOST_ROWS];
     UNROLLED(row, is_k * shape.rows) {
         tables[row] = read_block_scales(shape.format, rows[row] + offset);
     }
+#endif
     UNROLLED(step, steps) {
         weights w[MOST_ROWS];
         UNROLLED(row, shape.rows) {
-            w[row] =
-                is_k ? read_groups(shape.format, rows[row] + offset, &tables[row], step * GROUPS)
-                     : read_small_blocks(shape.format, rows[row] + offset);
+#if VECTOR_BYTES == 64
+            if (is_k) {
+                w[row] = read_groups(shape.format, rows[row] + offset, &tables[row], step * GROUPS);
+                continue;
+            }
+#endif
+            w[row] = read_small_blocks(shape.format, rows[row] + offset);
         }
         UNROLLED(column, shape.columns) {
             const activations *x =

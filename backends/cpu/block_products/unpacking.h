@@ -101,27 +101,10 @@ INLINE weights read_small_blocks(dt_block_format format, const u8 *from) {
 
 /* The K formats, whose block is eight groups. */
 
-/* With eight of each, the minimums follow the scales in the first table. */
-typedef struct block_scales {
-    sixteen scales, minimums;
-} block_scales;
-
 INLINE vf32 half_at(const u8 *from) {
     u16 half;
     memcpy(&half, from, sizeof half);
     return splat_half(half);
-}
-
-/* Signed bytes: eight times `first`, and eight times `second`. */
-INLINE sixteen scaled_bytes(__m128i bytes, vf32 first, vf32 second) {
-#if VECTOR_BYTES == 64
-    return (sixteen){
-        {as_floats((vu32)_mm512_cvtepi8_epi32(bytes)) * _mm512_mask_mov_ps(first, 0xff00, second)}};
-#else
-    return (sixteen){
-        {as_floats((vu32)_mm256_cvtepi8_epi32(bytes)) * first,
-         as_floats((vu32)_mm256_cvtepi8_epi32(_mm_unpackhi_epi64(bytes, bytes))) * second}};
-#endif
 }
 
 typedef u32 four_words __attribute__((vector_size(16)));
@@ -161,21 +144,6 @@ INLINE stored_scales read_stored_scales(dt_block_format format, const u8 *block)
         .first = (__m128i)(low | high), .scale = half_at(block), .minimum = -half_at(block + 2)};
 }
 
-INLINE block_scales read_block_scales(dt_block_format format, const u8 *block) {
-    const stored_scales stored = read_stored_scales(format, block);
-    const vf32 later = traits_of(format).has_halves ? stored.scale : stored.minimum;
-    return (block_scales){scaled_bytes(stored.first, stored.scale, later),
-                          scaled_bytes(stored.second, stored.minimum, stored.minimum)};
-}
-
-/* For each lane, the table's entry for its group or its half of one, from entry `first` on. */
-INLINE vf32 spread(const sixteen *table, int first, bool has_halves) {
-    const vu32 second_half = (vu32)in_every_group(_mm_setr_epi32(0, 0, 1, 1));
-    const vu32 place = in_lanes(BY_GROUP(0, g));
-    const vu32 index = (has_halves ? 2 * place + second_half : place) + (u32)(first % LANES);
-    return (vf32)pick_lanes((vu32)table->part[first / LANES], index);
-}
-
 /* 16 of the codes of each group from `first` on; `block` has moved on by 16 for the others. */
 INLINE vu8 read_codes(dt_block_format format, const u8 *block, int first) {
     const by_group plane = BY_GROUP(first, (int)(0x01010101U << g % 8)), start = {{0}};
@@ -201,6 +169,34 @@ INLINE vu8 read_codes(dt_block_format format, const u8 *block, int first) {
                : add_where_set(low, gather_groups(block + 16, start), (vu8)in_lanes(plane), 16);
 }
 
+/* AVX2 takes these formats in whole_blocks.h. */
+#if VECTOR_BYTES == 64
+
+/* With eight of each, the minimums follow the scales in the first table. */
+typedef struct block_scales {
+    vf32 scales, minimums;
+} block_scales;
+
+/* Signed bytes: eight times `first`, and eight times `second`. */
+INLINE vf32 scaled_bytes(__m128i bytes, vf32 first, vf32 second) {
+    return as_floats((vu32)_mm512_cvtepi8_epi32(bytes)) * _mm512_mask_mov_ps(first, 0xff00, second);
+}
+
+INLINE block_scales read_block_scales(dt_block_format format, const u8 *block) {
+    const stored_scales stored = read_stored_scales(format, block);
+    const vf32 later = traits_of(format).has_halves ? stored.scale : stored.minimum;
+    return (block_scales){scaled_bytes(stored.first, stored.scale, later),
+                          scaled_bytes(stored.second, stored.minimum, stored.minimum)};
+}
+
+/* For each lane, the table's entry for its group or its half of one, from entry `first` on. */
+INLINE vf32 spread(vf32 table, int first, bool has_halves) {
+    const vu32 second_half = (vu32)in_every_group(_mm_setr_epi32(0, 0, 1, 1));
+    const vu32 place = in_lanes(BY_GROUP(0, g));
+    const vu32 index = (has_halves ? 2 * place + second_half : place) + (u32)first;
+    return (vf32)pick_lanes((vu32)table, index);
+}
+
 INLINE weights read_groups(dt_block_format format, const u8 *block, const block_scales *tables,
                            int first) {
     const traits how = traits_of(format);
@@ -208,13 +204,15 @@ INLINE weights read_groups(dt_block_format format, const u8 *block, const block_
         .codes = {read_codes(format, block, first), read_codes(format, block + 16, first)}};
     if (how.has_halves) {
         pair_halves(w.codes);
-        w.scale = spread(&tables->scales, 2 * first, true);
-        w.minimum = spread(&tables->minimums, 2 * first, true);
+        w.scale = spread(tables->scales, 2 * first, true);
+        w.minimum = spread(tables->minimums, 2 * first, true);
     } else {
-        w.scale = spread(&tables->scales, first, false);
-        w.minimum = spread(&tables->scales, 8 + first, false);
+        w.scale = spread(tables->scales, first, false);
+        w.minimum = spread(tables->scales, 8 + first, false);
     }
     return w;
 }
+
+#endif
 
 #endif

@@ -1,4 +1,4 @@
-/* Kernels that combine many elements: the folds of reductions, and plain matrix products. */
+/* Kernels that combine many elements: the folds of reductions. */
 #include "loops.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
@@ -86,28 +86,6 @@
         *out = largest > (key_type)type##_bits(INFINITY) ? largest : name##_key(best);             \
     }
 
-/* Each row of c takes a multiple of one row of b after another. */
-#define DEFINE_PRODUCT(name, type, parts, statement)                                               \
-    static void name(const cpu_tile *tile) {                                                       \
-        const int64_t n = tile->n;                                                                 \
-        for (int64_t row = 0; row < tile->m; row++) {                                              \
-            type *c = (type *)tile->c + row * tile->c_pitch * (parts);                             \
-            for (int64_t depth = 0; depth < tile->k; depth++) {                                    \
-                const type *b = (const type *)tile->b + depth * tile->b_pitch * (parts);           \
-                type a[parts];                                                                     \
-                memcpy(a, (const type *)tile->a + (row * tile->a_pitch + depth) * (parts),         \
-                       sizeof a);                                                                  \
-                INDEPENDENT for (int64_t j = 0; j < n * (parts); j += (parts)) {                   \
-                    statement;                                                                     \
-                }                                                                                  \
-            }                                                                                      \
-        }                                                                                          \
-    }
-#define DEFINE_REAL_PRODUCT(type) DEFINE_PRODUCT(multiply_##type, type, 1, c[j] += a[0] * b[j])
-#define DEFINE_COMPLEX_PRODUCT(name, type)                                                         \
-    DEFINE_PRODUCT(name, type, 2, c[j] += a[0] * b[j] - a[1] * b[j + 1];                           \
-                   c[j + 1] += a[0] * b[j + 1] + a[1] * b[j])
-
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_INTEGER_SUM(i8, i32)
@@ -134,13 +112,6 @@ DEFINE_FLOAT_EXTREME(min_f64, f64, i64, INT64_MAX, MIN)
 BINARY(add_to_f64, f64, f64, f32, a + b)
 BINARY(multiply_into_f64, f64, f64, f32, a *b)
 
-DEFINE_REAL_PRODUCT(u32)
-DEFINE_REAL_PRODUCT(u64)
-DEFINE_REAL_PRODUCT(f32)
-DEFINE_REAL_PRODUCT(f64)
-DEFINE_COMPLEX_PRODUCT(multiply_c64, f32)
-DEFINE_COMPLEX_PRODUCT(multiply_c128, f64)
-
 void CPU_PER_ISA(cpu_fill_sums)(cpu_kernels *table) {
 #define FILL_FOLDS(id, type, unsigned_type)                                                        \
     table->op[DT_OP_SUM][id] = sum_##type;                                                         \
@@ -154,10 +125,4 @@ void CPU_PER_ISA(cpu_fill_sums)(cpu_kernels *table) {
     table->op[DT_OP_PROD][DT_F64] = prod_f64;
     table->accumulate[false] = add_to_f64;
     table->accumulate[true] = multiply_into_f64;
-    table->multiply[DT_U32] = multiply_u32;
-    table->multiply[DT_U64] = multiply_u64;
-    table->multiply[DT_F32] = multiply_f32;
-    table->multiply[DT_F64] = multiply_f64;
-    table->multiply[DT_C64] = multiply_c64;
-    table->multiply[DT_C128] = multiply_c128;
 }

@@ -12,6 +12,8 @@ enum {
     ROWS = 512, /* the most that a tile has */
     COLUMNS = 512,
     FEWEST_RESULTS = 48, /* with fewer, panels would be nearly all padding */
+    SHORTEST_DEPTH = 8,
+    LEAST_WORK = 1 << 17,
     SHORTEST_SEGMENT = 16,
     BLOCK_BYTES = LINES * LINES * 4,
 };
@@ -186,6 +188,11 @@ static bool compute_tile(const void *plan, int64_t index, cpu_scratch scratch) {
 
 static bool suits(const cpu_product *p, int element_size) {
     if (p->m * p->n < FEWEST_RESULTS) {
+        return false;
+    }
+    /* Without scales, panels pay only by a faster instruction, and for enough work. */
+    if (!p->scaled && (element_size == 4 || p->k < SHORTEST_DEPTH ||
+                       (double)p->m * (double)p->n * (double)p->k < LEAST_WORK)) {
         return false;
     }
     if (element_size == 1) {

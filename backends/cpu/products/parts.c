@@ -8,17 +8,20 @@
 
 enum { SCALE_RUN = 4 * CPU_GRANULE }; /* the scales that are gathered at a time */
 
+char *cpu_element_at(const cpu_product *p, const cpu_matrix *matrix, cpu_place place) {
+    int64_t offset = place.at[0] * matrix->strides[0] + place.at[1] * matrix->strides[1];
+    for (int axis = 0; axis < p->batch_rank - 1; axis++) {
+        offset += place.batch % p->batch_shape[axis] * matrix->batch_strides[axis];
+        place.batch /= p->batch_shape[axis];
+    }
+    offset += place.batch * matrix->batch_strides[p->batch_rank - 1];
+    return (char *)matrix->view->data + offset * dt_size(matrix->dtype);
+}
+
 dt_view cpu_part(const cpu_product *p, const cpu_matrix *matrix, cpu_place first, int64_t rows,
                  int64_t columns) {
-    const dt_view *view = matrix->view, *whole = p->y.view;
-    int64_t offset = first.at[0] * matrix->strides[0] + first.at[1] * matrix->strides[1];
-    for (int axis = view->rank - 3, outer = whole->rank - 3; axis >= 0; axis--, outer--) {
-        int64_t index = view->shape[axis] > 1 ? first.batch % whole->shape[outer] : 0;
-        offset += index * view->strides[axis];
-        first.batch /= whole->shape[outer];
-    }
-    return (dt_view){.data = (char *)view->data + offset * dt_size(view->dtype),
-                     .dtype = view->dtype,
+    return (dt_view){.data = cpu_element_at(p, matrix, first),
+                     .dtype = matrix->dtype,
                      .rank = 2,
                      .shape = {rows, columns},
                      .strides = {matrix->strides[0], matrix->strides[1]}};
@@ -32,17 +35,8 @@ dt_view cpu_transposed(dt_view part) {
                      .strides = {part.strides[1], part.strides[0]}};
 }
 
-/* A library's last multiplication, by a complex 1, may turn a sum of +0 into -0. */
 void cpu_plan_store(cpu_product *p, dt_dtype sums) {
-    cpu_program *store = &p->store;
-    cpu_begin(store, 1);
-    cpu_operand(store, p->y.dtype, 1);
-    cpu_value value = cpu_operand(store, sums, 1);
-    if (dt_is(sums, DT_KIND_COMPLEX)) {
-        dt_dtype part = dt_format_of(sums)->part;
-        value = cpu_as(cpu_unary(store, cpu.plus_zero[part], part, cpu_as(value, part)), sums);
-    }
-    cpu_store(store, 0, cpu_cast(store, value, p->y.dtype));
+    cpu_cast_program(&p->store, sums, p->y.dtype);
     p->stored_dtype = sums;
 }
 

@@ -1,5 +1,6 @@
 /* Describes a product, tries its methods from the fastest to the most general, and shares a
  * method's jobs among threads. */
+#include "execute.h"
 #include "operations.h"
 #include "product.h"
 #include "threads.h"
@@ -17,29 +18,76 @@ static cpu_matrix matrix_of(const dt_view *view, bool transposed) {
     return matrix;
 }
 
-static cpu_factor factor_of(const dt_view *values, const dt_view *scales, bool transposed) {
-    cpu_factor factor = {.values = matrix_of(values, transposed)};
-    if (scales) {
-        factor.scales = matrix_of(scales, transposed);
-    }
+static void describe_factor(cpu_factor *factor, const dt_view *values, const dt_view *scales,
+                            bool transposed) {
+    factor->values = matrix_of(values, transposed);
+    factor->scales = scales ? matrix_of(scales, transposed) : (cpu_matrix){0};
     for (int axis = 0; axis < 2; axis++) {
-        int64_t groups = scales && scales->rank == 2 ? scales->shape[axis] : 1;
-        factor.group[axis ^ transposed] =
-            groups ? values->shape[values->rank - 2 + axis] / groups : 1;
+        const int64_t length = values->shape[values->rank - 2 + axis];
+        factor->group[axis ^ transposed] =
+            scales && scales->rank == 2 ? length / scales->shape[axis] : length;
     }
-    return factor;
+}
+
+static int64_t batch_stride(const dt_view *view, int from_end) {
+    const int axis = view->rank - from_end;
+    return axis >= 0 && view->shape[axis] > 1 ? view->strides[axis] : 0;
+}
+
+/* Takes the axes of the batch from the innermost. One that shares b, and continues the rows of a
+ * and y, makes more rows. */
+static void describe_batch(cpu_product *p) {
+    cpu_matrix *const matrices[] = {&p->a.values, &p->b.values, &p->y};
+    const dt_view *y = p->y.view;
+    int rank = 0;
+    p->batches = p->batch_shape[0] = 1;
+    for (int i = 0; i < 3; i++) {
+        matrices[i]->batch_strides = p->batch_strides[i];
+        p->batch_strides[i][0] = 0;
+    }
+    for (int from_end = 3; from_end <= y->rank; from_end++) {
+        const int64_t length = y->shape[y->rank - from_end];
+        int64_t strides[3];
+        bool joins = rank > 0;
+        for (int i = 0; i < 3; i++) {
+            strides[i] = batch_stride(matrices[i]->view, from_end);
+            joins = joins && strides[i] == p->batch_strides[i][rank - 1] * p->batch_shape[rank - 1];
+        }
+        if (length == 1) {
+            continue;
+        }
+        if (strides[1] == 0 && p->m == 1) {
+            p->a.values.strides[CPU_LINES] = strides[0];
+            p->y.strides[0] = strides[2];
+        }
+        if (strides[1] == 0 && strides[0] == p->m * p->a.values.strides[CPU_LINES] &&
+            strides[2] == p->m * p->y.strides[0]) {
+            p->m *= length;
+            continue;
+        }
+        p->batches *= length;
+        if (joins) {
+            p->batch_shape[rank - 1] *= length;
+            continue;
+        }
+        for (int i = 0; i < 3; i++) {
+            p->batch_strides[i][rank] = strides[i];
+        }
+        p->batch_shape[rank++] = length;
+    }
+    p->batch_rank = rank > 0 ? rank : 1;
 }
 
 static void describe(cpu_product *p, const dt_call *call) {
     const dt_view *y = &call->out[0];
     p->scaled = call->op == DT_OP_SCALED_MATMUL;
-    p->a = factor_of(&call->in[0], p->scaled ? &call->in[2] : NULL, false);
-    p->b = factor_of(&call->in[1], p->scaled ? &call->in[3] : NULL, true);
+    describe_factor(&p->a, &call->in[0], p->scaled ? &call->in[2] : NULL, false);
+    describe_factor(&p->b, &call->in[1], p->scaled ? &call->in[3] : NULL, true);
     p->y = matrix_of(y, false);
     p->m = y->shape[y->rank - 2];
     p->n = y->shape[y->rank - 1];
     p->k = call->in[0].shape[call->in[0].rank - 1];
-    p->batches = dt_view_count(y) / p->m / p->n;
+    describe_batch(p);
     p->sum_dtype = !dt_is(y->dtype, DT_INTEGERS) ? cpu_working_dtype(y->dtype)
                    : dt_size(y->dtype) == 8      ? DT_U64
                                                  : DT_U32;
@@ -71,17 +119,32 @@ static cpu_outcome multiply_narrow(cpu_product *p) {
     return outcome;
 }
 
+static void fill_with_zeros(const dt_view *y) {
+    const dt_view zero = dt_dense_view(&(uint8_t){0}, DT_U8, 0, NULL);
+    cpu_program cast;
+    cpu_cast_program(&cast, DT_U8, y->dtype);
+    cpu_execute(&cast, (const dt_view *[]){y, &zero});
+}
+
 dt_status cpu_matmul(const dt_call *call, dt_error *error) {
     if (dt_view_count(&call->out[0]) == 0) {
         return DT_OK;
     }
+    if (call->in[0].shape[call->in[0].rank - 1] == 0) {
+        fill_with_zeros(&call->out[0]);
+        return DT_OK;
+    }
     cpu_product p;
     describe(&p, call);
-    bool narrow = is_narrow(p.a.values.dtype) && is_narrow(p.b.values.dtype) &&
-                  dt_size(p.sum_dtype) == 4 && !cpu_is_small_product(&p);
-    cpu_outcome outcome = narrow ? multiply_narrow(&p) : CPU_DECLINED;
+    cpu_outcome outcome = CPU_DECLINED;
+    if (is_narrow(p.a.values.dtype) && is_narrow(p.b.values.dtype) && dt_size(p.sum_dtype) == 4 &&
+        !cpu_is_small_product(&p)) {
+        outcome = multiply_narrow(&p);
+    }
+#if defined(CPU_HAS_ACCELERATE)
+    outcome = outcome == CPU_DECLINED ? cpu_multiply_by_library(&p) : outcome;
+#endif
     if (outcome == CPU_DECLINED) {
-        describe(&p, call);
         outcome = cpu_multiply_general(&p);
     }
     if (outcome == CPU_OUT_OF_MEMORY) {

@@ -12,6 +12,7 @@ typedef struct cpu_matrix {
     const dt_view *view;
     dt_dtype dtype;
     int64_t strides[2];
+    const int64_t *batch_strides;
 } cpu_matrix;
 
 typedef struct cpu_factor {
@@ -23,6 +24,9 @@ typedef struct cpu_product {
     cpu_factor a, b;
     cpu_matrix y;
     int64_t batches, m, n, k;
+    int batch_rank;                        /* at least 1 */
+    int64_t batch_shape[DT_MAX_RANK];      /* joined where they can be, and the innermost first */
+    int64_t batch_strides[3][DT_MAX_RANK]; /* that the matrices point to */
     bool scaled;
     dt_dtype sum_dtype;    /* f32 with scales */
     dt_dtype stored_dtype; /* of the sums that `store` casts to y */
@@ -43,9 +47,10 @@ typedef enum cpu_outcome {
 /* The methods. Each may exchange a and b. The last never declines. */
 cpu_outcome cpu_multiply_by_vector(cpu_product *p);
 cpu_outcome cpu_multiply_packed(cpu_product *p, const cpu_packed_kernels *kernels);
+cpu_outcome cpu_multiply_by_library(cpu_product *p);
 cpu_outcome cpu_multiply_general(cpu_product *p);
 
-/* Whether a library or packing would take longer to set up than plain loops to finish. */
+/* Whether panels would take longer to set up than the general method to finish. */
 static inline bool cpu_is_small_product(const cpu_product *p) {
     return (double)p->m * (double)p->n * (double)p->k <= 4096;
 }
@@ -77,6 +82,8 @@ typedef struct cpu_jobs {
 } cpu_jobs;
 
 cpu_outcome cpu_run_jobs(const cpu_product *p, const cpu_jobs *jobs);
+
+char *cpu_element_at(const cpu_product *p, const cpu_matrix *matrix, cpu_place place);
 
 /* A view of rank 2 that starts at `first`. */
 dt_view cpu_part(const cpu_product *p, const cpu_matrix *matrix, cpu_place first, int64_t rows,

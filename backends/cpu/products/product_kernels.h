@@ -5,13 +5,6 @@
 
 #include "formats.h"
 
-/* c += a b, on row-major tiles whose rows are `*_pitch` elements apart. */
-typedef struct cpu_tile {
-    void *a, *b, *c;
-    int64_t m, n, k;
-    int64_t a_pitch, b_pitch, c_pitch;
-} cpu_tile;
-
 enum {
     CPU_PANEL_LINES = 64,
     CPU_PANEL_STEPS = 256, /* the most that a panel has */

@@ -42,6 +42,12 @@ foreach(isa IN LISTS isas)
   set_tests_properties(cpu_layouts_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
                        SKIP_RETURN_CODE 77)
 endforeach()
+dt_add_test(cpu_products SOURCES test_products.c LIBRARIES cpu_sample_call)
+foreach(isa IN LISTS isas)
+  add_test(NAME cpu_products_${isa} COMMAND test_cpu_products)
+  set_tests_properties(cpu_products_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
+                       SKIP_RETURN_CODE 77)
+endforeach()
 dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_sample_call)
 if(LINUX)
   dt_add_test(cpu_small SOURCES test_small.c LIBRARIES cpu_sample_call)

@@ -168,10 +168,10 @@ static void check_activation_ranges(dt_dtype dtype, void (*check)(sample_call *)
 }
 
 void check_narrow_products(dt_op op, dt_dtype dtype, void (*check)(sample_call *sample)) {
-    /* m, k and n of plain loops, of panels, and by a vector on either side. */
+    /* m, k and n of the general method, of panels, and by a vector on either side. */
     static const int64_t small[][3] = {{3, 6, 4}, {9, 96, 10}, {33, 160, 1}, {1, 96, 70}};
     /* Whole panels; several stretches of depth; several jobs; a tail on each axis; nothing. */
-    static const int64_t large[][3] = {{64, 32, 66}, {7, 2112, 8}, {516, 5, 3},  {3, 5, 516},
+    static const int64_t large[][3] = {{64, 32, 66}, {9, 2112, 8}, {516, 5, 3},  {3, 5, 516},
                                        {5, 4224, 1}, {1, 4224, 6}, {1, 1, 4200}, {1029, 16, 1},
                                        {66, 67, 5},  {1, 67, 131}, {131, 67, 1}, {1, 4101, 1},
                                        {2, 0, 3},    {0, 4, 3}};
@@ -192,6 +192,9 @@ void check_narrow_products(dt_op op, dt_dtype dtype, void (*check)(sample_call *
     for (int i = 0; i < 4; i++) {
         sample_call t = sample_of_codes(op, dtype, 1 + i / 2, i % 2 ? TRANSPOSED : DENSE);
         check(&t);
+    }
+    if (op == DT_OP_MATMUL && dtype == DT_BF16) { /* without scales, panels need more work */
+        check_ranges(op, large[0], check);
     }
     for (int i = 0; i < COUNT(small); i++) {
         if (dtype == DT_BF16) {

@@ -263,3 +263,9 @@ def test_many_kernels_fold_and_their_charts_are_limited(command, timings, monkey
     assert "c 30 kernels: b2 is fastest in 30 of 30" in text and "c/u29" in text
     assert "87 more charts" in text
     assert re.findall(r"<figcaption><code>(\w)/", Path("report.html").read_text()) == list("abc")
+
+
+def test_a_run_of_skips_does_not_say_that_nothing_failed(command, results_file):
+    command("report", results_file({f"{ADD}/values": "skipped"}), "--html", "h", "--markdown", "m")
+    assert "0 failed" not in text_of("h") and "Not checked: no case ran" in text_of("h")
+    assert "| 0 | 0 | not checked | 0 | 1 |" in Path("m").read_text()

@@ -78,7 +78,7 @@ def ratio_cell(gain: float, low: float, high: float, tie: bool, includes_adapter
     return Cell(
         ratio(gain),
         beside="tie" * tie,
-        place="leads" * (gain > 1 and not tie),
+        place="leads" * (low > 1 and not tie),
         bar=(min(place(gain), 0.5), max(place(gain), 0.5)),
         whisker=(place(low), place(high)),
         includes_adapter=includes_adapter,

@@ -36,12 +36,15 @@ def character_width(text: str) -> int:
     return 2 if any(east_asian_width(each) in "WF" for each in text) else 1
 
 
-@dataclass(frozen=True)
+@dataclass
 class Point:
     x: float
     y: float
     tooltip: str = ""
     flawed: bool = False
+
+    def __post_init__(self) -> None:
+        self.y = min(max(self.y, 1e-30), 1e30)  # so that any file's speeds have a logarithm
 
 
 @dataclass(frozen=True)
@@ -185,7 +188,7 @@ def family_of(name: str) -> tuple[str, str]:
     variant = [part for part in parts if ":" in part]
     if op.endswith("cast") and dtypes[1:]:
         return "/".join([op, dtypes[0], *variant]), f"to {'/'.join(dtypes[1:])}"
-    return "/".join([op, *variant]), "/".join(dtypes)
+    return "/".join([op, *variant]), "/".join(dtypes if len(set(dtypes)) > 1 else dtypes[:1])
 
 
 def moves_bytes(speed: Speed) -> bool:

@@ -151,8 +151,9 @@ class Comparison:
         for entrant, speed in zip(self.entrants, speeds, strict=True):
             cell = speed_cell(entrant, name, size, scale, unit)
             if speed and first:
-                fill_bar(cell, speed, first[0].rate)
-                cell.beside = percent(speed.rate / first[0].rate)
+                share = speed.rate / first[0].rate
+                fill_bar(cell, speed, share)
+                cell.beside = percent(share)
                 if any(speed is each for each in first):
                     cell.place, cell.beside = "first", "tie" if first[1:] else cell.beside
                 elif any(speed is each for each in leaders):
@@ -172,7 +173,7 @@ class Comparison:
                 if speed:
                     cell.beside, cell.detail = spread_text(speed), memory_text(speed)
                     if share := speed.share_of_copy:
-                        fill_bar(cell, speed, speed.rate / share)
+                        fill_bar(cell, speed, share)
             rows.append(Row(name, unit, cells))
         return Table("", [], columns, rows)
 
@@ -219,6 +220,6 @@ def speed_cell(entrant: Entrant, name: str, size: int, scale: float, unit: str) 
     )
 
 
-def fill_bar(cell: Cell, speed: Speed, full: float) -> None:
-    cell.bar = 0, min(speed.rate / full, 1)
-    cell.whisker = min(speed.low / full, 1), min(speed.high / full, 1)
+def fill_bar(cell: Cell, speed: Speed, share: float) -> None:
+    cell.bar = 0, min(share, 1)
+    cell.whisker = min(share * speed.low / speed.rate, 1), min(share * speed.high / speed.rate, 1)

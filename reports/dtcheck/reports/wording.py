@@ -122,7 +122,7 @@ def percent(share: float) -> str:
 def byte_size(size: float) -> str:
     for unit in ("B", "KiB", "MiB"):
         if size < 1024:
-            return f"{size:.4g} {unit}"
+            return f"{round(size, 1):.4g} {unit}"
         size /= 1024
     return f"{size:.4g} GiB"
 

@@ -123,7 +123,7 @@ document.addEventListener("click", (event) => {
 });
 
 // Where rows are stacked, a long table of speeds would push the rest many screens down.
-for (const part of document.querySelectorAll("details.long")) {
+for (const part of document.querySelectorAll("details.long[open]")) {
   if (getComputedStyle(part.querySelector("table")).display === "grid") part.open = false;
 }
 

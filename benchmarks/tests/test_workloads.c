@@ -1,6 +1,7 @@
 #include "copy.h"
 #include "data.h"
 #include "layouts.h"
+#include "long_rows.h"
 #include "products.h"
 #include "verify.h"
 
@@ -272,6 +273,41 @@ static void every_layout_has_a_valid_call_where_it_applies(void **state) {
     }
 }
 
+static void each_long_row_ends_with_its_extreme(void **state) {
+    (void)state;
+    enum { ROWS = 14, TERMS = BENCH_LONG_ROW + 1 };
+    bench_kernel kernel = named("argmin/i16");
+    kernel.layout = BENCH_STRIDED;
+    kernel.rank = 2;
+    kernel.extents[0] = ROWS;
+    kernel.extents[1] = TERMS;
+    dt_call call = computed_by(kernel, 1, NULL);
+    assert_true(bench_has_long_rows(&call));
+    bench_fill_input(&call, 0, BENCH_LONG_ROW_DATA, INT64_MAX);
+    assert_int_equal(bench_find_change(&call, 0, BENCH_LONG_ROW_DATA), -1);
+    assert_int_equal(dt_compute(&call, NULL, NULL), DT_OK);
+    for (int row = 0; row < ROWS; row++) {
+        assert_int_equal(((const int64_t *)call.out[0].data)[row], TERMS - 1);
+    }
+    assert_int_equal(verdict(call), DT_OK);
+}
+
+static void a_change_anywhere_in_a_transposed_input_is_found(void **state) {
+    (void)state;
+    bench_kernel kernel = named("negative/i8");
+    kernel.layout = BENCH_TRANSPOSED;
+    kernel.rank = 2;
+    kernel.extents[0] = 60;
+    kernel.extents[1] = 1100;
+    dt_call call = computed_by(kernel, 1, NULL);
+    for (int64_t at = 0; at < 120; at++) {
+        ((char *)call.in[0].data)[at] ^= 1;
+        assert_int_equal(bench_find_change(&call, 0, BENCH_TIMED_DATA), at);
+        ((char *)call.in[0].data)[at] ^= 1;
+    }
+    assert_int_equal(verdict(call), DT_OK);
+}
+
 static void layouts_have_their_strides(void **state) {
     (void)state;
     static const int64_t strides[][BENCH_MAX_RANK] = {[BENCH_DENSE] = {1},
@@ -394,6 +430,8 @@ int main(void) {
         cmocka_unit_test(a_wrong_element_shows_anywhere_in_every_form),
         cmocka_unit_test(a_wrong_element_shows_anywhere_in_every_layout),
         cmocka_unit_test(every_layout_has_a_valid_call_where_it_applies),
+        cmocka_unit_test(each_long_row_ends_with_its_extreme),
+        cmocka_unit_test(a_change_anywhere_in_a_transposed_input_is_found),
         cmocka_unit_test(layouts_have_their_strides),
         cmocka_unit_test(every_shape_and_scale_of_a_product_is_verified),
         cmocka_unit_test(a_changed_input_is_found),

@@ -131,7 +131,9 @@ int64_t bench_find_change(const dt_call *call, int index, bench_data set) {
             while (actual[at] == *expected++) {
                 at++;
             }
-            return at / dt_size(input->dtype);
+            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an input has a dtype, and so a size
+             */
+            return at / stored.size;
         }
         at += next.bytes;
     }

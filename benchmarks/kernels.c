@@ -345,7 +345,7 @@ static dt_status describe_on_tensor(const bench_kernel *kernel, int64_t elements
         return dt_fail(error, DT_ERROR_SHAPE, "_nk is for products");
     }
     int block = kernel->format ? dt_block_of(kernel->format)->elements : 1;
-    if (kernel->rank > 0 && kernel->extents[kernel->rank - 1] % block != 0) {
+    if (kernel->rank > 0 && block > 1 && kernel->extents[kernel->rank - 1] % block != 0) {
         return dt_fail(error, DT_ERROR_SHAPE,
                        "the last extent must be a multiple of %d, the block of %s", block,
                        dt_block_of(kernel->format)->name);

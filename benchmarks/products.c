@@ -144,7 +144,8 @@ dt_status bench_describe_product(const bench_kernel *kernel, int64_t elements, d
     bool transposed = shapes[kernel->shape].transposed;
     if (kernel->op == DT_OP_BLOCK_MATMUL) {
         const dt_block_info *block = dt_block_of(kernel->format);
-        call->in[0] = matrix(DT_U8, size.m, size.k / block->elements * block->bytes, false);
+        call->in[0] =
+            matrix(DT_U8, size.m, bench_blocks_in(size.k, block->elements) * block->bytes, false);
         call->in[1] = matrix(kernel->first, size.k, size.n, transposed);
         return DT_OK;
     }

@@ -163,8 +163,10 @@ static dt_status judge_window(const dt_call *call, test_call *window, const regi
     dt_view period = cut(call, &periods, out, part);
     memcpy(period.shape, window->args.out[first.at.output].shape, sizeof period.shape);
     int64_t offset = (char *)dt_view_at(&period, &period, first.at.index) - (char *)out->data;
-    return dt_fail(error, DT_ERROR_VALUE, "element %" PRId64 "%s is %s, not %s",
-                   offset / dt_size(out->dtype), first.at.output ? " of the second output" : "",
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an output has a dtype, and so a size */
+    int64_t index = offset / dt_size(out->dtype);
+    return dt_fail(error, DT_ERROR_VALUE, "element %" PRId64 "%s is %s, not %s", index,
+                   first.at.output ? " of the second output" : "",
                    dt_element_text(out->dtype, actual_at(first.at)).text,
                    dt_element_text(out->dtype, first.expected).text);
 }

@@ -51,6 +51,9 @@ set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c vector/scan.c ve
     ${passes})
 list(APPEND vector vector/functions.c vector/own_f32.c vector/own_f64.c ${blocks})
 list(APPEND vector ${moves})
+set(narrow arithmetic.c casts.c codes_16.c codes_8.c f8_arithmetic.c truths.c)
+list(TRANSFORM narrow PREPEND vector/)
+list(APPEND vector ${narrow})
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND isas avx2 avx512)
@@ -70,7 +73,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   cpu_add_kernels(bf16_vbmi avx512 FLAGS ${avx512} -mavx512bf16 -mavx512vbmi
                   SOURCES avx512/by_pairs.c)
   cpu_add_kernels(vbmi avx512 FLAGS ${avx512} -mavx512vbmi SOURCES avx512/by_table.c
-                  avx512/f8_tables.c avx512/look_up.c)
+                  avx512/look_up.c)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND isas neon)
   cpu_add_kernels(neon neon SOURCES ${vector})

@@ -88,14 +88,10 @@ static cpu_value integer_as_float(cpu_program *program, cpu_value value, dt_dtyp
 }
 
 static cpu_value to_float(cpu_program *program, cpu_value value, dt_dtype to, bool saturates) {
-    const cpu_format *source = cpu_format_of(value.dtype);
-    bool may_not_fit = source->row.specials == DT_IEEE ||
-                       source->largest > cpu_format_of(to)->largest || dt_is(to, DT_KIND_SCALE);
     if (!dt_is(value.dtype, DT_FLOATS)) {
         value = integer_as_float(program, value, to);
     }
     /* The encoders of small floats saturate by themselves. */
-    saturates = saturates && may_not_fit;
     if (saturates && dt_is(to, DT_KIND_FLOAT)) {
         dt_dtype working = to == DT_F64 ? DT_F64 : cpu_working_dtype(value.dtype);
         value = clamp(program, cpu_cast(program, value, working), to);
@@ -121,6 +117,21 @@ static cpu_value to_real(cpu_program *program, cpu_value value, dt_dtype to, boo
     return value.dtype == to ? value : integer_to_integer(program, value, to, saturates);
 }
 
+/* Whether saturation can change a cast to a float. */
+static bool may_not_fit(dt_dtype from, dt_dtype to) {
+    const cpu_format *source = cpu_format_of(from);
+    return source->row.specials == DT_IEEE || source->largest > cpu_format_of(to)->largest ||
+           dt_is(to, DT_KIND_SCALE);
+}
+
+/* The entries among integers are steps, and not whole casts. Only a clamp saturates a wide float.
+ */
+static bool is_one_kernel(dt_dtype from, dt_dtype to, bool saturates) {
+    const unsigned wide = DT_KIND_FLOAT | DT_KIND_COMPLEX;
+    return cpu.cast[from][to] && from != to && !(saturates && dt_is(to, wide)) &&
+           (dt_is(from, wide | DT_FLOATS) || dt_is(to, wide | DT_FLOATS));
+}
+
 static cpu_value route(cpu_program *program, cpu_value value, dt_dtype to, bool saturates) {
     if (cpu_lookups[saturates][value.dtype][to]) {
         return cpu_emit(program, (cpu_step){.kernel = cpu.look_up[dt_size(to)],
@@ -132,6 +143,14 @@ static cpu_value route(cpu_program *program, cpu_value value, dt_dtype to, bool 
         return direct(program, value, to, false);
     }
     dt_dtype from_part = dt_format_of(value.dtype)->part, to_part = dt_format_of(to)->part;
+    saturates = saturates && (!dt_is(to_part, DT_FLOATS) || may_not_fit(from_part, to_part));
+    if (dt_is(from_part, DT_INTEGERS) && dt_is(to_part, DT_FLOATS)) {
+        value = fill_byte(program, cpu_as(value, from_part));
+        from_part = value.dtype;
+    }
+    if (is_one_kernel(value.dtype, to, saturates)) {
+        return direct(program, value, to, saturates);
+    }
     if (dt_is(value.dtype, DT_KIND_COMPLEX)) {
         if (dt_is(to, DT_KIND_COMPLEX)) {
             return cpu_as(to_real(program, cpu_as(value, from_part), to_part, saturates), to);

@@ -51,7 +51,6 @@ void cpu_fill_trunc_divide_avx512(cpu_kernels *table);
 void cpu_fill_dot_avx512(cpu_kernels *table);
 void cpu_fill_block_bytes_avx512(cpu_kernels *table);
 void cpu_fill_bf16_tiles_avx512(cpu_kernels *table);
-void cpu_fill_f8_tables_avx512(cpu_kernels *table);
 void cpu_fill_look_up_avx512(cpu_kernels *table);
 void cpu_fill_by_table_avx512(cpu_kernels *table);
 void cpu_fill_by_pairs_avx512(cpu_kernels *table);
@@ -103,7 +102,6 @@ static bool fill_avx512(cpu_kernels *table) {
         cpu_fill_bf16_tiles_avx512(table);
     }
     if (__builtin_cpu_supports("avx512vbmi")) {
-        cpu_fill_f8_tables_avx512(table);
         cpu_fill_look_up_avx512(table);
         cpu_fill_by_table_avx512(table);
         if (table->packed_bf16) {

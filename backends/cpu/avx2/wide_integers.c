@@ -10,14 +10,6 @@ INLINE f64 to_f64(u64 bits, bool is_signed) {
     return (high - (0x1p84 + 0x1p52 + (is_signed ? 0x1p63 : 0))) + low;
 }
 
-/* The reverse: each half is exact, and adding 1.5 * 2^52 leaves it in the low 32 bits. */
-INLINE u64 from_f64(f64 value, f64 least, f64 end, u64 greatest) {
-    f64 whole = trunc(MAX(least, value)), high = floor(whole * 0x1p-32);
-    u64 low = f64_bits(whole - high * 0x1p32 + 0x1.8p52) & 0xffffffff;
-    u64 bits = f64_bits(high + 0x1.8p52) << 32 | low;
-    return (value < end ? bits : 0) | (value >= end ? greatest : 0);
-}
-
 /* Most integers are within 2^51 of zero. Added to the bits of 1.5 * 2^52, such a one leaves the
  * exponent as it is and adds its own value. Gives false, and writes nothing, if one is not. */
 INLINE bool modest_to_f32(f32 *out, const u64 *in, bool is_signed) {
@@ -48,22 +40,20 @@ INLINE void to_f32(const cpu_work *work, bool is_signed) {
     }
 }
 
-#define DEFINE_WIDE(type, is_signed, least, end)                                                   \
+#define DEFINE_WIDE(type, is_signed)                                                               \
     UNARY(type##_to_f64, f64, u64, to_f64(a, is_signed))                                           \
     static void type##_to_f32(const cpu_work *work) {                                              \
         to_f32(work, is_signed);                                                                   \
     }                                                                                              \
-    UNARY(type##_to_odd, f64, u64, to_f64(fit_f64(a, is_signed), is_signed))                       \
-    UNARY(f64_to_##type, u64, f64, from_f64(a, least, end, to.greatest))
-DEFINE_WIDE(i64, true, -0x1p63, 0x1p63)
-DEFINE_WIDE(u64, false, 0, 0x1p64)
+    UNARY(type##_to_odd, f64, u64, to_f64(fit_f64(a, is_signed), is_signed))
+DEFINE_WIDE(i64, true)
+DEFINE_WIDE(u64, false)
 
 void cpu_fill_wide_integers_avx2(cpu_kernels *table) {
 #define FILL_WIDE(id, type)                                                                        \
     table->cast[id][DT_F64] = type##_to_f64;                                                       \
     table->cast[id][DT_F32] = type##_to_f32;                                                       \
-    table->round_odd[id] = type##_to_odd;                                                          \
-    table->cast[DT_F64][id] = f64_to_##type;
+    table->round_odd[id] = type##_to_odd;
     FILL_WIDE(DT_I64, i64)
     FILL_WIDE(DT_U64, u64)
 }

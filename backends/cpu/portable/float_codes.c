@@ -43,24 +43,6 @@
 IEEE_CODES(DEFINE_CODE_MATH)
 FLOAT_TYPES(DEFINE_WIDE_CLIP)
 
-/* With the magnitude of a negative code inverted, codes are in order, -0 below +0. Doing so twice
- * undoes it. */
-INLINE i16 ordered(i16 code) {
-    return (i16)(code ^ magnitude_f16((i16)(code >> 15)));
-}
-
-INLINE i16 clipped_half(i16 x, i16 low, i16 high, i16 inf) {
-    i16 raised = MAX(ordered(x), ordered(low)),
-        limits = MAX(magnitude_f16(low), magnitude_f16(high));
-    i16 largest = MAX(magnitude_f16(x), limits);
-    return largest > inf ? largest : ordered(MIN(raised, ordered(high)));
-}
-
-TERNARY(clip_f16, i16, i16, i16, i16, clipped_half(a, b, c, F16_INF))
-TERNARY(clip_bf16, i16, i16, i16, i16, clipped_half(a, b, c, BF16_INF))
-LIMITED(clip_to_f16, i16, clipped_half(a, low, high, F16_INF))
-LIMITED(clip_to_bf16, i16, clipped_half(a, low, high, BF16_INF))
-
 /* A format without -0 has its one NaN there, which has no sign. */
 INLINE bool is_lone_nan(u8 code, const cpu_format *format) {
     return (format->row.specials == DT_FNUZ) & (code == (u8)format->sign_bit);
@@ -107,10 +89,12 @@ void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table) {
 #define FILL_CODE_MATH(id, name, ...)                                                              \
     FILL_SIGNS(id, name)                                                                           \
     op[DT_OP_ISFINITE][id] = isfinite_##name;                                                      \
-    op[DT_OP_RELU][id] = relu_##name;                                                              \
-    table->clip_to[id] = clip_to_##name;                                                           \
-    op[DT_OP_CLIP][id] = clip_##name;
+    op[DT_OP_RELU][id] = relu_##name;
     IEEE_CODES(FILL_CODE_MATH)
+#define FILL_WIDE_CLIP(id, type, bits_type)                                                        \
+    table->clip_to[id] = clip_to_##type;                                                           \
+    op[DT_OP_CLIP][id] = clip_##type;
+    FLOAT_TYPES(FILL_WIDE_CLIP)
     for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
         if (dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
             FILL_SIGNS(dtype, small)

@@ -3,7 +3,7 @@
 #ifndef DTCHECK_CPU_VECTOR_CODECS_H
 #define DTCHECK_CPU_VECTOR_CODECS_H
 
-#include "simd.h"
+#include "vector/narrow_lanes.h"
 
 typedef struct quad {
     vf32 part[4];
@@ -20,8 +20,6 @@ typedef u16 f16_element;
 typedef u16 bf16_element;
 typedef u16 bf16_pairs_element;
 typedef u8 small_element;
-typedef u8 i8_element;
-typedef u8 u8_element;
 
 /* NaN is rare, so a branch around its handling is cheaper than a select. */
 INLINE bool has_nan(quad x) {
@@ -57,8 +55,8 @@ INLINE void store_f32(f32 *to, quad x, const cpu_format *format) {
     }
 }
 
-INLINE vf64 load_odd_doubles(const f64 *from) {
-    vu64 bits = (vu64)load_vector(from);
+INLINE vf64 odd_doubles(vf64 values) {
+    vu64 bits = (vu64)values;
     return (vf64)((bits | ((bits & BELOW_13_BITS) + BELOW_13_BITS)) & ~BELOW_13_BITS);
 }
 
@@ -75,8 +73,9 @@ INLINE quad load_f64(const f64 *from, const cpu_format *format) {
     }
     if (__builtin_expect(any_zero(least), 0)) {
         EACH_PART(k) {
-            x.part[k] = narrow_doubles(load_odd_doubles(from + k * LANES),
-                                       load_odd_doubles(from + k * LANES + LANES / 2));
+            x.part[k] =
+                narrow_doubles(odd_doubles((vf64)load_vector(from + k * LANES)),
+                               odd_doubles((vf64)load_vector(from + k * LANES + LANES / 2)));
         }
     }
     return x;
@@ -112,12 +111,19 @@ INLINE vu32 round_to_bf16(vf32 x) {
     return (vu32)x + 0x7fff + ((vu32)x >> 16 & 1);
 }
 
+/* The same from the two halves of each f32. A tie carries only into an odd high half. */
+INLINE vu16 rounded_halves(vu16 low, vu16 high) {
+    return high + (excess_u16(low, ~high & 1) >> 15);
+}
+
 INLINE void store_bf16(u16 *to, quad x, const cpu_format *format) {
     (void)format;
     x = replace_nan(x, 0x7fc00000);
-    store_vector(to, (vu8)high_halves(round_to_bf16(x.part[0]), round_to_bf16(x.part[1])));
-    store_vector(to + 2 * LANES,
-                 (vu8)high_halves(round_to_bf16(x.part[2]), round_to_bf16(x.part[3])));
+    for (int k = 0; k < 4; k += 2) {
+        vu16 low, high;
+        split_halves((vu32)x.part[k], (vu32)x.part[k + 1], &low, &high);
+        store_vector(to + k * LANES, two_in_order((vu8)rounded_halves(low, high)));
+    }
 }
 
 /* Where the order of lanes does not matter, the even and the odd elements need no shuffle. */
@@ -132,8 +138,9 @@ INLINE quad load_bf16_pairs(const u16 *from, const cpu_format *format) {
 INLINE void store_bf16_pairs(u16 *to, quad x, const cpu_format *format) {
     (void)format;
     for (int k = 0; k < 4; k += 2) {
-        vu32 even = round_to_bf16(x.part[k]), odd = round_to_bf16(x.part[k + 1]);
-        store_vector(to + k * LANES, (vu8)(even >> 16 | (odd & 0xffff0000)));
+        vu32 even = (vu32)x.part[k], odd = (vu32)x.part[k + 1];
+        store_vector(to + k * LANES, (vu8)rounded_halves(joined_halves(even, odd << 16),
+                                                         joined_halves(even >> 16, odd)));
     }
 }
 
@@ -250,25 +257,6 @@ INLINE quad limit_for_bytes(quad x) {
 INLINE void store_words_as_bytes(u8 *to, const vi32 words[4], bool is_signed) {
     vi16 first = pack_i16(words[0], words[1]), second = pack_i16(words[2], words[3]);
     store_vector(to, in_order(is_signed ? (vu8)pack_i8(first, second) : pack_u8(first, second)));
-}
-
-INLINE void store_truncated(u8 *to, quad x, bool is_signed) {
-    vi32 words[4];
-    x = limit_for_bytes(x);
-    EACH_PART(k) {
-        words[k] = __builtin_convertvector(x.part[k], vi32);
-    }
-    store_words_as_bytes(to, words, is_signed);
-}
-
-INLINE void store_i8(u8 *to, quad x, const cpu_format *format) {
-    (void)format;
-    store_truncated(to, x, true);
-}
-
-INLINE void store_u8(u8 *to, quad x, const cpu_format *format) {
-    (void)format;
-    store_truncated(to, x, false);
 }
 
 #endif

@@ -1,103 +1,19 @@
 /* The hot kernels: each loads, computes and stores without leaving the registers. */
+#include "vector/fused.h"
 #include "vector/codecs.h"
 
 #include <float.h>
 
-/* A kernel that runs `statement` at each quad `i`, from the arrays `a`, `b` and `c` to `out`. */
-#define FUSED(name, in_codec, out_codec, statement)                                                \
-    static void name(const cpu_work *work) {                                                       \
-        out_codec##_element *out = work->out;                                                      \
-        __attribute__((unused)) const in_codec##_element *a = work->in[0], *b = work->in[1];       \
-        __attribute__((unused)) const in_codec##_element *c = work->in[2];                         \
-        __attribute__((unused)) const void *scales = work->in[1], *zero_points = work->in[2];      \
-        __attribute__((unused)) const cpu_format from = *work->from, to = *work->to;               \
-        const int64_t count = cpu_padded(work->count);                                             \
-        for (int64_t i = 0; i < count; i += QUAD) {                                                \
-            statement;                                                                             \
-        }                                                                                          \
-    }
-
-/* X(from, to), as codecs */
-/* clang-format off */
-#define CASTS(X)                                                                                   \
-    X(f64, f16) X(f64, bf16) X(f64, small)                                                         \
-    X(f32, f16) X(f32, bf16) X(f32, small) X(f32, i8) X(f32, u8)                                   \
-    X(f16, f32) X(f16, bf16) X(f16, small) X(f16, i8) X(f16, u8)                                   \
-    X(bf16, f32) X(bf16, f16) X(bf16, i8) X(bf16, u8)                                              \
-    X(small, f32) X(small, f16) X(small, bf16) X(small, small)
-/* clang-format on */
-
-#define DEFINE_CAST(source, target)                                                                \
-    FUSED(cast_##source##_##target, source, target,                                                \
-          store_##target(out + i, load_##source(a + i, &from), &to))
-CASTS(DEFINE_CAST)
-FUSED(cast_bf16_small, bf16, small, store_small_from_bf16(out + i, a + i, &to))
-
-/* X(id, name, operator) */
-#define OPERATORS(X)                                                                               \
-    X(DT_OP_ADD, add, +)                                                                           \
-    X(DT_OP_SUBTRACT, subtract, -) X(DT_OP_MULTIPLY, multiply, *) X(DT_OP_DIVIDE, divide, /)
-
-#define DEFINE_BINARY(name, codec)                                                                 \
-    FUSED(                                                                                         \
-        name##_##codec, codec, codec,                                                              \
-        store_##codec(out + i, name(load_##codec(a + i, &from), load_##codec(b + i, &from)), &to))
-#define DEFINE_OPERATOR(id, name, operator)                                                        \
+#define DEFINE_OPERATOR(name, operator)                                                            \
     INLINE quad name(quad a, quad b) {                                                             \
         EACH_PART(k) {                                                                             \
             a.part[k] = a.part[k] operator b.part[k];                                              \
         }                                                                                          \
         return a;                                                                                  \
-    }                                                                                              \
-    DEFINE_BINARY(name, f16) DEFINE_BINARY(name, bf16_pairs) DEFINE_BINARY(name, small)
-OPERATORS(DEFINE_OPERATOR)
-
-#if defined(HAS_MULTIPLY_ADD_ODD)
-enum { FMA_TAKES_BF16 = true };
-#else
-enum { FMA_TAKES_BF16 = false };
-
-/* As odd_sum of portable/float_math.c. The product must be exact, as one of f16 values is. */
-INLINE vf32 multiply_add_odd(vf32 a, vf32 b, vf32 c) {
-    vf32 product = a * b, sum = product + c, added = sum - product;
-    vf32 lost = (product - (sum - added)) + (c - added);
-    vu32 inexact = (vu32)((lost < 0) | (lost > 0)) & 1;
-    return (vf32)(((vu32)sum - (((vu32)sum ^ (vu32)lost) >> 31 & inexact)) | inexact);
-}
-#endif
-
-INLINE quad square(quad a) {
-    return multiply(a, a);
-}
-
-INLINE quad reciprocal(quad a) {
-    EACH_PART(k) {
-        a.part[k] = 1 / a.part[k];
     }
-    return a;
-}
-
-INLINE quad odd_fma(quad a, quad b, quad c) {
-    EACH_PART(k) {
-        a.part[k] = multiply_add_odd(a.part[k], b.part[k], c.part[k]);
-    }
-    return a;
-}
-
-#define DEFINE_UNARY(name, codec)                                                                  \
-    FUSED(name##_##codec, codec, codec,                                                            \
-          store_##codec(out + i, name(load_##codec(a + i, &from)), &to))
-#define DEFINE_ROUNDED(codec)                                                                      \
-    DEFINE_UNARY(square, codec)                                                                    \
-    DEFINE_UNARY(reciprocal, codec)                                                                \
-    FUSED(fma_##codec, codec, codec,                                                               \
-          store_##codec(out + i,                                                                   \
-                        odd_fma(load_##codec(a + i, &from), load_##codec(b + i, &from),            \
-                                load_##codec(c + i, &from)),                                       \
-                        &to))
-DEFINE_ROUNDED(f16)
-DEFINE_ROUNDED(bf16_pairs)
-DEFINE_ROUNDED(small)
+DEFINE_OPERATOR(add, +)
+DEFINE_OPERATOR(multiply, *)
+DEFINE_OPERATOR(divide, /)
 
 INLINE f64 total(quad sums) {
     vf32 lanes = (sums.part[0] + sums.part[1]) + (sums.part[2] + sums.part[3]);
@@ -223,12 +139,11 @@ INLINE void store_codes(u8 *to, quad quotients, const i32 *zero_points, bool is_
     store_words_as_bytes(to, words, is_signed);
 }
 
-#define QUOTIENTS divide(load_f32(a + i, &from), load_scales(scales, i))
-FUSED(quantize_byte, f32, u8,
-      store_codes(out + i, QUOTIENTS, (const i32 *)zero_points + i, to.least < 0))
-FUSED(quantize_small, f32, small, store_small(out + i, QUOTIENTS, &to))
+#define QUOTIENTS divide(load_f32(a + i, &from), load_scales(b, i))
+FUSED(quantize_byte, 1, f32, u8, store_codes(results, QUOTIENTS, (const i32 *)c + i, to.least < 0))
+FUSED(quantize_small, 1, f32, u8, store_small(results, QUOTIENTS, &to))
 /* Adding the zero point turns -0 into +0. */
-FUSED(quantize_f4, f32, small, store_small(out + i, add(QUOTIENTS, (quad){0}), &to))
+FUSED(quantize_f4, 1, f32, u8, store_small(results, add(QUOTIENTS, (quad){0}), &to))
 
 INLINE quad load_offset_codes(const u8 *from, const i32 *zero_points, bool is_signed) {
     quad x;
@@ -242,35 +157,15 @@ INLINE quad load_offset_codes(const u8 *from, const i32 *zero_points, bool is_si
 }
 
 #define DEFINE_DEQUANTIZE(codec, values)                                                           \
-    FUSED(dequantize_##codec, codec, f32,                                                          \
-          store_f32(out + i, multiply(values, load_scales(scales, i)), &to))
+    FUSED(dequantize_##codec, 1, u8, f32,                                                          \
+          store_f32(results, multiply(values, load_scales(b, i)), &to))
 DEFINE_DEQUANTIZE(small, load_small(a + i, &from))
-DEFINE_DEQUANTIZE(i8, load_offset_codes(a + i, (const i32 *)zero_points + i, true))
-DEFINE_DEQUANTIZE(u8, load_offset_codes(a + i, (const i32 *)zero_points + i, false))
+DEFINE_DEQUANTIZE(i8, load_offset_codes(a + i, (const i32 *)c + i, true))
+DEFINE_DEQUANTIZE(u8, load_offset_codes(a + i, (const i32 *)c + i, false))
 
 static void stream(void *to, const void *from, int64_t bytes) {
     for (int64_t i = 0; i < bytes; i += VECTOR_BYTES) {
         stream_vector((char *)to + i, load_vector((const char *)from + i));
-    }
-}
-
-/* The codec that reads a dtype, or writes it, by name. */
-static const char *codec_of(dt_dtype dtype, bool reads) {
-    if (dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
-        return !reads || fits_in_f16(dt_format_of(dtype)) ? "small" : "none";
-    }
-    return dt_name(dtype);
-}
-
-static void put_cast(cpu_kernels *table, const char *source, const char *target,
-                     cpu_kernel kernel) {
-    for (dt_dtype from = DT_NO_DTYPE + 1; from < DT_DTYPE_END; from++) {
-        for (dt_dtype to = DT_NO_DTYPE + 1;
-             to < DT_DTYPE_END && !strcmp(codec_of(from, true), source); to++) {
-            if (!strcmp(codec_of(to, false), target)) {
-                table->cast[from][to] = kernel;
-            }
-        }
     }
 }
 
@@ -283,19 +178,15 @@ static void put_small(cpu_kernels *table, dt_op op, cpu_kernel kernel) {
 }
 
 void CPU_PER_ISA(cpu_fill_vector)(cpu_kernels *table) {
-#define FILL_CAST(source, target) put_cast(table, #source, #target, cast_##source##_##target);
-    CASTS(FILL_CAST)
-    FILL_CAST(bf16, small)
-#define FILL_OPERATOR(id, name, operator)                                                          \
-    table->op[id][DT_F16] = name##_f16;                                                            \
-    table->op[id][DT_BF16] = name##_bf16_pairs;                                                    \
-    put_small(table, id, name##_small);
-    OPERATORS(FILL_OPERATOR)
-    FILL_OPERATOR(DT_OP_SQUARE, square, *)
-    FILL_OPERATOR(DT_OP_RECIPROCAL, reciprocal, /)
-    FILL_OPERATOR(DT_OP_FMA, fma, +)
-    table->op[DT_OP_FMA][DT_BF16] = FMA_TAKES_BF16 ? fma_bf16_pairs : NULL;
-    FILL_OPERATOR(DT_OP_SUM, sum, +)
+    CPU_PER_ISA(cpu_fill_vector_casts)(table);
+    CPU_PER_ISA(cpu_fill_truths)(table);
+    CPU_PER_ISA(cpu_fill_narrow_arithmetic)(table);
+    CPU_PER_ISA(cpu_fill_f8_arithmetic)(table);
+    CPU_PER_ISA(cpu_fill_codes_8)(table);
+    CPU_PER_ISA(cpu_fill_codes_16)(table);
+    table->op[DT_OP_SUM][DT_F16] = sum_f16;
+    table->op[DT_OP_SUM][DT_BF16] = sum_bf16_pairs;
+    put_small(table, DT_OP_SUM, sum_small);
     table->op[DT_OP_PROD][DT_F32] = prod_f32;
     table->op[DT_OP_PROD][DT_F16] = prod_f16;
     table->op[DT_OP_PROD][DT_BF16] = prod_bf16;

@@ -1,0 +1,203 @@
+/* Casts that load, convert and store without leaving the registers.
+ *
+ * Two kernels serve most pairs, one through f32 and one through f64. They pick their codecs at each
+ * step, by branches that are always predicted. The usual pairs have kernels of their own. */
+#include "vector/cast_codecs.h"
+#include "vector/fused.h"
+
+#define LOAD_CASE(id, size, values)                                                                \
+    case id:                                                                                       \
+        cpu_fetch_ahead(in, (size)*STEP);                                                          \
+        x = values;                                                                                \
+        break;
+
+#define STORE_CASE(id, store)                                                                      \
+    case id:                                                                                       \
+        store;                                                                                     \
+        break;
+
+/* All small floats have one codec. */
+enum { SMALL = DT_NO_DTYPE };
+
+static dt_dtype codec_of(const cpu_format *format) {
+    return format->row.kind == DT_KIND_SMALL_FLOAT ? SMALL : format->row.dtype;
+}
+
+#define STORE_WORDS(words)                                                                         \
+    STORE_CASE(DT_I8, store_words(out, words, DT_I8))                                              \
+    STORE_CASE(DT_U8, store_words(out, words, DT_U8))                                              \
+    STORE_CASE(DT_I16, store_words(out, words, DT_I16))                                            \
+    STORE_CASE(DT_U16, store_words(out, words, DT_U16))                                            \
+    STORE_CASE(DT_I32, store_words(out, words, DT_I32))
+
+#define STORE_DOUBLES(doubles)                                                                     \
+    STORE_CASE(DT_I64, store_wide_integers(out, doubles, true))                                    \
+    STORE_CASE(DT_U64, store_wide_integers(out, doubles, false))                                   \
+    STORE_CASE(DT_F64, store_doubles(out, doubles, false))                                         \
+    STORE_CASE(DT_C128, store_doubles(out, doubles, true))
+
+/* Integers of 32 bits are rounded as they are loaded. */
+static void by_floats(const cpu_work *work) {
+    const cpu_format from = *work->from, to = *work->to;
+    const dt_dtype source = codec_of(&from), target = codec_of(&to);
+    const void *in = work->in[0];
+    void *out = work->out;
+    for (int64_t left = cpu_padded(work->count); left > 0; left -= STEP) {
+        quad x;
+        switch (source) {
+            LOAD_CASE(DT_BOOL, 1, load_integers(in, DT_BOOL))
+            LOAD_CASE(DT_I8, 1, load_integers(in, DT_I8))
+            LOAD_CASE(DT_U8, 1, load_integers(in, DT_U8))
+            LOAD_CASE(DT_I16, 2, load_integers(in, DT_I16))
+            LOAD_CASE(DT_U16, 2, load_integers(in, DT_U16))
+            LOAD_CASE(DT_I32, 4, load_integers(in, DT_I32))
+            LOAD_CASE(DT_U32, 4, load_integers(in, DT_U32))
+            LOAD_CASE(SMALL, 1, load_small(in, &from))
+            LOAD_CASE(DT_F16, 2, load_f16(in, NULL))
+            LOAD_CASE(DT_BF16, 2, load_bf16(in, NULL))
+            LOAD_CASE(DT_F32, 4, load_f32(in, NULL))
+            LOAD_CASE(DT_C64, 8, load_real_floats(in))
+        default:
+            __builtin_unreachable();
+        }
+        switch (target) {
+            STORE_WORDS(floats_as_words(x))
+            STORE_CASE(DT_U32, store_floats_as_u32(out, x))
+            STORE_CASE(SMALL, store_small(out, x, &to))
+            STORE_CASE(DT_F16, store_f16(out, x, NULL))
+            STORE_CASE(DT_BF16, store_bf16(out, x, NULL))
+            STORE_CASE(DT_F32, store_floats(out, x, false))
+            STORE_CASE(DT_C64, store_floats(out, x, true))
+            STORE_DOUBLES(widened(x))
+        default:
+            __builtin_unreachable();
+        }
+        in = (const char *)in + STEP * from.row.size;
+        out = (char *)out + STEP * to.row.size;
+    }
+}
+
+static void by_doubles(const cpu_work *work) {
+    const cpu_format from = *work->from, to = *work->to;
+    const dt_dtype source = codec_of(&from), target = codec_of(&to);
+    const void *in = work->in[0];
+    void *out = work->out;
+    for (int64_t left = cpu_padded(work->count); left > 0; left -= STEP) {
+        doubles x;
+        switch (source) {
+            LOAD_CASE(DT_I32, 4, load_words_as_doubles(in, true))
+            LOAD_CASE(DT_U32, 4, load_words_as_doubles(in, false))
+            LOAD_CASE(DT_F64, 8, load_doubles(in, false))
+            LOAD_CASE(DT_C128, 16, load_doubles(in, true))
+        default:
+            __builtin_unreachable();
+        }
+        switch (target) {
+            STORE_WORDS(doubles_as_words(x))
+            STORE_CASE(DT_U32, store_doubles_as_u32(out, x))
+            STORE_CASE(DT_F16, store_f16(out, narrowed_further(x), NULL))
+            STORE_CASE(DT_BF16, store_bf16(out, narrowed_further(x), NULL))
+            STORE_CASE(DT_F32, store_floats(out, narrowed(x), false))
+            STORE_CASE(DT_C64, store_floats(out, narrowed(x), true))
+            STORE_DOUBLES(x)
+        default:
+            __builtin_unreachable();
+        }
+        in = (const char *)in + STEP * from.row.size;
+        out = (char *)out + STEP * to.row.size;
+    }
+}
+
+/* X(from, to), as codecs */
+/* clang-format off */
+#define CASTS(X)                                                                                   \
+    X(f64, f16) X(f64, bf16) X(f64, small)                                                         \
+    X(f32, f16) X(f32, bf16) X(f32, small)                                                         \
+    X(f16, f32) X(f16, bf16) X(bf16, f32) X(bf16, f16) X(small, f32) X(small, f16) X(small, bf16)
+/* clang-format on */
+
+#define DEFINE_CAST(source, target)                                                                \
+    FUSED(cast_##source##_##target, 1, source##_element, target##_element,                         \
+          store_##target(results, load_##source(a + i, &from), &to))
+CASTS(DEFINE_CAST)
+FUSED(cast_bf16_small, 1, u16, u8, store_small_from_bf16(results, a + i, &to))
+
+/* X(from, id, to) */
+#define TO_WORDS(X, source)                                                                        \
+    X(source, DT_I8, i8)                                                                           \
+    X(source, DT_U8, u8) X(source, DT_I16, i16) X(source, DT_U16, u16) X(source, DT_I32, i32)
+
+#define DEFINE_TO_WORDS(source, id, target)                                                        \
+    FUSED(cast_##source##_##target, 1, source##_element, target,                                   \
+          store_words(results, floats_as_words(load_##source(a + i, NULL)), id))
+TO_WORDS(DEFINE_TO_WORDS, f32)
+TO_WORDS(DEFINE_TO_WORDS, bf16)
+FUSED(cast_f32_u32, 1, f32, u32, store_floats_as_u32(results, load_f32(a + i, NULL)))
+FUSED(cast_f64_f32, 1, f64, f32, store_f32(results, narrowed(load_doubles(a + i, false)), NULL))
+
+INLINE quad load_words_for_bf16(const void *from, dt_dtype dtype) {
+    quad x = load_integers(from, dtype);
+    return may_be_false_tie(x) ? narrowed_further(load_words_as_doubles(from, dtype == DT_I32)) : x;
+}
+
+FUSED(cast_i32_bf16, 1, i32, u16, store_bf16(results, load_words_for_bf16(a + i, DT_I32), NULL))
+FUSED(cast_u32_bf16, 1, u32, u16, store_bf16(results, load_words_for_bf16(a + i, DT_U32), NULL))
+
+static bool is_whole_integer(dt_dtype dtype) {
+    return dt_is(dtype, DT_INTEGERS) && dt_format_of(dtype)->bits >= 8;
+}
+
+/* NULL where neither kernel suits. */
+static cpu_kernel general_cast(dt_dtype from, dt_dtype to) {
+    const unsigned wide = DT_KIND_FLOAT | DT_KIND_COMPLEX;
+    const bool to_small = dt_is(to, DT_KIND_SMALL_FLOAT);
+    const bool from_float = dt_is(from, wide) || fits_in_f16(dt_format_of(from));
+    const bool from_integer = from == DT_BOOL || (is_whole_integer(from) && dt_size(from) < 8);
+    const bool to_float = (dt_is(to, wide) && from != to) || to_small;
+    if (!(from_float ? to_float || is_whole_integer(to) : from_integer && to_float) ||
+        (dt_is(from, DT_KIND_COMPLEX) && dt_is(to, DT_KIND_COMPLEX))) {
+        return NULL;
+    }
+    if (dt_format_of(from)->part == DT_F64) {
+        return to_small ? NULL : by_doubles;
+    }
+    return from_integer && dt_size(from) == 4 && dt_format_of(to)->part == DT_F64 ? by_doubles
+                                                                                  : by_floats;
+}
+
+static bool has_codec(dt_dtype dtype, const char *codec) {
+    return strcmp(dt_is(dtype, DT_KIND_SMALL_FLOAT) ? "small" : dt_name(dtype), codec) == 0;
+}
+
+static void put_cast(cpu_kernels *table, const char *source, const char *target,
+                     cpu_kernel kernel) {
+    for (dt_dtype from = DT_NO_DTYPE + 1; from < DT_DTYPE_END; from++) {
+        bool loads = has_codec(from, source) &&
+                     (!dt_is(from, DT_KIND_SMALL_FLOAT) || fits_in_f16(dt_format_of(from)));
+        for (dt_dtype to = DT_NO_DTYPE + 1; loads && to < DT_DTYPE_END; to++) {
+            table->cast[from][to] = has_codec(to, target) ? kernel : table->cast[from][to];
+        }
+    }
+}
+
+void CPU_PER_ISA(cpu_fill_vector_casts)(cpu_kernels *table) {
+    for (dt_dtype from = DT_NO_DTYPE + 1; from < DT_DTYPE_END; from++) {
+        for (dt_dtype to = DT_NO_DTYPE + 1; to < DT_DTYPE_END; to++) {
+            /* One instruction does these, in a portable loop. */
+            bool is_plain =
+                (to == DT_F32 || to == DT_F64) && (dt_is(from, DT_INTEGERS) || from == DT_F32);
+            cpu_kernel kernel = is_plain ? NULL : general_cast(from, to);
+            table->cast[from][to] = kernel ? kernel : table->cast[from][to];
+        }
+    }
+#define FILL_CAST(source, target) put_cast(table, #source, #target, cast_##source##_##target);
+    CASTS(FILL_CAST)
+    FILL_CAST(bf16, small)
+#define FILL_TO_WORDS(source, id, target) FILL_CAST(source, target)
+    TO_WORDS(FILL_TO_WORDS, f32)
+    TO_WORDS(FILL_TO_WORDS, bf16)
+    FILL_CAST(f32, u32)
+    FILL_CAST(f64, f32)
+    FILL_CAST(i32, bf16)
+    FILL_CAST(u32, bf16)
+}

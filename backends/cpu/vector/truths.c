@@ -1,0 +1,55 @@
+/* Casts to bool from elements of several bytes. */
+#include "vector/fused.h"
+
+/* Packing saturates, so it keeps what is not zero so. A lane of 32 bits becomes one of 16. */
+INLINE vi32 halved(vi32 first, vi32 second) {
+    return (vi32)two_in_order((vu8)pack_i16(first, second));
+}
+
+/* `bits` has those of each eight bytes that are set in some value but zero. */
+INLINE vu8 truths(const void *from, int size, u64 bits) {
+    vi32 lanes[16];
+    UNROLLED(k, size) {
+        lanes[k] = (vi32)((vu64)load_vector((const char *)from + k * VECTOR_BYTES) & bits);
+    }
+    for (int left = size / 2; left >= 4; left /= 2) {
+        UNROLLED(k, left) {
+            lanes[k] = halved(lanes[2 * k], lanes[2 * k + 1]);
+        }
+    }
+    vu8 bytes =
+        size == 2
+            ? two_in_order((vu8)pack_i8((vi16)lanes[0], (vi16)lanes[1]))
+            : in_order((vu8)pack_i8(pack_i16(lanes[0], lanes[1]), pack_i16(lanes[2], lanes[3])));
+    return (vu8)(bytes != 0) & 1;
+}
+
+INLINE u64 value_bits(const cpu_format *format) {
+    const cpu_format *part = cpu_format_of(format->row.part);
+    return part->value_bits * (UINT64_MAX / (UINT64_MAX >> (64 - part->row.bits)));
+}
+
+#define DEFINE_TRUTHS(size)                                                                        \
+    static void truths_##size(const cpu_work *work) {                                              \
+        const u64 bits = value_bits(work->from);                                                   \
+        const char *in = work->in[0];                                                              \
+        u8 *out = work->out;                                                                       \
+        for (int64_t i = 0, count = cpu_padded(work->count); i < count; i += STEP) {               \
+            cpu_fetch_ahead(in + i * (size), STEP * (size));                                       \
+            store_vector(out + i, truths(in + i * (size), size, bits));                            \
+        }                                                                                          \
+    }
+DEFINE_TRUTHS(2)
+DEFINE_TRUTHS(4)
+DEFINE_TRUTHS(8)
+DEFINE_TRUTHS(16)
+
+void CPU_PER_ISA(cpu_fill_truths)(cpu_kernels *table) {
+    static const cpu_kernel by_size[] = {
+        [2] = truths_2, [4] = truths_4, [8] = truths_8, [16] = truths_16};
+    for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
+        if (dt_size(dtype) > 1) {
+            table->cast[dtype][DT_BOOL] = by_size[dt_size(dtype)];
+        }
+    }
+}

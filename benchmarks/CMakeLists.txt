@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
-set(workloads copy.c data.c fill.c kernels.c layouts.c long_rows.c periods.c products.c verify.c)
+set(workloads copy.c data.c fill.c kernels.c layouts.c long_rows.c moves.c periods.c products.c
+    verify.c)
 set(libraries dt_judge dt_posix Threads::Threads m)
 
 # The peer comparison times the same calls on the same data, so it loads these sources too.

@@ -5,14 +5,12 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 typedef struct share {
     pthread_t thread;
-    char *to;
-    const char *from;
-    int64_t bytes;
+    bench_move move;
+    int way;
     int64_t times;
     atomic_int *awaited; /* the threads that are not ready yet */
     double start;
@@ -26,8 +24,6 @@ double bench_now(void) {
 }
 
 static void *copy_share(void *argument) {
-    /* Volatile, or the compiler would see that all copies but one are needless. */
-    void *(*volatile copy)(void *, const void *, size_t) = memcpy;
     share *mine = argument;
     /* Starting many threads can take as long as the copy, so the clock waits for the last. */
     for (--*mine->awaited; *mine->awaited > 0;) {
@@ -35,28 +31,30 @@ static void *copy_share(void *argument) {
     }
     mine->start = bench_now();
     for (int64_t i = 0; i < mine->times; i++) {
-        copy(mine->to, mine->from, mine->bytes);
+        bench_move_by(mine->way, &mine->move);
     }
     mine->end = bench_now();
     return NULL;
 }
 
 /* Shares meet at the edge of a cache line, so that no two threads write to one. */
-static int64_t share_start(int64_t bytes, int index, int threads) {
-    return index == threads ? bytes : bytes / threads * index / 128 * 128;
+static int64_t share_start(int64_t units, int index, int threads) {
+    return index == threads ? units : units / threads * index / 128 * 128;
 }
 
-dt_status bench_copy(void *to, const void *from, int64_t bytes, int64_t times, int threads,
-                     double *seconds, dt_error *error) {
+static dt_status time_way(int way, const bench_move *move, int64_t times, int threads,
+                          double *seconds, dt_error *error) {
     share *shares = calloc(threads, sizeof *shares);
     atomic_int awaited = threads;
     int started = 0;
     for (; shares && started < threads; started++) {
         share *next = &shares[started];
-        int64_t start = share_start(bytes, started, threads);
-        next->to = (char *)to + start;
-        next->from = (const char *)from + start;
-        next->bytes = share_start(bytes, started + 1, threads) - start;
+        int64_t start = share_start(move->units, started, threads);
+        next->move = *move;
+        next->move.to += start * move->writes;
+        next->move.from += start * move->reads;
+        next->move.units = share_start(move->units, started + 1, threads) - start;
+        next->way = way;
         next->times = times;
         next->awaited = &awaited;
         if (started == threads - 1) {
@@ -79,4 +77,71 @@ dt_status bench_copy(void *to, const void *from, int64_t bytes, int64_t times, i
     return started == threads
                ? DT_OK
                : dt_fail(error, DT_ERROR_MEMORY, "cannot start %d threads; ask for fewer", threads);
+}
+
+/* Each way runs twice in a row, as its speed depends on what the last left in the caches. Those far
+ * behind miss the last round. */
+static dt_status race(const bench_move *move, int threads, int *fastest, dt_error *error) {
+    enum { ROUNDS = 3, TRIES = 2, BATCH_BYTES = 1 << 22 };
+    const double far_behind = 1.25;
+    const int64_t times = 1 + BATCH_BYTES / (move->units * (move->reads + move->writes) + 4096);
+    double best[BENCH_WAYS], least = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int way = 0; way < BENCH_WAYS; way++) {
+            best[way] = round == 0 ? INFINITY : best[way];
+            bool runs = bench_has_way(way, move) && (round < 2 || best[way] < far_behind * least);
+            for (int i = 0; runs && i < TRIES; i++) {
+                double seconds = 0;
+                dt_status status = time_way(way, move, times, threads, &seconds, error);
+                if (status != DT_OK) {
+                    return status;
+                }
+                best[way] = fmin(best[way], seconds);
+                *fastest = seconds < least ? way : *fastest;
+                least = fmin(least, seconds);
+            }
+        }
+    }
+    return DT_OK;
+}
+
+typedef struct choice {
+    int size; /* in quarters of a power of two */
+    int reads, writes, threads;
+    int way;
+} choice;
+
+static dt_status choose_way(bench_move move, int threads, int *way, dt_error *error) {
+    enum { REMEMBERED = 256, PAST_CACHES = 1 << 29 };
+    static choice choices[REMEMBERED];
+    static int made;
+    const int64_t most_units = PAST_CACHES / (move.reads + move.writes);
+    move.units = move.units < most_units ? move.units : most_units;
+    choice wanted = {(int)(4 * log2((double)move.units + 1)), move.reads, move.writes, threads, 0};
+    for (const choice *known = choices; known < choices + REMEMBERED; known++) {
+        if (known->size == wanted.size && known->reads == wanted.reads &&
+            known->writes == wanted.writes && known->threads == threads) {
+            *way = known->way;
+            return DT_OK;
+        }
+    }
+    dt_status status = race(&move, threads, &wanted.way, error);
+    if (status == DT_OK) {
+        choices[made] = wanted;
+        made = (made + 1) % REMEMBERED;
+        *way = wanted.way;
+    }
+    return status;
+}
+
+dt_status bench_time_move(const bench_move *move, int64_t times, int threads, double *seconds,
+                          dt_error *error) {
+    int way = 0;
+    dt_status status = choose_way(*move, threads, &way, error);
+    return status == DT_OK ? time_way(way, move, times, threads, seconds, error) : status;
+}
+
+dt_status bench_copy(void *to, const void *from, int64_t bytes, int64_t times, int threads,
+                     double *seconds, dt_error *error) {
+    return bench_time_move(&(bench_move){to, from, bytes, 1, 1}, times, threads, seconds, error);
 }

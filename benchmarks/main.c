@@ -30,6 +30,9 @@ static char *describe_setup(const supervisor *backend, const bench_plan *plan) {
     for (size_t i = 0; i < sizeof context / sizeof *context; i++) {
         shim_add_context(context[i][0], context[i][1]);
     }
+    if (!backend->has_device_memory) {
+        shim_add_context("dtcheck_copy", "fastest");
+    }
     return format("%s%s%s on %s; threads: %d, repetitions: %d", backend->name,
                   *backend->device ? ", " : "", backend->device, origin.cpu, plan->threads,
                   plan->repetitions);

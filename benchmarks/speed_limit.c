@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A kernel that only reads, or that streams its stores, can reach two or three times a copy. */
+/* A kernel that only reads can reach two or three times a copy. */
 static const double most_copies = 10;
 
 /* Over ten times the memory of any one device. It also holds where there is no copy, or where the

@@ -10,7 +10,18 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import NoReturn
 
-from peers import blocks, functions, isa, kernels, products, rows, scaling, sweeps, throughput
+from peers import (
+    blocks,
+    functions,
+    isa,
+    kernels,
+    memory,
+    products,
+    rows,
+    scaling,
+    sweeps,
+    throughput,
+)
 from peers.goals import MISSED, Section, table
 from peers.session import Session, Sizes
 from peers.workloads import CannotRun
@@ -22,7 +33,7 @@ ON_HOST: Sections = {
     "arithmetic": throughput.arithmetic,
     "functions": functions.functions,
     "rows": rows.rows,
-    "memory": throughput.memory,
+    "memory": memory.memory,
     "slowest": throughput.slowest,
     "products": products.products,
     "blocks": blocks.blocks,

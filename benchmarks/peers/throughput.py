@@ -1,6 +1,5 @@
 """The goals that compare a kernel's speed with a peer's, or with a memory copy's."""
 
-import os
 from collections.abc import Sequence
 
 from peers.goals import (
@@ -93,24 +92,6 @@ def casts(session: Session) -> Section:
 
 def arithmetic(session: Session) -> Section:
     return _against_peers(session, "arithmetic and quantization kernels", ARITHMETIC, mean=1.5)
-
-
-def memory(session: Session) -> Section:
-    elements, ours = session.sizes.in_memory, session.ours.name
-    ids = session.workloads.default_ids("cast", *ARITHMETIC)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    goals, head, cells = [], ["kernel"], [[f"`{id}`"] for id in ids]
-    for threads in sorted({1, cores or 1}):
-        rows = [session.measure(id, elements, threads=threads, copy=True) for id in ids]
-        shares = ratios(rows, ours, [COPY])
-        on = "one thread" if threads == 1 else f"{threads} threads"
-        work = f"those {len(ids)} kernels, {power(elements)} elements, {on}"
-        goal = "each at least 0.85 of a memory copy's bytes per second"
-        goals.append(judge_ratios(work, goal, shares, faults(rows, ours), least=0.85))
-        head += [on, COPY, "share"]
-        for line, row in zip(cells, rows, strict=True):
-            line += [*_figures(row.bytes, row, [ours, COPY]), _ratio(shares, row)]
-    return Section("Out of cache, in GB/s", goals, head, cells)
 
 
 def slowest(session: Session) -> Section:

@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import math
 from collections.abc import Callable
 from ctypes import byref, c_bool, c_char, c_char_p, c_double, c_int32, c_int64, c_void_p
 from dataclasses import dataclass
@@ -64,6 +65,14 @@ def _give_memory(view: abi.View) -> Array:
 def _names(name_at: Callable[[int], bytes | None]) -> list[str]:
     names = itertools.takewhile(bool, map(name_at, itertools.count()))
     return [name.decode() for name in names if name]
+
+
+class _Move(ctypes.Structure):
+    _fields_ = (
+        *((name, c_void_p) for name in ("to", "source")),
+        ("units", c_int64),
+        *((name, c_int32) for name in ("reads", "writes")),
+    )
 
 
 class _Kernel(ctypes.Structure):
@@ -178,15 +187,27 @@ class Workloads:
         """Calls a plugin's `run` from C."""
         self._c.bench_repeat(run, byref(call), c_int64(times))
 
-    def copier(self, size: int, threads: int) -> Timer:
-        """Times a copy that reads and writes `size` bytes in all."""
-        source, target = allocate(size // 2), allocate(size // 2)
+    def _timer(self, units: int, reads: int, writes: int, threads: int) -> Timer:
+        source, target = allocate(units * reads), allocate(units * writes)
         source[:] = target[:] = 1
 
         def timer(times: int) -> float:
-            addresses = c_void_p(target.ctypes.data), c_void_p(source.ctypes.data)
-            counts, seconds = (c_int64(source.size), c_int64(times), threads), c_double()
-            checked(self._c.bench_copy, *addresses, *counts, byref(seconds))
+            move = _Move(target.ctypes.data, source.ctypes.data, units, reads, writes)
+            seconds = c_double()
+            checked(self._c.bench_time_move, byref(move), c_int64(times), threads, byref(seconds))
             return seconds.value
 
         return timer
+
+    def copier(self, size: int, threads: int) -> Timer:
+        """Times a copy that reads and writes `size` bytes in all."""
+        return self._timer(size // 2, 1, 1, threads)
+
+    def mover(self, workload: Workload) -> Timer:
+        """Times a loop on one thread that only reads and writes as many bytes as the workload."""
+        written = sum(output.nbytes for output in workload.outputs)
+        reads, writes = (
+            (size // workload.elements) for size in (workload.bytes - written, written)
+        )
+        common = math.gcd(reads, writes)
+        return self._timer(workload.elements * common, reads // common, writes // common, 1)

@@ -420,6 +420,44 @@ static void threads_copy_each_byte_and_no_more(void **state) {
     }
 }
 
+static void every_way_copies_at_any_alignment(void **state) {
+    (void)state;
+    enum { MOST = 300000 };
+    static _Alignas(64) char from[MOST + 64], to[MOST + 128];
+    for (size_t i = 0; i < sizeof from; i++) {
+        from[i] = (char)(1 + i % 127);
+    }
+    for (int way = 0; way < BENCH_WAYS; way++) {
+        for (int bytes = 3, offset = 0; bytes <= MOST; bytes *= 10, offset += 11) {
+            const bench_move move = {to + offset, from + 5, bytes, 1, 1};
+            if (bench_has_way(way, &move)) {
+                memset(to, 0, sizeof to);
+                bench_move_by(way, &move);
+                assert_memory_equal(move.to, move.from, bytes);
+                assert_int_equal(move.to[bytes], 0);
+            }
+        }
+    }
+}
+
+/* A line that is written is the exclusive or of those read for it. */
+static void a_move_reads_and_writes_in_its_proportion(void **state) {
+    (void)state;
+    enum { UNITS = 1024 };
+    static _Alignas(64) char from[3 * UNITS], to[2 * UNITS + 1];
+    for (size_t i = 0; i < sizeof from; i++) {
+        from[i] = (char)(1 << i / 64 % 3);
+    }
+    const bench_move move = {to, from, UNITS, 3, 2};
+    for (int way = 0; way < BENCH_WAYS; way++) {
+        if (bench_has_way(way, &move)) {
+            memset(to, 0, sizeof to);
+            bench_move_by(way, &move);
+            assert_int_equal(strspn(to, "\7"), 2 * UNITS);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_has_a_valid_call),
@@ -438,6 +476,8 @@ int main(void) {
         cmocka_unit_test(choices_pass_and_departures_do_not),
         cmocka_unit_test(bounds_admit_small_errors_alone),
         cmocka_unit_test(threads_copy_each_byte_and_no_more),
+        cmocka_unit_test(every_way_copies_at_any_alignment),
+        cmocka_unit_test(a_move_reads_and_writes_in_its_proportion),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

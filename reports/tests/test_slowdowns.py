@@ -43,6 +43,12 @@ def test_only_a_slower_copy_is_adjusted_for(command, bench_file, kernels, copy, 
     command("compare", bench_file({"add/f32": 2}), new, status=status)
 
 
+def test_memcpy_is_no_slower_machine_beside_the_fastest_copy(command, bench_file):
+    old = bench_file({"add/f32": 2}, dtcheck_copy="fastest")
+    command("compare", old, bench_file({"add/f32": 1.4}, night=1, copy=28), status=1)
+    command("compare", old, bench_file({"add/f32": 1.4}, night=1, copy=28, dtcheck_copy="fastest"))
+
+
 def test_interrupted_repetitions_neither_hide_nor_fake_a_slowdown(command, bench_file):
     def busy(rates, night):
         return bench_file(rates, night, repetitions=20, interrupted=0.3)

@@ -32,6 +32,7 @@ class Context(Struct):
     dtcheck_evidence: str = "native"
     dtcheck_threads: str = ""
     dtcheck_language: str = ""
+    dtcheck_copy: str = ""
 
 
 class Repetition(Struct):
@@ -122,6 +123,7 @@ def to_benchmarks(document: Document) -> Benchmarks:
         commit=context.dtcheck_commit,
         threads=context.dtcheck_threads,
         language=context.dtcheck_language,
+        has_fastest_copy=context.dtcheck_copy == "fastest",
         # Interleaving shuffles the file; sorting gives every run one order.
         kernels=sorted(kept, key=lambda kernel: (kernel.selector, kernel.variant, kernel.elements)),
         copies=dict(sorted(copies.items())),

@@ -371,6 +371,7 @@ class Benchmarks(Run, kw_only=True):
     transfers: dict[str, list[float]] = {}  # to and from a device, by name
     threads: str = ""
     language: str = ""  # of the backend, "c" or "python"; files from before `prepare_bench` lack it
+    has_fastest_copy: bool = False  # of several ways; older files timed `memcpy` alone
 
     def label_unmarked(self) -> None:
         """An older file does not say what its times include, but a stock adapter's name does."""

@@ -29,9 +29,11 @@ class Timing:
 
     rates: list[float]
     copies: list[float]
+    has_fastest_copy: bool = False
 
     def __add__(self, other: "Timing") -> "Timing":
-        return Timing(self.rates + other.rates, self.copies + other.copies)
+        fastest = self.has_fastest_copy or other.has_fastest_copy
+        return Timing(self.rates + other.rates, self.copies + other.copies, fastest)
 
 
 Timings = dict[str, Timing]
@@ -51,7 +53,10 @@ class Ratio:
 
 
 def timings(run: Benchmarks) -> Timings:
-    return {each.id: Timing(each.rates, run.copy_beside(each)) for each in run.timed_kernels}
+    return {
+        each.id: Timing(each.rates, run.copy_beside(each), run.has_fastest_copy)
+        for each in run.timed_kernels
+    }
 
 
 def judged_kernels(old: Benchmarks, new: Benchmarks) -> list[str]:
@@ -62,8 +67,9 @@ def judged_kernels(old: Benchmarks, new: Benchmarks) -> list[str]:
 
 def time_ratio(old: Timing, new: Timing, threshold: float) -> Ratio:
     # Adjust for a slower copy, but not for a faster one: faster memory does not speed up a
-    # compute-bound kernel.
-    copy_slowdown = max(1, max(old.copies) / max(new.copies)) if old.copies and new.copies else 1
+    # compute-bound kernel. Nor for `memcpy` against the fastest way: it is slower on one machine.
+    comparable = old.copies and new.copies and new.has_fastest_copy >= old.has_fastest_copy
+    copy_slowdown = max(1, max(old.copies) / max(new.copies)) if comparable else 1
     measured = max(old.rates) / max(new.rates)
     p = 1.0
     if measured / copy_slowdown >= 1 + threshold:

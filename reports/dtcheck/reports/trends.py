@@ -1,7 +1,7 @@
 """The trend of each series in a history: how it changed, and between which commits."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
@@ -96,6 +96,13 @@ class Track:
     indices: list[int]
     rates: list[float]
     limits: list[float]
+    # By whether the copy is the fastest way or `memcpy`: what its rates are multiplied by.
+    copy_scales: dict[bool, float] = field(default_factory=dict)
+
+    def add_limit(self, limit: float, is_fastest: bool) -> None:
+        """Another kind of copy goes on from the level of the last: the machine has not changed."""
+        scale = self.limits[-1] / limit if self.limits else 1
+        self.limits.append(limit * self.copy_scales.setdefault(is_fastest, scale))
 
 
 def speed_trend(history: History, entries: list[Entry]) -> Trend:
@@ -152,7 +159,7 @@ def follow_kernels(
             track = tracks.setdefault(kernel.id, Track([], [], []))
             track.indices.append(index)
             track.rates.append(max(kernel.rates))
-            track.limits.append(max(run.copy_beside(kernel), default=1))
+            track.add_limit(max(run.copy_beside(kernel), default=1), run.has_fastest_copy)
         if last and (found := [c for c in kernel_changes(last, run) if c.kind in KERNEL_EVENTS]):
             changes[index - 1, index] = found
         last = run

@@ -31,7 +31,7 @@ static char *describe_setup(const supervisor *backend, const bench_plan *plan) {
         shim_add_context(context[i][0], context[i][1]);
     }
     if (!backend->has_device_memory) {
-        shim_add_context("dtcheck_copy", "fastest");
+        shim_add_context("dtcheck_copy_method", "fastest");
     }
     return format("%s%s%s on %s; threads: %d, repetitions: %d", backend->name,
                   *backend->device ? ", " : "", backend->device, origin.cpu, plan->threads,

@@ -178,7 +178,7 @@ def test_a_profile_pins_what_it_declares(bench, tmp_path):
 def test_a_profile_may_be_a_stock_name_and_must_be_valid(bench, dtcheck, mock, tmp_path):
     _, file, _ = bench("--profile", "numpy", "--elements", 8, "abs/i8")
     assert file["context"]["dtcheck_profile"] == "numpy"
-    assert file["context"]["dtcheck_copy"] == "fastest"
+    assert file["context"]["dtcheck_copy_method"] == "fastest"
     profile = tmp_path / "profile.yaml"
     profile.write_text("roundng: up")
     done = dtcheck("bench", "--backend", mock, "--profile", profile, "abs/i8", status=2)

@@ -191,7 +191,7 @@ def test_losing_an_instruction_set_is_a_slowdown(command, bench_file):
 
 def test_a_better_copy_is_no_change_of_machine_and_hides_no_step(command, bench_file):
     files = [bench_file({"add/f32": 2}, night, copy=40) for night in range(10)]
-    files += [bench_file({"add/f32": 3}, n, copy=60, dtcheck_copy="fastest") for n in range(10, 20)]
+    files += [bench_file({"add/f32": 3}, n, copy=60, copy_method="fastest") for n in range(10, 20)]
     command("history", "add", "history.db", *files)
     with open_history(Path("history.db")) as history:
         (trend,) = trends(history, [read_run(files[-1])])

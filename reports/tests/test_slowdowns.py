@@ -44,9 +44,9 @@ def test_only_a_slower_copy_is_adjusted_for(command, bench_file, kernels, copy, 
 
 
 def test_memcpy_is_no_slower_machine_beside_the_fastest_copy(command, bench_file):
-    old = bench_file({"add/f32": 2}, dtcheck_copy="fastest")
+    old = bench_file({"add/f32": 2}, copy_method="fastest")
     command("compare", old, bench_file({"add/f32": 1.4}, night=1, copy=28), status=1)
-    command("compare", old, bench_file({"add/f32": 1.4}, night=1, copy=28, dtcheck_copy="fastest"))
+    command("compare", old, bench_file({"add/f32": 1.4}, night=1, copy=28, copy_method="fastest"))
 
 
 def test_interrupted_repetitions_neither_hide_nor_fake_a_slowdown(command, bench_file):

@@ -32,7 +32,7 @@ class Context(Struct):
     dtcheck_evidence: str = "native"
     dtcheck_threads: str = ""
     dtcheck_language: str = ""
-    dtcheck_copy: str = ""
+    dtcheck_copy_method: str = ""
 
 
 class Repetition(Struct):
@@ -123,7 +123,7 @@ def to_benchmarks(document: Document) -> Benchmarks:
         commit=context.dtcheck_commit,
         threads=context.dtcheck_threads,
         language=context.dtcheck_language,
-        has_fastest_copy=context.dtcheck_copy == "fastest",
+        has_fastest_copy=context.dtcheck_copy_method == "fastest",
         # Interleaving shuffles the file; sorting gives every run one order.
         kernels=sorted(kept, key=lambda kernel: (kernel.selector, kernel.variant, kernel.elements)),
         copies=dict(sorted(copies.items())),

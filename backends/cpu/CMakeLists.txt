@@ -19,7 +19,7 @@ set(rows blocks.c plan.c scan.c search.c statistics.c)
 list(TRANSFORM rows PREPEND rows/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
             program.c reduce.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
-target_sources(dt_cpu PRIVATE moves/choose.c tiling.c walk.c)
+target_sources(dt_cpu PRIVATE moves/choose.c short_calls.c tiling.c walk.c)
 target_sources(dt_cpu PRIVATE blocks/convert.c)
 target_sources(dt_cpu PRIVATE block_products/plan.c)
 target_sources(dt_cpu PRIVATE described/codes.c described/widened.c)

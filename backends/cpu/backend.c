@@ -3,6 +3,7 @@
 #include "functions/libraries.h"
 #include "lookups.h"
 #include "operations.h"
+#include "short_calls.h"
 #include "threads.h"
 
 #include <stdlib.h>
@@ -11,6 +12,7 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
     if (options && options[0]) {
         return dt_fail(error, DT_ERROR_VALUE, "cpu has no option \"%s\"; leave it out", options[0]);
     }
+    cpu_drop_programs();
     cpu_fill_formats();
     dt_status status = cpu_load_libraries(getenv("DTCHECK_CPU_MATH"), error);
     status = status == DT_OK ? cpu_choose_isa(getenv("DTCHECK_CPU_ISA"), error) : status;
@@ -21,7 +23,7 @@ static dt_status open_backend(const char *const *options, dt_error *error) {
 /* Elementwise operations work in any output's dtype; these forms only in the promoted one. */
 static dt_status check_promoted(const dt_call *call, dt_error *error) {
     dt_dtype promoted = DT_NO_DTYPE;
-    dt_status status = dt_support_result_dtype(call, &promoted, error);
+    dt_status status = dt_support_checked_dtype(call, &promoted, error);
     if (status == DT_OK && promoted != call->out[0].dtype) {
         return dt_fail(error, DT_UNSUPPORTED, "%s gives %s here, not %s; cast its result",
                        dt_operation_of(call->op)->name, dt_name(promoted),
@@ -153,6 +155,9 @@ static void serve(void *context, int64_t begin, int64_t end) {
 }
 
 static dt_status run_built_in(const dt_call *call, dt_error *error) {
+    if (cpu_run_short_call(call)) {
+        return DT_OK;
+    }
     request r = {.call = call, .error = error};
     r.status = dt_hook_check_run(call, has_kernel, &r.operand_dtype, error);
     if (r.status == DT_OK) {

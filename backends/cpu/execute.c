@@ -1,5 +1,6 @@
 #include "execute.h"
 
+#include "stage.h"
 #include "threads.h"
 #include "tiling.h"
 #include "walk.h"
@@ -57,11 +58,24 @@ static cost cost_of(const cpu_program *program, const dt_loop *loop) {
                   cpu.stream && !in_place && !busy && count * moved >= CPU_STREAMING_BYTES};
 }
 
+static bool is_short_run(const cpu_program *program, const dt_loop *loop) {
+    bool dense = loop->rank == 1;
+    for (int slot = 0; slot < program->operands; slot++) {
+        dense &= loop->strides[slot][0] == 1;
+    }
+    return dense && (loop->count <= CPU_GRANULE || loop->count <= cpu_longest_short_run(program));
+}
+
 static void run_loop(const cpu_program *program, dt_loop *loop, bool here) {
     if (loop->count == 0) {
         return;
     }
-    const cost cost = here ? (struct cost){0} : cost_of(program, loop);
+    if (is_short_run(program, loop)) {
+        cpu_run_short(program, (void *const *)loop->data, loop->count);
+        return;
+    }
+    const cost cost =
+        here || loop->count <= CPU_SHORT_RUN ? (struct cost){0} : cost_of(program, loop);
     cpu_tiling tiling;
     if (loop->rank > 1 && cpu_plan_tiling(&tiling, program, loop, cost.streams)) {
         cpu_parallel(run_tiles, &tiling, tiling.tiles, 1, cost.bytes);

@@ -3,6 +3,7 @@
 #include "execute.h"
 #include "functions/functions.h"
 #include "operations.h"
+#include "short_calls.h"
 
 #include <string.h>
 
@@ -46,10 +47,11 @@ static bool holds_range(dt_dtype dtype, int64_t least, uint64_t greatest) {
     return cpu_format_of(dtype)->least <= least && cpu_format_of(dtype)->greatest >= greatest;
 }
 
-/* A host scalar needs room for its own value only, so it seldom widens a comparison. */
-static bool holds(dt_dtype dtype, const dt_view *view) {
+/* A host scalar needs room for its own value only, so it seldom widens a comparison. The program
+ * of a short call is kept, and must serve any value. */
+static bool holds(dt_dtype dtype, const dt_view *view, bool is_short) {
     const cpu_format *format = cpu_format_of(view->dtype);
-    if (!(view->flags & DT_HOST_SCALAR) || format->row.size != 8) {
+    if (is_short || !(view->flags & DT_HOST_SCALAR) || format->row.size != 8) {
         return holds_range(dtype, format->least, format->greatest);
     }
     int64_t value;
@@ -59,13 +61,15 @@ static bool holds(dt_dtype dtype, const dt_view *view) {
 }
 
 /* The narrowest integer dtype that holds both operands; DT_NO_DTYPE for u64 and a signed one. */
-static dt_dtype exact_dtype(const dt_view *a, const dt_view *b) {
+static dt_dtype exact_dtype(const dt_call *call) {
+    const dt_view *a = &call->in[0], *b = &call->in[1];
+    const bool is_short = dt_view_count(&call->out[0]) <= CPU_FEW_ELEMENTS;
     static const dt_dtype ladder[] = {DT_U8, DT_I8, DT_U16, DT_I16, DT_U32, DT_I32, DT_U64, DT_I64};
     if (a->dtype == DT_BOOL && b->dtype == DT_BOOL) {
         return DT_BOOL;
     }
     for (size_t i = 0; i < sizeof ladder / sizeof *ladder; i++) {
-        if (holds(ladder[i], a) && holds(ladder[i], b)) {
+        if (holds(ladder[i], a, is_short) && holds(ladder[i], b, is_short)) {
             return ladder[i];
         }
     }
@@ -82,7 +86,7 @@ static cpu_value comparison(cpu_program *program, const dt_call *call, const cpu
     dt_op op = unmirrored(call->op);
     bool mirrored = op != call->op;
     cpu_value sides[2];
-    dtype = dtype == DT_NO_DTYPE ? exact_dtype(&call->in[0], &call->in[1]) : dtype;
+    dtype = dtype == DT_NO_DTYPE ? exact_dtype(call) : dtype;
     if (dtype == DT_NO_DTYPE) {
         /* The signed side becomes its order against the other, and the other side zero. */
         int with_sign = in[0].dtype == DT_U64;
@@ -207,7 +211,7 @@ static dt_op same_as_power(float exponent) {
 static dt_dtype first_cast(const dt_call *call, int input, dt_dtype operand_dtype) {
     switch (dt_operation_of(call->op)->gives) {
     case DT_GIVES_COMPARISON:
-        return operand_dtype != DT_NO_DTYPE ? operand_dtype : exact_dtype(call->in, call->in + 1);
+        return operand_dtype != DT_NO_DTYPE ? operand_dtype : exact_dtype(call);
     case DT_GIVES_TRUTH:
         return DT_BOOL;
     default:
@@ -274,11 +278,14 @@ void cpu_cast_stochastic(const dt_call *call) {
 }
 
 void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
-    if (clip_to_constants(call, operand_dtype) || run_by_scalar(call, operand_dtype)) {
+    const int64_t count = dt_view_count(&call->out[0]);
+    const bool is_short = count <= CPU_FEW_ELEMENTS;
+    if ((!is_short || call->op == DT_OP_POW) &&
+        (clip_to_constants(call, operand_dtype) || run_by_scalar(call, operand_dtype))) {
         return;
     }
     const dt_view *views[DT_LOOP_OPERANDS] = {&call->out[0]};
-    const bool is_long = dt_view_count(&call->out[0]) >= CAST_SCALARS_FROM;
+    const bool is_long = count >= CAST_SCALARS_FROM;
     cpu_value in[DT_MAX_INPUTS] = {{0}};
     scalar scalars[DT_MAX_INPUTS];
     dt_view cast_views[DT_MAX_INPUTS];
@@ -287,6 +294,7 @@ void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
     cpu_operand(&program, call->out[0].dtype, 1);
     for (int input = 0; input < dt_operation_of(call->op)->inputs; input++) {
         const dt_view *view = &call->in[input];
+        program.provisional |= !is_short && dt_view_count(view) == 1;
         dt_dtype dtype = is_long && dt_view_count(view) == 1
                              ? first_cast(call, input, operand_dtype)
                              : DT_NO_DTYPE;
@@ -299,5 +307,6 @@ void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
         in[input] = cpu_operand(&program, view->dtype, 1);
     }
     cpu_store(&program, 0, result_of(&program, call, in, operand_dtype));
+    cpu_keep_program(call, &program);
     cpu_execute(&program, views);
 }

@@ -27,6 +27,7 @@ typedef struct cpu_step {
 /* The first slots are the operands of the loop, outputs first. */
 typedef struct cpu_program {
     int outputs, operands, slots, steps;
+    bool provisional;         /* another call of the same dtypes may need another program */
     int sizes[CPU_MAX_SLOTS]; /* bytes for each element of the loop */
     cpu_step step[CPU_MAX_STEPS];
 } cpu_program;

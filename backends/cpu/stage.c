@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include "moves/moves.h"
+
 #include <string.h>
 
 void cpu_stage_open(cpu_stage *stage, const cpu_program *program, uint32_t direct,
@@ -95,4 +97,49 @@ void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place) 
     }
     stage->changed = 0;
     stage->last_count = count;
+}
+
+int64_t cpu_longest_short_run(const cpu_program *program) {
+    int staged_bytes = 0;
+    for (int slot = program->operands; slot < program->slots; slot++) {
+        staged_bytes += program->sizes[slot];
+    }
+    if (staged_bytes * CPU_SHORT_RUN <= CPU_STAGE_BYTES) {
+        return CPU_SHORT_RUN;
+    }
+    const int fits = CPU_STAGE_BYTES / staged_bytes;
+    return fits < CPU_GRANULE ? CPU_GRANULE : fits & -CPU_GRANULE;
+}
+
+void cpu_run_short(const cpu_program *program, void *const *arrays, int64_t count) {
+    cpu_stage stage;
+    stage.program = program;
+    char *next = stage.arena;
+    const int64_t padded = cpu_padded(count);
+    const int direct = count < CPU_GRANULE ? 0 : program->operands;
+    bool in_place = false;
+    for (int slot = 0; slot < direct; slot++) {
+        stage.data[slot] = arrays[slot];
+        in_place |= slot > 0 && arrays[slot] == arrays[0];
+    }
+    for (int slot = direct; slot < program->slots; slot++) {
+        stage.data[slot] = next;
+        next += padded * program->sizes[slot];
+    }
+    if (count > CPU_GRANULE && count < padded) {
+        stage.buffer[0] = next;
+        stage.changed = UINT32_MAX;
+        cpu_stage_compute_unpadded(&stage, count, in_place);
+        return;
+    }
+    for (int slot = program->outputs; !direct && slot < program->operands; slot++) {
+        const int64_t size = program->sizes[slot];
+        cpu_mover->pad(stage.data[slot], arrays[slot], count * size, CPU_GRANULE * size);
+    }
+    for (const cpu_step *step = program->step; step < program->step + program->steps; step++) {
+        run_step(&stage, step, 0, count, stage.data[step->out.slot]);
+    }
+    for (int slot = 0; !direct && slot < program->outputs; slot++) {
+        memcpy(arrays[slot], stage.data[slot], count * program->sizes[slot]);
+    }
 }

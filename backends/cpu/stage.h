@@ -46,4 +46,11 @@ void cpu_stage_compute(cpu_stage *stage, int64_t count);
  * before. `in_place` says that the first output is direct, and is an input too. */
 void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place);
 
+/* The most elements, up to CPU_SHORT_RUN, that a program takes as one block of dense arrays. */
+enum { CPU_SHORT_RUN = 4096 };
+int64_t cpu_longest_short_run(const cpu_program *program);
+
+/* Runs such a block, with less to set up than a stage has. */
+void cpu_run_short(const cpu_program *program, void *const *arrays, int64_t count);
+
 #endif

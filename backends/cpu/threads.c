@@ -11,8 +11,10 @@
 
 /* fesetenv would also reload the x87 unit, which is slow and which nothing here uses. */
 void cpu_in_default_mode(cpu_task task, void *context, int64_t begin, int64_t end) {
-    unsigned mode = _mm_getcsr();
-    _mm_setcsr(_MM_MASK_MASK | (mode & _MM_EXCEPT_MASK));
+    const unsigned mode = _mm_getcsr(), usual = _MM_MASK_MASK | (mode & _MM_EXCEPT_MASK);
+    if (mode != usual) {
+        _mm_setcsr(usual);
+    }
     task(context, begin, end);
     _mm_setcsr(mode);
 }

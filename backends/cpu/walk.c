@@ -92,11 +92,9 @@ static void read_block(walker *w, int slot, char *data, int64_t count) {
     const int64_t size = w->walk->program->sizes[slot];
     char *buffer = w->stage.buffer[slot];
     if (count < CPU_GRANULE) {
-        memset(buffer, 0, CPU_GRANULE * size);
+        cpu_mover->pad(buffer, data, direct ? count * size : 0, CPU_GRANULE * size);
     }
-    if (direct) {
-        memcpy(buffer, data, count * size);
-    } else {
+    if (!direct) {
         move_block(w, in_buffer(w, slot), in_operand(w, slot, data), slot);
     }
     cpu_stage_use(&w->stage, slot, buffer);

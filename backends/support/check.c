@@ -7,7 +7,8 @@ static const char *op_name(const dt_call *call) {
     return dt_operation_of(call->op)->name;
 }
 
-static bool takes_input(const dt_call *call, int role, dt_dtype dtype) {
+/* Inlined, its tests for every role would be worked out before the loop over the inputs. */
+static __attribute__((noinline)) bool takes_input(const dt_call *call, int role, dt_dtype dtype) {
     dt_op op = call->op;
     switch (role) {
     case DT_ROLE_VALUE:
@@ -71,7 +72,7 @@ dt_status dt_support_takes(const dt_call *call, dt_error *error) {
     return DT_OK;
 }
 
-static bool gives_dtype(const dt_call *call, int output) {
+static __attribute__((noinline)) bool gives_dtype(const dt_call *call, int output) {
     const dt_operation *operation = dt_operation_of(call->op);
     dt_dtype dtype = call->out[output].dtype;
     if (output == 1) {
@@ -184,9 +185,14 @@ static dt_status check_product_scales(const dt_call *call, dt_error *error) {
     return DT_OK;
 }
 
-static bool overlaps(const dt_view *out, const dt_view *in) {
+/* Few calls get here, so it stays out of the way of the others. */
+static __attribute__((noinline)) bool collides(const dt_call *call, int output, int input) {
+    const dt_view *out = &call->out[output], *in = dt_call_input(call, input);
+    int form = dt_operation_of(call->op)->form;
+    bool keeps_rows = form == DT_FORM_ALONG_AXIS || form == DT_FORM_NORM;
+    bool in_place = dt_op_is_pointwise(call->op) || (keeps_rows && input == 0);
     return dt_views_collide(out, in) ||
-           (out->data == in->data && dt_view_count(out) > 0 && dt_view_count(in) > 0);
+           (!in_place && out->data == in->data && dt_view_count(out) > 0 && dt_view_count(in) > 0);
 }
 
 typedef struct extents {
@@ -200,15 +206,13 @@ static uint64_t distance(const dt_view *out, const dt_view *in) {
 
 static dt_status check_collisions(const dt_call *call, const extents *bytes, dt_error *error) {
     const dt_operation *operation = dt_operation_of(call->op);
-    bool keeps_rows = operation->form == DT_FORM_ALONG_AXIS || operation->form == DT_FORM_NORM;
     for (int output = 0; output < operation->outputs; output++) {
         const dt_view *out = &call->out[output];
         for (int input = 0; input < operation->inputs; input++) {
             const dt_view *in = dt_call_input(call, input);
             /* Most views are too far apart to meet, which spares them the exact test. */
             bool near = distance(out, in) < bytes->out[output] + bytes->in[input];
-            bool in_place = dt_op_is_pointwise(call->op) || (keeps_rows && input == 0);
-            if (near && (in_place ? dt_views_collide(out, in) : overlaps(out, in))) {
+            if (near && collides(call, output, input)) {
                 return dt_fail(error, DT_ERROR_VALUE,
                                "%s: output %d overlaps input %d; copy the input first",
                                operation->name, output, input);

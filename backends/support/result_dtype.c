@@ -173,9 +173,11 @@ static dt_dtype given_dtype(const dt_call *call, dt_dtype common) {
 }
 
 dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
-    if (dt_support_takes(call, error) != DT_OK) {
-        return DT_ERROR_DTYPE;
-    }
+    return dt_support_takes(call, error) == DT_OK ? dt_support_checked_dtype(call, result, error)
+                                                  : DT_ERROR_DTYPE;
+}
+
+dt_status dt_support_checked_dtype(const dt_call *call, dt_dtype *result, dt_error *error) {
     const dt_operation *operation = dt_operation_of(call->op);
     switch (operation->gives) {
     case DT_GIVES_REQUESTED:

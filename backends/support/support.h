@@ -27,6 +27,9 @@ dt_status dt_hook_check_run(const dt_call *call, dt_has_kernel *has_kernel, dt_d
 /* The first output's dtype under the `reference` promotion profile. Fails with DT_ERROR_DTYPE. */
 dt_status dt_support_result_dtype(const dt_call *call, dt_dtype *result, dt_error *error);
 
+/* The same for a call that has passed dt_support_takes. */
+dt_status dt_support_checked_dtype(const dt_call *call, dt_dtype *result, dt_error *error);
+
 /* The dtype to which an elementwise call's value operands are cast before it computes. It is
  * DT_NO_DTYPE where each stays as it is: in a test of truth, and in a comparison of bool and
  * integer operands, which is exact. Fails with DT_ERROR_DTYPE. */

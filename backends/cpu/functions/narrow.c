@@ -117,6 +117,7 @@ static void halves_by_table(const cpu_work *work) {
 cpu_value cpu_narrow_function(cpu_program *program, dt_op op, cpu_value value, int64_t count) {
     const void *results = results_of(op, value.dtype, count);
     if (!results) {
+        program->provisional = true;
         return computed(program, op, value);
     }
     cpu_kernel of_bytes = cpu.bytes_by_table ? cpu.bytes_by_table : bytes_by_table;

@@ -6,7 +6,7 @@
 
 enum { SHORT_ROW = 8 }; /* a loop over fewer elements costs more than they do */
 
-static const cpu_movers *movers;
+const cpu_movers *cpu_mover;
 
 static inline void swap(int64_t *a, int64_t *b) {
     const int64_t first = *a;
@@ -65,18 +65,18 @@ static void move_elements(cpu_move *move) {
 
 static bool move_vectors(cpu_move *move) {
     if (move->from.stride == 1) {
-        movers->copy_rows(move);
+        cpu_mover->copy_rows(move);
         return true;
     }
     const bool across = move->rows > 1 && move->from.pitch == 1;
-    if (across && move->to.pitch == move->length && movers->interleave(move)) {
+    if (across && move->to.pitch == move->length && cpu_mover->interleave(move)) {
         return true;
     }
     if (move->from.stride == 0) {
-        movers->fill_rows(move);
+        cpu_mover->fill_rows(move);
         return true;
     }
-    return movers->pick(move) || (across && movers->transpose(move));
+    return cpu_mover->pick(move) || (across && cpu_mover->transpose(move));
 }
 
 void cpu_move_matrix(cpu_move *move) {
@@ -177,8 +177,8 @@ static void move_rows(const cpu_rows *rows, char *dense, int size, bool gathers)
     }
 SIZES(DEFINE_MOVES)
 
-void cpu_use_movers(cpu_kernels *table, const cpu_movers *chosen) {
-    movers = chosen;
+void cpu_use_movers(cpu_kernels *table, const cpu_movers *movers) {
+    cpu_mover = movers;
 #define FILL_MOVES(size)                                                                           \
     table->gather[size] = gather_##size;                                                           \
     table->scatter[size] = scatter_##size;

@@ -36,7 +36,13 @@ typedef struct cpu_movers {
     bool (*transpose)(const cpu_move *move);  /* from a pitch of 1 */
     bool (*interleave)(const cpu_move *move); /* from a pitch of 1, to short rows with no gaps */
     bool (*pick)(const cpu_move *move);       /* from a short stride */
+
+    /* Copies `bytes`, and writes zeros after them up to `padded`, which is more, and whole lines.
+     */
+    void (*pad)(void *to, const void *from, int64_t bytes, int64_t padded);
 } cpu_movers;
+
+extern const cpu_movers *cpu_mover;
 
 /* Makes `movers` those in use, and puts `gather` and `scatter` in the table. */
 void cpu_use_movers(cpu_kernels *table, const cpu_movers *movers);

@@ -83,8 +83,25 @@ static void fill_rows(const cpu_move *move) {
     WITH_SIZE(move->size, store_by_width, move);
 }
 
+/* A load waits for the stores before it unless one of them holds all its bytes. So this stores
+ * whole vectors where it can. The barrier keeps the compiler from calling the C library. */
+static void pad(void *to, const void *from, int64_t bytes, int64_t padded) {
+    const int64_t whole = bytes & -VECTOR_BYTES;
+    for (int64_t at = 0; at < padded; at += VECTOR_BYTES) {
+        store_vector((char *)to + at, at < whole ? load_vector((const char *)from + at) : (vu8){0});
+        __asm__("" ::: "memory");
+    }
+    if (whole < bytes) {
+        memcpy((char *)to + whole, (const char *)from + whole, bytes - whole);
+    }
+}
+
 void CPU_PER_ISA(cpu_fill_movers)(cpu_kernels *table) {
-    static const cpu_movers movers = {copy_rows, fill_rows, CPU_PER_ISA(cpu_transpose),
-                                      CPU_PER_ISA(cpu_interleave), CPU_PER_ISA(cpu_pick)};
+    static const cpu_movers movers = {copy_rows,
+                                      fill_rows,
+                                      CPU_PER_ISA(cpu_transpose),
+                                      CPU_PER_ISA(cpu_interleave),
+                                      CPU_PER_ISA(cpu_pick),
+                                      pad};
     cpu_use_movers(table, &movers);
 }

@@ -49,6 +49,7 @@ foreach(isa IN LISTS isas)
                        SKIP_RETURN_CODE 77)
 endforeach()
 dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_sample_call)
+dt_add_test(cpu_short_calls SOURCES test_short_calls.c LIBRARIES cpu_sample_call)
 if(LINUX)
   dt_add_test(cpu_small SOURCES test_small.c LIBRARIES cpu_sample_call)
   target_link_options(test_cpu_small PRIVATE

@@ -43,37 +43,10 @@ static dt_status cast(const dt_call *call, dt_error *error) {
     return DT_OK;
 }
 
-static dt_view part_of(const dt_view *view, int part) {
-    dt_view parts = *view;
-    parts.dtype = dt_format_of(view->dtype)->part;
-    if (dt_view_count(view) > 0) {
-        parts.data = (char *)view->data + part * dt_size(parts.dtype);
-    }
-    for (int axis = 0; axis < view->rank; axis++) {
-        parts.strides[axis] *= 2;
-    }
-    return parts;
-}
-
-/* The operations on rows that take complex numbers add them, and so go part by part. */
-static void by_parts(void (*run)(const dt_call *call), const dt_call *call) {
-    if (!dt_is(call->in[0].dtype, DT_KIND_COMPLEX)) {
-        run(call);
-        return;
-    }
-    dt_call real = dt_call_of(call->op);
-    real.axis = call->axis;
-    for (int part = 0; part < 2; part++) {
-        real.in[0] = part_of(&call->in[0], part);
-        real.out[0] = part_of(&call->out[0], part);
-        run(&real);
-    }
-}
-
 /* The operations that are not elementwise; those are in the table of kernels. A row sets one. */
 static const struct {
     dt_status (*run)(const dt_call *call, dt_error *error);
-    void (*run_on_rows)(const dt_call *call);    /* of real numbers, to the promoted dtype */
+    void (*run_on_rows)(const dt_call *call);    /* to the promoted dtype */
     void (*run_with_codes)(const dt_call *call); /* once any scales have been checked */
 } operations[DT_OP_END] = {
     [DT_OP_CAST] = {.run = cast},
@@ -129,7 +102,7 @@ static dt_status compute(const dt_call *call, dt_dtype operand_dtype, dt_error *
     if (operations[call->op].run_on_rows) {
         dt_status status = check_promoted(call, error);
         if (status == DT_OK) {
-            by_parts(operations[call->op].run_on_rows, call);
+            operations[call->op].run_on_rows(call);
         }
         return status;
     }

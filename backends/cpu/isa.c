@@ -15,6 +15,7 @@ cpu_kernels cpu;
 cpu_kernel cpu_by_scalar[DT_OP_END][DT_DTYPE_END], cpu_scalar_first[DT_OP_END][DT_DTYPE_END];
 
 void cpu_fill_portable_baseline(cpu_kernels *table);
+void cpu_fill_rows_baseline(void);
 void cpu_fill_movers_baseline(cpu_kernels *table);
 void cpu_fill_blocks_baseline(cpu_kernels *table);
 void cpu_fill_block_floats_baseline(cpu_kernels *table);
@@ -24,8 +25,7 @@ void cpu_fill_wide_baseline(cpu_kernels *table);
 
 void cpu_fill_portable_avx2(cpu_kernels *table);
 void cpu_fill_vector_avx2(cpu_kernels *table);
-void cpu_fill_vector_scan_avx2(cpu_kernels *table);
-void cpu_fill_vector_search_avx2(cpu_kernels *table);
+void cpu_fill_rows_avx2(void);
 void cpu_fill_movers_avx2(cpu_kernels *table);
 void cpu_fill_blocks_avx2(cpu_kernels *table);
 void cpu_fill_block_floats_avx2(cpu_kernels *table);
@@ -38,8 +38,7 @@ void cpu_fill_dot_avx2(cpu_kernels *table);
 void cpu_fill_block_bytes_avx2(cpu_kernels *table);
 void cpu_fill_portable_avx512(cpu_kernels *table);
 void cpu_fill_vector_avx512(cpu_kernels *table);
-void cpu_fill_vector_scan_avx512(cpu_kernels *table);
-void cpu_fill_vector_search_avx512(cpu_kernels *table);
+void cpu_fill_rows_avx512(void);
 void cpu_fill_movers_avx512(cpu_kernels *table);
 void cpu_fill_blocks_avx512(cpu_kernels *table);
 void cpu_fill_block_floats_avx512(cpu_kernels *table);
@@ -63,8 +62,7 @@ static bool fill_avx2(cpu_kernels *table) {
     }
     cpu_fill_portable_avx2(table);
     cpu_fill_vector_avx2(table);
-    cpu_fill_vector_scan_avx2(table);
-    cpu_fill_vector_search_avx2(table);
+    cpu_fill_rows_avx2();
     cpu_fill_movers_avx2(table);
     cpu_fill_blocks_avx2(table);
     cpu_fill_block_floats_avx2(table);
@@ -85,8 +83,7 @@ static bool fill_avx512(cpu_kernels *table) {
     }
     cpu_fill_portable_avx512(table);
     cpu_fill_vector_avx512(table);
-    cpu_fill_vector_scan_avx512(table);
-    cpu_fill_vector_search_avx512(table);
+    cpu_fill_rows_avx512();
     cpu_fill_movers_avx512(table);
     cpu_fill_blocks_avx512(table);
     cpu_fill_block_floats_avx512(table);
@@ -116,10 +113,7 @@ static bool fill_avx512(cpu_kernels *table) {
 #elif defined(__aarch64__)
 
 void cpu_fill_vector_neon(cpu_kernels *table);
-void cpu_fill_vector_scan_neon(cpu_kernels *table);
-void cpu_fill_vector_search_neon(cpu_kernels *table);
-void cpu_fill_rows_f32_neon(cpu_kernels *table);
-void cpu_fill_rows_f64_neon(cpu_kernels *table);
+void cpu_fill_rows_neon(void);
 void cpu_fill_movers_neon(cpu_kernels *table);
 void cpu_fill_blocks_neon(cpu_kernels *table);
 void cpu_fill_block_floats_neon(cpu_kernels *table);
@@ -143,10 +137,7 @@ static bool has_dot_product(void) {
 static bool fill_neon(cpu_kernels *table) {
     cpu_fill_portable_baseline(table);
     cpu_fill_vector_neon(table);
-    cpu_fill_vector_scan_neon(table);
-    cpu_fill_vector_search_neon(table);
-    cpu_fill_rows_f32_neon(table);
-    cpu_fill_rows_f64_neon(table);
+    cpu_fill_rows_neon();
     cpu_fill_movers_neon(table);
     cpu_fill_blocks_neon(table);
     cpu_fill_block_floats_neon(table);
@@ -173,6 +164,7 @@ static bool fill_neon(cpu_kernels *table) {
 
 static bool fill_baseline(cpu_kernels *table) {
     cpu_fill_portable_baseline(table);
+    cpu_fill_rows_baseline();
     cpu_fill_movers_baseline(table);
     cpu_fill_blocks_baseline(table);
     cpu_fill_block_floats_baseline(table);

@@ -6,7 +6,6 @@
 #include "blocks/block_kernels.h"
 #include "formats.h"
 #include "products/product_kernels.h"
-#include "rows/row_kernels.h"
 
 /* Every array that a kernel gets holds a whole number of granules, with zeros after the inputs'
  * last element. So a vector loop needs no scalar tail, and never leaves its buffer. */
@@ -24,13 +23,13 @@ static inline int64_t cpu_round_up(int64_t value, int64_t unit) {
     return (value + unit - 1) / unit * unit;
 }
 
-/* `out` may be the very array of an input. A fold updates the single value at `out`. */
+/* `out` may be the very array of an input. */
 typedef struct cpu_work {
     void *out;
     const void *in[3];
     const cpu_format *from; /* of the first input */
     const cpu_format *to;
-    int64_t count; /* at most CPU_LONGEST_BLOCK in a fold */
+    int64_t count;
 } cpu_work;
 
 typedef void (*cpu_kernel)(const cpu_work *work);
@@ -53,17 +52,12 @@ typedef struct cpu_kernels {
     cpu_kernel bytes_by_table;          /* the byte at each code in the table in[2] */
     cpu_kernel copy;
 
-    cpu_kernel op[DT_OP_END][DT_DTYPE_END]; /* those of reductions are folds */
+    cpu_kernel op[DT_OP_END][DT_DTYPE_END];
     cpu_kernel select[17];
     cpu_kernel order_mixed;             /* i64 against u64: -1, 0 or 1 as i8 */
     cpu_kernel plus_zero[DT_DTYPE_END]; /* turns -0 into +0 */
-    cpu_kernel accumulate[2];           /* f64 plus f32, and times it */
     cpu_kernel clip_to[DT_DTYPE_END]; /* clip, whose in[2] is the one low and the one high limit */
     cpu_kernel fma_odd;               /* of narrow floats held in f64; it rounds to odd */
-
-    cpu_row_kernel pass[DT_DTYPE_END][CPU_PASS_KINDS];
-    cpu_row_kernel search[DT_DTYPE_END]; /* argmax and argmin */
-    cpu_row_kernel scan[DT_DTYPE_END];   /* writes the dtype of the cumulative sum */
 
     cpu_kernel quantize[DT_DTYPE_END];       /* from f32; by the dtype of the codes */
     cpu_kernel dequantize_odd[DT_DTYPE_END]; /* to an f32 that rounds to 16 bits as if exact */

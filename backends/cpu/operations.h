@@ -14,7 +14,6 @@ void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype);
 /* It ignores the bits of a random value from the bit count up. */
 void cpu_cast_stochastic(const dt_call *call);
 
-/* These four take real dtypes only. */
 void cpu_reduction(const dt_call *call);
 void cpu_search(const dt_call *call);        /* argmax and argmin */
 void cpu_scan(const dt_call *call);          /* cumulative_sum */

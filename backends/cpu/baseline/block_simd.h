@@ -64,10 +64,6 @@ INLINE void transpose_lanes(vu32 square[LANES]) {
     }
 }
 
-INLINE bool any(vi8 mask) {
-    return (((vu64)mask)[0] | ((vu64)mask)[1]) != 0;
-}
-
 INLINE vu32 load_u8_lanes(const u8 *from) {
     return (vu32){from[0], from[1], from[2], from[3]};
 }

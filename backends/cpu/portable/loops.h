@@ -161,11 +161,6 @@ void CPU_PER_ISA(cpu_fill_float_math)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_stochastic)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_complex)(cpu_kernels *table);
-void CPU_PER_ISA(cpu_fill_scans)(cpu_kernels *table);
-void CPU_PER_ISA(cpu_fill_searches)(cpu_kernels *table);
-void CPU_PER_ISA(cpu_fill_rows_f32)(cpu_kernels *table);
-void CPU_PER_ISA(cpu_fill_rows_f64)(cpu_kernels *table);
-void CPU_PER_ISA(cpu_fill_sums)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_scaling)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_moves)(cpu_kernels *table);
 

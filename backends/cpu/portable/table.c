@@ -17,11 +17,6 @@ void CPU_PER_ISA(cpu_fill_portable)(cpu_kernels *table) {
     CPU_PER_ISA(cpu_fill_scalar_arithmetic)();
     CPU_PER_ISA(cpu_fill_stochastic)(table);
     CPU_PER_ISA(cpu_fill_complex)(table);
-    CPU_PER_ISA(cpu_fill_scans)(table);
-    CPU_PER_ISA(cpu_fill_searches)(table);
-    CPU_PER_ISA(cpu_fill_rows_f32)(table);
-    CPU_PER_ISA(cpu_fill_rows_f64)(table);
-    CPU_PER_ISA(cpu_fill_sums)(table);
     CPU_PER_ISA(cpu_fill_scaling)(table);
     CPU_PER_ISA(cpu_fill_moves)(table);
 }

@@ -1,173 +1,196 @@
-/* Plans an operation on rows, and shares its groups of rows among threads. */
+/* Chooses how an operation on rows goes through its operands. No choice depends on the number of
+ * threads, so neither does the order of a sum. */
 #include "plan.h"
-
-#include "execute.h"
-#include "threads.h"
 
 #include <stdlib.h>
 
+cpu_row_kernels cpu_for_rows;
+
 enum {
-    SHORT_ROW = 32, /* below this, the cost of starting on a row outweighs the work on it */
-    FEW_ROWS = 16   /* below this, working across rows would leave vectors mostly empty */
+    SHORT_ROW = 32,  /* below this, transposing a row costs less than starting on it */
+    FEW_ROWS = 16,   /* below this, working across rows leaves vectors mostly empty */
+    SMALL_RUN = 128, /* elements, below which evenly spaced rows are too few for a group */
+    LONG_RUN = 256,  /* elements of a sliced tensor that are worth a block of their own */
+    JOINED_ROWS = 384,
+    JOINED_ELEMENTS = 2048, /* below this, merging the totals of joined lines outweighs the gain */
+    FEWEST_LINES = 16
 };
 
-dt_view cpu_without_axis(const dt_view *view, int axis) {
-    dt_view rest = *view;
-    rest.rank = 0;
+static void drop_axis(dt_view *rest, const dt_view *view, int axis) {
+    rest->data = view->data;
+    rest->dtype = view->dtype;
+    rest->rank = 0;
     for (int other = 0; other < view->rank && axis != DT_NO_AXIS; other++) {
         if (other != axis) {
-            rest.shape[rest.rank] = view->shape[other];
-            rest.strides[rest.rank++] = view->strides[other];
+            rest->shape[rest->rank] = view->shape[other];
+            rest->strides[rest->rank++] = view->strides[other];
         }
     }
-    return rest;
-}
-
-bool cpu_goes_across(const dt_loop *firsts, const dt_loop *along) {
-    return firsts->count >= FEW_ROWS &&
-           (along->count < SHORT_ROW || firsts->strides[0][0] < llabs(along->strides[0][0]));
 }
 
 /* A loop follows the memory of its first view, so a dense one gives the order of the indices. */
-static void plan_flattened(dt_loop *along, const dt_view *x) {
+static void plan_in_order(dt_loop *along, const dt_view *x) {
     dt_view dense = dt_dense_view(x->data, x->dtype, x->rank, x->shape);
     dt_loop_plan(along, (const dt_view *[]){&dense, x}, 2);
     memcpy(along->strides[CPU_X], along->strides[1], sizeof along->strides[CPU_X]);
 }
 
-static void plan_loops(cpu_row_plan *plan, const dt_view *const *views, int operands, int axis) {
-    dt_view firsts[DT_LOOP_OPERANDS];
-    plan->along = (dt_loop){.rank = 1, .operands = operands};
-    for (int i = 0; i < operands; i++) {
-        bool is_result = i == CPU_OUT && plan->reduces;
-        int own_axis = i >= CPU_WEIGHT ? 0 : axis;
-        firsts[i] = is_result ? *views[i] : cpu_without_axis(views[i], own_axis);
-        if (!is_result && axis != DT_NO_AXIS) {
-            plan->along.count = plan->along.shape[0] = views[i]->shape[own_axis];
-            plan->along.strides[i][0] = views[i]->strides[own_axis];
+static void plan_along(cpu_row_plan *plan, const dt_view *const *views, int axis, bool any_order) {
+    dt_loop *along = &plan->along;
+    if (axis == DT_NO_AXIS) {
+        any_order ? dt_loop_plan(along, views, 1) : plan_in_order(along, views[CPU_X]);
+        along->strides[CPU_X][0] = along->count > 1 ? along->strides[CPU_X][0] : 1;
+        return;
+    }
+    along->rank = 1;
+    along->count = along->shape[0] = views[CPU_X]->shape[axis];
+    along->data[CPU_X] = views[CPU_X]->data;
+    for (int i = 0; i < (plan->reduces ? 1 : plan->operands); i++) {
+        along->strides[i][0] = along->count > 1 ? views[i]->strides[i >= CPU_WEIGHT ? 0 : axis] : 1;
+    }
+    if (any_order && along->strides[CPU_X][0] < 0 && dt_view_count(views[CPU_X]) > 0) {
+        along->strides[CPU_X][0] *= -1;
+        along->data[CPU_X] -=
+            (along->count - 1) * along->strides[CPU_X][0] * dt_size(views[CPU_X]->dtype);
+    }
+}
+
+static bool is_search(dt_op op) {
+    return op == DT_OP_ARGMAX || op == DT_OP_ARGMIN;
+}
+
+static void choose_direction(cpu_row_plan *plan, dt_op op, bool is_norm) {
+    const int64_t run = plan->firsts.shape[0], length = plan->length;
+    const int64_t between = plan->firsts.strides[CPU_X][0], along = plan->along.strides[CPU_X][0];
+    plan->joined = 1;
+    plan->spans_runs = plan->firsts.rank > 1 && run * length < SMALL_RUN;
+    if (plan->rows == 1 || plan->spans_runs) {
+        plan->across = plan->spans_runs;
+        return;
+    }
+    if (between >= llabs(along)) {
+        plan->across = length < SHORT_ROW && run >= FEW_ROWS;
+        return;
+    }
+    const bool is_picky = is_search(op) || is_norm;
+    const int64_t fewest = is_picky || between != 1     ? FEW_ROWS
+                           : op == DT_OP_CUMULATIVE_SUM ? FEW_ROWS / 2
+                                                        : 1;
+    plan->across = run >= fewest || length < SHORT_ROW;
+    if (plan->across && between == 1 && along == run && run * plan->parts <= CPU_NARROW &&
+        run * length >= JOINED_ELEMENTS && !is_picky && op != DT_OP_CUMULATIVE_SUM) {
+        while (2 * plan->joined * run * plan->parts <= JOINED_ROWS) {
+            plan->joined *= 2;
         }
     }
-    if (axis == DT_NO_AXIS) {
-        plan_flattened(&plan->along, views[CPU_X]);
+}
+
+void cpu_plan_rows(cpu_row_plan *plan, const dt_call *call) {
+    const dt_operation *operation = dt_operation_of(call->op);
+    const dt_view *views[] = {&call->in[0], &call->out[0], &call->in[1], &call->in[2]};
+    const bool is_norm = operation->form == DT_FORM_NORM;
+    const int axis = is_norm ? call->in[0].rank - 1 : call->axis;
+    plan->operands = is_norm ? operation->inputs : 2; /* the output takes the place of epsilon */
+    plan->parts = dt_is(call->in[0].dtype, DT_KIND_COMPLEX) ? 2 : 1;
+    plan->one_pass = operation->accuracy.kind != DT_ACCURACY_ROW;
+    plan->reduces = operation->form == DT_FORM_REDUCE;
+    plan_along(plan, views, axis, plan->reduces && !is_search(call->op));
+
+    dt_view firsts[DT_LOOP_OPERANDS];
+    for (int i = 0; i < (plan->reduces ? 1 : plan->operands); i++) {
+        drop_axis(firsts + i, views[i], i >= CPU_WEIGHT ? 0 : axis);
     }
-    dt_loop_plan(&plan->firsts, (const dt_view *[]){firsts, firsts + 1, firsts + 2, firsts + 3},
-                 operands);
-    memcpy(plan->along.data, plan->firsts.data, operands * sizeof *plan->along.data);
+    firsts[CPU_X].data = plan->along.data[CPU_X];
+    const dt_view *out = plan->reduces ? views[CPU_OUT] : firsts + CPU_OUT;
+    dt_loop_plan(&plan->firsts, (const dt_view *[]){firsts, out, firsts + 2, firsts + 3},
+                 plan->operands);
+    memcpy(plan->along.data, plan->firsts.data, plan->operands * sizeof *plan->along.data);
     plan->rows = plan->firsts.count;
     plan->length = plan->along.count;
+    choose_direction(plan, call->op, is_norm);
+    plan->spans_runs |= plan->along.rank > 1 &&
+                        (plan->along.shape[0] < LONG_RUN || plan->along.strides[CPU_X][0] != 1);
+}
+
+dt_dtype cpu_dtype_for_pass(const cpu_row_plan *plan, cpu_pass_kind kind, dt_dtype dtype) {
+    if (cpu_for_rows.pass[dtype][kind][plan->across]) {
+        return dtype;
+    }
+    const bool orders = kind == CPU_EXTREME || kind == CPU_SEARCH;
+    return orders && dt_is(dtype, DT_KIND_SMALL_FLOAT) ? DT_F16 : cpu_working_dtype(dtype);
 }
 
 static void plan_operand(cpu_row_plan *plan, int index, dt_dtype stored, dt_dtype seen) {
     cpu_row_operand *operand = &plan->operand[index];
     operand->firsts = cpu_cursor_of(&plan->firsts, index, dt_size(stored));
-    operand->along = cpu_cursor_of(&plan->along, index, dt_size(stored));
     operand->size = dt_size(seen);
     operand->casts = stored != seen;
     if (operand->casts) {
         cpu_cast_program(&operand->cast, index == CPU_OUT ? seen : stored,
                          index == CPU_OUT ? stored : seen);
     }
-    if (index != CPU_OUT || !plan->reduces) {
-        plan->direct &= !operand->casts && (plan->across ? plan->firsts.strides[index][0] == 1 &&
-                                                               plan->firsts.shape[0] >= CPU_GRANULE
-                                                         : operand->along.flat);
+    if (index == CPU_OUT && plan->reduces) {
+        return;
+    }
+    operand->along = cpu_cursor_of(&plan->along, index, dt_size(stored));
+    const int64_t between = plan->firsts.strides[index][0], along = plan->along.strides[index][0];
+    const bool has_dense_lines = plan->across ? between == 1 || index >= CPU_WEIGHT : along == 1;
+    operand->pitch = plan->across ? along : between;
+    operand->is_direct = has_dense_lines && !operand->casts && !plan->spans_runs &&
+                         (plan->joined == 1 || along == plan->firsts.shape[0]);
+}
+
+static int64_t clamped(int64_t value, int64_t least, int64_t greatest) {
+    return value < least ? least : cpu_min(value, greatest);
+}
+
+/* `room` is the elements that a buffer holds, or 0 if no operand needs one. Totals stay in
+ * registers for a block, so more lines are better, until memory has too many streams to fetch. */
+static void size_blocks_across(cpu_row_plan *plan, int64_t room) {
+    const int64_t most_rows = CPU_GROUP_ROWS / plan->parts;
+    const int64_t width = plan->spans_runs ? plan->rows : plan->firsts.shape[0];
+    if (plan->joined > 1) {
+        plan->group_rows = width;
+        plan->block_length =
+            cpu_min(room ? room / width & -plan->joined : INT64_MAX, CPU_MOST_LINES * plan->joined);
+    } else if (room) {
+        const int64_t lines = cpu_min(plan->length, room / CPU_GRANULE);
+        plan->group_rows = cpu_min(clamped(room / lines & -CPU_GRANULE, 1, most_rows), width);
+        plan->block_length = cpu_min(room / plan->group_rows, CPU_MOST_LINES);
+    } else {
+        plan->group_rows = cpu_min(most_rows, width);
+        plan->block_length = clamped(8 * CPU_GROUP_ELEMENTS / width, FEWEST_LINES, CPU_MOST_LINES);
     }
 }
 
-void cpu_plan_rows(cpu_row_plan *plan, const dt_call *call, dt_dtype reads, dt_dtype writes) {
-    const dt_operation *operation = dt_operation_of(call->op);
+static void size_blocks_along(cpu_row_plan *plan, int64_t room) {
+    const int64_t elements = room             ? cpu_min(room, CPU_GROUP_ELEMENTS)
+                             : plan->one_pass ? CPU_LONGEST_BLOCK / plan->parts
+                                              : CPU_GROUP_ELEMENTS;
+    const bool interleaved = plan->firsts.strides[CPU_X][0] < llabs(plan->along.strides[CPU_X][0]);
+    const int64_t fewest = interleaved && room ? cpu_min(plan->firsts.shape[0], FEW_ROWS) : 1;
+    plan->block_length = fewest > 1 ? elements / fewest & -CPU_GRANULE : elements;
+    plan->group_rows = plan->rows == 1
+                           ? 1
+                           : clamped(elements / cpu_min(plan->length, plan->block_length), 1,
+                                     CPU_GROUP_ROWS / plan->parts);
+}
+
+void cpu_plan_blocks(cpu_row_plan *plan, const dt_call *call, dt_dtype reads, dt_dtype writes) {
     const dt_view *views[] = {&call->in[0], &call->out[0], &call->in[1], &call->in[2]};
-    bool is_norm = operation->form == DT_FORM_NORM;
-    int operands = is_norm ? operation->inputs : 2; /* the output takes the place of epsilon */
-    plan->one_pass = operation->accuracy.kind != DT_ACCURACY_ROW;
-    plan->reduces = operation->form == DT_FORM_REDUCE;
-    plan_loops(plan, views, operands, is_norm ? call->in[0].rank - 1 : call->axis);
-    plan->across = !is_norm && cpu_goes_across(&plan->firsts, &plan->along);
-    plan->direct = true;
-    for (int i = 0; i < operands; i++) {
+    int buffered = 0; /* the size of the widest element that goes through a buffer */
+    for (int i = 0; i < plan->operands; i++) {
+        const cpu_row_operand *operand = &plan->operand[i];
         plan_operand(plan, i, views[i]->dtype, i == CPU_OUT ? writes : reads);
-    }
-}
-
-/* The rows of a direct group are evenly spaced, so it stops where the innermost loop does. */
-static int64_t group_rows(const cpu_row_plan *plan, int64_t first, int64_t end) {
-    int64_t left = end - first, run = plan->firsts.shape[0];
-    if (plan->direct) {
-        left = cpu_min(left, run - first % run);
-    }
-    if (plan->across) {
-        return plan->direct && left > CPU_GRANULE ? cpu_min(left & -CPU_GRANULE, CPU_GROUP_ROWS)
-                                                  : cpu_min(left, CPU_GRANULE);
-    }
-    /* One block of every row is read before the next, so only whole rows are grouped. */
-    if (plan->direct && plan->one_pass && plan->length <= CPU_GROUP_ELEMENTS) {
-        return cpu_min(left, CPU_BUFFERED / CPU_GRANULE);
-    }
-    int64_t room = plan->direct ? CPU_GROUP_ELEMENTS : CPU_BUFFERED;
-    int64_t fits = plan->length > 0 && plan->length < room ? room / cpu_padded(plan->length) : 1;
-    return cpu_min(left, cpu_min(fits, CPU_BUFFERED / CPU_GRANULE));
-}
-
-typedef struct job {
-    const cpu_row_plan *plan;
-    cpu_group_task task;
-    const void *context;
-} job;
-
-static void write_results(const cpu_row_plan *plan, int64_t first, int64_t count, void *results) {
-    const cpu_row_operand *out = &plan->operand[CPU_OUT];
-    double narrowed[CPU_GROUP_ROWS];
-    if (out->casts) {
-        cpu_execute_dense(&out->cast, (void *[]){narrowed, results}, 0, count);
-    }
-    cpu_scatter(&out->firsts, first, count, out->casts ? narrowed : results);
-}
-
-static void run_groups(void *context, int64_t begin, int64_t end) {
-    const job *job = context;
-    const cpu_row_plan *plan = job->plan;
-    double results[CPU_GROUP_ROWS];
-    for (int64_t first = begin, held; first < end; first += held) {
-        for (held = 0; first + held < end;) {
-            cpu_row_block group = {first + held, group_rows(plan, first + held, end), 0, 0};
-            if (held + group.rows > CPU_GROUP_ROWS) {
-                break;
-            }
-            job->task(job->context, group, results + held);
-            held += group.rows;
-        }
-        if (plan->reduces) {
-            write_results(plan, first, held, results);
+        if (!(i == CPU_OUT && plan->reduces) && !operand->is_direct) {
+            buffered = operand->size > buffered ? operand->size : buffered;
+            buffered = operand->firsts.size > buffered ? operand->firsts.size : buffered;
         }
     }
-}
-
-void cpu_each_group(const cpu_row_plan *plan, cpu_group_task task, const void *context,
-                    bool splits_rows) {
-    job job = {plan, task, context};
-    int moved =
-        plan->operand[CPU_X].along.size + (plan->reduces ? 0 : plan->operand[CPU_OUT].along.size);
-    double bytes = (double)plan->rows * (double)plan->length * moved;
-    cpu_parallel(run_groups, &job, plan->rows, plan->across ? CPU_GRANULE : 1,
-                 splits_rows && cpu_has_long_rows(plan) ? 0 : bytes);
-}
-
-typedef struct pieces {
-    int64_t length;
-    cpu_piece_task task;
-    void *context;
-} pieces;
-
-static void run_pieces(void *context, int64_t begin, int64_t end) {
-    const pieces *row = context;
-    int64_t length = cpu_padded(row->length / CPU_PIECES + 1);
-    for (int64_t piece = begin; piece < end; piece++) {
-        row->task(row->context, (int)piece, cpu_min(piece * length, row->length),
-                  cpu_min((piece + 1) * length, row->length));
+    if (plan->rows == 0 || plan->length == 0) {
+        plan->group_rows = plan->block_length = CPU_GRANULE;
+        return;
     }
-}
-
-void cpu_each_piece(int64_t length, int size, cpu_piece_task task, void *context) {
-    pieces row = {length, task, context};
-    cpu_parallel(run_pieces, &row, CPU_PIECES, 1, (double)length * size);
+    const int64_t room = buffered ? CPU_BUFFER_BYTES / buffered : 0;
+    (plan->across ? size_blocks_across : size_blocks_along)(plan, room);
 }

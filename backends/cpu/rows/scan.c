@@ -2,38 +2,23 @@
 #include "operations.h"
 #include "plan.h"
 
-typedef struct job {
-    cpu_row_plan plan;
-    cpu_row_kernel kernel;
-} job;
-
-static void scan_group(const void *context, cpu_row_block block, void *results) {
-    (void)results;
-    const job *job = context;
-    const cpu_row_plan *plan = &job->plan;
-    _Alignas(CPU_LINE) uint64_t totals[CPU_GROUP_ROWS];
-    cpu_buffer in, out;
-    in.operand = NULL;
-    memset(totals, 0, (plan->across ? cpu_padded(block.rows) : block.rows) * sizeof *totals);
-    while (block.begin + block.length < plan->length) {
-        block = cpu_next_block(plan, block, plan->length);
-        job->kernel(&(cpu_pass){.in = cpu_read_block(plan, CPU_X, block, &in),
-                                .out = cpu_place_block(plan, block, &out),
-                                .rows = block.rows,
-                                .length = block.length,
-                                .across = plan->across,
-                                .totals = totals});
-        cpu_write_block(plan, block, &out);
-    }
+static void scan_group(const void *context, cpu_group *group, void *totals) {
+    cpu_sweep sweep = *(const cpu_sweep *)context;
+    sweep.pass.totals = totals;
+    cpu_sweep_range(group, &sweep, 0, group->plan->length);
 }
 
 void cpu_scan(const dt_call *call) {
     dt_dtype reads = call->in[0].dtype, writes = call->out[0].dtype;
-    if (!cpu.scan[reads]) {
-        reads = writes = dt_is(reads, DT_FLOATS) ? DT_F64 : writes;
+    cpu_row_plan plan;
+    cpu_plan_rows(&plan, call);
+    if (!cpu_for_rows.pass[reads][CPU_SCAN][plan.across] && dt_is(reads, DT_FLOATS)) {
+        reads = writes = DT_F64;
     }
-    job job;
-    job.kernel = cpu.scan[reads];
-    cpu_plan_rows(&job.plan, call, reads, writes);
-    cpu_each_group(&job.plan, scan_group, &job, false);
+    reads = cpu_dtype_for_pass(&plan, CPU_SCAN, reads);
+    const cpu_sweep sweep = {.kernel = cpu_for_rows.pass[reads][CPU_SCAN][plan.across],
+                             .pass.format = cpu_format_of(reads),
+                             .writes = true};
+    cpu_plan_blocks(&plan, call, reads, writes);
+    cpu_each_group(&plan, scan_group, &sweep, false);
 }

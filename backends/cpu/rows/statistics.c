@@ -2,7 +2,6 @@
 #include "operations.h"
 #include "plan.h"
 
-#include <float.h>
 #include <math.h>
 
 enum { KEPT_WEIGHTS = 2 * CPU_GROUP_ELEMENTS };
@@ -14,249 +13,160 @@ typedef struct job {
     double epsilon;
 } job;
 
-/* The buffers of one thread, by operand. */
-typedef struct buffers {
-    cpu_buffer of[DT_LOOP_OPERANDS];
-} buffers;
-
-typedef struct group {
+typedef struct work {
     const job *job;
-    cpu_row_block start;
-    int64_t padded_rows;
-    cpu_pass_kind kind; /* of the pass in progress */
-    bool keeps_in_output;
-    cpu_lines kept; /* or else any weights are kept here */
-    _Alignas(CPU_LINE) double scale[CPU_GROUP_ROWS];
-    double center[CPU_GROUP_ROWS], factor[CPU_GROUP_ROWS], totals[CPU_GROUP_ROWS];
-    buffers buffers;
-} group;
+    cpu_group *group;
+    cpu_sweep sweep; /* it points at the arrays that are in use */
+    _Alignas(CPU_LINE) double scale[CPU_TOTALS];
+    double center[CPU_TOTALS];
+} work;
 
-#define EACH_ROW(g, row) for (int64_t row = 0; (row) < (g)->padded_rows; (row)++)
-
-static void clear(buffers *buffers) {
-    for (int operand = 0; operand < DT_LOOP_OPERANDS; operand++) {
-        buffers->of[operand].operand = NULL;
-    }
+static void run_pass(work *w, cpu_pass_kind kind, double *totals) {
+    cpu_sweep *sweep = &w->sweep;
+    sweep->kernel = cpu_for_rows.pass[w->job->dtype][kind][w->job->plan.across];
+    sweep->pass.totals = totals;
+    sweep->writes = kind >= CPU_RESCALE;
+    sweep->merge = kind == CPU_FIND_LARGEST ? CPU_EXTREME : CPU_SUM;
+    sweep->totals_dtype = sweep->writes ? DT_NO_DTYPE : DT_F64;
+    cpu_sweep_group(w->group, sweep);
 }
 
-static cpu_lines kept_block(const group *g, cpu_row_block block) {
-    return (cpu_lines){g->kept.data + block.begin * sizeof(float), g->kept.pitch};
-}
-
-static void pass_over_block(const group *g, cpu_row_block block, buffers *buffers, double *totals) {
-    const cpu_row_plan *plan = &g->job->plan;
-    cpu_buffer *buffer = buffers->of;
-    cpu_pass pass = {.rows = block.rows,
-                     .length = block.length,
-                     .across = plan->across,
-                     .scale = g->scale,
-                     .center = g->center,
-                     .factor = g->factor,
-                     .totals = totals};
-    if (g->kind == CPU_RESCALE && g->kept.data) {
-        pass.in = kept_block(g, block);
-    } else {
-        pass.in = cpu_read_block(plan, g->kind == CPU_RESCALE ? CPU_OUT : CPU_X, block, buffer);
-    }
-    for (int i = CPU_WEIGHT; g->kind == CPU_NORMALIZE && i < plan->firsts.operands; i++) {
-        *(i == CPU_WEIGHT ? &pass.weight : &pass.bias) = cpu_read_block(plan, i, block, buffer + i);
-    }
-    bool writes = g->kind >= CPU_RESCALE || (g->kind == CPU_SUM_WEIGHTS && g->keeps_in_output);
-    if (writes) {
-        pass.out = cpu_place_block(plan, block, buffer + CPU_OUT);
-    } else if (g->kept.data) {
-        pass.out = kept_block(g, block);
-    }
-    cpu.pass[g->job->dtype][g->kind](&pass);
-    if (writes) {
-        cpu_write_block(plan, block, buffer + CPU_OUT);
-    }
-}
-
-static void pass_over(const group *g, int64_t begin, int64_t end, buffers *buffers,
-                      double *totals) {
-    cpu_row_block block = g->start;
-    for (block.begin = begin; block.begin + block.length < end;) {
-        block = cpu_next_block(&g->job->plan, block, end);
-        pass_over_block(g, block, buffers, totals);
-    }
-}
-
-typedef struct long_row {
-    const group *group;
-    double totals[CPU_PIECES];
-} long_row;
-
-static void pass_over_piece(void *context, int piece, int64_t begin, int64_t end) {
-    long_row *row = context;
-    buffers own;
-    clear(&own);
-    row->totals[piece] = row->group->totals[0];
-    pass_over(row->group, begin, end, &own, row->totals + piece);
+static void write_rows(work *w, cpu_pass_kind kind, double *factors) {
+    w->sweep.pass.factor = factors;
+    run_pass(w, kind, NULL);
 }
 
 /* The largest element is never taken as -inf, so a row of nothing else has weights of 0. */
-static void run_pass(group *g, cpu_pass_kind kind) {
-    const cpu_row_plan *plan = &g->job->plan;
-    double lowest = g->job->dtype == DT_F64 ? -DBL_MAX : -FLT_MAX;
-    g->kind = kind;
-    EACH_ROW(g, row) {
-        g->totals[row] = kind == CPU_FIND_LARGEST ? lowest : 0;
-    }
-    if (!cpu_has_long_rows(plan)) {
-        pass_over(g, 0, plan->length, &g->buffers, g->totals);
-        return;
-    }
-    long_row row = {.group = g};
-    cpu_each_piece(plan->length, plan->operand[CPU_X].size, pass_over_piece, &row);
-    for (int piece = 0; piece < CPU_PIECES; piece++) {
-        double total = row.totals[piece];
-        g->totals[0] = kind == CPU_FIND_LARGEST ? fmax(g->totals[0], total) : g->totals[0] + total;
-    }
-}
-
-static void sum_weights(group *g) {
-    run_pass(g, CPU_FIND_LARGEST);
-    memcpy(g->center, g->totals, g->padded_rows * sizeof *g->totals);
-    run_pass(g, CPU_SUM_WEIGHTS);
+static void sum_weights(work *w, double *sums, cpu_lines kept) {
+    run_pass(w, CPU_FIND_LARGEST, w->center);
+    w->sweep.pass.center = w->center;
+    w->sweep.pass.out = kept;
+    run_pass(w, CPU_SUM_WEIGHTS, sums);
+    w->sweep.pass.out.data = NULL;
 }
 
 /* Where there is no room to keep the weights unrounded, they are computed twice. */
-static void softmax(group *g) {
-    const cpu_row_plan *plan = &g->job->plan;
+static void softmax(work *w, double *sums) {
+    const cpu_row_plan *plan = &w->job->plan;
+    const cpu_row_operand *out = &plan->operand[CPU_OUT];
+    const int64_t rows = w->group->rows, size = w->job->dtype == DT_F64 ? 8 : 4;
     _Alignas(CPU_LINE) float weights[KEPT_WEIGHTS];
-    g->keeps_in_output = plan->operand[CPU_OUT].along.size >= (int)sizeof(float);
-    if (!g->keeps_in_output && !plan->across && plan->length <= KEPT_WEIGHTS) {
-        g->kept = (cpu_lines){(char *)weights, cpu_padded(plan->length) * (int)sizeof *weights};
+    cpu_lines kept = {0};
+    if (out->is_direct && out->size == size) {
+        kept = cpu_place_block(plan, CPU_OUT, &(cpu_row_block){w->group->first, rows, 0, 0}, NULL);
+    } else if (rows * plan->length * size <= (int64_t)sizeof weights) {
+        kept = (cpu_lines){(char *)weights, (plan->across ? rows : plan->length) * size};
     }
-    sum_weights(g);
-    EACH_ROW(g, row) {
-        g->factor[row] = 1 / g->totals[row];
-    }
-    run_pass(g, g->keeps_in_output || g->kept.data ? CPU_RESCALE : CPU_SOFTMAX);
-    g->kept.data = NULL;
-}
-
-/* Leaves logsumexp as center + factor. */
-static void take_logarithms(group *g) {
-    sum_weights(g);
-    EACH_ROW(g, row) {
-        g->factor[row] = row < g->start.rows ? log(g->totals[row] / CPU_WEIGHT_UNIT) : 0;
-    }
-}
-
-/* Makes each deviation the element itself. */
-static void use_plain_elements(group *g) {
-    EACH_ROW(g, row) {
-        g->scale[row] = 1;
-        g->center[row] = 0;
-    }
+    w->sweep.kept_size = (int)size;
+    sum_weights(w, sums, kept);
+    cpu_for_rows.invert(sums, rows);
+    w->sweep.pass.in = kept;
+    write_rows(w, kept.data ? CPU_RESCALE : CPU_SOFTMAX, sums);
+    w->sweep.pass.in.data = NULL;
 }
 
 /* The weights beside +inf are NaN. The squares of such a row add up to inf, unless it has a NaN. */
-static void logsumexp(group *g, double *values) {
-    take_logarithms(g);
-    bool has_inf = false;
-    for (int64_t row = 0; row < g->start.rows; row++) {
-        values[row] = g->center[row] == INFINITY ? INFINITY : g->center[row] + g->factor[row];
-        has_inf |= values[row] == INFINITY;
+static void logsumexp(work *w, double *values) {
+    sum_weights(w, values, (cpu_lines){0});
+    if (!cpu_for_rows.take_logarithms(values, w->center, w->group->rows)) {
+        return;
     }
-    if (has_inf) {
-        use_plain_elements(g);
-        run_pass(g, CPU_SUM_SQUARES);
-        for (int64_t row = 0; row < g->start.rows; row++) {
-            values[row] = isnan(g->totals[row]) ? NAN : values[row];
-        }
+    double *squares = w->scale;
+    w->sweep.pass.center = NULL;
+    run_pass(w, CPU_SUM_SQUARES, squares);
+    for (int64_t row = 0; row < w->group->rows; row++) {
+        values[row] = w->center[row] == INFINITY ? squares[row] : values[row];
     }
 }
 
-static void average_squares(group *g) {
-    const double length = (double)g->job->plan.length;
-    if (g->job->op != DT_OP_RMS_NORM) {
-        run_pass(g, CPU_SUM_SCALED);
-        EACH_ROW(g, row) {
-            g->center[row] = g->totals[row] / length;
-        }
+static void average(work *w, cpu_pass_kind kind, double *means) {
+    run_pass(w, kind, means);
+    cpu_for_rows.divide(means, w->group->rows, (double)w->job->plan.length);
+}
+
+static void average_squares(work *w, double *mean_squares) {
+    if (w->job->op != DT_OP_RMS_NORM) {
+        w->sweep.pass.center = NULL;
+        average(w, CPU_SUM_SCALED, w->center);
+        w->sweep.pass.center = w->center;
     }
-    run_pass(g, CPU_SUM_SQUARES);
-    EACH_ROW(g, row) {
-        g->totals[row] /= length;
+    average(w, CPU_SUM_SQUARES, mean_squares);
+}
+
+/* Finds the mean square deviation of x. If a row's squares leave the range that kernels compute in,
+ * it finds that of x * scale instead, with a power of two for each row, and returns true. */
+static bool measure_spread(work *w, double *mean_squares) {
+    const bool wide = w->job->dtype == DT_F64;
+    const cpu_tiny tiny = {(wide ? 0x1p-900 : 0x1p-100) - w->job->epsilon,
+                           wide ? 0x1p-300 : 0x1p-20};
+    average_squares(w, mean_squares);
+    const double *means = w->sweep.pass.center;
+    if (!cpu_for_rows.any_out_of_range(mean_squares, means, w->group->rows, tiny)) {
+        return false;
+    }
+    for (int64_t row = 0; row < w->group->rows; row++) {
+        const bool is_tiny =
+            mean_squares[row] < tiny.mean_square && (!means || fabs(means[row]) < tiny.mean);
+        w->scale[row] = !isfinite(mean_squares[row]) ? (wide ? 0x1p-550 : 0x1p-72)
+                        : is_tiny                    ? (wide ? 0x1p600 : 0x1p90)
+                                                     : 1;
+    }
+    w->sweep.pass.scale = w->scale;
+    average_squares(w, mean_squares);
+    return true;
+}
+
+static void variance(work *w, double *values) {
+    const bool is_scaled = measure_spread(w, values);
+    for (int64_t row = 0; is_scaled && row < w->group->rows; row++) {
+        values[row] = values[row] / w->scale[row] / w->scale[row];
     }
 }
 
-/* The power of two that brings the squares of a row into the range that kernels compute in. Around
- * a mean that is not small, every deviation but zero has a normal square already. */
-static double scale_for(const job *job, double mean, double mean_square) {
-    bool wide = job->dtype == DT_F64;
-    if (!isfinite(mean_square)) {
-        return wide ? 0x1p-550 : 0x1p-72;
+static void normalize(work *w, double *factors) {
+    const bool is_scaled = measure_spread(w, factors);
+    for (int64_t row = 0; is_scaled && row < w->group->rows; row++) {
+        factors[row] += w->job->epsilon * w->scale[row] * w->scale[row];
     }
-    bool tiny = mean_square + job->epsilon < (wide ? 0x1p-900 : 0x1p-100) &&
-                fabs(mean) < (wide ? 0x1p-300 : 0x1p-20);
-    return !tiny ? 1 : wide ? 0x1p600 : 0x1p90;
+    cpu_for_rows.invert_roots(factors, w->group->rows, is_scaled ? 0 : w->job->epsilon);
+    write_rows(w, CPU_NORMALIZE, factors);
 }
 
-/* Leaves the mean square deviation of x * scale in the totals. */
-static void measure_spread(group *g) {
-    use_plain_elements(g);
-    average_squares(g);
-    bool again = false;
-    for (int64_t row = 0; row < g->start.rows; row++) {
-        g->scale[row] = scale_for(g->job, g->center[row], g->totals[row]);
-        again |= g->scale[row] != 1;
-    }
-    if (again) {
-        average_squares(g);
-    }
-}
-
-static void normalize(group *g) {
-    measure_spread(g);
-    EACH_ROW(g, row) {
-        g->factor[row] = 1 / sqrt(g->totals[row] + g->job->epsilon * g->scale[row] * g->scale[row]);
-    }
-    run_pass(g, CPU_NORMALIZE);
-}
-
-static void run_group(const void *context, cpu_row_block start, void *results) {
-    double *values = results;
-    group g;
-    g.job = context;
-    g.start = start;
-    g.padded_rows = g.job->plan.across ? cpu_padded(start.rows) : start.rows;
-    g.keeps_in_output = false;
-    g.kept.data = NULL;
-    clear(&g.buffers);
-    switch (g.job->op) {
+static void run_group(const void *context, cpu_group *group, void *values) {
+    work w;
+    w.job = context;
+    w.group = group;
+    w.sweep = (cpu_sweep){.pass.format = cpu_format_of(w.job->dtype)};
+    switch (w.job->op) {
     case DT_OP_SOFTMAX:
-        softmax(&g);
+        softmax(&w, values);
         break;
     case DT_OP_LOG_SOFTMAX:
-        take_logarithms(&g);
-        run_pass(&g, CPU_LOG_SOFTMAX);
+        sum_weights(&w, values, (cpu_lines){0});
+        cpu_for_rows.take_logarithms(values, NULL, group->rows);
+        write_rows(&w, CPU_LOG_SOFTMAX, values);
         break;
     case DT_OP_LOGSUMEXP:
-        logsumexp(&g, values);
+        logsumexp(&w, values);
         break;
     case DT_OP_VAR:
-        measure_spread(&g);
-        for (int64_t row = 0; row < start.rows; row++) {
-            values[row] = g.totals[row] / g.scale[row] / g.scale[row];
-        }
+        variance(&w, values);
         break;
     default:
-        normalize(&g);
+        normalize(&w, values);
     }
 }
 
 void cpu_row_statistic(const dt_call *call) {
-    dt_dtype dtype = call->in[0].dtype;
-    int epsilon = dt_input_with_role(call->op, DT_ROLE_EPSILON);
+    const int epsilon = dt_input_with_role(call->op, DT_ROLE_EPSILON);
     job job;
+    cpu_plan_rows(&job.plan, call);
+    if (job.plan.length == 0 && !job.plan.reduces) {
+        return;
+    }
     job.op = call->op;
-    job.dtype = cpu.pass[dtype][CPU_SOFTMAX] ? dtype : DT_F32;
+    job.dtype = cpu_dtype_for_pass(&job.plan, CPU_SOFTMAX, call->in[0].dtype);
     job.epsilon = epsilon < 0 ? 0 : *(const double *)call->in[epsilon].data;
-    bool reduces = dt_operation_of(call->op)->form == DT_FORM_REDUCE;
-    cpu_plan_rows(&job.plan, call, job.dtype, reduces ? DT_F64 : job.dtype);
+    cpu_plan_blocks(&job.plan, call, job.dtype, job.plan.reduces ? DT_F64 : job.dtype);
     cpu_each_group(&job.plan, run_group, &job, true);
 }

@@ -70,7 +70,7 @@ TEST(hard_rows_along_and_across) {
         dt_dtype dtype = floats[i % COUNT(floats)];
         check(rows_of(op, dtype, PADDED_ROWS, 19, 135));
         check(rows_of(op, dtype, TRANSPOSED, 135, 19));
-        check(rows_of(op, dtype, REVERSED, ROW_KINDS, i % 2 ? 70 : CPU_BUFFERED + 5));
+        check(rows_of(op, dtype, REVERSED, ROW_KINDS, i % 2 ? 70 : CPU_BUFFER_BYTES / 8 + 5));
     }
 }
 
@@ -116,8 +116,9 @@ static void assert_same_on_any_threads(sample_call t, bool judged) {
 }
 
 TEST(results_are_the_same_on_any_number_of_threads) {
-    assert_same_on_any_threads(rows_of(DT_OP_ARGMAX, DT_F64, DENSE, 1, CPU_LONG_ROW + 9), true);
-    assert_same_on_any_threads(rows_of(DT_OP_LOGSUMEXP, DT_F64, DENSE, 1, CPU_LONG_ROW + 9), true);
+    assert_same_on_any_threads(rows_of(DT_OP_ARGMAX, DT_F64, DENSE, 1, CPU_LONG_GROUP + 9), true);
+    assert_same_on_any_threads(rows_of(DT_OP_LOGSUMEXP, DT_F64, DENSE, 1, CPU_LONG_GROUP + 9),
+                               true);
     assert_same_on_any_threads(rows_of(DT_OP_LAYER_NORM, DT_F64, DENSE, 1001, 135), false);
     assert_same_on_any_threads(rows_of(DT_OP_SOFTMAX, DT_F64, TRANSPOSED, 1001, 135), false);
 }

@@ -2,8 +2,6 @@
 #include "vector/fused.h"
 #include "vector/codecs.h"
 
-#include <float.h>
-
 #define DEFINE_OPERATOR(name, operator)                                                            \
     INLINE quad name(quad a, quad b) {                                                             \
         EACH_PART(k) {                                                                             \
@@ -14,117 +12,6 @@
 DEFINE_OPERATOR(add, +)
 DEFINE_OPERATOR(multiply, *)
 DEFINE_OPERATOR(divide, /)
-
-INLINE f64 total(quad sums) {
-    vf32 lanes = (sums.part[0] + sums.part[1]) + (sums.part[2] + sums.part[3]);
-    f32 columns[4] = {0};
-    for (int lane = 0; lane < LANES; lane += 4) {
-        EACH_PART(k) {
-            columns[k] += lanes[lane + k];
-        }
-    }
-    return (columns[0] + columns[1]) + (columns[2] + columns[3]);
-}
-
-#define DEFINE_SUM(codec)                                                                          \
-    static void sum_##codec(const cpu_work *work) {                                                \
-        const codec##_element *in = work->in[0];                                                   \
-        const cpu_format from = *work->from;                                                       \
-        const int64_t count = cpu_padded(work->count);                                             \
-        quad sums = {0};                                                                           \
-        for (int64_t i = 0; i < count; i += QUAD) {                                                \
-            sums = add(sums, load_##codec(in + i, &from));                                         \
-        }                                                                                          \
-        *(f64 *)work->out += total(sums);                                                          \
-    }
-DEFINE_SUM(f32)
-DEFINE_SUM(f16)
-DEFINE_SUM(bf16_pairs)
-DEFINE_SUM(small)
-
-/* With its fields moved to where bf16 has them, a finite 8-bit code is a bf16 that is too small by
- * the difference of the biases. Sums of those round as the true ones do, and adding, unlike
- * multiplying, is quick on subnormals. A block that holds inf or NaN is summed again. */
-static void sum_f8(const cpu_work *work) {
-    const u8 *in = work->in[0];
-    const dt_format row = work->from->row;
-    const int64_t count = cpu_padded(work->count);
-    const u16 fields = 0x8000 | 0x7f << (7 - row.mantissa_bits);
-    quad sums = {0};
-    vu8 largest = {0};
-    for (int64_t i = 0; i < count; i += QUAD) {
-        vu8 codes = load_vector(in + i);
-        vi16 pairs[] = {(vi16)((vu16)codes << 8), (vi16)codes};
-        largest = max_u8(largest, codes & 0x7f);
-        EACH_PART(k) {
-            vu32 words = (vu32)((vu16)(pairs[k / 2] >> (8 - row.exponent_bits)) & fields);
-            sums.part[k] += (vf32)(k % 2 ? words & 0xffff0000 : words << 16);
-        }
-    }
-    if (any(largest > (u8)work->from->largest_magnitude)) {
-        sum_small(work);
-        return;
-    }
-    f64 rebias = f64_from_bits((u64)(1023 + 127 - row.bias) << 52);
-    *(f64 *)work->out += total(sums) * rebias;
-}
-
-/* The zeros that pad the last granule are no factors. */
-INLINE quad as_factors(quad x, int64_t count) {
-    if (__builtin_expect(count < QUAD, 0)) {
-        vi32 lanes;
-        UNROLLED(lane, LANES) {
-            lanes[lane] = lane;
-        }
-        EACH_PART(k) {
-            x.part[k] =
-                (vf32)choose(lanes + k * LANES < (i32)count, (vu32)x.part[k], splat(f32_bits(1)));
-        }
-    }
-    return x;
-}
-
-INLINE vf64 wide_product(quad x) {
-    f32 lanes[QUAD];
-    vf64 parts[4];
-    store_f32(lanes, x, NULL);
-    EACH_PART(k) {
-        parts[k] =
-            load_as_doubles(lanes + k * LANES) * load_as_doubles(lanes + k * LANES + LANES / 2);
-    }
-    return (parts[0] * parts[1]) * (parts[2] * parts[3]);
-}
-
-/* The lanes are f32. A block in which one leaves the normal range is multiplied again in f64. */
-#define DEFINE_PROD(codec)                                                                         \
-    static void prod_##codec(const cpu_work *work) {                                               \
-        const codec##_element *in = work->in[0];                                                   \
-        const int64_t count = work->count;                                                         \
-        const vf32 ones = (vf32){0} + 1;                                                           \
-        quad lanes = {{ones, ones, ones, ones}}, least = lanes;                                    \
-        for (int64_t i = 0; i < count; i += QUAD) {                                                \
-            lanes = multiply(lanes, as_factors(load_##codec(in + i, NULL), count - i));            \
-            EACH_PART(k) {                                                                         \
-                least.part[k] = limit_magnitude(lanes.part[k], least.part[k]);                     \
-            }                                                                                      \
-        }                                                                                          \
-        vf64 product = wide_product(lanes);                                                        \
-        vf32 lowest =                                                                              \
-            min_f32(min_f32(least.part[0], least.part[1]), min_f32(least.part[2], least.part[3])); \
-        if (any((vi8)(lowest < FLT_MIN) | (vi8)(product * 0 != 0))) {                              \
-            product = (vf64){0} + 1;                                                               \
-            for (int64_t i = 0; i < count; i += QUAD) {                                            \
-                product *= wide_product(as_factors(load_##codec(in + i, NULL), count - i));        \
-            }                                                                                      \
-        }                                                                                          \
-        UNROLLED(round, __builtin_ctz(LANES / 2)) {                                                \
-            product *= SWAPPED_LANES(product, 1 << round);                                         \
-        }                                                                                          \
-        *(f64 *)work->out *= product[0];                                                           \
-    }
-DEFINE_PROD(f32)
-DEFINE_PROD(f16)
-DEFINE_PROD(bf16)
 
 INLINE quad load_scales(const void *scales, int64_t i) {
     return load_f32((const f32 *)scales + i, NULL);
@@ -184,15 +71,6 @@ void CPU_PER_ISA(cpu_fill_vector)(cpu_kernels *table) {
     CPU_PER_ISA(cpu_fill_f8_arithmetic)(table);
     CPU_PER_ISA(cpu_fill_codes_8)(table);
     CPU_PER_ISA(cpu_fill_codes_16)(table);
-    table->op[DT_OP_SUM][DT_F16] = sum_f16;
-    table->op[DT_OP_SUM][DT_BF16] = sum_bf16_pairs;
-    put_small(table, DT_OP_SUM, sum_small);
-    table->op[DT_OP_PROD][DT_F32] = prod_f32;
-    table->op[DT_OP_PROD][DT_F16] = prod_f16;
-    table->op[DT_OP_PROD][DT_BF16] = prod_bf16;
-    table->op[DT_OP_SUM][DT_F32] = sum_f32;
-    table->op[DT_OP_SUM][DT_F8E4M3FN] = table->op[DT_OP_SUM][DT_F8E5M2] = sum_f8;
-    table->op[DT_OP_SUM][DT_F8E3M4] = table->op[DT_OP_SUM][DT_F8E4M3] = sum_f8;
     put_small(table, DT_OP_DEQUANTIZE, dequantize_small);
     table->op[DT_OP_DEQUANTIZE][DT_I8] = dequantize_i8;
     table->op[DT_OP_DEQUANTIZE][DT_U8] = dequantize_u8;

@@ -68,6 +68,13 @@ INLINE parts parts_of(vreal x);
 
 INLINE vreal reciprocal_root(vreal x); /* within 1.5 ulp */
 
+#if defined(VECTOR_IS_PLAIN)
+/* It rounds twice here. */
+INLINE vreal fused(vreal a, vreal b, vreal c) {
+    return a * b + c;
+}
+#endif
+
 /* The integer nearest to a * b, which must be far below FIRST_WITHOUT_FRACTION. */
 INLINE vreal rounded_product(vreal a, f64 b) {
     const vreal shift = all(1.5 * FIRST_WITHOUT_FRACTION);

@@ -1,0 +1,80 @@
+/* Shares groups of rows, or the pieces of a long one, among threads. */
+#include "plan.h"
+
+#include "threads.h"
+
+typedef struct job {
+    const cpu_row_plan *plan;
+    cpu_group_task task;
+    const void *context;
+} job;
+
+/* Unless it spans runs, a group stops where the innermost loop does. */
+static int64_t rows_from(const cpu_row_plan *plan, int64_t first, int64_t end) {
+    const int64_t rows = cpu_min(end - first, plan->group_rows), run = plan->firsts.shape[0];
+    return plan->spans_runs || plan->firsts.rank == 1 ? rows : cpu_min(rows, run - first % run);
+}
+
+/* The results of several groups are written together. */
+static void run_groups(void *context, int64_t begin, int64_t end) {
+    const job *job = context;
+    const cpu_row_plan *plan = job->plan;
+    _Alignas(CPU_LINE) double results[CPU_GROUP_ROWS + CPU_TOTALS];
+    const int size = plan->reduces ? plan->operand[CPU_OUT].size : 0;
+    cpu_group group;
+    group.plan = plan;
+    group.x.held.rows = 0;
+    for (int64_t first = begin, held; first < end; first += held) {
+        for (held = 0; first + held < end && held < CPU_GROUP_ROWS / 2; held += group.rows) {
+            group.first = first + held;
+            group.rows = rows_from(plan, group.first, end);
+            job->task(job->context, &group, (char *)results + held * size);
+        }
+        if (plan->reduces) {
+            cpu_write_results(plan, first, held, results);
+        }
+    }
+}
+
+bool cpu_has_long_groups(const cpu_row_plan *plan) {
+    return plan->joined > 1 ? plan->length >= CPU_LONG_GROUP / plan->group_rows
+                            : !plan->across && plan->length >= CPU_LONG_GROUP;
+}
+
+void cpu_each_group(const cpu_row_plan *plan, cpu_group_task task, const void *context,
+                    bool splits) {
+    job job = {plan, task, context};
+    const int moved =
+        plan->operand[CPU_X].firsts.size + (plan->reduces ? 0 : plan->operand[CPU_OUT].firsts.size);
+    const double bytes = (double)plan->rows * (double)plan->length * moved;
+    const int64_t unit = plan->joined > 1 ? plan->group_rows : plan->across ? CPU_GRANULE : 1;
+    cpu_parallel(run_groups, &job, plan->rows, unit,
+                 splits && cpu_has_long_groups(plan) ? 0 : bytes);
+}
+
+typedef struct pieces {
+    const cpu_group *group;
+    cpu_piece_task task;
+    void *context;
+} pieces;
+
+static void run_pieces(void *context, int64_t begin, int64_t end) {
+    const pieces *all = context;
+    cpu_group own;
+    own.plan = all->group->plan;
+    own.first = all->group->first;
+    own.rows = all->group->rows;
+    own.x.held.rows = 0;
+    const int64_t length = own.plan->length / CPU_PIECES & -CPU_GRANULE;
+    for (int64_t piece = begin; piece < end; piece++) {
+        all->task(all->context, &own, (int)piece, piece * length,
+                  piece < CPU_PIECES - 1 ? (piece + 1) * length : own.plan->length);
+    }
+}
+
+void cpu_each_piece(const cpu_group *group, cpu_piece_task task, void *context) {
+    const cpu_row_plan *plan = group->plan;
+    pieces all = {group, task, context};
+    cpu_parallel(run_pieces, &all, CPU_PIECES, 1,
+                 (double)plan->length * (double)group->rows * plan->operand[CPU_X].firsts.size);
+}

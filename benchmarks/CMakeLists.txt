@@ -23,7 +23,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(conformance ${PROJECT_SOURCE_DIR}/conformance)
 
 # The worker, which holds the backend.
-dt_add_hosted(bench worker.c check.c stage.c ${workloads} ${conformance}/worker/channel.c)
+dt_add_hosted(bench worker.c check.c prepared.c stage.c ${workloads} ${conformance}/worker/channel.c)
 target_include_directories(hosted_bench PRIVATE ${conformance}/worker)
 target_link_libraries(hosted_bench PRIVATE dt_execute ${libraries})
 

@@ -2,6 +2,7 @@
 
 #include "fatal.h"
 #include "long_rows.h"
+#include "prepared.h"
 #include "verify.h"
 
 #include <inttypes.h>
@@ -153,7 +154,13 @@ bench_verdict bench_check_after(const bench_check *check, dt_error *error) {
         {BENCH_EXACT_DATA, BENCH_POISON, .when = ", with terms of 0 and 1 after timing"},
         {BENCH_LONG_ROW_DATA, BENCH_POISON,
          .when = ", with the values for long rows after timing"}};
-    return call_in_turn(check, calls, error);
+    bench_verdict verdict = call_in_turn(check, calls, error);
+    bool is_suspect = false;
+    if (verdict == BENCH_GOOD && bench_is_prepared() &&
+        bench_audit_prepared(&is_suspect, error) != DT_OK) {
+        return BENCH_FAILED;
+    }
+    return is_suspect ? BENCH_SUSPECT : verdict;
 }
 
 bench_verdict bench_check_batch(const bench_check *check, dt_error *error) {

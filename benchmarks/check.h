@@ -24,7 +24,7 @@ typedef struct bench_check {
  * Where the profile widens the bound of a sum, a third call has terms whose sums are exact. */
 bench_verdict bench_check_before(const bench_check *check, dt_error *error);
 
-/* The same, with the sets of values swapped and another poison. */
+/* The same, with the sets of values swapped and another poison. A prepared call is then audited. */
 bench_verdict bench_check_after(const bench_check *check, dt_error *error);
 
 /* Verifies the outputs that bench_time has just left. */

@@ -52,7 +52,9 @@ static bench_reply take_step(bench_job *job, bench_step step) {
     request->stage_bytes = job->run->stage_bytes;
     request->known_wrong = job->verdict == BENCH_WRONG;
     bench_reply reply = supervisor_ask(job->run->backend, request, job->name);
-    if (reply.verdict > job->verdict) {
+    job->includes_adapter |= reply.includes_adapter;
+    bool explains_adapter = reply.includes_adapter && job->verdict == BENCH_GOOD;
+    if (reply.verdict > job->verdict || explains_adapter) {
         job->verdict = reply.verdict;
         snprintf(job->note, sizeof job->note, "%s", reply.note);
     }
@@ -239,7 +241,7 @@ static void register_benchmark(bench_job *job) {
     int64_t items = is_kernel ? bench_items(&job->call) : job->bytes;
     int64_t operations = is_kernel ? bench_operations(&job->call) : 0;
     shim_add(&(shim_benchmark){name, items, operations, job->bytes, job, time_job, summarise,
-                               label_job});
+                               label_job, &job->includes_adapter});
     free(name);
 }
 

@@ -11,7 +11,8 @@ typedef struct bench_job {
     dt_call call;   /* of a kernel */
     int64_t bytes;  /* read and written, or transferred */
     bench_verdict verdict;
-    char note[400]; /* the reason for any other verdict than BENCH_GOOD */
+    bool includes_adapter;
+    char note[400]; /* the reason for the verdict, or with BENCH_GOOD for the adapter */
     bool optional;  /* left out if the job before it shows that it would take long */
     double seconds; /* the median of one call; 0 unless it was timed */
     double fastest; /* the least of them */

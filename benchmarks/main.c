@@ -20,12 +20,20 @@ static char *describe_setup(const supervisor *backend, const bench_plan *plan) {
     char threads[16];
     snprintf(threads, sizeof threads, "%d", plan->threads);
     const char *const context[][2] = {
-        {"dtcheck_format", "dtcheck-bench"},  {"dtcheck_format_version", "1"},
-        {"dtcheck_version", DTCHECK_VERSION}, {"dtcheck_commit", origin.commit},
-        {"dtcheck_machine", origin.machine},  {"dtcheck_cpu", origin.cpu},
-        {"dtcheck_backend", backend->name},   {"dtcheck_backend_version", backend->version},
-        {"dtcheck_device", backend->device},  {"dtcheck_evidence", "native"},
-        {"dtcheck_threads", threads},         {"dtcheck_profile", plan->profile},
+        {"dtcheck_format", "dtcheck-bench"},
+        {"dtcheck_format_version", "1"},
+        {"dtcheck_version", DTCHECK_VERSION},
+        {"dtcheck_commit", origin.commit},
+        {"dtcheck_machine", origin.machine},
+        {"dtcheck_cpu", origin.cpu},
+        {"dtcheck_backend", backend->name},
+        {"dtcheck_backend_version", backend->version},
+        {"dtcheck_device", backend->device},
+        {"dtcheck_evidence", "native"},
+        {"dtcheck_threads", threads},
+        {"dtcheck_profile", plan->profile},
+        {"dtcheck_language", backend->is_python ? "python" : "c"},
+        {"dtcheck_threads_limited", backend->has_free_threads ? "false" : "true"},
     };
     for (size_t i = 0; i < sizeof context / sizeof *context; i++) {
         shim_add_context(context[i][0], context[i][1]);
@@ -33,8 +41,9 @@ static char *describe_setup(const supervisor *backend, const bench_plan *plan) {
     if (!backend->has_device_memory) {
         shim_add_context("dtcheck_copy_method", "fastest");
     }
-    return format("%s%s%s on %s; threads: %d, repetitions: %d", backend->name,
+    return format("%s%s%s on %s; threads: %d%s, repetitions: %d", backend->name,
                   *backend->device ? ", " : "", backend->device, origin.cpu, plan->threads,
+                  backend->has_free_threads ? " (not binding: it has no working set_threads)" : "",
                   plan->repetitions);
 }
 

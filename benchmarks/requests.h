@@ -1,5 +1,5 @@
 /* What the benchmarks' runner asks of its worker, over the channel of protocol.h. The worker
- * answers each request with a MESSAGE_OUTCOME of "VERDICT DTYPE SECONDS NOTE". */
+ * answers each request with a MESSAGE_OUTCOME of "VERDICT DTYPE ADAPTER SECONDS NOTE". */
 #ifndef DTCHECK_BENCH_REQUESTS_H
 #define DTCHECK_BENCH_REQUESTS_H
 
@@ -17,7 +17,7 @@ typedef enum bench_step {
 
 typedef enum bench_verdict {
     BENCH_GOOD,
-    BENCH_SUSPECT, /* right, but faster than the machine can be */
+    BENCH_SUSPECT, /* right, but its time cannot be believed */
     BENCH_WRONG,   /* timed all the same */
     BENCH_FAILED,  /* an error, a crash, an exit or a timeout */
     BENCH_SKIPPED,
@@ -42,12 +42,19 @@ typedef struct bench_request {
 
 typedef struct bench_reply {
     bench_verdict verdict;
-    dt_dtype result; /* of BENCH_ASK */
-    double seconds;  /* of BENCH_TIME, for the whole batch */
-    char note[400];  /* the reason for any other verdict than BENCH_GOOD, in one line */
+    dt_dtype result;       /* of BENCH_ASK */
+    double seconds;        /* of BENCH_TIME, for the whole batch */
+    bool includes_adapter; /* its calls went through a Python backend's adapter */
+    char note[400]; /* the reason for the verdict, or with BENCH_GOOD for that, in one line */
 } bench_reply;
 
 /* The worker sends this before MESSAGE_READY, with a letter for each hook that the backend has. */
-enum { MESSAGE_HOOKS = 'K', HOOK_DEVICE_MEMORY = 'm', HOOK_COPY = 'c' };
+enum {
+    MESSAGE_HOOKS = 'K',
+    HOOK_DEVICE_MEMORY = 'm',
+    HOOK_COPY = 'c',
+    HOOK_PYTHON = 'p',
+    HOOK_FREE_THREADS = 't'
+};
 
 #endif

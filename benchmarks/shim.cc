@@ -142,6 +142,7 @@ const char *shim_json(void) {
         if (entry.benchmark.label(entry.benchmark.state, label, sizeof label)) {
             for (Run &run : entry.runs) {
                 run.report_label = label;
+                run.counters["includes_adapter"] = *entry.benchmark.includes_adapter ? 1 : 0;
             }
         } else {
             entry.runs = {as_error(entry.runs.front(), label)};

@@ -27,6 +27,9 @@ typedef struct shim_benchmark {
     /* Gives the label for the JSON. With false, the text is an error's message, and takes the place
      * of the times. It must be false once `time` has been. */
     bool (*label)(void *state, char *text, size_t size);
+
+    /* Read as the JSON is written, for the counter of that name. */
+    const bool *includes_adapter;
 } shim_benchmark;
 
 /* Copies the benchmark and its name. */

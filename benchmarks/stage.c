@@ -7,6 +7,7 @@
 #include "execute.h"
 #include "fatal.h"
 #include "kernels.h"
+#include "prepared.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -148,7 +149,12 @@ dt_status bench_run_once(const bench_stage *stage, const dt_call *call, bench_da
         memset(stage->host + outputs.start, poison, outputs.bytes);
         filled.bytes += outputs.bytes;
     }
-    dt_status status = stage->on_device ? upload(stage, filled, 0, error) : DT_OK;
+    dt_status status =
+        stage->on_device ? upload(stage, filled, 0, error) : bench_load(&given, error);
+    if (bench_is_prepared()) {
+        double seconds = 0;
+        return bench_repeat_prepared(1, &seconds, error);
+    }
     bench_enter_backend();
     return bench_leave_backend(status == DT_OK ? stage->backend->run(&given, error) : status);
 }
@@ -165,11 +171,13 @@ static dt_status fetch(const bench_stage *stage, span part, dt_error *error) {
 }
 
 dt_status bench_fetch_inputs(const bench_stage *stage, const dt_call *call, dt_error *error) {
-    return fetch(stage, (span){0, outputs_of(stage, call).start}, error);
+    return bench_is_prepared() ? bench_fetch_prepared_inputs(error)
+                               : fetch(stage, (span){0, outputs_of(stage, call).start}, error);
 }
 
 dt_status bench_fetch_outputs(const bench_stage *stage, const dt_call *call, dt_error *error) {
-    return fetch(stage, outputs_of(stage, call), error);
+    return bench_is_prepared() ? bench_fetch_prepared_outputs(error)
+                               : fetch(stage, outputs_of(stage, call), error);
 }
 
 /* Uploads one period and doubles it on the device, which is far quicker than the link. */
@@ -208,8 +216,11 @@ static dt_status fill(const bench_stage *stage, const dt_call *call, dt_error *e
     int64_t period =
         stage->on_device && outputs.bytes > POISON_PERIOD ? POISON_PERIOD : outputs.bytes;
     memset(stage->host + outputs.start, BENCH_POISON, period);
-    return status == DT_OK && stage->on_device ? repeat_on_device(stage, outputs, period, error)
-                                               : status;
+    if (stage->on_device) {
+        return status == DT_OK ? repeat_on_device(stage, outputs, period, error) : status;
+    }
+    dt_call given = for_backend(stage, call);
+    return bench_load(&given, error);
 }
 
 static dt_status repeat(const bench_stage *stage, const bench_work *work, int64_t times,
@@ -265,6 +276,12 @@ static dt_status time_batch(const bench_stage *stage, const bench_work *work, in
         taken->seconds = taken->wall;
         return DT_OK;
     }
+    if (bench_is_prepared()) {
+        double start = bench_now();
+        dt_status status = bench_repeat_prepared(times, &taken->seconds, error);
+        taken->wall = bench_now() - start;
+        return status;
+    }
     bool own_timer = has_own_timer(stage, work);
     bench_work given = *work;
     given.call = work->action == BENCH_KERNEL ? for_backend(stage, &work->call) : work->call;
@@ -291,8 +308,10 @@ dt_status bench_time(const bench_stage *stage, const bench_work *work, int64_t t
                      double *seconds, dt_error *error) {
     timing taken = {0};
     dt_status status = work->action == BENCH_KERNEL ? fill(stage, &work->call, error) : DT_OK;
-    /* Warms the caches and wakes the threads. A call long enough to time alone needs neither. */
-    status = status == DT_OK && times > 1 ? time_batch(stage, work, 1, &taken, error) : status;
+    /* Warms the caches and wakes the threads. A call long enough to time alone needs neither,
+     * but a prepared one may compile, or finish its uploads. */
+    bool warms = times > 1 || bench_is_prepared();
+    status = status == DT_OK && warms ? time_batch(stage, work, 1, &taken, error) : status;
     status = status == DT_OK ? time_batch(stage, work, times, &taken, error) : status;
     if (status == DT_OK && !is_believable(taken)) { /* the host may have been held up */
         status = time_batch(stage, work, times, &taken, error);

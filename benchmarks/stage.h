@@ -39,7 +39,8 @@ enum { BENCH_NO_POISON = -1 };
 dt_status bench_run_once(const bench_stage *stage, const dt_call *call, bench_data set, int poison,
                          dt_error *error);
 
-/* These bring the operands of the last call to host memory, if they are on a device. */
+/* These bring the operands of the last call to host memory, if they are on a device or in a
+ * library's own tensors. */
 dt_status bench_fetch_inputs(const bench_stage *stage, const dt_call *call, dt_error *error);
 dt_status bench_fetch_outputs(const bench_stage *stage, const dt_call *call, dt_error *error);
 

@@ -65,6 +65,8 @@ static char *take_message(supervisor *self, char kind) {
         } else if (*line == MESSAGE_HOOKS) {
             self->has_device_memory = strchr(line + 1, HOOK_DEVICE_MEMORY);
             self->has_copy = strchr(line + 1, HOOK_COPY);
+            self->is_python = strchr(line + 1, HOOK_PYTHON);
+            self->has_free_threads = strchr(line + 1, HOOK_FREE_THREADS);
         }
     }
     return NULL;
@@ -158,7 +160,9 @@ void supervisor_start(supervisor *self, const bench_plan *plan) {
 static bench_reply parse_reply(const char *text) {
     char *at;
     long verdict = strtol(text, &at, 10), result = strtol(at, &at, 10);
-    bench_reply reply = {(bench_verdict)verdict, (dt_dtype)result, strtod(at, &at), ""};
+    bool includes_adapter = strtol(at, &at, 10);
+    bench_reply reply = {(bench_verdict)verdict, (dt_dtype)result, strtod(at, &at),
+                         includes_adapter, ""};
     if (verdict < 0 || verdict >= BENCH_VERDICTS || *at != ' ') {
         reject_reply();
     }

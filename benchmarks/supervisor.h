@@ -18,6 +18,8 @@ typedef struct supervisor {
     char *device;
     bool has_device_memory;
     bool has_copy;
+    bool is_python;
+    bool has_free_threads; /* nothing holds its library to --threads */
 } supervisor;
 
 /* Starts the first worker. A backend that does not load is fatal. There may be one in a process,

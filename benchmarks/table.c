@@ -58,21 +58,28 @@ static void print_figures(const bench_jobs *run, const bench_job *job) {
     }
 }
 
+static bool is_timed_with_adapter(const bench_job *job) {
+    return job->includes_adapter && job->verdict <= BENCH_WRONG;
+}
+
 static void print_job(const bench_jobs *run, const bench_job *job, int width) {
     printf("%-*s %11" PRId64, width, job->name,
            bench_is_kernel(job) ? bench_elements(&job->call) : job->bytes);
     if (job->seconds > 0 && job->verdict != BENCH_FAILED) {
         print_figures(run, job);
     }
+    if (is_timed_with_adapter(job)) {
+        printf("  includes adapter%s", job->verdict == BENCH_GOOD ? ": " : ";");
+    }
     if (job->verdict != BENCH_GOOD) {
         printf("  %s: ", bench_verdict_name(job->verdict));
-        print_plainly(job->note);
     }
+    print_plainly(job->note);
     printf("\n");
 }
 
 void bench_print_table(const char *heading, const bench_jobs *run) {
-    int width = (int)strlen("download"), counts[BENCH_VERDICTS] = {0};
+    int width = (int)strlen("download"), counts[BENCH_VERDICTS] = {0}, adapted = 0;
     for (int i = 0; i < run->count; i++) {
         int length = (int)strlen(run->jobs[i].name);
         width = length > width ? length : width;
@@ -83,6 +90,7 @@ void bench_print_table(const char *heading, const bench_jobs *run) {
     for (int i = 0; i < run->count; i++) {
         const bench_job *job = &run->jobs[i];
         counts[job->verdict] += bench_is_kernel(job) || job->verdict == BENCH_FAILED;
+        adapted += is_timed_with_adapter(job);
         if (!bench_is_kernel(job) && bench_is_kernel(job - 1)) {
             printf("\n%-*s %11s\n", width, "limit", "bytes");
         }
@@ -97,4 +105,10 @@ void bench_print_table(const char *heading, const bench_jobs *run) {
         printf(", %d suspect", counts[BENCH_SUSPECT]);
     }
     printf("\n");
+    if (adapted) {
+        printf(
+            "A time that includes the adapter is not the library's own: each call also wraps the "
+            "operands\nand copies the result. docs/prepared-calls.md says how to leave that "
+            "out.\n");
+    }
 }

@@ -4,7 +4,7 @@
 #include "check.h"
 #include "dense_operands.h"
 #include "fatal.h"
-#include "hosted.h"
+#include "prepared.h"
 #include "result_dtype.h"
 #include "verify.h"
 
@@ -125,8 +125,10 @@ static void introduce(const dt_backend *backend, int threads) {
     if (backend->set_threads) {
         backend->set_threads(threads);
     }
+    const dt_hosted_calls *python = bench_python_calls();
     char hooks[] = {backend->allocate ? HOOK_DEVICE_MEMORY : ' ', backend->copy ? HOOK_COPY : ' ',
-                    0};
+                    python ? HOOK_PYTHON : ' ',
+                    python && !python->limits_threads() ? HOOK_FREE_THREADS : ' ', 0};
     send_line(MESSAGE_HOOKS, hooks);
     send_ready(backend);
 }
@@ -142,11 +144,16 @@ int dt_hosted_main(const dt_backend *backend, int argc, char **argv) {
     for (bench_request request; receive(&request);) {
         bench_reply reply = {0};
         dt_error error = {""};
+        bench_select_job(request.job);
         reply.verdict = answer(&self, &request, &reply, &error);
+        if (reply.verdict == BENCH_GOOD && bench_why_adapted()) {
+            dt_fail(&error, DT_UNSUPPORTED, "%s", bench_why_adapted());
+        }
         error.message[sizeof error.message - 1] = '\0';
         setlocale(LC_NUMERIC, "C"); /* or in a call */
-        char *line = format("%d %d %a %s", (int)reply.verdict, (int)reply.result, reply.seconds,
-                            without_traceback(error.message));
+        char *line =
+            format("%d %d %d %a %s", (int)reply.verdict, (int)reply.result,
+                   bench_why_adapted() != NULL, reply.seconds, without_traceback(error.message));
         fflush(NULL);
         send_line(MESSAGE_OUTCOME, line);
         free(line);

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
+PREPARE = "prepare_bench"
 _LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
 
 
@@ -45,8 +46,9 @@ class Source:
         stored = {x.argval for x in dis.get_instructions(code) if x.opname == "STORE_NAME"}
         imports = [node for node in ast.walk(statement) if isinstance(node, ast.ImportFrom)]
         imported = {alias.asname or alias.name for node in imports for alias in node.names}
-        # Recursion is no use of a name, and neither is `exp = wrap(exp)`.
-        self._used |= names_in(code) - (stored if len(stored) == 1 else set())
+        # Recursion is no use of a name, and neither is `exp = wrap(exp)`, or preparing its call.
+        if stored != {PREPARE}:
+            self._used |= names_in(code) - (stored if len(stored) == 1 else set())
         self._assigned |= stored - imported
         self._imports += imports
 

@@ -23,18 +23,18 @@ def print_warning(text: str) -> None:
     print(f"dtcheck: warning: {text}", file=sys.stderr)
 
 
-def _callback(method: Callable[..., None]) -> Callable[..., int]:
+def callback(method: Callable[..., None]) -> Callable[..., int]:
     """Adds the dt_error argument and the status. No exception may pass into C, which would take
     whatever is in the register for the status."""
 
-    def callback(*arguments: int) -> int:
+    def called_from_c(*arguments: int) -> int:
         try:
             method(*arguments[:-1])
         except BaseException as problem:
             return errors.report(problem, arguments[-1])
         return abi.OK
 
-    return callback
+    return called_from_c
 
 
 class Bridge:
@@ -61,7 +61,7 @@ class Bridge:
         origins = (_label(module, "__name__"), getattr(self._supports, "__module__", None) or "")
         self._is_adapter = any(name.startswith(f"{adapters.__name__}.") for name in origins)
         self._threads_hook = getattr(module, "set_threads", None)
-        self._threads_were_set = False
+        self.threads_were_set = False
         self._threads_error: BaseException | None = None
         self._device = create_string_buffer(_label(module, "device").encode())
         self.table = abi.Backend(
@@ -69,15 +69,15 @@ class Bridge:
             abi_version=abi.ABI_VERSION,
             name=self._name.encode(),
             version=_label(module, "version").encode(),
-            supports=abi.CallFunction(_callback(self._check_support)),
-            run=abi.CallFunction(_callback(self._run)),
+            supports=abi.CallFunction(callback(self._check_support)),
+            run=abi.CallFunction(callback(self._run)),
             device=abi.DeviceFunction(lambda: addressof(self._device)),
         )
         if getattr(module, "dense_operands", False) is True:
             self.table.flags = abi.DENSE_OPERANDS
         promoting = [function for function in self._functions.values() if function.promotes]
         if not promoting or not all(function.requires_out for function in promoting):
-            self.table.result_dtype = abi.DtypeFunction(_callback(self._find_dtype))
+            self.table.result_dtype = abi.DtypeFunction(callback(self._find_dtype))
         if self._threads_hook is not None:
             self.table.set_threads = abi.ThreadsFunction(self._set_threads)
 
@@ -135,19 +135,24 @@ class Bridge:
         self._threads_error = None
         try:
             self._threads_hook(count)
-            self._threads_were_set = True
+            self.threads_were_set = True
         except BaseException as error:
             # Some libraries take a count only once, or only up to a limit.
-            declined = isinstance(error, NotImplementedError) or self._threads_were_set
+            declined = isinstance(error, NotImplementedError) or self.threads_were_set
             if declined and not errors.is_mistake(error):
                 self._warn(f"set_threads({count}) had no effect: {errors.headline(error)}")
             else:
                 self._threads_error = error
 
-    def _run(self, call: int) -> None:
+    def function_for(self, call: int) -> tuple[abi.Operation, Function]:
+        """Raises if the call cannot be made."""
         op, function = self._look_up(call)
         if self._threads_error is not None:
             raise errors.bug_in("set_threads", self._threads_error)
+        return op, function
+
+    def _run(self, call: int) -> None:
+        op, function = self.function_for(call)
         self._trials[op.name].guard(call, function.run)
 
     def _find_dtype(self, call: int, answer: int) -> None:

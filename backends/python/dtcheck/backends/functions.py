@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -82,6 +82,10 @@ class Function:
         """Raises NotImplementedError if the function lacks one that the call needs."""
         return self._dtype.keywords(call) if self._dtype else {}
 
+    def arguments(self, call: int) -> list[Any]:
+        inputs = views.inputs(call, self._op.inputs)
+        return self._arrange(self._op, inputs, views.parameters(call)) if self._arrange else inputs
+
     def run(self, call: int) -> None:
         op = self._op
         if self._dtype:
@@ -93,13 +97,13 @@ class Function:
             if self._takes_out(call, inputs, outputs):
                 self._write_into(outputs, arguments)
                 return
-        parts = self._parts(self._function(*arguments, **self._keywords))
+        parts = results.parts(self._op, self._function(*arguments, **self._keywords))
         results.store(op.name, [(part, views.output(call, i)) for i, part in enumerate(parts)])
 
     def _write_into(self, outputs: list[Any], arguments: list[Any]) -> None:
         given = [output[...] for output in outputs]  # the function may reshape what it gets
         result = self._call_with_out(arguments, given)
-        parts = [] if result is None else self._parts(result)
+        parts = [] if result is None else results.parts(self._op, result)
         unwritten = [
             (part, output)
             for part, view, output in zip(parts, given, outputs, strict=False)
@@ -158,15 +162,6 @@ class Function:
             )
         return dtype
 
-    def _parts(self, result: Any) -> Sequence[Any]:
-        op = self._op
-        if op.outputs == 1:
-            return [result]
-        if not isinstance(result, tuple | list) or len(result) != op.outputs:
-            message = f"{op.name} must return {op.outputs} arrays in a tuple"
-            raise Failure(BUG | abi.ERROR_SHAPE, message)
-        return result
-
     def _trial_arguments(self, call: int, operands: list[Any]) -> list[Any]:
         if self._arrange is None:
             return operands
@@ -204,7 +199,7 @@ class Function:
             result = self._call_without_out(arguments)
             if result is None:
                 return True
-            parts = [np.asarray(part) for part in self._parts(result)]
+            parts = [np.asarray(part) for part in results.parts(self._op, result)]
         except Exception:
             return True  # the call itself shows what is wrong
         if [part.dtype for part in parts] != [output.dtype for output in outputs]:

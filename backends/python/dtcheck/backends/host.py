@@ -13,9 +13,18 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-from dtcheck.backends import loader
+from dtcheck.backends import adapters, loader
 
 USAGE = "usage: python -m dtcheck.backends.host MODULE BACKEND [KEY=VALUE...] -- ARGUMENT..."
+
+# The libraries of the stock adapters read these as they load. PJRT_NPROC is JAX's.
+THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "PJRT_NPROC",
+)
 
 Load = Callable[[str, list[str]], ModuleType]
 
@@ -26,6 +35,10 @@ def send_warning(worker: ctypes.CDLL, text: str) -> None:
 
 
 def host(program: Path, backend: str, options: list[str], arguments: list[str], load: Load) -> int:
+    is_bench = program.stem == "bench" and len(arguments) == 1  # the count of threads
+    is_stock = backend.lower() in adapters.REQUIREMENTS
+    if is_bench and is_stock:
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, arguments[0]))
     try:
         import numpy as np
 
@@ -50,6 +63,11 @@ def host(program: Path, backend: str, options: list[str], arguments: list[str], 
         bridge = Bridge(module, Path(backend).name.removesuffix(".py"), warn)
     if isinstance(module, names.Given) and hasattr(module, "own_function"):
         _callback = module.own_function.install(library, bridge, module)
+    if is_bench:
+        from dtcheck.backends.bench_calls import BenchCalls
+
+        calls = BenchCalls(bridge, module, int(arguments[0]), is_stock)
+        library.dt_hosted_use_calls(ctypes.byref(calls.table))
 
     argv = (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, arguments))
     return int(entry(ctypes.byref(bridge.table), len(arguments), argv))

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from dtcheck.backends import abi, bindings, namesakes
+from dtcheck.backends.bindings import PREPARE
 
 HOOKS = ("supports", "configure", "set_threads")
 
@@ -114,7 +115,7 @@ def meant_by(name: str) -> str | None:
 def _helpers(module: ModuleType) -> set[str]:
     """The global names that the operations and hooks use, directly or through other functions."""
     members, used = vars(module), set[str]()
-    pending = [*abi.OPS, *HOOKS, "__getattr__"]
+    pending = [*abi.OPS, *HOOKS, PREPARE, "__getattr__"]
     while pending:
         value = members.get(pending.pop())
         if inspect.isfunction(value):
@@ -129,7 +130,7 @@ def _misspellings(module: ModuleType) -> dict[str, str]:
     it has renamed one, as in `mul = np.multiply`."""
     found, helpers = {}, _helpers(module)
     for name, value in list(vars(module).items()):
-        taken = name in abi.OPS or name in HOOKS or name in helpers or name.startswith("_")
+        taken = name in (*abi.OPS, *HOOKS, PREPARE) or name in helpers or name.startswith("_")
         if taken or not callable(value) or isinstance(value, type):
             continue
         own = getattr(value, "__module__", None) == getattr(module, "__name__", "")

@@ -1,7 +1,7 @@
 """Copies what a backend's function returned into the call's outputs."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,16 @@ def as_array(name: str, result: Any) -> Any:
         found = type(result).__name__
         message = f"{name} returned a {found} that np.asarray cannot read: {errors.headline(error)}"
         raise Failure(BUG | abi.ERROR_INTERNAL, message) from error
+
+
+def parts(op: abi.Operation, result: Any) -> Sequence[Any]:
+    """One for each output."""
+    if op.outputs == 1:
+        return [result]
+    if not isinstance(result, tuple | list) or len(result) != op.outputs:
+        message = f"{op.name} must return {op.outputs} arrays in a tuple"
+        raise Failure(BUG | abi.ERROR_SHAPE, message)
+    return result
 
 
 def store(name: str, pairs: Iterable[tuple[Any, Any]]) -> None:

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import ml_dtypes  # noqa: F401 (teaches numpy the names of the narrow dtypes)
 import numpy as np
@@ -49,6 +49,11 @@ def require_f32_epsilon(x: Any, epsilon: float) -> None:
         raise NotImplementedError("the library's epsilon is an f32")
 
 
+def skip_if_lacking(error: Exception, lacks: str) -> None:
+    if re.search(lacks, str(error)):
+        raise NotImplementedError(str(error)) from error
+
+
 def skipping(function: Function, lacks: str) -> Function:
     """Turns into a skip each error whose message matches `lacks`: the library's own words for
     what it has not implemented. Every other error stands."""
@@ -58,11 +63,45 @@ def skipping(function: Function, lacks: str) -> Function:
         try:
             return function(*arguments, **keywords)
         except Exception as error:
-            if re.search(lacks, str(error)):
-                raise NotImplementedError(str(error)) from error
+            skip_if_lacking(error, lacks)
             raise
 
     return call
+
+
+class Staged(NamedTuple):
+    """A call whose operands are already the library's. `compute` does the work, and waits for it
+    unless it is queued on a device. `finish` turns its result into numpy arrays."""
+
+    compute: Callable[[], Any]
+    finish: Function
+
+
+def staged(stage: Callable[..., Staged]) -> Function:
+    """An operation's function, from one that only sets up its call."""
+
+    @functools.wraps(stage)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        compute, finish = stage(*arguments, **keywords)
+        return finish(compute())
+
+    return call
+
+
+def prepare_staged(function: Any, synchronise: Function | None = None) -> dict[str, Any]:
+    """What `prepare_bench` returns for a function that `staged` has made."""
+    return {
+        "load": function.__wrapped__,
+        "call": lambda compute, finish: (compute(), finish),
+        "download": lambda done: done[1](done[0]),
+        "synchronise": synchronise,
+    }
+
+
+def require_dense(*operands: Any) -> None:
+    """For a library that would get a dense copy, and so be timed on easier work."""
+    if not all(x.flags.c_contiguous for x in operands if is_tensor(x)):
+        raise NotImplementedError("the library has no strides, so the adapter copies")
 
 
 def switch(option: str, value: str) -> bool:

@@ -104,3 +104,16 @@ def _adapt(op: abi.Operation) -> Function:
 
 
 __getattr__ = adapting.operations(_adapt)
+
+
+def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
+    if _copies:
+        raise NotImplementedError("the standard has no way to wait for this namespace's results")
+    function, moves = getattr(_xp, _name(op)), {"upload": _tensor, "download": _array}
+    if op == "cast":
+        __getattr__(op)(np.zeros(1, arguments[0].dtype), arguments[1])  # which may skip
+        dtype = _dtypes[arguments[1]]
+        return {"call": lambda x, _: function(x, dtype), **moves}
+    if abi.OPS[op].form in adapting.WITH_AXIS:
+        return {"call": lambda x, axis: function(x, axis=axis), **moves}
+    return {"call": function, **moves}

@@ -11,8 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting, scales
+from dtcheck.backends.adapters import adapting, memory, scales
 from dtcheck.backends.adapters.adapting import Function
 
 name = "jax"
@@ -83,11 +82,11 @@ def _on_arrays(function: Function) -> Function:
     return adapting.skipping(call, _LACKS)
 
 
-def _adapt(op: abi.Operation) -> Function:
-    return _on_arrays(_FUNCTIONS.get(op.name) or getattr(jnp, op.name))
+def _function(op: str) -> Any:
+    return _FUNCTIONS.get(op) or getattr(jnp, op)
 
 
-__getattr__ = adapting.operations(_adapt)
+__getattr__ = adapting.operations(lambda op: _on_arrays(_function(op.name)))
 
 
 def _dot_then_scale(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: Any) -> Any:
@@ -103,9 +102,10 @@ def _scaled_dot(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: Any) -> Any:
     )
 
 
-def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
+def _product(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: Any) -> tuple[Function, list[Any]]:
+    """The function for these scales, and its arguments."""
     if scales.are_outer(a, b, a_scale, b_scale):
-        return _on_arrays(_dot_then_scale)(a, b, a_scale, b_scale, dtype)
+        return _dot_then_scale, [a, b, a_scale, b_scale, dtype]
     (m, k), n = a.shape, b.shape[1]
     scales.require(hasattr(jax.lax, "scaled_dot"), "this JAX has no lax.scaled_dot")
     scales.require(dtype != np.float16, "lax.scaled_dot gives bf16 or f32")
@@ -113,4 +113,34 @@ def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[An
     for by_line, lines in ((a_scale, m), (b_scale.T, n)):
         fits = by_line is None or (by_line.shape[:1] == (lines,) and 0 < 2 * by_line.shape[1] <= k)
         scales.require(fits, "lax.scaled_dot has no scales of this shape")
-    return _on_arrays(_scaled_dot)(a, b, a_scale, b_scale, dtype)
+    return _scaled_dot, [a, b, a_scale, b_scale, dtype]
+
+
+def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
+    function, arguments = _product(a, b, a_scale, b_scale, dtype)
+    return _on_arrays(function)(*arguments)
+
+
+def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
+    """Always under `jit`. An array has no strides, so the library gets a view's memory, and takes
+    the view within the call, as `jit(lambda a, b: a.T + b)` does."""
+    function, given = _product(*arguments) if op == "scaled_matmul" else (_function(op), arguments)
+    stored = {i: memory.stored_form(x) for i, x in enumerate(given) if adapting.is_tensor(x)}
+
+    def program(*tensors: Any) -> Any:
+        views = {i: stored[i].view(tensor) for i, tensor in zip(stored, tensors, strict=True)}
+        return function(*(views.get(i, x) for i, x in enumerate(given)))
+
+    compiled = jax.jit(program)
+
+    def call(*tensors: Any) -> Any:
+        try:
+            return compiled(*tensors).block_until_ready()
+        except Exception as error:
+            adapting.skip_if_lacking(error, _LACKS)
+            raise
+
+    def load(*_: Any) -> Any:
+        return jax.block_until_ready([jax.device_put(each.array) for each in stored.values()])
+
+    return {"call": call, "load": adapting.skipping(load, _LACKS)}

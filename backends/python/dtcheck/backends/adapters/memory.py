@@ -1,7 +1,8 @@
 """Rebuilds views in a library's own memory, with their strides, offsets and overlap."""
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
@@ -74,6 +75,31 @@ class Span:
             (part.view(np.uint8) != _CANARY).any() for part in (padded[: self._lead], padded[end:])
         ):
             raise AssertionError("the library wrote outside its output, in the device's memory")
+
+
+class Stored(NamedTuple):
+    """A view's memory as a dense `array`, and the slices and transposition that give the view."""
+
+    array: Any
+    view: Callable[[Any], Any]
+
+
+def stored_form(x: Any) -> Stored:
+    """For a library without strides. It takes a permuted array, or every n-th element of one."""
+    order = sorted(range(x.ndim), key=lambda axis: -x.strides[axis])
+    back, permuted = tuple(map(order.index, range(x.ndim))), x.transpose(order)
+    if x.flags.c_contiguous:
+        return Stored(x, lambda tensor: tensor)
+    if permuted.flags.c_contiguous:
+        return Stored(permuted, lambda tensor: tensor.transpose(back))
+    flat = Span([x]).flat
+    step = (flat.size - 1) // max(x.size - 1, 1)
+    if any(
+        n > 1 and x.strides[a] != step * x.itemsize * math.prod(x.shape[a + 1 :])
+        for a, n in enumerate(x.shape)
+    ):
+        raise NotImplementedError("the library has no strides, so the adapter copies")
+    return Stored(flat, lambda tensor: tensor[::step].reshape(x.shape))
 
 
 def by_slicing(

@@ -1,6 +1,7 @@
 """MLX. Options: `device` (cpu or gpu; mps and cuda mean gpu), and `compile` (true or false),
 which lets the activations of mlx.nn compile themselves, for each rank and layout."""
 
+from functools import partial
 from typing import Any
 
 import mlx.core as mx
@@ -9,7 +10,7 @@ import numpy as np
 
 from dtcheck.backends import abi
 from dtcheck.backends.adapters import adapting, memory, scales
-from dtcheck.backends.adapters.adapting import Function
+from dtcheck.backends.adapters.adapting import Function, Staged
 
 name = "mlx"
 version = mx.__version__
@@ -88,21 +89,44 @@ def _array(result: Any) -> Any:
     return np.array(bits).view(dtype)
 
 
+def _stage(function: Function, *operands: Any) -> Staged:
+    """Each call builds its graph anew, since MLX evaluates an array only once."""
+
+    def compute() -> Any:
+        try:
+            result = function(*operands)
+            mx.eval(result)
+        except Exception as error:
+            adapting.skip_if_lacking(error, _LACKS)
+            raise
+        return result
+
+    return Staged(compute, _array)
+
+
 def _adapt(op: abi.Operation) -> Function:
     function = _FUNCTIONS.get(op.name) or getattr(mx, _NAMES.get(op.name, op.name))
 
-    def call(*values: Any) -> Any:
+    def stage(*values: Any) -> Staged:
         if op.form == "NORM":
             adapting.require_f32_epsilon(values[0], values[-1])
-        return _array(function(*map(_argument, values)))
+        return _stage(function, *map(_argument, values))
 
-    return adapting.skipping(call, _LACKS)
+    return adapting.staged(adapting.skipping(stage, _LACKS))
 
 
 __getattr__ = adapting.operations(_adapt)
 
 
-def dequantize_blocked(q: Any, scale: Any, zero_point: Any, axis: int, block: int) -> Any:
+def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
+    """The first call after each load, which is never timed, evaluates the operands too."""
+    if op == "dequantize_blocked":
+        adapting.require_dense(arguments[0])  # its codes are packed
+    return adapting.prepare_staged(globals().get(op) or __getattr__(op))
+
+
+@adapting.staged
+def dequantize_blocked(q: Any, scale: Any, zero_point: Any, axis: int, block: int) -> Staged:
     whole = q.size and q.ndim > 1 and axis == q.ndim - 1 and q.shape[-1] % block == 0
     scales.require(
         whole and block in (32, 64, 128), "dequantize has whole groups of 32, 64 or 128 in rows"
@@ -114,12 +138,12 @@ def dequantize_blocked(q: Any, scale: Any, zero_point: Any, axis: int, block: in
     rows = scales.packed_rows(q.reshape(-1, q.shape[-1]), bits)
     words = mx.array(np.ascontiguousarray(rows).view(np.uint32).reshape(*q.shape[:-1], -1))
     biases = (scale.astype(np.float32) * -zero_point).astype(scale.dtype)
-    return _array(
-        mx.dequantize(words, _argument(scale), _argument(biases), group_size=block, bits=bits)
-    )
+    dequantize = partial(mx.dequantize, group_size=block, bits=bits)
+    return _stage(dequantize, words, _argument(scale), _argument(biases))
 
 
-def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
+@adapting.staged
+def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Staged:
     mode, sizes = _MODES.get((b.dtype.name, b_scale.dtype.name), ("", ()))
     is_affine = mode == "affine"
     known = mode and (not is_affine or b_scale.dtype == dtype)
@@ -129,7 +153,5 @@ def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[An
     weights = mx.array(np.ascontiguousarray(scales.packed_rows(b.T, bits)).view(np.uint32))
     by_row = _argument(b_scale.T if is_affine else b_scale.T.view(np.uint8))
     biases = mx.zeros_like(by_row) if is_affine else None
-    product = mx.quantized_matmul(
-        _argument(a), weights, by_row, biases, group_size=group, bits=bits, mode=mode
-    )
-    return _array(product)
+    multiply = partial(mx.quantized_matmul, group_size=group, bits=bits, mode=mode)
+    return _stage(multiply, _argument(a), weights, by_row, biases)

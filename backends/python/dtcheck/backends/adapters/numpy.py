@@ -24,13 +24,21 @@ def _cast(x: Any, dtype: np.dtype[Any], out: Any = None) -> Any:
     return out
 
 
+def _function(op: str) -> Any:
+    return getattr(np, "cumsum" if op == "cumulative_sum" else op)
+
+
 def _adapt(op: abi.Operation) -> Any:
     if op.name == "cast":
         return _cast
-    function = getattr(np, "cumsum" if op.name == "cumulative_sum" else op.name)
+    function = _function(op.name)
     if op.name == "where":
         return function
     return lambda *arguments, out=None: function(*arguments, out=out)
 
 
 __getattr__ = adapting.operations(_adapt)
+
+
+def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
+    return {"call": _cast if op == "cast" else _function(op), "out": op != "where"}

@@ -7,6 +7,7 @@ ONNX defines it as the specification does: integer Div truncates, so it is
 
 import ctypes
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from onnx import TensorProto, defs, helper, numpy_helper
 from dtcheck.backends import abi
 from dtcheck.backends.adapters import adapting, memory, scales
 from dtcheck.backends.adapters.adapting import Function
+from dtcheck.backends.adapters.onnxruntime_bound import Bound, Form
 
 name = "onnxruntime"
 version = ort.__version__
@@ -65,11 +67,11 @@ _OPERATORS: dict[str, tuple[str, dict[str, Any]]] = {
 # The weights of MatMulNBits are unsigned codes, less these zero points.
 _WEIGHTS = {"i4": 8, "u4": 0, "i8": 128, "u8": 0}
 
-_options = ort.SessionOptions()
-_options.log_severity_level = 4
-# Each session has a thread pool and an arena of its own, and hundreds of sessions are alive.
-_options.intra_op_num_threads = 1
-_options.enable_cpu_mem_arena = False
+# In a model, all inputs of these but the first are constants: axes, or weights, which get packed.
+_WITH_CONSTANTS = ("Reduce", "CumSum", "com.microsoft.")
+_ON_CUDA = ("CUDA", "Tensorrt")
+
+_threads = 1
 
 
 def configure(provider: str = "cpu") -> None:
@@ -77,13 +79,12 @@ def configure(provider: str = "cpu") -> None:
     available = {p.removesuffix("ExecutionProvider"): p for p in ort.get_available_providers()}
     short = provider.lower().removesuffix("executionprovider")
     device = available[adapting.choose("provider", short, list(available))]
-    if short != "cpu":
-        _options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
 
 
 def set_threads(count: int) -> None:
-    if count != _options.intra_op_num_threads:
-        _options.intra_op_num_threads = count
+    global _threads
+    if count != _threads:
+        _threads = count
         _session.cache_clear()
 
 
@@ -113,21 +114,40 @@ def _saturates(target: abi.Dtype) -> bool:
     return target.kind in ("SMALL_FLOAT", "SCALE") and target.bits == 8
 
 
-@functools.lru_cache(maxsize=64)
-def _session(operator: str, types: tuple[int, ...], outputs: int, attributes: Any) -> Any:
-    """A model of one node, for inputs of any shape. ONNX Runtime infers the outputs' types."""
-    inputs = [helper.make_tensor_value_info(f"x{i}", code, None) for i, code in enumerate(types)]
+def _open(
+    operator: str, inputs: list[Any], outputs: int, attributes: dict[str, Any], has_arena: bool
+) -> Any:
+    """A model of one node. An input is a ValueInfoProto, or the TensorProto of a constant. ONNX
+    Runtime infers the outputs' types."""
+    constants = [x for x in inputs if isinstance(x, TensorProto)]
+    variables = [x for x in inputs if not isinstance(x, TensorProto)]
     results = [helper.make_empty_tensor_value_info(f"y{i}") for i in range(outputs)]
     names = [[value.name for value in values] for values in (inputs, results)]
     domain, _, name = operator.rpartition(".")
-    node = helper.make_node(name, *names, domain=domain, **dict(attributes))
-    graph = helper.make_graph([node], operator, inputs, results)
+    node = helper.make_node(name, *names, domain=domain, **attributes)
+    graph = helper.make_graph([node], operator, variables, results, constants)
     opsets = _OPSETS
-    if _TWO_BIT_TYPES & {*types, dict(attributes).get("to", 0)}:
+    if _TWO_BIT_TYPES & {
+        attributes.get("to", 0),
+        *(x.type.tensor_type.elem_type for x in variables),
+    }:
         opsets = [helper.make_opsetid("", 25), _OPSETS[1]]  # which older runtimes lack
     ir_version = helper.find_min_ir_version_for(opsets[:1])
     model = helper.make_model(graph, opset_imports=opsets, ir_version=ir_version)
-    return ort.InferenceSession(model.SerializeToString(), _options, providers=[device])
+    options = ort.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = _threads
+    options.enable_cpu_mem_arena = has_arena
+    if device != "CPUExecutionProvider":
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    return ort.InferenceSession(model.SerializeToString(), options, providers=[device])
+
+
+@functools.lru_cache(maxsize=64)
+def _session(operator: str, types: tuple[int, ...], outputs: int, attributes: Any) -> Any:
+    """For inputs of any shape. Many are alive at once, so none has an arena."""
+    inputs = [helper.make_tensor_value_info(f"x{i}", code, None) for i, code in enumerate(types)]
+    return _open(operator, inputs, outputs, dict(attributes), has_arena=False)
 
 
 def _is_dense(x: Any) -> bool:
@@ -173,7 +193,60 @@ def _evaluate(
     return [_array(values[i]) for i in range(outputs)]
 
 
-_evaluate_or_skip = adapting.skipping(_evaluate, _LACKS)
+_evaluate_now = adapting.skipping(_evaluate, _LACKS)
+_evaluate_or_skip = _evaluate_now  # every operation runs its nodes through this
+
+
+def _with_evaluator(evaluate: Function, call: Callable[[], Any]) -> Any:
+    global _evaluate_or_skip
+    _evaluate_or_skip = evaluate
+    try:
+        return call()
+    finally:
+        _evaluate_or_skip = _evaluate_now
+
+
+def _fixed_session(operator: str, inputs: Any, outputs: int, attributes: Any) -> tuple[Any, Any]:
+    """One for these very shapes and constants, and its other inputs by name."""
+    named = {f"x{i}": x for i, x in enumerate(inputs)}
+    variables = {"x0": inputs[0]} if operator.startswith(_WITH_CONSTANTS) else named
+    described = [
+        helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
+        if name in variables
+        else numpy_helper.from_array(x, name)
+        for name, x in named.items()
+    ]
+    return _open(operator, described, outputs, attributes, has_arena=True), variables
+
+
+def prepare_bench(op: str, *arguments: Any, **keywords: Any) -> dict[str, Any]:
+    """The operation's function is called three ways: to learn its nodes' outputs, to bind its
+    nodes, and to put their results together. Sessions last only as long as a load, so that no other
+    kernel's threads spin beside this one's."""
+    adapting.require_dense(*arguments[: 1 if op == "scaled_matmul" else None])
+    call = functools.partial(globals().get(op) or __getattr__(op), *arguments, **keywords)
+    forms: list[list[Form]] = []
+
+    def learn(*node: Any) -> Any:
+        results = _evaluate_now(*node)
+        forms.append(
+            [Form(y.dtype, y.shape, -(-y.size * _ROWS[y.dtype].bits // 8)) for y in results]
+        )
+        return results
+
+    def load(*_: Any, **__: Any) -> list[Bound]:
+        bound = Bound("cuda" if device.startswith(_ON_CUDA) else "cpu", lambda x: _dense(x, None))
+        _with_evaluator(
+            lambda *node: bound.add(*_fixed_session(*node[:4]), forms[len(bound)]), call
+        )
+        return [bound]
+
+    def download(bound: Bound) -> Any:
+        results = iter(bound.results())
+        return _with_evaluator(lambda *_: next(results), call)
+
+    _with_evaluator(learn, call)
+    return {"call": Bound.run, "load": load, "download": download}
 
 
 def _node(operator: str, *inputs: Any, out: Any, **attributes: Any) -> Any:

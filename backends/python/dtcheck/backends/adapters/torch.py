@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from dtcheck.backends import abi
 from dtcheck.backends.adapters import adapting, memory, torch_devices, torch_products
-from dtcheck.backends.adapters.adapting import Function
+from dtcheck.backends.adapters.adapting import Function, Staged
 from dtcheck.backends.adapters.torch_tensors import (
     TO_TORCH,
     Storage,
@@ -131,13 +131,16 @@ def _write_into(out: Any, function: Function, operands: tuple[Any, ...]) -> Any:
     return out
 
 
-def _build(function: Function, writing: Function | None = None) -> Function:
-    """`function`, in the chosen mode, on numpy arrays. `writing` is its form that takes `out`."""
-
+def _in_chosen_mode(function: Function, **options: Any) -> Any:
     def traced(*operands: Any) -> Any:
         return function(*operands)
 
-    run = torch.compile(traced, fullgraph=True) if _compiled else function
+    return torch.compile(traced, fullgraph=True, **options) if _compiled else function
+
+
+def _build(function: Function, writing: Function | None) -> Function:
+    """`function`, in the chosen mode, on numpy arrays. `writing` is its form that takes `out`."""
+    run = _in_chosen_mode(function)
 
     def allocate(*operands: Any) -> Any:
         return to_array(run(*map(_tensor, operands)))
@@ -181,38 +184,63 @@ def _floor_by_truncation(a: Any, b: Any) -> Any:
     return quotient - ((a % b != 0) & ((a < 0) != (b < 0))).to(quotient.dtype)
 
 
-def _adapt(op: abi.Operation) -> Function:
+def _forms(op: abi.Operation) -> tuple[Function, Function | None]:
+    """The function of tensors, and its form that takes `out`, if it has one."""
     if op.name == "floor_divide" and _truncates:
-        return _build(_floor_by_truncation)
+        return _floor_by_truncation, None
     if op.name == "cast":
-        return _build(lambda x, dtype: x.to(dtype), lambda x, _, out: out.copy_(x))
+        return lambda x, dtype: x.to(dtype), lambda x, _, out: out.copy_(x)
     if op.name in _ALLOCATING:
-        return _build(_ALLOCATING[op.name])
+        return _ALLOCATING[op.name], None
     function = _FUNCTIONS.get(op.name) or getattr(torch, op.name)
     if op.form == "REDUCE":
         function = functools.partial(_reduce, op.name, function)
-    return _build(_OPERATORS.get(op.name, function), _where if op.name == "where" else function)
+    return _OPERATORS.get(op.name, function), _where if op.name == "where" else function
 
 
-__getattr__ = adapting.operations(_adapt)
+__getattr__ = adapting.operations(lambda op: _build(*_forms(op)))
 
 
-def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Any:
+def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
+    synchronise = torch_devices.synchroniser(_device)
+    if op in globals():
+        if op == "dequantize":  # a quantized tensor is a copy of the codes
+            adapting.require_dense(arguments[0])
+        return adapting.prepare_staged(globals()[op], synchronise)
+    function, writing = _forms(abi.OPS[op])
+    moves = {"upload": _tensor, "download": to_array, "synchronise": synchronise}
+    if op == "cast":
+        source, dtype = arguments
+        __getattr__(op)(np.zeros(1, source.dtype), dtype)  # it may be one that torch lacks
+        target = TO_TORCH[dtype]
+        if _compiled:
+            convert = _in_chosen_mode(lambda x: x.to(target, copy=True), dynamic=False)
+            return {"call": lambda x, _: convert(x), **moves}
+    if writing is None or _compiled or not adapting.is_tensor(arguments[0]):
+        return {"call": _in_chosen_mode(function, dynamic=False), **moves}
+    return {"call": writing, "out": True, **moves}
+
+
+@adapting.staged
+def scaled_matmul(a: Any, b: Any, a_scale: Any, b_scale: Any, dtype: np.dtype[Any]) -> Staged:
     product = torch_products.Product(_tensor, (a, b, a_scale, b_scale), dtype)
-    return to_array(adapting.skipping(product.compute, f"{_LACKS}|{torch_products.LACKS}")())
+    lacks = f"{_LACKS}|{torch_products.LACKS}"
+    return Staged(adapting.skipping(adapting.skipping(product.stage, lacks)(), lacks), to_array)
 
 
-def quantize(x: Any, dtype: np.dtype[Any], scale: Any, zero_point: Any, axis: int | None) -> Any:
+@adapting.staged
+def quantize(x: Any, dtype: np.dtype[Any], scale: Any, zero_point: Any, axis: int | None) -> Staged:
     if axis is None:
-        q = torch.quantize_per_tensor(_tensor(x), scale.item(), int(zero_point), _QUANTIZED[dtype])
+        function, operands = torch.quantize_per_tensor, [_tensor(x), scale.item(), int(zero_point)]
     else:
-        q = torch.quantize_per_channel(
-            *map(_tensor, (x, scale, zero_point)), axis, _QUANTIZED[dtype]
-        )
-    return to_array(q.int_repr())
+        function = torch.quantize_per_channel
+        operands = [*map(_tensor, (x, scale, zero_point)), axis]
+    compute = functools.partial(function, *operands, _QUANTIZED[dtype])
+    return Staged(compute, lambda q: to_array(q.int_repr()))
 
 
-def choose_qparams(x: Any, dtype: np.dtype[Any], symmetric: bool) -> tuple[Any, Any]:
+@adapting.staged
+def choose_qparams(x: Any, dtype: np.dtype[Any], symmetric: bool) -> Staged:
     if not x.size:
         raise NotImplementedError("an observer has no range until it has seen an element")
     try:
@@ -222,12 +250,20 @@ def choose_qparams(x: Any, dtype: np.dtype[Any], symmetric: bool) -> tuple[Any, 
     scheme = torch.per_tensor_symmetric if symmetric else torch.per_tensor_affine
     tensor = _tensor(x)
     observer = MinMaxObserver(TO_TORCH[dtype], scheme).to(tensor.device)
-    observer(tensor)
-    scale, zero_point = observer.calculate_qparams()
-    return to_array(scale.reshape(())), to_array(zero_point.reshape(()).to(torch.int32))
+
+    def compute() -> Any:
+        observer(tensor)
+        return observer.calculate_qparams()
+
+    def finish(found: Any) -> tuple[Any, Any]:
+        scale, zero_point = found
+        return to_array(scale.reshape(())), to_array(zero_point.reshape(()).to(torch.int32))
+
+    return Staged(compute, finish)
 
 
-def dequantize(q: Any, scale: Any, zero_point: Any, axis: int | None) -> Any:
+@adapting.staged
+def dequantize(q: Any, scale: Any, zero_point: Any, axis: int | None) -> Staged:
     # These two are the only way to make a quantized tensor from its codes.
     if axis is None:
         tensor = torch._make_per_tensor_quantized_tensor(_tensor(q), scale.item(), int(zero_point))
@@ -235,4 +271,4 @@ def dequantize(q: Any, scale: Any, zero_point: Any, axis: int | None) -> Any:
         tensor = torch._make_per_channel_quantized_tensor(
             *map(_tensor, (q, scale, zero_point)), axis
         )
-    return to_array(tensor.dequantize())
+    return Staged(tensor.dequantize, to_array)

@@ -1,5 +1,7 @@
 """The `device` option of the adapters that run on PyTorch."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -16,3 +18,12 @@ def label(device: Any) -> str:
     if device.type == "cpu":
         return f"cpu {torch.backends.cpu.get_cpu_capability()}"
     return str(torch.cuda.get_device_name(device) if device.type == "cuda" else device.type)
+
+
+def synchroniser(device: Any) -> Callable[[], None] | None:
+    if device.type == "cpu":
+        return None
+    if device.type == "cuda":
+        return functools.partial(torch.cuda.synchronize, device)
+    wait: Callable[[], None] = getattr(torch, device.type).synchronize
+    return wait

@@ -1,6 +1,7 @@
 """torchao's MX, NVFP4, f8, integer and NF4 quantizers. Options: `device` (cpu, cuda, ...), and
 `mx_scale` (floor, ceil or rceil), which is the `scaling_mode` of `to_mx`."""
 
+from functools import partial
 from typing import Any
 
 import ml_dtypes
@@ -13,6 +14,7 @@ from torchao.quantization.quantize_.workflows.nf4 import nf4_tensor
 
 from dtcheck.backends import abi
 from dtcheck.backends.adapters import adapting, torch_devices
+from dtcheck.backends.adapters.adapting import Staged
 
 name = "torchao"
 version = f"{torchao.__version__} (torch {torch.__version__})"
@@ -56,6 +58,13 @@ def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     return codes in (_MX_ELEMENTS if op.startswith("mx_") else _F8_CODES | _INTEGER_CODES)
 
 
+def prepare_bench(op: str, *arguments: Any, **keywords: Any) -> dict[str, Any]:
+    adapting.require_dense(*arguments)
+    if abi.OPS[op].form.startswith(("MX", "NVFP4")) and arguments[-1] != arguments[0].ndim - 1:
+        raise NotImplementedError("torchao has blocks along rows alone, so the adapter copies")
+    return adapting.prepare_staged(globals()[op], torch_devices.synchroniser(_device))
+
+
 def _tensor(x: Any) -> Any:
     """A dense copy, since the quantizers take no other. A sub-byte element takes a whole byte."""
     if x.size == 0:
@@ -88,16 +97,19 @@ def _parameters(x: Any, block: list[int], *each: Any) -> list[Any]:
     return [_tensor(parameter).reshape(shape) for parameter in each]
 
 
+@adapting.staged
 def quantize(
     x: Any, dtype: Any, scale: Any, zero_point: Any, axis: int | None, block_size: int | None = None
-) -> Any:
+) -> Staged:
     values, block = _tensor(x), _block_of(x, axis, block_size)
     scale, zero_point = _parameters(x, block, scale, zero_point)
     if dtype in _F8_CODES:
-        return _array(quant_primitives._quantize_affine_float8(values, scale, _TO_TORCH[dtype]))
+        to_f8 = quant_primitives._quantize_affine_float8
+        return Staged(partial(to_f8, values, scale, _TO_TORCH[dtype]), _array)
     stored, limits = _stored(dtype)
-    codes = quant_primitives.quantize_affine(values, block, scale, zero_point, stored, *limits)
-    return _array(codes).astype(dtype)
+    operands = values, block, scale, zero_point, stored, *limits
+    compute = partial(quant_primitives.quantize_affine, *operands)
+    return Staged(compute, lambda codes: _array(codes).astype(dtype))
 
 
 def _stored(dtype: Any) -> tuple[Any, tuple[int, int]]:
@@ -107,6 +119,7 @@ def _stored(dtype: Any) -> tuple[Any, tuple[int, int]]:
     return byte if limits.bits < 8 else _TO_TORCH[dtype], (int(limits.min), int(limits.max))
 
 
+@adapting.staged
 def dequantize(
     q: Any,
     scale: Any,
@@ -115,33 +128,36 @@ def dequantize(
     block_size: int | None = None,
     *,
     dtype: Any = None,
-) -> Any:
+) -> Staged:
     result = _TO_TORCH[dtype or scale.dtype]
     codes, block = _tensor(q), _block_of(q, axis, block_size)
     scale, zero_point = _parameters(q, block, scale, zero_point)
     if q.dtype in _F8_CODES:
-        return _array(quant_primitives._dequantize_affine_float8(codes, scale, result))
+        return Staged(
+            partial(quant_primitives._dequantize_affine_float8, codes, scale, result), _array
+        )
     stored, limits = _stored(q.dtype)
     operands = codes, block, scale, zero_point, stored, *limits
-    return _array(quant_primitives.dequantize_affine(*operands, output_dtype=result))
+    compute = partial(quant_primitives.dequantize_affine, *operands, output_dtype=result)
+    return Staged(compute, _array)
 
 
 quantize_blocked, dequantize_blocked = quantize, dequantize
 
 
-def choose_qparams(x: Any, dtype: Any, symmetric: bool) -> tuple[Any, Any]:
+@adapting.staged
+def choose_qparams(x: Any, dtype: Any, symmetric: bool) -> Staged:
     values, whole = _tensor(x), list(x.shape)
     if dtype in _F8_CODES:
         if not symmetric:
             raise NotImplementedError("torchao has only a symmetric scale for f8")
-        scale = quant_primitives._choose_scale_float8(values, whole, _TO_TORCH[dtype])
-        return _array(scale).reshape(()), np.int32(0)
+        compute = partial(quant_primitives._choose_scale_float8, values, whole, _TO_TORCH[dtype])
+        return Staged(compute, lambda scale: (_array(scale).reshape(()), np.int32(0)))
     mapping = quant_primitives.MappingType["SYMMETRIC" if symmetric else "ASYMMETRIC"]
     stored, limits = _stored(dtype)
-    scale, zero_point = quant_primitives.choose_qparams_affine(
-        values, mapping, whole, stored, *limits, scale_dtype=torch.float32
-    )
-    return _array(scale).reshape(()), _array(zero_point).reshape(())
+    operands = values, mapping, whole, stored, *limits
+    compute = partial(quant_primitives.choose_qparams_affine, *operands, scale_dtype=torch.float32)
+    return Staged(compute, lambda pair: tuple(_array(each).reshape(()) for each in pair))
 
 
 def _rows(x: Any, axis: int, block: int = 1) -> Any:
@@ -158,27 +174,36 @@ def _along(rows: Any, dtype: Any, like: Any, axis: int) -> Any:
     return np.moveaxis(values.reshape(*np.moveaxis(like, axis, -1).shape[:-1], -1), -1, axis)
 
 
-def mx_quantize(x: Any, dtype: Any, axis: int) -> tuple[Any, Any]:
+@adapting.staged
+def mx_quantize(x: Any, dtype: Any, axis: int) -> Staged:
     rows = _rows(x, axis, _MX_BLOCK)
-    scales, elements = mx_tensor.to_mx(rows, _MX_ELEMENTS[dtype], _MX_BLOCK, _scaling_mode)
-    return _along(elements, dtype, x, axis), _along(scales, _E8M0, x, axis)
+    return Staged(
+        partial(mx_tensor.to_mx, rows, _MX_ELEMENTS[dtype], _MX_BLOCK, _scaling_mode),
+        lambda pair: (_along(pair[1], dtype, x, axis), _along(pair[0], _E8M0, x, axis)),
+    )
 
 
-def mx_dequantize(elements: Any, scales: Any, axis: int) -> Any:
+@adapting.staged
+def mx_dequantize(elements: Any, scales: Any, axis: int) -> Staged:
     operands = _rows(elements, axis, _MX_BLOCK), _rows(scales, axis), _MX_ELEMENTS[elements.dtype]
-    return _along(mx_tensor.to_dtype(*operands, _MX_BLOCK, torch.float32), None, elements, axis)
+    compute = partial(mx_tensor.to_dtype, *operands, _MX_BLOCK, torch.float32)
+    return Staged(compute, lambda values: _along(values, None, elements, axis))
 
 
-def nvfp4_quantize(x: Any, tensor_scale: Any, axis: int) -> tuple[Any, Any]:
+@adapting.staged
+def nvfp4_quantize(x: Any, tensor_scale: Any, axis: int) -> Staged:
     rows = _rows(x, axis, _NVFP4_BLOCK)
-    scales, elements = nvfp4_tensor.nvfp4_quantize(rows, _NVFP4_BLOCK, _tensor(tensor_scale))
-    return _along(elements, _F4, x, axis), _along(scales, _E4M3, x, axis)
+    return Staged(
+        partial(nvfp4_tensor.nvfp4_quantize, rows, _NVFP4_BLOCK, _tensor(tensor_scale)),
+        lambda pair: (_along(pair[1], _F4, x, axis), _along(pair[0], _E4M3, x, axis)),
+    )
 
 
-def nvfp4_dequantize(elements: Any, scales: Any, tensor_scale: Any, axis: int) -> Any:
+@adapting.staged
+def nvfp4_dequantize(elements: Any, scales: Any, tensor_scale: Any, axis: int) -> Staged:
     operands = _rows(elements, axis, _NVFP4_BLOCK), _rows(scales, axis), _NVFP4_BLOCK
     tensor = nvfp4_tensor.NVFP4Tensor(*operands, torch.float32, _tensor(tensor_scale))
-    return _along(tensor.dequantize(), None, elements, axis)
+    return Staged(tensor.dequantize, lambda values: _along(values, None, elements, axis))
 
 
 def _require_nf4(format: str) -> None:
@@ -186,20 +211,25 @@ def _require_nf4(format: str) -> None:
         raise NotImplementedError("nf4 is the only block format that torchao has")
 
 
-def block_quantize(x: Any, format: str) -> Any:
+@adapting.staged
+def block_quantize(x: Any, format: str) -> Staged:
     """An NF4Tensor quantizes its scales again. These are its scales before that."""
     _require_nf4(format)
     values = _tensor(x).flatten()
-    tensor = nf4_tensor.to_nf4(values, _NF4.elements, 1)
-    absmax = nf4_tensor.get_block_absmax(values, _NF4.elements).float()
-    fields = (
-        _array(absmax[:, None], np.uint8),
-        _array(tensor.quantized_data).reshape(len(absmax), -1),
-    )
-    return np.concatenate(fields, axis=1).reshape(*x.shape[:-1], -1)
+
+    def finish(tensor: Any) -> Any:
+        absmax = nf4_tensor.get_block_absmax(values, _NF4.elements).float()
+        fields = (
+            _array(absmax[:, None], np.uint8),
+            _array(tensor.quantized_data).reshape(len(absmax), -1),
+        )
+        return np.concatenate(fields, axis=1).reshape(*x.shape[:-1], -1)
+
+    return Staged(partial(nf4_tensor.to_nf4, values, _NF4.elements, 1), finish)
 
 
-def block_dequantize(data: Any, format: str) -> Any:
+@adapting.staged
+def block_dequantize(data: Any, format: str) -> Staged:
     """An NF4Tensor's scale is a code over a factor, plus a mean, which here is the absmax."""
     _require_nf4(format)
     blocks = _tensor(data).reshape(-1, _NF4.bytes)
@@ -210,4 +240,4 @@ def block_dequantize(data: Any, format: str) -> Any:
     tensor.quantized_scalers.zero_()
     tensor.quantization_factor.fill_(-1)  # -0 plus any mean is that mean
     tensor.scaler_mean = blocks[:, :_ABSMAX_BYTES].flatten().view(torch.float32)
-    return _array(tensor.get_original_weight()).reshape(*data.shape[:-1], -1)
+    return Staged(tensor.get_original_weight, lambda x: _array(x).reshape(*data.shape[:-1], -1))

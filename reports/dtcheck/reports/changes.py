@@ -19,6 +19,7 @@ class Kind(Enum):
     SLOWER = "slowdowns", True
     UNCONFIRMED = "slower at first, but not confirmed", False
     LEFT_OUT = "timed at other sizes only", False
+    RETIMED = "timed another way, so not compared", False
     CHOICE = "changed choices", False
     DEPARTURE = "changed departures", False
     THREADS = "now depend on the thread count", False

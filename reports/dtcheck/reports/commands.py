@@ -7,9 +7,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from .errors import CommandError, printable
-from .history import open_history, prepare
+from .history import Entry, History, open_history, prepare
 from .reading import expand, read_runs
-from .runs import Results, kind_of
+from .runs import STOCK_ADAPTERS, Benchmarks, Results, kind_of
 from .series import new_series_notes
 from .wording import count
 from .writing import write_whole
@@ -70,10 +70,27 @@ def history_add(arguments: Namespace) -> int:
     return 0
 
 
+def remark(history: History, entry: Entry) -> str:
+    """The verdict of results. Of benchmarks, whether their times include an adapter."""
+    header = entry.header
+    if isinstance(header, Results):
+        return header.verdict
+    if header.language != "python" and header.backend.name not in STOCK_ADAPTERS:
+        return ""
+    run = history.load(entry)
+    labels = (
+        [k.includes_adapter for k in run.kernels if k.rates] if isinstance(run, Benchmarks) else []
+    )
+    return (
+        "" if not any(labels) else "includes adapter" if all(labels) else "partly includes adapter"
+    )
+
+
 def history_list(arguments: Namespace) -> int:
     with open_history(arguments.history) as history:
         entries = history.entries()
-    for entry in entries:
+        remarks = [remark(history, entry) for entry in entries]
+    for entry, last_field in zip(entries, remarks, strict=True):
         run = entry.header
         fields = [
             str(entry.id),
@@ -84,7 +101,7 @@ def history_list(arguments: Namespace) -> int:
             run.backend.name,
             run.commit[:10],
             run.setting,
-            run.verdict if isinstance(run, Results) else "",
+            last_field,
         ]
         print("\t".join(map(printable, fields)))
     return 0

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .case_changes import case_changes, changed_choices
-from .changes import Change, by_kind
+from .changes import Change, Kind, by_kind
 from .errors import CommandError, printable
 from .findings import coverage
 from .history import is_history, open_history
@@ -30,6 +30,11 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def is_empty(self) -> bool:
+        """Whether it had no old run, or one whose kernels were all timed another way."""
+        return not (self.compared or self.regressions)
+
+    @property
     def regressions(self) -> int:
         return len({change.id for change in self.changes if change.kind.regression})
 
@@ -45,7 +50,12 @@ def compare(
             compare_results(each, each.old, each.new)
         elif isinstance(each.old, Benchmarks) and isinstance(each.new, Benchmarks):
             compare_benchmarks(each, each.old, each.new, threshold, confirm)
-    if strict and (first := next((each for each in comparisons if not each.old), None)):
+        if each.old and each.is_empty and not is_history(old):
+            raise CommandError(
+                f"nothing was compared with the {name(each.new)}: {'; '.join(each.notes)}; time "
+                "the old ones again in the same way, or see both with `dtcheck report`"
+            )
+    if strict and (first := next((each for each in comparisons if each.is_empty), None)):
         raise CommandError(
             f"{old}: nothing was compared with the {name(first.new)}: {'; '.join(first.notes)}; "
             "leave out --strict if this run starts a series"
@@ -133,15 +143,20 @@ def compare_benchmarks(
     judged = judged_kernels(old, new)
     comparison.compared = len(judged) + len(restated)
     broken = comparison.regressions and any(not kernel.timed for kernel in new.kernels)
-    if not judged and not broken:
+    if not judged and not broken and not old.unlike(new):
         states = "".join(f" ({note})" for note in unjudged_kernels(old, new))
         raise CommandError(
             f"the {name(new)} share no kernel of {MIN_REPETITIONS} or more repetitions with the "
             f"old ones{states}; time the same kernels, with --repetitions"
         )
+    if comparison.is_empty:
+        return
     new_build = confirm.new_build(new) if confirm else None
     old_build = confirm.old_build(old, new) if confirm else None
-    comparison.changes += speed_changes(old, new, threshold, new_build, old_build)
+    adapted = {kernel.id for kernel in new.kernels if kernel.includes_adapter}
+    for change in speed_changes(old, new, threshold, new_build, old_build):
+        label = " (includes adapter)" * (change.id in adapted)
+        comparison.changes.append(replace(change, detail=change.detail + label))
     if confirm is None:
         comparison.notes.append("no rerun was made; on a shared machine, add --confirm BACKEND")
     elif confirm.old_backend and not old_build:
@@ -156,8 +171,15 @@ def unjudged_kernels(old: Benchmarks, new: Benchmarks) -> list[str]:
         if states := Counter(kernel.state for kernel in run.kernels if not kernel.timed):
             listed = ", ".join(f"{number:,} {state}" for state, number in states.items())
             notes.append(f"kernels with no speed in the {side} run: {listed}")
+    unlike = old.unlike(new)
+    for (was, now), number in Counter(unlike.values()).items():
+        doubt = "; an unmarked time may include an adapter" * ("is unmarked" in (was, now))
+        notes.append(
+            f"the speed of {count(number, 'kernel')} was not compared: the old time {was}, and the "
+            f"new one {now}{doubt}"
+        )
     shared = {each.id for each in old.timed_kernels} & {each.id for each in new.timed_kernels}
-    if unjudged := len(shared) - len(judged_kernels(old, new)):
+    if unjudged := len(shared) - len(unlike) - len(judged_kernels(old, new)):
         notes.append(f"{count(unjudged, 'kernel')} had too few repetitions to judge")
     return notes
 
@@ -197,7 +219,7 @@ def to_text(comparisons: list[Comparison]) -> str:
 
 
 def closing_line(comparisons: list[Comparison]) -> str:
-    firsts = sum(each.old is None for each in comparisons)
+    firsts = sum(each.is_empty for each in comparisons)
     if firsts == len(comparisons):
         return "nothing was compared"
     regressions = sum(each.regressions for each in comparisons)
@@ -208,6 +230,9 @@ def closing_line(comparisons: list[Comparison]) -> str:
             choices.update(changed_choices(each.old.cases, each.new.cases))
     clauses += [f"{text} in {count(cases, 'case')}" for text, cases in choices.most_common()]
     clauses += [f"{count(firsts, 'run')} not compared"] * bool(firsts)
+    partial = (change for each in comparisons if not each.is_empty for change in each.changes)
+    retimed = sum(change.kind is Kind.RETIMED for change in partial)
+    clauses += [f"{count(retimed, 'kernel')} not compared"] * bool(retimed)
     return "; ".join(clauses)
 
 

@@ -10,6 +10,8 @@ def kernel_changes(old: Benchmarks, new: Benchmarks) -> list[Change]:
     for kernel in new.kernels:
         if found := state_change(before.pop(kernel.id, None), kernel):
             changes.append(Change(found[0], kernel.id, found[1]))
+    for name, (was, now) in old.unlike(new).items():
+        changes.append(Change(Kind.RETIMED, name, f"the old time {was}, and the new one {now}"))
     # `dtcheck bench` leaves out a large size when calls are slow, as they are on a busy night.
     timed = {(kernel.selector, kernel.variant) for kernel in new.timed_kernels}
     for kernel in before.values():

@@ -58,6 +58,13 @@ class Confirmation:
                         f"{backend}: {kernel.id} is {kernel.state} in the rerun ({kernel.why}); "
                         "after --, give the flags of the first run"
                     )
+            for name, (first, again) in like.unlike(run).items():
+                # The rerun is of the backend that made the unmarked time, and shows what that was.
+                if (first, again) != ("is unmarked", "includes the adapter"):
+                    raise CommandError(
+                        f"{backend}: the time of {name} {again} in the rerun, but the first "
+                        f"{first}; name a build that is timed in that way, or leave out the reruns"
+                    )
             timed |= timings(run)
         if missing := [name for name in names if name not in timed]:
             raise CommandError(f"{backend}: did not time {missing[0]}; name the build that did")

@@ -17,8 +17,11 @@ FAILING = ("failed", "known")
 STRICT_CAUSES = ("skipped", "declined", "layouts_unchecked")
 LABEL_WIDTH = 13  # of a row of the program's summary
 PRODUCTS = ("matmul", "scaled_matmul", "block_matmul")
-# Those that could write a file of benchmarks with no `language`.
+# A file of benchmarks with no `language` has only its backend's name to tell by.
+BUILT_IN_BACKENDS = ("cpu", "cuda", "ggml", "mps", "onednn", "reference")
 STOCK_ADAPTERS = ("array_api", "jax", "mlx", "numpy", "onnxruntime", "torch", "torchao")
+# What a kernel's time covers, in the words of a message.
+Method = Literal["includes the adapter", "is of a prepared call", "is of a plugin", "is unmarked"]
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[float, Meta(ge=0)]
 
@@ -379,6 +382,22 @@ class Benchmarks(Run, kw_only=True):
             for kernel in self.kernels:
                 kernel.includes_adapter = True
 
+    def method_of(self, kernel: Kernel) -> Method:
+        """An unmarked time is a plugin's, or includes the adapter of a user's Python backend."""
+        if kernel.includes_adapter:
+            return "includes the adapter"
+        if self.language == "python":
+            return "is of a prepared call"
+        is_known = self.language or not self.threads or self.backend.name in BUILT_IN_BACKENDS
+        return "is of a plugin" if is_known else "is unmarked"
+
+    def unlike(self, other: "Benchmarks") -> dict[str, tuple[Method, Method]]:
+        """The kernels that both timed, but in ways that cannot be compared; this run's is first."""
+        theirs = {kernel.id: other.method_of(kernel) for kernel in other.timed_kernels}
+        ours = {kernel.id: self.method_of(kernel) for kernel in self.timed_kernels}
+        pairs = {name: (ours[name], theirs[name]) for name in ours if name in theirs}
+        return {name: pair for name, pair in pairs.items() if not are_comparable(*pair)}
+
     @property
     def setting(self) -> str:
         return f"--threads {self.threads}" if self.threads else ""
@@ -398,8 +417,9 @@ class Benchmarks(Run, kw_only=True):
     def pool(self, other: "Benchmarks") -> None:
         """Adds the repetitions that `other` has of this run's kernels and copies."""
         rates = {kernel.id: kernel.rates for kernel in other.timed_kernels}
+        unlike = self.unlike(other)
         for kernel in self.timed_kernels:
-            kernel.rates += rates.get(kernel.id, [])
+            kernel.rates += [] if kernel.id in unlike else rates.get(kernel.id, [])
         for size, copies in self.copies.items():
             copies += other.copies.get(size, [])
 
@@ -410,6 +430,11 @@ class Benchmarks(Run, kw_only=True):
         if kernel.bytes in self.copies:
             return self.copies[kernel.bytes]
         return self.copies[min(self.copies, key=lambda size: abs(math.log(size / kernel.bytes)))]
+
+
+def are_comparable(a: Method, b: Method) -> bool:
+    """An unmarked time is taken for a plugin's only beside one, as in a C backend's history."""
+    return a == b or ("is of a plugin" in (a, b) and "includes the adapter" not in (a, b))
 
 
 def kind_of(run: Run) -> str:

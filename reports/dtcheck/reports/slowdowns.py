@@ -62,6 +62,7 @@ def timings(run: Benchmarks) -> Timings:
 def judged_kernels(old: Benchmarks, new: Benchmarks) -> list[str]:
     enough = {kernel.id for kernel in old.timed_kernels if len(kernel.rates) >= MIN_REPETITIONS}
     repeated = [kernel.id for kernel in new.timed_kernels if len(kernel.rates) >= MIN_REPETITIONS]
+    enough -= old.unlike(new).keys()
     return [name for name in repeated if name in enough]
 
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 
 from .findings import unchecked_reasons, warnings
-from .runs import Case, Results, Run
+from .runs import Benchmarks, Case, Kernel, Results, Run
 from .throughput import Speed, Timed
 from .wording import example_text, fault_text, spreadsheet_text
 
@@ -19,7 +19,7 @@ COLUMNS = (
     *("reason", "skipped_calls", "sampled", "unchecked", "classes", "varies_with_threads"),
     *("unpinned", "verdict", "complete", "partial_pack", "warnings", "examples"),
     *("max_ulp", "max_ulp_input", "max_ulp_inputs_measured", "bound_used", "correctly_rounded"),
-    *("shape", "layout", "operations_per_second"),
+    *("shape", "layout", "operations_per_second", "includes_adapter"),
 )
 
 Row = dict[str, str | float | None]
@@ -104,6 +104,11 @@ def flag(value: bool) -> str:
     return "true" if value else "false"
 
 
+def adapter_flag(run: Benchmarks, kernel: Kernel) -> str:
+    is_known = kernel.rates and run.method_of(kernel) != "is unmarked"
+    return flag(kernel.includes_adapter) if is_known else ""
+
+
 def kernel_rows(timed: list[Timed]) -> Iterator[Row]:
     for each in timed:
         failed = each.failed
@@ -118,6 +123,7 @@ def kernel_rows(timed: list[Timed]) -> Iterator[Row]:
                 "layout": kernel.layout if kernel.elements else "",
                 "repetitions": len(kernel.rates),
                 "reason": kernel.why,
+                "includes_adapter": adapter_flag(each.run, kernel),
             }
             yield row | speed_columns(each.speeds[kernel.id]) if kernel.rates else row
 

@@ -12,12 +12,17 @@ from .case_changes import case_changes
 from .changes import Change, Kind, by_kind
 from .history import Entry, History
 from .kernel_changes import kernel_changes
-from .runs import Benchmarks, Case, Results, Run, Status, count_statuses
+from .runs import Benchmarks, Case, Method, Results, Run, Status, count_statuses
 from .series import series_of
 from .steps import MIN_STEP, find_steps, noise_of
 
 MAX_KERNEL_CHARTS = 12
-KERNEL_EVENTS = (Kind.NEW_FAILURE, Kind.CAUSE, Kind.SKIPPED, Kind.SUSPECT, Kind.FIXED)
+KERNEL_EVENTS = (Kind.NEW_FAILURE, Kind.CAUSE, Kind.SKIPPED, Kind.SUSPECT, Kind.FIXED, Kind.RETIMED)
+# Times that cannot be compared lie on different tracks.
+TRACK_LABELS: dict[Method, str] = {
+    "includes the adapter": " (includes adapter)",
+    "is of a prepared call": " (prepared)",
+}
 
 
 @dataclass(frozen=True)
@@ -156,7 +161,8 @@ def follow_kernels(
         run = history.load(entry)
         assert isinstance(run, Benchmarks)
         for kernel in run.timed_kernels:
-            track = tracks.setdefault(kernel.id, Track([], [], []))
+            name = kernel.id + TRACK_LABELS.get(run.method_of(kernel), "")
+            track = tracks.setdefault(name, Track([], [], []))
             track.indices.append(index)
             track.rates.append(max(kernel.rates))
             track.add_limit(max(run.copy_beside(kernel), default=1), run.has_fastest_copy)
@@ -177,4 +183,7 @@ def overview(runs: list[Run], tracks: dict[str, Track]) -> charts.Chart:
     runs = [runs[index] for index in timed]
     kernels, copy = (100 * np.exp(sums[:, timed] / counts[timed])).tolist()
     title = "All kernels, in percent of their usual speed"
+    label = TRACK_LABELS["includes the adapter"]
+    if adapted := sum(name.endswith(label) for name in tracks):
+        title += label if adapted == len(tracks) else " (some include the adapter)"
     return charts.over_time(title, runs, {"geometric mean": kernels, "memory copy": copy})

@@ -94,8 +94,8 @@ class BenchCalls:
             while self._kept and prepared.bytes + self._bytes_kept() > _KEPT_BYTES:
                 del self._kept[next(iter(self._kept))]
             prepared.load()
-            if not job.accepted and (place := prepared.copied_view()) is not None:
-                raise NotImplementedError(f"the tensor of argument {place} lacks its strides")
+            if not job.accepted:
+                prepared.require_layout()
         except NotImplementedError as error:
             reason = errors.text_of(error).partition("\n")[0] or f"{PREPARE} declined it"
             if job.accepted:

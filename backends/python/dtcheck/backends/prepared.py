@@ -12,6 +12,7 @@ from dtcheck.backends.bindings import PREPARE
 from dtcheck.backends.errors import BUG, Failure
 
 _KEYS = ("call", "out", "upload", "load", "download", "synchronise")
+_CALL = "the prepared call"
 _POISON = 0x5A
 _LATE_TRIES = 5
 _LATE_SECONDS = 5e-6  # under this, a difference between two reads is noise
@@ -100,15 +101,22 @@ class Prepared:
             ]
         self._out = [self._tensor(x) for x in self._outputs if self._takes_out]
 
-    def copied_view(self) -> int | None:
-        """The first strided argument whose tensor has other strides, and so is less work."""
-        for i, (x, tensor) in enumerate(zip(self._arguments, self._operands, strict=False)):
-            is_its_tensor = not self._load or getattr(tensor, "shape", None) == np.shape(x)
-            if not _is_array(x) or x.flags.c_contiguous or not is_its_tensor:
+    def require_layout(self) -> None:
+        """Raises NotImplementedError if the call has easier work than the benchmark names: a dense
+        copy of a strided argument, or a result that is stored as that argument is."""
+        arguments = enumerate(self._arguments)
+        strided = {i: x for i, x in arguments if _is_array(x) and not x.flags.c_contiguous}
+        for i, tensor in enumerate(self._operands):
+            x = strided.get(i)
+            if x is None or (self._load and getattr(tensor, "shape", None) != x.shape):
                 continue
             if _steps(x.shape, self._strides(tensor, x.itemsize)) != _steps(x.shape, x.strides):
-                return i
-        return None
+                raise NotImplementedError(f"the tensor of argument {i} lacks its strides")
+        if strided and not self._out:
+            self.repeat(1)
+            found = [results.as_array(_CALL, x) for x in self._found()]
+            if not all(x.flags.c_contiguous for x in found):
+                raise NotImplementedError("the prepared call's result is not dense")
 
     def _strides(self, tensor: Any, itemsize: int) -> Sequence[int]:
         if hasattr(tensor, "stride"):  # PyTorch counts elements
@@ -133,16 +141,16 @@ class Prepared:
         return perf_counter() - start
 
     def _read(self, tensor: Any) -> Any:
-        return results.as_array("the prepared call", self._download(tensor))
+        return results.as_array(_CALL, self._download(tensor))
+
+    def _found(self) -> Sequence[Any]:
+        if self._load and not self._out:
+            return results.parts(self._op, self._download(self._result))
+        return [self._download(x) for x in self._out or results.parts(self._op, self._result)]
 
     def fetch_outputs(self) -> None:
-        if self._out:
-            found = [self._download(x) for x in self._out]
-        elif self._load:
-            found = [*results.parts(self._op, self._download(self._result))]
-        else:
-            found = [self._download(x) for x in results.parts(self._op, self._result)]
-        results.store("the prepared call", zip(found, self._outputs, strict=True))
+        found = self._found()
+        results.store(_CALL, zip(found, self._outputs, strict=True))
         self._returned = [] if self._out else [x for x in found if _is_array(x)]
 
     def fetch_inputs(self) -> None:

@@ -98,9 +98,20 @@ def prepare_staged(function: Any, synchronise: Function | None = None) -> dict[s
     }
 
 
+def are_dense(*operands: Any) -> bool:
+    return all(x.flags.c_contiguous for x in operands if is_tensor(x))
+
+
+def with_dense_result(function: Function, densify: Function, arguments: Sequence[Any]) -> Function:
+    """A benchmark's output is dense, whereas a library stores a new one as its inputs are."""
+    if are_dense(*arguments):
+        return function
+    return lambda *operands: densify(function(*operands))
+
+
 def require_dense(*operands: Any) -> None:
     """For a library that would get a dense copy, and so be timed on easier work."""
-    if not all(x.flags.c_contiguous for x in operands if is_tensor(x)):
+    if not are_dense(*operands):
         raise NotImplementedError("the library has no strides, so the adapter copies")
 
 

@@ -109,11 +109,20 @@ __getattr__ = adapting.operations(_adapt)
 def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
     if _copies:
         raise NotImplementedError("the standard has no way to wait for this namespace's results")
-    function, moves = getattr(_xp, _name(op)), {"upload": _tensor, "download": _array}
+    function = adapting.with_dense_result(_on_tensors(op, arguments), _dense, arguments)
+    return {"call": function, "upload": _tensor, "download": _array}
+
+
+def _dense(x: Any) -> Any:
+    return _xp.reshape(_xp.reshape(x, (-1,)), x.shape)
+
+
+def _on_tensors(op: str, arguments: tuple[Any, ...]) -> Any:
+    function = getattr(_xp, _name(op))
     if op == "cast":
         __getattr__(op)(np.zeros(1, arguments[0].dtype), arguments[1])  # which may skip
         dtype = _dtypes[arguments[1]]
-        return {"call": lambda x, _: function(x, dtype), **moves}
+        return lambda x, _: function(x, dtype)
     if abi.OPS[op].form in adapting.WITH_AXIS:
-        return {"call": lambda x, axis: function(x, axis=axis), **moves}
-    return {"call": function, **moves}
+        return lambda x, axis: function(x, axis=axis)
+    return function

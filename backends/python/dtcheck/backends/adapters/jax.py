@@ -133,7 +133,7 @@ def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
 
     compiled = jax.jit(program)
 
-    def call(*tensors: Any) -> Any:
+    def call(tensors: list[Any]) -> Any:
         try:
             return compiled(*tensors).block_until_ready()
         except Exception as error:
@@ -141,6 +141,6 @@ def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
             raise
 
     def load(*_: Any) -> Any:
-        return jax.block_until_ready([jax.device_put(each.array) for each in stored.values()])
+        return [jax.block_until_ready([jax.device_put(each.array) for each in stored.values()])]
 
     return {"call": call, "load": adapting.skipping(load, _LACKS)}

@@ -110,7 +110,8 @@ def _adapt(op: abi.Operation) -> Function:
     def stage(*values: Any) -> Staged:
         if op.form == "NORM":
             adapting.require_f32_epsilon(values[0], values[-1])
-        return _stage(function, *map(_argument, values))
+        dense = adapting.with_dense_result(function, mx.contiguous, values)
+        return _stage(dense, *map(_argument, values))
 
     return adapting.staged(adapting.skipping(stage, _LACKS))
 

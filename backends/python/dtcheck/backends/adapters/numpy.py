@@ -41,4 +41,6 @@ __getattr__ = adapting.operations(_adapt)
 
 
 def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
-    return {"call": _cast if op == "cast" else _function(op), "out": op != "where"}
+    if op == "where":
+        return {"call": adapting.with_dense_result(np.where, np.ascontiguousarray, arguments)}
+    return {"call": _cast if op == "cast" else _function(op), "out": True}

@@ -210,15 +210,16 @@ def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
     function, writing = _forms(abi.OPS[op])
     moves = {"upload": _tensor, "download": to_array, "synchronise": synchronise}
     if op == "cast":
-        source, dtype = arguments
-        __getattr__(op)(np.zeros(1, source.dtype), dtype)  # it may be one that torch lacks
-        target = TO_TORCH[dtype]
-        if _compiled:
-            convert = _in_chosen_mode(lambda x: x.to(target, copy=True), dynamic=False)
-            return {"call": lambda x, _: convert(x), **moves}
-    if writing is None or _compiled or not adapting.is_tensor(arguments[0]):
-        return {"call": _in_chosen_mode(function, dynamic=False), **moves}
-    return {"call": writing, "out": True, **moves}
+        __getattr__(op)(np.zeros(1, arguments[0].dtype), arguments[1])  # which may skip
+    if writing and not _compiled and adapting.is_tensor(arguments[0]):
+        return {"call": writing, "out": True, **moves}
+    function = _converter(TO_TORCH[arguments[1]]) if op == "cast" else function
+    function = adapting.with_dense_result(function, torch.Tensor.contiguous, arguments)
+    return {"call": _in_chosen_mode(function, dynamic=False), **moves}
+
+
+def _converter(dtype: Any) -> Function:
+    return lambda x, _: x.to(dtype, copy=True)
 
 
 @adapting.staged

@@ -1,0 +1,1 @@
+"""Checks that `dtcheck bench` gives each stock adapter the speed of a direct call."""

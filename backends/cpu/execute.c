@@ -51,11 +51,9 @@ static cost cost_of(const cpu_program *program, const dt_loop *loop) {
     for (int slot = program->operands; slot < program->slots; slot++) {
         staged += program->sizes[slot];
     }
-    /* In place, the lines are in the cache already, and streaming would only evict them. Making
-     * small floats from few bytes is bound by arithmetic, which hides the cost of plain stores. */
-    bool busy = program->step[program->steps - 1].to->row.kind == DT_KIND_SMALL_FLOAT && moved < 4;
+    /* In place, the lines are in the cache already, and streaming would only evict them. */
     return (cost){count * (moved + staged),
-                  cpu.stream && !in_place && !busy && count * moved >= CPU_STREAMING_BYTES};
+                  cpu.stream && !in_place && count * moved >= CPU_STREAMING_BYTES};
 }
 
 static bool is_short_run(const cpu_program *program, const dt_loop *loop) {

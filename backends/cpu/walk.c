@@ -2,6 +2,7 @@
 
 #include "moves/moves.h"
 #include "stage.h"
+#include "threads.h"
 
 #include <string.h>
 
@@ -9,6 +10,8 @@ enum {
     LONG_ROW = 1024,       /* from this many bytes, a dense row is used where it lies */
     ALIGNED_RUN = 4096,    /* from here, it pays to bring the output to the start of a line first */
     STREAMED_BLOCK = 1024, /* short, so that reads and writes of memory overlap */
+    FETCHED_BYTES = 1536,  /* the same, for a block whose inputs are fetched ahead */
+    FETCH_DISTANCE = 4096,
 };
 
 /* Whether blocks should take in `axis` too, which leaves only the operands in `direct` so. */
@@ -58,6 +61,7 @@ void cpu_plan_walk(cpu_walk *walk, const cpu_program *program, const dt_loop *lo
 typedef struct walker {
     const cpu_walk *walk;
     int64_t most; /* steps in a block */
+    bool fetches;
     int64_t shape[DT_MAX_RANK];
     /* Where the block in each input's slot came from, and how many elements it has. */
     const char *source[DT_LOOP_OPERANDS];
@@ -160,6 +164,53 @@ static int64_t lead_in(const char *out, int size) {
     return bytes > 0 && bytes % size == 0 ? bytes / size : 0;
 }
 
+/* Whether lines that are read once should pass the outer caches by. It is a tenth faster on AMD's
+ * chips, which alone have been timed. */
+static bool fetches_past_caches(void) {
+#if defined(__x86_64__)
+    return __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}
+
+/* The lines may lie past the operand: that cannot fault, but adding to a pointer would be
+ * undefined. */
+static void fetch_ahead(const char *block, int64_t bytes, bool past_caches) {
+    for (int64_t at = 0; at < bytes; at += CPU_LINE) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        const void *line = (const void *)((uintptr_t)block + FETCH_DISTANCE + (uintptr_t)at);
+        past_caches ? __builtin_prefetch(line, 0, 0) : __builtin_prefetch(line);
+    }
+}
+
+/* Runs so many whole blocks after the one at `data`, which has left the constant inputs in their
+ * buffers. Memory is kept busy only if little else is done between blocks. */
+static void run_fetched_blocks(walker *w, char **data, int64_t blocks) {
+    const cpu_walk *walk = w->walk;
+    const cpu_program *program = walk->program;
+    const int64_t out_bytes = w->most * program->sizes[0];
+    const bool past_caches = walk->streams && walk->loop->rank == 1 && fetches_past_caches();
+    for (; blocks > 0; blocks--) {
+        for (int slot = 1; slot < program->operands; slot++) {
+            if (walk->direct >> slot & 1) {
+                const int64_t bytes = w->most * program->sizes[slot];
+                cpu_stage_use(&w->stage, slot, data[slot] += bytes);
+                fetch_ahead(data[slot], bytes, past_caches);
+            }
+        }
+        data[0] += out_bytes;
+        w->stage.data[0] = walk->streams ? w->stage.buffer[0] : data[0];
+        cpu_stage_compute(&w->stage, w->most);
+        if (walk->streams) {
+            stream(data[0], w->stage.buffer[0], out_bytes);
+        }
+    }
+    for (int slot = 1; slot < program->operands; slot++) {
+        w->source[slot] = walk->direct >> slot & 1 ? data[slot] : w->source[slot];
+    }
+}
+
 /* Runs the steps of the walk's axis from `first` up to `end`. `offsets` are those of step 0. */
 static void run_steps(walker *w, const int64_t *offsets, int64_t first, int64_t end) {
     const cpu_walk *walk = w->walk;
@@ -175,6 +226,11 @@ static void run_steps(walker *w, const int64_t *offsets, int64_t first, int64_t 
         const int64_t lead = aligns ? lead_in(data[0], program->sizes[0]) : 0;
         w->shape[axis] = count = lead > 0 ? lead : cpu_min(end - step, w->most);
         run_block(w, data, count * walk->dense[axis]);
+        if (w->fetches && count == w->most) {
+            const int64_t blocks = (end - step) / count - 1;
+            run_fetched_blocks(w, data, blocks);
+            step += blocks * count;
+        }
     }
 }
 
@@ -215,12 +271,36 @@ static void run_outer_axes(walker *w, int64_t begin, int64_t end) {
     }
 }
 
+/* The elements in a block whose inputs are fetched ahead. That is for long rows which no cache can
+ * hold, if each operand is direct or else constant along them; otherwise it is 0. */
+static int64_t fetched_block(const cpu_walk *walk, int64_t count) {
+    const cpu_program *program = walk->program;
+    if (walk->axis > 0 || walk->loop->shape[0] < ALIGNED_RUN || program->outputs > 1 ||
+        !(walk->direct & 1)) {
+        return 0;
+    }
+    int moved = program->sizes[0];
+    for (int slot = 1; slot < program->operands; slot++) {
+        if (walk->direct >> slot & 1) {
+            moved += program->sizes[slot];
+        } else if (walk->loop->strides[slot][0] != 0) {
+            return 0;
+        }
+    }
+    const bool is_large = walk->streams || count * moved >= CPU_STREAMING_BYTES;
+    return is_large ? cpu_padded(FETCHED_BYTES / moved) : 0;
+}
+
 void cpu_run_walk(const cpu_walk *walk, int64_t begin, int64_t end) {
     walker w;
     w.walk = walk;
     memset(w.source, 0, sizeof w.source);
+    const int64_t fetched = fetched_block(walk, end - begin);
+    w.fetches = fetched > 0;
     cpu_stage_open(&w.stage, walk->program, walk->direct & ~(uint32_t)walk->streams,
-                   walk->streams ? STREAMED_BLOCK : CPU_LONGEST_BLOCK);
+                   w.fetches       ? fetched
+                   : walk->streams ? STREAMED_BLOCK
+                                   : CPU_LONGEST_BLOCK);
     if (walk->loop->rank > 1) {
         run_outer_axes(&w, begin, end);
     } else {

@@ -38,6 +38,21 @@ TEST(streaming_to_awkward_addresses) {
     check(sample_of(DT_OP_CAST, OFFSET, DT_U8, DT_C128, HARD_VALUES, SHAPE(length + 5)));
 }
 
+/* A broadcast row is read again after the blocks that were fetched, and a column is constant. */
+TEST(inputs_that_are_fetched_ahead) {
+    enum { WIDTH = 4096, HEIGHT = CPU_STREAMING_BYTES / (16 + 16) / WIDTH + 1 };
+    backend()->set_threads(1);
+    for (int is_column = 0; is_column < 2; is_column++) {
+        sample_call t = begin_sample(DT_OP_SUBTRACT, DENSE);
+        add_input(&t, DT_C128, ZEROS, SHAPE(HEIGHT, WIDTH + is_column));
+        add_input(&t, DT_F32, HARD_VALUES, SHAPE(is_column ? HEIGHT : 1, is_column ? 1 : WIDTH));
+        check(t);
+    }
+    assert_right_in_place(sample_of(DT_OP_NEGATIVE, DENSE, DT_I64, DT_NO_DTYPE, HARD_VALUES,
+                                    SHAPE(CPU_STREAMING_BYTES / 16 + 3)));
+    backend()->set_threads(3);
+}
+
 TEST(an_operand_that_lies_across_the_rows) {
     for (int64_t width = 127; width <= 193; width += 33) {
         check(sample_of(DT_OP_CAST, SPACED, DT_F32, DT_F16, HARD_VALUES, SHAPE(70, width)));
@@ -258,6 +273,7 @@ int main(void) {
         cmocka_unit_test(lengths_around_each_thread_threshold),
         cmocka_unit_test(lengths_around_the_streaming_threshold),
         cmocka_unit_test(streaming_to_awkward_addresses),
+        cmocka_unit_test(inputs_that_are_fetched_ahead),
         cmocka_unit_test(an_operand_that_lies_across_the_rows),
         cmocka_unit_test(in_place),
         cmocka_unit_test(reductions_on_threads),

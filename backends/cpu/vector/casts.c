@@ -5,9 +5,8 @@
 #include "vector/cast_codecs.h"
 #include "vector/fused.h"
 
-#define LOAD_CASE(id, size, values)                                                                \
+#define LOAD_CASE(id, values)                                                                      \
     case id:                                                                                       \
-        cpu_fetch_ahead(in, (size)*STEP);                                                          \
         x = values;                                                                                \
         break;
 
@@ -45,18 +44,18 @@ static void by_floats(const cpu_work *work) {
     for (int64_t left = cpu_padded(work->count); left > 0; left -= STEP) {
         quad x;
         switch (source) {
-            LOAD_CASE(DT_BOOL, 1, load_integers(in, DT_BOOL))
-            LOAD_CASE(DT_I8, 1, load_integers(in, DT_I8))
-            LOAD_CASE(DT_U8, 1, load_integers(in, DT_U8))
-            LOAD_CASE(DT_I16, 2, load_integers(in, DT_I16))
-            LOAD_CASE(DT_U16, 2, load_integers(in, DT_U16))
-            LOAD_CASE(DT_I32, 4, load_integers(in, DT_I32))
-            LOAD_CASE(DT_U32, 4, load_integers(in, DT_U32))
-            LOAD_CASE(SMALL, 1, load_small(in, &from))
-            LOAD_CASE(DT_F16, 2, load_f16(in, NULL))
-            LOAD_CASE(DT_BF16, 2, load_bf16(in, NULL))
-            LOAD_CASE(DT_F32, 4, load_f32(in, NULL))
-            LOAD_CASE(DT_C64, 8, load_real_floats(in))
+            LOAD_CASE(DT_BOOL, load_integers(in, DT_BOOL))
+            LOAD_CASE(DT_I8, load_integers(in, DT_I8))
+            LOAD_CASE(DT_U8, load_integers(in, DT_U8))
+            LOAD_CASE(DT_I16, load_integers(in, DT_I16))
+            LOAD_CASE(DT_U16, load_integers(in, DT_U16))
+            LOAD_CASE(DT_I32, load_integers(in, DT_I32))
+            LOAD_CASE(DT_U32, load_integers(in, DT_U32))
+            LOAD_CASE(SMALL, load_small(in, &from))
+            LOAD_CASE(DT_F16, load_f16(in, NULL))
+            LOAD_CASE(DT_BF16, load_bf16(in, NULL))
+            LOAD_CASE(DT_F32, load_f32(in, NULL))
+            LOAD_CASE(DT_C64, load_real_floats(in))
         default:
             __builtin_unreachable();
         }
@@ -85,10 +84,10 @@ static void by_doubles(const cpu_work *work) {
     for (int64_t left = cpu_padded(work->count); left > 0; left -= STEP) {
         doubles x;
         switch (source) {
-            LOAD_CASE(DT_I32, 4, load_words_as_doubles(in, true))
-            LOAD_CASE(DT_U32, 4, load_words_as_doubles(in, false))
-            LOAD_CASE(DT_F64, 8, load_doubles(in, false))
-            LOAD_CASE(DT_C128, 16, load_doubles(in, true))
+            LOAD_CASE(DT_I32, load_words_as_doubles(in, true))
+            LOAD_CASE(DT_U32, load_words_as_doubles(in, false))
+            LOAD_CASE(DT_F64, load_doubles(in, false))
+            LOAD_CASE(DT_C128, load_doubles(in, true))
         default:
             __builtin_unreachable();
         }

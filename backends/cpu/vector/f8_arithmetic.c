@@ -140,8 +140,6 @@ INLINE int64_t compute_finite(const cpu_work *work, dt_op op, int bits, int64_t 
     const u8 *as = work->in[0], *bs = work->in[1];
     u8 *out = work->out;
     for (const int64_t count = work->count; i < count; i += CPU_GRANULE) {
-        cpu_fetch_ahead(as + i, CPU_GRANULE);
-        cpu_fetch_ahead(bs + i, CPU_GRANULE);
         vu8 results[VECTORS], greatest = {0};
         UNROLLED(k, VECTORS) {
             vu8 a = load_vector(as + i + k * STEP);

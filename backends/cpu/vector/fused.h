@@ -2,7 +2,6 @@
 #ifndef DTCHECK_CPU_VECTOR_FUSED_H
 #define DTCHECK_CPU_VECTOR_FUSED_H
 
-#include "fetch.h"
 #include "simd.h"
 
 /* A step takes as many elements as a vector has bytes. */
@@ -11,8 +10,8 @@ enum { STEP = VECTOR_BYTES };
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
 /* Defines a kernel. At each step `i`, the last argument writes to `results` from the arrays `a`,
- * `b` and `c`, of which the first `inputs` are fetched ahead. It may use the formats `from` and
- * `to`, which are copies, so that no store seems to change them. */
+ * `b` and `c`. It may use the formats `from` and `to`, which are copies, so that no store seems to
+ * change them. */
 #define FUSED(name, inputs, in_type, out_type, ...)                                                \
     FUSED_AFTER(name, inputs, in_type, out_type, , __VA_ARGS__)
 
@@ -20,14 +19,12 @@ enum { STEP = VECTOR_BYTES };
 #define FUSED_AFTER(name, inputs, in_type, out_type, declarations, ...)                            \
     static void name(const cpu_work *work) {                                                       \
         out_type *results = work->out;                                                             \
-        const in_type *a = work->in[0], *b = work->in[1], *c = work->in[2];                        \
+        __attribute__((unused)) const in_type *a = work->in[0], *b = work->in[1],                  \
+                                              *c = work->in[2];                                    \
         __attribute__((unused)) const cpu_format from = *work->from, to = *work->to;               \
         const int64_t count = cpu_padded(work->count);                                             \
         declarations;                                                                              \
         for (int64_t i = 0; i < count; i += STEP, results += STEP) {                               \
-            UNROLLED(input, inputs) {                                                              \
-                cpu_fetch_ahead((input == 0 ? a : input == 1 ? b : c) + i, STEP * sizeof *a);      \
-            }                                                                                      \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     }

@@ -35,7 +35,6 @@ INLINE u64 value_bits(const cpu_format *format) {
         const char *in = work->in[0];                                                              \
         u8 *out = work->out;                                                                       \
         for (int64_t i = 0, count = cpu_padded(work->count); i < count; i += STEP) {               \
-            cpu_fetch_ahead(in + i * (size), STEP * (size));                                       \
             store_vector(out + i, truths(in + i * (size), size, bits));                            \
         }                                                                                          \
     }

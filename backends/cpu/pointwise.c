@@ -203,7 +203,8 @@ typedef union scalar {
 } scalar;
 
 /* Two powers are operations of their own, which narrow floats have in one kernel. */
-static dt_op same_as_power(float exponent) {
+static dt_op same_as_power(const scalar *value, dt_dtype dtype) {
+    const double exponent = dtype == DT_F32 ? value->f32 : dtype == DT_F64 ? value->parts[0] : 0;
     return exponent == 2 ? DT_OP_SQUARE : exponent == -1 ? DT_OP_RECIPROCAL : DT_NO_OP;
 }
 
@@ -244,7 +245,7 @@ static bool run_by_scalar(const dt_call *call, dt_dtype operand_dtype) {
     cpu_begin(&program, 1);
     cpu_operand(&program, out, 1);
     cpu_value x = cpu_operand(&program, tensor->dtype, 1);
-    const dt_op unary = op == DT_OP_POW && working == DT_F32 ? same_as_power(value.f32) : DT_NO_OP;
+    const dt_op unary = op == DT_OP_POW ? same_as_power(&value, working) : DT_NO_OP;
     if (unary != DT_NO_OP) {
         x = arithmetic(&program, unary, &x, dtype);
     } else {

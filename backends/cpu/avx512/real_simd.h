@@ -7,6 +7,8 @@
 #define INTRINSIC(name) BY_WIDTH(_mm512_##name##_ps, _mm512_##name##_pd)
 #define COMPARE BY_WIDTH(_mm512_cmp_ps_mask, _mm512_cmp_pd_mask)
 
+enum { HAS_SCALING = true };
+
 INLINE vreal fused(vreal a, vreal b, vreal c) {
     return INTRINSIC(fmadd)(a, b, c);
 }
@@ -17,6 +19,15 @@ INLINE vreal root(vreal x) {
 
 INLINE vreal if_less(vreal a, vreal b, vreal then, vreal otherwise) {
     return INTRINSIC(mask_blend)(COMPARE(a, b, _CMP_LT_OQ), otherwise, then);
+}
+
+INLINE vreal if_negative(vreal sign, vreal then, vreal otherwise) {
+    return INTRINSIC(mask_blend)(
+        BY_WIDTH(_mm512_movepi32_mask, _mm512_movepi64_mask)((__m512i)sign), otherwise, then);
+}
+
+INLINE vreal truncated(vreal x) {
+    return INTRINSIC(roundscale)(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
 }
 
 INLINE vreal at_least(vreal x, f64 least) {
@@ -40,6 +51,18 @@ INLINE parts parts_of(vreal x) {
     vreal mantissa = BY_WIDTH(_mm512_getmant_ps(x, _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan),
                               _mm512_getmant_pd(x, _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan));
     return (parts){mantissa, INTRINSIC(getexp)(x) - INTRINSIC(getexp)(mantissa)};
+}
+
+INLINE vreal power_of_two(vreal power) {
+    return scaled(all(1), power);
+}
+
+INLINE vreal exponent_of(vreal x) {
+    return INTRINSIC(getexp)(x);
+}
+
+INLINE parts usual_parts_of(vreal x) {
+    return parts_of(x);
 }
 
 /* With an estimate y and d = 1 - x y^2, which is below 2^-13, the result is y / sqrt(1 - d). One

@@ -47,13 +47,14 @@ dt_status cpu_load_libraries(const char *name, dt_error *error) {
                            name);
 }
 
-enum { IN_NEITHER, IN_F32, IN_BOTH };
-
-#define ROW(id, name, operands, variant, faster) [DT_OP_##id] = {#variant, IN_##faster},
-static const struct {
-    const char *variant;
-    int faster;
-} in_sleef[DT_OP_END] = {CPU_LIBRARY_FUNCTIONS(ROW)};
+/* Each library states an error within the function's bound: libmvec 4 ulp, and SLEEF the tenths of
+ * an ulp in the name of its variant, on every input. */
+static const char *const sleef_variants[DT_OP_END][DT_DTYPE_END] = {
+    [DT_OP_SIN][DT_F32] = "u35",
+    [DT_OP_COS][DT_F32] = "u35",
+    [DT_OP_TAN][DT_F32] = "u35",
+    [DT_OP_ERF][DT_F64] = "u10",
+};
 
 /* Such as _ZGVeN16v_sinf, in the vector function ABI, and Sleef_finz_sinf16_u35avx512f. SLEEF's
  * "finz" versions are those in which a result does not depend on the other lanes. */
@@ -64,17 +65,20 @@ static cpu_library_function find(int library, dt_op op, bool is_f32, int vector_
     char symbol[64];
     if (library == SLEEF) {
         snprintf(symbol, sizeof symbol, "Sleef_finz_%s%c%d_%s%s", row->name, is_f32 ? 'f' : 'd',
-                 lanes, in_sleef[op].variant, sleef_isas[isa]);
+                 lanes, sleef_variants[op][is_f32 ? DT_F32 : DT_F64], sleef_isas[isa]);
     } else {
-        snprintf(symbol, sizeof symbol, "_ZGV%cN%d%s_%s%s", "nde"[isa], lanes,
-                 row -> inputs == 1 ? "v" : "vv", row->name, is_f32 ? "f" : "");
+        snprintf(symbol, sizeof symbol, "_ZGV%cN%dv_%s%s", "nde"[isa], lanes, row -> name,
+                 is_f32 ? "f" : "");
     }
     return handles[library] ? (cpu_library_function)dlsym(handles[library], symbol) : NULL;
 }
 
+/* SLEEF is the faster on huge angles, which libmvec takes one at a time. */
 cpu_library_function cpu_find_in_libraries(dt_op op, dt_dtype dtype, int vector_bytes) {
-    bool is_f32 = dtype == DT_F32;
-    bool sleef_first = vector_bytes == 64 && in_sleef[op].faster >= (is_f32 ? IN_F32 : IN_BOTH);
-    cpu_library_function found = find(sleef_first ? SLEEF : LIBMVEC, op, is_f32, vector_bytes);
-    return found ? found : find(sleef_first ? LIBMVEC : SLEEF, op, is_f32, vector_bytes);
+    if (!sleef_variants[op][dtype]) {
+        return NULL;
+    }
+    const bool is_f32 = dtype == DT_F32;
+    cpu_library_function found = find(is_f32 ? SLEEF : LIBMVEC, op, is_f32, vector_bytes);
+    return found ? found : find(is_f32 ? LIBMVEC : SLEEF, op, is_f32, vector_bytes);
 }

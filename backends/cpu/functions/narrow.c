@@ -38,7 +38,9 @@ SCALAR_BINARY(break_ties, f64, b == a / 2 ? b * (1 + copysign(0x1p-52, b)) : b)
 
 static cpu_value computed(cpu_program *program, dt_op op, cpu_value value) {
     cpu_value wide = cpu_cast(program, value, DT_F64);
-    cpu_value result = cpu_unary(program, cpu_plain_functions[op].f64, DT_F64, wide);
+    /* Far below 0, the vector kernel of gelu is not accurate relative to its result. */
+    cpu_kernel kernel = op == DT_OP_GELU ? cpu_plain_functions[op].f64 : cpu.op[op][DT_F64];
+    cpu_value result = cpu_unary(program, kernel, DT_F64, wide);
     if (has_false_ties(op)) {
         result = cpu_binary(program, break_ties, DT_F64, wide, result);
     }

@@ -21,6 +21,14 @@ INLINE vreal if_less(vreal a, vreal b, vreal then, vreal otherwise) {
                                   (native)otherwise);
 }
 
+INLINE vreal if_negative(vreal sign, vreal then, vreal otherwise) {
+    return if_less(signed_as(all(1), sign), all(0), then, otherwise);
+}
+
+INLINE vreal truncated(vreal x) {
+    return (vreal)INTRINSIC(vrnd)((native)x);
+}
+
 INLINE vreal at_least(vreal x, f64 least) {
     return (vreal)INTRINSIC(vmax)((native)x, (native)all(least));
 }

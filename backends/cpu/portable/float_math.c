@@ -3,11 +3,11 @@
 
 #include <tgmath.h>
 
-/* Of two equal values only zeros differ in their bits, and there the sign bit decides. */
+/* The two orders of a comparison pick different operands only if those are zeros, or one is NaN.
+ * The bits that either has then make the lesser zero, or a NaN. */
 #define DEFINE_FLOAT_MATH(id, type, bits_type)                                                     \
     INLINE type least_##type(type a, type b) {                                                     \
-        type least = ((a < b) | (a != a)) ? a : b;                                                 \
-        return a == b ? type##_from_bits(type##_bits(a) | type##_bits(b)) : least;                 \
+        return type##_from_bits(type##_bits(MIN(a, b)) | type##_bits(MIN(b, a)));                  \
     }                                                                                              \
     INLINE type floored_remainder_##type(type a, type b) {                                         \
         type rest = fmod(a, b);                                                                    \
@@ -43,18 +43,26 @@
 FLOAT_TYPES(DEFINE_QUIET)
 FLOAT_TYPES(DEFINE_FLOAT_MATH)
 
-/* In f64 the quotient of two f32 cannot underflow, nor round to an integer below 2^29. */
-BINARY(floor_divide_f32, f32, f32, f32, (f32)floor((f64)a / (f64)b))
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+enum { HAS_FMA = true };
+#else
+enum { HAS_FMA = false };
+#endif
 
 /* The quotient may have rounded up to an integer. The sign of a - floor * b tells, which a fused
  * multiply-add gives exactly. With operands that are not finite it is NaN, and changes nothing. */
-INLINE f64 floored_quotient(f64 a, f64 b) {
-    f64 floored = floor(a / b);
-    f64 rest = fma(-floored, b, a) * copysign(1.0, b);
-    return ((rest < 0) & (fabs(floored) < 0x1p53)) ? floored - 1 : floored;
-}
+#define DEFINE_FLOORED(type, exact_to)                                                             \
+    INLINE type floored_##type(type a, type b) {                                                   \
+        type floored = floor(a / b);                                                               \
+        type rest = fma(-floored, b, a) * copysign((type)1, b);                                    \
+        return ((rest < 0) & (fabs(floored) < (exact_to))) ? floored - 1 : floored;                \
+    }
+DEFINE_FLOORED(f32, 0x1p24f)
+DEFINE_FLOORED(f64, 0x1p53)
 
-BINARY(floor_divide_f64, f64, f64, f64, floored_quotient(a, b))
+/* In f64 the quotient of two f32 cannot underflow, nor round to an integer below 2^29. */
+BINARY(floor_divide_f32, f32, f32, f32, HAS_FMA ? floored_f32(a, b) : (f32)floor((f64)a / (f64)b))
+BINARY(floor_divide_f64, f64, f64, f64, floored_f64(a, b))
 
 /* The quotient of magnitudes, rounded and truncated, is right or one step too high. The rest that
  * it leaves is exact, and tells which. Where every integer is a value, a negative rest says so.
@@ -99,14 +107,8 @@ DEFINE_TRUNC_DIVIDE(f64, 0x1p53)
         }                                                                                          \
     }
 
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-enum { HAS_FMA = true };
-#else
-enum { HAS_FMA = false };
-#endif
-
-DEFINE_REMAINDER(remainder_f32, f32, copysign(fma(-(f32)floor((f64)a / (f64)b), b, a), b), 0x1p23f)
-DEFINE_REMAINDER(remainder_f64, f64, copysign(fma(-floored_quotient(a, b), b, a), b), 0x1p52)
+DEFINE_REMAINDER(remainder_f32, f32, copysign(fma(-floored_f32(a, b), b, a), b), 0x1p23f)
+DEFINE_REMAINDER(remainder_f64, f64, copysign(fma(-floored_f64(a, b), b, a), b), 0x1p52)
 DEFINE_REMAINDER(fmod_f32, f32, rest_f32(a, b), 0x1p23f)
 DEFINE_REMAINDER(fmod_f64, f64, rest_f64(a, b), 0x1p52)
 

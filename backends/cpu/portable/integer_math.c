@@ -24,7 +24,7 @@ INTEGER_TYPES(DEFINE_ORDERED)
 #define DEFINE_SIGNED(id, type, unsigned_type)                                                     \
     UNARY(abs_##type, unsigned_type, type, a < 0 ? 0u - (unsigned_type)a : (unsigned_type)a)       \
     UNARY(relu_##type, type, type, MAX(a, 0))                                                      \
-    UNARY(sign_##type, type, type, (type)((a > 0) - (a < 0)))
+    UNARY(sign_##type, type, type, a > 0 ? 1 : a >> (8 * sizeof a - 1))
 SIGNED_TYPES(DEFINE_SIGNED) /* NOLINT(bugprone-signed-char-misuse): i8 is a number */
 
 #define DEFINE_UNSIGNED(id, type, unsigned_type) UNARY(sign_##type, type, type, a != 0)

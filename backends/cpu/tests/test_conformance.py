@@ -15,8 +15,8 @@ FOREIGN = "neon" if platform.machine().lower() in ("x86_64", "amd64") else "avx2
 REFERENCE = {rule: values[0] for rule, values in VALUES.items()}
 
 # The functions that use SLEEF or libmvec.
-UNARY = ("sin", "cos", "tan", "asin", "acos", "atan", "atanh", "erf", "gelu")
-BINARY = ("atan2", "hypot")
+LIBRARY_CASES = [f"{op}/f32/values" for op in ("sin", "cos", "tan")]
+LIBRARY_CASES += ["erf/f64/values", "gelu/f64/values", "erf/f16/values", "erf/bf16/values"]
 
 
 def is_bounded(case):
@@ -88,8 +88,7 @@ def test_every_case_gives_the_references_result(dtcheck, results, sample, isa, w
 @pytest.mark.parametrize("isa", ISAS[1:])
 @pytest.mark.parametrize("library", ["sleef", "LibMVec", "none"])
 def test_functions_conform_with_either_library_or_none(dtcheck, isa, library):
-    ids = [f"{op}/{dtype}/values" for op in UNARY for dtype in ("f32", "f64")]
-    ids += [f"{op}/{dtype}/{dtype}/values" for op in BINARY for dtype in ("f32", "f64")]
+    ids = LIBRARY_CASES
     env = {"DTCHECK_CPU_ISA": isa, "DTCHECK_CPU_MATH": library}
     done = dtcheck("run", "--backend", "cpu", "--summary", *ids, status=None, env=env)
     if "this machine lacks" in done.stderr:

@@ -117,6 +117,164 @@ TEST(comparisons_with_a_scalar_keep_their_sides) {
     }
 }
 
+static void put_real(const dt_view *view, int64_t index, double value) {
+    const float narrow = (float)value;
+    const size_t size = (size_t)dt_size(dt_format_of(view->dtype)->part);
+    memcpy((char *)view->data + index * size, size == 4 ? (const void *)&narrow : &value, size);
+}
+
+static double uniform(double low, double high) {
+    return low + (high - low) * (double)(random_bits() >> 11) * 0x1p-53;
+}
+
+static const dt_dtype reals[] = {DT_F32, DT_F64};
+
+/* Hard values leave few groups of vectors with usual inputs alone. These have magnitudes up to
+ * `reach`, so the groups on either side of each function's limit are among them. */
+TEST(functions_are_right_up_to_the_end_of_their_short_paths) {
+    enum { RUN = 64 };
+    static const double reaches[] = {0.99, 1.01, 8.9,    9.9,    85.9,   88.8,   104,
+                                     706,  746,  0x1p17, 0x1p20, 0x1p25, 0x1p44, 0x1p125};
+    const int count = RUN * (int)(sizeof reaches / sizeof *reaches);
+    for (dt_op op = DT_OP_EXP; op <= DT_OP_LOGADDEXP; op++) {
+        for (int i = 0; i < 4; i++) {
+            sample_call t = sample_of(op, DENSE, reals[i / 2], DT_NO_DTYPE, ZEROS, SHAPE(count));
+            for (int at = 0; at < count; at++) {
+                const double sign = i % 2 && at % 2 ? -1 : 1;
+                put_real(&t.call.in[0], at, sign * reaches[at / RUN] * uniform(0.3, 1));
+                if (t.inputs > 1) {
+                    put_real(&t.call.in[1], at, uniform(-1, 1));
+                }
+            }
+            assert_right_in_place(t);
+        }
+    }
+}
+
+/* The error of the logarithm counts most near 0.75 and 1.5, and at the ends of the range. */
+TEST(powers_are_right_from_underflow_to_overflow) {
+    enum { COUNT = 1100 };
+    for (int i = 0; i < 6; i++) {
+        sample_call t = sample_of(DT_OP_POW, DENSE, reals[i % 2], DT_NO_DTYPE, ZEROS, SHAPE(COUNT));
+        for (int at = 0; at < COUNT; at++) {
+            const double base = uniform(0.7, 0.8) * (1 + at % 2) * (i < 2 ? 1 : 1 + at);
+            const double exponent = uniform(-1, 1) * (i % 2 ? 760 : 110) / log(base);
+            put_real(&t.call.in[0], at, i < 4 ? base : -base);
+            put_real(&t.call.in[1], at, i < 4 ? exponent : round(2 * exponent) / 2);
+        }
+        assert_right_in_place(t);
+    }
+}
+
+TEST(a_power_that_is_a_value_is_exact) {
+    enum { BASES = 40, EXPONENTS = 5 };
+    EACH(d, reals) {
+        sample_call t = begin_sample(DT_OP_POW, DENSE);
+        add_input(&t, reals[d], ZEROS, SHAPE(BASES, 1));
+        add_input(&t, reals[d], ZEROS, SHAPE(EXPONENTS));
+        for (int i = 0; i < BASES; i++) {
+            put_real(&t.call.in[0], i, i + 1);
+            put_real(&t.call.in[1], i % EXPONENTS, i % EXPONENTS);
+        }
+        assert_true(add_outputs(&t));
+        assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
+        const char *result = t.call.out[0].data;
+        for (int base = 1; base <= BASES; base++) {
+            for (int power = 1, k = 0; k < EXPONENTS; k++, power *= base) {
+                assert_true(dt_to_double(reals[d], result) == power);
+                result += dt_size(reals[d]);
+            }
+        }
+        end_sample(&t);
+    }
+}
+
+TEST(powers_by_a_scalar_keep_the_special_values) {
+    static const dt_dtype dtypes[] = {DT_F8E4M3FN, DT_F16, DT_BF16, DT_F32, DT_F64};
+    static const double exponents[] = {0, 1, 2, 3, 5, 0.5, -0.5, -1, -2, 1.7, INFINITY, NAN};
+    static const double bases[] = {0, -0.0, 1, -1, INFINITY, -INFINITY, NAN, 1e20, -1e155};
+    EACH(d, dtypes) {
+        EACH(e, exponents) {
+            sample_call t = begin_sample(DT_OP_POW, DENSE);
+            const dt_view *x = add_input(&t, dtypes[d], HARD_VALUES, SHAPE(200));
+            put(add_input(&t, dtypes[d], ZEROS, 0, NULL), 0, bits_of(dtypes[d], exponents[e]));
+            EACH(i, bases) {
+                const uint64_t bits = bits_of(dtypes[d], bases[i]);
+                put(x, (int64_t)i, bits + (isinf(bases[i]) && dtypes[d] != DT_F8E4M3FN));
+            }
+            assert_true(agrees(&t));
+        }
+    }
+}
+
+/* The last of them overflow or underflow on the way, unless they are scaled or widened. */
+TEST(complex_arithmetic_is_right_at_every_scale) {
+    enum { COUNT = 100 };
+    static const dt_op ops[] = {DT_OP_MULTIPLY, DT_OP_DIVIDE, DT_OP_ABS};
+    static const double scales[] = {1, 0x1p-31, 0x1p31, 0x1p-59, 0x1p59, 0x1p-499, 0x1p499};
+    EACH(s, scales) {
+        for (int i = s < 5 ? 0 : 6; i < 12; i++) {
+            const dt_dtype dtype = i < 6 ? DT_C64 : DT_C128;
+            sample_call t = begin_sample(ops[i % 3], DENSE);
+            for (int input = 0; input < dt_operation_of(t.call.op)->inputs; input++) {
+                const int count = input == 1 && i % 2 ? 1 : COUNT;
+                const dt_view *z = add_input(&t, dtype, ZEROS, SHAPE(count));
+                for (int at = 0; at < 2 * count; at++) {
+                    put_real(z, at, uniform(0.5, 2) * (at % 3 ? scales[s] : -scales[s]));
+                }
+            }
+            assert_true(agrees(&t));
+        }
+    }
+}
+
+/* Such inputs are open, but an overflow on the way need not spoil a result that is finite. */
+TEST(complex_arithmetic_outlasts_an_overflow_on_the_way) {
+    static const struct {
+        dt_op op;
+        dt_dtype dtype;
+        double a[2], b[2], expected[2];
+    } rows[] = {
+        {DT_OP_MULTIPLY, DT_C64, {0x1p70, 0x1p70}, {0x1p70, 0x1p70}, {0, INFINITY}},
+        {DT_OP_DIVIDE, DT_C64, {0x1p101, 0}, {0x1p100, 0x1p100}, {1, -1}},
+        {DT_OP_DIVIDE, DT_C64, {0x1p-140, 0}, {0, 0x1p-20}, {0, -0x1p-120}},
+        {DT_OP_DIVIDE, DT_C128, {0x1p601, 0}, {0x1p600, 0x1p600}, {1, -1}},
+        {DT_OP_DIVIDE, DT_C128, {0x1p-599, 0}, {0x1p-600, 0x1p-600}, {1, -1}},
+        {DT_OP_ABS, DT_C64, {0x3p125, 0x4p125}, {0}, {0x5p125}},
+        {DT_OP_ABS, DT_C128, {0x3p-1070, 0x4p-1070}, {0}, {0x5p-1070}},
+    };
+    EACH(r, rows) {
+        sample_call t = sample_of(rows[r].op, DENSE, rows[r].dtype, DT_NO_DTYPE, ZEROS, SHAPE(1));
+        const dt_dtype part = dt_format_of(rows[r].dtype)->part;
+        for (int i = 0; i < 2 * t.inputs; i++) {
+            put_real(&t.call.in[i / 2], i % 2, (i < 2 ? rows[r].a : rows[r].b)[i % 2]);
+        }
+        assert_true(add_outputs(&t));
+        assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
+        for (int i = 0; i < t.inputs; i++) {
+            const char *found = (char *)t.call.out[0].data + i * dt_size(part);
+            assert_true(dt_to_double(part, found) == rows[r].expected[i]);
+        }
+        end_sample(&t);
+    }
+}
+
+/* After a run of ordinary quotients come some that round to an integer, from either side. */
+TEST(float_quotients_are_exact_beside_an_integer) {
+    enum { COUNT = 2500 };
+    for (int i = 0; i < 8; i++) {
+        sample_call t =
+            sample_of(divisions[i / 2], DENSE, reals[i % 2], DT_NO_DTYPE, ZEROS, SHAPE(COUNT));
+        for (int at = 0; at < COUNT; at++) {
+            const double drawn = uniform(-3, 3), b = i % 2 ? drawn : (float)drawn;
+            const double quotient = uniform(-1000, 1000);
+            put_real(&t.call.in[0], at, b * (at % 1200 < 1000 ? quotient : round(quotient)));
+            put_real(&t.call.in[1], at, b);
+        }
+        assert_right_in_place(t);
+    }
+}
+
 int main(void) {
     if (open_backend(NULL) == DT_ERROR_DEVICE) {
         return SKIPPED;
@@ -127,6 +285,13 @@ int main(void) {
         cmocka_unit_test(wide_quotients_are_exact_beside_a_multiple),
         cmocka_unit_test(a_scalar_is_cast_once_in_a_long_call),
         cmocka_unit_test(comparisons_with_a_scalar_keep_their_sides),
+        cmocka_unit_test(functions_are_right_up_to_the_end_of_their_short_paths),
+        cmocka_unit_test(powers_are_right_from_underflow_to_overflow),
+        cmocka_unit_test(a_power_that_is_a_value_is_exact),
+        cmocka_unit_test(powers_by_a_scalar_keep_the_special_values),
+        cmocka_unit_test(complex_arithmetic_is_right_at_every_scale),
+        cmocka_unit_test(complex_arithmetic_outlasts_an_overflow_on_the_way),
+        cmocka_unit_test(float_quotients_are_exact_beside_an_integer),
     };
     return cmocka_run_group_tests(tests, open_backend, NULL);
 }

@@ -18,7 +18,9 @@
 #define GREATEST_POWER BY_WIDTH(130, 1026)
 
 /* exp_tail is (e^r - 1 - r) / r^2 for |r| <= 0.347, within 0.1 u.
- * log_tail is (log(1 + f) - f) / f^2 for f from -0.25 to 0.5, within 0.2 u. */
+ * log_tail is (log(1 + f) - f) / f^2 for f from -0.25 to 0.5, within 0.2 u.
+ * atanh_series is (atanh s - s) / s^3 in s^2 for |s| <= 0.2005; it is a minimax fit, within 0.2 u.
+ */
 /* clang-format off */
 #if REAL_BITS == 32
 static const real exp_tail[] = {
@@ -26,17 +28,15 @@ static const real exp_tail[] = {
 static const real log_tail[] = {
     -0.5f, 0.33333334f, -0.25000152f, 0.19999926f, -0.16656667f, 0.14270462f, -0.12699309f,
     0.11716111f, -0.09291869f, 0.03944223f};
+static const real atanh_series[] = {0.33333474f, 0.19978802f, 0.15183139f};
 #else
 static const real exp_tail[] = {
     0.5, 0.1666666666666667, 0.04166666666666667, 0.00833333333332607, 0.0013888888888883703,
     0.00019841269875048905, 2.480158732571076e-05, 2.755725511097889e-06, 2.755727343657049e-07,
     2.510533724466521e-08, 2.091477283224809e-09};
-static const real log_tail[] = {
-    -0.5, 0.33333333333333304, -0.25000000000000977, 0.2000000000001956, -0.16666666666415234,
-    0.142857142818774, -0.12500000021551733, 0.11111111456324255, -0.09999999398402744,
-    0.09090892824759697, -0.08333322326707127, 0.07692715826526243, -0.07143886072817202,
-    0.06661910466085627, -0.062268648401621086, 0.05886248597008304, -0.05758217924727411,
-    0.056544328388157955, -0.04774183553310944, 0.02738880962002591, -0.0074517766465232015};
+static const real atanh_series[] = {
+    0.3333333333333645, 0.19999999998027992, 0.1428571470722201, 0.11111068462427742,
+    0.09093210528904858, 0.0762444063441703, 0.07689202668217789};
 #endif
 /* clang-format on */
 
@@ -60,16 +60,26 @@ INLINE vreal polynomial(const real *terms, int count, vreal x) {
 
 #define WITH_COUNT(terms) terms, sizeof(terms) / sizeof(real)
 
+/* x + x^3 P(x^2). A short P is quicker without the fourth power. */
+INLINE vreal odd_series(const real *terms, int count, vreal x, vreal square) {
+    return fused(x * square,
+                 count > 8 ? polynomial(terms, count, square) : horner(terms, count, 0, 1, square),
+                 x);
+}
+
 /* An exponential is e^rest * 2^power, with the rest in the interval of exp_tail. */
 typedef struct exponential {
     vreal rest, power;
+    vreal scale; /* 2^power, if that is normal */
 } exponential;
 
 /* For an x between the logarithms of 2^LEAST_POWER and 2^GREATEST_POWER, or NaN. Below them the
  * power is at least negative. The first step of the reduction is exact. */
 INLINE exponential reduced_exp(vreal x) {
-    vreal power = rounded_product(x, LOG2_E);
-    return (exponential){fused(power, all(-LN_2_REST), fused(power, all(-LN_2), x)), power};
+    const vreal shift = all(1.5 * FIRST_WITHOUT_FRACTION + EXPONENT_BIAS);
+    vreal biased = fused(x, all(LOG2_E), shift), power = biased - shift;
+    return (exponential){fused(power, all(-LN_2_REST), fused(power, all(-LN_2), x)), power,
+                         (vreal)((vbits)biased << FRACTION_BITS)};
 }
 
 INLINE vreal small_expm1(vreal r) {
@@ -106,21 +116,20 @@ typedef struct logarithm {
     vreal rest, power;
 } logarithm;
 
+/* In f64 a division saves 14 terms. With s = f / (2 + f), it is 2 atanh s, and 2s is f - sf. */
 INLINE logarithm logarithm_from(vreal f, vreal power) {
+#if REAL_BITS == 32
     return (logarithm){fused(f * f, polynomial(WITH_COUNT(log_tail), f), f), power};
+#else
+    vreal s = f / (2 + f), z = s * s;
+    return (logarithm){fused(s, fused(z + z, polynomial(WITH_COUNT(atanh_series), z), -f), f),
+                       power};
+#endif
 }
 
 INLINE logarithm reduced_log(vreal x) {
     parts split = parts_of(x);
     return logarithm_from(split.mantissa - 1, split.exponent);
-}
-
-/* The rounded 1 + x only gives the power. The mantissa less 1 is worked out from x itself, and is
- * exact unless x is huge. A zero loses its sign. */
-INLINE logarithm reduced_log1p(vreal x) {
-    vreal power = parts_of(1 + x).exponent, scale = scaled(all(1), -power);
-    vreal f = fused(x, scale, scale - 1);
-    return logarithm_from(if_less(magnitude(f), all(1), f, all(0)), power);
 }
 
 INLINE vreal natural(logarithm log) {

@@ -159,9 +159,9 @@ static void fill_logic(cpu_kernels *table, dt_dtype dtype) {
 static void fill_bool(cpu_kernel op[][DT_DTYPE_END]) {
     op[DT_OP_BITWISE_INVERT][DT_BOOL] = not_u8;
     op[DT_OP_BITWISE_AND][DT_BOOL] = and_u8;
-    op[DT_OP_MULTIPLY][DT_BOOL] = op[DT_OP_MINIMUM][DT_BOOL] = and_u8;
+    op[DT_OP_MINIMUM][DT_BOOL] = and_u8;
     op[DT_OP_BITWISE_OR][DT_BOOL] = or_u8;
-    op[DT_OP_ADD][DT_BOOL] = op[DT_OP_MAXIMUM][DT_BOOL] = or_u8;
+    op[DT_OP_MAXIMUM][DT_BOOL] = or_u8;
     op[DT_OP_BITWISE_XOR][DT_BOOL] = op[DT_OP_NOT_EQUAL][DT_BOOL] = xor_u8;
     op[DT_OP_ABS][DT_BOOL] = to_bool_u8;
     op[DT_OP_EQUAL][DT_BOOL] = equal_bool;

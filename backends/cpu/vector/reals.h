@@ -46,6 +46,8 @@ INLINE vreal signed_as(vreal y, vreal x) {
 INLINE vreal fused(vreal a, vreal b, vreal c); /* a * b + c, rounded once */
 INLINE vreal root(vreal x);
 INLINE vreal if_less(vreal a, vreal b, vreal then, vreal otherwise);
+INLINE vreal if_negative(vreal sign, vreal then, vreal otherwise); /* by the sign bit */
+INLINE vreal truncated(vreal x);
 
 /* These keep a NaN. */
 INLINE vreal at_least(vreal x, f64 least);
@@ -74,6 +76,22 @@ INLINE vreal fused(vreal a, vreal b, vreal c) {
     return a * b + c;
 }
 #endif
+
+/* Shorter ways for usual values. Where HAS_SCALING is true, instructions make `scaled` and
+ * `parts_of` as short. */
+INLINE vreal power_of_two(vreal power); /* that is normal */
+INLINE parts usual_parts_of(vreal x);   /* of a positive normal number */
+INLINE vreal exponent_of(vreal x);      /* floor(log2 x), of the same */
+
+/* A positive normal number, moved into the next binade if its significand is 1.5 or more. */
+INLINE vreal carried(vreal x) {
+    return (vreal)((vbits)x + ((vbits)all(1) - (vbits)all(0.75)));
+}
+
+/* 2^-floor(log2 |x|), where that is normal. */
+INLINE vreal inverse_power(vreal x) {
+    return (vreal)(((vbits)all(1) << 1) - ((vbits)x & (vbits)all(INFINITY)));
+}
 
 /* The integer nearest to a * b, which must be far below FIRST_WITHOUT_FRACTION. */
 INLINE vreal rounded_product(vreal a, f64 b) {

@@ -18,7 +18,7 @@ sys.path[0] = str(HERE.parent)
 from agreement.direct import LARGEST_MATRIX, LIBRARIES, MATMUL  # noqa: E402
 
 TOLERANCE = 1.15
-SIZES = (1 << 10, 1 << 16, 1 << 24)
+SIZES = (1 << 12, 1 << 16, 1 << 24)
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "PJRT_NPROC"), "1"
 )

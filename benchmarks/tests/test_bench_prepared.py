@@ -251,6 +251,9 @@ nightly = pytest.mark.nightly
             f"{PLAIN} cast/i4/f32 quantize_blocked/f32/u4 choose_qparams/f32/quint8 "
             "scaled_matmul/u8/i8/f16",
         ),
+        pytest.param(
+            "numpy", f"cast/f8e5m2/c128 --layout strided --elements {1 << 22}", marks=nightly
+        ),
         pytest.param("onnxruntime", "scaled_matmul/f16/i4/f16 --scales group", marks=nightly),
         pytest.param(
             "torch", f"{PLAIN} gelu/f32 quantize/f32/qint8 dequantize/qint8", marks=nightly

@@ -71,6 +71,10 @@ class BenchCalls:
         self._bridge, self._hook, self._threads = bridge, find_hook(module), threads
         self._jobs: dict[int, Job] = {}
         self._kept: dict[int, Prepared] = {}  # by job, the latest last
+        if self._hook:
+            # Once glibc has freed so large a block, it keeps smaller ones for reuse, as in any
+            # program that has run a while. Until then, temporaries may get new pages in each call.
+            bytes(31 << 20)
         self._number = -1
         self._is_warm = False
         self.table = Table(

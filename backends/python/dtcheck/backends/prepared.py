@@ -1,6 +1,7 @@
 """One call that a backend's `prepare_bench` has prepared: its operands, its timing, its results."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from itertools import repeat
 from time import perf_counter
 from typing import Any
@@ -48,6 +49,17 @@ def _is_same_view(a: Any, b: Any) -> bool:
     return bool(
         a.ctypes.data == b.ctypes.data and _steps(a.shape, a.strides) == _steps(b.shape, b.strides)
     )
+
+
+@cache
+def _loop(positional: int, keywords: tuple[str, ...]) -> Any:
+    """Spells the call out, as timeit does. `*` and `**` would add a tenth to a small kernel."""
+    names = [f"x{i}" for i in range(positional)]
+    call = f"call({', '.join([*names, *(f'{key}={key}' for key in keywords)])})"
+    head = f"def loop({', '.join(['earlier', 'call', *names, *keywords])}):"
+    defined: dict[str, Any] = {}
+    exec(f"{head}\n for _ in earlier: {call}\n return {call}", defined)
+    return defined["loop"]
 
 
 class Prepared:
@@ -127,17 +139,15 @@ class Prepared:
 
     def repeat(self, times: int) -> float:
         """Gives the seconds. Only the last result is kept, so the others' memory is used again."""
-        call, operands, synchronise = self._call, tuple(self._operands), self._synchronise
         keywords = {} if self._load else dict(self._keywords)
         if self._out:
             keywords["out"] = self._out[0] if len(self._out) == 1 else tuple(self._out)
         self._result = None
-        synchronise()
+        loop, earlier = _loop(len(self._operands), tuple(keywords)), repeat(None, times - 1)
+        self._synchronise()
         start = perf_counter()
-        for _ in repeat(None, times - 1):
-            call(*operands, **keywords)
-        self._result = call(*operands, **keywords)
-        synchronise()
+        self._result = loop(earlier, self._call, *self._operands, **keywords)
+        self._synchronise()
         return perf_counter() - start
 
     def _read(self, tensor: Any) -> Any:

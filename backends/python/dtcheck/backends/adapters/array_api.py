@@ -110,7 +110,11 @@ def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
     if _copies:
         raise NotImplementedError("the standard has no way to wait for this namespace's results")
     function = adapting.with_dense_result(_on_tensors(op, arguments), _dense, arguments)
-    return {"call": function, "upload": _tensor, "download": _array}
+    return {"call": function, "upload": _own_tensor, "download": _array}
+
+
+def _own_tensor(x: Any) -> Any:
+    return _tensor(memory.as_numpy_allocates(x))
 
 
 def _dense(x: Any) -> Any:

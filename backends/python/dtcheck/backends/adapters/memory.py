@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import as_strided
 # A device's allocations are aligned to this, so an address keeps its remainder by it.
 ALIGNMENT = 256
 _CANARY = 0xA5
+_HUGE_BYTES = 4 << 20
 
 
 def address(x: Any) -> int:
@@ -77,6 +78,18 @@ class Span:
             raise AssertionError("the library wrote outside its output, in the device's memory")
 
 
+def _memory_of(x: Any) -> Any:
+    """`as_strided` does not know every dtype of ml_dtypes."""
+    return Span([x.view(f"V{x.itemsize}")]).flat.view(x.dtype)
+
+
+def as_numpy_allocates(x: Any) -> Any:
+    """numpy asks for huge pages for its large arrays, which makes them faster than the caller's."""
+    if x.nbytes < _HUGE_BYTES or min(x.strides) < 0:
+        return x
+    return np.ndarray(x.shape, x.dtype, _memory_of(x).view(np.uint8).copy(), 0, x.strides)
+
+
 class Stored(NamedTuple):
     """A view's memory as a dense `array`, and the slices and transposition that give the view."""
 
@@ -92,7 +105,7 @@ def stored_form(x: Any) -> Stored:
         return Stored(x, lambda tensor: tensor)
     if permuted.flags.c_contiguous:
         return Stored(permuted, lambda tensor: tensor.transpose(back))
-    flat = Span([x]).flat
+    flat = _memory_of(x)
     step = (flat.size - 1) // max(x.size - 1, 1)
     if any(
         n > 1 and x.strides[a] != step * x.itemsize * math.prod(x.shape[a + 1 :])

@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 
 from dtcheck.backends import abi
-from dtcheck.backends.adapters import adapting
+from dtcheck.backends.adapters import adapting, memory
 
 name = "numpy"
 version = f"{np.__version__} (ml_dtypes {ml_dtypes.__version__})"
@@ -20,7 +20,7 @@ def supports(op: str, dtypes: tuple[np.dtype[Any], ...]) -> bool:
 def _cast(x: Any, dtype: np.dtype[Any], out: Any = None) -> Any:
     if out is None:
         return np.astype(x, dtype)
-    np.copyto(out, x, casting="unsafe")
+    np.copyto(out, x, "unsafe")
     return out
 
 
@@ -41,6 +41,7 @@ __getattr__ = adapting.operations(_adapt)
 
 
 def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
+    call = _cast if op == "cast" else _function(op)
     if op == "where":
-        return {"call": adapting.with_dense_result(np.where, np.ascontiguousarray, arguments)}
-    return {"call": _cast if op == "cast" else _function(op), "out": True}
+        call = adapting.with_dense_result(call, np.ascontiguousarray, arguments)
+    return {"call": call, "out": op != "where", "upload": memory.as_numpy_allocates}

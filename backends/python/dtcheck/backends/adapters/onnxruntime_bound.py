@@ -7,6 +7,8 @@ import numpy as np
 import onnxruntime as ort
 from onnx import TensorProto, helper, numpy_helper
 
+from dtcheck.backends.adapters.memory import as_numpy_allocates
+
 _POISON = 0x5A
 
 
@@ -61,7 +63,7 @@ class Bound:
 
     def _memory_of(self, x: Any) -> Any:
         if not any(array is x for array, _ in self._memory):
-            data = self._stored(x).reshape(-1).view(np.uint8)
+            data = as_numpy_allocates(self._stored(x).reshape(-1).view(np.uint8))
             self._memory.append((x, ort.OrtValue.ortvalue_from_numpy(data, self._place)))
         return next(memory for array, memory in self._memory if array is x)
 

@@ -184,7 +184,7 @@ def _floor_by_truncation(a: Any, b: Any) -> Any:
     return quotient - ((a % b != 0) & ((a < 0) != (b < 0))).to(quotient.dtype)
 
 
-def _forms(op: abi.Operation) -> tuple[Function, Function | None]:
+def _forms(op: abi.Operation, has_axis: bool = False) -> tuple[Function, Function | None]:
     """The function of tensors, and its form that takes `out`, if it has one."""
     if op.name == "floor_divide" and _truncates:
         return _floor_by_truncation, None
@@ -193,7 +193,7 @@ def _forms(op: abi.Operation) -> tuple[Function, Function | None]:
     if op.name in _ALLOCATING:
         return _ALLOCATING[op.name], None
     function = _FUNCTIONS.get(op.name) or getattr(torch, op.name)
-    if op.form == "REDUCE":
+    if op.form == "REDUCE" and not has_axis:
         function = functools.partial(_reduce, op.name, function)
     return _OPERATORS.get(op.name, function), _where if op.name == "where" else function
 
@@ -207,7 +207,7 @@ def prepare_bench(op: str, *arguments: Any) -> dict[str, Any]:
         if op == "dequantize":  # a quantized tensor is a copy of the codes
             adapting.require_dense(arguments[0])
         return adapting.prepare_staged(globals()[op], synchronise)
-    function, writing = _forms(abi.OPS[op])
+    function, writing = _forms(abi.OPS[op], has_axis=arguments[-1] is not None)
     moves = {"upload": _tensor, "download": to_array, "synchronise": synchronise}
     if op == "cast":
         __getattr__(op)(np.zeros(1, arguments[0].dtype), arguments[1])  # which may skip

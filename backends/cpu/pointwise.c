@@ -170,6 +170,12 @@ static cpu_value result_of(cpu_program *program, const dt_call *call, const cpu_
 
 /* Writes the one element of `view` to `out`, cast to `dtype` and then widened to `working`. */
 static void cast_scalar(const dt_view *view, dt_dtype dtype, dt_dtype working, void *out) {
+    const bool wraps = dt_size(view->dtype) == 8 && dt_is(view->dtype, DT_INTEGERS) &&
+                       dt_is(dtype, DT_INTEGERS) && dt_format_of(dtype)->bits >= 8;
+    if (dtype == working && (wraps || view->dtype == dtype)) {
+        memcpy(out, view->data, (size_t)dt_size(dtype));
+        return;
+    }
     cpu_program program;
     cpu_begin(&program, 1);
     cpu_operand(&program, working, 1);
@@ -198,14 +204,42 @@ static bool clip_to_constants(const dt_call *call, dt_dtype dtype) {
 }
 
 typedef union scalar {
+    uint8_t truth;
     float f32;
     double parts[2];
 } scalar;
 
-/* Two powers are operations of their own, which narrow floats have in one kernel. */
-static dt_op same_as_power(const scalar *value, dt_dtype dtype) {
-    const double exponent = dtype == DT_F32 ? value->f32 : dtype == DT_F64 ? value->parts[0] : 0;
-    return exponent == 2 ? DT_OP_SQUARE : exponent == -1 ? DT_OP_RECIPROCAL : DT_NO_OP;
+/* Adds the steps of a power that another operation does in one kernel, also for narrow floats. It
+ * gives no value for other exponents. */
+static cpu_value simple_power(cpu_program *program, cpu_value x, dt_dtype dtype, double exponent) {
+    if (exponent == 2 || exponent == -1) {
+        return arithmetic(program, exponent == 2 ? DT_OP_SQUARE : DT_OP_RECIPROCAL, &x, dtype);
+    }
+    if (exponent == 0.5 && cpu_radicand[dtype]) {
+        x = cpu_unary(program, cpu_radicand[dtype], dtype, cpu_cast(program, x, dtype));
+        return arithmetic(program, DT_OP_SQRT, &x, dtype);
+    }
+    return (cpu_value){0};
+}
+
+/* With one operand fixed, an operation on truth values gives a constant, the other operand or its
+ * opposite. Its results for false and true tell which. */
+static cpu_value by_fixed_truth(cpu_program *program, dt_op op, cpu_value x, bool fixed,
+                                bool comes_second) {
+    const uint8_t varying[CPU_GRANULE] = {0, 1}, constant[CPU_GRANULE] = {fixed, fixed};
+    const cpu_format *format = cpu_format_of(DT_BOOL);
+    uint8_t results[CPU_GRANULE];
+    cpu.op[op][DT_BOOL](
+        &(cpu_work){results,
+                    {comes_second ? varying : constant, comes_second ? constant : varying},
+                    format,
+                    format,
+                    2});
+    if (results[0] == results[1]) {
+        return cpu_unary(program, cpu.op[results[0] ? DT_OP_ISFINITE : DT_OP_ISNAN][DT_BOOL],
+                         DT_BOOL, x);
+    }
+    return results[1] ? cpu_cast(program, x, DT_BOOL) : truth(program, DT_OP_LOGICAL_NOT, &x);
 }
 
 /* The dtype to which the program first casts an input; DT_NO_DTYPE if there is no one such. */
@@ -236,7 +270,7 @@ static bool run_by_scalar(const dt_call *call, dt_dtype operand_dtype) {
     const dt_dtype working = computing_dtype(op, dtype), out = call->out[0].dtype;
     const bool comes_second = side == (op == call->op);
     cpu_step step = {.kernel = (comes_second ? cpu_by_scalar : cpu_scalar_first)[op][working]};
-    if (!step.kernel) {
+    if (!step.kernel && working != DT_BOOL) {
         return false;
     }
     scalar value;
@@ -245,16 +279,19 @@ static bool run_by_scalar(const dt_call *call, dt_dtype operand_dtype) {
     cpu_begin(&program, 1);
     cpu_operand(&program, out, 1);
     cpu_value x = cpu_operand(&program, tensor->dtype, 1);
-    const dt_op unary = op == DT_OP_POW ? same_as_power(&value, working) : DT_NO_OP;
-    if (unary != DT_NO_OP) {
-        x = arithmetic(&program, unary, &x, dtype);
-    } else {
+    cpu_value result = {0};
+    if (working == DT_BOOL) {
+        result = by_fixed_truth(&program, op, x, value.truth != 0, comes_second);
+    } else if (op == DT_OP_POW && dt_is(working, DT_FLOATS)) {
+        result = simple_power(&program, x, dtype, working == DT_F32 ? value.f32 : value.parts[0]);
+    }
+    if (result.lanes == 0) {
         step.in[0] = bring(&program, x, dtype, working);
         step.out.dtype = operation->gives == DT_GIVES_COMPARISON ? DT_BOOL : working;
         step.table = &value;
-        x = cpu_emit(&program, step);
+        result = cpu_emit(&program, step);
     }
-    cpu_store(&program, 0, x.dtype == out ? x : cpu_cast(&program, x, out));
+    cpu_store(&program, 0, result.dtype == out ? result : cpu_cast(&program, result, out));
     cpu_execute(&program, (const dt_view *[]){&call->out[0], tensor});
     return true;
 }

@@ -24,10 +24,12 @@ INTEGER_TYPES(DEFINE_ORDERED)
 #define DEFINE_SIGNED(id, type, unsigned_type)                                                     \
     UNARY(abs_##type, unsigned_type, type, a < 0 ? 0u - (unsigned_type)a : (unsigned_type)a)       \
     UNARY(relu_##type, type, type, MAX(a, 0))                                                      \
-    UNARY(sign_##type, type, type, a > 0 ? 1 : a >> (8 * sizeof a - 1))
+    STORE_BOUND(sign_##type, type,                                                                 \
+                sizeof a == 8 ? (a > 0 ? 1 : a >> (8 * sizeof a - 1)) : MIN(MAX(a, -1), 1))
 SIGNED_TYPES(DEFINE_SIGNED) /* NOLINT(bugprone-signed-char-misuse): i8 is a number */
 
-#define DEFINE_UNSIGNED(id, type, unsigned_type) UNARY(sign_##type, type, type, a != 0)
+#define DEFINE_UNSIGNED(id, type, unsigned_type)                                                   \
+    STORE_BOUND(sign_##type, type, sizeof a == 8 ? a != 0 : MIN(a, 1))
 UNSIGNED_TYPES(DEFINE_UNSIGNED)
 
 BINARY(order_mixed, i8, i64, u64, (i8)(1 - ((a < 0) | ((u64)a < b)) - ((a < 0) | ((u64)a <= b))))

@@ -1,5 +1,6 @@
 /* The paths of elementwise operations that depend on a scalar operand, or on the values in a block.
  * It runs with each instruction set. */
+#include "short_calls.h"
 #include "suite.h"
 
 #include <dtcheck/compute.h>
@@ -7,6 +8,9 @@
 #include <math.h>
 
 #define EACH(item, list) for (size_t item = 0; (item) < sizeof(list) / sizeof *(list); (item)++)
+
+/* A shorter call does not treat a scalar apart. */
+enum { LONG = CPU_FEW_ELEMENTS + 7 };
 
 static const dt_dtype integers[] = {DT_I8, DT_U8, DT_I16, DT_U16, DT_I32, DT_U32, DT_I64, DT_U64};
 static const dt_op divisions[] = {DT_OP_FLOOR_DIVIDE, DT_OP_REMAINDER, DT_OP_TRUNC_DIVIDE,
@@ -22,7 +26,7 @@ static void assert_right_by(dt_op op, dt_dtype dtype, uint64_t scalar) {
     const uint64_t edges[] = {0,      1,       -(uint64_t)1,  top - 1,           top,     2,
                               scalar, -scalar, last_multiple, last_multiple - 1, ones - 1};
     sample_call t = begin_sample(op, DENSE);
-    const dt_view *x = add_input(&t, dtype, HARD_VALUES, SHAPE(70));
+    const dt_view *x = add_input(&t, dtype, HARD_VALUES, SHAPE(LONG));
     put(add_input(&t, dtype, ZEROS, 0, NULL), 0, scalar);
     EACH(i, edges) {
         put(x, (int64_t)i, edges[i]);
@@ -103,16 +107,19 @@ TEST(a_scalar_is_cast_once_in_a_long_call) {
 }
 
 /* Small integers are often equal, which tells `less` from `less_equal`. */
-TEST(comparisons_with_a_scalar_keep_their_sides) {
-    static const dt_op ops[] = {DT_OP_EQUAL,      DT_OP_NOT_EQUAL, DT_OP_LESS,
-                                DT_OP_LESS_EQUAL, DT_OP_GREATER,   DT_OP_GREATER_EQUAL};
-    for (dt_dtype dtype = DT_BOOL; dtype <= DT_C128; dtype++) {
-        for (int i = 0; i < 12 && dt_op_takes(ops[i / 2], dtype); i++) {
-            sample_call t = begin_sample(ops[i / 2], DENSE);
-            for (int side = 0; side < 2; side++) {
-                add_input(&t, dtype, SMALL_INTEGERS, SHAPE(side == i % 2 ? 1 : 100));
+TEST(every_operation_takes_a_scalar_on_either_side) {
+    for (dt_op op = DT_NO_OP + 1; op < DT_OP_END; op++) {
+        const dt_operation *row = dt_operation_of(op);
+        for (dt_dtype dtype = DT_BOOL; dtype <= DT_C128; dtype++) {
+            for (int i = 0; i < 4 && row->form == DT_FORM_ELEMENTWISE && row->inputs == 2; i++) {
+                const bool hard = i >= 2 && !dt_is(dtype, DT_KIND_COMPLEX);
+                sample_call t = begin_sample(op, DENSE);
+                for (int side = 0; side < 2; side++) {
+                    add_input(&t, dtype, hard ? HARD_VALUES : SMALL_INTEGERS,
+                              SHAPE(side == i % 2 ? 1 : LONG));
+                }
+                assert_true(agrees(&t));
             }
-            assert_true(agrees(&t));
         }
     }
 }
@@ -196,7 +203,7 @@ TEST(powers_by_a_scalar_keep_the_special_values) {
     EACH(d, dtypes) {
         EACH(e, exponents) {
             sample_call t = begin_sample(DT_OP_POW, DENSE);
-            const dt_view *x = add_input(&t, dtypes[d], HARD_VALUES, SHAPE(200));
+            const dt_view *x = add_input(&t, dtypes[d], HARD_VALUES, SHAPE(LONG));
             put(add_input(&t, dtypes[d], ZEROS, 0, NULL), 0, bits_of(dtypes[d], exponents[e]));
             EACH(i, bases) {
                 const uint64_t bits = bits_of(dtypes[d], bases[i]);
@@ -209,7 +216,6 @@ TEST(powers_by_a_scalar_keep_the_special_values) {
 
 /* The last of them overflow or underflow on the way, unless they are scaled or widened. */
 TEST(complex_arithmetic_is_right_at_every_scale) {
-    enum { COUNT = 100 };
     static const dt_op ops[] = {DT_OP_MULTIPLY, DT_OP_DIVIDE, DT_OP_ABS};
     static const double scales[] = {1, 0x1p-31, 0x1p31, 0x1p-59, 0x1p59, 0x1p-499, 0x1p499};
     EACH(s, scales) {
@@ -217,7 +223,7 @@ TEST(complex_arithmetic_is_right_at_every_scale) {
             const dt_dtype dtype = i < 6 ? DT_C64 : DT_C128;
             sample_call t = begin_sample(ops[i % 3], DENSE);
             for (int input = 0; input < dt_operation_of(t.call.op)->inputs; input++) {
-                const int count = input == 1 && i % 2 ? 1 : COUNT;
+                const int count = input == 1 && i % 2 ? 1 : LONG;
                 const dt_view *z = add_input(&t, dtype, ZEROS, SHAPE(count));
                 for (int at = 0; at < 2 * count; at++) {
                     put_real(z, at, uniform(0.5, 2) * (at % 3 ? scales[s] : -scales[s]));
@@ -275,6 +281,46 @@ TEST(float_quotients_are_exact_beside_an_integer) {
     }
 }
 
+TEST(scalar_limits_keep_zeros_and_nan) {
+    static const double values[] = {0, -0.0, 1, -1, INFINITY, -INFINITY, NAN};
+    for (int i = 0; i < 2 * 7 * 7; i++) {
+        const int low = i / 2 % 7, high = i / 14;
+        static const dt_op ops[] = {DT_OP_CLIP, DT_OP_MINIMUM, DT_OP_MAXIMUM};
+        for (int o = 0; o < (low == high ? 3 : 1); o++) {
+            sample_call t = begin_sample(ops[o], DENSE);
+            const dt_view *x = add_input(&t, reals[i % 2], HARD_VALUES, SHAPE(LONG));
+            EACH(v, values) {
+                put_real(x, (int64_t)v, values[v]);
+            }
+            put_real(add_input(&t, reals[i % 2], ZEROS, 0, NULL), 0, values[low]);
+            if (ops[o] == DT_OP_CLIP) {
+                put_real(add_input(&t, reals[i % 2], ZEROS, 0, NULL), 0, values[high]);
+            }
+            assert_true(agrees(&t));
+        }
+    }
+}
+
+TEST(a_fixed_truth_value_decides_what_is_done_to_the_other) {
+    static const dt_op ops[] = {DT_OP_LOGICAL_AND,  DT_OP_LOGICAL_OR, DT_OP_LOGICAL_XOR,
+                                DT_OP_BITWISE_XOR,  DT_OP_MINIMUM,    DT_OP_LESS,
+                                DT_OP_GREATER_EQUAL};
+    static const dt_dtype dtypes[] = {DT_BOOL, DT_I4, DT_F32, DT_F8E8M0, DT_C64};
+    EACH(o, ops) {
+        for (int i = 0; i < (o < 3 ? 20 : 4); i++) {
+            sample_call t = begin_sample(ops[o], DENSE);
+            for (int side = 0; side < 2; side++) {
+                if (side == i % 2) {
+                    put(add_input(&t, DT_BOOL, ZEROS, 0, NULL), 0, i / 2 % 2);
+                } else {
+                    add_input(&t, dtypes[i / 4], SMALL_NATURALS, SHAPE(LONG));
+                }
+            }
+            assert_true(agrees(&t));
+        }
+    }
+}
+
 int main(void) {
     if (open_backend(NULL) == DT_ERROR_DEVICE) {
         return SKIPPED;
@@ -284,7 +330,7 @@ int main(void) {
         cmocka_unit_test(a_column_of_divisors_is_exact),
         cmocka_unit_test(wide_quotients_are_exact_beside_a_multiple),
         cmocka_unit_test(a_scalar_is_cast_once_in_a_long_call),
-        cmocka_unit_test(comparisons_with_a_scalar_keep_their_sides),
+        cmocka_unit_test(every_operation_takes_a_scalar_on_either_side),
         cmocka_unit_test(functions_are_right_up_to_the_end_of_their_short_paths),
         cmocka_unit_test(powers_are_right_from_underflow_to_overflow),
         cmocka_unit_test(a_power_that_is_a_value_is_exact),
@@ -292,6 +338,8 @@ int main(void) {
         cmocka_unit_test(complex_arithmetic_is_right_at_every_scale),
         cmocka_unit_test(complex_arithmetic_outlasts_an_overflow_on_the_way),
         cmocka_unit_test(float_quotients_are_exact_beside_an_integer),
+        cmocka_unit_test(scalar_limits_keep_zeros_and_nan),
+        cmocka_unit_test(a_fixed_truth_value_decides_what_is_done_to_the_other),
     };
     return cmocka_run_group_tests(tests, open_backend, NULL);
 }

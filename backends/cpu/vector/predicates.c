@@ -30,10 +30,14 @@
         __attribute__((unused)) const vu8 constant = each(value, sizeof(type));                    \
         const vu8 flip = each(inverts, 1);                                                         \
         u8 *out = work->out;                                                                       \
-        for (int64_t i = 0, count = cpu_padded(work->count); i < count; i += VECTOR_BYTES) {       \
-            vu8 bytes;                                                                             \
-            PACK_MASKS(bytes, i, type, second, mask);                                              \
-            store_vector(out + i, (bytes & 1) ^ flip);                                             \
+        enum { STEPS = sizeof(type) == 1 && VECTOR_BYTES < 64 ? 2 : 1 };                           \
+        for (int64_t i = 0, count = cpu_padded(work->count); i < count;                            \
+             i += STEPS * VECTOR_BYTES) {                                                          \
+            UNROLLED(step, STEPS) {                                                                \
+                vu8 bytes;                                                                         \
+                PACK_MASKS(bytes, i + step * VECTOR_BYTES, type, second, mask);                    \
+                store_vector(out + i + step * VECTOR_BYTES, (bytes & 1) ^ flip);                   \
+            }                                                                                      \
         }                                                                                          \
     }
 

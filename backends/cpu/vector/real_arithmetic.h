@@ -1,5 +1,5 @@
 /* Products, quotients and moduli of complex numbers, whose parts stay in pairs of lanes. Also
- * `hypot`, which is such a modulus, `trunc_divide`, `minimum` and `maximum`. */
+ * `hypot`, which is such a modulus, `trunc_divide`, `minimum`, `maximum` and `clip`. */
 #include "real_kernels.h"
 
 /* The vector of `type` whose lane `lane` is `element`. */
@@ -196,6 +196,43 @@ INLINE vreal least(vreal a, vreal b) {
 DEFINE_KERNEL(maximum, greatest(INPUT(0), INPUT(1)))
 DEFINE_KERNEL(minimum, least(INPUT(0), INPUT(1)))
 
+/* The general kernel of `clip` to constants. */
+static cpu_kernel any_clip;
+
+/* These comparisons keep x where it is NaN or equals a limit. That is wrong only for zeros of
+ * unlike signs. Adding a low limit of +0 mends one case, and the other is left to the general
+ * kernel. */
+static void clip_to(const cpu_work *work) {
+    const real *limits = work->in[2], *in = work->in[0];
+    if (isnan(limits[0]) || isnan(limits[1]) || (limits[1] == 0 && signbit(limits[1]))) {
+        any_clip(work);
+        return;
+    }
+    const vreal low = all(limits[0]), high = all(limits[1]);
+    const vreal zero = all(limits[0] == 0 ? limits[0] : -0.0);
+    real *out = work->out;
+    for (int64_t i = 0, count = work->count; i < count; i += 2 * REAL_LANES) {
+        UNROLLED(k, 2) {
+            vreal raised = BY_WIDTH(max_f32, max_f64)(low, load_reals(in + i + k * REAL_LANES));
+            store_vector(out + i + k * REAL_LANES,
+                         (vu8)BY_WIDTH(min_f32, min_f64)(high, raised + zero));
+        }
+    }
+}
+
+static void clip_between(const cpu_work *work, real low, real high) {
+    const real limits[] = {low, high};
+    clip_to(&(cpu_work){work->out, {work->in[0], NULL, limits}, work->from, work->to, work->count});
+}
+
+static void minimum_by_scalar(const cpu_work *work) {
+    clip_between(work, -INFINITY, *(const real *)work->in[2]);
+}
+
+static void maximum_by_scalar(const cpu_work *work) {
+    clip_between(work, *(const real *)work->in[2], INFINITY);
+}
+
 static void fill_arithmetic(cpu_kernels *table) {
     const dt_dtype complex = BY_WIDTH(DT_C64, DT_C128);
     table->op[DT_OP_MULTIPLY][complex] = complex_multiply_kernel;
@@ -207,4 +244,10 @@ static void fill_arithmetic(cpu_kernels *table) {
     table->op[DT_OP_TRUNC_DIVIDE][REAL_DTYPE] = trunc_divide_kernel;
     table->op[DT_OP_MAXIMUM][REAL_DTYPE] = maximum_kernel;
     table->op[DT_OP_MINIMUM][REAL_DTYPE] = minimum_kernel;
+    cpu_by_scalar[DT_OP_MINIMUM][REAL_DTYPE] = minimum_by_scalar;
+    cpu_scalar_first[DT_OP_MINIMUM][REAL_DTYPE] = minimum_by_scalar;
+    cpu_by_scalar[DT_OP_MAXIMUM][REAL_DTYPE] = maximum_by_scalar;
+    cpu_scalar_first[DT_OP_MAXIMUM][REAL_DTYPE] = maximum_by_scalar;
+    any_clip = table->clip_to[REAL_DTYPE];
+    table->clip_to[REAL_DTYPE] = clip_to;
 }

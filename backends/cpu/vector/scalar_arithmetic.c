@@ -41,6 +41,18 @@ INLINE vu8 repeated(const u8 *element, int size) {
     BY_SCALAR(xor_##type, type, 1, a ^ b)
 UNSIGNED_TYPES(DEFINE_WRAPPING)
 
+#define IF_LESS(a, b, then, otherwise)                                                             \
+    picked_by_sign((vu8)((a) < (b)), (vu8)(then), (vu8)(otherwise))
+#define DEFINE_EXTREMES(id, type, unsigned_type)                                                   \
+    BY_SCALAR(minimum_##type, type, 1, IF_LESS(a, b, a, b))                                        \
+    BY_SCALAR(maximum_##type, type, 1, IF_LESS(a, b, b, a))
+INTEGER_TYPES(DEFINE_EXTREMES)
+
+#define DEFINE_RADICAND(name, inf)                                                                 \
+    UNARY(radicand_##name, u16, u16, ((a == 0x8000) | (a == (0x8000 | (inf)))) ? a & 0x7fff : a)
+DEFINE_RADICAND(f16, F16_INF)
+DEFINE_RADICAND(bf16, BF16_INF)
+
 #define DEFINE_FLOAT(id, type, bits_type)                                                          \
     DEFINE_SUMS(type, type, 1)                                                                     \
     BY_SCALAR(multiply_##type, type, 1, a *b)                                                      \
@@ -68,6 +80,8 @@ void CPU_PER_ISA(cpu_fill_scalar_arithmetic)(void) {
     fill(DT_OP_MULTIPLY, id, multiply_##type, multiply_##type);
 #define FILL_INTEGER(id, type, unsigned_type)                                                      \
     FILL_ARITHMETIC(id, unsigned_type)                                                             \
+    fill(DT_OP_MINIMUM, id, minimum_##type, minimum_##type);                                       \
+    fill(DT_OP_MAXIMUM, id, maximum_##type, maximum_##type);                                       \
     fill(DT_OP_BITWISE_AND, id, and_##unsigned_type, and_##unsigned_type);                         \
     fill(DT_OP_BITWISE_OR, id, or_##unsigned_type, or_##unsigned_type);                            \
     fill(DT_OP_BITWISE_XOR, id, xor_##unsigned_type, xor_##unsigned_type);
@@ -76,4 +90,6 @@ void CPU_PER_ISA(cpu_fill_scalar_arithmetic)(void) {
     FILL_ARITHMETIC(id, type)                                                                      \
     fill(DT_OP_DIVIDE, id, divide_##type, divide_into_##type);
     FLOAT_TYPES(FILL_FLOAT)
+    cpu_radicand[DT_F16] = radicand_f16;
+    cpu_radicand[DT_BF16] = radicand_bf16;
 }

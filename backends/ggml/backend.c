@@ -88,6 +88,7 @@ static dt_status allocate(uint64_t bytes, void **memory, dt_error *error) {
 }
 
 static void release(void *memory) {
+    forget_job();
     ggml_backend_buffer_free(memory);
 }
 

@@ -19,7 +19,16 @@ static struct {
     int upload_count;
     dt_error *error;
     dt_status status;
+    struct ggml_cgraph *graph;
+    bool uses_host; /* so its graph alone would not repeat it */
 } job;
+
+/* The last job, if its graph was all of it. The same call again only computes that. */
+static struct {
+    dt_call call;
+    graph_context *context;
+    struct ggml_cgraph *graph;
+} kept;
 
 static jmp_buf end_of_job;
 
@@ -60,7 +69,28 @@ graph_context *new_context(size_t tensors, size_t more_bytes) {
         (struct ggml_init_params){tensors * ggml_tensor_overhead() + more_bytes, NULL, true});
 }
 
+void forget_job(void) {
+    if (kept.context) {
+        ggml_free(kept.context);
+        kept.context = NULL;
+    }
+}
+
+static dt_status run_graph(struct ggml_cgraph *graph, dt_error *error) {
+    enum ggml_status status = ggml_backend_graph_compute(device_backend, graph);
+    if (status == GGML_STATUS_SUCCESS) {
+        return DT_OK;
+    }
+    return dt_fail(error, status == GGML_STATUS_ALLOC_FAILED ? DT_ERROR_MEMORY : DT_ERROR_DEVICE,
+                   "%s", ggml_status_to_string(status));
+}
+
 dt_status run_job(job_function *build, const dt_call *call, dt_error *error) {
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other padding only costs a rebuild */
+    if (kept.context && call->size == sizeof *call && memcmp(call, &kept.call, sizeof *call) == 0) {
+        return run_graph(kept.graph, error);
+    }
+    forget_job();
     memset(&job, 0, sizeof job);
     job.call = call;
     job.error = error;
@@ -71,7 +101,13 @@ dt_status run_job(job_function *build, const dt_call *call, dt_error *error) {
     for (int i = 0; i < job.copy_count; i++) {
         free(job.copies[i]);
     }
-    ggml_free(job.context);
+    if (job.status == DT_OK && job.graph && !job.uses_host && job.call->size == sizeof kept.call) {
+        memcpy(&kept.call, job.call, sizeof kept.call);
+        kept.context = job.context;
+        kept.graph = job.graph;
+    } else {
+        ggml_free(job.context);
+    }
     return job.status;
 }
 
@@ -108,6 +144,7 @@ static int64_t bytes_of(const dt_view *view) {
 }
 
 void *host_bytes(int64_t count) {
+    job.uses_host = true;
     void *bytes = job.copy_count < MOST_COPIES ? calloc((size_t)count + 1, 1) : NULL;
     if (!bytes) {
         stop(DT_ERROR_MEMORY, "no memory for a copy of an operand", "");
@@ -124,12 +161,14 @@ void *read_input(int input) {
 
 void write_output(int output, const void *bytes) {
     const dt_view *view = &job.call->out[output];
+    job.uses_host = true;
     transfer(view->data, job.call->out_offsets[output], (void *)bytes, bytes_of(view), true);
 }
 
 tensor *tensor_from(const void *bytes, enum ggml_type type, int64_t length, int64_t count) {
     tensor *made = ggml_new_tensor_2d(job.context, type, length, count);
     ggml_set_input(made);
+    job.uses_host = true;
     job.uploads[job.upload_count].to = made;
     job.uploads[job.upload_count++].from = bytes;
     return made;
@@ -180,6 +219,7 @@ tensor *input_blocks(int input, enum ggml_type type) {
 }
 
 float scalar_of(const dt_view *view) {
+    job.uses_host = true;
     switch (view->dtype) {
     case DT_BOOL:
         return *(const uint8_t *)view->data;
@@ -213,10 +253,10 @@ static void compute(tensor *result) {
         tensor *to = job.uploads[i].to;
         ggml_backend_tensor_set(to, job.uploads[i].from, 0, ggml_nbytes(to));
     }
-    enum ggml_status status = ggml_backend_graph_compute(device_backend, graph);
-    if (status != GGML_STATUS_SUCCESS) {
-        stop(status == GGML_STATUS_ALLOC_FAILED ? DT_ERROR_MEMORY : DT_ERROR_DEVICE,
-             ggml_status_to_string(status), "");
+    job.graph = graph;
+    job.status = run_graph(graph, job.error);
+    if (job.status != DT_OK) {
+        longjmp(end_of_job, 1);
     }
 }
 

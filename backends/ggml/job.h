@@ -26,6 +26,9 @@ static inline bool is_float(dt_dtype dtype) {
 typedef void job_function(graph_context *context, const dt_call *call);
 dt_status run_job(job_function *build, const dt_call *call, dt_error *error);
 
+/* A job's graph is kept for the same call again. Call this before a buffer is freed. */
+void forget_job(void);
+
 /* Ends the job, as a call that ggml lacks. */
 _Noreturn void decline(const char *reason);
 

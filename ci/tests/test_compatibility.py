@@ -171,6 +171,19 @@ def test_benchmarks_with_shapes_and_layouts_are_reported(dtcheck, stored, tmp_pa
     assert counted == pytest.approx(entry["operations_per_second"])
 
 
+def test_times_that_include_an_adapter_keep_their_label(dtcheck, stored, tmp_path):
+    table, history = tmp_path / "table.csv", shutil.copy(stored / "history-prepared.db", tmp_path)
+    dtcheck("report", stored / "bench-prepared.json", "--csv", table)
+    rows = csv.DictReader(table.read_text("utf-8-sig").splitlines())
+    labels = {row["id"]: row["includes_adapter"] for row in rows}
+    assert labels == {"abs/i8/elements:64": "true", "add/i8/i8/elements:64": "false"}
+    assert (
+        "it had 1 already"
+        in dtcheck("history", "add", history, stored / "bench-prepared.json").stdout
+    )
+    assert dtcheck("history", "list", history).stdout.endswith("\tpartly includes adapter\n")
+
+
 def test_a_history_is_read_and_added_to(dtcheck, stored, tmp_path):
     history = shutil.copy(stored / "history.db", tmp_path)
     later = json.loads((stored / "results.json").read_text()) | {"started": "2099-01-01T00:00:00Z"}

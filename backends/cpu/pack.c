@@ -14,24 +14,31 @@ typedef struct packing {
     bool packs;
 } packing;
 
+/* Dense operands are used where they lie, but for a last block that is not whole granules. */
 static void convert_range(void *context, int64_t begin, int64_t end) {
     const packing *p = context;
     const cpu_format *format = cpu_format_of(p->dtype);
-    _Alignas(CPU_LINE) uint8_t elements[BLOCK], bytes[BLOCK];
+    const cpu_cursor *in = p->packs ? &p->elements : &p->bytes;
+    const cpu_cursor *out = p->packs ? &p->bytes : &p->elements;
+    _Alignas(CPU_LINE) char source[BLOCK], target[BLOCK];
     for (int64_t index = begin; index < end; index += BLOCK) {
-        int64_t count = cpu_min(BLOCK, end - index), padded = cpu_padded(count);
-        int64_t first_byte = index / 8 * format->row.bits;
-        int64_t byte_count = (count * format->row.bits + 7) / 8;
-        if (p->packs) {
-            cpu_gather(&p->elements, index, count, elements);
-            memset(elements + count, 0, padded - count);
-            cpu.op[DT_OP_PACK][p->dtype](&(cpu_work){bytes, {elements}, format, format, count});
-            cpu_scatter(&p->bytes, first_byte, byte_count, bytes);
+        const int64_t count = cpu_min(BLOCK, end - index);
+        const bool whole = count % CPU_GRANULE == 0;
+        /* Each pair is of the elements, and of the bytes. */
+        const int64_t first[] = {index, index / 8 * format->row.bits};
+        const int64_t counts[] = {count, (count * format->row.bits + 7) / 8};
+        const int from = !p->packs, to = p->packs;
+        cpu_work work = {target, {source}, format, format, count};
+        if (whole && in->flat) {
+            work.in[0] = cpu_address(in, first[from]);
         } else {
-            cpu_gather(&p->bytes, first_byte, byte_count, bytes);
-            memset(bytes + byte_count, 0, padded / 8 * format->row.bits - byte_count);
-            cpu.op[DT_OP_UNPACK][p->dtype](&(cpu_work){elements, {bytes}, format, format, count});
-            cpu_scatter(&p->elements, index, count, elements);
+            cpu_gather(in, first[from], counts[from], source);
+            memset(source + counts[from], 0, cpu_min(CPU_GRANULE, BLOCK - counts[from]));
+        }
+        work.out = whole && out->flat ? cpu_address(out, first[to]) : target;
+        cpu.op[p->packs ? DT_OP_PACK : DT_OP_UNPACK][p->dtype](&work);
+        if (work.out == target) {
+            cpu_scatter(out, first[to], counts[to], target);
         }
     }
 }

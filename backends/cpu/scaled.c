@@ -1,4 +1,5 @@
 /* Operations on codes and their scales: quantization, and the block formats. */
+#include "affine.h"
 #include "execute.h"
 #include "operations.h"
 
@@ -65,11 +66,22 @@ static void for_blocks(const dt_call *call, const operands *all, block_task task
     }
 }
 
-/* Runs a program of an output, data, scales and zero points. */
-static void run_affine(const dt_call *call, const cpu_program *program) {
+typedef struct affine {
+    const cpu_program *program; /* of an output, data, scales and zero points */
+    bool quantizes, rounds_to_odd;
+} affine;
+
+static void execute_affine(const void *context, const operands *blocks, int axis) {
+    const affine *how = context;
+    if (!cpu_run_groups(blocks->views, how->quantizes, how->rounds_to_odd)) {
+        execute(how->program, blocks, axis);
+    }
+}
+
+static void run_affine(const dt_call *call, const affine *how) {
     operands all = {4, 1u << 2 | 1u << 3, {call->out[0], call->in[0], call->in[1], call->in[2]}};
     if (dt_call_block_size(call) > 0) {
-        for_blocks(call, &all, execute, program);
+        for_blocks(call, &all, execute_affine, how);
         return;
     }
     /* Axes of length 1 after a parameter's own bring it in line with the call's axis. */
@@ -78,7 +90,7 @@ static void run_affine(const dt_call *call, const cpu_program *program) {
             view->shape[view->rank++] = 1;
         }
     }
-    execute(program, &all, call->axis);
+    execute_affine(how, &all, call->axis);
 }
 
 /* A step whose inputs are the data, the scales in f32 and the zero points. */
@@ -105,7 +117,7 @@ void cpu_quantize(const dt_call *call) {
         codes = cpu_saturate_cast(&program, codes, call->dtype);
     }
     cpu_store(&program, 0, codes);
-    run_affine(call, &program);
+    run_affine(call, &(affine){&program, .quantizes = true});
 }
 
 void cpu_dequantize(const dt_call *call) {
@@ -121,7 +133,7 @@ void cpu_dequantize(const dt_call *call) {
     step.kernel = kernels[step.in[0].dtype];
     step.out.dtype = DT_F32;
     cpu_store(&program, 0, cpu_cast(&program, cpu_emit(&program, step), call->out[0].dtype));
-    run_affine(call, &program);
+    run_affine(call, &(affine){&program, .rounds_to_odd = may_round_twice});
 }
 
 static float extreme(dt_op op, const dt_view *x) {

@@ -2,7 +2,7 @@
  * as two fused multiply-adds do, but flushes subnormals; the caller checks the exponents first. */
 #include "simd.h"
 
-enum { ELEMENT_SIZE = 2 };
+enum { ELEMENT_SIZE = 2, SUMS_ARE_INTEGERS = false };
 
 typedef vf32 lane_sums;
 

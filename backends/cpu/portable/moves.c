@@ -29,26 +29,57 @@ KERNEL(unpack_2, cpu_padded(work->count) / 4, u32, LOAD(u8, four, 0), parted_cod
 KERNEL(pack_4, cpu_padded(work->count) / 2, u8, LOAD(u16, two, 0), (two & 15) | (two >> 4 & 0xf0))
 KERNEL(unpack_4, cpu_padded(work->count) / 2, u16, LOAD(u8, two, 0), (two & 15) | (two & 0xf0) << 4)
 
+/* Sixteen codes of 6 bits are joined in four words, whose top bytes are then left out. The bytes
+ * after the twelve go to the next sixteen, which writes over them. */
+typedef u8 sixteen_bytes __attribute__((vector_size(16)));
+typedef u32 four_words __attribute__((vector_size(16)));
+
+#if defined(__clang__)
+#define PICK_BYTES(x, ...) __builtin_shufflevector(x, x, __VA_ARGS__)
+#else
+#define PICK_BYTES(x, ...) __builtin_shuffle(x, (sixteen_bytes){__VA_ARGS__})
+#endif
+#define THREE(at) (at), (at) + 1, (at) + 2, (at)
+#define SPREAD(x, at) PICK_BYTES(x, THREE(at), THREE((at) + 3), THREE((at) + 6), THREE((at) + 9))
+
+INLINE void pack_sixteen(u8 *out, const u8 *in, int bytes) {
+    four_words codes;
+    memcpy(&codes, in, sizeof codes);
+    const four_words pairs = (codes & 0x003f003f) | (codes >> 2 & 0x0fc00fc0);
+    const sixteen_bytes joined = (sixteen_bytes)((pairs & 0xfff) | (pairs >> 4 & 0xfff000));
+    const sixteen_bytes packed =
+        PICK_BYTES(joined, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 7, 11, 15);
+    memcpy(out, &packed, bytes);
+}
+
+/* The twelve bytes start `skipped` into the sixteen at `in`: 0 or 4. */
+INLINE void unpack_sixteen(u8 *out, const u8 *in, int skipped) {
+    sixteen_bytes packed;
+    memcpy(&packed, in, sizeof packed);
+    const sixteen_bytes joined = skipped ? SPREAD(packed, 4) : SPREAD(packed, 0);
+    const four_words pairs = ((four_words)joined & 0xfff) | ((four_words)joined << 4 & 0x0fff0000);
+    const four_words codes = (pairs & 0x003f003f) | (pairs << 2 & 0x3f003f00);
+    memcpy(out, &codes, sizeof codes);
+}
+
 static void pack_6(const cpu_work *work) {
     u8 *out = work->out;
     const u8 *in = work->in[0];
-    const int64_t groups = cpu_padded(work->count) / 4;
-    INDEPENDENT for (int64_t i = 0; i < groups; i++) {
-        out[3 * i] = (in[4 * i] & 63) | in[4 * i + 1] << 6;
-        out[3 * i + 1] = (in[4 * i + 1] & 63) >> 2 | in[4 * i + 2] << 4;
-        out[3 * i + 2] = (in[4 * i + 2] & 63) >> 4 | in[4 * i + 3] << 2;
+    for (int64_t left = work->count; left > 0; left -= 64, in += 64, out += 48) {
+        UNROLLED(i, 4) {
+            pack_sixteen(out + 12 * i, in + 16 * i, i < 3 ? 16 : 12);
+        }
     }
 }
 
 static void unpack_6(const cpu_work *work) {
     u8 *out = work->out;
     const u8 *in = work->in[0];
-    const int64_t groups = cpu_padded(work->count) / 4;
-    INDEPENDENT for (int64_t i = 0; i < groups; i++) {
-        out[4 * i] = in[3 * i] & 63;
-        out[4 * i + 1] = (in[3 * i] >> 6 | in[3 * i + 1] << 2) & 63;
-        out[4 * i + 2] = (in[3 * i + 1] >> 4 | in[3 * i + 2] << 4) & 63;
-        out[4 * i + 3] = in[3 * i + 2] >> 2;
+    for (int64_t left = work->count; left > 0; left -= 64, in += 48, out += 64) {
+        UNROLLED(i, 4) {
+            const int skipped = i < 3 ? 0 : 4;
+            unpack_sixteen(out + 16 * i, in + 12 * i - skipped, skipped);
+        }
     }
 }
 

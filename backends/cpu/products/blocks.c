@@ -28,7 +28,6 @@ static void multiply_strips(const cpu_blocks *x, const strips *s) {
                        .b = s->b,
                        .c = x->c,
                        .count = s->count,
-                       .depth = x->k,
                        .last_bytes = (int)s->bytes - (vectors - 1) * vector,
                        .adds = x->adds,
                        .is_complex = x->is_complex};
@@ -36,11 +35,15 @@ static void multiply_strips(const cpu_blocks *x, const strips *s) {
         tiles.a.next = 0;
         tiles.c.next = s->bytes;
     }
-    for (int64_t row = 0, rows; row < x->m; row += rows >> x->is_complex) {
-        rows = size_to_take(kernels, CPU_TILE_ROWS, (x->m - row) * parts, parts);
-        tiles.a.data = x->a.data + row * x->a.row;
-        tiles.c.data = x->c.data + row * x->c.row + s->start;
-        kernels[rows](&tiles);
+    for (int64_t depth = 0; depth < x->k; depth += tiles.depth, tiles.adds = true) {
+        tiles.depth = cpu_min(x->tile_depth, x->k - depth);
+        tiles.b.data = s->b.data + depth * s->b.row;
+        for (int64_t row = 0, rows; row < x->m; row += rows >> x->is_complex) {
+            rows = size_to_take(kernels, CPU_TILE_ROWS, (x->m - row) * parts, parts);
+            tiles.a.data = x->a.data + row * x->a.row + depth * x->a.column;
+            tiles.c.data = x->c.data + row * x->c.row + s->start;
+            kernels[rows](&tiles);
+        }
     }
 }
 
@@ -70,8 +73,14 @@ static int64_t strip_bytes(const cpu_blocks *x, int64_t left) {
     return cpu_min(vectors * vector, left);
 }
 
+/* The sums of whatever follows a row are not stored, so any elements may fill its last vector. */
+static bool has_whole_vectors(const cpu_blocks *x, const strips *s) {
+    const int64_t spare = -s->bytes & (x->kernels->vector_bytes - 1);
+    const int64_t last = (s->count - 1) * s->b.next + (x->k - 1) * s->b.row;
+    return spare == 0 || (x->b_end && last + s->bytes + spare <= x->b_end - s->b.data);
+}
+
 void cpu_multiply_by_tiles(const cpu_blocks *x, bool packs, void *memory) {
-    const int64_t vector = x->kernels->vector_bytes;
     const int shift = __builtin_ctz(x->size);
     for (int64_t start = 0, end = x->n * x->size; start < end;) {
         strips s = {cpu_grid_at(x->b, 0, 0, start >> shift), x->count, start,
@@ -80,7 +89,7 @@ void cpu_multiply_by_tiles(const cpu_blocks *x, bool packs, void *memory) {
             s.count = (end - start) / s.bytes;
             s.b.next = (s.bytes >> shift) * x->b.column;
         }
-        if (packs || (s.bytes & (vector - 1))) {
+        if (packs || !has_whole_vectors(x, &s)) {
             s.b = pack_strips(x, &s, memory);
         }
         multiply_strips(x, &s);

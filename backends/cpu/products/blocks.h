@@ -12,10 +12,12 @@ typedef struct cpu_blocks {
     bool is_complex, adds;
     cpu_grid a, b, c;
     int64_t count, m, n, k;
+    const char *b_end;  /* if set, there are only elements from the start of b up to here */
+    int64_t tile_depth; /* the most rows of b that a row of tiles takes at a time */
 } cpu_blocks;
 
 /* The rows of c are dense. Unless it `packs`, so are those of b, and only a last part of a vector
- * is copied. `memory` has room for b, with each row padded to whole vectors. */
+ * may be copied. `memory` has room for b, with each row padded to whole vectors. */
 void cpu_multiply_by_tiles(const cpu_blocks *blocks, bool packs, void *memory);
 
 /* The rows of a and the columns of b are dense. */

@@ -8,14 +8,15 @@
 #include "product.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Lengths along k and n are in bytes. */
 enum {
     ROWS = 512,  /* the most that a job has, and columns likewise where b is packed */
     DEPTH = 384, /* of tiles; in elements of up to 8 bytes */
     PACKED_WIDTH = 512,
-    FEW_ROWS = 16,      /* take so little time that packing b would not pay */
-    STREAMED_ROWS = 16, /* of b, that are read side by side */
+    FEW_ROWS = 16,     /* take so little time that packing b would not pay */
+    STREAMED_ROWS = 8, /* of b, that are read side by side */
     STREAMED_WIDTH = 4 << 10,
     DOT_DEPTH = 4 << 10,
     DOT_COLUMNS = 12,        /* whole tiles of dots, of any shape */
@@ -124,6 +125,10 @@ static void add_stretch(const general *g, cpu_blocks *x, cpu_place first, int64_
         x->c = cpu_grid_at(sums, 0, 0, done);
         first.at[CPU_LINES] = column + done;
         cpu_grid b = load(g, true, first, x, scratch->buffers[CAST_B]);
+        if (g->casts_b) { /* its buffer has room for a vector after the last element */
+            char *end = b.data + (b.next ? x->count : 1) * x->n * x->k * x->size;
+            x->b_end = (char *)memset(end, 0, CPU_LINE) + CPU_LINE;
+        }
         if (g->by_dots && g->copies_b) {
             b = cpu_dense_rows(x, b, x->n, x->k, scratch->buffers[COPY_B]);
         }
@@ -267,11 +272,13 @@ static void size_tiles(general *g) {
                   p->n > 2 * CPU_LINE >> shift &&
                   (double)llabs(p->a.values.strides[CPU_DEPTH]) * (double)p->k > (double)near;
     most->m = g->job_columns = ROWS;
-    most->k = DEPTH >> halved;
+    most->k = most->tile_depth = DEPTH >> halved;
     most->n = PACKED_WIDTH << halved >> shift;
     if (!g->copies_b && p->m <= FEW_ROWS) {
-        const int64_t fits = is_near ? most->k : (p->m <= 4 ? 2 : 1) * near / pitch;
-        most->k = fits < STREAMED_ROWS ? STREAMED_ROWS : fits;
+        const int64_t fewest = p->m <= 4 ? STREAMED_ROWS : 2 * STREAMED_ROWS;
+        const int64_t fits = is_near ? most->k : near / pitch;
+        most->tile_depth = fits < fewest ? fewest : cpu_min(fits, most->k);
+        most->k = g->casts_b ? most->tile_depth : most->k;
         most->n = g->job_columns = STREAMED_WIDTH * (p->m <= 2 ? 4 : 1) >> shift;
     }
 }
@@ -305,7 +312,7 @@ static void size_buffers(const general *g, int64_t bytes[CPU_BUFFERS]) {
     const int64_t size = most->count * most->size;
     const int64_t line = most->count * cpu_row_pitch(most->k * most->size);
     bytes[CAST_A] = g->casts_a ? most->m * most->k * size : 0;
-    bytes[CAST_B] = g->casts_b ? most->n * most->k * size : 0;
+    bytes[CAST_B] = g->casts_b ? most->n * most->k * size + CPU_LINE : 0;
     bytes[COPY_A] = g->copies_a ? most->m * line : 0;
     bytes[SUMS] = g->writes_y ? 0 : most->m * g->job_columns * size;
     if (g->by_dots) {
@@ -329,6 +336,14 @@ cpu_outcome cpu_multiply_general(cpu_product *p) {
     g.most.size = dt_size(g.dtype);
     g.most.is_complex = dt_is(g.dtype, DT_KIND_COMPLEX);
     choose_form(&g, p);
+    const cpu_wide_kernels *half = g.most.kernels->half;
+    if (half && (g.by_dots ? p->k : p->n) * g.most.size == half->vector_bytes) {
+        g.most.kernels = half;
+    }
+    const dt_view *b = p->b.values.view;
+    g.most.b_end = p->batches > 1 && dt_view_is_dense(b)
+                       ? (char *)b->data + dt_view_count(b) * dt_size(b->dtype)
+                       : NULL;
     (g.by_dots ? size_dots : size_tiles)(&g);
     size_jobs(&g);
     if (g.casts_a) {

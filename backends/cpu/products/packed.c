@@ -1,4 +1,4 @@
-/* Products of narrow matrices, from panels that are packed as f32, bf16 or bytes.
+/* Products of narrow matrices, from panels that are packed as f32, bf16, i16 or bytes.
  *
  * A job is a tile of y. For each stretch of depth it packs the tile's rows of a, and then one panel
  * of b after another, which stays in the cache while it meets each panel of a. */
@@ -12,8 +12,6 @@ enum {
     ROWS = 512, /* the most that a tile has */
     COLUMNS = 512,
     FEWEST_RESULTS = 48, /* with fewer, panels would be nearly all padding */
-    SHORTEST_DEPTH = 8,
-    LEAST_WORK = 1 << 17,
     SHORTEST_SEGMENT = 16,
     BLOCK_BYTES = LINES * LINES * 4,
 };
@@ -48,13 +46,17 @@ static int precision_of(dt_dtype dtype) {
 /* Scales that vary in depth go into f32 elements always, and into bf16 where that holds the result,
  * as it does for MX and NVFP4. */
 static bool scales_elements(const cpu_product *p, const cpu_factor *factor, int element_size) {
-    if (!cpu_scales_vary_in_depth(p, factor) || element_size == 1) {
+    if (!cpu_scales_vary_in_depth(p, factor)) {
         return false;
     }
     int added = factor->scales.dtype == DT_F8E8M0 ? 0 : precision_of(factor->scales.dtype);
     return element_size == 4 ||
            (factor->group[CPU_DEPTH] % 2 == 0 &&
             precision_of(factor->values.dtype) + added <= precision_of(DT_BF16));
+}
+
+static bool sums_integers(const cpu_packed_kernels *kernels) {
+    return kernels == cpu.packed_bytes;
 }
 
 static void plan_packing(cpu_packing *packing, const cpu_product *p,
@@ -64,9 +66,12 @@ static void plan_packing(cpu_packing *packing, const cpu_product *p,
     packing->product = p;
     packing->kernels = kernels;
     packing->is_b = is_b;
-    packing->scales_elements = scales_elements(p, factor, size);
+    packing->scales_elements = !sums_integers(kernels) && scales_elements(p, factor, size);
     packing->segment = packing->scales_elements ? p->k : factor->group[CPU_DEPTH];
-    packing->dtype = size == 4 ? DT_F32 : size == 2 ? DT_BF16 : factor->values.dtype;
+    packing->dtype = size == 1                ? factor->values.dtype
+                     : size == 4              ? DT_F32
+                     : sums_integers(kernels) ? DT_I16
+                                              : DT_BF16;
     packing->flip = kernels->flip_for ? kernels->flip_for(packing->dtype, is_b) : 0;
     cpu_cast_program(&packing->widen, factor->values.dtype, packing->dtype);
 }
@@ -186,16 +191,23 @@ static bool compute_tile(const void *plan, int64_t index, cpu_scratch scratch) {
     return true;
 }
 
-static bool suits(const cpu_product *p, int element_size) {
+/* Panels pay only by a faster instruction than the general method has, and for enough work. */
+static bool beats_general(const cpu_product *p, const cpu_packed_kernels *kernels) {
+    const int64_t lines = cpu_min(p->m, p->n), results = p->m * p->n;
+    return kernels->element_size < 4 && (sums_integers(kernels) || lines >= 16) &&
+           p->k >= (lines < LINES ? 64 : 8) && results >= 1024 &&
+           (double)results * (double)p->k >= 1 << 17;
+}
+
+static bool suits(const cpu_product *p, const cpu_packed_kernels *kernels) {
+    const int element_size = kernels->element_size;
     if (p->m * p->n < FEWEST_RESULTS) {
         return false;
     }
-    /* Without scales, panels pay only by a faster instruction, and for enough work. */
-    if (!p->scaled && (element_size == 4 || p->k < SHORTEST_DEPTH ||
-                       (double)p->m * (double)p->n * (double)p->k < LEAST_WORK)) {
+    if (!p->scaled && !beats_general(p, kernels)) {
         return false;
     }
-    if (element_size == 1) {
+    if (sums_integers(kernels)) {
         return cpu_has_integer_factors(p) && (p->scaled || p->sum_dtype == DT_U32);
     }
     bool has_f16 = p->a.values.dtype == DT_F16 || p->b.values.dtype == DT_F16;
@@ -203,7 +215,7 @@ static bool suits(const cpu_product *p, int element_size) {
 }
 
 cpu_outcome cpu_multiply_packed(cpu_product *p, const cpu_packed_kernels *kernels) {
-    if (!suits(p, kernels->element_size)) {
+    if (!suits(p, kernels)) {
         return CPU_DECLINED;
     }
     if (p->m > 1 && llabs(p->y.strides[0]) < llabs(p->y.strides[1])) {

@@ -32,6 +32,7 @@ enum { CPU_TILE_ROWS = 8, CPU_TILE_VECTORS = 8, CPU_DOT_ROWS = 4, CPU_DOT_COLUMN
 /* A shape that has no kernel is NULL. A row of complex numbers counts as two. */
 typedef struct cpu_wide_kernels {
     int vector_bytes;
+    const struct cpu_wide_kernels *half; /* those of vectors half as long, if there are any */
 
     /* By vectors of columns, and by rows. The rows of c are dense, and those of b whole vectors. */
     cpu_tile_kernel tile[CPU_TILE_VECTORS + 1][CPU_TILE_ROWS + 1];

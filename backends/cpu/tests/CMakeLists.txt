@@ -42,11 +42,13 @@ foreach(isa IN LISTS isas)
   set_tests_properties(cpu_layouts_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
                        SKIP_RETURN_CODE 77)
 endforeach()
-dt_add_test(cpu_products SOURCES test_products.c LIBRARIES cpu_sample_call)
-foreach(isa IN LISTS isas)
-  add_test(NAME cpu_products_${isa} COMMAND test_cpu_products)
-  set_tests_properties(cpu_products_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
-                       SKIP_RETURN_CODE 77)
+foreach(name affine products)
+  dt_add_test(cpu_${name} SOURCES test_${name}.c LIBRARIES cpu_sample_call)
+  foreach(isa IN LISTS isas)
+    add_test(NAME cpu_${name}_${isa} COMMAND test_cpu_${name})
+    set_tests_properties(cpu_${name}_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
+                         SKIP_RETURN_CODE 77)
+  endforeach()
 endforeach()
 dt_add_test(cpu_refusals SOURCES test_refusals.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_short_calls SOURCES test_short_calls.c LIBRARIES cpu_sample_call)

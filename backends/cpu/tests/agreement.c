@@ -177,8 +177,11 @@ static void check_matmul(dt_dtype dtype) {
         check_product(dtype, other, 2, 3, 5, 4);
         bool bytes = dt_is(dtype, DT_INTEGERS) && dt_is(other, DT_INTEGERS) &&
                      dt_size(dtype) + dt_size(other) == 2;
+        if (bytes) { /* panels */
+            check_product(dtype, other, 1, 16, 123, 67);
+        }
         if (other == dtype || bytes) {
-            check_product(dtype, other, 1, bytes ? 8 : 5, 261, 67);
+            check_product(dtype, other, 1, 5, 261, 67);
             check_product(dtype, other, 1, 515, 3, 3);
             check_product(dtype, other, 1, 2, 5, 515);
             check_product(dtype, other, 1, 2, 0, 3);

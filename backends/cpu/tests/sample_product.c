@@ -171,7 +171,7 @@ void check_narrow_products(dt_op op, dt_dtype dtype, void (*check)(sample_call *
     /* m, k and n of the general method, of panels, and by a vector on either side. */
     static const int64_t small[][3] = {{3, 6, 4}, {9, 96, 10}, {33, 160, 1}, {1, 96, 70}};
     /* Whole panels; several stretches of depth; several jobs; a tail on each axis; nothing. */
-    static const int64_t large[][3] = {{64, 32, 66}, {9, 2112, 8}, {516, 5, 3},  {3, 5, 516},
+    static const int64_t large[][3] = {{64, 32, 66}, {7, 2112, 8}, {516, 5, 3},  {3, 5, 516},
                                        {5, 4224, 1}, {1, 4224, 6}, {1, 1, 4200}, {1029, 16, 1},
                                        {66, 67, 5},  {1, 67, 131}, {131, 67, 1}, {1, 4101, 1},
                                        {2, 0, 3},    {0, 4, 3}};

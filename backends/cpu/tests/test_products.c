@@ -136,9 +136,9 @@ TEST(every_tile_of_dots_and_remainder) {
 
 /* Few rows, streamed and by dots; several stretches of depth; a packed b and a copied a; several
  * jobs on each axis; several series and jobs of small matrices. */
-static const int64_t large[][4] = {{1, 1, 70, 301}, {1, 3, 4200, 2},  {1, 6, 1100, 13},
-                                   {1, 150, 70, 1}, {1, 23, 391, 67}, {1, 515, 2, 19},
-                                   {1, 17, 3, 530}, {1, 3, 2, 2100},  {350, 3, 3, 3}};
+static const int64_t large[][4] = {{1, 1, 400, 301}, {1, 3, 4200, 2},  {1, 6, 1100, 13},
+                                   {1, 150, 70, 1},  {1, 23, 391, 67}, {1, 515, 2, 19},
+                                   {1, 17, 3, 530},  {1, 3, 2, 2100},  {2100, 3, 3, 3}};
 
 TEST(large_blocks_with_either_factor_transposed) {
     int turn = 0;
@@ -193,10 +193,12 @@ TEST(broadcast_batches) {
 
 TEST(panels_of_a_batch) {
     check(product(DT_I8, DT_I8, 2, LENGTHS(2, 65, 33, 67)));
-    check(product(DT_I8, DT_U8, 1, LENGTHS(1, 9, 1100, 17)));
+    check(product(DT_I8, DT_U8, 1, LENGTHS(1, 17, 1100, 61)));
+    sample_call wraps = product(DT_I4, DT_I4, 3, LENGTHS(1, 70, 31, 65));
+    assert_true(agrees(&wraps));
     sample_call t = begin_sample(DT_OP_MATMUL, DENSE);
-    add_input(&t, DT_I8, SMALL_INTEGERS, SHAPE(3, 30, 40));
-    add_input(&t, DT_I8, SMALL_INTEGERS, SHAPE(40, 50));
+    add_input(&t, DT_I8, SMALL_INTEGERS, SHAPE(3, 30, 70));
+    add_input(&t, DT_I8, SMALL_INTEGERS, SHAPE(70, 50));
     check(t);
 }
 

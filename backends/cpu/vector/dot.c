@@ -5,15 +5,16 @@
  * sum(a b) = sum(a' b') + p sum(b') + q sum(a), all modulo 2^32. */
 #include "simd.h"
 
-enum { ELEMENT_SIZE = 1, ONES = 0x01010101, ROWS = 4 };
+/* AVX2 takes several instructions for that, so its panels are those of i16_tiles.c. */
+#define HAS_PANELS (VECTOR_BYTES != 32)
+
+enum { ELEMENT_SIZE = 1, SUMS_ARE_INTEGERS = true, ONES = 0x01010101, ROWS = 4 };
 
 typedef vi32 lane_sums;
 
 INLINE lane_sums add_products(lane_sums sums, vu32 a, vu32 b) {
     return add_dot_products(sums, (vu8)a, (vi8)b);
 }
-
-#include "tiles.h"
 
 /* A value is its code, with `flip` flipped in each byte, plus `offset`. */
 typedef struct recoding {
@@ -31,6 +32,10 @@ static recoding recoding_of(dt_dtype dtype, bool is_b) {
     }
     return (recoding){0x80u * ONES, dtype == DT_I8 ? -128 : 128};
 }
+
+#if HAS_PANELS
+
+#include "tiles.h"
 
 INLINE void offsets_of_side(cpu_panel panel, bool is_b, recoding own, recoding other) {
     lane_sums sums[STRIPS] = {0};
@@ -59,6 +64,8 @@ static void set_offsets(const cpu_panel *panel, bool is_b, dt_dtype dtype, dt_dt
         offsets_of_side(*panel, false, recoding_of(dtype, false), recoding_of(other, true));
     }
 }
+
+#endif
 
 /* In the products by a vector, the matrix is a and the vector b. Here a' is summed rather than a,
  * so that sum(a b) = sum(a' b') + q sum(a') + p sum(b). */
@@ -113,7 +120,7 @@ static void dot(const cpu_by_vector *work) {
     }
 }
 
-enum { COMBINED_STEPS = 2, COMBINED_ROWS = COMBINED_STEPS * STEP_ELEMENTS };
+enum { COMBINED_STEPS = 2, COMBINED_ROWS = COMBINED_STEPS * CPU_STEP_BYTES };
 
 INLINE void combine_step(const char *const rows[COMBINED_ROWS], const u32 *factors, int64_t ahead,
                          int64_t at, u32 flip, bool is_signed, u32 *sums) {
@@ -169,6 +176,7 @@ static void combine(const cpu_by_vector *work) {
 }
 
 void CPU_PER_ISA(cpu_fill_dot)(cpu_kernels *table) {
+#if HAS_PANELS
     static const cpu_packed_kernels kernels = {.element_size = ELEMENT_SIZE,
                                                .transpose = transpose,
                                                .interleave = interleave,
@@ -176,5 +184,6 @@ void CPU_PER_ISA(cpu_fill_dot)(cpu_kernels *table) {
                                                .set_offsets = set_offsets,
                                                .multiply = multiply};
     table->packed_bytes = &kernels;
+#endif
     table->by_bytes = (cpu_vector_kernels){dot, combine};
 }

@@ -1,7 +1,7 @@
 /* Products of panels of f32, by fused multiply-add. */
 #include "simd.h"
 
-enum { ELEMENT_SIZE = 4 };
+enum { ELEMENT_SIZE = 4, SUMS_ARE_INTEGERS = false };
 
 typedef vf32 lane_sums;
 

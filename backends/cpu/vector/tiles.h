@@ -1,7 +1,7 @@
 /* Packing, and register tiles, for any instruction that adds the products of a step to each lane.
  *
- * The file that includes this first defines ELEMENT_SIZE, the vector type lane_sums, and
- * add_products(sums, a, b). */
+ * The file that includes this first defines ELEMENT_SIZE, SUMS_ARE_INTEGERS, the vector type
+ * lane_sums, and add_products(sums, a, b). */
 #ifndef DTCHECK_CPU_VECTOR_TILES_H
 #define DTCHECK_CPU_VECTOR_TILES_H
 
@@ -10,8 +10,8 @@
 enum {
     STRIPS = CPU_PANEL_LINES / LANES,
     STEP_ELEMENTS = CPU_STEP_BYTES / ELEMENT_SIZE,
-    SUMS_ARE_INTEGERS = ELEMENT_SIZE == 1,
-    PREFETCH_STEPS = 32, /* between prefetches of PREFETCH_LINES cache lines */
+    IS_RECODED = ELEMENT_SIZE == 1, /* whether panels have a flip and offsets */
+    PREFETCH_STEPS = 32,            /* between prefetches of PREFETCH_LINES cache lines */
     PREFETCH_LINES = 8
 };
 
@@ -24,7 +24,7 @@ INLINE vu32 *strip_of(const cpu_panel *panel, int64_t strip) {
 
 static void transpose(const cpu_panel *panel, const void *rows, int64_t pitch) {
     const int64_t steps = panel->steps;
-    const u32 flip = SUMS_ARE_INTEGERS ? panel->flip : 0;
+    const u32 flip = IS_RECODED ? panel->flip : 0;
     for (int strip = 0; strip < STRIPS; strip++) {
         vu32 *to = strip_of(panel, strip);
         for (int64_t step = 0; step < steps; step += LANES) {
@@ -43,7 +43,7 @@ static void transpose(const cpu_panel *panel, const void *rows, int64_t pitch) {
 
 static void interleave(const cpu_panel *whole, const void *rows, int64_t pitch) {
     const cpu_panel panel = *whole;
-    const u32 flip = SUMS_ARE_INTEGERS ? panel.flip : 0;
+    const u32 flip = IS_RECODED ? panel.flip : 0;
     for (int64_t step = 0; step < panel.steps; step++) {
         const char *from = (const char *)rows + step * STEP_ELEMENTS * pitch;
         UNROLLED(part, STRIPS / STEP_ELEMENTS) {
@@ -67,7 +67,7 @@ static void interleave(const cpu_panel *whole, const void *rows, int64_t pitch) 
 }
 
 INLINE vu32 first_sums(const cpu_block *block, int64_t row, int64_t column) {
-    if (!SUMS_ARE_INTEGERS) {
+    if (!IS_RECODED) {
         return splat(0);
     }
     return (vu32)load_vector(block->b.offsets + column) + block->a.offsets[row];

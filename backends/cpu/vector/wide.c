@@ -54,6 +54,13 @@ INLINE void prefetch_tile(const char *c, int64_t pitch, int rows, int vectors) {
     }
 }
 
+/* Few rows are bound by reading b, where it lies. The next tiles go on along its rows. */
+INLINE void prefetch_ahead(const char *b, int vectors) {
+    for (int at = 0; at + CPU_LINE <= vectors * VECTOR_BYTES; at += CPU_LINE) {
+        __builtin_prefetch(b + 4 * CPU_LINE + at);
+    }
+}
+
 #define T f32
 #include "wide_tiles.h"
 #define T f64
@@ -121,12 +128,22 @@ DEFINE_COPY(16)
 #define LIST_DOTS(name, type, rows, columns, is_complex)                                           \
     .dots[rows][columns] = dots_##name##_##rows##_##columns,
 
+#if VECTOR_BYTES == 64
+#define DECLARE_HALF(name) extern const cpu_wide_kernels cpu_wide_##name##_avx2;
+#define HALF(name) &cpu_wide_##name##_avx2
+#else
+#define DECLARE_HALF(name)
+#define HALF(name) NULL
+#endif
+
 #define DEFINE_KERNELS(name, type, size, TILES, DOTS)                                              \
     DOTS(DEFINE_DOTS, name, type)                                                                  \
-    static const cpu_wide_kernels kernels_##name = {.vector_bytes = VECTOR_BYTES,                  \
-                                                    .copy = copy_##size,                           \
-                                                    TILES(LIST_TILE, type)                         \
-                                                        DOTS(LIST_DOTS, name, type)};
+    DECLARE_HALF(name)                                                                             \
+    const cpu_wide_kernels CPU_PER_ISA(cpu_wide_##name) = {.vector_bytes = VECTOR_BYTES,           \
+                                                           .half = HALF(name),                     \
+                                                           .copy = copy_##size,                    \
+                                                           TILES(LIST_TILE, type)                  \
+                                                               DOTS(LIST_DOTS, name, type)};
 DEFINE_KERNELS(f32, f32, 4, FLOAT_TILES, REAL_DOTS)
 DEFINE_KERNELS(f64, f64, 8, FLOAT_TILES, REAL_DOTS)
 DEFINE_KERNELS(c64, f32, 8, FLOAT_TILES, COMPLEX_DOTS)
@@ -136,11 +153,11 @@ DEFINE_KERNELS(u32, u32, 4, INTEGER_TILES, INTEGER_DOTS)
 DEFINE_KERNELS(u64, u64, 8, INTEGER_TILES, INTEGER_DOTS)
 
 void CPU_PER_ISA(cpu_fill_wide)(cpu_kernels *table) {
-    table->wide[DT_F32] = &kernels_f32;
-    table->wide[DT_F64] = &kernels_f64;
-    table->wide[DT_C64] = &kernels_c64;
-    table->wide[DT_C128] = &kernels_c128;
-    table->wide[DT_U16] = &kernels_u16;
-    table->wide[DT_U32] = &kernels_u32;
-    table->wide[DT_U64] = &kernels_u64;
+    table->wide[DT_F32] = &CPU_PER_ISA(cpu_wide_f32);
+    table->wide[DT_F64] = &CPU_PER_ISA(cpu_wide_f64);
+    table->wide[DT_C64] = &CPU_PER_ISA(cpu_wide_c64);
+    table->wide[DT_C128] = &CPU_PER_ISA(cpu_wide_c128);
+    table->wide[DT_U16] = &CPU_PER_ISA(cpu_wide_u16);
+    table->wide[DT_U32] = &CPU_PER_ISA(cpu_wide_u32);
+    table->wide[DT_U64] = &CPU_PER_ISA(cpu_wide_u64);
 }

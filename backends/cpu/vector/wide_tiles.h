@@ -55,6 +55,9 @@ INLINE void TYPED(multiply_tiles)(const cpu_tiles t, int rows, int vectors) {
                 const vu8 loaded = load_vector(b + v * VECTOR_BYTES);
                 factors[v] = (V)(rows > 1 ? in_register(loaded) : loaded);
             }
+            if (rows <= 2) {
+                prefetch_ahead(b, vectors);
+            }
             UNROLLED(r, rows) {
                 const V factor = TYPED(splat)(a + r / 2 * pair + r % 2 * odd);
                 UNROLLED(v, vectors) {

@@ -51,7 +51,7 @@ cpu_add_kernels(baseline baseline SOURCES ${portable} ${passes} ${blocks} ${move
 set(vector vector/by_floats.c vector/f32_tiles.c vector/fused.c ${passes})
 list(APPEND vector vector/own_f32.c vector/own_f64.c ${blocks})
 list(APPEND vector ${moves})
-set(narrow arithmetic.c casts.c codes_16.c codes_8.c f8_arithmetic.c truths.c)
+set(narrow arithmetic.c casts.c codes_16.c codes_8.c f8_arithmetic.c byte_casts.c)
 list(TRANSFORM narrow PREPEND vector/)
 list(APPEND vector ${narrow})
 list(APPEND vector vector/affine.c)

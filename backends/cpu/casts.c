@@ -46,6 +46,11 @@ static cpu_value fill_byte(cpu_program *program, cpu_value value) {
 static cpu_value integer_to_integer(cpu_program *program, cpu_value value, dt_dtype to,
                                     bool saturates) {
     const cpu_format *source = cpu_format_of(value.dtype), *target = cpu_format_of(to);
+    /* Every integer dtype holds 0 and 1, in the same bits. */
+    if (value.dtype == DT_BOOL && (dt_size(to) == 1 || cpu.cast[DT_BOOL][unsigned_of(to)])) {
+        return cpu_as(direct(program, value, dt_size(to) == 1 ? DT_BOOL : unsigned_of(to), false),
+                      to);
+    }
     value = fill_byte(program, value);
     if (saturates && (source->least < target->least || source->greatest > target->greatest)) {
         value = clamp(program, value, to);

@@ -75,6 +75,10 @@ INLINE vu64 doubles_to_wide(vf64 values, bool is_signed) {
     return is_signed ? (vu64)_mm256_blendv_pd((vf64)size, (vf64)-size, values) : size;
 }
 
+INLINE vu64 modest_doubles_to_wide(vf64 values) {
+    return (vu64)(_mm256_round_pd(values, _MM_FROUND_TO_ZERO) + 0x1.8p52) - f64_bits(0x1.8p52);
+}
+
 INLINE vf32 root_f32(vf32 values) {
     return _mm256_sqrt_ps(values);
 }

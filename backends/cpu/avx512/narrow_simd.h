@@ -74,6 +74,10 @@ INLINE vu64 doubles_to_wide(vf64 values, bool is_signed) {
     return (vu64)(is_signed ? _mm512_cvttpd_epi64(values) : _mm512_cvttpd_epu64(values));
 }
 
+INLINE vu64 modest_doubles_to_wide(vf64 values) {
+    return doubles_to_wide(values, true);
+}
+
 INLINE vf32 root_f32(vf32 values) {
     return _mm512_sqrt_ps(values);
 }

@@ -1,6 +1,6 @@
 /* trunc_divide by a division that rounds toward zero. Such a quotient truncates as the exact one
  * does, wherever every integer is a value of its dtype. */
-#include "vector/codecs.h"
+#include "simd.h"
 
 #define TOWARD_ZERO (_MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)
 
@@ -11,23 +11,6 @@ INLINE vf32 quotient_f32(vf32 a, vf32 b) {
 INLINE vf64 quotient_f64(vf64 a, vf64 b) {
     return _mm512_roundscale_pd(_mm512_div_round_pd(a, b, TOWARD_ZERO), TOWARD_ZERO);
 }
-
-/* A larger quotient of 16-bit floats is a tie of theirs, or further from one than f32 errs. */
-#define DEFINE_NARROW(codec)                                                                       \
-    static void trunc_divide_##codec(const cpu_work *work) {                                       \
-        const u16 *a = work->in[0], *b = work->in[1];                                              \
-        u16 *out = work->out;                                                                      \
-        const int64_t count = cpu_padded(work->count);                                             \
-        for (int64_t i = 0; i < count; i += QUAD) {                                                \
-            quad x = load_##codec(a + i, NULL), y = load_##codec(b + i, NULL);                     \
-            EACH_PART(k) {                                                                         \
-                x.part[k] = quotient_f32(x.part[k], y.part[k]);                                    \
-            }                                                                                      \
-            store_##codec(out + i, x, NULL);                                                       \
-        }                                                                                          \
-    }
-DEFINE_NARROW(f16)
-DEFINE_NARROW(bf16_pairs)
 
 static cpu_kernel portable[DT_DTYPE_END];
 
@@ -70,8 +53,6 @@ DEFINE_WIDE(DT_F64, f64, 0x1p53)
 void cpu_fill_trunc_divide_avx512(cpu_kernels *table) {
     cpu_kernel *kernels = table->op[DT_OP_TRUNC_DIVIDE];
     memcpy(portable, kernels, sizeof portable);
-    kernels[DT_F16] = trunc_divide_f16;
-    kernels[DT_BF16] = trunc_divide_bf16_pairs;
     kernels[DT_F32] = trunc_divide_f32;
     kernels[DT_F64] = trunc_divide_f64;
 }

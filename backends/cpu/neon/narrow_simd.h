@@ -64,6 +64,10 @@ INLINE vu64 doubles_to_wide(vf64 values, bool is_signed) {
                      : (vu64)vcvtq_u64_f64((float64x2_t)values);
 }
 
+INLINE vu64 modest_doubles_to_wide(vf64 values) {
+    return doubles_to_wide(values, true);
+}
+
 INLINE vf32 root_f32(vf32 values) {
     return (vf32)vsqrtq_f32((float32x4_t)values);
 }

@@ -36,6 +36,28 @@
     DEFINE_KERNEL(name, inputs, bf16_pairs) DEFINE_KERNEL(name, inputs, small)
 OPERATIONS(DEFINE_OPERATION)
 
+/* Below 2^12, a quotient of 16-bit floats is whole, or further from a whole number than f32 errs.
+ * A larger one may have rounded up to the next, and the exact rest is then negative. */
+INLINE quad whole_quotient(quad a, quad b) {
+    quad q = quotient(a, b);
+    vi32 greatest = {0};
+    EACH_PART(k) {
+        q.part[k] = whole_f32(q.part[k], DT_OP_TRUNC);
+        greatest = max_i32(greatest, (vi32)q.part[k] & INT32_MAX);
+    }
+    if (__builtin_expect(any((vi8)(greatest >= (i32)f32_bits(0x1p12f))), 0)) {
+        EACH_PART(k) {
+            vi32 rest = (vi32)multiply_add(-q.part[k], b.part[k], a.part[k]);
+            vi32 is_over = (vf32)(rest ^ ((vi32)a.part[k] & INT32_MIN)) < 0;
+            vi32 unit = ((vi32)q.part[k] & INT32_MIN) | (i32)f32_bits(1);
+            q.part[k] -= (vf32)(is_over & unit);
+        }
+    }
+    return q;
+}
+DEFINE_KERNEL(whole_quotient, 2, f16)
+DEFINE_KERNEL(whole_quotient, 2, bf16_pairs)
+
 /* The scalar at `from` in every lane. */
 INLINE quad each_f16(const u16 *from) {
     const vf32 x = first_halves((vu16){0} + *from);
@@ -58,7 +80,7 @@ INLINE quad each_bf16_pairs(const u16 *from) {
     X(DT_OP_ADD, plus, sum(x, y))                                                                  \
     X(DT_OP_SUBTRACT, minus, difference(x, y))                                                     \
     X(DT_OP_MULTIPLY, times, product(x, y))                                                        \
-    X(DT_OP_DIVIDE, over, quotient(x, y))
+    X(DT_OP_DIVIDE, over, quotient(x, y)) X(DT_OP_TRUNC_DIVIDE, whole_over, whole_quotient(x, y))
 
 #define DEFINE_BOTH_BY_SCALAR(id, name, expression)                                                \
     DEFINE_BY_SCALAR(name, f16, expression) DEFINE_BY_SCALAR(name, bf16_pairs, expression)
@@ -96,38 +118,37 @@ INLINE quad fused(quad a, quad b, quad c, bool is_bf16) {
 
 #else
 
-/* The sum rounded to odd. `lost` is exactly what rounding to nearest took from it, or else NaN. */
-#define DEFINE_ODD_SUM(type, bits_type, sign_place)                                                \
-    INLINE v##type odd_sum_##type(v##type a, v##type b) {                                          \
-        v##type sum = a + b, added = sum - a, lost = (a - (sum - added)) + (b - added);            \
-        v##bits_type bits = (v##bits_type)sum;                                                     \
-        v##bits_type inexact = (v##bits_type)((lost < 0) | (lost > 0)) & 1;                        \
-        return (v##type)((bits - ((bits ^ (v##bits_type)lost) >> (sign_place)&inexact)) |          \
-                         inexact);                                                                 \
-    }
-DEFINE_ODD_SUM(f32, u32, 31)
-DEFINE_ODD_SUM(f64, u64, 63)
+/* `sum` rounded to odd instead. `lost` has the sign of what rounding took from it, or is NaN. */
+INLINE vf32 made_odd(vf32 sum, vf32 lost) {
+    vu32 inexact = (vu32)((lost < 0) | (lost > 0)) & 1;
+    return (vf32)(((vu32)sum - (((vu32)sum ^ (vu32)lost) >> 31 & inexact)) | inexact);
+}
 
-/* A product of bf16 values may leave the range of f32. */
-INLINE vf32 odd_by_doubles(vf32 a, vf32 b, vf32 c) {
-    vf64 sums[2];
-    UNROLLED(k, 2) {
-        sums[k] = odd_doubles(odd_sum_f64(as_doubles(a, k) * as_doubles(b, k), as_doubles(c, k)));
-    }
-    return narrow_doubles(sums[0], sums[1]);
+/* The product must be exact, as one of f16 values is. */
+INLINE vf32 lost_by_sum(vf32 product, vf32 c, vf32 sum) {
+    vf32 added = sum - product;
+    return (product - (sum - added)) + (c - added);
+}
+
+/* A product of bf16 values may leave the range of f32. But it has so few bits that a sum which is
+ * a tie can have lost only those of a far smaller `c`. This is right for such a sum. */
+INLINE vf32 lost_by_tie(vf32 a, vf32 b, vf32 c, vf32 sum) {
+    return multiply_add(a, b, -sum) + c;
 }
 
 /* Rounding to nearest does harm only by landing on a tie of the dtype, so only a vector that may
- * hold one is rounded to odd. Ties of bf16 end in one pattern, and all others in 12 zeros. */
+ * have done so is rounded to odd. Ties of bf16 are common, and end in one pattern; all others end
+ * in 12 zeros. */
 INLINE quad fused(quad a, quad b, quad c, bool is_bf16) {
     EACH_PART(k) {
-        vf32 sum = multiply_add(a.part[k], b.part[k], c.part[k]);
-        if (__builtin_expect(any_zero(is_bf16 ? ((vu32)sum << 16) ^ 1u << 31 : (vu32)sum << 20),
-                             0)) {
-            sum = is_bf16 ? odd_by_doubles(a.part[k], b.part[k], c.part[k])
-                          : odd_sum_f32(a.part[k] * b.part[k], c.part[k]);
-        }
+        const vf32 x = a.part[k], y = b.part[k], z = c.part[k], sum = multiply_add(x, y, z);
+        vi32 suspects = is_bf16 ? ((vu32)sum << 16 == 1u << 31) & (lost_by_tie(x, y, z, sum) != 0)
+                                : (vu32)sum << 20 == 0;
         a.part[k] = sum;
+        if (__builtin_expect(any((vi8)suspects), 0)) {
+            a.part[k] =
+                made_odd(sum, is_bf16 ? lost_by_tie(x, y, z, sum) : lost_by_sum(x * y, z, sum));
+        }
     }
     return a;
 }
@@ -158,6 +179,7 @@ void CPU_PER_ISA(cpu_fill_narrow_arithmetic)(cpu_kernels *table) {
 #define FILL_OPERATION(id, name, ...) put(table, id, name##_f16, name##_bf16_pairs, name##_small);
     OPERATIONS(FILL_OPERATION)
     FILL_OPERATION(DT_OP_FMA, fma, 3)
+    put(table, DT_OP_TRUNC_DIVIDE, whole_quotient_f16, whole_quotient_bf16_pairs, NULL);
 #define FILL_ROUNDING(id, name) put(table, id, name##_f16, name##_whole_bf16, NULL);
     ROUNDINGS(FILL_ROUNDING)
 #define FILL_BY_SCALAR(id, name, expression)                                                       \

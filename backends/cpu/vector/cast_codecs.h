@@ -189,16 +189,25 @@ INLINE void store_doubles_as_u32(void *to, doubles x) {
     }
 }
 
-/* The greatest of the high words tells whether all are in range. */
+/* The greatest of the high words tells which way the values need. */
 INLINE void store_wide_integers(void *to, doubles x, bool is_signed) {
     const f64 end = is_signed ? 0x1p63 : 0x1p64;
     const u64 greatest = is_signed ? INT64_MAX : UINT64_MAX;
+    const int sign_bits = is_signed;
     vu32 high = {0};
     EACH_DOUBLE(k) {
-        set_vector(to, k, (vu8)doubles_to_wide(x.part[k], is_signed));
-        high = max_u32(high, (vu32)((vu64)x.part[k] << (int)is_signed));
+        high = max_u32(high, (vu32)((vu64)x.part[k] << sign_bits));
     }
-    if (__builtin_expect(any((vi8)((vu64)high >= f64_bits(end) << is_signed)), 0)) {
+    if (__builtin_expect(!any((vi8)((vu64)high >= f64_bits(0x1p51) << sign_bits)), 1)) {
+        EACH_DOUBLE(k) {
+            set_vector(to, k, (vu8)modest_doubles_to_wide(x.part[k]));
+        }
+        return;
+    }
+    EACH_DOUBLE(k) {
+        set_vector(to, k, (vu8)doubles_to_wide(x.part[k], is_signed));
+    }
+    if (any((vi8)((vu64)high >= f64_bits(end) << sign_bits))) {
         EACH_DOUBLE(k) {
             vu64 above = (vu64)(x.part[k] >= end);
             vu64 below = (vu64)(x.part[k] <= (is_signed ? -end : 0));
@@ -206,6 +215,38 @@ INLINE void store_wide_integers(void *to, doubles x, bool is_signed) {
             set_vector(to, k, (vu8)(inside | (above & greatest) | (below & ~greatest)));
         }
     }
+}
+
+/* To f8e8m0 from the high words of floats, which are odd where a lower bit is set. Adding the top
+ * bit of the mantissa carries into the exponent from 1.5 up, and the least code ends at 1.5 *
+ * 2^-127. */
+INLINE void store_scales(void *to, words w, const dt_format *source, const cpu_format *format) {
+    const int mantissa_bits = 31 - source->exponent_bits, excess = source->bias - 127;
+    const i32 inf = INT32_MAX >> mantissa_bits << mantissa_bits;
+    const i32 past_least =
+        excess ? (2 * excess + 1) << (mantissa_bits - 1) : 3 << (mantissa_bits - 2);
+    const i32 top = 255 - format->saturates, not_positive = format->saturates ? 0 : 255;
+    EACH_PART(k) {
+        vi32 bits = w.part[k], code = (((bits >> (mantissa_bits - 1)) + 1) >> 1) - excess;
+        code = min_i32(code, (vi32){0} + top) & (bits >= past_least);
+        w.part[k] = code | ((bits <= 0) & not_positive) | (((bits & INT32_MAX) > inf) & 255);
+    }
+    store_words_as_bytes(to, w.part, false);
+}
+
+INLINE words high_words(doubles x) {
+    words w;
+    EACH_PART(k) {
+        vu64 first = (vu64)x.part[2 * k], second = (vu64)x.part[2 * k + 1];
+        vu32 low = (vu32)even_elements((vu8)first, (vu8)second, 4);
+        w.part[k] = (vi32)even_elements((vu8)(first >> 32), (vu8)(second >> 32), 4) |
+                    (vi32)min_u32(low, splat(1));
+    }
+    return w;
+}
+
+INLINE words float_bits(quad x) {
+    return (words){{(vi32)x.part[0], (vi32)x.part[1], (vi32)x.part[2], (vi32)x.part[3]}};
 }
 
 #endif

@@ -63,6 +63,7 @@ static void by_floats(const cpu_work *work) {
             STORE_WORDS(floats_as_words(x))
             STORE_CASE(DT_U32, store_floats_as_u32(out, x))
             STORE_CASE(SMALL, store_small(out, x, &to))
+            STORE_CASE(DT_F8E8M0, store_scales(out, float_bits(x), dt_format_of(DT_F32), &to))
             STORE_CASE(DT_F16, store_f16(out, x, NULL))
             STORE_CASE(DT_BF16, store_bf16(out, x, NULL))
             STORE_CASE(DT_F32, store_floats(out, x, false))
@@ -94,6 +95,7 @@ static void by_doubles(const cpu_work *work) {
         switch (target) {
             STORE_WORDS(doubles_as_words(x))
             STORE_CASE(DT_U32, store_doubles_as_u32(out, x))
+            STORE_CASE(DT_F8E8M0, store_scales(out, high_words(x), dt_format_of(DT_F64), &to))
             STORE_CASE(DT_F16, store_f16(out, narrowed_further(x), NULL))
             STORE_CASE(DT_BF16, store_bf16(out, narrowed_further(x), NULL))
             STORE_CASE(DT_F32, store_floats(out, narrowed(x), false))
@@ -111,7 +113,7 @@ static void by_doubles(const cpu_work *work) {
 /* clang-format off */
 #define CASTS(X)                                                                                   \
     X(f64, f16) X(f64, bf16) X(f64, small)                                                         \
-    X(f32, f16) X(f32, bf16) X(f32, small)                                                         \
+    X(f32, bf16) X(f32, small)                                                         \
     X(f16, f32) X(f16, bf16) X(bf16, f32) X(bf16, f16) X(small, f32) X(small, f16) X(small, bf16)
 /* clang-format on */
 
@@ -119,6 +121,10 @@ static void by_doubles(const cpu_work *work) {
     FUSED(cast_##source##_##target, 1, source##_element, target##_element,                         \
           store_##target(results, load_##source(a + i, &from), &to))
 CASTS(DEFINE_CAST)
+
+/* Stores of half a vector to lines that are only in L2 set the pace, so those are fetched early. */
+FUSED(cast_f32_f16, 1, f32, u16, __builtin_prefetch(results + cpu_min(16 * STEP, count - i), 1);
+      store_f16(results, load_f32(a + i, NULL), NULL))
 FUSED(cast_bf16_small, 1, u16, u8, store_small_from_bf16(results, a + i, &to))
 
 /* X(from, id, to) */
@@ -131,6 +137,10 @@ FUSED(cast_bf16_small, 1, u16, u8, store_small_from_bf16(results, a + i, &to))
           store_words(results, floats_as_words(load_##source(a + i, NULL)), id))
 TO_WORDS(DEFINE_TO_WORDS, f32)
 TO_WORDS(DEFINE_TO_WORDS, bf16)
+#define DEFINE_DOUBLES_TO_WORDS(source, id, target)                                                \
+    FUSED(cast_f64_##target, 1, f64, target,                                                       \
+          store_words(results, doubles_as_words(load_doubles(a + i, false)), id))
+TO_WORDS(DEFINE_DOUBLES_TO_WORDS, f64)
 FUSED(cast_f32_u32, 1, f32, u32, store_floats_as_u32(results, load_f32(a + i, NULL)))
 FUSED(cast_f64_f32, 1, f64, f32, store_f32(results, narrowed(load_doubles(a + i, false)), NULL))
 
@@ -139,20 +149,35 @@ INLINE quad load_words_for_bf16(const void *from, dt_dtype dtype) {
     return may_be_false_tie(x) ? narrowed_further(load_words_as_doubles(from, dtype == DT_I32)) : x;
 }
 
-FUSED(cast_i32_bf16, 1, i32, u16, store_bf16(results, load_words_for_bf16(a + i, DT_I32), NULL))
-FUSED(cast_u32_bf16, 1, u32, u16, store_bf16(results, load_words_for_bf16(a + i, DT_U32), NULL))
+FUSED(cast_i32_bf16, 1, i32, u16, store_bf16_numbers(results, load_words_for_bf16(a + i, DT_I32)))
+FUSED(cast_u32_bf16, 1, u32, u16, store_bf16_numbers(results, load_words_for_bf16(a + i, DT_U32)))
+
+/* Only the sign and the leading two bits matter. With the third cleared, no rounding reaches them.
+ */
+INLINE void store_words_as_scales(u8 *to, const void *from, dt_dtype dtype,
+                                  const cpu_format *format) {
+    words w;
+    EACH_PART(k) {
+        w.part[k] = (vi32)((vu32)vector_at(from, k) & ~((vu32)vector_at(from, k) >> 2));
+    }
+    store_scales(to, float_bits(load_integers(w.part, dtype)), dt_format_of(DT_F32), format);
+}
+
+FUSED(cast_i32_f8e8m0, 1, i32, u8, store_words_as_scales(results, a + i, DT_I32, &to))
+FUSED(cast_u32_f8e8m0, 1, u32, u8, store_words_as_scales(results, a + i, DT_U32, &to))
 
 static bool is_whole_integer(dt_dtype dtype) {
     return dt_is(dtype, DT_INTEGERS) && dt_format_of(dtype)->bits >= 8;
 }
 
-/* NULL where neither kernel suits. */
+/* NULL where neither kernel suits. From 32-bit integers to bf16 and f8e8m0 they would round twice,
+ * so those pairs must have their own. */
 static cpu_kernel general_cast(dt_dtype from, dt_dtype to) {
     const unsigned wide = DT_KIND_FLOAT | DT_KIND_COMPLEX;
     const bool to_small = dt_is(to, DT_KIND_SMALL_FLOAT);
     const bool from_float = dt_is(from, wide) || fits_in_f16(dt_format_of(from));
     const bool from_integer = from == DT_BOOL || (is_whole_integer(from) && dt_size(from) < 8);
-    const bool to_float = (dt_is(to, wide) && from != to) || to_small;
+    const bool to_float = (dt_is(to, wide) && from != to) || to_small || to == DT_F8E8M0;
     if (!(from_float ? to_float || is_whole_integer(to) : from_integer && to_float) ||
         (dt_is(from, DT_KIND_COMPLEX) && dt_is(to, DT_KIND_COMPLEX))) {
         return NULL;
@@ -191,12 +216,16 @@ void CPU_PER_ISA(cpu_fill_vector_casts)(cpu_kernels *table) {
     }
 #define FILL_CAST(source, target) put_cast(table, #source, #target, cast_##source##_##target);
     CASTS(FILL_CAST)
+    FILL_CAST(f32, f16)
     FILL_CAST(bf16, small)
 #define FILL_TO_WORDS(source, id, target) FILL_CAST(source, target)
     TO_WORDS(FILL_TO_WORDS, f32)
     TO_WORDS(FILL_TO_WORDS, bf16)
+    TO_WORDS(FILL_TO_WORDS, f64)
     FILL_CAST(f32, u32)
     FILL_CAST(f64, f32)
     FILL_CAST(i32, bf16)
     FILL_CAST(u32, bf16)
+    FILL_CAST(i32, f8e8m0)
+    FILL_CAST(u32, f8e8m0)
 }

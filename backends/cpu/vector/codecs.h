@@ -116,14 +116,17 @@ INLINE vu16 rounded_halves(vu16 low, vu16 high) {
     return high + (excess_u16(low, ~high & 1) >> 15);
 }
 
-INLINE void store_bf16(u16 *to, quad x, const cpu_format *format) {
-    (void)format;
-    x = replace_nan(x, 0x7fc00000);
+INLINE void store_bf16_numbers(u16 *to, quad x) {
     for (int k = 0; k < 4; k += 2) {
         vu16 low, high;
         split_halves((vu32)x.part[k], (vu32)x.part[k + 1], &low, &high);
         store_vector(to + k * LANES, two_in_order((vu8)rounded_halves(low, high)));
     }
+}
+
+INLINE void store_bf16(u16 *to, quad x, const cpu_format *format) {
+    (void)format;
+    store_bf16_numbers(to, replace_nan(x, 0x7fc00000));
 }
 
 /* Where the order of lanes does not matter, the even and the odd elements need no shuffle. */

@@ -66,7 +66,7 @@ static void put_small(cpu_kernels *table, dt_op op, cpu_kernel kernel) {
 
 void CPU_PER_ISA(cpu_fill_vector)(cpu_kernels *table) {
     CPU_PER_ISA(cpu_fill_vector_casts)(table);
-    CPU_PER_ISA(cpu_fill_truths)(table);
+    CPU_PER_ISA(cpu_fill_byte_casts)(table);
     CPU_PER_ISA(cpu_fill_narrow_arithmetic)(table);
     CPU_PER_ISA(cpu_fill_f8_arithmetic)(table);
     CPU_PER_ISA(cpu_fill_codes_8)(table);

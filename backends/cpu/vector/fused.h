@@ -33,7 +33,7 @@ enum { STEP = VECTOR_BYTES };
 
 /* The functions of the files of fused kernels, which cpu_fill_vector calls. */
 void CPU_PER_ISA(cpu_fill_vector_casts)(cpu_kernels *table);
-void CPU_PER_ISA(cpu_fill_truths)(cpu_kernels *table);
+void CPU_PER_ISA(cpu_fill_byte_casts)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_narrow_arithmetic)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_f8_arithmetic)(cpu_kernels *table);
 void CPU_PER_ISA(cpu_fill_codes_8)(cpu_kernels *table);

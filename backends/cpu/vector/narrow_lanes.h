@@ -30,6 +30,7 @@ INLINE vi32 doubles_to_i32(vf64 first, vf64 second);
 INLINE vu32 floats_to_u32(vf32 values);
 INLINE vu32 doubles_to_u32(vf64 first, vf64 second);
 INLINE vu64 doubles_to_wide(vf64 values, bool is_signed);
+INLINE vu64 modest_doubles_to_wide(vf64 values); /* within 2^51 of zero */
 
 INLINE vf32 root_f32(vf32 values);
 INLINE vf32 whole_f32(vf32 values, dt_op op); /* floor, ceil, trunc or round */

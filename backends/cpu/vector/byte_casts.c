@@ -1,4 +1,5 @@
-/* Casts to bool from elements of several bytes. */
+/* Casts to and from bool, and others that only move bytes within vectors. */
+#include "vector/cast_codecs.h"
 #include "vector/fused.h"
 
 /* Packing saturates, so it keeps what is not zero so. A lane of 32 bits becomes one of 16. */
@@ -43,7 +44,38 @@ DEFINE_TRUTHS(4)
 DEFINE_TRUTHS(8)
 DEFINE_TRUTHS(16)
 
-void CPU_PER_ISA(cpu_fill_truths)(cpu_kernels *table) {
+/* Any byte but 0 is true. A granule at a time, since a vector would be too little for a loop. */
+static void bools(const cpu_work *work) {
+    const u8 *in = work->in[0];
+    u8 *out = work->out;
+    for (int64_t i = 0, count = work->count; i < count; i += CPU_GRANULE) {
+        UNROLLED(k, CPU_GRANULE / STEP) {
+            set_vector(out + i, k, lesser_u8(vector_at(in + i, k), (vu8){0} + 1));
+        }
+    }
+}
+
+FUSED(
+    bools_16, 1, u8, u16, UNROLLED(k, 2) {
+        set_vector(results, k,
+                   (vu8)min_u16(load_u8_half_lanes(a + i + 2 * k * LANES), (vu16){0} + 1));
+    })
+FUSED(
+    bools_32, 1, u8, u32, EACH_PART(k) {
+        set_vector(results, k, (vu8)min_u32(load_u8_lanes(a + i + k * LANES), splat(1)));
+    })
+
+INLINE void store_low_bytes(u8 *to, const u64 *from) {
+    vi32 low[4];
+    EACH_PART(k) {
+        low[k] = (vi32)even_elements(vector_at(from, 2 * k), vector_at(from, 2 * k + 1), 4) & 0xff;
+    }
+    store_words_as_bytes(to, low, false);
+}
+
+FUSED(low_bytes, 1, u64, u8, store_low_bytes(results, a + i))
+
+void CPU_PER_ISA(cpu_fill_byte_casts)(cpu_kernels *table) {
     static const cpu_kernel by_size[] = {
         [2] = truths_2, [4] = truths_4, [8] = truths_8, [16] = truths_16};
     for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
@@ -51,4 +83,8 @@ void CPU_PER_ISA(cpu_fill_truths)(cpu_kernels *table) {
             table->cast[dtype][DT_BOOL] = by_size[dt_size(dtype)];
         }
     }
+    table->cast[DT_BOOL][DT_BOOL] = bools;
+    table->cast[DT_BOOL][DT_U16] = bools_16;
+    table->cast[DT_BOOL][DT_U32] = bools_32;
+    table->cast[DT_I64][DT_U8] = table->cast[DT_U64][DT_U8] = low_bytes;
 }

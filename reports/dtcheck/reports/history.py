@@ -32,6 +32,7 @@ LATER_FIELDS = (
     "message",
     "includes_adapter",
     "language",
+    "has_fastest_copy",
 )
 
 Item = TypeVar("Item", Case, Kernel)

@@ -12,8 +12,15 @@ enum {
     PIECE = 1 << 18, /* below the size at which a C library changes its method */
 };
 
-enum { WHOLE, IN_PIECES, PLAIN, STREAMED, STREAMED_BY_TWO, STREAMED_BY_FOUR };
-_Static_assert(STREAMED_BY_FOUR + 1 == BENCH_WAYS, "every way is counted");
+enum { WHOLE, IN_PIECES, PLAIN, FIRST_STREAMED };
+
+typedef struct streaming {
+    int places, run_lines;
+    bool reads_past_caches;
+} streaming;
+
+static const streaming streamings[] = {{1, 24, true}, {2, 8, true}, {2, 8, false}};
+_Static_assert(FIRST_STREAMED + sizeof streamings / sizeof *streamings == BENCH_WAYS, "all count");
 
 /* Volatile, or the compiler would see that all copies but one are needless, as all reads are. */
 static void *(*volatile const copy)(void *, const void *, size_t) = memcpy;
@@ -52,34 +59,45 @@ static int64_t move_plainly(bench_move move) {
 
 #if defined(__x86_64__)
 
-/* Writes past the caches, at several places in turn. From one place it reads past them too. */
-__attribute__((target("avx"))) static int64_t move_streamed(bench_move move, int places) {
-    const int64_t each = move.units / places / LINE * LINE;
+/* The next line that `move` writes, from the lines that it reads for that. */
+__attribute__((target("avx"))) static inline __m256 stream_line(const bench_move *move, int64_t unit) {
+    const char *from = move->from + unit * move->reads;
+    char *to = move->to + unit * move->writes;
+    __m256 low = {0}, high = {0};
+    for (int i = 0; i < move->reads; i++, from += LINE) {
+        low = _mm256_xor_ps(low, (__m256)_mm256_loadu_si256((const void *)from));
+        high = _mm256_xor_ps(high, (__m256)_mm256_loadu_si256((const void *)(from + 32)));
+    }
+    for (int i = 0; i < move->writes; i++, to += LINE) {
+        _mm256_stream_ps((float *)to, low);
+        _mm256_stream_ps((float *)to + 8, high);
+    }
+    return _mm256_xor_ps(low, high);
+}
+
+/* Writes past the caches. At each of its places in turn, it asks for the lines of a later run, and
+ * then moves a run. */
+__attribute__((target("avx"))) static int64_t move_streamed(bench_move move, streaming how) {
+    const int64_t run = LINE * ((how.run_lines + move.reads - 1) / move.reads);
+    const int64_t each = move.units / how.places / run * run;
     __m256 seen = {0};
-    for (int64_t start = 0; start < each; start += LINE) {
-        for (int64_t unit = start; unit < places * each; unit += each) {
-            const char *from = move.from + unit * move.reads;
-            char *to = move.to + unit * move.writes;
-            __m256 low = {0}, high = {0};
-            for (int i = 0; i < move.reads; i++, from += LINE) {
-                if (places == 1) {
-                    _mm_prefetch(ahead_of(from), _MM_HINT_NTA);
+    for (int64_t start = 0; start < each; start += run) {
+        for (int64_t unit = start; unit < how.places * each; unit += each) {
+            for (int64_t at = unit * move.reads; at < (unit + run) * move.reads; at += LINE) {
+                if (how.reads_past_caches) {
+                    _mm_prefetch(ahead_of(move.from + at), _MM_HINT_NTA);
                 } else {
-                    _mm_prefetch(ahead_of(from), _MM_HINT_T1);
+                    _mm_prefetch(ahead_of(move.from + at), _MM_HINT_T1);
                 }
-                low = _mm256_xor_ps(low, (__m256)_mm256_loadu_si256((const void *)from));
-                high = _mm256_xor_ps(high, (__m256)_mm256_loadu_si256((const void *)(from + 32)));
             }
-            for (int i = 0; i < move.writes; i++, to += LINE) {
-                _mm256_stream_ps((float *)to, low);
-                _mm256_stream_ps((float *)to + 8, high);
+            for (int64_t at = unit; at < unit + run; at += LINE) {
+                seen = _mm256_xor_ps(seen, stream_line(&move, at));
             }
-            seen = _mm256_xor_ps(seen, _mm256_xor_ps(low, high));
         }
     }
     _mm_sfence();
     last_read = (uint64_t)_mm256_movemask_ps(seen);
-    return places * each;
+    return how.places * each;
 }
 
 static bool can_stream(void) {
@@ -88,7 +106,7 @@ static bool can_stream(void) {
 
 #else
 
-#define move_streamed(move, places) move_plainly(move)
+#define move_streamed(move, how) ((void)(how), move_plainly(move))
 
 static bool can_stream(void) {
     return false;
@@ -107,7 +125,7 @@ static void move_lines(int way, bench_move move) {
     move.to += head;
     move.from += head;
     move.units -= head;
-    int64_t moved = way == PLAIN ? move_plainly(move) : move_streamed(move, 1 << (way - STREAMED));
+    int64_t moved = way == PLAIN ? move_plainly(move) : move_streamed(move, streamings[way - FIRST_STREAMED]);
     if (is_copy(&move)) {
         copy(move.to + moved, move.from + moved, move.units - moved);
     }

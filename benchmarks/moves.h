@@ -8,7 +8,7 @@
 
 /* For each of its `units` it reads `reads` bytes and writes `writes`. With one of each, it is a
  * copy. Otherwise `to` must start a cache line, what is written means nothing, and the last few
- * units, fewer than 256, may be left out. */
+ * units, fewer than 1,536, may be left out. */
 typedef struct bench_move {
     char *to;
     const char *from;

@@ -443,7 +443,7 @@ static void every_way_copies_at_any_alignment(void **state) {
 /* A line that is written is the exclusive or of those read for it. */
 static void a_move_reads_and_writes_in_its_proportion(void **state) {
     (void)state;
-    enum { UNITS = 1024 };
+    enum { UNITS = 1536 };
     static _Alignas(64) char from[3 * UNITS], to[2 * UNITS + 1];
     for (size_t i = 0; i < sizeof from; i++) {
         from[i] = (char)(1 << i / 64 % 3);

@@ -122,9 +122,14 @@ static void by_doubles(const cpu_work *work) {
           store_##target(results, load_##source(a + i, &from), &to))
 CASTS(DEFINE_CAST)
 
-/* Stores of half a vector to lines that are only in L2 set the pace, so those are fetched early. */
-FUSED(cast_f32_f16, 1, f32, u16, __builtin_prefetch(results + cpu_min(16 * STEP, count - i), 1);
-      store_f16(results, load_f32(a + i, NULL), NULL))
+/* Stores of half a vector to lines that are only in L2 set the pace, so those are fetched early.
+ * They may lie past the output: that cannot fault, but adding to a pointer would be undefined. */
+INLINE void fetch_results(const void *results) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)results + 16 * (uintptr_t)CPU_LINE), 1);
+}
+
+FUSED(cast_f32_f16, 1, f32, u16, fetch_results(results); store_f16(results, load_f32(a + i, NULL), NULL))
 FUSED(cast_bf16_small, 1, u16, u8, store_small_from_bf16(results, a + i, &to))
 
 /* X(from, id, to) */

@@ -159,20 +159,39 @@ INLINE vu16 small_as_f16(const u8 *from, const cpu_format *format) {
     const dt_format *row = &format->row;
     vu16 top = load_u8_half_lanes(from) << (16 - row->bits);
     u16 fields = 0x8000 | (format->sign_bit - 1) << (10 - row->mantissa_bits);
+    return (vu16)((vi16)top >> (5 - row->exponent_bits)) & fields;
+}
+
+/* Whether a code is inf or NaN. Inverted, the NaN in the place of -0 is the greatest signed byte.
+ */
+INLINE bool has_specials(vu8 codes, const cpu_format *format) {
+    const bool is_fnuz = format->row.specials == DT_FNUZ;
+    const u8 kept = is_fnuz ? 0xff : (u8)(format->sign_bit - 1), inverted = is_fnuz ? 0xff : 0;
+    const i8 last = (i8)(format->largest_magnitude - is_fnuz);
+    return __builtin_expect(any((vi8)((codes & kept) ^ inverted) > last), 0);
+}
+
+/* The bits that those lack in small_as_f16. */
+INLINE vu16 special_bits(const u8 *from, const cpu_format *format) {
+    const dt_format *row = &format->row;
+    vu16 top = load_u8_half_lanes(from) << 8;
     /* What is not a number is one exponent, which becomes f16's top one, or else one magnitude or
      * one code, which becomes all ones. */
     bool is_ieee = row->specials == DT_IEEE;
     u16 exponent = (u16)(format->inf_magnitude << 8);
     u16 tested = is_ieee ? exponent : row->specials == DT_NAN_ONLY ? 0x7f00 : 0xff00;
-    u16 special = is_ieee ? exponent : row->specials == DT_FINITE ? 1 : format->nan_code << 8;
+    u16 special = is_ieee ? exponent : format->nan_code << 8;
     u16 filled = is_ieee ? 0x7c00 : 0xffff;
-    return ((vu16)((vi16)top >> (5 - row->exponent_bits)) & fields) |
-           ((vu16)((top & tested) == special) & filled);
+    return (vu16)((top & tested) == special) & filled;
 }
 
 INLINE quad load_small(const u8 *from, const cpu_format *format) {
     f32 rebias = f32_from_bits((u32)(127 + 15 - format->row.bias) << 23);
     vu16 first = small_as_f16(from, format), second = small_as_f16(from + 2 * LANES, format);
+    if (has_specials(load_vector(from), format)) {
+        first |= special_bits(from, format);
+        second |= special_bits(from + 2 * LANES, format);
+    }
     return (quad){{first_halves(first) * rebias, second_halves(first) * rebias,
                    first_halves(second) * rebias, second_halves(second) * rebias}};
 }
@@ -186,7 +205,7 @@ INLINE vu8 with_signs(vu8 codes, vi8 signs, const cpu_format *format) {
     if (format->row.specials == DT_FNUZ) {
         signs &= codes != 0;
     }
-    return codes | ((vu8)((vu16)signs >> (8 - format->row.bits)) & (u8)format->sign_bit);
+    return codes | ((vu8)(signs < 0) & (u8)format->sign_bit);
 }
 
 INLINE vu8 with_nans(vu8 codes, vi8 mask, const cpu_format *format) {
@@ -200,14 +219,16 @@ INLINE void store_small(u8 *to, quad x, const cpu_format *format) {
     u32 dropped = (u32)(23 - format->row.mantissa_bits) << 23;
     vi32 words[4];
     EACH_PART(k) {
-        vf32 limited = limit_magnitude(x.part[k], (vf32)splat(format->ceiling));
-        vu32 binade = max_u32((vu32)limited & 0x7f800000, splat(format->least_normal));
-        vf32 sum = multiply_add((vf32)binade, (vf32)splat(f32_bits(1) + dropped), limited);
+        vf32 size = (vf32)((vu32)x.part[k] & 0x7fffffff);
+        vu32 binade = max_u32((vu32)size & 0x7f800000, splat(format->least_normal));
+        vf32 sum = multiply_add((vf32)binade, (vf32)splat(f32_bits(1) + dropped), size);
         words[k] = weigh_halves((vu32)sum, splat(0x10000 | 1 << shift));
     }
     u16 excess = (format->least_normal + dropped) >> 16;
     vu8 codes = pack_u8((vi16)(((vu16)pack_i16(words[0], words[1]) - excess) >> shift),
                         (vi16)(((vu16)pack_i16(words[2], words[3]) - excess) >> shift));
+    u8 last = (u8)(((format->ceiling - format->least_normal) >> (16 + shift)) + (128 >> shift));
+    codes = lesser_u8(codes, (vu8){0} + last);
     /* Saturation keeps the sign of the bits, read as integers. */
     EACH_PART(k) {
         words[k] = (vi32)x.part[k];

@@ -60,7 +60,8 @@ static int64_t move_plainly(bench_move move) {
 #if defined(__x86_64__)
 
 /* The next line that `move` writes, from the lines that it reads for that. */
-__attribute__((target("avx"))) static inline __m256 stream_line(const bench_move *move, int64_t unit) {
+__attribute__((target("avx"))) static inline __m256 stream_line(const bench_move *move,
+                                                                int64_t unit) {
     const char *from = move->from + unit * move->reads;
     char *to = move->to + unit * move->writes;
     __m256 low = {0}, high = {0};
@@ -125,7 +126,8 @@ static void move_lines(int way, bench_move move) {
     move.to += head;
     move.from += head;
     move.units -= head;
-    int64_t moved = way == PLAIN ? move_plainly(move) : move_streamed(move, streamings[way - FIRST_STREAMED]);
+    int64_t moved =
+        way == PLAIN ? move_plainly(move) : move_streamed(move, streamings[way - FIRST_STREAMED]);
     if (is_copy(&move)) {
         copy(move.to + moved, move.from + moved, move.units - moved);
     }

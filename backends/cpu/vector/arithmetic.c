@@ -14,7 +14,7 @@
     }
 
 #define DEFINE_KERNEL(name, inputs, codec)                                                         \
-    FUSED(name##_##codec, inputs, codec##_element, codec##_element,                                \
+    FUSED(name##_##codec, codec##_element, codec##_element,                                        \
           store_##codec(results,                                                                   \
                         name(load_##codec(a + i, &from),                                           \
                              (inputs) > 1 ? load_##codec(b + i, &from) : (quad){0}),               \
@@ -71,7 +71,7 @@ INLINE quad each_bf16_pairs(const u16 *from) {
 
 /* A kernel whose `expression` is of the tensor's quad `x` and the scalar `y`. */
 #define DEFINE_BY_SCALAR(name, codec, expression)                                                  \
-    FUSED_AFTER(name##_##codec, 1, u16, u16, const quad y = each_##codec(c),                       \
+    FUSED_AFTER(name##_##codec, u16, u16, const quad y = each_##codec(c),                          \
                 const quad x = load_##codec(a + i, NULL);                                          \
                 store_##codec(results, expression, NULL))
 
@@ -156,7 +156,7 @@ INLINE quad fused(quad a, quad b, quad c, bool is_bf16) {
 #endif
 
 #define DEFINE_FMA(codec, is_bf16)                                                                 \
-    FUSED(fma_##codec, 3, codec##_element, codec##_element,                                        \
+    FUSED(fma_##codec, codec##_element, codec##_element,                                           \
           store_##codec(results,                                                                   \
                         fused(load_##codec(a + i, &from), load_##codec(b + i, &from),              \
                               load_##codec(c + i, &from), is_bf16),                                \

@@ -55,15 +55,16 @@ static void bools(const cpu_work *work) {
     }
 }
 
-FUSED(
-    bools_16, 1, u8, u16, UNROLLED(k, 2) {
-        set_vector(results, k,
-                   (vu8)min_u16(load_u8_half_lanes(a + i + 2 * k * LANES), (vu16){0} + 1));
-    })
-FUSED(
-    bools_32, 1, u8, u32, EACH_PART(k) {
-        set_vector(results, k, (vu8)min_u32(load_u8_lanes(a + i + k * LANES), splat(1)));
-    })
+INLINE void store_bools(void *to, const u8 *from, int size) {
+    UNROLLED(k, size) {
+        set_vector(to, k,
+                   size == 2 ? (vu8)min_u16(load_u8_half_lanes(from + 2 * k * LANES), (vu16){0} + 1)
+                             : (vu8)min_u32(load_u8_lanes(from + k * LANES), splat(1)));
+    }
+}
+
+FUSED(bools_16, u8, u16, store_bools(results, a + i, 2))
+FUSED(bools_32, u8, u32, store_bools(results, a + i, 4))
 
 INLINE void store_low_bytes(u8 *to, const u64 *from) {
     vi32 low[4];
@@ -73,7 +74,7 @@ INLINE void store_low_bytes(u8 *to, const u64 *from) {
     store_words_as_bytes(to, low, false);
 }
 
-FUSED(low_bytes, 1, u64, u8, store_low_bytes(results, a + i))
+FUSED(low_bytes, u64, u8, store_low_bytes(results, a + i))
 
 void CPU_PER_ISA(cpu_fill_byte_casts)(cpu_kernels *table) {
     static const cpu_kernel by_size[] = {

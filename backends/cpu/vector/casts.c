@@ -118,7 +118,7 @@ static void by_doubles(const cpu_work *work) {
 /* clang-format on */
 
 #define DEFINE_CAST(source, target)                                                                \
-    FUSED(cast_##source##_##target, 1, source##_element, target##_element,                         \
+    FUSED(cast_##source##_##target, source##_element, target##_element,                            \
           store_##target(results, load_##source(a + i, &from), &to))
 CASTS(DEFINE_CAST)
 
@@ -129,8 +129,9 @@ INLINE void fetch_results(const void *results) {
     __builtin_prefetch((const void *)((uintptr_t)results + 16 * (uintptr_t)CPU_LINE), 1);
 }
 
-FUSED(cast_f32_f16, 1, f32, u16, fetch_results(results); store_f16(results, load_f32(a + i, NULL), NULL))
-FUSED(cast_bf16_small, 1, u16, u8, store_small_from_bf16(results, a + i, &to))
+FUSED(cast_f32_f16, f32, u16, fetch_results(results);
+      store_f16(results, load_f32(a + i, NULL), NULL))
+FUSED(cast_bf16_small, u16, u8, store_small_from_bf16(results, a + i, &to))
 
 /* X(from, id, to) */
 #define TO_WORDS(X, source)                                                                        \
@@ -138,24 +139,24 @@ FUSED(cast_bf16_small, 1, u16, u8, store_small_from_bf16(results, a + i, &to))
     X(source, DT_U8, u8) X(source, DT_I16, i16) X(source, DT_U16, u16) X(source, DT_I32, i32)
 
 #define DEFINE_TO_WORDS(source, id, target)                                                        \
-    FUSED(cast_##source##_##target, 1, source##_element, target,                                   \
+    FUSED(cast_##source##_##target, source##_element, target,                                      \
           store_words(results, floats_as_words(load_##source(a + i, NULL)), id))
 TO_WORDS(DEFINE_TO_WORDS, f32)
 TO_WORDS(DEFINE_TO_WORDS, bf16)
 #define DEFINE_DOUBLES_TO_WORDS(source, id, target)                                                \
-    FUSED(cast_f64_##target, 1, f64, target,                                                       \
+    FUSED(cast_f64_##target, f64, target,                                                          \
           store_words(results, doubles_as_words(load_doubles(a + i, false)), id))
 TO_WORDS(DEFINE_DOUBLES_TO_WORDS, f64)
-FUSED(cast_f32_u32, 1, f32, u32, store_floats_as_u32(results, load_f32(a + i, NULL)))
-FUSED(cast_f64_f32, 1, f64, f32, store_f32(results, narrowed(load_doubles(a + i, false)), NULL))
+FUSED(cast_f32_u32, f32, u32, store_floats_as_u32(results, load_f32(a + i, NULL)))
+FUSED(cast_f64_f32, f64, f32, store_f32(results, narrowed(load_doubles(a + i, false)), NULL))
 
 INLINE quad load_words_for_bf16(const void *from, dt_dtype dtype) {
     quad x = load_integers(from, dtype);
     return may_be_false_tie(x) ? narrowed_further(load_words_as_doubles(from, dtype == DT_I32)) : x;
 }
 
-FUSED(cast_i32_bf16, 1, i32, u16, store_bf16_numbers(results, load_words_for_bf16(a + i, DT_I32)))
-FUSED(cast_u32_bf16, 1, u32, u16, store_bf16_numbers(results, load_words_for_bf16(a + i, DT_U32)))
+FUSED(cast_i32_bf16, i32, u16, store_bf16_numbers(results, load_words_for_bf16(a + i, DT_I32)))
+FUSED(cast_u32_bf16, u32, u16, store_bf16_numbers(results, load_words_for_bf16(a + i, DT_U32)))
 
 /* Only the sign and the leading two bits matter. With the third cleared, no rounding reaches them.
  */
@@ -168,8 +169,8 @@ INLINE void store_words_as_scales(u8 *to, const void *from, dt_dtype dtype,
     store_scales(to, float_bits(load_integers(w.part, dtype)), dt_format_of(DT_F32), format);
 }
 
-FUSED(cast_i32_f8e8m0, 1, i32, u8, store_words_as_scales(results, a + i, DT_I32, &to))
-FUSED(cast_u32_f8e8m0, 1, u32, u8, store_words_as_scales(results, a + i, DT_U32, &to))
+FUSED(cast_i32_f8e8m0, i32, u8, store_words_as_scales(results, a + i, DT_I32, &to))
+FUSED(cast_u32_f8e8m0, u32, u8, store_words_as_scales(results, a + i, DT_U32, &to))
 
 static bool is_whole_integer(dt_dtype dtype) {
     return dt_is(dtype, DT_INTEGERS) && dt_format_of(dtype)->bits >= 8;

@@ -132,7 +132,7 @@ INLINE codes rectified(codes x, const lifted_format *f) {
     }
 
 #define DEFINE_VALUES(id, name, inputs, expression)                                                \
-    FUSED(name, inputs, code, code, STORE_VALUES(inputs, expression))
+    FUSED(name, code, code, STORE_VALUES(inputs, expression))
 
 INLINE vu8 as_bools(const codes masks[BYTES]) {
     return 1 & (BYTES == 1 ? (vu8)masks[0]
@@ -140,8 +140,7 @@ INLINE vu8 as_bools(const codes masks[BYTES]) {
 }
 
 #define DEFINE_TEST(id, name, inputs, expression)                                                  \
-    FUSED(name, inputs, code, u8,                                                                  \
-          EACH_VECTOR(inputs, expression) store_vector(results, as_bools(values)))
+    FUSED(name, code, u8, EACH_VECTOR(inputs, expression) store_vector(results, as_bools(values)))
 
 /* X(id, name, inputs, expression) */
 #define VALUES(X)                                                                                  \
@@ -171,7 +170,7 @@ INLINE codes lift_each(code value, const lifted_format *f) {
 }
 
 /* in[2] holds the one low and the one high limit. */
-FUSED_AFTER(clip_to, 1, code, code, const code low = c[0];
+FUSED_AFTER(clip_to, code, code, const code low = c[0];
             const code high = c[1],
             STORE_VALUES(1, clipped(x, lift_each(low, f), lift_each(high, f), f)))
 

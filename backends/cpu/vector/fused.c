@@ -27,10 +27,10 @@ INLINE void store_codes(u8 *to, quad quotients, const i32 *zero_points, bool is_
 }
 
 #define QUOTIENTS divide(load_f32(a + i, &from), load_scales(b, i))
-FUSED(quantize_byte, 1, f32, u8, store_codes(results, QUOTIENTS, (const i32 *)c + i, to.least < 0))
-FUSED(quantize_small, 1, f32, u8, store_small(results, QUOTIENTS, &to))
+FUSED(quantize_byte, f32, u8, store_codes(results, QUOTIENTS, (const i32 *)c + i, to.least < 0))
+FUSED(quantize_small, f32, u8, store_small(results, QUOTIENTS, &to))
 /* Adding the zero point turns -0 into +0. */
-FUSED(quantize_f4, 1, f32, u8, store_small(results, add(QUOTIENTS, (quad){0}), &to))
+FUSED(quantize_f4, f32, u8, store_small(results, add(QUOTIENTS, (quad){0}), &to))
 
 INLINE quad load_offset_codes(const u8 *from, const i32 *zero_points, bool is_signed) {
     quad x;
@@ -44,8 +44,7 @@ INLINE quad load_offset_codes(const u8 *from, const i32 *zero_points, bool is_si
 }
 
 #define DEFINE_DEQUANTIZE(codec, values)                                                           \
-    FUSED(dequantize_##codec, 1, u8, f32,                                                          \
-          store_f32(results, multiply(values, load_scales(b, i)), &to))
+    FUSED(dequantize_##codec, u8, f32, store_f32(results, multiply(values, load_scales(b, i)), &to))
 DEFINE_DEQUANTIZE(small, load_small(a + i, &from))
 DEFINE_DEQUANTIZE(i8, load_offset_codes(a + i, (const i32 *)c + i, true))
 DEFINE_DEQUANTIZE(u8, load_offset_codes(a + i, (const i32 *)c + i, false))

@@ -12,11 +12,10 @@ enum { STEP = VECTOR_BYTES };
 /* Defines a kernel. At each step `i`, the last argument writes to `results` from the arrays `a`,
  * `b` and `c`. It may use the formats `from` and `to`, which are copies, so that no store seems to
  * change them. */
-#define FUSED(name, inputs, in_type, out_type, ...)                                                \
-    FUSED_AFTER(name, inputs, in_type, out_type, , __VA_ARGS__)
+#define FUSED(name, in_type, out_type, ...) FUSED_AFTER(name, in_type, out_type, , __VA_ARGS__)
 
 /* The same, with declarations that come before the loop. */
-#define FUSED_AFTER(name, inputs, in_type, out_type, declarations, ...)                            \
+#define FUSED_AFTER(name, in_type, out_type, declarations, ...)                                    \
     static void name(const cpu_work *work) {                                                       \
         out_type *results = work->out;                                                             \
         __attribute__((unused)) const in_type *a = work->in[0], *b = work->in[1],                  \

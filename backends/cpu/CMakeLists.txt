@@ -19,7 +19,7 @@ set(rows blocks.c groups.c plan.c reduce.c scan.c search.c statistics.c sweep.c)
 list(TRANSFORM rows PREPEND rows/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
             program.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
-target_sources(dt_cpu PRIVATE moves/choose.c short_calls.c tiling.c walk.c)
+target_sources(dt_cpu PRIVATE moves/choose.c short_calls.c tiling.c walk.c walker.c)
 target_sources(dt_cpu PRIVATE affine.c blocks/convert.c)
 target_sources(dt_cpu PRIVATE block_products/plan.c)
 target_sources(dt_cpu PRIVATE described/codes.c described/widened.c)

@@ -296,6 +296,51 @@ static bool run_by_scalar(const dt_call *call, dt_dtype operand_dtype) {
     return true;
 }
 
+/* The input that is constant along rows which are long enough for a call each, and along which the
+ * other operands are dense; -1 if there is none. */
+static int column_input(const dt_call *call) {
+    enum { LONG_ROW = 256 }; /* in bytes */
+    dt_loop loop;
+    dt_loop_plan(&loop, (const dt_view *[]){&call->out[0], &call->in[0], &call->in[1]}, 3);
+    const int side = loop.strides[2][0] == 0;
+    const int64_t length = loop.shape[0];
+    const bool is_long = length * dt_size(call->in[side].dtype) >= LONG_ROW &&
+                         (length % CPU_GRANULE == 0 || length > 2 * CPU_GRANULE);
+    return is_long && loop.strides[0][0] == 1 && loop.strides[1 + side][0] == 0 &&
+                   loop.strides[2 - side][0] == 1
+               ? side
+               : -1;
+}
+
+/* Each row of a broadcast column is a call of a kernel by a scalar. */
+static bool run_by_column(const dt_call *call, dt_dtype operand_dtype) {
+    const dt_operation *operation = dt_operation_of(call->op);
+    const bool may = operation->inputs == 2 && call->out[0].rank > 1 && call->op != DT_OP_POW;
+    const int side = may ? column_input(call) : -1;
+    if (side < 0) {
+        return false;
+    }
+    const dt_view *column = &call->in[side], *tensor = &call->in[!side];
+    const dt_op op = unmirrored(call->op);
+    const dt_dtype dtype = column->dtype, out = call->out[0].dtype;
+    const bool comes_second = side == (op == call->op);
+    cpu_step step = {.kernel = (comes_second ? cpu_by_scalar : cpu_scalar_first)[op][dtype]};
+    if (!step.kernel || first_cast(call, side, operand_dtype) != dtype) {
+        return false;
+    }
+    cpu_program program;
+    cpu_begin(&program, 1);
+    cpu_operand(&program, out, 1);
+    const cpu_value x = cpu_operand(&program, tensor->dtype, 1);
+    step.in[2] = cpu_operand(&program, dtype, 1);
+    program.columns = 1u << step.in[2].slot;
+    step.in[0] = bring(&program, x, dtype, dtype);
+    step.out.dtype = operation->gives == DT_GIVES_COMPARISON ? DT_BOOL : dtype;
+    cpu_store(&program, 0, bring(&program, cpu_emit(&program, step), out, out));
+    cpu_execute(&program, (const dt_view *[]){&call->out[0], tensor, column});
+    return true;
+}
+
 /* A scalar fills a buffer, and so does each step of its cast, which makes the blocks short. From
  * this many elements on, it pays to cast it beforehand. */
 enum { CAST_SCALARS_FROM = 1024 };
@@ -319,7 +364,8 @@ void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
     const int64_t count = dt_view_count(&call->out[0]);
     const bool is_short = count <= CPU_FEW_ELEMENTS;
     if ((!is_short || call->op == DT_OP_POW) &&
-        (clip_to_constants(call, operand_dtype) || run_by_scalar(call, operand_dtype))) {
+        (clip_to_constants(call, operand_dtype) || run_by_scalar(call, operand_dtype) ||
+         run_by_column(call, operand_dtype))) {
         return;
     }
     const dt_view *views[DT_LOOP_OPERANDS] = {&call->out[0]};

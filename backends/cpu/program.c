@@ -3,6 +3,7 @@
 void cpu_begin(cpu_program *program, int outputs) {
     program->outputs = outputs;
     program->operands = program->slots = program->steps = 0;
+    program->columns = 0;
     program->provisional = false;
 }
 

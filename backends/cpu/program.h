@@ -27,6 +27,9 @@ typedef struct cpu_step {
 /* The first slots are the operands of the loop, outputs first. */
 typedef struct cpu_program {
     int outputs, operands, slots, steps;
+    /* The inputs, as bits, that are constant along each row, and of which kernels read only the
+     * first element. The other operands must be dense along the rows. */
+    uint32_t columns;
     bool provisional;         /* another call of the same dtypes may need another program */
     int sizes[CPU_MAX_SLOTS]; /* bytes for each element of the loop */
     cpu_step step[CPU_MAX_STEPS];

@@ -146,7 +146,7 @@ static __attribute__((noinline)) bool gather(char *buffer, const dt_view *in, co
         cpu_mover->fill_rows(&(cpu_move){{buffer, 1, 0}, {in->data, 0, 0}, count, 1, size});
     } else {
         cpu_move_array((cpu_array){buffer, dense}, (cpu_array){in->data, strides}, size, rank,
-                       shape);
+                       shape, NULL);
     }
     return true;
 }

@@ -44,35 +44,17 @@ void cpu_stage_read(cpu_stage *stage, int slot, const cpu_cursor *cursor, int64_
     cpu_stage_use(stage, slot, buffer);
 }
 
-/* Runs a step on `count` elements from `first`, whose results go to `out`. */
 static inline void run_step(const cpu_stage *stage, const cpu_step *step, int64_t first,
-                            int64_t count, char *out) {
-    const void *in[3];
-    for (int i = 0; i < 3; i++) {
-        in[i] = stage->data[step->in[i].slot] + first * stage->program->sizes[step->in[i].slot];
-    }
-    step->kernel(&(cpu_work){.out = out,
-                             .in = {in[0], in[1], step->table ? step->table : in[2]},
-                             .from = cpu_format_of(step->in[0].dtype),
-                             .to = step->to,
-                             .count = count * step->in[0].lanes});
-}
-
-/* Whether a step must run; if so, it marks the step's result as changed. */
-static inline bool must_run(cpu_stage *stage, const cpu_step *step) {
-    const cpu_value *in = step->in;
-    /* An input that a step lacks is slot 0, an output, which is never marked. */
-    uint32_t reads = (1u << in[0].slot | 1u << in[1].slot | 1u << in[2].slot) & ~1u;
-    bool runs = (stage->changed & reads) || step->out.slot < stage->program->outputs;
-    stage->changed |= (uint32_t)runs << step->out.slot;
-    return runs;
+                            int64_t count) {
+    const cpu_work work = cpu_stage_work(stage, step, first, count);
+    step->kernel(&work);
 }
 
 void cpu_stage_compute(cpu_stage *stage, int64_t count) {
     const cpu_program *program = stage->program;
     for (const cpu_step *step = program->step; step < program->step + program->steps; step++) {
-        if (must_run(stage, step)) {
-            run_step(stage, step, 0, count, stage->data[step->out.slot]);
+        if (cpu_must_run(program, step, &stage->changed)) {
+            run_step(stage, step, 0, count);
         }
     }
     stage->changed = 0;
@@ -83,16 +65,17 @@ void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place) 
     const cpu_program *program = stage->program;
     const int64_t last = count - CPU_GRANULE;
     for (const cpu_step *step = program->step; step < program->step + program->steps; step++) {
-        if (!must_run(stage, step)) {
+        if (!cpu_must_run(program, step, &stage->changed)) {
             continue;
         }
-        const int slot = step->out.slot, size = program->sizes[slot];
-        const bool waits = in_place && slot == 0;
-        char *out = stage->data[slot];
-        run_step(stage, step, last, CPU_GRANULE, waits ? stage->buffer[0] : out + last * size);
-        run_step(stage, step, 0, count & -CPU_GRANULE, out);
+        cpu_work tail = cpu_stage_work(stage, step, last, CPU_GRANULE);
+        void *const place = tail.out;
+        const bool waits = in_place && step->out.slot == 0;
+        tail.out = waits ? stage->buffer[0] : place;
+        step->kernel(&tail);
+        run_step(stage, step, 0, count & -CPU_GRANULE);
         if (waits) {
-            memcpy(out + last * size, stage->buffer[0], (size_t)CPU_GRANULE * size);
+            memcpy(place, tail.out, (size_t)CPU_GRANULE * program->sizes[0]);
         }
     }
     stage->changed = 0;
@@ -137,7 +120,7 @@ void cpu_run_short(const cpu_program *program, void *const *arrays, int64_t coun
         cpu_mover->pad(stage.data[slot], arrays[slot], count * size, CPU_GRANULE * size);
     }
     for (const cpu_step *step = program->step; step < program->step + program->steps; step++) {
-        run_step(&stage, step, 0, count, stage.data[step->out.slot]);
+        run_step(&stage, step, 0, count);
     }
     for (int slot = 0; !direct && slot < program->outputs; slot++) {
         memcpy(arrays[slot], stage.data[slot], count * program->sizes[slot]);

@@ -39,6 +39,36 @@ static inline void cpu_stage_use(cpu_stage *stage, int slot, void *data) {
     stage->changed |= 1u << slot;
 }
 
+static inline char *cpu_stage_element(const cpu_stage *stage, int slot, int64_t index) {
+    const cpu_program *program = stage->program;
+    return stage->data[slot] + (program->columns >> slot & 1 ? 0 : index * program->sizes[slot]);
+}
+
+/* What a step's kernel gets, for `count` elements of the block from `first`. */
+static inline cpu_work cpu_stage_work(const cpu_stage *stage, const cpu_step *step, int64_t first,
+                                      int64_t count) {
+    const cpu_value *in = step->in;
+    return (cpu_work){
+        .out = cpu_stage_element(stage, step->out.slot, first),
+        .in = {cpu_stage_element(stage, in[0].slot, first),
+               cpu_stage_element(stage, in[1].slot, first),
+               step->table ? step->table : cpu_stage_element(stage, in[2].slot, first)},
+        .from = cpu_format_of(in[0].dtype),
+        .to = step->to,
+        .count = count * in[0].lanes};
+}
+
+/* Whether a step writes an output or reads a slot in `changed`, which then gets its result's. */
+static inline bool cpu_must_run(const cpu_program *program, const cpu_step *step,
+                                uint32_t *changed) {
+    const cpu_value *in = step->in;
+    /* An input that a step lacks is slot 0, which is an output. */
+    const uint32_t reads = (1u << in[0].slot | 1u << in[1].slot | 1u << in[2].slot) & ~1u;
+    const bool runs = (*changed & reads) || step->out.slot < program->outputs;
+    *changed |= (uint32_t)runs << step->out.slot;
+    return runs;
+}
+
 /* Runs the steps. Those whose inputs are as they were, such as a scalar's cast, are passed over. */
 void cpu_stage_compute(cpu_stage *stage, int64_t count);
 

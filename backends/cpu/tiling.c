@@ -125,7 +125,7 @@ static void run_tile(const cpu_tiling *tiling, dt_loop *tile, char *buffer) {
     if (cpu_only_copies(program) && !tiling->streams) {
         cpu_move_array((cpu_array){tile->data[0], tile->strides[0]},
                        (cpu_array){tile->data[1], tile->strides[1]}, program->sizes[0], tile->rank,
-                       tile->shape);
+                       tile->shape, NULL);
         return;
     }
     int64_t strides[DT_LOOP_OPERANDS][DT_MAX_RANK];
@@ -143,7 +143,7 @@ static void run_tile(const cpu_tiling *tiling, dt_loop *tile, char *buffer) {
         buffer += cpu_round_up(tile->count * program->sizes[slot], CPU_LINE);
         if (slot >= program->outputs) {
             cpu_move_array((cpu_array){tile->data[slot], tile->strides[slot]}, stored[slot],
-                           program->sizes[slot], tile->rank, tile->shape);
+                           program->sizes[slot], tile->rank, tile->shape, NULL);
         }
     }
     cpu_walk walk;
@@ -152,7 +152,7 @@ static void run_tile(const cpu_tiling *tiling, dt_loop *tile, char *buffer) {
     for (int slot = 0; slot < program->outputs; slot++) {
         if (tiling->across >> slot & 1) {
             cpu_move_array(stored[slot], (cpu_array){tile->data[slot], tile->strides[slot]},
-                           program->sizes[slot], tile->rank, tile->shape);
+                           program->sizes[slot], tile->rank, tile->shape, NULL);
         }
     }
 }

@@ -41,10 +41,7 @@ static inline void move_elements_of(cpu_move m, int size) {
     }
 }
 
-static void move_elements(cpu_move *move) {
-    if (move->length < SHORT_ROW && move->rows > move->length) {
-        swap_axes(move);
-    }
+static bool move_elements(const cpu_move *move) {
     switch (move->size) {
     case 1:
         move_elements_of(*move, 1);
@@ -61,25 +58,31 @@ static void move_elements(cpu_move *move) {
     default:
         move_elements_of(*move, 16);
     }
+    return true;
 }
 
-static bool move_vectors(cpu_move *move) {
+static inline cpu_move_kernel tried(cpu_move_kernel kernel, const cpu_move *move) {
+    return kernel(move) ? kernel : NULL;
+}
+
+static cpu_move_kernel move_vectors(const cpu_move *move) {
     if (move->from.stride == 1) {
-        cpu_mover->copy_rows(move);
-        return true;
+        return tried(cpu_mover->copy_rows, move);
     }
     const bool across = move->rows > 1 && move->from.pitch == 1;
     if (across && move->to.pitch == move->length && cpu_mover->interleave(move)) {
-        return true;
+        return cpu_mover->interleave;
     }
     if (move->from.stride == 0) {
-        cpu_mover->fill_rows(move);
-        return true;
+        return tried(cpu_mover->fill_rows, move);
     }
-    return cpu_mover->pick(move) || (across && cpu_mover->transpose(move));
+    if (cpu_mover->pick(move)) {
+        return cpu_mover->pick;
+    }
+    return across ? tried(cpu_mover->transpose, move) : NULL;
 }
 
-void cpu_move_matrix(cpu_move *move) {
+cpu_move_kernel cpu_move_matrix(cpu_move *move) {
     if (move->rows > 1 && (move->length == 1 || llabs(move->to.pitch) == 1)) {
         swap_axes(move);
     }
@@ -91,9 +94,14 @@ void cpu_move_matrix(cpu_move *move) {
         reverse_columns(&move->to, move);
         reverse_columns(&move->from, move);
     }
-    if (move->to.stride != 1 || !move_vectors(move)) {
-        move_elements(move);
+    const cpu_move_kernel kernel = move->to.stride == 1 ? move_vectors(move) : NULL;
+    if (kernel) {
+        return kernel;
     }
+    if (move->length < SHORT_ROW && move->rows > move->length) {
+        swap_axes(move);
+    }
+    return tried(move_elements, move);
 }
 
 typedef struct axis {
@@ -130,7 +138,10 @@ static int second_axis(const axis *axes, int count, int size) {
     return longest;
 }
 
-void cpu_move_array(cpu_array to, cpu_array from, int size, int rank, const int64_t *shape) {
+void cpu_move_array(cpu_array to, cpu_array from, int size, int rank, const int64_t *shape,
+                    cpu_chosen_move *chosen) {
+    cpu_chosen_move unwanted;
+    chosen = chosen ? chosen : &unwanted;
     axis axes[DT_MAX_RANK];
     axes[0] = (axis){shape[0], to.strides[0], from.strides[0]};
     axes[1] = (axis){1, 0, 0};
@@ -145,17 +156,18 @@ void cpu_move_array(cpu_array to, cpu_array from, int size, int rank, const int6
         }
     }
     const int second = count > 2 ? second_axis(axes, count, size) : 1;
-    cpu_move move = {.to = {to.data, axes[0].to, axes[second].to},
-                     .from = {from.data, axes[0].from, axes[second].from},
-                     .length = axes[0].length,
-                     .rows = axes[second].length,
-                     .size = size};
+    chosen->move = (cpu_move){.to = {to.data, axes[0].to, axes[second].to},
+                              .from = {from.data, axes[0].from, axes[second].from},
+                              .length = axes[0].length,
+                              .rows = axes[second].length,
+                              .size = size};
     if (count <= 2) {
-        cpu_move_matrix(&move);
+        chosen->kernel = cpu_move_matrix(&chosen->move);
         return;
     }
+    chosen->kernel = NULL;
     axes[second] = axes[1];
-    move_matrices(move, axes + 2, count - 2);
+    move_matrices(chosen->move, axes + 2, count - 2);
 }
 
 static void move_rows(const cpu_rows *rows, char *dense, int size, bool gathers) {

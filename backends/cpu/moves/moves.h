@@ -17,8 +17,17 @@ typedef struct cpu_move {
     int size;             /* of an element: 1, 2, 4, 8 or 16 */
 } cpu_move;
 
-/* It may rearrange `move`. */
-void cpu_move_matrix(cpu_move *move);
+/* Returns false, having done nothing, if the move does not suit it. */
+typedef bool (*cpu_move_kernel)(const cpu_move *move);
+
+/* Gives the kernel that did it, for which it may have rearranged `move`. */
+cpu_move_kernel cpu_move_matrix(cpu_move *move);
+
+/* A move that can be made again from another place; the kernel is NULL if it took several. */
+typedef struct cpu_chosen_move {
+    cpu_move_kernel kernel;
+    cpu_move move;
+} cpu_chosen_move;
 
 /* An array of any rank, whose axis 0 is the innermost. */
 typedef struct cpu_array {
@@ -26,16 +35,17 @@ typedef struct cpu_array {
     const int64_t *strides;
 } cpu_array;
 
-void cpu_move_array(cpu_array to, cpu_array from, int size, int rank, const int64_t *shape);
+/* `chosen` may be NULL. */
+void cpu_move_array(cpu_array to, cpu_array from, int size, int rank, const int64_t *shape,
+                    cpu_chosen_move *chosen);
 
-/* The kernels of an instruction set. In each the target's stride is 1. Those that return false
- * have done nothing, as the move does not suit them. */
+/* The kernels of an instruction set. In each the target's stride is 1. */
 typedef struct cpu_movers {
-    void (*copy_rows)(const cpu_move *move);  /* from a stride of 1 */
-    void (*fill_rows)(const cpu_move *move);  /* from a stride of 0 */
-    bool (*transpose)(const cpu_move *move);  /* from a pitch of 1 */
-    bool (*interleave)(const cpu_move *move); /* from a pitch of 1, to short rows with no gaps */
-    bool (*pick)(const cpu_move *move);       /* from a short stride */
+    cpu_move_kernel copy_rows;  /* from a stride of 1; every such move suits it */
+    cpu_move_kernel fill_rows;  /* from a stride of 0; likewise */
+    cpu_move_kernel transpose;  /* from a pitch of 1 */
+    cpu_move_kernel interleave; /* from a pitch of 1, to short rows with no gaps */
+    cpu_move_kernel pick;       /* from a short stride */
 
     /* Copies `bytes`, and writes zeros after them up to `padded`, which is more, and whole lines.
      */

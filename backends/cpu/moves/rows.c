@@ -53,34 +53,51 @@ INLINE void store_piece(char *to, const char *from, piece copies, int width, boo
 INLINE void store_rows(const cpu_move *move, int width, int filled) {
     const cpu_move m = *move;
     const int64_t last = m.length * m.size - width;
+    const int64_t to_pitch = m.to.pitch * m.size, from_pitch = m.from.pitch * m.size;
     for (int64_t row = 0; row < m.rows; row++) {
-        char *to = m.to.data + row * m.to.pitch * m.size;
-        const char *from = m.from.data + row * m.from.pitch * m.size;
+        char *to = m.to.data + row * to_pitch;
+        const char *from = m.from.data + row * from_pitch;
         const piece copies = {filled ? splat_element(from, filled) : (vu8){0}};
-        for (int64_t at = 0; at < last && (at == 0 || width == VECTOR_BYTES); at += width) {
+        store_piece(to, from, copies, width, filled);
+        int64_t at = width;
+        for (; width == VECTOR_BYTES && at + width < last; at += 2 * width) {
+            store_piece(to + at, filled ? from : from + at, copies, width, filled);
+            store_piece(to + at + width, filled ? from : from + at + width, copies, width, filled);
+        }
+        if (width == VECTOR_BYTES && at < last) {
             store_piece(to + at, filled ? from : from + at, copies, width, filled);
         }
-        store_piece(to + last, filled ? from : from + last, copies, width, filled);
+        if (last > 0) {
+            store_piece(to + last, filled ? from : from + last, copies, width, filled);
+        }
     }
 }
 
 INLINE void store_by_width(const cpu_move *move, int filled) {
     const int64_t bytes = move->length * move->size;
-    _Pragma("GCC unroll 7") for (int shift = 0; shift < 7; shift++) {
-        const int width = VECTOR_BYTES >> shift;
-        if (width > 0 && width >= filled && bytes >= width) {
-            store_rows(move, width, filled);
-            return;
-        }
+#define STORE_IF_FITS(width)                                                                       \
+    if ((width) <= VECTOR_BYTES && (width) >= filled && bytes >= (width)) {                        \
+        store_rows(move, width, filled);                                                           \
+        return;                                                                                    \
     }
+    STORE_IF_FITS(64)
+    STORE_IF_FITS(32)
+    STORE_IF_FITS(16)
+    STORE_IF_FITS(8)
+    STORE_IF_FITS(4)
+    STORE_IF_FITS(2)
+    STORE_IF_FITS(1)
+#undef STORE_IF_FITS
 }
 
-static void copy_rows(const cpu_move *move) {
+static bool copy_rows(const cpu_move *move) {
     store_by_width(move, 0);
+    return true;
 }
 
-static void fill_rows(const cpu_move *move) {
+static bool fill_rows(const cpu_move *move) {
     WITH_SIZE(move->size, store_by_width, move);
+    return true;
 }
 
 /* A load waits for the stores before it unless one of them holds all its bytes. So this stores

@@ -140,6 +140,10 @@ static void check_elementwise(dt_op op, dt_dtype dtype) {
     add_input(&t, dtype, filling_for(op, dtype, dtype), SHAPE(3, 1));
     add_input(&t, dtype, filling_for(op, dtype, dtype), SHAPE(3, 300));
     check_pair(&t);
+    t = begin_elementwise(op, DENSE);
+    add_input(&t, dtype, filling_for(op, dtype, dtype), SHAPE(3, 259));
+    add_input(&t, dtype, filling_for(op, dtype, dtype), SHAPE(3, 1));
+    check_pair(&t);
     check_scalars(op, dtype);
     if ((op <= DT_OP_REMAINDER || op == DT_OP_NEXTAFTER) && dt_is(dtype, DT_KIND_SMALL_FLOAT)) {
         check_finite_pairs(op, dtype);

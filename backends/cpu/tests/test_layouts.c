@@ -182,6 +182,8 @@ TEST(lengths_around_a_granule_and_a_block) {
         check_difference(narrow, itself, narrow, SHAPE(length));
         check_difference(wide, itself, (storage){DT_U8, .order = ""}, SHAPE(length));
         check_cast(narrow, wide, SHAPE(length));
+        check_difference(wide, (storage){DT_U64, .step = 2}, (storage){DT_U8, .step = 3},
+                         SHAPE(length));
     }
 }
 
@@ -195,6 +197,17 @@ TEST(broadcasts_over_several_blocks) {
             check_difference(dense, axes % 2 ? itself : (storage){DT_U16, .order = "1"}, b,
                              SHAPE(2, rows, length));
         }
+    }
+}
+
+/* Each long row is one call of a kernel by a scalar. */
+TEST(a_column_on_either_side) {
+    const storage dense = {.dtype = DT_U32}, column = {DT_U32, .order = "01"}, itself = {0};
+    EACH(int64_t, length, 64, 129, 192, 3100, 4099) {
+        check_difference(dense, dense, column, SHAPE(2, 3, length));
+        check_difference(dense, itself, column, SHAPE(2, 3, length));
+        check_difference((storage){DT_U32, .padding = 3}, column, (storage){DT_U8, .order = "2"},
+                         SHAPE(2, 3, length));
     }
 }
 
@@ -268,6 +281,7 @@ int main(void) {
         cmocka_unit_test(short_rows_that_are_padded_or_broadcast),
         cmocka_unit_test(lengths_around_a_granule_and_a_block),
         cmocka_unit_test(broadcasts_over_several_blocks),
+        cmocka_unit_test(a_column_on_either_side),
         cmocka_unit_test(tiles_of_inputs_and_of_outputs),
         cmocka_unit_test(permutations_of_up_to_five_axes),
         cmocka_unit_test(threads_and_streaming_stores),

@@ -7,8 +7,9 @@
 
 enum {
     SMALL_PLANE = 1024, /* this many elements fit in one block, whose gather transposes them */
-    TILE_BYTES = 16 << 10,
     BUFFER_BYTES = 64 << 10,
+    TILE_BYTES = BUFFER_BYTES / 2,
+    RUN_BYTES = 2 * CPU_LINE, /* that a tile has of each run of an operand that lies across */
 };
 
 /* The axis along which an operand's elements lie nearest, if they are adjacent along none before
@@ -46,16 +47,18 @@ static void swap_axes(dt_loop *loop, int axis) {
     }
 }
 
-/* It takes a line's worth along `across` first, and then as much as fits from the innermost axis
- * out. A tile may be larger than TILE_BYTES so as to have whole rows. */
+/* It takes a run along `across` first, and then as much as fits from the innermost axis out. A tile
+ * may be larger than TILE_BYTES so as to have whole rows. Out of cache each run is in another page,
+ * so runs and tiles are twice as large. */
 static void choose_extents(cpu_tiling *tiling, int across, int size, int bytes) {
     const dt_loop *loop = tiling->loop;
-    const int64_t depth = cpu_min(loop->shape[across], CPU_LINE / size);
+    const int scale = tiling->streams ? 2 : 1;
+    const int64_t depth = cpu_min(loop->shape[across], scale * RUN_BYTES / size);
     int64_t count = depth;
     tiling->tiles = 1;
     for (int axis = 0; axis < loop->rank; axis++) {
         const int64_t least = axis == across ? depth : 1, length = loop->shape[axis];
-        const int64_t others = count / least, fits = TILE_BYTES / (others * bytes);
+        const int64_t others = count / least, fits = scale * TILE_BYTES / (others * bytes);
         const int64_t unit = axis == 0 && fits >= CPU_GRANULE ? CPU_GRANULE : least;
         const int64_t whole = axis < across ? BUFFER_BYTES / (others * bytes) : fits;
         tiling->extents[axis] = length <= whole ? length : fits < unit ? unit : fits / unit * unit;

@@ -3,6 +3,8 @@
  */
 #include "segments.h"
 
+#include <stdlib.h>
+
 /* Transposes the square in each segment of `side` vectors. A round of zips turns the bits of an
  * element's row and column by one place. */
 INLINE void transpose_in_segments(vu8 *square, int side, int size) {
@@ -62,17 +64,28 @@ INLINE void transpose_square(char *to, int64_t to_pitch, const char *from, int64
     }
 }
 
-/* The inner loop runs along the shorter side, whose lines it then finishes at once. */
+/* Columns that span more than the L2 cache are fetched ahead, as the processor cannot foresee them.
+ */
+enum { FETCHED_SPAN = 1 << 20, FETCHED_COLUMNS = 32 };
+
+/* The inner loop runs along the lines of the source, unless that is dense, as a buffer is. */
 INLINE void transpose_squares(const cpu_move *move, int size) {
     const int64_t side = VECTOR_BYTES / size;
     const int64_t to_pitch = move->to.pitch * size, from_pitch = move->from.stride * size;
-    const bool wide = move->length >= move->rows;
-    const int64_t longer = wide ? move->length : move->rows;
-    const int64_t shorter = wide ? move->rows : move->length;
+    const bool down = move->from.stride != move->rows;
+    const int64_t outers = down ? move->length : move->rows;
+    const int64_t inners = down ? move->rows : move->length;
+    const bool fetches = down && llabs(from_pitch) * move->length >= FETCHED_SPAN;
     char *const to = move->to.data, *const from = move->from.data;
-    EACH_STEP(outer, longer, side) {
-        EACH_STEP(inner, shorter, side) {
-            const int64_t row = wide ? inner : outer, column = wide ? outer : inner;
+    EACH_STEP(outer, outers, side) {
+        EACH_STEP(inner, inners, side) {
+            const int64_t row = down ? inner : outer, column = down ? outer : inner;
+            if (fetches && row * size % CPU_LINE < VECTOR_BYTES) {
+                const int64_t end = cpu_min(column + FETCHED_COLUMNS + side, outers);
+                for (int64_t ahead = column + FETCHED_COLUMNS; ahead < end; ahead++) {
+                    __builtin_prefetch(from + ahead * from_pitch + row * size, 0, 2);
+                }
+            }
             transpose_square(to + row * to_pitch + column * size, to_pitch,
                              from + column * from_pitch + row * size, from_pitch, size);
         }

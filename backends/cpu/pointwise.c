@@ -176,6 +176,10 @@ static void cast_scalar(const dt_view *view, dt_dtype dtype, dt_dtype working, v
         memcpy(out, view->data, (size_t)dt_size(dtype));
         return;
     }
+    if (view->dtype == DT_F64 && dtype == DT_F32 && working == DT_F32) {
+        *(float *)out = (float)*(const double *)view->data;
+        return;
+    }
     cpu_program program;
     cpu_begin(&program, 1);
     cpu_operand(&program, working, 1);

@@ -193,30 +193,40 @@ INLINE vreal least(vreal a, vreal b) {
                    (vbits)BY_WIDTH(min_f32, min_f64)(b, a));
 }
 
-DEFINE_KERNEL(maximum, greatest(INPUT(0), INPUT(1)))
-DEFINE_KERNEL(minimum, least(INPUT(0), INPUT(1)))
+/* GCC would load an operand again for each of its uses. */
+INLINE vreal loaded_once(vreal x) {
+    __asm__("" : "+" VECTOR_REGISTER(x));
+    return x;
+}
+
+DEFINE_KERNEL(maximum, greatest(loaded_once(INPUT(0)), loaded_once(INPUT(1))))
+DEFINE_KERNEL(minimum, least(loaded_once(INPUT(0)), loaded_once(INPUT(1))))
 
 /* The general kernel of `clip` to constants. */
 static cpu_kernel any_clip;
 
-/* These comparisons keep x where it is NaN or equals a limit. That is wrong only for zeros of
- * unlike signs. Adding a low limit of +0 mends one case, and the other is left to the general
- * kernel. */
-static void clip_to(const cpu_work *work) {
-    const real *limits = work->in[2], *in = work->in[0];
-    if (isnan(limits[0]) || isnan(limits[1]) || (limits[1] == 0 && signbit(limits[1]))) {
-        any_clip(work);
-        return;
-    }
-    const vreal low = all(limits[0]), high = all(limits[1]);
-    const vreal zero = all(limits[0] == 0 ? limits[0] : -0.0);
+/* The comparisons keep x where it is NaN or equals a limit. That is wrong only for zeros of unlike
+ * signs. Adding a low limit of +0 mends one case. */
+INLINE void clip_simply(const cpu_work *work, vreal low, vreal high, bool adds_low) {
+    const real *in = work->in[0];
     real *out = work->out;
     for (int64_t i = 0, count = work->count; i < count; i += 2 * REAL_LANES) {
         UNROLLED(k, 2) {
             vreal raised = BY_WIDTH(max_f32, max_f64)(low, load_reals(in + i + k * REAL_LANES));
             store_vector(out + i + k * REAL_LANES,
-                         (vu8)BY_WIDTH(min_f32, min_f64)(high, raised + zero));
+                         (vu8)BY_WIDTH(min_f32, min_f64)(high, adds_low ? raised + low : raised));
         }
+    }
+}
+
+static void clip_to(const cpu_work *work) {
+    const real low = ((const real *)work->in[2])[0], high = ((const real *)work->in[2])[1];
+    if (isnan(low) || isnan(high) || (high == 0 && signbit(high))) {
+        any_clip(work);
+    } else if (low == 0) {
+        clip_simply(work, all(low), all(high), true);
+    } else {
+        clip_simply(work, all(low), all(high), false);
     }
 }
 

@@ -36,7 +36,7 @@ def _one_call(workload: Workload) -> Callable[[], Any] | None:
             return partial(np.copyto, out, x.real if drops_a_part else x, casting="unsafe")
         case "where":
             # It takes no output, and keeps the order of its inputs.
-            where = partial(np.where, x, rest[0], rest[1])
+            where: Callable[[], Any] = partial(np.where, x, rest[0], rest[1])
             return where if where().flags.c_contiguous else lambda: np.ascontiguousarray(where())
         case "relu":
             return partial(np.maximum, x, np.zeros((), x.dtype), out=out)

@@ -9,8 +9,9 @@ enum { CHUNK = 32 };
 /* A quotient that is not whole is at least 1/b from an integer, and f32 errs by less than that. */
 INLINE vu32 narrow_quotients(vu32 a, vu32 b, int size) {
     const u32 mask = (u32)all_ones(size);
+    const int per_word = 4 / size;
     vu32 quotients = {0};
-    UNROLLED(k, 4 / size) {
+    UNROLLED(k, per_word) {
         const int place = 8 * size * k;
         vf32 quotient = __builtin_convertvector((vi32)(a >> place & mask), vf32) /
                         __builtin_convertvector((vi32)(b >> place & mask), vf32);

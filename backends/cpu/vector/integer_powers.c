@@ -58,7 +58,9 @@ INLINE void shift_by_scalar(const cpu_work *work, direction way, int size) {
 }
 
 /* The vectors that share one branch for each bit of their exponents. */
-#define TOGETHER(size) MIN(4, CPU_GRANULE *(size) / VECTOR_BYTES)
+INLINE int vectors_together(int size) {
+    return MIN(4, CPU_GRANULE * size / VECTOR_BYTES);
+}
 
 /* The base where the exponent is odd, and 1 elsewhere. */
 INLINE vu8 factor(vu8 base, vu8 exponent, int size) {
@@ -69,35 +71,36 @@ INLINE vu8 factor(vu8 base, vu8 exponent, int size) {
 /* By repeated squaring. To a negative exponent, 1 and -1 give what they do to its lowest bit, and
  * every other base gives 0. */
 INLINE void power(const cpu_work *work, bool is_signed, int size) {
+    const int together = vectors_together(size);
     const u8 *a = work->in[0], *b = work->in[1];
     u8 *out = work->out;
     const vu8 one = each(1, size), three = each(3, size);
     for (int64_t i = 0, end = cpu_padded(work->count) * size; i < end;
-         i += TOGETHER(size) * VECTOR_BYTES) {
+         i += together * VECTOR_BYTES) {
         vu8 bases[4], exponents[4], results[4], left = NO_BITS;
-        UNROLLED(k, TOGETHER(size)) {
+        UNROLLED(k, together) {
             bases[k] = load_vector(a + i + k * VECTOR_BYTES);
             left |= exponents[k] = load_vector(b + i + k * VECTOR_BYTES);
         }
         if (is_signed && has_bits(is_negative(left, size))) {
             left = NO_BITS;
-            UNROLLED(k, TOGETHER(size)) {
+            UNROLLED(k, together) {
                 vu8 inverts = is_negative(exponents[k], size);
                 bases[k] &= ~inverts | is_below(plus(bases[k], one, size), three, size);
                 left |= exponents[k] = picked(inverts, (exponents[k] | ~one) & three, exponents[k]);
             }
         }
-        UNROLLED(k, TOGETHER(size)) {
+        UNROLLED(k, together) {
             results[k] = factor(bases[k], exponents[k], size);
         }
         while (has_bits(left = all_right(left, 1, size))) {
-            UNROLLED(k, TOGETHER(size)) {
+            UNROLLED(k, together) {
                 bases[k] = times(bases[k], bases[k], size);
                 exponents[k] = all_right(exponents[k], 1, size);
                 results[k] = times(results[k], factor(bases[k], exponents[k], size), size);
             }
         }
-        UNROLLED(k, TOGETHER(size)) {
+        UNROLLED(k, together) {
             store_vector(out + i + k * VECTOR_BYTES, results[k]);
         }
     }
@@ -105,6 +108,7 @@ INLINE void power(const cpu_work *work, bool is_signed, int size) {
 
 /* From the highest bit of the exponent down. */
 INLINE void power_by_scalar(const cpu_work *work, int size) {
+    const int together = vectors_together(size);
     const u64 b = unsigned_at(work->in[2], size);
     const bool inverts = work->from->least < 0 && b > all_ones(size) / 2;
     const u64 exponent = inverts ? 2 + b % 2 : b;
@@ -112,20 +116,20 @@ INLINE void power_by_scalar(const cpu_work *work, int size) {
     const u8 *a = work->in[0];
     u8 *out = work->out;
     for (int64_t i = 0, end = cpu_padded(work->count) * size; i < end;
-         i += TOGETHER(size) * VECTOR_BYTES) {
+         i += together * VECTOR_BYTES) {
         vu8 bases[4], results[4];
-        UNROLLED(k, TOGETHER(size)) {
+        UNROLLED(k, together) {
             results[k] = bases[k] = load_vector(a + i + k * VECTOR_BYTES);
         }
         for (u64 bit = top >> 1; bit; bit >>= 1) {
-            UNROLLED(k, TOGETHER(size)) {
+            UNROLLED(k, together) {
                 results[k] = times(results[k], results[k], size);
             }
-            UNROLLED(k, TOGETHER(size)) {
+            UNROLLED(k, together) {
                 results[k] = exponent & bit ? times(results[k], bases[k], size) : results[k];
             }
         }
-        UNROLLED(k, TOGETHER(size)) {
+        UNROLLED(k, together) {
             if (__builtin_expect(inverts || exponent == 0, 0)) {
                 vu8 is_small = is_below(plus(bases[k], each(1, size), size), each(3, size), size);
                 results[k] = inverts ? results[k] & is_small : each(1, size);

@@ -47,7 +47,8 @@ bool CPU_PER_ISA(cpu_pick)(const cpu_move *move);
 /* Takes `at` through `count`, which is at least `step`, in steps. The last one ends at the end, so
  * it may overlap the one before. */
 #define EACH_STEP(at, count, step)                                                                 \
-    for (int64_t at = 0, at##_last = (count) - (step); (at) <= at##_last;                          \
-         (at) = (at) == at##_last ? (count) : cpu_min((at) + (step), at##_last))
+    for (int64_t at##_first = 0, at##_last = (count) - (step); at##_first <= at##_last;            \
+         at##_first = at##_first < at##_last && at##_last % (step) ? at##_last : (count))          \
+        for (int64_t at = at##_first; (at) <= at##_last; (at) += (step))
 
 #endif

@@ -83,18 +83,25 @@ bool CPU_PER_ISA(cpu_interleave)(const cpu_move *move) {
     return true;
 }
 
-/* A segment of each of `planes` adjacent rows comes from `period` segments of the source. The last
- * of those ends with the last element that is wanted, so it may overlap the one before. */
-INLINE void pick(const cpu_move *move, int period, int planes) {
+/* Where segment `i` of the source starts. The last ends with the last element that is wanted, so it
+ * may overlap the one before. */
+INLINE int segment_start(int i, int period, int planes, int size) {
+    return planes == period ? i * SEGMENT
+                            : MIN(i * SEGMENT, (SEGMENT - size) * period + planes * size - SEGMENT);
+}
+
+/* A segment of each of `planes` adjacent rows comes from as many segments of the source as `step`
+ * has elements. */
+INLINE void pick(const cpu_move *move, int step, int planes) {
     const cpu_move m = *move;
-    const int64_t step = m.from.stride, lowest = step < 0 ? (SEGMENT - m.size) * step : 0;
-    const int last = (SEGMENT - m.size) * period + planes * m.size - SEGMENT;
+    const int period = abs(step), lowest = step < 0 ? (SEGMENT - m.size) * step : 0;
     const segment element = (step < 0 ? ~bytes & (SEGMENT - 1) : bytes) & (u8)-m.size;
     const segment place = element * (u8)period + (bytes & (u8)(m.size - 1));
     segment places[SEGMENT][SEGMENT];
     _Pragma("GCC unroll 4") for (int plane = 0; plane < planes; plane++) {
         _Pragma("GCC unroll 4") for (int i = 0; i < period; i++) {
-            places[plane][i] = within(place + (u8)(plane * m.size), MIN(i * SEGMENT, last));
+            places[plane][i] =
+                within(place + (u8)(plane * m.size), segment_start(i, period, planes, m.size));
         }
     }
     for (int64_t row = 0; row < m.rows; row += planes) {
@@ -103,7 +110,8 @@ INLINE void pick(const cpu_move *move, int period, int planes) {
         EACH_STEP(at, m.length * m.size, VECTOR_BYTES) {
             vu8 in[SEGMENT];
             _Pragma("GCC unroll 4") for (int i = 0; i < period; i++) {
-                in[i] = load_segments(from + at * step + MIN(i * SEGMENT, last), SEGMENT * step);
+                in[i] = load_segments(from + at * step + segment_start(i, period, planes, m.size),
+                                      SEGMENT * step);
             }
             _Pragma("GCC unroll 4") for (int plane = 0; plane < planes; plane++) {
                 store_vector(to + plane * m.to.pitch * m.size + at,
@@ -137,22 +145,24 @@ static void pick_every_second(const cpu_move *move) {
 }
 
 bool CPU_PER_ISA(cpu_pick)(const cpu_move *move) {
-    const int64_t period = llabs(move->from.stride);
+    const int64_t step = move->from.stride, period = llabs(step);
     const int64_t planes = move->from.pitch == 1 && move->rows <= period ? move->rows : 1;
     if (period >= SEGMENT || move->size == SEGMENT || move->length * move->size < VECTOR_BYTES) {
         return false;
     }
-    if (move->from.stride == 2) {
+    if (step == 2) {
         pick_every_second(move);
     } else if (period * move->size > planes * SEGMENT ||
                (planes > FEW && planes * move->size >= SEGMENT)) {
         return false; /* it would load more often than a scalar loop, or a transpose is quicker */
-    } else if (planes == 1 && period <= FEW && period != 2) {
-        period == 1 ? pick(move, 1, 1) : period == 3 ? pick(move, 3, 1) : pick(move, 4, 1);
-    } else if (planes == period && period <= FEW && period != 2) {
-        period == 3 ? pick(move, 3, 3) : pick(move, 4, 4);
+    } else if (step == -1 && planes == 1) {
+        pick(move, -1, 1);
+    } else if (step == 3 && planes != 2) {
+        planes == 1 ? pick(move, 3, 1) : pick(move, 3, 3);
+    } else if (step == 4 && (planes == 1 || planes == 4)) {
+        planes == 1 ? pick(move, 4, 1) : pick(move, 4, 4);
     } else {
-        pick(move, (int)period, (int)planes);
+        pick(move, (int)step, (int)planes);
     }
     return true;
 }

@@ -364,6 +364,12 @@ void cpu_cast_stochastic(const dt_call *call) {
     cpu_execute(&program, (const dt_view *[]){&call->out[0], &call->in[0], &call->in[1]});
 }
 
+/* Whether the result is the same for every value, as it is where integers are tested for NaN. */
+static bool ignores_values(const dt_call *call) {
+    return (call->op == DT_OP_ISNAN || call->op == DT_OP_ISINF || call->op == DT_OP_ISFINITE) &&
+           dt_is(call->in[0].dtype, DT_KIND_BOOL | DT_INTEGERS);
+}
+
 void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
     const int64_t count = dt_view_count(&call->out[0]);
     const bool is_short = count <= CPU_FEW_ELEMENTS;
@@ -389,6 +395,10 @@ void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
         if (dtype != DT_NO_DTYPE && dtype != view->dtype) {
             cast_scalar(view, dtype, dtype, &scalars[input]);
             cast_views[input] = dt_dense_view(&scalars[input], dtype, 0, NULL);
+            view = &cast_views[input];
+        }
+        if (is_long && ignores_values(call) && !dt_view_is_dense(view)) {
+            cast_views[input] = dt_dense_view(view->data, view->dtype, 0, NULL);
             view = &cast_views[input];
         }
         views[1 + input] = view;

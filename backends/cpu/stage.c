@@ -13,35 +13,13 @@ void cpu_stage_open(cpu_stage *stage, const cpu_program *program, uint32_t direc
     int64_t fits = staged_bytes ? CPU_STAGE_BYTES / staged_bytes : CPU_LONGEST_BLOCK;
     stage->block = fits < CPU_GRANULE ? CPU_GRANULE : cpu_min(fits & -CPU_GRANULE, longest_block);
     stage->program = program;
-    stage->last_count = 0;
     stage->changed = 0;
-    memset(stage->held, 0, sizeof stage->held);
     char *next = stage->arena;
     for (int slot = 0; slot < program->slots; slot++) {
         stage->data[slot] = stage->buffer[slot] = next;
         next += program->sizes[slot] * (direct >> slot & 1 ? CPU_GRANULE : stage->block);
     }
     assert(next <= stage->arena + sizeof stage->arena);
-}
-
-void cpu_stage_read(cpu_stage *stage, int slot, const cpu_cursor *cursor, int64_t index,
-                    int64_t count) {
-    int64_t stride = cpu_stride(cursor, index, count), spare = cpu_padded(count) - count;
-    char *address = stride == 0 || stride == 1 ? cpu_address(cursor, index) : NULL;
-    if (stride == 0 && address == stage->held[slot] && count == stage->last_count) {
-        return;
-    }
-    stage->held[slot] = stride == 0 ? address : NULL;
-    if (stride == 1 && spare == 0) {
-        cpu_stage_use(stage, slot, address);
-        return;
-    }
-    char *buffer = stage->buffer[slot];
-    cpu_gather(cursor, index, count, buffer);
-    if (spare > 0) {
-        memset(buffer + count * cursor->size, 0, spare * cursor->size);
-    }
-    cpu_stage_use(stage, slot, buffer);
 }
 
 static inline void run_step(const cpu_stage *stage, const cpu_step *step, int64_t first,
@@ -58,7 +36,6 @@ void cpu_stage_compute(cpu_stage *stage, int64_t count) {
         }
     }
     stage->changed = 0;
-    stage->last_count = count;
 }
 
 void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place) {
@@ -79,7 +56,6 @@ void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place) 
         }
     }
     stage->changed = 0;
-    stage->last_count = count;
 }
 
 int64_t cpu_longest_short_run(const cpu_program *program) {

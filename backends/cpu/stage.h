@@ -2,7 +2,6 @@
 #ifndef DTCHECK_CPU_STAGE_H
 #define DTCHECK_CPU_STAGE_H
 
-#include "cursor.h"
 #include "program.h"
 
 /* Blocks are sized to fill the first. The second holds a granule of the largest program. */
@@ -10,30 +9,19 @@ enum { CPU_STAGE_BYTES = 12 << 10, CPU_ARENA_BYTES = 32 << 10 };
 
 typedef struct cpu_stage {
     const cpu_program *program;
-    int64_t block;                      /* the most elements at a time */
-    int64_t last_count;                 /* of the block before */
-    uint32_t changed;                   /* the slots that differ from the block before, as bits */
-    const char *held[DT_LOOP_OPERANDS]; /* the element that fills an input's buffer, if one does */
+    int64_t block;    /* the most elements at a time */
+    uint32_t changed; /* the slots that differ from the block before, as bits */
     char *buffer[CPU_MAX_SLOTS];
     char *data[CPU_MAX_SLOTS]; /* a slot's buffer, or the operand's own memory */
     _Alignas(CPU_LINE) char arena[CPU_ARENA_BYTES];
 } cpu_stage;
 
-/* `direct` has a bit for each operand that is used where it lies whenever a block is whole
- * granules. Those need a buffer for less than a granule only. */
+/* `direct` has a bit for each operand that is used where it lies whenever a block has a granule
+ * or more. Those need a buffer of one granule only. */
 void cpu_stage_open(cpu_stage *stage, const cpu_program *program, uint32_t direct,
                     int64_t longest_block);
 
-/* How many of `left` elements to take next: whole granules, or else the last few. */
-static inline int64_t cpu_stage_take(const cpu_stage *stage, int64_t left) {
-    return left < CPU_GRANULE ? left : cpu_min(stage->block, left & -(int64_t)CPU_GRANULE);
-}
-
-/* Makes `count` steps of a cursor from `index` the data of an input slot. */
-void cpu_stage_read(cpu_stage *stage, int slot, const cpu_cursor *cursor, int64_t index,
-                    int64_t count);
-
-/* Makes the caller's memory, which holds whole granules, the data of a slot. */
+/* Gives a slot new data. */
 static inline void cpu_stage_use(cpu_stage *stage, int slot, void *data) {
     stage->data[slot] = data;
     stage->changed |= 1u << slot;

@@ -8,6 +8,7 @@
 enum {
     LONG_ROW = 512,        /* from this many bytes, a dense row is used where it lies */
     ALIGNED_RUN = 4096,    /* from here, it pays to bring the output to the start of a line first */
+    GATHERED_BYTES = 4096, /* of a strided input in a block; more leave memory idle meanwhile */
     STREAMED_BLOCK = 1024, /* short, so that reads and writes of memory overlap */
     FETCHED_BYTES = 1536,  /* the same, for a block whose inputs are fetched ahead */
 };
@@ -16,10 +17,12 @@ enum {
 static bool takes_axis(const cpu_walk *walk, int axis, uint32_t direct) {
     const cpu_program *program = walk->program;
     const int64_t unit = walk->dense[axis];
+    /* The last granule of a row is computed whole, which a short row would feel. */
+    const bool wastes_little = unit % CPU_GRANULE == 0 || unit > 3 * CPU_GRANULE;
     int staged = 0;
     for (int slot = 0; slot < program->slots; slot++) {
         const bool lost = (walk->direct & ~direct) >> slot & 1;
-        if (lost && walk->loop->strides[slot][axis] != 0 && unit >= CPU_GRANULE &&
+        if (lost && walk->loop->strides[slot][axis] != 0 && wastes_little &&
             unit * program->sizes[slot] >= LONG_ROW) {
             return false;
         }
@@ -149,6 +152,16 @@ static int64_t fetched_block(const cpu_walk *walk, int64_t count) {
     return is_large ? cpu_padded(FETCHED_BYTES / moved) : 0;
 }
 
+static int64_t longest_block(const cpu_walk *walk) {
+    int64_t longest = walk->streams ? STREAMED_BLOCK : CPU_LONGEST_BLOCK;
+    for (int slot = 1; walk->axis == 0 && slot < walk->loop->operands; slot++) {
+        if (!(walk->direct >> slot & 1) && walk->loop->strides[slot][0] != 0) {
+            longest = cpu_min(longest, GATHERED_BYTES / walk->program->sizes[slot]);
+        }
+    }
+    return longest;
+}
+
 void cpu_run_walk(const cpu_walk *walk, int64_t begin, int64_t end) {
     cpu_walker w;
     w.walk = walk;
@@ -156,9 +169,7 @@ void cpu_run_walk(const cpu_walk *walk, int64_t begin, int64_t end) {
     const int64_t fetched = fetched_block(walk, end - begin);
     w.fetches = fetched > 0;
     cpu_stage_open(&w.stage, walk->program, walk->direct & ~(uint32_t)walk->streams,
-                   w.fetches       ? fetched
-                   : walk->streams ? STREAMED_BLOCK
-                                   : CPU_LONGEST_BLOCK);
+                   w.fetches ? fetched : longest_block(walk));
     if (walk->loop->rank > 1) {
         run_outer_axes(&w, begin, end);
     } else {

@@ -64,9 +64,10 @@ static void write_block(cpu_walker *w, int slot, char *data, int64_t count) {
     }
 }
 
-/* A copy of a strided operand needs no kernel. */
+/* A copy of a strided operand needs no kernel, but a broadcast row is better gathered once. */
 static bool only_moves(const cpu_walk *walk) {
-    return cpu_only_copies(walk->program) && walk->direct != 3 && !walk->in_place;
+    return cpu_only_copies(walk->program) && walk->direct != 3 && !walk->in_place &&
+           (walk->axis == 0 || walk->loop->strides[1][walk->axis] != 0);
 }
 
 static void run_block(cpu_walker *w, char *const *data, int64_t count) {

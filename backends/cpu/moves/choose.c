@@ -108,19 +108,26 @@ typedef struct axis {
     int64_t length, to, from;
 } axis;
 
-/* `axes` are those that the matrix of `move` leaves. */
-static void move_matrices(cpu_move move, const axis *axes, int count) {
-    if (count == 0) {
-        cpu_move_matrix(&move);
-        return;
+/* Makes a move again at each later step of `axes`, which are those that its matrix leaves. */
+static void repeat_move(cpu_chosen_move chosen, const axis *axes, int count) {
+    int64_t at[DT_MAX_RANK] = {0};
+    for (int i = 0; i < count;) {
+        const bool carries = at[i] + 1 == axes[i].length;
+        const int64_t change = carries ? -at[i] : 1;
+        at[i] += change;
+        chosen.move.to.data += change * axes[i].to * chosen.move.size;
+        chosen.move.from.data += change * axes[i].from * chosen.move.size;
+        if (!carries) {
+            chosen.kernel(&chosen.move);
+        }
+        i = carries ? i + 1 : 0;
     }
-    const axis outer = axes[count - 1];
-    char *const to = move.to.data, *const from = move.from.data;
-    for (int64_t i = 0; i < outer.length; i++) {
-        move.to.data = to + i * outer.to * move.size;
-        move.from.data = from + i * outer.from * move.size;
-        move_matrices(move, axes, count - 1);
-    }
+}
+
+/* Whether a matrix has enough elements to pay for a call, and sides that suit some vector. */
+static bool is_worth_transposing(int64_t length, int64_t rows, int size) {
+    const int64_t shorter = cpu_min(length, rows), longer = length + rows - shorter;
+    return length * rows >= 4 * SHORT_ROW && (shorter * size >= 16 || longer * size >= CPU_LINE);
 }
 
 /* The axis that makes the best matrix with the first: one along which an array is dense that is
@@ -130,7 +137,7 @@ static int second_axis(const axis *axes, int count, int size) {
     for (int i = 1; i < count; i++) {
         const bool across = (llabs(axes[i].from) == 1 && llabs(axes[0].from) > 1) ||
                             (llabs(axes[i].to) == 1 && llabs(axes[0].to) > 1);
-        if (across && axes[0].length * axes[i].length * size >= CPU_LINE) {
+        if (across && is_worth_transposing(axes[0].length, axes[i].length, size)) {
             return i;
         }
         longest = axes[i].length > axes[longest].length ? i : longest;
@@ -161,13 +168,12 @@ void cpu_move_array(cpu_array to, cpu_array from, int size, int rank, const int6
                               .length = axes[0].length,
                               .rows = axes[second].length,
                               .size = size};
-    if (count <= 2) {
-        chosen->kernel = cpu_move_matrix(&chosen->move);
-        return;
+    chosen->kernel = cpu_move_matrix(&chosen->move);
+    if (count > 2) {
+        axes[second] = axes[1];
+        repeat_move(*chosen, axes + 2, count - 2);
+        chosen->kernel = NULL;
     }
-    chosen->kernel = NULL;
-    axes[second] = axes[1];
-    move_matrices(chosen->move, axes + 2, count - 2);
 }
 
 static void move_rows(const cpu_rows *rows, char *dense, int size, bool gathers) {

@@ -1,4 +1,4 @@
-/* The paths that only large calls take: threads, streaming stores, strips and long rows. */
+/* The paths that only large calls take: threads, streaming stores, tiles and long rows. */
 #include "sample_product.h"
 #include "suite.h"
 #include "threads.h"

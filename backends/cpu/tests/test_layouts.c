@@ -224,6 +224,12 @@ TEST(tiles_of_inputs_and_of_outputs) {
     }
 }
 
+TEST(a_test_that_ignores_the_values_of_integers) {
+    sample_call t = begin_sample(DT_OP_ISFINITE, DENSE);
+    add_input_in(&t, TRANSPOSED, DT_I64, HARD_VALUES, SHAPE(33, 35));
+    assert_true(agrees(&t));
+}
+
 static storage random_storage(dt_dtype dtype, int rank, bool broadcasts, char *order) {
     const uint64_t choice = random_bits();
     memcpy(order, "01234", RANK);
@@ -283,6 +289,7 @@ int main(void) {
         cmocka_unit_test(broadcasts_over_several_blocks),
         cmocka_unit_test(a_column_on_either_side),
         cmocka_unit_test(tiles_of_inputs_and_of_outputs),
+        cmocka_unit_test(a_test_that_ignores_the_values_of_integers),
         cmocka_unit_test(permutations_of_up_to_five_axes),
         cmocka_unit_test(threads_and_streaming_stores),
     };

@@ -113,7 +113,7 @@ static void by_doubles(const cpu_work *work) {
 /* clang-format off */
 #define CASTS(X)                                                                                   \
     X(f64, f16) X(f64, bf16) X(f64, small)                                                         \
-    X(f32, bf16) X(f32, small)                                                         \
+    X(f32, bf16) X(f32, small) X(f16, small) X(small, small)                                                         \
     X(f16, f32) X(f16, bf16) X(bf16, f32) X(bf16, f16) X(small, f32) X(small, f16) X(small, bf16)
 /* clang-format on */
 

@@ -79,18 +79,19 @@ static dt_status time_way(int way, const bench_move *move, int64_t times, int th
                : dt_fail(error, DT_ERROR_MEMORY, "cannot start %d threads; ask for fewer", threads);
 }
 
-/* Each way runs twice in a row, as its speed depends on what the last left in the caches. Those far
- * behind miss the last round. */
+/* Where the caches matter, each way runs twice in a row, as its speed depends on what the last left
+ * in them. Those far behind miss the last round. */
 static dt_status race(const bench_move *move, int threads, int *fastest, dt_error *error) {
-    enum { ROUNDS = 3, TRIES = 2, BATCH_BYTES = 1 << 22 };
+    enum { ROUNDS = 3, BATCH_BYTES = 1 << 22, PAST_CACHES = 1 << 27 };
     const double far_behind = 1.25;
-    const int64_t times = 1 + BATCH_BYTES / (move->units * (move->reads + move->writes) + 4096);
+    const int64_t bytes = move->units * (move->reads + move->writes);
+    const int64_t times = 1 + BATCH_BYTES / (bytes + 4096), tries = bytes < PAST_CACHES ? 2 : 1;
     double best[BENCH_WAYS], least = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         for (int way = 0; way < BENCH_WAYS; way++) {
             best[way] = round == 0 ? INFINITY : best[way];
             bool runs = bench_has_way(way, move) && (round < 2 || best[way] < far_behind * least);
-            for (int i = 0; runs && i < TRIES; i++) {
+            for (int i = 0; runs && i < tries; i++) {
                 double seconds = 0;
                 dt_status status = time_way(way, move, times, threads, &seconds, error);
                 if (status != DT_OK) {
@@ -112,10 +113,10 @@ typedef struct choice {
 } choice;
 
 static dt_status choose_way(bench_move move, int threads, int *way, dt_error *error) {
-    enum { REMEMBERED = 256, PAST_CACHES = 1 << 29 };
+    enum { REMEMBERED = 256, MOST_BYTES = 1 << 29 };
     static choice choices[REMEMBERED];
     static int made;
-    const int64_t most_units = PAST_CACHES / (move.reads + move.writes);
+    const int64_t most_units = MOST_BYTES / (move.reads + move.writes);
     move.units = move.units < most_units ? move.units : most_units;
     choice wanted = {(int)(4 * log2((double)move.units + 1)), move.reads, move.writes, threads, 0};
     for (const choice *known = choices; known < choices + REMEMBERED; known++) {

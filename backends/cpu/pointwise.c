@@ -277,7 +277,7 @@ static bool run_by_scalar(const dt_call *call, dt_dtype operand_dtype) {
     if (!step.kernel && working != DT_BOOL) {
         return false;
     }
-    scalar value;
+    scalar value = {.parts = {0}};
     cast_scalar(single, dtype, working, &value);
     cpu_program program;
     cpu_begin(&program, 1);

@@ -33,8 +33,10 @@ typedef struct factors {
 } factors;
 
 INLINE factors factors_of(vreal a, vreal b) {
+    /* NOLINTBEGIN(bugprone-branch-clone): both vectors to pick from are b */
     return (factors){SWAPPED_LANES(a, 1), PICKED(b, b, lane & ~1),
                      flipped_as(PICKED(b, b, lane | 1), LANES_OF(vreal, lane % 2 ? 1 : -1))};
+    /* NOLINTEND(bugprone-branch-clone) */
 }
 
 /* With no fused step, it commutes, and z times its conjugate is real. */

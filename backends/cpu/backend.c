@@ -128,7 +128,7 @@ static void serve(void *context, int64_t begin, int64_t end) {
 }
 
 static dt_status run_built_in(const dt_call *call, dt_error *error) {
-    if (cpu_run_short_call(call)) {
+    if (cpu_run_short_call(call) || cpu_run_short_search(call)) {
         return DT_OK;
     }
     request r = {.call = call, .error = error};

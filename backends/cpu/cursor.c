@@ -2,17 +2,6 @@
 
 #include <string.h>
 
-cpu_cursor cpu_cursor_of(const dt_loop *loop, int operand, int size) {
-    cpu_cursor cursor = {loop, operand, size, loop->data[operand], true, true};
-    int64_t dense = 1;
-    for (int axis = 0; axis < loop->rank; axis++) {
-        cursor.flat &= loop->strides[operand][axis] == dense;
-        cursor.constant &= loop->strides[operand][axis] == 0;
-        dense *= loop->shape[axis];
-    }
-    return cursor;
-}
-
 /* A dense leader keeps the plan in row-major order, whatever the strides of the view. */
 cpu_cursor cpu_in_row_major_order(dt_loop *loop, const dt_view *view) {
     dt_view leader = dt_dense_view(view->data, view->dtype, view->rank, view->shape);

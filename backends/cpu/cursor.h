@@ -13,7 +13,16 @@ typedef struct cpu_cursor {
     bool constant; /* every step is element 0 */
 } cpu_cursor;
 
-cpu_cursor cpu_cursor_of(const dt_loop *loop, int operand, int size);
+static inline cpu_cursor cpu_cursor_of(const dt_loop *loop, int operand, int size) {
+    cpu_cursor cursor = {loop, operand, size, loop->data[operand], true, true};
+    int64_t dense = 1;
+    for (int axis = 0; axis < loop->rank; axis++) {
+        cursor.flat &= loop->strides[operand][axis] == dense;
+        cursor.constant &= loop->strides[operand][axis] == 0;
+        dense *= loop->shape[axis];
+    }
+    return cursor;
+}
 
 /* Plans `loop` to take a view's elements in row-major order, and gives its cursor. */
 cpu_cursor cpu_in_row_major_order(dt_loop *loop, const dt_view *view);

@@ -19,6 +19,11 @@ void cpu_search(const dt_call *call);        /* argmax and argmin */
 void cpu_scan(const dt_call *call);          /* cumulative_sum */
 void cpu_row_statistic(const dt_call *call); /* the operations whose accuracy is ROW */
 
+/* In a search of a few dense rows, the checks and the plan take longer than the work. This takes
+ * a call that has not been checked, in any mode, and runs it if it is such a one and is valid.
+ * Otherwise it returns false, and has done nothing. */
+bool cpu_run_short_search(const dt_call *call);
+
 void cpu_quantize(const dt_call *call);
 void cpu_dequantize(const dt_call *call);
 void cpu_choose_qparams(const dt_call *call);

@@ -1,5 +1,6 @@
 /* Brings blocks of rows to and from kernels. In a buffer, lines follow one another with no gap. */
 #include "execute.h"
+#include "moves/moves.h"
 #include "plan.h"
 
 /* A block as `lines` steps of `outer` from `line`, each of `count` steps of `inner` from `index`.
@@ -42,27 +43,35 @@ static char *dense_block(const cpu_row_plan *plan, const extent *e) {
     return is_dense && !plan->spans_runs ? rows.data : NULL;
 }
 
-static char *gather(const cpu_row_plan *plan, const extent *e, char *to) {
-    if (!plan->spans_runs) {
-        const cpu_rows rows = stored_rows(e);
-        cpu.gather[e->inner->size](to, &rows);
-    }
-    for (int64_t line = 0; plan->spans_runs && line < e->lines; line++) {
-        const cpu_cursor cursor = line_of(e, line);
-        cpu_gather(&cursor, e->index, e->count, to + line * e->count * cursor.size);
-    }
-    return to;
+static void move_runs(const extent *e, char *dense, bool gathers) {
+    const dt_loop *firsts = e->inner->loop;
+    const int64_t *between = firsts->strides[e->inner->operand], run = firsts->shape[0];
+    const int64_t runs = e->count / run;
+    const cpu_cursor first = line_of(e, 0);
+    const cpu_array stored = {cpu_address(&first, e->index),
+                              (int64_t[]){between[1], between[0], stride_of(e->outer)}};
+    const cpu_array buffer = {dense, (int64_t[]){1, runs, e->count}};
+    cpu_move_array(gathers ? buffer : stored, gathers ? stored : buffer, first.size, 3,
+                   (int64_t[]){runs, run, e->lines}, NULL);
 }
 
-static void scatter(const cpu_row_plan *plan, const extent *e, const char *from) {
+/* Copies a block to a buffer, or from one. */
+static char *move(const cpu_row_plan *plan, const extent *e, char *dense, bool gathers) {
+    const int size = e->inner->size;
     if (!plan->spans_runs) {
         const cpu_rows rows = stored_rows(e);
-        cpu.scatter[e->inner->size](from, &rows);
+        gathers ? cpu.gather[size](dense, &rows) : cpu.scatter[size](dense, &rows);
+    } else if (cpu_reorders_rows(plan) && e->count > 1) {
+        move_runs(e, dense, gathers);
+    } else {
+        for (int64_t line = 0; line < e->lines; line++) {
+            const cpu_cursor cursor = line_of(e, line);
+            char *part = dense + line * e->count * size;
+            gathers ? cpu_gather(&cursor, e->index, e->count, part)
+                    : cpu_scatter(&cursor, e->index, e->count, part);
+        }
     }
-    for (int64_t line = 0; plan->spans_runs && line < e->lines; line++) {
-        const cpu_cursor cursor = line_of(e, line);
-        cpu_scatter(&cursor, e->index, e->count, from + line * e->count * cursor.size);
-    }
+    return dense;
 }
 
 static void cast(const cpu_row_operand *operand, void *to, void *from, int64_t count) {
@@ -97,9 +106,9 @@ cpu_lines cpu_read_block(const cpu_row_plan *plan, int index, const cpu_row_bloc
     if (operand->casts) {
         _Alignas(CPU_LINE) char stored[CPU_BUFFER_BYTES];
         char *dense = dense_block(plan, &e);
-        cast(operand, lines.data, dense ? dense : gather(plan, &e, stored), e.count * e.lines);
+        cast(operand, lines.data, dense ? dense : move(plan, &e, stored, true), e.count * e.lines);
     } else {
-        gather(plan, &e, lines.data);
+        move(plan, &e, lines.data, true);
     }
     return lines;
 }
@@ -116,7 +125,7 @@ void cpu_write_block(const cpu_row_plan *plan, const cpu_row_block *block, cpu_b
         cast(out, dense ? dense : stored, buffer->data, e.count * e.lines);
     }
     if (!dense) {
-        scatter(plan, &e, out->casts ? stored : buffer->data);
+        move(plan, &e, out->casts ? stored : buffer->data, false);
     }
 }
 

@@ -15,23 +15,35 @@ static int64_t rows_from(const cpu_row_plan *plan, int64_t first, int64_t end) {
     return plan->spans_runs || plan->firsts.rank == 1 ? rows : cpu_min(rows, run - first % run);
 }
 
-/* The results of several groups are written together. */
+/* Across whole granules of rows, kernels write nothing after their totals. */
+static bool writes_in_place(const cpu_row_plan *plan, int64_t rows) {
+    const cpu_row_operand *out = &plan->operand[CPU_OUT];
+    return plan->reduces && plan->across && plan->joined == 1 && rows % CPU_GRANULE == 0 &&
+           !out->casts && out->firsts.flat;
+}
+
+/* Otherwise the results of several groups are written together. */
 static void run_groups(void *context, int64_t begin, int64_t end) {
     const job *job = context;
     const cpu_row_plan *plan = job->plan;
+    const cpu_row_operand *out = &plan->operand[CPU_OUT];
     _Alignas(CPU_LINE) double results[CPU_GROUP_ROWS + CPU_TOTALS];
-    const int size = plan->reduces ? plan->operand[CPU_OUT].size : 0;
     cpu_group group;
     group.plan = plan;
     group.x.held.rows = 0;
-    for (int64_t first = begin, held; first < end; first += held) {
-        for (held = 0; first + held < end && held < CPU_GROUP_ROWS / 2; held += group.rows) {
-            group.first = first + held;
-            group.rows = rows_from(plan, group.first, end);
-            job->task(job->context, &group, (char *)results + held * size);
+    int64_t held = 0;
+    for (group.first = begin; group.first < end; group.first += group.rows) {
+        group.rows = rows_from(plan, group.first, end);
+        if (held == 0 && writes_in_place(plan, group.rows)) {
+            job->task(job->context, &group, cpu_address(&out->firsts, group.first));
+            continue;
         }
-        if (plan->reduces) {
-            cpu_write_results(plan, first, held, results);
+        job->task(job->context, &group, (char *)results + held * out->size);
+        held += plan->reduces ? group.rows : 0;
+        const int64_t next = group.first + group.rows;
+        if (held >= CPU_GROUP_ROWS / 2 || (held > 0 && next == end)) {
+            cpu_write_results(plan, next - held, held, results);
+            held = 0;
         }
     }
 }
@@ -47,7 +59,9 @@ void cpu_each_group(const cpu_row_plan *plan, cpu_group_task task, const void *c
     const int moved =
         plan->operand[CPU_X].firsts.size + (plan->reduces ? 0 : plan->operand[CPU_OUT].firsts.size);
     const double bytes = (double)plan->rows * (double)plan->length * moved;
-    const int64_t unit = plan->joined > 1 ? plan->group_rows : plan->across ? CPU_GRANULE : 1;
+    const int64_t unit = plan->joined > 1 || cpu_reorders_rows(plan) ? plan->group_rows
+                         : plan->across                              ? CPU_GRANULE
+                                                                     : 1;
     cpu_parallel(run_groups, &job, plan->rows, unit,
                  splits && cpu_has_long_groups(plan) ? 0 : bytes);
 }

@@ -7,13 +7,15 @@
 cpu_row_kernels cpu_for_rows;
 
 enum {
-    SHORT_ROW = 32,  /* below this, transposing a row costs less than starting on it */
+    SHORT_ROW = 32,  /* below this, no row is worth gathering by itself */
     FEW_ROWS = 16,   /* below this, working across rows leaves vectors mostly empty */
     SMALL_RUN = 128, /* elements, below which evenly spaced rows are too few for a group */
     LONG_RUN = 256,  /* elements of a sliced tensor that are worth a block of their own */
     JOINED_ROWS = 384,
     JOINED_ELEMENTS = 2048, /* below this, merging the totals of joined lines outweighs the gain */
-    FEWEST_LINES = 16
+    BLOCK_BYTES = 32 << 10, /* of a block across rows */
+    FAR_BYTES = 4 << 20,    /* an x of this size is fetched ahead */
+    AHEAD_BYTES = 4 << 10   /* how far, along rows */
 };
 
 static void drop_axis(dt_view *rest, const dt_view *view, int axis) {
@@ -59,7 +61,30 @@ static bool is_search(dt_op op) {
     return op == DT_OP_ARGMAX || op == DT_OP_ARGMIN;
 }
 
-static void choose_direction(cpu_row_plan *plan, dt_op op, bool is_norm) {
+/* Below this length, transposing a dense row costs less than starting and ending it. The one grows
+ * with its bytes, and the other with the work at its end. */
+static int64_t shortest_along(const dt_call *call) {
+    const int size = dt_size(call->in[0].dtype), out_size = dt_size(call->out[0].dtype);
+    switch (call->op) {
+    case DT_OP_SUM:
+    case DT_OP_MEAN:
+    case DT_OP_PROD:
+        return cpu_min(80 / size, 28);
+    case DT_OP_MAX:
+    case DT_OP_MIN:
+        return cpu_min(96 / size, 48);
+    case DT_OP_ARGMAX:
+    case DT_OP_ARGMIN:
+        return cpu_min(192 / size, 64);
+    case DT_OP_CUMULATIVE_SUM:
+        return out_size < 8 ? 64 : size < 8 ? 24 : 96 / size;
+    default:
+        return cpu_min(128 / size, 32);
+    }
+}
+
+static void choose_direction(cpu_row_plan *plan, const dt_call *call, bool is_norm) {
+    const dt_op op = call->op;
     const int64_t run = plan->firsts.shape[0], length = plan->length;
     const int64_t between = plan->firsts.strides[CPU_X][0], along = plan->along.strides[CPU_X][0];
     plan->joined = 1;
@@ -69,13 +94,14 @@ static void choose_direction(cpu_row_plan *plan, dt_op op, bool is_norm) {
         return;
     }
     if (between >= llabs(along)) {
-        plan->across = length < SHORT_ROW && run >= FEW_ROWS;
+        plan->across = run >= FEW_ROWS && length < shortest_along(call);
         return;
     }
     const bool is_picky = is_search(op) || is_norm;
-    const int64_t fewest = is_picky || between != 1     ? FEW_ROWS
-                           : op == DT_OP_CUMULATIVE_SUM ? FEW_ROWS / 2
-                                                        : 1;
+    const int64_t fewest = is_picky || between != 1 ? FEW_ROWS
+                           : op == DT_OP_CUMULATIVE_SUM
+                               ? cpu_min(24 / dt_size(call->in[0].dtype), 8)
+                               : 1;
     plan->across = run >= fewest || length < SHORT_ROW;
     if (plan->across && between == 1 && along == run && run * plan->parts <= CPU_NARROW &&
         run * length >= JOINED_ELEMENTS && !is_picky && op != DT_OP_CUMULATIVE_SUM) {
@@ -107,7 +133,7 @@ void cpu_plan_rows(cpu_row_plan *plan, const dt_call *call) {
     memcpy(plan->along.data, plan->firsts.data, plan->operands * sizeof *plan->along.data);
     plan->rows = plan->firsts.count;
     plan->length = plan->along.count;
-    choose_direction(plan, call->op, is_norm);
+    choose_direction(plan, call, is_norm);
     plan->spans_runs |= plan->along.rank > 1 &&
                         (plan->along.shape[0] < LONG_RUN || plan->along.strides[CPU_X][0] != 1);
 }
@@ -145,7 +171,7 @@ static int64_t clamped(int64_t value, int64_t least, int64_t greatest) {
 }
 
 /* `room` is the elements that a buffer holds, or 0 if no operand needs one. Totals stay in
- * registers for a block, so more lines are better, until memory has too many streams to fetch. */
+ * registers for a block, so more lines are better, until they crowd the cache. */
 static void size_blocks_across(cpu_row_plan *plan, int64_t room) {
     const int64_t most_rows = CPU_GROUP_ROWS / plan->parts;
     const int64_t width = plan->spans_runs ? plan->rows : plan->firsts.shape[0];
@@ -157,15 +183,22 @@ static void size_blocks_across(cpu_row_plan *plan, int64_t room) {
         const int64_t lines = cpu_min(plan->length, room / CPU_GRANULE);
         plan->group_rows = cpu_min(clamped(room / lines & -CPU_GRANULE, 1, most_rows), width);
         plan->block_length = cpu_min(room / plan->group_rows, CPU_MOST_LINES);
+        if (cpu_reorders_rows(plan)) {
+            const int64_t run = plan->firsts.shape[0];
+            plan->group_rows = cpu_min(room / plan->length, most_rows) / run * run;
+            plan->block_length = plan->length;
+        }
     } else {
         plan->group_rows = cpu_min(most_rows, width);
-        plan->block_length = clamped(8 * CPU_GROUP_ELEMENTS / width, FEWEST_LINES, CPU_MOST_LINES);
+        const int size = plan->operand[plan->reduces ? CPU_X : CPU_OUT].size;
+        plan->block_length =
+            clamped(BLOCK_BYTES / size / width, size < 4 ? 32 / size : 8, CPU_MOST_LINES);
     }
 }
 
 static void size_blocks_along(cpu_row_plan *plan, int64_t room) {
     const int64_t elements = room             ? cpu_min(room, CPU_GROUP_ELEMENTS)
-                             : plan->one_pass ? CPU_LONGEST_BLOCK / plan->parts
+                             : plan->one_pass ? CPU_LONGEST_BLOCK >> (plan->parts - 1)
                                               : CPU_GROUP_ELEMENTS;
     const bool interleaved = plan->firsts.strides[CPU_X][0] < llabs(plan->along.strides[CPU_X][0]);
     const int64_t fewest = interleaved && room ? cpu_min(plan->firsts.shape[0], FEW_ROWS) : 1;
@@ -187,10 +220,15 @@ void cpu_plan_blocks(cpu_row_plan *plan, const dt_call *call, dt_dtype reads, dt
             buffered = operand->firsts.size > buffered ? operand->firsts.size : buffered;
         }
     }
+    plan->ahead = 0;
     if (plan->rows == 0 || plan->length == 0) {
         plan->group_rows = plan->block_length = CPU_GRANULE;
         return;
     }
     const int64_t room = buffered ? CPU_BUFFER_BYTES / buffered : 0;
     (plan->across ? size_blocks_across : size_blocks_along)(plan, room);
+    const cpu_row_operand *x = &plan->operand[CPU_X];
+    if (x->is_direct && (double)plan->rows * (double)plan->length * x->size >= FAR_BYTES) {
+        plan->ahead = plan->across ? plan->block_length * x->pitch * x->size : AHEAD_BYTES;
+    }
 }

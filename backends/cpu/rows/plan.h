@@ -42,6 +42,7 @@ typedef struct cpu_row_plan {
      * totals for each row. Otherwise it is 1. */
     int64_t joined;
     int64_t group_rows, block_length; /* the most */
+    int64_t ahead;                    /* see cpu_pass */
     dt_loop firsts, along;
     cpu_row_operand operand[DT_LOOP_OPERANDS];
 } cpu_row_plan;
@@ -55,6 +56,12 @@ dt_dtype cpu_dtype_for_pass(const cpu_row_plan *plan, cpu_pass_kind kind, dt_dty
 
 /* The second half. Kernels read the inputs as `reads`, and write the output as `writes`. */
 void cpu_plan_blocks(cpu_row_plan *plan, const dt_call *call, dt_dtype reads, dt_dtype writes);
+
+/* Where no result belongs to a row as a whole, a buffer may hold the rows in any order. Whole short
+ * runs are then transposed together, so that neighbours in it are from different runs. */
+static inline bool cpu_reorders_rows(const cpu_row_plan *plan) {
+    return plan->spans_runs && !plan->reduces && plan->firsts.rank == 2;
+}
 
 /* The elements [begin, begin + length) of the rows [first, first + rows). */
 typedef struct cpu_row_block {
@@ -86,7 +93,8 @@ typedef struct cpu_group {
     cpu_buffer x; /* a group of one block is gathered once for all passes */
 } cpu_group;
 
-/* A reduction puts a value for each row in `results`, which has room for CPU_TOTALS of 8 bytes. */
+/* A reduction puts a value for each row in `results`. Any task may use it for the totals of its
+ * passes. */
 typedef void (*cpu_group_task)(const void *context, cpu_group *group, void *results);
 
 /* Runs `task` on every group. Large calls use threads: for the groups, or if `splits` and

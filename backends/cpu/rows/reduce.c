@@ -2,17 +2,34 @@
 #include "operations.h"
 #include "plan.h"
 
+enum { FIRST_FEW = 64 };
+
 typedef struct job {
     cpu_row_plan plan;
     cpu_sweep sweep;
     bool is_mean;
 } job;
 
+/* Whether the first few elements decide the extreme of every row of bool. */
+static bool is_decided_early(cpu_group *group, const cpu_sweep *sweep) {
+    cpu_sweep_range(group, sweep, 0, FIRST_FEW);
+    const uint8_t *extremes = sweep->pass.totals;
+    bool is_decided = true;
+    for (int64_t row = 0; row < group->rows; row++) {
+        is_decided &= (extremes[row] == 0) == sweep->pass.wants_least;
+    }
+    return is_decided;
+}
+
 static void reduce_group(const void *context, cpu_group *group, void *results) {
     const job *job = context;
     const int64_t count = group->rows * job->plan.parts;
     cpu_sweep sweep = job->sweep;
     sweep.pass.totals = results;
+    if (sweep.totals_dtype == DT_BOOL && job->plan.length >= 8 * FIRST_FEW &&
+        is_decided_early(group, &sweep)) {
+        return;
+    }
     cpu_sweep_group(group, &sweep);
     if (job->is_mean && sweep.totals_dtype == DT_U64) {
         cpu.cast[DT_I64][DT_F64](&(cpu_work){.out = results,
@@ -37,7 +54,9 @@ static void choose_sweep(job *job, cpu_pass_kind kind, dt_dtype reads, bool want
 /* An empty max or min is 0, as the sum is. A product of bool is its least element. */
 static cpu_pass_kind kind_of(dt_op op, dt_dtype dtype, int64_t length) {
     if (op == DT_OP_PROD) {
-        return dtype == DT_BOOL ? CPU_EXTREME : dtype == DT_F32 ? CPU_F32_PRODUCT : CPU_PRODUCT;
+        return dtype == DT_BOOL                             ? CPU_EXTREME
+               : dt_is(dtype, DT_FLOATS) && dtype != DT_F64 ? CPU_F32_PRODUCT
+                                                            : CPU_PRODUCT;
     }
     return (op == DT_OP_MAX || op == DT_OP_MIN) && length > 0 ? CPU_EXTREME : CPU_SUM;
 }
@@ -65,6 +84,12 @@ void cpu_reduction(const dt_call *call) {
     cpu_plan_blocks(&job.plan, call, reads, writes);
     if (kind == CPU_F32_PRODUCT) { /* so that ordinary factors seldom leave the range */
         job.plan.block_length = cpu_min(job.plan.block_length, CPU_GROUP_ELEMENTS);
+    }
+    const cpu_row_plan *plan = &job.plan;
+    if (plan->across && plan->joined == 1 && plan->length <= plan->block_length && !job.is_mean &&
+        kind != CPU_EXTREME && cpu_working_dtype(reads) == DT_F32) {
+        job.sweep.pass.in_f32 = true;
+        cpu_plan_blocks(&job.plan, call, reads, DT_F32);
     }
     cpu_each_group(&job.plan, reduce_group, &job, true);
 }

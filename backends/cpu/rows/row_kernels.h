@@ -20,10 +20,12 @@ enum { CPU_MOST_LINES = 128 };
 typedef struct cpu_pass {
     cpu_lines in, out, weight, bias;
     int64_t rows, length;
+    int64_t ahead;            /* the bytes from an element to one that is worth fetching, or 0 */
     const cpu_format *format; /* of `in` */
     bool is_first;            /* the totals are yet to be set */
     bool wants_least;         /* of the extremes */
     bool in_pairs;            /* a row of a sum has two totals: of the real and imaginary parts */
+    bool in_f32;              /* the totals of this only pass across rows stay as its f32 lanes */
     void *totals;
     double *scale, *center, *factor; /* if they are NULL, the scale is 1 and the center 0 */
 
@@ -41,8 +43,10 @@ typedef void (*cpu_row_kernel)(const cpu_pass *pass);
 typedef enum cpu_pass_kind {
     CPU_SUM,
     CPU_PRODUCT,
-    CPU_F32_PRODUCT,  /* in f32 lanes; where one leaves the range of f32, as CPU_PRODUCT */
-    CPU_EXTREME,      /* the total is the greatest or least element, or a NaN */
+    CPU_F32_PRODUCT, /* in f32 lanes; where one leaves the range of f32, as CPU_PRODUCT */
+    CPU_EXTREME,     /* the total is the greatest or least element, or a NaN */
+    CPU_GREATEST,    /* it, for i64, f32 and f64 along rows, where a constant direction pays */
+    CPU_LEAST,
     CPU_SEARCH,       /* the index of the first of those; along rows, the total is that element */
     CPU_SCAN,         /* total += x; out = total, in 64 bits or rounded to the float dtype */
     CPU_FIND_LARGEST, /* total = max(total, x, the least finite number); it may pass over NaN */
@@ -74,8 +78,9 @@ typedef struct cpu_row_kernels {
     void (*divide)(double *values, int64_t rows, double divisor);
     void (*invert)(double *values, int64_t rows);
     void (*invert_roots)(double *values, int64_t rows, double epsilon);
-    /* The logarithms of sums of weights, plus any centers. Returns whether a center is +inf. */
-    bool (*take_logarithms)(double *sums, const double *centers, int64_t rows);
+    void (*take_logarithms[2])(double *sums, int64_t rows); /* of weights; in f32, and in f64 */
+    /* The same in f64, plus the centers. Returns whether one of those is +inf. */
+    bool (*add_logarithms)(double *sums, const double *centers, int64_t rows);
     /* Whether a mean square is not finite, or is tiny with its mean, if it has one. */
     bool (*any_out_of_range)(const double *mean_squares, const double *means, int64_t rows,
                              cpu_tiny tiny);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { KEPT_WEIGHTS = 2 * CPU_GROUP_ELEMENTS };
+enum { KEPT_WEIGHTS = 2 * CPU_GROUP_ELEMENTS, FEWEST_KEPT_ROWS = 32 };
 
 typedef struct job {
     cpu_row_plan plan;
@@ -68,7 +68,7 @@ static void softmax(work *w, double *sums) {
 /* The weights beside +inf are NaN. The squares of such a row add up to inf, unless it has a NaN. */
 static void logsumexp(work *w, double *values) {
     sum_weights(w, values, (cpu_lines){0});
-    if (!cpu_for_rows.take_logarithms(values, w->center, w->group->rows)) {
+    if (!cpu_for_rows.add_logarithms(values, w->center, w->group->rows)) {
         return;
     }
     double *squares = w->scale;
@@ -132,18 +132,38 @@ static void normalize(work *w, double *factors) {
     write_rows(w, CPU_NORMALIZE, factors);
 }
 
+/* A strided row that no buffer holds is gathered once, into its output. */
+static void gather_into_output(work *w) {
+    const cpu_row_plan *plan = &w->job->plan;
+    const cpu_row_operand *x = &plan->operand[CPU_X];
+    if (plan->reduces || plan->across || plan->length <= plan->block_length || x->is_direct ||
+        x->casts || !plan->operand[CPU_OUT].is_direct || w->group->rows > 1 ||
+        cpu_has_long_groups(plan)) {
+        return;
+    }
+    cpu_cursor row = x->along;
+    row.data = cpu_address(&x->firsts, w->group->first);
+    w->sweep.pass.in =
+        cpu_place_block(plan, CPU_OUT, &(cpu_row_block){w->group->first, 1, 0, 0}, NULL);
+    w->sweep.kept_size = x->size;
+    cpu_gather(&row, 0, plan->length, w->sweep.pass.in.data);
+}
+
 static void run_group(const void *context, cpu_group *group, void *values) {
     work w;
     w.job = context;
     w.group = group;
     w.sweep = (cpu_sweep){.pass.format = cpu_format_of(w.job->dtype)};
+    if (w.job->op != DT_OP_SOFTMAX) { /* which keeps its weights there */
+        gather_into_output(&w);
+    }
     switch (w.job->op) {
     case DT_OP_SOFTMAX:
         softmax(&w, values);
         break;
     case DT_OP_LOG_SOFTMAX:
         sum_weights(&w, values, (cpu_lines){0});
-        cpu_for_rows.take_logarithms(values, NULL, group->rows);
+        cpu_for_rows.take_logarithms[w.job->dtype == DT_F64](values, group->rows);
         write_rows(&w, CPU_LOG_SOFTMAX, values);
         break;
     case DT_OP_LOGSUMEXP:
@@ -168,5 +188,10 @@ void cpu_row_statistic(const dt_call *call) {
     job.dtype = cpu_dtype_for_pass(&job.plan, CPU_SOFTMAX, call->in[0].dtype);
     job.epsilon = epsilon < 0 ? 0 : *(const double *)call->in[epsilon].data;
     cpu_plan_blocks(&job.plan, call, job.dtype, job.plan.reduces ? DT_F64 : job.dtype);
+    if (job.op == DT_OP_SOFTMAX && job.plan.across && dt_size(job.dtype) == 2 &&
+        job.plan.joined == 1 && job.plan.length <= KEPT_WEIGHTS / FEWEST_KEPT_ROWS) {
+        job.plan.group_rows =
+            cpu_min(job.plan.group_rows, KEPT_WEIGHTS / job.plan.length & -FEWEST_KEPT_ROWS);
+    }
     cpu_each_group(&job.plan, run_group, &job, true);
 }

@@ -44,6 +44,7 @@ void cpu_sweep_range(cpu_group *group, const cpu_sweep *sweep, int64_t begin, in
     weight.held.rows = bias.held.rows = 0;
     cpu_pass pass = sweep->pass;
     pass.is_first = true;
+    pass.ahead = plan->ahead;
     pass.in_pairs = plan->parts == 2 && !plan->across;
     if (begin == end) { /* it sets the totals, and x may have no memory */
         pass.rows = width;

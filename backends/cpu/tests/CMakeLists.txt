@@ -24,13 +24,15 @@ dt_add_test(cpu_functions SOURCES test_functions.c LIBRARIES cpu_sample_call Thr
 dt_add_test(cpu_blocks SOURCES test_blocks.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_large SOURCES test_large.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_rows SOURCES test_rows.c LIBRARIES cpu_sample_call)
+dt_add_test(cpu_row_paths SOURCES test_row_paths.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_layouts SOURCES test_layouts.c LIBRARIES cpu_sample_call)
 dt_add_test(cpu_narrow SOURCES test_narrow.c LIBRARIES cpu_sample_call)
 list(POP_BACK isas) # that one has run on the best instruction set
 foreach(isa IN LISTS isas)
   add_test(NAME cpu_rows_${isa} COMMAND test_cpu_rows)
-  set_tests_properties(cpu_rows_${isa} PROPERTIES ENVIRONMENT DTCHECK_CPU_ISA=${isa}
-                       SKIP_RETURN_CODE 77)
+  add_test(NAME cpu_row_paths_${isa} COMMAND test_cpu_row_paths)
+  set_tests_properties(cpu_rows_${isa} cpu_row_paths_${isa} PROPERTIES
+                       ENVIRONMENT DTCHECK_CPU_ISA=${isa} SKIP_RETURN_CODE 77)
 endforeach()
 foreach(isa IN LISTS isas)
   add_test(NAME cpu_narrow_${isa} COMMAND test_cpu_narrow)

@@ -39,6 +39,23 @@ static inline void assert_right_in_place(sample_call t) {
     end_sample(&t);
 }
 
+/* Runs it on one thread and on three, and ends it. */
+static inline void assert_same_on_any_threads(sample_call t, bool judged) {
+    assert_true(add_outputs(&t));
+    size_t bytes = dt_view_span(&t.call.out[0]).end;
+    void *first = test_malloc(bytes);
+    backend()->set_threads(1);
+    assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
+    memcpy(first, t.call.out[0].data, bytes);
+    memset(t.call.out[0].data, 0x5a, bytes);
+    backend()->set_threads(3);
+    assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
+    assert_true(memcmp(first, t.call.out[0].data, bytes) == 0);
+    assert_true(!judged || matches_reference(&t));
+    test_free(first);
+    end_sample(&t);
+}
+
 /* Per tensor. */
 static inline sample_call quantize_sample(int64_t length) {
     sample_call t = begin_sample(DT_OP_QUANTIZE, DENSE);

@@ -38,6 +38,36 @@ TEST(shapes_that_do_not_fit) {
     assert_refused(t, DT_ERROR_SHAPE, "do not fit");
 }
 
+/* A few dense rows have checks of their own. */
+TEST(a_short_search_that_is_not_valid) {
+    for (int fault = 0; fault < 6; fault++) {
+        sample_call t = sample_of(DT_OP_ARGMAX, DENSE, DT_F64, DT_NO_DTYPE, SCALES, SHAPE(4, 4));
+        t.call.axis = 1;
+        t = ready(t);
+        dt_view *x = &t.call.in[0], *out = &t.call.out[0];
+        if (fault == 0) {
+            out->shape[0] = 3;
+            assert_refused(t, DT_ERROR_SHAPE, "do not fit");
+        } else if (fault == 1) {
+            t.call.axis = DT_NO_AXIS;
+            assert_refused(t, DT_ERROR_SHAPE, "do not fit");
+        } else if (fault == 2) {
+            t.call.axis = 2;
+            assert_refused(t, DT_ERROR_SHAPE, "bad axis");
+        } else if (fault == 3) {
+            out->dtype = DT_I32;
+            assert_refused(t, DT_ERROR_DTYPE, "cannot write");
+        } else if (fault == 4) {
+            x->dtype = DT_C64;
+            assert_refused(t, DT_UNSUPPORTED, "does not take");
+        } else {
+            out->data = (double *)x->data + 12;
+            *(char *)out->data = 0x5a;
+            assert_refused(t, DT_ERROR_VALUE, "overlaps");
+        }
+    }
+}
+
 TEST(scales_that_do_not_divide_their_factor) {
     for (int input = 2; input < 4; input++) {
         sample_call t =
@@ -141,6 +171,7 @@ TEST(dtypes_and_operations_that_it_lacks) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_that_do_not_fit),
+        cmocka_unit_test(a_short_search_that_is_not_valid),
         cmocka_unit_test(scales_that_do_not_divide_their_factor),
         cmocka_unit_test(views_that_cannot_be),
         cmocka_unit_test(a_bad_axis_or_block_size),

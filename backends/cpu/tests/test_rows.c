@@ -99,22 +99,6 @@ TEST(an_output_may_be_its_input) {
     }
 }
 
-static void assert_same_on_any_threads(sample_call t, bool judged) {
-    assert_true(add_outputs(&t));
-    size_t bytes = dt_view_span(&t.call.out[0]).end;
-    void *first = test_malloc(bytes);
-    backend()->set_threads(1);
-    assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
-    memcpy(first, t.call.out[0].data, bytes);
-    memset(t.call.out[0].data, 0x5a, bytes);
-    backend()->set_threads(3);
-    assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
-    assert_true(memcmp(first, t.call.out[0].data, bytes) == 0);
-    assert_true(!judged || matches_reference(&t));
-    test_free(first);
-    end_sample(&t);
-}
-
 TEST(results_are_the_same_on_any_number_of_threads) {
     assert_same_on_any_threads(rows_of(DT_OP_ARGMAX, DT_F64, DENSE, 1, CPU_LONG_GROUP + 9), true);
     assert_same_on_any_threads(rows_of(DT_OP_LOGSUMEXP, DT_F64, DENSE, 1, CPU_LONG_GROUP + 9),

@@ -1,10 +1,11 @@
 /* The passes of max, min, argmax and argmin. They order keys, not elements, so that one kernel
  * serves for the greatest and the least, and for integers of either sign. */
-#include "row_simd.h"
+#include "row_searches.h"
 
 struct lanes {
-    vu8 best;      /* key */
+    vu8 best;      /* a key; or in a plain pass an element */
     vu8 high, low; /* with `best`, the three extreme codes of 16-bit floats */
+    vu8 sum;       /* of a plain pass over floats */
     vu8 line;      /* where a search met the best, or -1 if that was in an earlier pass */
 };
 
@@ -21,10 +22,6 @@ INLINE int step_of(task t) {
  * integers, of which the greatest is. */
 INLINE bool has_float_keys(task t) {
     return t.dtype == DT_F32 || t.dtype == DT_F64;
-}
-
-INLINE u64 inf_of(const cpu_format *format) {
-    return (((u64)1 << format->row.exponent_bits) - 1) << format->row.mantissa_bits;
 }
 
 /* The bits that are inverted on the way from a code to its key, and back. */
@@ -103,6 +100,22 @@ INLINE vu8 beats(task t, vu8 a, vu8 b) {
 }
 /* NOLINTEND(misc-redundant-expression) */
 
+INLINE bool is_plain(task t) {
+    return t.kind == CPU_GREATEST || t.kind == CPU_LEAST;
+}
+
+/* The instruction's own maximum or minimum, which may pass over NaN, and gives either zero. */
+INLINE vu8 plainly_better(task t, vu8 a, vu8 b) {
+    const bool least = t.kind == CPU_LEAST;
+    if (t.dtype == DT_U64) { /* signed */
+        return least ? if_greater_i64(a, b, b, a) : greater_lanes(a, b, 8);
+    }
+    if (t.dtype == DT_F32) {
+        return (vu8)(least ? min_f32((vf32)a, (vf32)b) : max_f32((vf32)a, (vf32)b));
+    }
+    return (vu8)(least ? min_f64((vf64)a, (vf64)b) : max_f64((vf64)a, (vf64)b));
+}
+
 INLINE char *total_of(task t, const cpu_pass *pass, int64_t row) {
     return (char *)pass->totals + row * size_of(t.dtype);
 }
@@ -110,8 +123,12 @@ INLINE char *total_of(task t, const cpu_pass *pass, int64_t row) {
 /* Across rows, the totals of a search are its keys. */
 INLINE lanes begin(task t, const cpu_pass *pass, int64_t row) {
     const vu8 worst = worst_of(t, pass);
+    if (is_plain(t)) {
+        return (lanes){.best = worst};
+    }
     if (t.kind == CPU_EXTREME) {
-        return (lanes){t.dtype == HALF ? worst : key_of(t, pass, worst), worst, worst, {0}};
+        const vu8 best = t.dtype == HALF ? worst : key_of(t, pass, worst);
+        return (lanes){.best = best, .high = worst, .low = worst};
     }
     return pass->is_first ? (lanes){.best = search_key_of(t, pass, worst)}
                           : (lanes){.best = load_vector(total_of(t, pass, row)), .line = ~(vu8){0}};
@@ -120,21 +137,24 @@ INLINE lanes begin(task t, const cpu_pass *pass, int64_t row) {
 /* On either side of zero, the keys of 16-bit floats are in the order of the codes or in its
  * reverse. So the best is that of one of three codes, which cost less to find than every key. */
 INLINE lanes joined(task t, lanes a, lanes b) {
-    a.best = better(t, b.best, a.best);
-    if (t.dtype == HALF) {
-        a.high = (vu8)max_u16((vu16)a.high, (vu16)b.high);
-        a.low = (vu8)min_u16((vu16)a.low, (vu16)b.low);
+    a.best = held(is_plain(t) ? plainly_better(t, a.best, b.best) : better(t, b.best, a.best));
+    if (is_plain(t) && has_float_keys(t)) {
+        a.sum = held(t.dtype == DT_F32 ? (vu8)((vf32)a.sum + (vf32)b.sum)
+                                       : (vu8)((vf64)a.sum + (vf64)b.sum));
+    } else if (t.dtype == HALF) {
+        a.high = held((vu8)max_u16((vu16)a.high, (vu16)b.high));
+        a.low = held((vu8)min_u16((vu16)a.low, (vu16)b.low));
     }
     return a;
 }
 
 INLINE void take(task t, const cpu_pass *pass, lanes *l, place p) {
     const int size = size_of(t.dtype);
-    vu8 codes = load_codes(pass->in, size, step_of(t), p);
-    if (t.kind == CPU_EXTREME) {
-        codes = or_neutral(codes, worst_of(t, pass), size, p);
-        *l = joined(t, *l,
-                    (lanes){t.dtype == HALF ? codes : key_of(t, pass, codes), codes, codes, {0}});
+    const vu8 codes = held(load_codes(pass->in, size, step_of(t), p));
+    if (t.kind != CPU_SEARCH) {
+        const vu8 x = or_neutral(codes, worst_of(t, pass), size, p);
+        const vu8 best = t.dtype == HALF || is_plain(t) ? x : key_of(t, pass, x);
+        *l = joined(t, *l, (lanes){.best = best, .high = x, .low = x, .sum = codes});
         return;
     }
     const vu8 key = search_key_of(t, pass, codes), wins = beats(t, key, l->best);
@@ -160,9 +180,64 @@ INLINE void end_search(task t, const cpu_pass *pass, lanes l, int64_t row) {
     }
 }
 
+/* NOLINTBEGIN(misc-redundant-expression) */
+INLINE bool has_nan(task t, vu8 x) {
+    return any(t.dtype == DT_F32 ? (vi8)((vf32)x != (vf32)x) : (vi8)((vf64)x != (vf64)x));
+}
+/* NOLINTEND(misc-redundant-expression) */
+
+static void KERNEL_OF(DT_F32, CPU_EXTREME, along)(const cpu_pass *given);
+static void KERNEL_OF(DT_F64, CPU_EXTREME, along)(const cpu_pass *given);
+
+INLINE void find_by_keys(task t, const cpu_pass *pass, int64_t row) {
+    const cpu_pass again = {.in.data = pass->in.data + row * pass->in.pitch,
+                            .rows = 1,
+                            .length = pass->length,
+                            .format = cpu_format_of(t.dtype),
+                            .is_first = pass->is_first,
+                            .wants_least = pass->wants_least,
+                            .totals = total_of(t, pass, row)};
+    (t.dtype == DT_F32 ? KERNEL_OF(DT_F32, CPU_EXTREME, along)
+                       : KERNEL_OF(DT_F64, CPU_EXTREME, along))(&again);
+}
+
+static bool has_code(int size, const char *codes, int64_t count, u64 code) {
+    return (size == 4 ? first_match(4, codes, count, code, UINT64_MAX)
+                      : first_match(8, codes, count, code, UINT64_MAX)) < count;
+}
+
+/* A row may have a NaN only if its sum is NaN, and is then taken again, by keys. Where it gave the
+ * worse zero, the better one is looked for. */
+INLINE void end_plainly(task t, const cpu_pass *pass, lanes l, int64_t row) {
+    if (has_float_keys(t) && __builtin_expect(has_nan(t, l.sum), 0)) {
+        find_by_keys(t, pass, row);
+        return;
+    }
+    const int size = size_of(t.dtype), rounds = __builtin_ctz(step_of(t));
+    UNROLLED(round, rounds) {
+        l.best = plainly_better(t, l.best, moved_down(l.best, VECTOR_BYTES / 2 >> round));
+    }
+    const u64 sign = sign_bit_of(size), better_zero = t.kind == CPU_LEAST ? sign : 0;
+    u64 code = size == 4 ? ((vu32)l.best)[0] : ((vu64)l.best)[0];
+    if (has_float_keys(t) && __builtin_expect(code == (better_zero ^ sign), 0) &&
+        has_code(size, pass->in.data + row * pass->in.pitch, pass->length, better_zero)) {
+        code = better_zero;
+    }
+    if (!pass->is_first) {
+        const vu8 before = repeated(code_at(pass->totals, row, size), size);
+        const vu8 key = better(t, key_of(t, pass, repeated(code, size)), key_of(t, pass, before));
+        code = ((vu64)code_of(t, pass, key))[0];
+    }
+    memcpy(total_of(t, pass, row), &code, size);
+}
+
 INLINE void end(task t, const cpu_pass *pass, lanes l, int64_t row) {
     if (t.kind == CPU_SEARCH) {
         end_search(t, pass, l, row);
+        return;
+    }
+    if (is_plain(t)) {
+        end_plainly(t, pass, l, row);
         return;
     }
     const int size = size_of(t.dtype), width = t.across ? VECTOR_BYTES : size;
@@ -184,172 +259,19 @@ INLINE void end(task t, const cpu_pass *pass, lanes l, int64_t row) {
     memcpy(total_of(t, pass, row), &best, width);
 }
 
-INLINE u64 code_at(const char *codes, int64_t index, int size) {
-    u64 code = 0;
-    memcpy(&code, codes + index * size, size);
-    return code;
-}
-
-/* Among `count` elements, the first that equals the one at `wanted`, as a search sees them. `inf`
- * is its code, or 0 for integers. */
-INLINE int64_t locate(int size, u64 inf, const char *codes, int64_t count, const char *wanted) {
-    const int step = VECTOR_BYTES / size;
-    const u64 magnitude = sign_bit_of(size) - 1, code = code_at(wanted, 0, size);
-    int64_t at = 0;
-    if (size > 1 && inf && (code & magnitude) > inf) {
-        while ((code_at(codes, at, size) & magnitude) <= inf) {
-            at++;
-        }
-        return at;
-    }
-    const vu8 matters =
-        repeated(size > 1 && inf && !(code & magnitude) ? magnitude : UINT64_MAX, size);
-    const vu8 target = repeated(code, size) & matters;
-    ROLLED for (; at + step <= count; at += step) {
-        const int lane = first_equal(load_vector(codes + at * size) & matters, target, size);
-        if (lane < step) {
-            return at + lane;
-        }
-    }
-    const vu8 last = load_first(codes + at * size, (int)(count - at) * size, VECTOR_BYTES);
-    return at + first_equal(last & matters, target, size);
-}
-
-enum {
-    RUN_BYTES = 32 * VECTOR_BYTES, /* a long row is searched by the extremes of such runs */
-    BATCH_BYTES = 16 << 10,        /* of short rows, which stay in the cache to be read again */
-    MOST_RUNS = CPU_LONGEST_BLOCK * 8 / RUN_BYTES
-};
-
-INLINE void locate_all(int size, const cpu_pass *found, int64_t *indices) {
-    const cpu_pass pass = *found;
-    const u64 inf = inf_of(pass.format);
-    for (int64_t row = 0; row < pass.rows; row++) {
-        indices[row] = locate(size, inf, pass.in.data + row * pass.in.pitch, pass.length,
-                              (const char *)pass.totals + row * size);
-    }
-}
-
-/* Sets the totals of `pass` to the extremes of its rows. */
-static void find_extremes(const cpu_pass *pass) {
-    cpu_for_rows.pass[pass->format->row.dtype][CPU_EXTREME][false](pass);
-}
-
-/* Finds where those totals are. */
-static void locate_extremes(const cpu_pass *pass, int64_t *indices) {
-    const int size = pass->format->row.size;
-    size == 1   ? locate_all(1, pass, indices)
-    : size == 2 ? locate_all(2, pass, indices)
-    : size == 4 ? locate_all(4, pass, indices)
-                : locate_all(8, pass, indices);
-}
-
-static void search_line(cpu_pass *line, char *codes, int64_t count, void *best, int64_t *index) {
-    line->in.data = codes;
-    line->rows = 1;
-    line->length = count;
-    line->totals = best;
-    find_extremes(line);
-    locate_extremes(line, index);
-}
-
-/* Only the first run that has the extreme is read twice. */
-static void search_by_runs(cpu_pass *row, int64_t *index) {
-    const int size = row->format->row.size;
-    const int64_t run = RUN_BYTES >> __builtin_ctz(size), runs = row->length * size / RUN_BYTES;
-    const int64_t rest = row->length - runs * run;
-    _Alignas(CPU_LINE) char extremes[(MOST_RUNS + 1) * 8];
-    cpu_pass part = *row;
-    part.in.pitch = RUN_BYTES;
-    part.rows = runs;
-    part.length = run;
-    part.totals = extremes;
-    find_extremes(&part);
-    if (rest > 0) {
-        part.in.data += runs * RUN_BYTES;
-        part.rows = 1;
-        part.length = rest;
-        part.totals = extremes + runs * size;
-        find_extremes(&part);
-    }
-    int64_t first;
-    search_line(&part, extremes, runs + (rest > 0), row->totals, &first);
-    part.in.data = row->in.data + first * RUN_BYTES;
-    part.length = row->length - first * run;
-    locate_extremes(&part, index);
-    *index += first * run;
-}
-
-/* Takes the find of a later pass, if that is better. */
-static void keep_better(const cpu_pass *pass, int64_t row, const char *best, int64_t index) {
-    const int size = pass->format->row.size;
-    char *total = (char *)pass->totals + row * size;
-    _Alignas(8) char both[16], winner[8];
-    memcpy(both, total, size);
-    memcpy(both + size, best, size);
-    cpu_pass line = *pass;
-    line.is_first = true;
-    int64_t later;
-    search_line(&line, both, 2, winner, &later);
-    if (later) {
-        memcpy(total, best, size);
-        pass->indices[row] = pass->begin + index;
-    }
-}
-
-static void search_along(const cpu_pass *pass) {
-    const int size = pass->format->row.size;
-    const int64_t bytes = pass->length * size;
-    const bool is_long = bytes >= 6 * RUN_BYTES;
-    const int64_t most = is_long ? 1 : cpu_min(BATCH_BYTES / bytes, CPU_GRANULE);
-    _Alignas(CPU_LINE) char best[CPU_GRANULE * 8];
-    int64_t indices[CPU_GRANULE];
-    cpu_pass batch = *pass;
-    batch.is_first = true;
-    for (int64_t first = 0; first < pass->rows; first += most) {
-        batch.in.data = pass->in.data + first * pass->in.pitch;
-        batch.rows = cpu_min(most, pass->rows - first);
-        batch.totals = pass->is_first ? (char *)pass->totals + first * size : best;
-        if (is_long) {
-            search_by_runs(&batch, indices);
-        } else {
-            find_extremes(&batch);
-            locate_extremes(&batch, indices);
-        }
-        for (int64_t i = 0; i < batch.rows; i++) {
-            if (pass->is_first) {
-                pass->indices[first + i] = pass->begin + indices[i];
-            } else {
-                keep_better(pass, first + i, best + i * size, indices[i]);
-            }
-        }
-    }
-}
-
-/* It stops at the first true element, or the first false one. */
-static void search_along_bool(const cpu_pass *pass) {
-    const vu8 ones = repeated(1, 1), wanted = repeated(!pass->wants_least, 1);
-    u8 *totals = pass->totals;
-    for (int64_t row = 0; row < pass->rows; row++) {
-        if (pass->is_first) {
-            totals[row] = pass->wants_least;
-            pass->indices[row] = pass->begin;
-        }
-        const char *bytes = pass->in.data + row * pass->in.pitch;
-        for (int64_t at = 0; at < pass->length && totals[row] != wanted[0]; at += VECTOR_BYTES) {
-            const int count = (int)cpu_min(pass->length - at, VECTOR_BYTES);
-            const vu8 x = load_first(bytes + at, count, VECTOR_BYTES);
-            const int lane = first_equal(lesser_bytes(x, ones), wanted, 1);
-            if (lane < count) {
-                totals[row] = wanted[0];
-                pass->indices[row] = pass->begin + at + lane;
-            }
-        }
-    }
-}
-
 #define DTYPES(X, kind) INTEGERS(X, kind) X(DT_F16, kind) X(DT_F32, kind) X(DT_F64, kind)
 DTYPES(DEFINE_KERNELS, CPU_EXTREME)
+
+#define DEFINE_PLAIN(dtype)                                                                        \
+    DEFINE_KERNEL(dtype, CPU_GREATEST, along)                                                      \
+    DEFINE_KERNEL(dtype, CPU_LEAST, along)                                                         \
+    static void extreme_along_##dtype(const cpu_pass *pass) {                                      \
+        (pass->wants_least ? KERNEL_OF(dtype, CPU_LEAST, along)                                    \
+                           : KERNEL_OF(dtype, CPU_GREATEST, along))(pass);                         \
+    }
+DEFINE_PLAIN(DT_U64)
+DEFINE_PLAIN(DT_F32)
+DEFINE_PLAIN(DT_F64)
 
 #define DEFINE_SEARCH(dtype, kind) DEFINE_KERNEL(dtype, kind, across)
 #define PUT_SEARCH(dtype, kind)                                                                    \
@@ -358,6 +280,9 @@ DTYPES(DEFINE_SEARCH, CPU_SEARCH)
 
 void CPU_PER_ISA(cpu_fill_row_extremes)(void) {
     DTYPES(PUT_KERNELS, CPU_EXTREME)
+    cpu_for_rows.pass[DT_I64][CPU_EXTREME][false] = extreme_along_DT_U64;
+    cpu_for_rows.pass[DT_F32][CPU_EXTREME][false] = extreme_along_DT_F32;
+    cpu_for_rows.pass[DT_F64][CPU_EXTREME][false] = extreme_along_DT_F64;
     DTYPES(PUT_SEARCH, CPU_SEARCH)
     put_kernels(DT_BF16, CPU_EXTREME, KERNEL_OF(DT_F16, CPU_EXTREME, along),
                 KERNEL_OF(DT_F16, CPU_EXTREME, across));

@@ -22,23 +22,49 @@ INLINE vreal weight_of(vreal d) {
     return d * (real)CPU_WEIGHT_UNIT;
 }
 
+INLINE vreal logarithm_of(vreal x) {
+    UNROLLED(lane, REAL_LANES) {
+        x[lane] = BY_WIDTH(logf, log)(x[lane]);
+    }
+    return x;
+}
+
 #else
 #include "exp_log.h"
 
-/* exp(d) * CPU_WEIGHT_UNIT, for d <= 0. Adding `shift` to the power leaves the exponent field of
- * its scale in the low bits. At the least d that field is 0, and so is the weight. Plain Horner has
- * the fewest steps, and other vectors hide its latency. */
+/* (e^r - 1 - r) / r^2 for |r| <= 0.347, fitted so that e^r errs least: by 0.1 u of itself. */
+/* clang-format off */
+#if REAL_BITS == 32
+static const real weight_tail[] = {
+    0.49999994f, 0.1666652f, 0.041668396f, 0.008368797f, 0.0013814433f};
+#else
+static const real weight_tail[] = {
+    0.5000000000000011, 0.1666666666666641, 0.04166666666652888, 0.008333333333495766,
+    0.0013888888944013824, 0.00019841269504663697, 2.4801492660118174e-05, 2.755758726079897e-06,
+    2.763041774871886e-07, 2.5000043726238468e-08};
+#endif
+/* clang-format on */
+
+/* exp(d) * CPU_WEIGHT_UNIT, for d <= 0. Adding `shift` rounds the power, and leaves the exponent
+ * field of its scale in the low bits. At the least d that field is 0, and so is the weight. In f32
+ * the rounded ln(2) errs by |d| u / 20, far less than the subtraction that gave d may. Plain Horner
+ * has the fewest steps, and other vectors hide its latency. */
 INLINE vreal weight_of(vreal d) {
     const int field = EXPONENT_BIAS + CPU_WEIGHT_EXPONENT;
-    const real shift = FIRST_WITHOUT_FRACTION + (real)field;
-    exponential e = reduced_exp(at_least(d, -field * LN_2));
-    vreal scale = (vreal)((vbits)(e.power + shift) << FRACTION_BITS);
-    const int last = sizeof exp_tail / sizeof(real) - 1;
-    vreal sum = all(exp_tail[last]);
-    UNROLLED(k, last + 2) {
-        sum = fused(sum, e.rest, all(k < last ? exp_tail[last - 1 - k] : 1));
-    }
-    return sum * scale;
+    const vreal shift = all(FIRST_WITHOUT_FRACTION + (real)field);
+    d = at_least(d, -field * LN_2);
+    const vreal shifted = fused(d, all(LOG2_E), shift), power = shifted - shift;
+    vreal rest = fused(power, all(-LN_2), d);
+    rest = BY_WIDTH(rest, fused(power, all(-LN_2_REST), rest));
+    const vreal tail = horner(WITH_COUNT(weight_tail), 0, 1, rest);
+    return fused(fused(tail, rest, all(1)), rest, all(1)) *
+           (vreal)((vbits)shifted << FRACTION_BITS);
+}
+
+/* A NaN stays as it is, since passes round only those of their own dtype. */
+INLINE vreal logarithm_of(vreal x) {
+    /* NOLINTNEXTLINE(misc-redundant-expression) */
+    return (vreal)choose_bytes((vu8)(x == x), (vu8)natural(reduced_log(x)), (vu8)x);
 }
 
 #endif
@@ -158,6 +184,19 @@ INLINE void end(task t, const cpu_pass *pass, lanes l, int64_t row) {
     UNROLLED(half, halves) {
         update(t, pass, (f64 *)pass->totals + row + half * LANES / 2,
                BY_WIDTH(as_doubles(l.total, half), l.total), t.across ? VECTOR_BYTES : 8);
+    }
+}
+
+static void take_logarithms(f64 *sums, int64_t rows) {
+    for (int64_t row = rows; row % REAL_LANES != 0; row++) {
+        sums[row] = 1;
+    }
+    for (int64_t row = 0; row < rows; row += REAL_LANES) {
+        const vreal x =
+            logarithm_of(values_of((task){.across = true}, sums, row) / (real)CPU_WEIGHT_UNIT);
+        UNROLLED(half, BY_WIDTH(2, 1)) {
+            store_vector(sums + row + half * LANES / 2, (vu8)BY_WIDTH(as_doubles(x, half), x));
+        }
     }
 }
 

@@ -31,12 +31,13 @@ INLINE int parts_of(task t, const cpu_pass *pass) {
 INLINE vu8 running_sums(task t, vu8 x, int parts) {
     UNROLLED(round, __builtin_ctz(WIDTH / parts)) {
         const int half = parts << round;
-        vu64 last, upper;
+        vf64 last;
+        vu64 upper;
         UNROLLED(lane, WIDTH) {
-            last[lane] = ((vu64)x)[(lane & -2 * half) + half - parts + lane % parts];
+            last[lane] = ((vf64)x)[(lane & -2 * half) + half - parts + lane % parts];
             upper[lane] = lane & half ? UINT64_MAX : 0;
         }
-        x = added(t, x, (vu8)(last & upper));
+        x = added(t, x, (vu8)((vu64)last & upper));
     }
     return x;
 }

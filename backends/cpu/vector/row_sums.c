@@ -111,12 +111,12 @@ INLINE void take(task t, const cpu_pass *pass, lanes *l, place p) {
         terms[0] = or_neutral((vu8)((vu64)terms[0] - bias), one_of(t), size_of(lane_dtype(t)), p);
     }
     UNROLLED(k, vectors_of(t)) {
-        l->totals[k] = combined(t.kind, lane_dtype(t), l->totals[k], terms[k]);
+        l->totals[k] = held(combined(t.kind, lane_dtype(t), l->totals[k], terms[k]));
     }
     if (t.dtype == F8) {
-        l->magnitude = greater_lanes(l->magnitude, codes & 0x7f, 1);
+        l->magnitude = held(greater_lanes(l->magnitude, codes & 0x7f, 1));
     } else if (t.kind == CPU_F32_PRODUCT) {
-        l->magnitude = least_magnitude(l->totals[0], l->magnitude);
+        l->magnitude = held(least_magnitude(l->totals[0], l->magnitude));
     }
 }
 
@@ -166,29 +166,40 @@ INLINE void update(task t, const cpu_pass *pass, u64 *totals, vu8 x, int width) 
     memcpy(totals, &x, width);
 }
 
-static void KERNEL_OF(DT_F32, CPU_PRODUCT, along)(const cpu_pass *given);
-static void KERNEL_OF(DT_F32, CPU_PRODUCT, across)(const cpu_pass *given);
-
-INLINE void multiply_again(task t, const cpu_pass *pass, int64_t row) {
-    const cpu_pass again = {
-        .in = {pass->in.data + row * (t.across ? 4 : pass->in.pitch), pass->in.pitch},
-        .rows = t.across ? cpu_min(pass->rows - row, LANES) : 1,
-        .length = pass->length,
-        .format = cpu_format_of(DT_F32),
-        .is_first = pass->is_first,
-        .totals = (f64 *)pass->totals + row};
-    (t.across ? KERNEL_OF(DT_F32, CPU_PRODUCT, across)
-              : KERNEL_OF(DT_F32, CPU_PRODUCT, along))(&again);
+/* `pass` is of one row, or across one step of them. */
+static __attribute__((noinline)) void multiply_again(cpu_pass *pass, bool across) {
+    f64 wide[LANES] = {0};
+    f32 *narrow = pass->totals;
+    pass->totals = pass->in_f32 ? wide : pass->totals;
+    cpu_for_rows.pass[pass->format->row.dtype][CPU_PRODUCT][across](pass);
+    for (int64_t row = 0; pass->in_f32 && row < pass->rows; row++) {
+        narrow[row] = (f32)wide[row];
+    }
 }
 
 INLINE void end(task t, const cpu_pass *pass, lanes l, int64_t row) {
     u64 *totals = pass->totals;
+    const bool in_f32 = t.across && lane_dtype(t) == DT_F32 && pass->in_f32;
+    const vf32 product = (vf32)l.totals[0];
+    if (t.kind == CPU_F32_PRODUCT &&
+        __builtin_expect(any((vi8)(((vf32)l.magnitude < FLT_MIN) | (product * 0 != 0))), 0)) {
+        multiply_again(
+            &(cpu_pass){.in = {pass->in.data + row * (t.across ? size_of(t.dtype) : pass->in.pitch),
+                               pass->in.pitch},
+                        .rows = t.across ? cpu_min(pass->rows - row, LANES) : 1,
+                        .length = pass->length,
+                        .format = cpu_format_of(t.dtype),
+                        .is_first = pass->is_first,
+                        .in_f32 = in_f32,
+                        .totals = (char *)totals + row * (in_f32 ? 4 : 8)},
+            t.across);
+        return;
+    }
+    if (in_f32) {
+        store_vector((f32 *)totals + row, l.totals[0]);
+        return;
+    }
     if (t.kind == CPU_F32_PRODUCT) {
-        const vf32 product = (vf32)l.totals[0];
-        if (__builtin_expect(any((vi8)(((vf32)l.magnitude < FLT_MIN) | (product * 0 != 0))), 0)) {
-            multiply_again(t, pass, row);
-            return;
-        }
         t.kind = CPU_PRODUCT;
         l = (lanes){{(vu8)as_doubles(product, 0), (vu8)as_doubles(product, 1)}, {0}};
     }
@@ -227,12 +238,41 @@ INLINE void end(task t, const cpu_pass *pass, lanes l, int64_t row) {
 NUMBERS(DEFINE_KERNELS, CPU_SUM)
 NUMBERS(DEFINE_KERNELS, CPU_PRODUCT)
 DEFINE_KERNELS(DT_F32, CPU_F32_PRODUCT)
+HALVES(DEFINE_KERNELS, CPU_F32_PRODUCT)
 DEFINE_KERNEL(DT_F8E4M3FN, CPU_SUM, along)
+
+/* Only AVX-512 multiplies 64-bit lanes in one step, so elsewhere a short row is quicker without. */
+static void multiply_along_u64(const cpu_pass *pass) {
+    if (VECTOR_BYTES == 64 || pass->length > 128) {
+        KERNEL_OF(DT_U64, CPU_PRODUCT, along)(pass);
+        return;
+    }
+    u64 *totals = pass->totals;
+    const int64_t length = pass->length;
+    for (int64_t row = 0; row < pass->rows; row++) {
+        u64 product = pass->is_first ? 1 : totals[row];
+        int64_t at = 0;
+        for (; at + 4 <= length; at += 4) {
+            const u64 *x = (const u64 *)(pass->in.data + row * pass->in.pitch) + at;
+            u64 four = (x[0] * x[1]) * (x[2] * x[3]);
+            __asm__("" : "+r"(four)); /* or it is vectorised */
+            product *= four;
+        }
+        for (; at < length; at++) {
+            u64 one = ((const u64 *)(pass->in.data + row * pass->in.pitch))[at];
+            __asm__("" : "+r"(one));
+            product *= one;
+        }
+        totals[row] = product;
+    }
+}
 
 void CPU_PER_ISA(cpu_fill_row_sums)(void) {
     NUMBERS(PUT_KERNELS, CPU_SUM)
     NUMBERS(PUT_KERNELS, CPU_PRODUCT)
+    put_kernels(DT_U64, CPU_PRODUCT, multiply_along_u64, KERNEL_OF(DT_U64, CPU_PRODUCT, across));
     PUT_KERNELS(DT_F32, CPU_F32_PRODUCT)
+    HALVES(PUT_KERNELS, CPU_F32_PRODUCT)
     put_kernels(DT_BOOL, CPU_SUM, KERNEL_OF(DT_U8, CPU_SUM, along),
                 KERNEL_OF(DT_U8, CPU_SUM, across));
     put_kernels(DT_C64, CPU_SUM, KERNEL_OF(DT_F32, CPU_SUM, along),

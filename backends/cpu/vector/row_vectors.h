@@ -24,6 +24,7 @@ INLINE vf64 as_doubles(vf32 x, int half);
 
 INLINE vu8 greater_lanes(vu8 a, vu8 b, int size); /* the maximum of signed lanes */
 INLINE vu8 lesser_bytes(vu8 a, vu8 b);            /* unsigned */
+INLINE vu8 if_greater_i64(vu8 a, vu8 b, vu8 then, vu8 otherwise);
 INLINE vu64 sums_of_bytes(vu8 x);
 
 /* The first lane in which they are equal, or else the count of lanes. */
@@ -66,6 +67,15 @@ INLINE vu8 is_equal(vu8 a, vu8 b, int size) {
 
 INLINE vu8 choose_bytes(vu8 mask, vu8 a, vu8 b) {
     return (vu8)choose((vi32)mask, (vu32)a, (vu32)b);
+}
+
+/* Hides where a vector came from. Otherwise GCC 12 loads it again for each use, or keeps a total
+ * in a register for each type that it is read as. */
+INLINE vu8 held(vu8 x) {
+#if defined(VECTOR_REGISTER)
+    __asm__("" : "+" VECTOR_REGISTER(x));
+#endif
+    return x;
 }
 
 /* The first `bytes` bytes are those that follow them in x. `bytes` is a power of two. */

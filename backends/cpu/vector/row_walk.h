@@ -111,15 +111,23 @@ INLINE vu8 as_codes(__attribute__((unused)) dt_dtype dtype, vf32 x) {
 #define HALVES(X, ...) X(DT_F16, __VA_ARGS__) X(DT_BF16, __VA_ARGS__)
 #endif
 
-/* Passes that come second find their rows in the cache, and leave memory idle. So they fetch what
- * lies after the block, which is most often the next group. */
+/* For four steps. Along rows, passes that come second find theirs in the cache, and leave memory
+ * idle. So they fetch what lies after the block, which is most often the next group. */
 INLINE void fetch_ahead(task t, const cpu_pass *pass, place p) {
-    if (t.kind == CPU_SUM_WEIGHTS || t.kind == CPU_NORMALIZE) {
-        const int size = size_of(t.dtype);
-        const uintptr_t from = (uintptr_t)address_of(pass->in, size, p);
-        for (int byte = 0; byte < 4 * step_of(t) * size; byte += CPU_LINE) {
-            /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array */
-            __builtin_prefetch((void *)(from + pass->rows * pass->in.pitch + byte), 0, 2);
+    const bool is_second = !t.across && t.kind > CPU_SUM_SCALED;
+    if (is_second ? t.kind != CPU_SUM_WEIGHTS && t.kind != CPU_NORMALIZE : !pass->ahead) {
+        return;
+    }
+    const int size = t.kind == CPU_RESCALE ? MAX(size_of(t.dtype), 4) : size_of(t.dtype);
+    const uintptr_t from = (uintptr_t)address_of(pass->in, size, p) +
+                           (is_second ? pass->rows * pass->in.pitch : pass->ahead);
+    for (int byte = 0; byte < 4 * step_of(t) * size; byte += CPU_LINE) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array */
+        const void *line = (const void *)(from + byte);
+        if (is_second || t.across) {
+            __builtin_prefetch(line, 0, 2);
+        } else {
+            __builtin_prefetch(line);
         }
     }
 }
@@ -134,7 +142,10 @@ INLINE void fetch_ahead(task t, const cpu_pass *pass, place p) {
 SPECIALISED void walk_along(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *pass) {
     const task t = {kind, dtype, false};
     const int step = step_of(t), rest = (int)(pass->length & (step - 1));
-    const int64_t in_fours = t.kind == CPU_SCAN ? 0 : pass->length & -4 * step;
+    /* Joining four totals is not worth a few steps, unless it is one instruction. */
+    const bool pays = t.kind == CPU_SUM || t.kind > CPU_SCAN ||
+                      pass->length >= (t.kind == CPU_F32_PRODUCT ? 16 : 8) * step;
+    const int64_t in_fours = t.kind != CPU_SCAN && pays ? pass->length & -4 * step : 0;
     for (int64_t row = 0; row < pass->rows; row++) {
         lanes l = begin(t, pass, row);
         int64_t at = 0;
@@ -168,6 +179,7 @@ SPECIALISED void walk_across(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass 
             four[k] = begin(t, pass, row + k * step);
         }
         ROLLED for (int64_t line = 0; line < pass->length; line++) {
+            fetch_ahead(t, pass, (place){line, row, step, true});
             UNROLLED(k, 4) {
                 take(t, pass, four + k, (place){line, row + k * step, step, true});
             }
@@ -199,16 +211,18 @@ SPECIALISED void walk_across(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass 
 #define DEFINE_KERNELS(dtype, kind)                                                                \
     DEFINE_KERNEL(dtype, kind, along) DEFINE_KERNEL(dtype, kind, across)
 
-/* Those of an unsigned dtype serve the signed one too. */
-static inline void put_kernels(dt_dtype dtype, cpu_pass_kind kind, cpu_row_kernel along,
-                               cpu_row_kernel across) {
-    const dt_dtype twin = dtype == DT_U8    ? DT_I8
-                          : dtype == DT_U16 ? DT_I16
-                          : dtype == DT_U32 ? DT_I32
-                          : dtype == DT_U64 ? DT_I64
-                                            : dtype;
-    cpu_for_rows.pass[dtype][kind][false] = cpu_for_rows.pass[twin][kind][false] = along;
-    cpu_for_rows.pass[dtype][kind][true] = cpu_for_rows.pass[twin][kind][true] = across;
+/* Those of an unsigned dtype serve every integer that fills an element of its size. */
+static __attribute__((noinline)) void put_kernels(dt_dtype dtype, cpu_pass_kind kind,
+                                                  cpu_row_kernel along, cpu_row_kernel across) {
+    for (dt_dtype other = DT_NO_DTYPE + 1; other < DT_DTYPE_END; other++) {
+        const dt_format *row = dt_format_of(other);
+        const bool fills =
+            row->kind == DT_KIND_UNSIGNED || (row->kind == DT_KIND_SIGNED && row->bits >= 8);
+        if (other == dtype || (is_integer(dtype) && fills && row->size == dt_size(dtype))) {
+            cpu_for_rows.pass[other][kind][false] = along;
+            cpu_for_rows.pass[other][kind][true] = across;
+        }
+    }
 }
 
 #define PUT_KERNELS(dtype, kind)                                                                   \

@@ -3,22 +3,6 @@
 #define REAL_BITS 64
 #include "row_passes.h"
 
-#if defined(VECTOR_IS_PLAIN)
-
-INLINE vreal logarithm_of(vreal x) {
-    return (vreal){log(x[0]), log(x[1])};
-}
-
-#else
-
-/* A NaN stays as it is, since the passes round only those of their own dtype. */
-INLINE vreal logarithm_of(vreal x) {
-    /* NOLINTNEXTLINE(misc-redundant-expression) */
-    return (vreal)choose_bytes((vu8)(x == x), (vu8)natural(reduced_log(x)), (vu8)x);
-}
-
-#endif
-
 static void divide(f64 *values, int64_t rows, f64 divisor) {
     if ((f64_bits(divisor) << 12) == 0 && divisor > 0) { /* a power of two */
         const f64 inverse = 1 / divisor;
@@ -44,19 +28,14 @@ static void invert_roots(f64 *values, int64_t rows, f64 epsilon) {
     }
 }
 
-static bool take_logarithms(f64 *sums, const f64 *centers, int64_t rows) {
-    vu8 infinite = {0};
-    for (int64_t i = 0; i < rows; i += REAL_LANES) {
-        const int bytes = (int)cpu_min(rows - i, REAL_LANES) * 8;
-        vreal x = logarithm_of((vreal)load_first(sums + i, bytes, VECTOR_BYTES) / CPU_WEIGHT_UNIT);
-        if (centers) {
-            const vreal center = (vreal)load_first(centers + i, bytes, VECTOR_BYTES);
-            infinite |= (vu8)(center == all(INFINITY));
-            x += center;
-        }
-        store_vector(sums + i, (vu8)x);
+static bool add_logarithms(f64 *sums, const f64 *centers, int64_t rows) {
+    take_logarithms(sums, rows);
+    i64 infinite = 0;
+    for (int64_t i = 0; i < rows; i++) {
+        infinite |= centers[i] == INFINITY ? -1 : 0;
+        sums[i] += centers[i];
     }
-    return any((vi8)infinite);
+    return infinite != 0;
 }
 
 static bool any_out_of_range(const f64 *mean_squares, const f64 *means, int64_t rows,
@@ -74,7 +53,8 @@ void CPU_PER_ISA(cpu_fill_rows)(void) {
     cpu_for_rows = (cpu_row_kernels){.divide = divide,
                                      .invert = invert,
                                      .invert_roots = invert_roots,
-                                     .take_logarithms = take_logarithms,
+                                     .take_logarithms[true] = take_logarithms,
+                                     .add_logarithms = add_logarithms,
                                      .any_out_of_range = any_out_of_range};
     CPU_PER_ISA(cpu_fill_row_sums)();
     CPU_PER_ISA(cpu_fill_row_extremes)();

@@ -30,6 +30,20 @@ INLINE vu8 shuffle_bytes(vu8 vector, segment places);
 
 #include "move_simd.h"
 
+/* Transposes the square in each segment of `side` vectors. A round of zips turns the bits of an
+ * element's row and column by one place. */
+INLINE void transpose_in_segments(vu8 *square, int side, int size) {
+    UNROLLED(round, __builtin_ctz(side)) {
+        vu8 zipped[SEGMENT];
+        UNROLLED(i, side) {
+            zipped[i] = zip(square[i / 2], square[(side + i) / 2], size, i % 2);
+        }
+        UNROLLED(i, side) {
+            square[i] = zipped[i];
+        }
+    }
+}
+
 /* Each file's kernels. Where an instruction set defines NARROWER, that one transposes what is too
  * small for its own vectors. */
 bool CPU_PER_ISA(cpu_transpose)(const cpu_move *move);

@@ -5,20 +5,6 @@
 
 #include <stdlib.h>
 
-/* Transposes the square in each segment of `side` vectors. A round of zips turns the bits of an
- * element's row and column by one place. */
-INLINE void transpose_in_segments(vu8 *square, int side, int size) {
-    UNROLLED(round, __builtin_ctz(side)) {
-        vu8 zipped[SEGMENT];
-        UNROLLED(i, side) {
-            zipped[i] = zip(square[i / 2], square[(side + i) / 2], size, i % 2);
-        }
-        UNROLLED(i, side) {
-            square[i] = zipped[i];
-        }
-    }
-}
-
 INLINE void load_group(vu8 *group, const char *from, int64_t pitch, int size) {
     const int side = SEGMENT / size;
     vu8 square[SEGMENT];

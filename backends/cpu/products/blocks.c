@@ -1,8 +1,13 @@
-/* A kernel runs a series of tiles: the same one of each matrix, or of one matrix a row of them. So
- * the smallest products cost no call each. */
+/* A kernel runs a series of tiles: the same one of each matrix, or of one matrix a row or a column
+ * of them. So the smallest products cost no call each. */
 #include "blocks.h"
 
-enum { PACKED_ROWS = 16 }; /* that are read side by side */
+#include "moves/moves.h"
+
+enum {
+    PACKED_ROWS = 16, /* that are read side by side */
+    SHORT_COLUMN = 4  /* up to here, columns that follow one another are parted by shuffles */
+};
 
 /* Columns of b that are as wide as a tile. Of one matrix there may be several. */
 typedef struct strips {
@@ -38,8 +43,16 @@ static void multiply_strips(const cpu_blocks *x, const strips *s) {
     for (int64_t depth = 0; depth < x->k; depth += tiles.depth, tiles.adds = true) {
         tiles.depth = cpu_min(x->tile_depth, x->k - depth);
         tiles.b.data = s->b.data + depth * s->b.row;
-        for (int64_t row = 0, rows; row < x->m; row += rows >> x->is_complex) {
-            rows = size_to_take(kernels, CPU_TILE_ROWS, (x->m - row) * parts, parts);
+        for (int64_t row = 0, taken; row < x->m; row += taken) {
+            const int rows = size_to_take(kernels, CPU_TILE_ROWS, (x->m - row) * parts, parts);
+            taken = rows >> x->is_complex;
+            if (s->count == 1) { /* the last two tiles may have another shape */
+                tiles.count = x->m - row >= 3 * taken ? (x->m - row) / taken - 1 : 1;
+                tiles.a.next = taken * x->a.row;
+                tiles.b.next = 0;
+                tiles.c.next = taken * x->c.row;
+                taken *= tiles.count;
+            }
             tiles.a.data = x->a.data + row * x->a.row + depth * x->a.column;
             tiles.c.data = x->c.data + row * x->c.row + s->start;
             kernels[rows](&tiles);
@@ -50,6 +63,12 @@ static void multiply_strips(const cpu_blocks *x, const strips *s) {
 /* Dense rows are read a few at a time, across all the strips, which suits the prefetchers. */
 static cpu_grid pack_strips(const cpu_blocks *x, const strips *s, void *memory) {
     const int64_t pitch = (s->bytes + x->kernels->vector_bytes - 1) & -x->kernels->vector_bytes;
+    if (x->count == 1 && pitch == s->bytes && x->k <= SHORT_COLUMN && s->b.row == x->size) {
+        const int64_t length = s->count * pitch / x->size;
+        cpu_move_matrix(&(cpu_move){
+            {memory, 1, length}, {s->b.data, s->b.column / x->size, 1}, length, x->k, x->size});
+        return (cpu_grid){memory, length * x->size, x->size, pitch};
+    }
     const cpu_grid packed = {memory, pitch, x->size, s->b.next ? x->k * pitch : 0};
     const int64_t run = s->b.column == x->size ? PACKED_ROWS : x->k;
     for (int64_t row = 0; row < x->k; row += run) {

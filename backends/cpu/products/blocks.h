@@ -18,13 +18,13 @@ typedef struct cpu_blocks {
 
 /* The rows of c are dense. Unless it `packs`, so are those of b, and only a last part of a vector
  * may be copied. `memory` has room for b, with each row padded to whole vectors. */
-void cpu_multiply_by_tiles(const cpu_blocks *blocks, bool packs, void *memory);
+void cpu_multiply_by_tiles(const cpu_blocks *x, bool packs, void *memory);
 
 /* The rows of a and the columns of b are dense. */
-void cpu_multiply_by_dots(const cpu_blocks *blocks);
+void cpu_multiply_by_dots(const cpu_blocks *x);
 
 /* Copies matrices to dense rows in `memory`, which are cpu_row_pitch apart. */
-cpu_grid cpu_dense_rows(const cpu_blocks *blocks, cpu_grid from, int64_t rows, int64_t columns,
+cpu_grid cpu_dense_rows(const cpu_blocks *x, cpu_grid from, int64_t rows, int64_t columns,
                         void *memory);
 
 /* Long rows are an odd number of cache lines, so that they spread over the sets of a cache. */

@@ -55,7 +55,7 @@ static bool load_vector(const by_vector *v, cpu_place first, int64_t stretch, cp
     char *memory = scratch.buffers[VECTOR];
     dt_view part = cpu_part(p, &p->b.values, first, 1, stretch);
     dt_view dense = dt_dense_view(memory, v->vector_dtype, 2, part.shape);
-    cpu_execute_here(&v->widen, (const dt_view *[]){&dense, &part});
+    cpu_cast_part(&v->widen, &dense, &part);
     memset(memory + stretch * size, 0, (cpu_padded(stretch) - stretch) * size);
     if (v->vector_dtype == DT_BF16) {
         return stays_normal((const uint16_t *)memory, stretch);
@@ -64,10 +64,12 @@ static bool load_vector(const by_vector *v, cpu_place first, int64_t stretch, cp
            apply_scales(&p->b, first, CPU_DEPTH, stretch, (float *)memory, scratch.buffers[SCALES]);
 }
 
-/* The last few elements of each row go through a padded buffer. */
+/* The last few elements of each row go through a padded buffer. But `dot` of bytes takes any
+ * length from a granule up. */
 static void run_kernel(const by_vector *v, const cpu_by_vector *work) {
     void (*kernel)(const cpu_by_vector *) = v->dots ? v->kernels->dot : v->kernels->combine;
-    const int64_t whole = work->length / CPU_GRANULE * CPU_GRANULE;
+    const bool overlaps = kernel == cpu.by_bytes.dot && work->length >= CPU_GRANULE;
+    const int64_t whole = overlaps ? work->length : work->length / CPU_GRANULE * CPU_GRANULE;
     cpu_by_vector part = *work;
     part.length = whole;
     if (whole > 0) {
@@ -221,8 +223,8 @@ static bool compute_lines(const void *plan, int64_t index, cpu_scratch scratch) 
     if (p->scaled && !scale_sums(v, first, lines, scratch)) {
         return false;
     }
-    dt_view y = cpu_part(p, &p->y, first, lines, 1);
-    cpu_store_sums(p, &y, sums, 1);
+    dt_view y = cpu_transposed(cpu_part(p, &p->y, first, lines, 1));
+    cpu_store_sums(p, &y, sums, lines);
     return true;
 }
 

@@ -57,7 +57,7 @@ static inline cpu_grid grid_of(const cpu_product *p, const cpu_matrix *matrix, c
 
 static dt_view view_of(cpu_grid grid, dt_dtype dtype, int64_t count, int64_t rows,
                        int64_t columns) {
-    const int size = dt_size(dtype);
+    const int size = cpu_format_of(dtype)->row.size;
     return (dt_view){.data = grid.data,
                      .dtype = dtype,
                      .rank = 3,
@@ -225,7 +225,7 @@ static double cost_of_tiles(const general *g, bool along_a) {
 
 static double cost_of_dots(const general *g) {
     const cpu_product *p = g->product;
-    return (double)p->m * (double)p->n * (1 + g->most.is_complex) * (vectors_in(g, p->k) + 6) +
+    return (double)p->m * (double)p->n * (1 + g->most.is_complex) * (vectors_in(g, p->k) + 4) +
            cost_of_copy(g, &p->a, p->m, CPU_DEPTH) + cost_of_copy(g, &p->b, p->n, CPU_DEPTH);
 }
 
@@ -341,7 +341,7 @@ cpu_outcome cpu_multiply_general(cpu_product *p) {
         g.most.kernels = half;
     }
     const dt_view *b = p->b.values.view;
-    g.most.b_end = p->batches > 1 && dt_view_is_dense(b)
+    g.most.b_end = (p->batches > 1 || p->k > DEPTH) && dt_view_is_dense(b)
                        ? (char *)b->data + dt_view_count(b) * dt_size(b->dtype)
                        : NULL;
     (g.by_dots ? size_dots : size_tiles)(&g);

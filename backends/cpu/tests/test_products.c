@@ -11,7 +11,7 @@
 
 #define COUNT(array) (int)(sizeof(array) / sizeof *(array))
 #define EACH(name, array)                                                                          \
-    for (const __typeof__(*(array)) *name = array; name < (array) + COUNT(array); name++)
+    for (const __typeof__(*(array)) *(name) = array; (name) < (array) + COUNT(array); (name)++)
 
 static const dt_dtype wide[] = {DT_F32, DT_F64, DT_C64, DT_C128, DT_I16, DT_I32, DT_I64};
 
@@ -136,8 +136,9 @@ TEST(every_tile_of_dots_and_remainder) {
 
 /* Few rows, streamed and by dots; several stretches of depth; a packed b and a copied a; several
  * jobs on each axis; several series and jobs of small matrices. */
-static const int64_t large[][4] = {{1, 1, 400, 301}, {1, 3, 4200, 2},  {1, 6, 1100, 13},
-                                   {1, 150, 70, 1},  {1, 23, 391, 67}, {1, 515, 2, 19},
+static const int64_t large[][4] = {{1, 1, 400, 301}, {1, 3, 4200, 2},  {1, 1, 901, 7},
+                                   {1, 2, 67, 8},    {1, 6, 1100, 13}, {1, 150, 70, 1},
+                                   {1, 23, 391, 67}, {1, 515, 2, 19},  {1, 301, 3, 1},
                                    {1, 17, 3, 530},  {1, 3, 2, 2100},  {2100, 3, 3, 3}};
 
 TEST(large_blocks_with_either_factor_transposed) {

@@ -79,9 +79,9 @@ static u32 sum_of_vector(const cpu_by_vector *work, int64_t count) {
     return sum - flip * (u32)count;
 }
 
-INLINE void dot_step(const char *const rows[ROWS], const char *vector, int64_t at, u32 flip,
-                     bool is_signed, lane_sums sums[2][ROWS]) {
-    const vu32 factors = (vu32)load_vector(vector + at) ^ (is_signed ? 0 : 0x80u * ONES);
+INLINE void dot_step(const char *const rows[ROWS], vu8 vector, int64_t at, u32 flip, bool is_signed,
+                     lane_sums sums[2][ROWS]) {
+    const vu32 factors = (vu32)vector ^ (is_signed ? 0 : 0x80u * ONES);
     UNROLLED(r, ROWS) {
         vu32 codes = (vu32)load_vector(rows[r] + at) ^ flip;
         sums[0][r] = add_products(sums[0][r], codes, factors);
@@ -89,10 +89,22 @@ INLINE void dot_step(const char *const rows[ROWS], const char *vector, int64_t a
     }
 }
 
+/* The vector's last bytes, with zeros for those that whole steps have taken. */
+INLINE vu8 last_factors(const cpu_by_vector *work) {
+    vu8 places;
+    for (int i = 0; i < VECTOR_BYTES; i++) {
+        places[i] = (u8)i;
+    }
+    return load_vector((const char *)work->vector + work->length - VECTOR_BYTES) &
+           (vu8)(places >= (u8)(-work->length & (VECTOR_BYTES - 1)));
+}
+
 /* The rows of one pass are far apart, so that each continues its own run of memory in the next. */
 INLINE void dot_rows(cpu_by_vector work, bool is_signed) {
     const recoding matrix = recoding_of(work.format->row.dtype, false);
     const u32 moved = matrix.offset * sum_of_vector(&work, work.length);
+    const int64_t last = work.length - VECTOR_BYTES;
+    const vu8 rest = last_factors(&work);
     const int64_t passes = (work.rows + ROWS - 1) / ROWS;
     for (int64_t pass = 0; pass < passes; pass++) {
         const char *rows[ROWS];
@@ -100,9 +112,11 @@ INLINE void dot_rows(cpu_by_vector work, bool is_signed) {
             rows[r] = work.matrix + cpu_min(pass + r * passes, work.rows - 1) * work.pitch;
         }
         lane_sums sums[2][ROWS] = {0};
-        for (int64_t at = 0; at < work.length; at += VECTOR_BYTES) {
-            dot_step(rows, work.vector, at, matrix.flip, is_signed, sums);
+        for (int64_t at = 0; at < last; at += VECTOR_BYTES) {
+            dot_step(rows, load_vector((const char *)work.vector + at), at, matrix.flip, is_signed,
+                     sums);
         }
+        dot_step(rows, rest, last, matrix.flip, is_signed, sums);
         UNROLLED(r, ROWS) {
             if (pass + r * passes < work.rows) {
                 ((u32 *)work.sums)[pass + r * passes] +=

@@ -1,13 +1,27 @@
 /* Products of f32, f64, u16, u32, u64 and complex numbers: the shapes of their register tiles. */
 #include "wide_copies.h"
 
+/* Under a sanitizer the shapes of a type share one function, which builds several times as fast. */
+#if defined(__SANITIZE_ADDRESS__)
+#undef UNROLLED
+#define UNROLLED(index, count) for (int index = 0; index < (count); index++)
+#define SPECIALISED static
+#else
+#define SPECIALISED INLINE
+#endif
+
 typedef vf32 vector_f32;
 typedef vf64 vector_f64;
 typedef vu16 vector_u16;
 typedef vu32 vector_u32;
 typedef vu64 vector_u64;
 
-enum { PREFETCH_DEPTH = 64 }; /* from here, there is time to fetch c while its sums are made */
+enum { LONG_DEPTH = 64 }; /* from here, there is time to fetch c while its sums are made */
+
+typedef struct tile_shape {
+    int rows, vectors;
+    int64_t odd, pair; /* the bytes of a from an even row to the next, and to the next even one */
+} tile_shape;
 
 typedef struct dots_shape {
     int rows, columns;
@@ -72,7 +86,8 @@ INLINE void prefetch_ahead(const char *b, int vectors) {
 #define T u64
 #include "wide_tiles.h"
 
-/* X(type, vectors, rows). Integers are bound by their multiplications, and so need fewer rows. */
+/* Tiles are X(type, vectors, rows), and dots X(name, type, rows, columns, is_complex). Integers are
+ * bound by their multiplications, and so need fewer rows. */
 /* clang-format off */
 #define FEW_ROWS(X, type, vectors) X(type, vectors, 1) X(type, vectors, 2) X(type, vectors, 4)
 #define MORE_ROWS(X, type, vectors)                                                                \
@@ -80,22 +95,23 @@ INLINE void prefetch_ahead(const char *b, int vectors) {
 #define INTEGER_TILES(X, type) FEW_ROWS(X, type, 1) FEW_ROWS(X, type, 2) X(type, 4, 1)
 #if defined(VECTOR_IS_PLAIN)
 #define FLOAT_TILES INTEGER_TILES
-#define WIDEST_DOTS 2
+#define FOUR_ROWS(X, name, type, is_complex)
 #elif VECTOR_BYTES == 32
 #define FLOAT_TILES(X, type) MORE_ROWS(X, type, 1) X(type, 1, 8) MORE_ROWS(X, type, 2) \
     X(type, 3, 1) X(type, 3, 2) X(type, 4, 1) X(type, 4, 2) X(type, 8, 1)
-#define WIDEST_DOTS 3
+#define FOUR_ROWS(X, name, type, is_complex)                                                       \
+    X(name, type, 4, 1, is_complex) X(name, type, 4, 3, is_complex)
 #else
 #define FLOAT_TILES(X, type)                                                                       \
     MORE_ROWS(X, type, 1) X(type, 1, 8) MORE_ROWS(X, type, 2) X(type, 2, 8)                        \
     MORE_ROWS(X, type, 3) MORE_ROWS(X, type, 4)
-#define WIDEST_DOTS 4
+#define FOUR_ROWS(X, name, type, is_complex)                                                       \
+    X(name, type, 4, 1, is_complex) X(name, type, 4, 4, is_complex)
 #endif
 
-/* X(name, type, rows, columns, is_complex) */
 #define EVEN_DOTS(X, name, type, is_complex)                                                       \
     X(name, type, 2, 1, is_complex) X(name, type, 2, 4, is_complex)                                \
-    X(name, type, 4, 1, is_complex) X(name, type, 4, WIDEST_DOTS, is_complex)
+    FOUR_ROWS(X, name, type, is_complex)
 #define INTEGER_DOTS(X, name, type) X(name, type, 1, 1, false) X(name, type, 1, 4, false)
 #define REAL_DOTS(X, name, type) INTEGER_DOTS(X, name, type) EVEN_DOTS(X, name, type, false)
 #define COMPLEX_DOTS(X, name, type) EVEN_DOTS(X, name, type, true)

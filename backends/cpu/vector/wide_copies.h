@@ -2,8 +2,9 @@
 #ifndef DTCHECK_CPU_VECTOR_WIDE_COPIES_H
 #define DTCHECK_CPU_VECTOR_WIDE_COPIES_H
 
-#include "partial.h"
+#include "moves/segments.h"
 #include "products/wide_kernels.h"
+#include "row_simd.h"
 
 /* Keeps a compiler from loading a vector again for each use, and from calling memcpy. */
 INLINE vu8 in_register(vu8 vector) {
@@ -20,10 +21,22 @@ INLINE char *hidden(char *address) {
     return address;
 }
 
+/* Whether to take `bytes` as a whole vector. Masks cost less than a test would. */
+INLINE bool is_whole(int64_t bytes) {
+    return (VECTOR_BYTES == 16 || __builtin_constant_p(bytes)) && bytes == VECTOR_BYTES;
+}
+
+/* These take whole elements of `size`, from one up to a vector. A load gives zeros after them. */
 INLINE vu8 load_some(const char *from, int64_t bytes, int size) {
-    return __builtin_constant_p(bytes) && bytes == VECTOR_BYTES
-               ? load_vector(from)
-               : load_first_bytes(from, bytes, size);
+    return is_whole(bytes) ? load_vector(from) : load_first(from, (int)bytes & -size, VECTOR_BYTES);
+}
+
+INLINE void store_some(char *to, vu8 vector, int64_t bytes, int size) {
+    if (is_whole(bytes)) {
+        store_vector(to, vector);
+    } else {
+        store_first(to, vector, (int)bytes & -size, VECTOR_BYTES);
+    }
 }
 
 INLINE void copy_rows(const cpu_copy copy, int size) {
@@ -35,52 +48,40 @@ INLINE void copy_rows(const cpu_copy copy, int size) {
             for (int64_t at = 0; at < last; at += VECTOR_BYTES) {
                 store_vector(to + at, in_register(load_vector(from + at)));
             }
-            store_vector(to + last, load_first_bytes(from + last, bytes - last, size));
+            store_vector(to + last, load_some(from + last, bytes - last, size));
         }
     }
 }
 
-/* Each round exchanges the corners of every square of 2 by 2 parts, and then the parts double. */
-INLINE void transpose_square(vu32 square[LANES], int size) {
-#if !defined(VECTOR_IS_PLAIN)
-    if (size == 4) {
-        transpose_lanes(square);
-        return;
-    }
-#endif
-    UNROLLED(round, __builtin_ctz(VECTOR_BYTES / size)) {
-        const int apart = 1 << round, lanes = apart * size / 4;
-        UNROLLED(i, VECTOR_BYTES / size) {
-            if (i & apart) {
-                continue;
-            }
-            const vu32 first = square[i], second = square[i + apart];
-            vu32 low, high;
-            UNROLLED(lane, LANES) {
-                low[lane] = lane & lanes ? second[lane ^ lanes] : first[lane];
-                high[lane] = lane & lanes ? second[lane] : first[lane ^ lanes];
-            }
-            square[i] = low;
-            square[i + apart] = high;
-        }
-    }
-}
-
+/* The first `rows` by `columns` of a square whose side is a vector. */
 INLINE void copy_square(const cpu_copy *copy, char *to, char *from, int64_t rows, int64_t columns,
                         int size) {
-    vu32 square[LANES];
-    UNROLLED(i, VECTOR_BYTES / size) {
-        square[i] = (vu32){0};
+    const int side = VECTOR_BYTES / size, small_side = SEGMENT / size;
+    vu8 square[LANES], transposed[LANES];
+    UNROLLED(i, side) {
+        square[i] = (vu8){0};
         if (i < columns) {
             from = hidden(from + (i > 0 ? copy->from.column : 0));
-            square[i] = (vu32)load_some(from, rows * size, size);
+            square[i] = load_some(from, rows * size, size);
         }
     }
-    transpose_square(square, size);
-    UNROLLED(i, VECTOR_BYTES / size) {
+    UNROLLED(i, SEGMENTS) {
+        transpose_in_segments(square + i * small_side, small_side, size);
+    }
+    UNROLLED(i, small_side) {
+        vu8 segments[SEGMENTS];
+        UNROLLED(j, SEGMENTS) {
+            segments[j] = square[j * small_side + i];
+        }
+        transpose_segments(segments);
+        UNROLLED(j, SEGMENTS) {
+            transposed[j * small_side + i] = segments[j];
+        }
+    }
+    UNROLLED(i, side) {
         if (i < rows) {
             to = hidden(to + (i > 0 ? copy->to.row : 0));
-            store_vector(to, (vu8)square[i]);
+            store_vector(to, transposed[i]);
         }
     }
 }

@@ -4,6 +4,7 @@
  */
 
 #define V CPU_EXPAND_JOIN(vector, T)
+#define IS_FLOAT ((T)0.5 > 0)
 #define TYPED(name) CPU_EXPAND_JOIN(name, T)
 
 INLINE V TYPED(splat)(const char *from) {
@@ -25,49 +26,77 @@ INLINE void TYPED(store_row)(const cpu_tiles *t, char *c, V *sums, int vectors) 
         UNROLLED(v, vectors - 1) {
             sums[v] += (V)load_vector(c + v * VECTOR_BYTES);
         }
-        sums[vectors - 1] += (V)load_first_bytes(last, t->last_bytes, sizeof(T));
+        sums[vectors - 1] += (V)load_some(last, t->last_bytes, sizeof(T));
     }
     UNROLLED(v, vectors - 1) {
         store_vector(c + v * VECTOR_BYTES, (vu8)sums[v]);
     }
-    store_first_bytes(last, (vu8)sums[vectors - 1], t->last_bytes, sizeof(T));
+    store_some(last, (vu8)sums[vectors - 1], t->last_bytes, sizeof(T));
 }
 
-INLINE void TYPED(multiply_tiles)(const cpu_tiles t, int rows, int vectors) {
-    const bool is_complex = (T)0.5 > 0 && rows % 2 == 0 && t.is_complex;
-    const int64_t odd = is_complex ? (int64_t)sizeof(T) : t.a.row;
-    const int64_t pair = is_complex ? t.a.row : 2 * t.a.row;
+/* One step of depth. */
+INLINE void TYPED(add_step)(V sums[][CPU_TILE_VECTORS], const char *a, const char *b,
+                            tile_shape shape) {
+    V factors[CPU_TILE_VECTORS];
+    UNROLLED(v, shape.vectors) {
+        const vu8 loaded = load_vector(b + v * VECTOR_BYTES);
+        factors[v] = (V)(shape.rows > 1 ? in_register(loaded) : loaded);
+    }
+    if (shape.rows <= 2) {
+        prefetch_ahead(b, shape.vectors);
+    }
+    UNROLLED(r, shape.rows) {
+        const V factor = TYPED(splat)(a + r / 2 * shape.pair + r % 2 * shape.odd);
+        UNROLLED(v, shape.vectors) {
+            sums[r][v] = TYPED(add_product)(sums[r][v], factor, factors[v]);
+        }
+    }
+}
+
+/* A small tile of floats has several sets of sums, so that no addition waits for the one before. */
+INLINE void TYPED(make_sums)(V sums[][CPU_TILE_VECTORS], const cpu_tiles *t, const char *a,
+                             const char *b, tile_shape shape) {
+    const int sets = IS_FLOAT && shape.rows * shape.vectors <= 2 ? 4 : 1;
+    const int rows = sets * shape.rows;
+    UNROLLED(r, rows) {
+        UNROLLED(v, shape.vectors) {
+            sums[r][v] = (V){0};
+        }
+    }
+    int64_t left = t->depth;
+    if (sets > 1 && left >= LONG_DEPTH) {
+        for (; left > sets; left -= sets) {
+            UNROLLED(set, sets) {
+                TYPED(add_step)(sums + set * shape.rows, a, b, shape);
+                a += t->a.column;
+                b += t->b.row;
+            }
+        }
+        UNROLLED(r, rows - shape.rows) {
+            UNROLLED(v, shape.vectors) {
+                sums[r % shape.rows][v] += sums[shape.rows + r][v];
+            }
+        }
+    }
+    for (;; a += t->a.column, b += t->b.row) {
+        TYPED(add_step)(sums, a, b, shape);
+        if (--left == 0) {
+            break;
+        }
+    }
+}
+
+SPECIALISED void TYPED(multiply_tiles)(const cpu_tiles t, int rows, int vectors) {
+    const bool is_complex = IS_FLOAT && rows % 2 == 0 && t.is_complex;
+    const tile_shape shape = {rows, vectors, is_complex ? (int64_t)sizeof(T) : t.a.row,
+                              is_complex ? t.a.row : 2 * t.a.row};
     for (int64_t i = 0; i < t.count; i++) {
-        const char *a = t.a.data + i * t.a.next, *b = t.b.data + i * t.b.next;
         char *c = t.c.data + i * t.c.next;
-        if (t.depth >= PREFETCH_DEPTH) {
+        if (t.depth >= LONG_DEPTH) {
             prefetch_tile(hidden(c), t.c.row, rows >> is_complex, vectors);
         }
         V sums[CPU_TILE_ROWS][CPU_TILE_VECTORS];
-        UNROLLED(r, rows) {
-            UNROLLED(v, vectors) {
-                sums[r][v] = (V){0};
-            }
-        }
-        for (int64_t left = t.depth;; a += t.a.column, b += t.b.row) {
-            V factors[CPU_TILE_VECTORS];
-            UNROLLED(v, vectors) {
-                const vu8 loaded = load_vector(b + v * VECTOR_BYTES);
-                factors[v] = (V)(rows > 1 ? in_register(loaded) : loaded);
-            }
-            if (rows <= 2) {
-                prefetch_ahead(b, vectors);
-            }
-            UNROLLED(r, rows) {
-                const V factor = TYPED(splat)(a + r / 2 * pair + r % 2 * odd);
-                UNROLLED(v, vectors) {
-                    sums[r][v] = TYPED(add_product)(sums[r][v], factor, factors[v]);
-                }
-            }
-            if (--left == 0) {
-                break;
-            }
-        }
+        TYPED(make_sums)(sums, &t, t.a.data + i * t.a.next, t.b.data + i * t.b.next, shape);
         if (is_complex) {
             UNROLLED(r, rows / 2) {
                 UNROLLED(v, vectors) {
@@ -86,20 +115,52 @@ INLINE void TYPED(multiply_tiles)(const cpu_tiles t, int rows, int vectors) {
     }
 }
 
-INLINE T TYPED(sum_of_lanes)(V lanes) {
-    typedef T part __attribute__((vector_size(16)));
-    const union {
+typedef T TYPED(segment) __attribute__((vector_size(SEGMENT)));
+
+/* Element i is the sum of the lanes of vector i. */
+INLINE TYPED(segment) TYPED(sums_of_lanes)(vu8 vectors[SEGMENT / sizeof(T)]) {
+    const int side = SEGMENT / sizeof(T);
+    transpose_in_segments(vectors, side, sizeof(T));
+    union {
         V whole;
-        part parts[VECTOR_BYTES / 16];
-    } x = {lanes};
-    part sums = x.parts[0];
-    UNROLLED(i, VECTOR_BYTES / 16 - 1) {
-        sums += x.parts[i + 1];
+        TYPED(segment) segments[SEGMENTS];
+    } x = {(V)vectors[0]};
+    UNROLLED(i, side - 1) {
+        x.whole += (V)vectors[i + 1];
     }
-    UNROLLED(round, __builtin_ctz(8 / sizeof(T))) {
-        sums += SWAPPED_LANES(sums, 2 << round);
+    TYPED(segment) sums = x.segments[0];
+    UNROLLED(i, SEGMENTS - 1) {
+        sums += x.segments[i + 1];
     }
-    return sums[0] + sums[1];
+    return sums;
+}
+
+/* Sum i is that of row i / columns and column i % columns. */
+INLINE void TYPED(store_dots)(const cpu_tiles *t, char *c, V sums[][CPU_DOT_COLUMNS],
+                              dots_shape shape) {
+    const int side = SEGMENT / sizeof(T), count = shape.rows * shape.columns;
+    const int groups = (count + side - 1) / side;
+    UNROLLED(group, groups) {
+        vu8 vectors[SEGMENT / sizeof(T)];
+        UNROLLED(lane, side) {
+            const int i = group * side + lane, r = i / shape.columns;
+            V lanes = i < count ? sums[r][i % shape.columns] : (V){0};
+            if (shape.is_complex && r % 2 == 0) {
+                lanes = TYPED(add_product)((V){0}, lanes, -TYPED(signs)());
+            }
+            vectors[lane] = (vu8)lanes;
+        }
+        const TYPED(segment) totals = TYPED(sums_of_lanes)(vectors);
+        UNROLLED(lane, side) {
+            const int i = group * side + lane, r = i / shape.columns;
+            if (i < count) {
+                T *to = (T *)(c + (r >> shape.is_complex) * t->c.row +
+                              i % shape.columns * t->c.column) +
+                        (shape.is_complex && r % 2);
+                *to = t->adds ? *to + totals[lane] : totals[lane];
+            }
+        }
+    }
 }
 
 /* One vector of depth, or its first `bytes`. */
@@ -121,7 +182,7 @@ INLINE void TYPED(add_dots)(const cpu_tiles *t, const char *a, const char *b, in
 }
 
 /* A small tile has several sets of sums, so that no addition waits for the one before. */
-INLINE void TYPED(multiply_dots)(const cpu_tiles t, dots_shape shape) {
+SPECIALISED void TYPED(multiply_dots)(const cpu_tiles t, dots_shape shape) {
     const int sums_in_set = shape.rows * shape.columns;
     const int sets = sums_in_set <= 2 ? 4 : sums_in_set <= 4 ? 2 : 1;
     const int64_t bytes = t.depth * (int64_t)sizeof(T) << shape.is_complex;
@@ -141,24 +202,16 @@ INLINE void TYPED(multiply_dots)(const cpu_tiles t, dots_shape shape) {
         for (; at < bytes; at += VECTOR_BYTES) {
             TYPED(add_dots)(&t, a + at, b + at, cpu_min(bytes - at, VECTOR_BYTES), sums[0], shape);
         }
-        UNROLLED(r, shape.rows) {
-            char *c = hidden(t.c.data + i * t.c.next) + (r >> shape.is_complex) * t.c.row;
-            UNROLLED(j, shape.columns) {
-                V lanes = sums[0][r][j];
-                UNROLLED(set, sets - 1) {
-                    lanes += sums[set + 1][r][j];
-                }
-                if (shape.is_complex && r % 2 == 0) {
-                    lanes = TYPED(add_product)((V){0}, lanes, -TYPED(signs)());
-                }
-                T *to = (T *)(c + j * t.c.column) + (shape.is_complex && r % 2);
-                const T sum = TYPED(sum_of_lanes)(lanes);
-                *to = t.adds ? *to + sum : sum;
-            }
+        const int others = (sets - 1) * sums_in_set;
+        UNROLLED(other, others) {
+            const int r = other / shape.columns % shape.rows, j = other % shape.columns;
+            sums[0][r][j] += sums[1 + other / sums_in_set][r][j];
         }
+        TYPED(store_dots)(&t, hidden(t.c.data + i * t.c.next), sums[0], shape);
     }
 }
 
 #undef V
+#undef IS_FLOAT
 #undef TYPED
 #undef T

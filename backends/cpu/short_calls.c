@@ -151,11 +151,7 @@ static __attribute__((noinline)) bool gather(char *buffer, const dt_view *in, co
     return true;
 }
 
-bool cpu_run_short_call(const dt_call *call) {
-    if (dt_call_check(call, NULL) != DT_OK || !dt_op_is_pointwise(call->op)) {
-        return false;
-    }
-    const int inputs = dt_operation_of(call->op)->inputs;
+static inline __attribute__((always_inline)) bool run_short_call(const dt_call *call, int inputs) {
     const dt_view *out = &call->out[0];
     const kept *found;
     find(key_of(call, inputs), &found);
@@ -168,6 +164,7 @@ bool cpu_run_short_call(const dt_call *call) {
     const int *sizes = found->program.sizes;
     _Alignas(CPU_LINE) char buffers[DT_LOOP_OPERANDS - 1][CPU_FEW_ELEMENTS * 2 * sizeof(double)];
     run r = {&found->program, {out->data}};
+#pragma GCC unroll 3
     for (int input = 0; input < inputs; input++) {
         const dt_view *in = &call->in[input];
         const int size = sizes[1 + input];
@@ -186,4 +183,15 @@ bool cpu_run_short_call(const dt_call *call) {
     }
     cpu_in_default_mode(serve, &r, 0, count);
     return true;
+}
+
+/* With a constant count of inputs, the loops over them are written out. */
+bool cpu_run_short_call(const dt_call *call) {
+    if (dt_call_check(call, NULL) != DT_OK || !dt_op_is_pointwise(call->op)) {
+        return false;
+    }
+    const int inputs = dt_operation_of(call->op)->inputs;
+    return inputs == 1   ? run_short_call(call, 1)
+           : inputs == 2 ? run_short_call(call, 2)
+                         : run_short_call(call, inputs);
 }

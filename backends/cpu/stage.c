@@ -70,35 +70,53 @@ int64_t cpu_longest_short_run(const cpu_program *program) {
     return fits < CPU_GRANULE ? CPU_GRANULE : fits & -CPU_GRANULE;
 }
 
+static inline void run_all_steps(const cpu_stage *stage, int64_t count) {
+    const cpu_step *step = stage->program->step, *const end = step + stage->program->steps;
+    for (; step < end; step++) {
+        run_step(stage, step, 0, count);
+    }
+}
+
+/* Less than a granule, which goes through padded buffers. */
+static void run_padded(cpu_stage *stage, void *const *arrays, int64_t count) {
+    const cpu_program *program = stage->program;
+    const int outputs = program->outputs, operands = program->operands;
+    char *next = stage->arena;
+    for (int slot = 0, slots = program->slots; slot < slots; slot++) {
+        const int64_t size = program->sizes[slot];
+        stage->data[slot] = next;
+        if (slot >= outputs && slot < operands) {
+            cpu_mover->pad(next, arrays[slot], count * size, CPU_GRANULE * size);
+        }
+        next += CPU_GRANULE * size;
+    }
+    run_all_steps(stage, count);
+    for (int slot = 0; slot < outputs; slot++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each output has a slot */
+        memcpy(arrays[slot], stage->data[slot], count * program->sizes[slot]);
+    }
+}
+
 void cpu_run_short(const cpu_program *program, void *const *arrays, int64_t count) {
     cpu_stage stage;
     stage.program = program;
-    char *next = stage.arena;
-    const int64_t padded = cpu_padded(count);
-    const int direct = count < CPU_GRANULE ? 0 : program->operands;
-    bool in_place = false;
-    for (int slot = 0; slot < direct; slot++) {
-        stage.data[slot] = arrays[slot];
-        in_place |= slot > 0 && arrays[slot] == arrays[0];
-    }
-    for (int slot = direct; slot < program->slots; slot++) {
-        stage.data[slot] = next;
-        next += padded * program->sizes[slot];
-    }
-    if (count > CPU_GRANULE && count < padded) {
-        stage.buffer[0] = next;
-        stage.changed = UINT32_MAX;
-        cpu_stage_compute_unpadded(&stage, count, in_place);
+    if (count < CPU_GRANULE) {
+        run_padded(&stage, arrays, count);
         return;
     }
-    for (int slot = program->outputs; !direct && slot < program->operands; slot++) {
-        const int64_t size = program->sizes[slot];
-        cpu_mover->pad(stage.data[slot], arrays[slot], count * size, CPU_GRANULE * size);
+    char *next = stage.arena;
+    bool in_place = false;
+    for (int slot = 0; slot < program->slots; slot++) {
+        const bool is_operand = slot < program->operands;
+        stage.data[slot] = is_operand ? arrays[slot] : next;
+        next += is_operand ? 0 : cpu_padded(count) * program->sizes[slot];
+        in_place |= slot > 0 && stage.data[slot] == stage.data[0];
     }
-    for (const cpu_step *step = program->step; step < program->step + program->steps; step++) {
-        run_step(&stage, step, 0, count);
+    if (count % CPU_GRANULE == 0) {
+        run_all_steps(&stage, count);
+        return;
     }
-    for (int slot = 0; !direct && slot < program->outputs; slot++) {
-        memcpy(arrays[slot], stage.data[slot], count * program->sizes[slot]);
-    }
+    stage.buffer[0] = next;
+    stage.changed = UINT32_MAX;
+    cpu_stage_compute_unpadded(&stage, count, in_place);
 }

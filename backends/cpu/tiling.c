@@ -132,7 +132,7 @@ static void run_tile(const cpu_tiling *tiling, dt_loop *tile, char *buffer) {
         return;
     }
     int64_t strides[DT_LOOP_OPERANDS][DT_MAX_RANK];
-    cpu_array stored[DT_LOOP_OPERANDS];
+    cpu_array stored[DT_LOOP_OPERANDS] = {{0}};
     for (int slot = 0; slot < tile->operands; slot++) {
         stored[slot] = (cpu_array){tile->data[slot], strides[slot]};
         if (!(tiling->across >> slot & 1)) {
@@ -170,8 +170,8 @@ void cpu_run_tiles(const cpu_tiling *tiling, int64_t begin, int64_t end) {
         starts[axis] = index % tiles * extent;
         index /= tiles;
     }
+    dt_loop tile = {0};
     for (int64_t index = begin; index < end; index++) {
-        dt_loop tile;
         cut_tile(tiling, starts, &tile);
         run_tile(tiling, &tile, buffer);
         for (int axis = 0; axis < loop->rank; axis++) {

@@ -101,11 +101,17 @@ static bool fill_rows(const cpu_move *move) {
 }
 
 /* A load waits for the stores before it unless one of them holds all its bytes. So this stores
- * whole vectors where it can. The barrier keeps the compiler from calling the C library. */
+ * whole vectors where it can. The barriers keep the compiler from calling the C library. */
 static void pad(void *to, const void *from, int64_t bytes, int64_t padded) {
     const int64_t whole = bytes & -VECTOR_BYTES;
-    for (int64_t at = 0; at < padded; at += VECTOR_BYTES) {
-        store_vector((char *)to + at, at < whole ? load_vector((const char *)from + at) : (vu8){0});
+    for (int64_t at = whole & -CPU_LINE; at < padded; at += CPU_LINE) {
+        UNROLLED(i, CPU_LINE / VECTOR_BYTES) {
+            store_vector((char *)to + at + i * VECTOR_BYTES, (vu8){0});
+        }
+        __asm__("" ::: "memory");
+    }
+    for (int64_t at = 0; at < whole; at += VECTOR_BYTES) {
+        store_vector((char *)to + at, load_vector((const char *)from + at));
         __asm__("" ::: "memory");
     }
     if (whole < bytes) {

@@ -5,6 +5,7 @@
 #include "sample_block_products.h"
 #include "sample_blocks.h"
 #include "sample_product.h"
+#include "short_calls.h"
 
 #include <dtcheck/compute.h>
 #include <dtcheck/text.h>
@@ -85,12 +86,14 @@ static void check_scalars(dt_op op, dt_dtype dtype) {
         sample_call t = begin_elementwise(op, next_layout());
         dt_dtype scalar = scalars[i / 2];
         filling values = filling_for(op, dtype, scalar);
+        /* Only a call that is not short reaches the kernels by a scalar. */
+        int64_t length = i / 2 == 1 || scalar == DT_F64 ? CPU_FEW_ELEMENTS + 3 : 23;
         for (int side = 0; side < 2; side++) {
             if (side == i % 2) {
                 add_input(&t, scalar, i / 2 == 1 ? SMALL_INTEGERS : values, 0, NULL)->flags =
                     DT_HOST_SCALAR;
             } else {
-                add_input(&t, dtype, values, SHAPE(70));
+                add_input(&t, dtype, values, SHAPE(length));
             }
         }
         check_pair(&t);

@@ -101,7 +101,7 @@ static void check_call(const dt_call *call) {
     compute(call, expected - span.first);
     assert_int_equal(backend()->run(call, NULL), DT_OK);
     if (memcmp(expected, actual, span.end - span.first) != 0) {
-        for (int i = 0; i < COUNT(views); i++) {
+        for (int i = 0; i < 3; i++) {
             printf("%s", dt_name(views[i]->dtype));
             for (int axis = 0; axis < views[i]->rank; axis++) {
                 printf(" %lld by %lld,", (long long)views[i]->shape[axis],

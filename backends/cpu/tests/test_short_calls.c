@@ -71,6 +71,15 @@ TEST(a_host_scalar_is_not_a_tensor_of_its_dtype) {
     }
 }
 
+/* Its result must not depend on whether a program has been kept. */
+TEST(a_power_by_one_exponent_is_never_short) {
+    sample_call t = kept(sample_of(DT_OP_POW, DENSE, DT_F32, DT_NO_DTYPE, SCALES, SHAPE(16)));
+    assert_true(cpu_run_short_call(&t.call));
+    t.call.in[1].rank = 0;
+    assert_false(cpu_run_short_call(&t.call));
+    end_sample(&t);
+}
+
 TEST(refusals_stand) {
     sample_call t = kept(sample_of(DT_OP_ADD, DENSE, DT_F32, DT_NO_DTYPE, SCALES, SHAPE(4, 4)));
     assert_true(cpu_run_short_call(&t.call));
@@ -118,6 +127,7 @@ int main(void) {
         cmocka_unit_test(inputs_that_are_strided_or_broadcast),
         cmocka_unit_test(a_scalar_of_another_value),
         cmocka_unit_test(a_host_scalar_is_not_a_tensor_of_its_dtype),
+        cmocka_unit_test(a_power_by_one_exponent_is_never_short),
         cmocka_unit_test(refusals_stand),
         cmocka_unit_test(a_provisional_program_is_not_kept),
     };

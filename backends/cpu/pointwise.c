@@ -252,7 +252,7 @@ static dt_dtype first_cast(const dt_call *call, int input, dt_dtype operand_dtyp
     case DT_GIVES_COMPARISON:
         return operand_dtype != DT_NO_DTYPE ? operand_dtype : exact_dtype(call);
     case DT_GIVES_TRUTH:
-        return DT_BOOL;
+        return dt_operation_of(call->op)->inputs == 2 ? DT_BOOL : DT_NO_DTYPE;
     default:
         return call->op != DT_OP_WHERE ? operand_dtype : input == 0 ? DT_BOOL : call->out[0].dtype;
     }

@@ -2,13 +2,25 @@
 #include "functions.h"
 #include "portable/loops.h"
 
+#include <fenv.h>
+
 static f64 rsqrt_of(f64 x) {
     return 1 / sqrt(x);
 }
 
+/* On x86-64 it runs in the x87 unit, which is still in the caller's mode. */
+static f64 in_long_double(long double (*function)(long double), f64 x) {
+    fenv_t mode;
+    fegetenv(&mode);
+    fesetenv(FE_DFL_ENV);
+    volatile const f64 result = (f64)function(x);
+    fesetenv(&mode);
+    return result;
+}
+
 #define DEFINE_CIRCULAR(name)                                                                      \
     static f64 name##_of(f64 x) {                                                                  \
-        return fabs(x) >= CPU_HUGE_ANGLE ? (f64)name##l(x) : name(x);                              \
+        return fabs(x) >= CPU_HUGE_ANGLE ? in_long_double(name##l, x) : name(x);                   \
     }
 DEFINE_CIRCULAR(sin)
 DEFINE_CIRCULAR(cos)

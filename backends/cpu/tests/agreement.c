@@ -159,7 +159,7 @@ static void check_reductions(dt_op op, dt_dtype dtype) {
     static const int64_t small[][3] = {{2, 17, 5}, {1, 3, 130}, {4, 0, 20}, {70, 1, 2}};
     const dt_operation *operation = dt_operation_of(op);
     bool exact = operation->accuracy.kind == DT_ACCURACY_EXACT ||
-                 (operation->gives == DT_GIVES_SUM && dt_is(dtype, DT_INTEGERS));
+                 (operation->gives == DT_GIVES_SUM && dt_is(dtype, DT_TAKES_BITS));
     for (int i = 0; i < 16; i++) {
         sample_call t = begin_sample(op, next_layout());
         t.call.axis = i % 4 == 3 && operation->form == DT_FORM_REDUCE ? DT_NO_AXIS : i % 4 % 3;

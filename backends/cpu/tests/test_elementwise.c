@@ -321,6 +321,19 @@ TEST(a_fixed_truth_value_decides_what_is_done_to_the_other) {
     }
 }
 
+TEST(a_test_of_one_element_fills_a_long_output) {
+    static const dt_op ops[] = {DT_OP_ISNAN, DT_OP_ISINF, DT_OP_ISFINITE, DT_OP_SIGNBIT};
+    EACH(o, ops) {
+        float x = ((float[]){NAN, INFINITY, NAN, -0.0f})[o];
+        uint8_t results[2000];
+        dt_call call = dt_call_of(ops[o]);
+        call.in[0] = dt_dense_view(&x, DT_F32, 0, NULL);
+        call.out[0] = dt_dense_view(results, DT_BOOL, SHAPE(sizeof results));
+        assert_int_equal(backend()->run(&call, NULL), DT_OK);
+        assert_null(memchr(results, ops[o] == DT_OP_ISFINITE, sizeof results));
+    }
+}
+
 int main(void) {
     if (open_backend(NULL) == DT_ERROR_DEVICE) {
         return SKIPPED;
@@ -340,6 +353,7 @@ int main(void) {
         cmocka_unit_test(float_quotients_are_exact_beside_an_integer),
         cmocka_unit_test(scalar_limits_keep_zeros_and_nan),
         cmocka_unit_test(a_fixed_truth_value_decides_what_is_done_to_the_other),
+        cmocka_unit_test(a_test_of_one_element_fills_a_long_output),
     };
     return cmocka_run_group_tests(tests, open_backend, NULL);
 }

@@ -4,6 +4,7 @@
 
 #include <dtcheck/compute.h>
 
+#include <fenv.h>
 #include <math.h>
 #include <pthread.h>
 
@@ -71,10 +72,24 @@ TEST(a_result_does_not_depend_on_its_neighbours) {
     }
 }
 
+TEST(huge_angles_ignore_the_callers_rounding) {
+    double results[2][200];
+    sample_call t = sample_of(DT_OP_SIN, DENSE, DT_F64, DT_NO_DTYPE, HARD_VALUES, SHAPE(200));
+    assert_true(add_outputs(&t));
+    for (int i = 0; i < 2; i++) {
+        t.call.out[0].data = results[i];
+        fesetround(i ? FE_TONEAREST : FE_UPWARD);
+        assert_int_equal(backend()->run(&t.call, NULL), DT_OK);
+    }
+    assert_memory_equal(results[0], results[1], sizeof *results);
+    end_sample(&t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_are_correctly_rounded_while_a_table_fills),
         cmocka_unit_test(a_result_does_not_depend_on_its_neighbours),
+        cmocka_unit_test(huge_angles_ignore_the_callers_rounding),
     };
     return cmocka_run_group_tests(tests, open_backend, NULL);
 }

@@ -240,7 +240,8 @@ INLINE u64 bias_of(task t, const cpu_pass *pass) {
 
 INLINE vu8 biased(task t, const cpu_pass *pass, vu8 codes) {
     if (t.dtype == DT_U8) {
-        codes = lesser_bytes(codes, repeated(pass->format->value_bits, 1));
+        const bool is_bool = pass->format->row.dtype == DT_BOOL;
+        codes = lesser_bytes(codes, repeated(is_bool ? 1 : pass->format->value_bits, 1));
     }
     return codes ^ repeated(bias_of(t, pass), size_of(t.dtype));
 }

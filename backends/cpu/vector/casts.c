@@ -7,12 +7,12 @@
 
 #define LOAD_CASE(id, values)                                                                      \
     case id:                                                                                       \
-        x = values;                                                                                \
+        x = (values);                                                                              \
         break;
 
 #define STORE_CASE(id, store)                                                                      \
     case id:                                                                                       \
-        store;                                                                                     \
+        (store);                                                                                   \
         break;
 
 /* All small floats have one codec. */

@@ -80,8 +80,37 @@ BINARY(copysign_small, u8, u8, u8,
 UNARY(signbit_small, u8, u8, small_sign(a, &from) != 0)
 BINARY(nextafter_small, u8, u8, u8, next_small(a, b, &from))
 
+/* The codes of f8e8m0 are in the order of its values. A result of 0 or less is NaN.
+ * X(id, name, expression) */
+enum { SCALE_ONE = 127, SCALE_NAN = 255 };
+#define OF_ONE_SCALE(X)                                                                            \
+    X(DT_OP_NEGATIVE, negative, a | SCALE_NAN)                                                     \
+    X(DT_OP_ABS, abs, a)                                                                           \
+    X(DT_OP_SIGN, sign, a == SCALE_NAN ? a : SCALE_ONE)                                            \
+    X(DT_OP_FLOOR, floor, a < SCALE_ONE ? SCALE_NAN : a)                                           \
+    X(DT_OP_CEIL, ceil, MAX(a, SCALE_ONE))                                                         \
+    X(DT_OP_ISNAN, isnan, a == SCALE_NAN)                                                          \
+    X(DT_OP_ISINF, isinf, a & 0)                                                                   \
+    X(DT_OP_ISFINITE, isfinite, a != SCALE_NAN)
+#define OF_TWO_SCALES(X)                                                                           \
+    X(DT_OP_MINIMUM, minimum, (u8)MAX(a, b) == SCALE_NAN ? SCALE_NAN : MIN(a, b))                  \
+    X(DT_OP_MAXIMUM, maximum, MAX(a, b))                                                           \
+    X(DT_OP_EQUAL, equal, (a == b) & (b != SCALE_NAN))                                             \
+    X(DT_OP_NOT_EQUAL, not_equal, (a != b) | (b == SCALE_NAN))                                     \
+    X(DT_OP_LESS, less, (a < b) & (b != SCALE_NAN))                                                \
+    X(DT_OP_LESS_EQUAL, less_equal, (a <= b) & (b != SCALE_NAN))
+
+#define DEFINE_OF_ONE_SCALE(id, name, expression) UNARY(name##_scale, u8, u8, expression)
+#define DEFINE_OF_TWO_SCALES(id, name, expression) BINARY(name##_scale, u8, u8, u8, expression)
+OF_ONE_SCALE(DEFINE_OF_ONE_SCALE)
+OF_TWO_SCALES(DEFINE_OF_TWO_SCALES)
+
 void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table) {
     cpu_kernel(*op)[DT_DTYPE_END] = table->op;
+#define FILL_SCALE(id, name, expression) op[id][DT_F8E8M0] = name##_scale;
+    OF_ONE_SCALE(FILL_SCALE)
+    OF_TWO_SCALES(FILL_SCALE)
+    op[DT_OP_TRUNC][DT_F8E8M0] = op[DT_OP_ROUND][DT_F8E8M0] = floor_scale;
 #define FILL_SIGNS(id, name)                                                                       \
     op[DT_OP_COPYSIGN][id] = copysign_##name;                                                      \
     op[DT_OP_SIGNBIT][id] = signbit_##name;                                                        \

@@ -52,6 +52,16 @@ INLINE bool may_be_false_tie(quad x) {
     return __builtin_expect(any((vi8)(greatest >= (i32)(f32_bits(0x1p24f) >> 16))), 0);
 }
 
+/* A code of f8e8m0 is an exponent field, but for 0, which is subnormal in f32, and 255, NaN. */
+INLINE quad load_scales(const u8 *from) {
+    quad x;
+    EACH_PART(k) {
+        vu32 codes = load_u8_lanes(from + k * LANES);
+        x.part[k] = (vf32)(max_u32(codes << 23, splat(0x400000)) | (vu32)(codes == 255));
+    }
+    return x;
+}
+
 INLINE quad load_real_floats(const void *from) {
     quad x;
     EACH_PART(k) {

@@ -52,6 +52,7 @@ static void by_floats(const cpu_work *work) {
             LOAD_CASE(DT_I32, load_integers(in, DT_I32))
             LOAD_CASE(DT_U32, load_integers(in, DT_U32))
             LOAD_CASE(SMALL, load_small(in, &from))
+            LOAD_CASE(DT_F8E8M0, load_scales(in))
             LOAD_CASE(DT_F16, load_f16(in, NULL))
             LOAD_CASE(DT_BF16, load_bf16(in, NULL))
             LOAD_CASE(DT_F32, load_f32(in, NULL))
@@ -181,7 +182,7 @@ static bool is_whole_integer(dt_dtype dtype) {
 static cpu_kernel general_cast(dt_dtype from, dt_dtype to) {
     const unsigned wide = DT_KIND_FLOAT | DT_KIND_COMPLEX;
     const bool to_small = dt_is(to, DT_KIND_SMALL_FLOAT);
-    const bool from_float = dt_is(from, wide) || fits_in_f16(dt_format_of(from));
+    const bool from_float = dt_is(from, wide | DT_KIND_SCALE) || fits_in_f16(dt_format_of(from));
     const bool from_integer = from == DT_BOOL || (is_whole_integer(from) && dt_size(from) < 8);
     const bool to_float = (dt_is(to, wide) && from != to) || to_small || to == DT_F8E8M0;
     if (!(from_float ? to_float || is_whole_integer(to) : from_integer && to_float) ||

@@ -79,7 +79,9 @@ static cpu_move_kernel move_vectors(const cpu_move *move) {
     if (cpu_mover->pick(move)) {
         return cpu_mover->pick;
     }
-    return across ? tried(cpu_mover->transpose, move) : NULL;
+    /* Three elements of 16 bytes would be moved as four. */
+    const bool overlaps = move->size == 16 && cpu_min(move->length, move->rows) == 3;
+    return across && !overlaps ? tried(cpu_mover->transpose, move) : NULL;
 }
 
 cpu_move_kernel cpu_move_matrix(cpu_move *move) {

@@ -15,12 +15,22 @@ typedef struct share {
     atomic_int *awaited; /* the threads that are not ready yet */
     double start;
     double end;
+    double busy;
 } share;
 
-double bench_now(void) {
+typedef struct timing {
+    double wall;
+    double busy; /* of all the threads; it leaves out the time that other programs took */
+} timing;
+
+static double seconds_by(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double bench_now(void) {
+    return seconds_by(CLOCK_MONOTONIC);
 }
 
 static void *copy_share(void *argument) {
@@ -29,11 +39,13 @@ static void *copy_share(void *argument) {
     for (--*mine->awaited; *mine->awaited > 0;) {
         sched_yield();
     }
+    const double busy_before = seconds_by(CLOCK_THREAD_CPUTIME_ID);
     mine->start = bench_now();
     for (int64_t i = 0; i < mine->times; i++) {
         bench_move_by(mine->way, &mine->move);
     }
     mine->end = bench_now();
+    mine->busy = seconds_by(CLOCK_THREAD_CPUTIME_ID) - busy_before;
     return NULL;
 }
 
@@ -43,7 +55,7 @@ static int64_t share_start(int64_t units, int index, int threads) {
 }
 
 static dt_status time_way(int way, const bench_move *move, int64_t times, int threads,
-                          double *seconds, dt_error *error) {
+                          timing *taken, dt_error *error) {
     share *shares = calloc(threads, sizeof *shares);
     atomic_int awaited = threads;
     int started = 0;
@@ -67,12 +79,13 @@ static dt_status time_way(int way, const bench_move *move, int64_t times, int th
     for (int i = 0; i < started && i < threads - 1; i++) {
         pthread_join(shares[i].thread, NULL);
     }
-    double start = INFINITY, end = 0;
+    double start = INFINITY, end = 0, busy = 0;
     for (int i = 0; i < started; i++) {
         start = fmin(start, shares[i].start);
         end = fmax(end, shares[i].end);
+        busy += shares[i].busy;
     }
-    *seconds = end - start;
+    *taken = (timing){end - start, busy};
     free(shares);
     return started == threads
                ? DT_OK
@@ -92,14 +105,14 @@ static dt_status race(const bench_move *move, int threads, int *fastest, dt_erro
             best[way] = round == 0 ? INFINITY : best[way];
             bool runs = bench_has_way(way, move) && (round < 2 || best[way] < far_behind * least);
             for (int i = 0; runs && i < tries; i++) {
-                double seconds = 0;
-                dt_status status = time_way(way, move, times, threads, &seconds, error);
+                timing taken;
+                dt_status status = time_way(way, move, times, threads, &taken, error);
                 if (status != DT_OK) {
                     return status;
                 }
-                best[way] = fmin(best[way], seconds);
-                *fastest = seconds < least ? way : *fastest;
-                least = fmin(least, seconds);
+                best[way] = fmin(best[way], taken.busy);
+                *fastest = taken.busy < least ? way : *fastest;
+                least = fmin(least, taken.busy);
             }
         }
     }
@@ -139,7 +152,10 @@ dt_status bench_time_move(const bench_move *move, int64_t times, int threads, do
                           dt_error *error) {
     int way = 0;
     dt_status status = choose_way(*move, threads, &way, error);
-    return status == DT_OK ? time_way(way, move, times, threads, seconds, error) : status;
+    timing taken = {0};
+    status = status == DT_OK ? time_way(way, move, times, threads, &taken, error) : status;
+    *seconds = taken.wall;
+    return status;
 }
 
 dt_status bench_copy(void *to, const void *from, int64_t bytes, int64_t times, int threads,

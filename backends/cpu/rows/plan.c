@@ -57,6 +57,10 @@ static void plan_along(cpu_row_plan *plan, const dt_view *const *views, int axis
     }
 }
 
+static int size_of(const dt_view *view) {
+    return cpu_format_of(view->dtype)->row.size;
+}
+
 static bool is_search(dt_op op) {
     return op == DT_OP_ARGMAX || op == DT_OP_ARGMIN;
 }
@@ -64,7 +68,7 @@ static bool is_search(dt_op op) {
 /* Below this length, transposing a dense row costs less than starting and ending it. The one grows
  * with its bytes, and the other with the work at its end. */
 static int64_t shortest_along(const dt_call *call) {
-    const int size = dt_size(call->in[0].dtype), out_size = dt_size(call->out[0].dtype);
+    const int size = size_of(&call->in[0]), out_size = size_of(&call->out[0]);
     switch (call->op) {
     case DT_OP_SUM:
     case DT_OP_MEAN:
@@ -98,10 +102,9 @@ static void choose_direction(cpu_row_plan *plan, const dt_call *call, bool is_no
         return;
     }
     const bool is_picky = is_search(op) || is_norm;
-    const int64_t fewest = is_picky || between != 1 ? FEW_ROWS
-                           : op == DT_OP_CUMULATIVE_SUM
-                               ? cpu_min(24 / dt_size(call->in[0].dtype), 8)
-                               : 1;
+    const int64_t fewest = is_picky || between != 1     ? FEW_ROWS
+                           : op == DT_OP_CUMULATIVE_SUM ? cpu_min(24 / size_of(&call->in[0]), 8)
+                                                        : 1;
     plan->across = run >= fewest || length < SHORT_ROW;
     if (plan->across && between == 1 && along == run && run * plan->parts <= CPU_NARROW &&
         run * length >= JOINED_ELEMENTS && !is_picky && op != DT_OP_CUMULATIVE_SUM) {
@@ -149,7 +152,7 @@ dt_dtype cpu_dtype_for_pass(const cpu_row_plan *plan, cpu_pass_kind kind, dt_dty
 static void plan_operand(cpu_row_plan *plan, int index, dt_dtype stored, dt_dtype seen) {
     cpu_row_operand *operand = &plan->operand[index];
     operand->firsts = cpu_cursor_of(&plan->firsts, index, dt_size(stored));
-    operand->size = dt_size(seen);
+    operand->size = cpu_format_of(seen)->row.size;
     operand->casts = stored != seen;
     if (operand->casts) {
         cpu_cast_program(&operand->cast, index == CPU_OUT ? seen : stored,

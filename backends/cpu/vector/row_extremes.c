@@ -169,7 +169,8 @@ INLINE void end_search(task t, const cpu_pass *pass, lanes l, int64_t row) {
     u8 lines[VECTOR_BYTES];
     store_vector(lines, l.line);
     store_vector(total_of(t, pass, row), l.best);
-    ROLLED for (int part = 0; part < 8 / size; part++) {
+    const int parts = 8 / size;
+    ROLLED for (int part = 0; part < parts; part++) {
         int64_t *indices = pass->indices + row + part * LANES / 2;
         const int width = VECTOR_BYTES / 8 * size;
         const vi64 line = (vi64)widened(load_low(lines + part * width, width), size, 8) & 0xff;

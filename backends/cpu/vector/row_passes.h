@@ -177,7 +177,7 @@ INLINE void end(task t, const cpu_pass *pass, lanes l, int64_t row) {
         return;
     }
     const int rounds = t.across ? 0 : __builtin_ctz(REAL_LANES);
-    const int halves = t.across ? sizeof(f64) / sizeof(real) : 1;
+    const int halves = t.across ? 64 / REAL_BITS : 1;
     UNROLLED(round, rounds) {
         l.total = combined(t, l.total, SWAPPED_LANES(l.total, 1 << round));
     }

@@ -29,7 +29,8 @@ INLINE int parts_of(task t, const cpu_pass *pass) {
 
 /* In each round, the upper half of every group of lanes adds the last total of its lower half. */
 INLINE vu8 running_sums(task t, vu8 x, int parts) {
-    UNROLLED(round, __builtin_ctz(WIDTH / parts)) {
+    const int rounds = __builtin_ctz(WIDTH / parts);
+    UNROLLED(round, rounds) {
         const int half = parts << round;
         vf64 last;
         vu64 upper;

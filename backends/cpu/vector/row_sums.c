@@ -204,7 +204,8 @@ INLINE void end(task t, const cpu_pass *pass, lanes l, int64_t row) {
         l = (lanes){{(vu8)as_doubles(product, 0), (vu8)as_doubles(product, 1)}, {0}};
     }
     if (t.across) {
-        UNROLLED(half, step_of(t) * 8 / VECTOR_BYTES) {
+        const int halves = step_of(t) * 8 / VECTOR_BYTES;
+        UNROLLED(half, halves) {
             update(t, pass, totals + row + half * LANES / 2, wide_totals(t, pass, l, half),
                    VECTOR_BYTES);
         }
@@ -213,7 +214,8 @@ INLINE void end(task t, const cpu_pass *pass, lanes l, int64_t row) {
     const dt_dtype dtype = lane_dtype(t);
     vu8 *x = l.totals;
     *x = vectors_of(t) == 2 ? combined(t.kind, dtype, x[0], x[1]) : *x;
-    UNROLLED(round, __builtin_ctz(VECTOR_BYTES / size_of(dtype)) - 1) {
+    const int rounds = __builtin_ctz(VECTOR_BYTES / size_of(dtype)) - 1;
+    UNROLLED(round, rounds) {
         *x = combined(t.kind, dtype, *x, moved_down(*x, VECTOR_BYTES / 2 >> round));
     }
     if (t.kind == CPU_SUM && t.dtype == dtype && !is_integer(dtype) && pass->in_pairs) {

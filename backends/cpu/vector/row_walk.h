@@ -132,14 +132,7 @@ INLINE void fetch_ahead(task t, const cpu_pass *pass, place p) {
     }
 }
 
-/* Under a sanitizer one function serves every pass, which builds several times as fast. */
-#if defined(__SANITIZE_ADDRESS__)
-#define SPECIALISED static
-#else
-#define SPECIALISED INLINE
-#endif
-
-SPECIALISED void walk_along(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *pass) {
+INLINE void walk_along(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *pass) {
     const task t = {kind, dtype, false};
     const int step = step_of(t), rest = (int)(pass->length & (step - 1));
     /* Joining four totals is not worth a few steps, unless it is one instruction. */
@@ -169,7 +162,7 @@ SPECIALISED void walk_along(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *
     }
 }
 
-SPECIALISED void walk_across(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *pass) {
+INLINE void walk_across(cpu_pass_kind kind, dt_dtype dtype, const cpu_pass *pass) {
     const task t = {kind, dtype, true};
     const int step = step_of(t);
     int64_t row = 0;

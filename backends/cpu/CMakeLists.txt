@@ -40,7 +40,7 @@ set(portable complex.c float_casts.c float_codes.c float_math.c integer_casts.c
     integer_math.c moves.c scaling.c stochastic.c table.c)
 list(TRANSFORM portable PREPEND portable/)
 list(APPEND portable vector/integer_division.c vector/integer_powers.c vector/predicates.c
-     vector/scalar_arithmetic.c)
+     vector/cheap_arithmetic.c)
 set(passes row_extremes.c row_scans.c row_sums.c rows_f32.c rows_f64.c)
 list(TRANSFORM passes PREPEND vector/)
 set(blocks decoders.c nvfp4.c pinned_encoders.c search.c searching_encoders.c table.c)

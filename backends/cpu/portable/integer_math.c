@@ -3,14 +3,8 @@
 
 /* Multiplying by 1u first keeps a narrow operand from being promoted to int, which may overflow. */
 #define DEFINE_WRAPPING(id, type, unsigned_type)                                                   \
-    BINARY(add_##type, type, type, type, a + b)                                                    \
-    BINARY(subtract_##type, type, type, type, a - b)                                               \
-    BINARY(multiply_##type, type, type, type, 1u * a * b)                                          \
     STORE_BOUND(square_##type, type, 1u * a * a)                                                   \
     UNARY(negative_##type, type, type, 0u - a)                                                     \
-    BINARY(and_##type, type, type, type, a &b)                                                     \
-    BINARY(or_##type, type, type, type, a | b)                                                     \
-    BINARY(xor_##type, type, type, type, a ^ b)                                                    \
     UNARY(invert_##type, type, type, ~a)
 UNSIGNED_TYPES(DEFINE_WRAPPING)
 
@@ -49,13 +43,7 @@ static void unchanged(const cpu_work *work) {
 void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table) {
     cpu_kernel(*op)[DT_DTYPE_END] = table->op;
 #define FILL_INTEGER(id, type, unsigned_type)                                                      \
-    op[DT_OP_ADD][id] = add_##unsigned_type;                                                       \
-    op[DT_OP_SUBTRACT][id] = subtract_##unsigned_type;                                             \
-    op[DT_OP_MULTIPLY][id] = multiply_##unsigned_type;                                             \
     op[DT_OP_NEGATIVE][id] = negative_##unsigned_type;                                             \
-    op[DT_OP_BITWISE_AND][id] = and_##unsigned_type;                                               \
-    op[DT_OP_BITWISE_OR][id] = or_##unsigned_type;                                                 \
-    op[DT_OP_BITWISE_XOR][id] = xor_##unsigned_type;                                               \
     op[DT_OP_BITWISE_INVERT][id] = invert_##unsigned_type;                                         \
     op[DT_OP_MINIMUM][id] = minimum_##type;                                                        \
     op[DT_OP_MAXIMUM][id] = maximum_##type;                                                        \

@@ -1,4 +1,5 @@
-/* The operations that cost so little that a scalar had better stay in a register. */
+/* The operations that cost so little that their loops had better take a whole cache line at a time,
+ * and keep a scalar in a register. */
 #include "by_scalar.h"
 #include "integer_simd.h"
 
@@ -12,21 +13,29 @@ INLINE vu8 repeated(const u8 *element, int size) {
     return size == 16 ? (vu8)pairs : each(unsigned_at(element, size), size);
 }
 
-/* A kernel whose `expression` is of a vector `a` of the tensor, and `b` of the scalar. An element
- * is `parts` lanes. */
-#define BY_SCALAR(name, type, parts, expression)                                                   \
+/* A kernel whose `expression` is of the vectors `a` and `b`. An element is `parts` lanes. */
+#define BY_LINES(name, type, parts, value_of_fixed, second, expression)                            \
     static void name(const cpu_work *work) {                                                       \
-        const v##type b = (v##type)repeated(work->in[2], (parts) * sizeof(type));                  \
+        __attribute__((unused)) const vu8 fixed = value_of_fixed;                                  \
+        __attribute__((unused)) const u8 *as = work->in[0], *bs = work->in[1];                     \
         const int64_t bytes = cpu_padded(work->count) * (parts) * (int)sizeof(type);               \
-        const u8 *in = work->in[0];                                                                \
         u8 *out = work->out;                                                                       \
         for (int64_t i = 0; i < bytes; i += CPU_LINE) {                                            \
             UNROLLED(k, CPU_LINE / VECTOR_BYTES) {                                                 \
-                const v##type a = (v##type)load_vector(in + i + k * VECTOR_BYTES);                 \
-                store_vector(out + i + k * VECTOR_BYTES, (vu8)(expression));                       \
+                const int64_t at = i + k * VECTOR_BYTES;                                           \
+                const v##type a = (v##type)load_vector(as + at), b = (v##type)(second);            \
+                store_vector(out + at, (vu8)(expression));                                         \
             }                                                                                      \
         }                                                                                          \
     }
+
+#define BY_SCALAR(name, type, parts, expression)                                                   \
+    BY_LINES(name, type, parts, repeated(work->in[2], (parts) * sizeof(type)), fixed, expression)
+#define BY_TENSOR(name, type, expression)                                                          \
+    BY_LINES(name##_by_tensor, type, 1, NO_BITS, load_vector(bs + at), expression)
+#define BY_EITHER(name, type, expression)                                                          \
+    BY_SCALAR(name, type, 1, expression)                                                           \
+    BY_TENSOR(name, type, expression)
 
 #define DEFINE_SUMS(name, type, parts)                                                             \
     BY_SCALAR(add_##name, type, parts, a + b)                                                      \
@@ -35,10 +44,12 @@ INLINE vu8 repeated(const u8 *element, int size) {
 
 #define DEFINE_WRAPPING(id, type, unsigned_type)                                                   \
     DEFINE_SUMS(type, type, 1)                                                                     \
-    BY_SCALAR(multiply_##type, type, 1, times((vu8)a, (vu8)b, sizeof(type)))                       \
-    BY_SCALAR(and_##type, type, 1, a &b)                                                           \
-    BY_SCALAR(or_##type, type, 1, a | b)                                                           \
-    BY_SCALAR(xor_##type, type, 1, a ^ b)
+    BY_TENSOR(add_##type, type, a + b)                                                             \
+    BY_TENSOR(subtract_##type, type, a - b)                                                        \
+    BY_EITHER(multiply_##type, type, times((vu8)a, (vu8)b, sizeof(type)))                          \
+    BY_EITHER(and_##type, type, a &b)                                                              \
+    BY_EITHER(or_##type, type, a | b)                                                              \
+    BY_EITHER(xor_##type, type, a ^ b)
 UNSIGNED_TYPES(DEFINE_WRAPPING)
 
 #define IF_LESS(a, b, then, otherwise)                                                             \
@@ -69,7 +80,7 @@ static void fill(dt_op op, dt_dtype dtype, cpu_kernel by_scalar, cpu_kernel scal
     cpu_scalar_first[op][dtype] = scalar_first;
 }
 
-void CPU_PER_ISA(cpu_fill_scalar_arithmetic)(void) {
+void CPU_PER_ISA(cpu_fill_cheap_arithmetic)(cpu_kernels *table) {
 #define FILL_SUMS(id, name)                                                                        \
     fill(DT_OP_ADD, id, add_##name, add_##name);                                                   \
     fill(DT_OP_SUBTRACT, id, subtract_##name, subtract_from_##name);
@@ -80,6 +91,12 @@ void CPU_PER_ISA(cpu_fill_scalar_arithmetic)(void) {
     fill(DT_OP_MULTIPLY, id, multiply_##type, multiply_##type);
 #define FILL_INTEGER(id, type, unsigned_type)                                                      \
     FILL_ARITHMETIC(id, unsigned_type)                                                             \
+    table->op[DT_OP_ADD][id] = add_##unsigned_type##_by_tensor;                                    \
+    table->op[DT_OP_SUBTRACT][id] = subtract_##unsigned_type##_by_tensor;                          \
+    table->op[DT_OP_MULTIPLY][id] = multiply_##unsigned_type##_by_tensor;                          \
+    table->op[DT_OP_BITWISE_AND][id] = and_##unsigned_type##_by_tensor;                            \
+    table->op[DT_OP_BITWISE_OR][id] = or_##unsigned_type##_by_tensor;                              \
+    table->op[DT_OP_BITWISE_XOR][id] = xor_##unsigned_type##_by_tensor;                            \
     fill(DT_OP_MINIMUM, id, minimum_##type, minimum_##type);                                       \
     fill(DT_OP_MAXIMUM, id, maximum_##type, maximum_##type);                                       \
     fill(DT_OP_BITWISE_AND, id, and_##unsigned_type, and_##unsigned_type);                         \

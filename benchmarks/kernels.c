@@ -25,12 +25,15 @@ static const char *const defaults[] = {
     "cast/f32/i8",
     "cast/u8/f32",
     "cast/i64/f32",
+    "add/f32/f32",
     "add/f16/f16",
     "add/bf16/bf16",
     "add/f8e4m3fn/f8e4m3fn",
+    "multiply/f32/f32",
     "multiply/f16/f16",
     "multiply/bf16/bf16",
     "multiply/f8e4m3fn/f8e4m3fn",
+    "sum/f32",
     "sum/f16",
     "sum/bf16",
     "sum/f8e4m3fn",
@@ -38,7 +41,6 @@ static const char *const defaults[] = {
     "dequantize/qint8",
     "block_quantize/f32/q8_0",
     "block_dequantize/q4_k",
-    "matmul/f32/f32",
     "matmul/u8/i8",
 };
 
@@ -47,6 +49,8 @@ static const struct {
     int shape;
     int scales;
 } default_variants[] = {
+    {"matmul/f32/f32", BENCH_SQUARE, BENCH_TENSOR},
+    {"matmul/f32/f32", BENCH_VECTOR_NK, BENCH_TENSOR},
     {"matmul/bf16/bf16", BENCH_VECTOR_NK, BENCH_TENSOR},
     {"scaled_matmul/f8e4m3fn/f8e4m3fn/bf16", BENCH_SQUARE_NK, BENCH_ROW},
     {"scaled_matmul/bf16/i4/bf16", BENCH_VECTOR_NK, BENCH_GROUP},
@@ -60,9 +64,10 @@ static bool is_listed(const bench_kernel *kernel, bool in_any_variant) {
         }
     }
     for (size_t i = 0; i < sizeof default_variants / sizeof *default_variants; i++) {
-        if (strcmp(default_variants[i].id, kernel->id) == 0) {
-            return in_any_variant || (kernel->shape == default_variants[i].shape &&
-                                      kernel->scales == default_variants[i].scales);
+        bool is_same = kernel->shape == default_variants[i].shape &&
+                       kernel->scales == default_variants[i].scales;
+        if (strcmp(default_variants[i].id, kernel->id) == 0 && (in_any_variant || is_same)) {
+            return true;
         }
     }
     return false;

@@ -121,7 +121,7 @@ def slowest(session: Session) -> Section:
 
 def device(session: Session) -> Section:
     elements, ours = session.sizes.on_device, session.ours.name
-    ids = [*session.workloads.default_ids("cast", "add", "multiply"), "add/f32/f32"]
+    ids = session.workloads.default_ids("cast", "add", "multiply")
     rows = [session.measure(id, elements, peers=True, copy=True) for id in ids]
     shares, found = ratios(rows, ours, [COPY]), ratios(rows, ours, ["PyTorch"])
     work = f"{len(ids)} casts and elementwise operations, {power(elements)} elements"

@@ -37,7 +37,8 @@ def test_the_default_products_have_shapes_and_scales_of_their_own(bench):
     _, _, runs = bench("--elements", 16)
     assert "scaled_matmul/bf16/i4/bf16/elements:16/shape:vector_nk/scales:group" in runs
     assert [name for name in runs if name.startswith("matmul/f32")] == [
-        "matmul/f32/f32/elements:16"
+        "matmul/f32/f32/elements:16",
+        "matmul/f32/f32/elements:16/shape:vector_nk",
     ]
 
 

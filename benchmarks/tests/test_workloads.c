@@ -84,7 +84,7 @@ static void every_kernel_has_a_valid_call(void **state) {
         assert_true(kernels[op] > 0);
     }
     assert_int_equal(kernels[DT_OP_CAST], 900);
-    assert_int_equal(defaults, 34);
+    assert_int_equal(defaults, 37);
 }
 
 static void data_is_varied_finite_and_never_zero(void **state) {

@@ -127,11 +127,12 @@ static void read_shapes(request *asked, const words *given) {
         char *typed = cleaned(given->items[i]), *name = NULL;
         bench_kernel shaped = {0};
         dt_error error;
-        if (isalpha((unsigned char)*typed)) {
+        if (isalpha((unsigned char)*typed) && !strpbrk(typed, "=(")) {
             read_name(&asked->shapes, typed, "shape", bench_shape_name);
         } else if (bench_read_extents(typed, &shaped, &error) != DT_OK) {
-            join_lines(typed);
-            fatal("--shape \"%s\": %s", typed, error.message);
+            char *shown = copy_text(given->items[i]);
+            join_lines(shown);
+            fatal("--shape \"%s\": %s", shown, error.message);
         } else {
             bench_append_shape(&name, &shaped);
         }

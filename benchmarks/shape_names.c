@@ -3,6 +3,7 @@
 #include "products.h"
 #include "words.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@ static const char *after_spaces(const char *text) {
     return text + strspn(text, " ");
 }
 
-/* NULL if the text does not start with a separator. */
+/* NULL if the text does not start with a separator, or with a number that only spaces set apart. */
 static const char *after_separator(const char *text) {
     static const char *const separators[] = {"x", "X", ",", "*", "\xc3\x97"};
     for (size_t i = 0; i < sizeof separators / sizeof *separators; i++) {
@@ -22,14 +23,15 @@ static const char *after_separator(const char *text) {
             return text + strlen(separators[i]);
         }
     }
-    return NULL;
+    return isdigit((unsigned char)*text) ? text : NULL;
 }
 
 dt_status bench_read_extents(const char *typed, bench_kernel *kernel, dt_error *error) {
     int64_t room = INT64_C(1) << MOST_PRODUCT_BITS;
     const char *rest = typed;
     kernel->rank = 0;
-    for (const char *at = typed; at; at = after_separator(rest)) {
+    const char *at = typed;
+    do {
         char *end;
         int64_t extent = strtoll(at, &end, 10);
         if (end == at) {
@@ -37,6 +39,9 @@ dt_status bench_read_extents(const char *typed, bench_kernel *kernel, dt_error *
         }
         if (extent < 1) {
             return dt_fail(error, DT_ERROR_VALUE, "each extent must be 1 or more");
+        }
+        if (*rest == ',' && *at == '0') {
+            return dt_fail(error, DT_ERROR_VALUE, "a comma separates extents; write 1,024 as 1024");
         }
         if (kernel->rank == BENCH_MAX_RANK) {
             return dt_fail(error, DT_ERROR_VALUE, "give at most %d extents", BENCH_MAX_RANK);
@@ -49,7 +54,9 @@ dt_status bench_read_extents(const char *typed, bench_kernel *kernel, dt_error *
         room /= extent;
         kernel->extents[kernel->rank++] = extent;
         rest = after_spaces(end);
-    }
+        at = after_separator(rest);
+    } while (at);
+    rest += strcmp(rest, ",") == 0; /* as in Python's (64,) */
     kernel->shape = same_name(rest, "_nk") ? BENCH_SQUARE_NK : BENCH_SQUARE;
     if (kernel->rank == 0 || (*rest && kernel->shape == BENCH_SQUARE)) {
         return dt_fail(error, DT_ERROR_VALUE,

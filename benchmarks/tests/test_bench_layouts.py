@@ -48,7 +48,7 @@ def test_a_device_is_filled_in_every_layout_past_a_period(bench):
 
 
 def test_extents_are_read_as_they_are_typed(bench):
-    typed = "6x8", "6X8", "6,8", " 6 \N{MULTIPLICATION SIGN} 8 ", "(6, 8)", "06*8"
+    typed = "6x8", "6X8", "6,8", " 6 \N{MULTIPLICATION SIGN} 8 ", "(6, 8,)", "06*8", "6 8"
     _, _, runs = bench(*each("--shape", typed), "--layout", "Broadcast-Row", "add/i8/i8")
     assert list(kernels(runs)) == ["add/i8/i8/elements:48/shape:6x8/layout:broadcast_row"]
 
@@ -95,6 +95,8 @@ def test_the_table_gives_twice_the_multiply_adds(bench):
         ("--shape 16777216x16777216 --layout strided", "add/c128/c128", "cannot take"),
         ("--shape 1x2x3x4x5", "abs/i8", "at most 4 extents"),
         ("--shape 4x", "abs/i8", "give whole numbers"),
+        ("--shape 1,024", "abs/i8", "write 1,024 as 1024"),
+        ("--shape M=4", "abs/i8", "give whole numbers"),
         ("--shape 1.5x4", "abs/i8", "give whole numbers"),
         ("--shape 4x4_nk", "abs/i8", "_nk is for products"),
         ("--shape 4x4", "matmul/f32/f32", "a product takes MxKxN"),

@@ -60,6 +60,18 @@ def queued(waits):
     def call(a, b, out): queue.append((a, b, out))
     return into(call, synchronise=synchronise if waits else None, **DEVICE)
 
+def falls_behind(a, b):
+    # It keeps up with one call at a time, as a thread on an idle core does.
+    queue = []
+    def call(x, y):
+        queue.append(0)
+        return Tensor(x.array + y.array)
+    def download(tensor):
+        if queue[1:]: time.sleep(0.005)
+        queue.clear()
+        return tensor.array
+    return {**DEVICE, "call": call, "download": download}
+
 def takes_long(a, b):
     time.sleep(0.05)
     return np.add
@@ -83,6 +95,7 @@ WAYS = {
     "changes a tensor": lambda a, b: into(zeroes_input, **DEVICE),
     "not synchronised": lambda a, b: queued(False),
     "lazy": lambda a, b: {"call": Lazy, **DEVICE},
+    "falls behind": falls_behind,
     "raises": lambda a, b: lambda a, b: 1 / 0,
     "hook raises": lambda a, b: {}["key"],
     "crashes": lambda a, b: lambda a, b: os.abort(),
@@ -114,12 +127,13 @@ OUTCOMES = {
     "changes a tensor": "wrong: it changed element 3 of input 1",
     "not synchronised": "wrong: element 0 is f32:0x5a5a5a5a",
     "lazy": "suspect: reading its result takes",
+    "falls behind": "suspect: reading its result takes",
     "raises": "failed: ZeroDivisionError",
     "hook raises": "failed: KeyError: 'key'",
     "crashes": "failed: crash: it died of SIGABRT",
     "wrong dtype": "failed: the prepared call returned float64; expected float32",
     "unknown key": 'failed: prepare_bench returned the unknown key "sync"',
-    "no call": "failed: prepare_bench returned a ndarray; return a function",
+    "no call": "failed: prepare_bench returned the type ndarray; return a function",
 }
 
 

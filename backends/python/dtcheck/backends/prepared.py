@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import repeat
+from math import inf
 from time import perf_counter
 from typing import Any
 
@@ -17,6 +18,8 @@ _CALL = "the prepared call"
 _POISON = 0x5A
 _LATE_TRIES = 5
 _LATE_SECONDS = 5e-6  # under this, a difference between two reads is noise
+_READ_SECONDS = 1e-6  # what it costs to read a tensor at all
+_QUEUED_SECONDS = 2e-4  # of calls before a read, so that a queue has grown
 
 
 def _mistake(text: str) -> Failure:
@@ -27,13 +30,13 @@ def _checked(given: Any) -> Mapping[str, Any]:
     parts = {"call": given} if callable(given) else given
     if not isinstance(parts, Mapping) or parts.get("call") is None:
         found = type(given).__name__
-        raise _mistake(f'returned a {found}; return a function, a dict with "call", or None')
+        raise _mistake(f'returned the type {found}; return a function, a dict with "call", or None')
     for key, value in parts.items():
         if key not in _KEYS:
             raise _mistake(f'returned the unknown key "{key}"; the keys are {", ".join(_KEYS)}')
         if not (isinstance(value, bool) if key == "out" else value is None or callable(value)):
             wanted = "True or False" if key == "out" else "a function"
-            raise _mistake(f'returned a {type(value).__name__} as "{key}"; give {wanted}')
+            raise _mistake(f'returned the type {type(value).__name__} as "{key}"; give {wanted}')
     return parts
 
 
@@ -181,21 +184,25 @@ class Prepared:
 
     def work_after_return(self) -> float:
         """The seconds by which reading a result takes far longer than reading an upload of its
-        values, in every try. A lazy or asynchronous library does the work then."""
+        values, or than the call. A lazy or asynchronous library does the work then."""
         if self._load or (not self._upload and _is_array((self._out or [self._result])[0])):
             return 0
-        least = float("inf")
+        call, reading, usual = self.repeat(1), inf, inf
         for _ in range(_LATE_TRIES):
-            seconds = self.repeat(1)
+            calls = 1 + int(_QUEUED_SECONDS / max(call, _READ_SECONDS))
+            call = min(call, self.repeat(calls) / calls)
             start = perf_counter()
             values = self._read((self._out or results.parts(self._op, self._result))[0])
-            reading = perf_counter() - start
+            reading = min(reading, perf_counter() - start)
+            if reading < call / 2:
+                return 0
             finished = self._tensor(values.copy())
             self._synchronise()
             start = perf_counter()
             (self._read if self._upload else np.copy)(finished)
-            usual = perf_counter() - start
-            least = min(least, reading - usual)
-            if reading - usual < max(seconds / 2, usual, _LATE_SECONDS):
-                return 0
-        return least
+            usual = min(usual, perf_counter() - start)
+        if reading - usual >= max(call / 2, usual, _LATE_SECONDS):
+            return reading - usual
+        # Without an upload, the call itself reads the host's memory, so no transfer outweighs it.
+        transfer = usual if self._upload else 0
+        return reading - transfer if reading >= 4 * call + 2 * transfer + _READ_SECONDS else 0

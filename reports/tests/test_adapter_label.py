@@ -109,3 +109,10 @@ def test_the_table_and_the_history_have_the_label(command, timed, way, backend, 
     assert [row["includes_adapter"] for row in rows] == flags
     command("history", "add", "h.db", file)
     assert command("history", "list", "h.db").out.endswith(f"\t{remark}\n")
+
+
+def test_a_report_warns_of_times_that_may_include_an_adapter(command, timed):
+    ours = timed("old", backend="cpu"), timed("c", backend="plugin")
+    command("report", timed("old"), *ours, "--html", "h", "--markdown", "m")
+    for text in Path("h").read_text(), Path("m").read_text():
+        assert "does not say what the times of mine include" in text

@@ -49,6 +49,12 @@ def test_memcpy_is_no_slower_machine_beside_the_fastest_copy(command, bench_file
     command("compare", old, bench_file({"add/f32": 1.4}, night=1, copy=28, copy_method="fastest"))
 
 
+def test_a_baseline_pools_one_kind_of_copy(command, bench_file):
+    fastest = bench_file({"add/f32": 2}, copy_method="fastest")
+    command("history", "add", "h.db", fastest, bench_file({"add/f32": 2}, night=1, copy=28))
+    command("compare", "h.db", bench_file({"add/f32": 1.4}, night=2, copy=28), status=1)
+
+
 def test_interrupted_repetitions_neither_hide_nor_fake_a_slowdown(command, bench_file):
     def busy(rates, night):
         return bench_file(rates, night, repetitions=20, interrupted=0.3)

@@ -109,6 +109,17 @@ def test_each_machine_has_a_winner_and_threads_are_named(adds, timings):
     assert [cell.place for cell in row.cells] == ["leads", "", "", "first"]
 
 
+def test_a_backend_that_leads_on_two_machines_is_set_beside_the_next(command, adds, timings):
+    slow = timings({ADD + SMALL: 2}, {"includes_adapter": 1}, backend="b")
+    files = *adds(a=8, c=1), slow, timings({ADD + SMALL: 4}, backend="a", machine="far")
+    assert said(only_row(*files).verdict) == (
+        "a on lab; 2.00x as fast as a on far, and 4.00x as fast as b on lab (includes adapter); "
+        "not the library's ratio"
+    )
+    command("report", *files)
+    assert "as fast as b on lab* not checked * includes adapter" in text_of("report.html")
+
+
 def test_a_backend_that_is_given_twice(adds, timings):
     assert said(only_row(*adds(a=1), *adds(a=3)).verdict) == "a, run 2; 3.00x as fast as a, run 1"
     parts = compared(*adds(a=1), timings({ADD + LARGE: 3}, backend="a"))

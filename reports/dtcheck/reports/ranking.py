@@ -78,16 +78,23 @@ class Entry:
         return self.entrant.number % COLOURS
 
     @property
+    def backend(self) -> str:
+        return self.entrant.timed.run.backend.name
+
+    @property
     def text(self) -> str:
         return self.name + f" ({ADAPTER})" * self.speed.kernel.includes_adapter
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Several winners are a tie. `barred` has the flawed runs that beat the runner-up."""
+    """Several winners are a tie. `barred` has the flawed runs that beat the runner-up.
+
+    If the winners are runs of one backend, `next_backend` is the fastest run of any other."""
 
     winners: list[Entry]
     runner_up: Entry | None
+    next_backend: Entry | None
     barred: list[Entry]
     threads_differ: bool
 
@@ -96,9 +103,18 @@ class Verdict:
         return self.winners + ([self.runner_up] if self.runner_up else [])
 
     @property
+    def beaten(self) -> list[Entry]:
+        """The runner-up, and then the next backend if that is another run."""
+        further = None if self.next_backend is self.runner_up else self.next_backend
+        return [each for each in (self.runner_up, further) if each]
+
+    def lead_over(self, other: Entry) -> float:
+        """That of the slowest winner."""
+        return self.winners[-1].speed.rate / other.speed.rate
+
+    @property
     def lead(self) -> float | None:
-        """Of the slowest winner over the runner-up."""
-        return self.winners[-1].speed.rate / self.runner_up.speed.rate if self.runner_up else None
+        return self.lead_over(self.runner_up) if self.runner_up else None
 
     @property
     def with_adapter(self) -> bool:
@@ -121,9 +137,9 @@ class Verdict:
 
     @property
     def margin(self) -> str:
-        if self.runner_up and self.lead:
-            each = "each at least " * (len(self.winners) > 1)
-            return f"{each}{ratio(self.lead)} as fast as {self.runner_up.text}"
+        if self.runner_up:
+            leads = (f"{ratio(self.lead_over(e))} as fast as {e.text}" for e in self.beaten)
+            return "each at least " * (len(self.winners) > 1) + ", and ".join(leads)
         return "nothing to compare with" if len(self.winners) == 1 else ""
 
     @property
@@ -133,8 +149,9 @@ class Verdict:
             f"{each.name} ({'faster, but ' * (each.name in faster)}{each.speed.flaw})"
             for each in self.barred
         ]
+        adapted = any(each.speed.kernel.includes_adapter for each in self.winners + self.beaten)
         notes = {
-            "not the library's ratio": self.runner_up and self.with_adapter,
+            "not the library's ratio": self.runner_up and adapted,
             "threads differ": self.threads_differ,
             "timed once": self.timed_once,
             f"not ranked: {listing(barred, 3)}": barred,
@@ -151,7 +168,9 @@ def rank(entries: list[Entry]) -> Verdict:
     floor = runner_up.speed.rate if runner_up else 0
     barred = [each for each in ordered if each.speed.flaw and each.speed.rate > floor]
     threads = {each.entrant.timed.run.threads for each in entries}
-    return Verdict(winners, runner_up, barred, len(threads) > 1)
+    winning = {each.backend for each in winners}
+    others = (each for each in sound if each.backend not in winning and len(winning) == 1)
+    return Verdict(winners, runner_up, next(others, None), barred, len(threads) > 1)
 
 
 @dataclass(frozen=True)

@@ -421,7 +421,8 @@ class Benchmarks(Run, kw_only=True):
         for kernel in self.timed_kernels:
             kernel.rates += [] if kernel.id in unlike else rates.get(kernel.id, [])
         for size, copies in self.copies.items():
-            copies += other.copies.get(size, [])
+            if other.has_fastest_copy == self.has_fastest_copy:
+                copies += other.copies.get(size, [])
 
     def copy_beside(self, kernel: Kernel) -> list[float]:
         """The repetitions of the copy that is nearest in size, and so in the cache it fits."""

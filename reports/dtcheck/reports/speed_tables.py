@@ -86,6 +86,17 @@ class Comparison:
     def entrants(self) -> list[Entrant]:
         return [entrant for group in self.groups for entrant in group.entrants]
 
+    @property
+    def unmarked(self) -> list[str]:
+        """The runs that are compared with others, and may include an adapter without saying so."""
+        return [
+            each.label for each in self.entrants if each.timed.is_unmarked and self.entrants[1:]
+        ]
+
+    @property
+    def mixes_languages(self) -> bool:
+        return len({each.timed.run.language == "python" for each in self.entrants}) > 1
+
     @cached_property
     def sizes(self) -> list[int]:
         return sorted({size for each in self.entrants for _, size in each.timed.kernels})

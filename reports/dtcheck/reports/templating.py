@@ -1,5 +1,6 @@
 """The environment in which every template is filled."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,11 @@ from markupsafe import Markup
 
 from . import wording
 from .runs import operation
+
+
+def breakable(text: str) -> Markup:
+    """Lets a name such as `narrow_intermediate` wrap between its words."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_=])", text))
 
 
 def make_environment(**options: Any) -> jinja2.Environment:
@@ -20,6 +26,7 @@ def make_environment(**options: Any) -> jinja2.Environment:
         **options,
     )
     environment.filters |= {
+        "breakable": breakable,
         "count": wording.count,
         "extent": wording.extent,
         "fault_text": wording.fault_text,

@@ -102,7 +102,8 @@ class Timed:
         for state in "failed", "suspect", "declined":
             for kernel in self.run.kernels:
                 if kernel.state == state:
-                    found.setdefault((state_text(kernel), kernel.why), []).append(kernel.id)
+                    why = kernel.message or kernel.why
+                    found.setdefault((state_text(kernel), why), []).append(kernel.id)
         return found
 
     @property
@@ -118,6 +119,10 @@ class Timed:
     @property
     def with_adapter(self) -> int:
         return sum(speed.kernel.includes_adapter for speed in self.speeds.values())
+
+    @property
+    def is_unmarked(self) -> bool:
+        return any(self.run.method_of(each) == "is unmarked" for each in self.run.kernels)
 
     @property
     def timing_text(self) -> str:

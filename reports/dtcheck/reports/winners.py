@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from .kernel_accuracy import Accuracy
-from .ranking import Tally, Verdict, tally
+from .ranking import Entry, Tally, Verdict, tally
 from .runs import operation
 from .speed_tables import Comparison, natural
+from .wording import listing
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,16 @@ class Tile:
             for verdict in self.verdicts.values()
             for each in verdict.winners
         }
-        distinct = set(found.values())
-        return list(found.items()) if len(distinct) > 1 else [("", each) for each in distinct]
+        names: dict[Accuracy, list[str]] = {}
+        for name, accuracy in found.items():
+            names.setdefault(accuracy, []).append(name)
+        return [(listing(own, 4) * (len(names) > 1), each) for each, own in names.items()]
+
+    @staticmethod
+    def beaten(verdict: Verdict) -> list[Entry]:
+        """The runs that it gives a ratio to. A tie has none, but to another backend."""
+        is_tie = len(verdict.winners) > 1
+        return [each for each in verdict.beaten if not is_tie or each is verdict.next_backend]
 
     @property
     def notes(self) -> list[str]:
@@ -39,7 +48,7 @@ class Tile:
             *("threads differ" for each in verdicts if each.threads_differ),
             *("timed once" for each in verdicts if each.timed_once),
         ]
-        shown = (v.winners if v.winners[1:] else v.compared for v in verdicts)
+        shown = (verdict.winners + self.beaten(verdict) for verdict in verdicts)
         if any(each.speed.kernel.includes_adapter for entries in shown for each in entries):
             notes.insert(0, "* includes adapter: not the library's ratio")
         return list(dict.fromkeys(notes))

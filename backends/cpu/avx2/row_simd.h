@@ -73,15 +73,16 @@ INLINE vu8 as_halves(vf32 x) {
     return (vu8)_mm256_castsi128_si256(_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
 }
 
-INLINE vu8 if_greater_i64(vu8 a, vu8 b, vu8 then, vu8 otherwise) {
-    return (vu8)_mm256_blendv_pd((vf64)otherwise, (vf64)then, (vf64)is_greater(a, b, 8));
+INLINE vu8 lesser_i64(vu8 a, vu8 b) {
+    return (vu8)_mm256_blendv_pd((vf64)a, (vf64)b, (vf64)is_greater(a, b, 8));
 }
 
 INLINE vu8 greater_lanes(vu8 a, vu8 b, int size) {
     return (vu8)(size == 1   ? _mm256_max_epi8((__m256i)a, (__m256i)b)
                  : size == 2 ? _mm256_max_epi16((__m256i)a, (__m256i)b)
-                 : size == 4 ? _mm256_max_epi32((__m256i)a, (__m256i)b)
-                             : (__m256i)if_greater_i64(a, b, a, b));
+                 : size == 4
+                     ? _mm256_max_epi32((__m256i)a, (__m256i)b)
+                     : (__m256i)_mm256_blendv_pd((vf64)b, (vf64)a, (vf64)is_greater(a, b, 8)));
 }
 
 INLINE vu8 lesser_bytes(vu8 a, vu8 b) {

@@ -47,9 +47,8 @@ INLINE vu8 as_halves(vf32 x) {
     return (vu8)_mm512_castsi256_si512(_mm512_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
 }
 
-INLINE vu8 if_greater_i64(vu8 a, vu8 b, vu8 then, vu8 otherwise) {
-    return (vu8)_mm512_mask_blend_epi64(_mm512_cmpgt_epi64_mask((__m512i)a, (__m512i)b),
-                                        (__m512i)otherwise, (__m512i)then);
+INLINE vu8 lesser_i64(vu8 a, vu8 b) {
+    return (vu8)_mm512_min_epi64((__m512i)a, (__m512i)b);
 }
 
 INLINE vu8 greater_lanes(vu8 a, vu8 b, int size) {

@@ -39,8 +39,8 @@ INLINE vf64 as_doubles(vf32 x, int half) {
     return (vf64){x[2 * half], x[2 * half + 1]};
 }
 
-INLINE vu8 if_greater_i64(vu8 a, vu8 b, vu8 then, vu8 otherwise) {
-    return choose_bytes(is_greater(a, b, 8), then, otherwise);
+INLINE vu8 lesser_i64(vu8 a, vu8 b) {
+    return choose_bytes(is_greater(a, b, 8), b, a);
 }
 
 INLINE vu8 greater_lanes(vu8 a, vu8 b, int size) {

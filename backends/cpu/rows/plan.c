@@ -15,7 +15,7 @@ enum {
     JOINED_ELEMENTS = 2048, /* below this, merging the totals of joined lines outweighs the gain */
     BLOCK_BYTES = 32 << 10, /* of a block across rows */
     FAR_BYTES = 4 << 20,    /* an x of this size is fetched ahead */
-    AHEAD_BYTES = 4 << 10   /* how far, along rows */
+    AHEAD_BYTES = 8 << 10   /* how far, along rows */
 };
 
 static void drop_axis(dt_view *rest, const dt_view *view, int axis) {

@@ -45,8 +45,9 @@ static void sum_weights(work *w, double *sums, cpu_lines kept) {
     w->sweep.pass.out.data = NULL;
 }
 
-/* Where there is no room to keep the weights unrounded, they are computed twice. */
-static void softmax(work *w, double *sums) {
+/* Where there is no room to keep the weights unrounded, they are computed twice. Inlined, that room
+ * would be on the stack of the norms too. */
+static __attribute__((noinline)) void softmax(work *w, double *sums) {
     const cpu_row_plan *plan = &w->job->plan;
     const cpu_row_operand *out = &plan->operand[CPU_OUT];
     const int64_t rows = w->group->rows, size = w->job->dtype == DT_F64 ? 8 : 4;

@@ -40,8 +40,11 @@ static void merge_joined(const cpu_sweep *sweep, int64_t sets, int64_t width) {
 void cpu_sweep_range(cpu_group *group, const cpu_sweep *sweep, int64_t begin, int64_t end) {
     const cpu_row_plan *plan = group->plan;
     const int64_t width = group->rows * (plan->across ? plan->parts : 1);
-    cpu_buffer out, weight, bias;
-    weight.held.rows = bias.held.rows = 0;
+    const int operands = sweep->writes ? plan->operands : CPU_WEIGHT;
+    cpu_buffer buffers[operands - CPU_OUT], *out = buffers; /* only a norm needs more than that */
+    for (int i = CPU_WEIGHT; i < operands; i++) {
+        buffers[i - CPU_OUT].held.rows = 0;
+    }
     cpu_pass pass = sweep->pass;
     pass.is_first = true;
     pass.ahead = plan->ahead;
@@ -60,13 +63,11 @@ void cpu_sweep_range(cpu_group *group, const cpu_sweep *sweep, int64_t begin, in
         if (sweep->pass.out.data) {
             pass.out = kept_block(plan, sweep->pass.out, sweep->kept_size, block.begin);
         } else if (sweep->writes) {
-            pass.out = cpu_place_block(plan, CPU_OUT, &block, &out);
+            pass.out = cpu_place_block(plan, CPU_OUT, &block, out);
         }
-        if (sweep->writes && plan->operands > CPU_WEIGHT) {
-            pass.weight = cpu_read_block(plan, CPU_WEIGHT, &block, &weight);
-        }
-        if (sweep->writes && plan->operands > CPU_BIAS) {
-            pass.bias = cpu_read_block(plan, CPU_BIAS, &block, &bias);
+        for (int i = CPU_WEIGHT; i < operands; i++) {
+            *(i == CPU_WEIGHT ? &pass.weight : &pass.bias) =
+                cpu_read_block(plan, i, &block, &buffers[i - CPU_OUT]);
         }
         pass.rows = width;
         pass.length = block.length << pass.in_pairs;
@@ -80,7 +81,7 @@ void cpu_sweep_range(cpu_group *group, const cpu_sweep *sweep, int64_t begin, in
         }
         sweep->kernel(&pass);
         if (sweep->writes) {
-            cpu_write_block(plan, &block, &out);
+            cpu_write_block(plan, &block, out);
         }
     }
     if (plan->joined > 1 && sweep->totals_dtype != DT_NO_DTYPE) {

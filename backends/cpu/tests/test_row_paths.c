@@ -270,6 +270,16 @@ TEST(a_column_of_a_product_leaves_the_range_and_returns) {
     }
 }
 
+TEST(any_byte_of_bool_but_zero_is_true) {
+    for (int i = 0; i < 2 * 8; i++) {
+        sample_call t = along(ops[i / 2], i % 2, DENSE, DT_BOOL, ZEROS, SHAPE(40, 70));
+        for (int at = 0; at < 40 * 70; at++) {
+            ((uint8_t *)t.call.in[0].data)[at] = (uint8_t)(random_bits() % 61 * 4);
+        }
+        check(t);
+    }
+}
+
 /* The first few elements decide both rows, one, or neither. */
 TEST(the_extremes_of_bool_may_be_decided_early) {
     for (int i = 0; i < 6; i++) {
@@ -311,6 +321,7 @@ int main(void) {
         cmocka_unit_test(sums_of_8_bit_floats_that_are_not_finite),
         cmocka_unit_test(sums_of_the_extreme_integers),
         cmocka_unit_test(a_column_of_a_product_leaves_the_range_and_returns),
+        cmocka_unit_test(any_byte_of_bool_but_zero_is_true),
         cmocka_unit_test(the_extremes_of_bool_may_be_decided_early),
     };
     if (open_backend(NULL) == DT_ERROR_DEVICE) {

@@ -108,7 +108,7 @@ INLINE bool is_plain(task t) {
 INLINE vu8 plainly_better(task t, vu8 a, vu8 b) {
     const bool least = t.kind == CPU_LEAST;
     if (t.dtype == DT_U64) { /* signed */
-        return least ? if_greater_i64(a, b, b, a) : greater_lanes(a, b, 8);
+        return least ? lesser_i64(a, b) : greater_lanes(a, b, 8);
     }
     if (t.dtype == DT_F32) {
         return (vu8)(least ? min_f32((vf32)a, (vf32)b) : max_f32((vf32)a, (vf32)b));

@@ -30,7 +30,7 @@ INLINE vf64 as_doubles(vf32 x, int half);
 
 INLINE vu8 greater_lanes(vu8 a, vu8 b, int size); /* the maximum of signed lanes */
 INLINE vu8 lesser_bytes(vu8 a, vu8 b);            /* unsigned */
-INLINE vu8 if_greater_i64(vu8 a, vu8 b, vu8 then, vu8 otherwise);
+INLINE vu8 lesser_i64(vu8 a, vu8 b);
 INLINE vu64 sums_of_bytes(vu8 x);
 
 /* The first lane in which they are equal, or else the count of lanes. */

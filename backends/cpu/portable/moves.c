@@ -24,10 +24,16 @@ INLINE u32 parted_codes(u32 byte) {
     return (nibbles | nibbles << 6) & 0x03030303;
 }
 
-KERNEL(pack_2, cpu_padded(work->count) / 4, u8, LOAD(u32, four, 0), joined_codes(four))
-KERNEL(unpack_2, cpu_padded(work->count) / 4, u32, LOAD(u8, four, 0), parted_codes(four))
-KERNEL(pack_4, cpu_padded(work->count) / 2, u8, LOAD(u16, two, 0), (two & 15) | (two >> 4 & 0xf0))
-KERNEL(unpack_4, cpu_padded(work->count) / 2, u16, LOAD(u8, two, 0), (two & 15) | (two & 0xf0) << 4)
+/* The codes are bytes, and may start anywhere. */
+typedef u16 __attribute__((aligned(1))) two_codes;
+typedef u32 __attribute__((aligned(1))) four_codes;
+
+KERNEL(pack_2, cpu_padded(work->count) / 4, u8, LOAD(four_codes, four, 0), joined_codes(four))
+KERNEL(unpack_2, cpu_padded(work->count) / 4, four_codes, LOAD(u8, four, 0), parted_codes(four))
+KERNEL(pack_4, cpu_padded(work->count) / 2, u8, LOAD(two_codes, two, 0),
+       (two & 15) | (two >> 4 & 0xf0))
+KERNEL(unpack_4, cpu_padded(work->count) / 2, two_codes, LOAD(u8, two, 0),
+       (two & 15) | (two & 0xf0) << 4)
 
 /* Sixteen codes of 6 bits are joined in four words, whose top bytes are then left out. The bytes
  * after the twelve go to the next sixteen, which writes over them. */

@@ -115,9 +115,13 @@ TEST(packing_whole_blocks_and_a_rest) {
     static const dt_dtype dtypes[] = {DT_I2, DT_U4, DT_F6E2M3};
     for (int i = 0; i < 2 * COUNT(dtypes); i++) {
         const int64_t count = i % 2 ? 4096 + 64 : 4096 + 71;
-        check(sample_of(DT_OP_PACK, DENSE, dtypes[i / 2], DT_NO_DTYPE, HARD_VALUES, SHAPE(count)));
-        sample_call t = sample_of(DT_OP_UNPACK, DENSE, DT_U8, dtypes[i / 2], HARD_VALUES,
-                                  SHAPE((count * dt_format_of(dtypes[i / 2])->bits + 7) / 8));
+        sample_call t = begin_sample(DT_OP_PACK, OFFSET);
+        add_input_in(&t, OFFSET, dtypes[i / 2], HARD_VALUES, SHAPE(count));
+        check(t);
+        t = begin_sample(DT_OP_UNPACK, OFFSET);
+        add_input_in(&t, OFFSET, DT_U8, HARD_VALUES,
+                     SHAPE((count * dt_format_of(dtypes[i / 2])->bits + 7) / 8));
+        t.call.dtype = dtypes[i / 2];
         t.call.count = count;
         check(t);
     }

@@ -19,7 +19,7 @@ set(rows blocks.c groups.c plan.c reduce.c scan.c search.c statistics.c sweep.c)
 list(TRANSFORM rows PREPEND rows/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
             program.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
-target_sources(dt_cpu PRIVATE moves/choose.c short_calls.c tiling.c walk.c walker.c)
+target_sources(dt_cpu PRIVATE moves/choose.c short_calls.c tiling.c unstaged.c walk.c walker.c)
 target_sources(dt_cpu PRIVATE affine.c blocks/convert.c)
 target_sources(dt_cpu PRIVATE block_products/plan.c)
 target_sources(dt_cpu PRIVATE described/codes.c described/widened.c)
@@ -40,7 +40,7 @@ set(portable complex.c float_casts.c float_codes.c float_math.c integer_casts.c
     integer_math.c moves.c scaling.c stochastic.c table.c)
 list(TRANSFORM portable PREPEND portable/)
 list(APPEND portable vector/integer_division.c vector/integer_powers.c vector/predicates.c
-     vector/cheap_arithmetic.c)
+     vector/cheap_arithmetic.c vector/matrix_arithmetic.c)
 set(passes row_extremes.c row_scans.c row_sums.c rows_f32.c rows_f64.c)
 list(TRANSFORM passes PREPEND vector/)
 set(blocks decoders.c nvfp4.c pinned_encoders.c search.c searching_encoders.c table.c)

@@ -4,6 +4,8 @@
 #include "functions/functions.h"
 #include "operations.h"
 #include "short_calls.h"
+#include "unstaged.h"
+#include "walk.h"
 
 #include <string.h>
 
@@ -373,6 +375,9 @@ static bool ignores_values(const dt_call *call) {
 void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
     const int64_t count = dt_view_count(&call->out[0]);
     const bool is_short = count <= CPU_FEW_ELEMENTS;
+    if (!is_short && cpu_compute_unstaged(call)) {
+        return;
+    }
     if ((!is_short || call->op == DT_OP_POW) &&
         (clip_to_constants(call, operand_dtype) || run_by_scalar(call, operand_dtype) ||
          run_by_column(call, operand_dtype))) {
@@ -406,5 +411,7 @@ void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
     }
     cpu_store(&program, 0, result_of(&program, call, in, operand_dtype));
     cpu_keep_program(call, &program);
-    cpu_execute(&program, views);
+    if (!cpu_only_copies(&program) || !cpu_copy_unstaged(views[0], views[1])) {
+        cpu_execute(&program, views);
+    }
 }

@@ -82,11 +82,13 @@ static void run_steps(cpu_walker *w, const int64_t *offsets, int64_t first, int6
         }
         const bool aligns = axis == 0 && end - step >= ALIGNED_RUN && (walk->direct & 1);
         const int64_t lead = aligns ? lead_in(data[0], program->sizes[0]) : 0;
-        const int64_t count = lead > 0 ? lead : cpu_min(end - step, w->most);
+        /* A whole granule needs no padding, but its end is then computed twice. */
+        const int64_t head = walk->in_place || walk->streams ? lead : CPU_GRANULE;
+        const int64_t count = lead > 0 ? head : cpu_min(end - step, w->most);
         const int64_t blocks = lead > 0 || end - step < 2 * count ? 1 : (end - step) / count;
         w->shape[axis] = count;
         cpu_run_blocks(w, data, advances, count * walk->dense[axis], blocks * lines);
-        step += blocks * count;
+        step += lead > 0 ? lead : blocks * count;
     }
 }
 

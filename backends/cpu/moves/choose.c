@@ -30,12 +30,37 @@ static void reverse_columns(cpu_matrix *matrix, const cpu_move *move) {
     matrix->pitch = -matrix->pitch;
 }
 
-static inline void move_elements_of(cpu_move m, int size) {
+/* Stores are what bounds a loop over elements, so this makes one of 16 bytes. */
+static inline void gather_segment(char *to, const char *from, int64_t step, int size) {
+#define GATHER(type)                                                                               \
+    if (size == sizeof(type)) {                                                                    \
+        type __attribute__((vector_size(16))) segment;                                             \
+        _Pragma("GCC unroll 8") for (int i = 0; i < 16 / (int)sizeof(type); i++) {                 \
+            type element;                                                                          \
+            memcpy(&element, from + i * step, sizeof element);                                     \
+            segment[i] = element;                                                                  \
+        }                                                                                          \
+        memcpy(to, &segment, sizeof segment);                                                      \
+    }
+    GATHER(uint16_t)
+    GATHER(uint32_t)
+    GATHER(uint64_t)
+#undef GATHER
+}
+
+static inline __attribute__((always_inline)) void move_elements_of(cpu_move m, int size) {
+    const int lanes = 16 / size;
+    const int64_t whole = m.to.stride == 1 && size > 1 && size < 16 ? m.length & -lanes : 0;
     for (int64_t row = 0; row < m.rows; row++) {
         char *to = m.to.data + row * m.to.pitch * size;
         const char *from = m.from.data + row * m.from.pitch * size;
+#pragma GCC unroll 2
+        for (int64_t i = 0; i < whole; i += lanes) {
+            gather_segment(to + i * size, from + i * m.from.stride * size, m.from.stride * size,
+                           size);
+        }
 #pragma GCC unroll 4
-        for (int64_t i = 0; i < m.length; i++) {
+        for (int64_t i = whole; i < m.length; i++) {
             memcpy(to + i * m.to.stride * size, from + i * m.from.stride * size, size);
         }
     }

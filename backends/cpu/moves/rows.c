@@ -1,6 +1,8 @@
 /* Copies rows, and fills them with one element each, by the widest stores that fit in a row. */
 #include "segments.h"
 
+enum { ALIGNED_ROW = 192, LIBRARY_ROW = 2048 }; /* in bytes */
+
 typedef u8 half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
 
 /* The first `width` bytes of a vector. A union lets it stay in its register. */
@@ -59,7 +61,10 @@ INLINE void store_rows(const cpu_move *move, int width, int filled) {
         const char *from = m.from.data + row * from_pitch;
         const piece copies = {filled ? splat_element(from, filled) : (vu8){0}};
         store_piece(to, from, copies, width, filled);
-        int64_t at = width;
+        /* A long row's stores each stay within a cache line. */
+        int64_t at = last >= ALIGNED_ROW
+                         ? width - (int64_t)((uintptr_t)to % width & -MAX(filled, 1))
+                         : width;
         for (; width == VECTOR_BYTES && at + width < last; at += 2 * width) {
             store_piece(to + at, filled ? from : from + at, copies, width, filled);
             store_piece(to + at + width, filled ? from : from + at + width, copies, width, filled);
@@ -91,7 +96,15 @@ INLINE void store_by_width(const cpu_move *move, int filled) {
 }
 
 static bool copy_rows(const cpu_move *move) {
-    store_by_width(move, 0);
+    const int64_t size = move->size, bytes = move->length * size;
+    if (bytes < LIBRARY_ROW) {
+        store_by_width(move, 0);
+        return true;
+    }
+    for (int64_t row = 0; row < move->rows; row++) {
+        memcpy(move->to.data + row * move->to.pitch * size,
+               move->from.data + row * move->from.pitch * size, bytes);
+    }
     return true;
 }
 

@@ -3,6 +3,8 @@
 
 #include "threads.h"
 
+enum { PIECES_PER_THREAD = 4 };
+
 typedef struct job {
     const cpu_row_plan *plan;
     cpu_group_task task;
@@ -66,6 +68,16 @@ void cpu_each_group(const cpu_row_plan *plan, cpu_group_task task, const void *c
                  splits && cpu_has_long_groups(plan) ? 0 : bytes);
 }
 
+static double bytes_in(const cpu_group *group) {
+    const cpu_row_plan *plan = group->plan;
+    return (double)plan->length * (double)group->rows * plan->operand[CPU_X].firsts.size;
+}
+
+int cpu_count_pieces(const cpu_group *group) {
+    const double count = bytes_in(group) * PIECES_PER_THREAD / CPU_BYTES_PER_THREAD;
+    return count < 2 ? 2 : count < CPU_PIECES ? (int)count : CPU_PIECES;
+}
+
 typedef struct pieces {
     const cpu_group *group;
     cpu_piece_task task;
@@ -79,16 +91,15 @@ static void run_pieces(void *context, int64_t begin, int64_t end) {
     own.first = all->group->first;
     own.rows = all->group->rows;
     own.x.held.rows = 0;
-    const int64_t length = own.plan->length / CPU_PIECES & -CPU_GRANULE;
+    const int count = cpu_count_pieces(&own);
+    const int64_t length = own.plan->length / count & -CPU_GRANULE;
     for (int64_t piece = begin; piece < end; piece++) {
         all->task(all->context, &own, (int)piece, piece * length,
-                  piece < CPU_PIECES - 1 ? (piece + 1) * length : own.plan->length);
+                  piece < count - 1 ? (piece + 1) * length : own.plan->length);
     }
 }
 
 void cpu_each_piece(const cpu_group *group, cpu_piece_task task, void *context) {
-    const cpu_row_plan *plan = group->plan;
     pieces all = {group, task, context};
-    cpu_parallel(run_pieces, &all, CPU_PIECES, 1,
-                 (double)plan->length * (double)group->rows * plan->operand[CPU_X].firsts.size);
+    cpu_parallel(run_pieces, &all, cpu_count_pieces(group), 1, bytes_in(group));
 }

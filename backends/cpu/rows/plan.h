@@ -107,7 +107,10 @@ bool cpu_has_long_groups(const cpu_row_plan *plan);
 typedef void (*cpu_piece_task)(void *context, cpu_group *group, int piece, int64_t begin,
                                int64_t end);
 
-/* Runs `task` on CPU_PIECES pieces of a long group. The pieces depend on the length alone. */
+/* How many pieces a long group has: 2 to CPU_PIECES, by its bytes alone. */
+int cpu_count_pieces(const cpu_group *group);
+
+/* Runs `task` on each of them. */
 void cpu_each_piece(const cpu_group *group, cpu_piece_task task, void *context);
 
 /* A pass over a whole group. */

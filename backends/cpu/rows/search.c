@@ -33,20 +33,20 @@ static void search_piece(void *context, cpu_group *group, int piece, int64_t beg
 
 /* The extremes of a row's pieces are a row to search. */
 static void search_pieces(const job *job, cpu_group *group, int64_t *results) {
-    const int size = job->plan.operand[CPU_X].size;
+    const int size = job->plan.operand[CPU_X].size, pieces = cpu_count_pieces(group);
     finds found;
     found.job = job;
     cpu_each_piece(group, search_piece, &found);
     for (int64_t row = 0; row < group->rows; row++) {
         uint64_t extremes[CPU_PIECES], best;
         int64_t piece;
-        for (piece = 0; piece < CPU_PIECES; piece++) {
+        for (piece = 0; piece < pieces; piece++) {
             memcpy((char *)extremes + piece * size, (char *)found.extremes[piece] + row * size,
                    size);
         }
         job->sweep.kernel(&(cpu_pass){.in = {(char *)extremes, 0},
                                       .rows = 1,
-                                      .length = CPU_PIECES,
+                                      .length = pieces,
                                       .format = job->sweep.pass.format,
                                       .is_first = true,
                                       .wants_least = job->sweep.pass.wants_least,

@@ -110,7 +110,7 @@ static void sweep_pieces(cpu_group *group, const cpu_sweep *sweep) {
     cpu_each_piece(group, sweep_piece, &all);
     if (sweep->totals_dtype != DT_NO_DTYPE) {
         merge(sweep, sweep->pass.totals, true, (cpu_lines){(char *)all.totals, sizeof *all.totals},
-              CPU_PIECES, group->rows * group->plan->parts);
+              cpu_count_pieces(group), group->rows * group->plan->parts);
     }
 }
 

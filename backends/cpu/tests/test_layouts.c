@@ -53,9 +53,10 @@ static dt_view place(char *room, storage how, int rank, const int64_t *shape) {
     const int64_t bytes = span.end - span.first;
     assert_in_range(bytes, 1, ROOM);
     char *start = random_bits() & 256 ? room : room + ROOM - bytes;
-    const uint64_t seed = random_bits();
+    const uint64_t seed = random_bits(), large = 0x4000000040000000; /* without it, none is NaN */
     for (int64_t at = 0; at < bytes; at += 8) {
-        const uint64_t mixed = (seed + at) * 0x9e3779b97f4a7c15, bits = mixed ^ mixed >> 29;
+        const uint64_t mixed = (seed + at) * 0x9e3779b97f4a7c15;
+        const uint64_t bits = (mixed ^ mixed >> 29) & ~(dt_is(how.dtype, DT_FLOATS) ? large : 0);
         memcpy(start + at, &bits, bytes - at < 8 ? bytes - at : 8);
     }
     view.data = start - span.first;
@@ -68,6 +69,22 @@ static uint64_t value_at(const char *element, int size) {
     return value;
 }
 
+static uint64_t difference(uint64_t a, uint64_t b, dt_dtype dtype) {
+    union {
+        uint64_t bits;
+        float f32;
+        double f64;
+    } x = {a}, y = {b};
+    if (dtype == DT_F32) {
+        x.f32 -= y.f32;
+    } else if (dtype == DT_F64) {
+        x.f64 -= y.f64;
+    } else {
+        x.bits -= y.bits;
+    }
+    return x.bits;
+}
+
 /* A cast between unsigned integers, or of a dtype to itself, or else their difference. */
 static void compute(const dt_call *call, char *out) {
     const dt_view *views[] = {&call->out[0], &call->in[0], &call->in[call->op == DT_OP_SUBTRACT]};
@@ -78,7 +95,9 @@ static void compute(const dt_call *call, char *out) {
         const char *a = (char *)views[1]->data + offsets[1];
         const char *b = (char *)views[2]->data + offsets[2];
         uint64_t value = sizes[0] > 8 ? 0 : value_at(a, sizes[1]);
-        value -= call->op == DT_OP_SUBTRACT ? value_at(b, sizes[2]) : 0;
+        if (call->op == DT_OP_SUBTRACT) {
+            value = difference(value, value_at(b, sizes[2]), views[0]->dtype);
+        }
         memcpy(out + offsets[0], sizes[0] > 8 ? a : (char *)&value, sizes[0]);
         for (axis = views[0]->rank - 1; axis >= 0; axis--) {
             const int64_t change = at[axis] + 1 < views[0]->shape[axis] ? 1 : -at[axis];
@@ -211,6 +230,49 @@ TEST(a_column_on_either_side) {
     }
 }
 
+/* The lengths lie around a vector, and around the rows whose stores are aligned. */
+TEST(floats_a_matrix_at_a_time) {
+    EACH(dt_dtype, dtype, DT_F32, DT_F64) {
+        const storage dense = {.dtype = dtype}, padded = {dtype, .padding = 3}, itself = {0};
+        const storage column = {dtype, .order = "1"}, row = {dtype, .order = "02"};
+        const storage spread = {dtype, .step = 5, .turned = 4};
+        EACH(int64_t, length, 3, 4, 7, 8, 9, 16, 17, 33, 49, 81, 100, 1001) {
+            const int64_t shape[] = {2, 300 / length + 3, length};
+            check_difference(dense, dense, column, 3, shape);
+            check_difference(padded, column, row, 3, shape);
+            check_difference(padded, itself, column, 3, shape);
+            check_difference(padded, itself, dense, 3, shape);
+            check_difference(dense, padded, row, 3, shape);
+            check_difference(dense, spread, column, 3, shape);
+            check_difference((storage){dtype, .step = 2, .padding = 1}, itself, row, 3, shape);
+        }
+    }
+}
+
+TEST(special_values_a_matrix_at_a_time) {
+    EACH(dt_op, op, DT_OP_ADD, DT_OP_SUBTRACT, DT_OP_MULTIPLY, DT_OP_DIVIDE) {
+        EACH(int, form, 0, 1, 2, 3, 4, 5, 6, 7) {
+            const dt_dtype dtype = form < 4 ? DT_F32 : DT_F64;
+            sample_call t = begin_sample(op, form % 4 == 3 ? SPACED : PADDED_ROWS);
+            add_input_in(&t, DENSE, dtype, HARD_VALUES, SHAPE(19, form % 4 == 1 ? 1 : 37));
+            add_input_in(&t, DENSE, dtype, HARD_VALUES, SHAPE(19, form % 4 == 2 ? 1 : 37));
+            assert_true(agrees(&t));
+        }
+    }
+}
+
+TEST(long_rows_that_are_copied_or_filled) {
+    EACH_SIZE(dtype) {
+        EACH(int64_t, length, 37, 131, 301, 2051) {
+            const storage padded = {dtype, .padding = 1};
+            check_cast(padded, (storage){dtype, .padding = 2}, SHAPE(2, 5, length));
+            check_cast(padded, (storage){dtype, .order = "102"}, SHAPE(9, 2, length));
+            check_cast(padded, (storage){dtype, .order = "1"}, SHAPE(3, length));
+            check_cast(padded, (storage){dtype, .order = "0"}, SHAPE(7, length));
+        }
+    }
+}
+
 /* Whichever side is narrower is the one transposed. */
 TEST(tiles_of_inputs_and_of_outputs) {
     EACH(int, form, 0, 1, 2) {
@@ -288,6 +350,9 @@ int main(void) {
         cmocka_unit_test(lengths_around_a_granule_and_a_block),
         cmocka_unit_test(broadcasts_over_several_blocks),
         cmocka_unit_test(a_column_on_either_side),
+        cmocka_unit_test(floats_a_matrix_at_a_time),
+        cmocka_unit_test(special_values_a_matrix_at_a_time),
+        cmocka_unit_test(long_rows_that_are_copied_or_filled),
         cmocka_unit_test(tiles_of_inputs_and_of_outputs),
         cmocka_unit_test(a_test_that_ignores_the_values_of_integers),
         cmocka_unit_test(permutations_of_up_to_five_axes),

@@ -145,10 +145,10 @@ class Prepared:
         keywords = {} if self._load else dict(self._keywords)
         if self._out:
             keywords["out"] = self._out[0] if len(self._out) == 1 else tuple(self._out)
-        self._result = None
         loop, earlier = _loop(len(self._operands), tuple(keywords)), repeat(None, times - 1)
         self._synchronise()
         start = perf_counter()
+        self._result = None  # timed, so that each call bears the release of one result
         self._result = loop(earlier, self._call, *self._operands, **keywords)
         self._synchronise()
         return perf_counter() - start

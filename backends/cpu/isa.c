@@ -1,6 +1,7 @@
 /* Finds what the machine can run, and fills the table of kernels for it. */
 #include "by_scalar.h"
 #include "functions/functions.h"
+#include "products/few_rows.h"
 
 #include <string.h>
 #include <strings.h>
@@ -37,6 +38,7 @@ void cpu_fill_f32_tiles_avx2(cpu_kernels *table);
 void cpu_fill_i16_tiles_avx2(cpu_kernels *table);
 void cpu_fill_wide_avx2(cpu_kernels *table);
 void cpu_fill_by_floats_avx2(cpu_kernels *table);
+void cpu_fill_few_rows_avx2(void);
 void cpu_fill_wide_integers_avx2(cpu_kernels *table);
 void cpu_fill_dot_avx2(cpu_kernels *table);
 void cpu_fill_block_bytes_avx2(cpu_kernels *table);
@@ -53,6 +55,7 @@ void cpu_fill_f32_tiles_avx512(cpu_kernels *table);
 void cpu_fill_i16_tiles_avx512(cpu_kernels *table);
 void cpu_fill_wide_avx512(cpu_kernels *table);
 void cpu_fill_by_floats_avx512(cpu_kernels *table);
+void cpu_fill_few_rows_avx512(void);
 void cpu_fill_trunc_divide_avx512(cpu_kernels *table);
 void cpu_fill_dot_avx512(cpu_kernels *table);
 void cpu_fill_block_bytes_avx512(cpu_kernels *table);
@@ -80,6 +83,7 @@ static bool fill_avx2(cpu_kernels *table) {
     cpu_fill_i16_tiles_avx2(table);
     cpu_fill_wide_avx2(table);
     cpu_fill_by_floats_avx2(table);
+    cpu_fill_few_rows_avx2();
     cpu_fill_wide_integers_avx2(table);
     cpu_fill_dot_avx2(table);
     cpu_fill_block_bytes_avx2(table);
@@ -104,6 +108,7 @@ static bool fill_avx512(cpu_kernels *table) {
     cpu_fill_i16_tiles_avx512(table);
     cpu_fill_wide_avx512(table);
     cpu_fill_by_floats_avx512(table);
+    cpu_fill_few_rows_avx512();
     cpu_fill_trunc_divide_avx512(table);
     const bool has_vnni = __builtin_cpu_supports("avx512vnni");
     (has_vnni ? cpu_fill_dot_avx512 : cpu_fill_dot_avx2)(table);
@@ -136,6 +141,7 @@ void cpu_fill_affine_neon(cpu_kernels *table);
 void cpu_fill_f32_tiles_neon(cpu_kernels *table);
 void cpu_fill_wide_neon(cpu_kernels *table);
 void cpu_fill_by_floats_neon(cpu_kernels *table);
+void cpu_fill_few_rows_neon(void);
 void cpu_fill_dot_neon(cpu_kernels *table);
 
 static bool has_dot_product(void) {
@@ -162,6 +168,7 @@ static bool fill_neon(cpu_kernels *table) {
     cpu_fill_f32_tiles_neon(table);
     cpu_fill_wide_neon(table);
     cpu_fill_by_floats_neon(table);
+    cpu_fill_few_rows_neon();
     if (has_dot_product()) {
         cpu_fill_dot_neon(table);
     }
@@ -211,6 +218,7 @@ dt_status cpu_choose_isa(const char *name, dt_error *error) {
         cpu_kernels table = {0};
         memset(cpu_by_scalar, 0, sizeof cpu_by_scalar);
         memset(cpu_scalar_first, 0, sizeof cpu_scalar_first);
+        cpu_few_rows = (cpu_few_row_kernels){0};
         cpu_fill_plain_functions(&table);
         if (isas[i].fill && isas[i].fill(&table)) {
             cpu = table;

@@ -111,6 +111,7 @@ static bool is_narrow(dt_dtype dtype) {
 
 static cpu_outcome multiply_narrow(cpu_product *p) {
     cpu_outcome outcome = cpu_multiply_by_vector(p);
+    outcome = outcome == CPU_DECLINED ? cpu_multiply_few_rows(p) : outcome;
     const cpu_packed_kernels *const fastest_first[] = {cpu.packed_bytes, cpu.packed_bf16,
                                                        cpu.packed_f32};
     for (int i = 0; i < 3 && outcome == CPU_DECLINED; i++) {

@@ -46,6 +46,7 @@ typedef enum cpu_outcome {
 
 /* The methods. Each may exchange a and b. The last never declines. */
 cpu_outcome cpu_multiply_by_vector(cpu_product *p);
+cpu_outcome cpu_multiply_few_rows(cpu_product *p);
 cpu_outcome cpu_multiply_packed(cpu_product *p, const cpu_packed_kernels *kernels);
 cpu_outcome cpu_multiply_by_library(cpu_product *p);
 cpu_outcome cpu_multiply_general(cpu_product *p);

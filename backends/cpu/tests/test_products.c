@@ -2,12 +2,14 @@
  *
  * Factors are small integers, whose sums are exact, so plain loops check far more of them than the
  * reference has time for. cpu_agreement has every pair of dtypes. */
+#include "sample_product.h"
 #include "suite.h"
 
 #include <dtcheck/compute.h>
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT(array) (int)(sizeof(array) / sizeof *(array))
 #define EACH(name, array)                                                                          \
@@ -212,6 +214,111 @@ TEST(an_infinity_stays_in_its_row) {
     }
 }
 
+/* Weights that are stored N by K if `layout` is TRANSPOSED, and K by N if it is dense. */
+static sample_product few_rows(dt_dtype weights, layout layout, const int64_t mkn[3]) {
+    return (sample_product){.a = {.dtype = mkn[0] % 2 ? DT_F16 : DT_BF16, .scale_dtype = DT_F32},
+                            .b = {weights, DT_BF16, .group_lines = 1, .layout = layout},
+                            .m = mkn[0],
+                            .k = mkn[1],
+                            .n = mkn[2],
+                            .result = DT_F32};
+}
+
+static const struct {
+    dt_dtype dtype;
+    layout layout;
+} weights[] = {{DT_I4, TRANSPOSED}, {DT_I8, DENSE}, {DT_F8E4M3FN, TRANSPOSED}};
+
+TEST(few_rows_of_each_count) {
+    EACH(kind, weights) {
+        for (int64_t m = 2; m <= 9; m++) {
+            for (int64_t group = 0; group <= 32; group += 32) {
+                const int64_t n = kind->layout == DENSE ? 62 + m : 9 + m;
+                sample_product p =
+                    few_rows(kind->dtype, kind->layout, LENGTHS(m, group ? 192 : 187 + m, n));
+                p.b.group_depth = group;
+                sample_call t = begin_product(p);
+                assert_true(agrees(&t));
+            }
+        }
+    }
+}
+
+/* Several jobs and runs of scales, with shared scales; stretches of whole groups and within a
+ * group; a rest that joins a stretch; activations with their own groups. */
+TEST(few_rows_in_several_blocks) {
+    static const struct {
+        int64_t mkn[3], lines, depth, activation_depth;
+    } shapes[] = {{{2, 64, 645}, 5, 16, 0}, {{2, 2208, 5}, 1, 96, 3}, {{3, 4256, 4}, 2, 2128, 0},
+                  {{2, 2051, 9}, 1, 0, 0},  {{2, 2117, 3}, 0, 0, 0},  {{5, 128, 70}, 1, 64, 32}};
+    EACH(kind, weights) {
+        EACH(shape, shapes) {
+            sample_product p = few_rows(kind->dtype, kind->layout, shape->mkn);
+            p.n = kind->layout == DENSE && p.n < 64 ? 66 : p.n;
+            p.a.group_lines = p.m % 2;
+            p.a.group_depth = shape->activation_depth;
+            p.b.group_lines = shape->lines;
+            p.b.group_depth = shape->depth;
+            p.layout = shape->lines == 2 ? TRANSPOSED : DENSE;
+            sample_call t = begin_product(p);
+            assert_true(agrees(&t));
+        }
+    }
+}
+
+/* Without scales, and with the weights first. */
+TEST(few_rows_meet_every_code) {
+    static const dt_dtype dtypes[] = {DT_I8, DT_U8, DT_I4, DT_U4, DT_F4E2M1};
+    EACH(dtype, dtypes) {
+        for (int transposed = 0; transposed < 4; transposed += 3) {
+            sample_call t = product(*dtype, DT_F16, transposed, LENGTHS(2, 65, 67, 2));
+            uint8_t *codes = t.call.in[0].data;
+            for (int64_t i = 0; i < dt_view_count(&t.call.in[0]); i++) {
+                codes[i] = (uint8_t)(i % (1 << dt_format_of(*dtype)->bits));
+            }
+            assert_true(agrees(&t));
+        }
+    }
+}
+
+/* An infinity where the last two steps overlap, in either factor, and as a scale. */
+TEST(few_rows_with_special_values) {
+    for (int input = 0; input < 2; input++) {
+        sample_call t = begin_product(few_rows(DT_F8E5M2, TRANSPOSED, LENGTHS(2, 67, 40)));
+        const dt_view *view = &t.call.in[input];
+        const uint64_t infinity = bits_of(view->dtype, INFINITY);
+        memcpy((char *)view->data + 63 * dt_size(view->dtype), &infinity, dt_size(view->dtype));
+        assert_true(agrees(&t));
+    }
+    EACH(kind, weights) {
+        for (int i = 0; i < 4; i++) {
+            sample_product p = few_rows(kind->dtype, kind->layout, LENGTHS(2, 64, 64));
+            p.a.group_depth = p.b.group_depth = i & 2 ? 32 : 0;
+            p.b.scale_dtype = DT_F32;
+            sample_call t = begin_product(p);
+            memcpy(t.call.in[2 + i % 2].data, &(float){INFINITY}, sizeof(float));
+            assert_true(agrees(&t));
+        }
+    }
+}
+
+/* The weights overflow f32 once they are scaled, but the results do not. */
+TEST(few_rows_with_huge_scales) {
+    EACH(kind, weights) {
+        for (int64_t group = 0; group <= 32; group += 32) {
+            sample_product p = few_rows(kind->dtype, kind->layout, LENGTHS(2, 64, 64));
+            p.b.group_depth = group;
+            p.b.scale_dtype = DT_F32;
+            sample_call t = begin_product(p);
+            static float tiny = 0x1p-100f, huge = 0x1p127f;
+            t.call.in[2].data = &tiny;
+            t.call.in[3].data = &huge;
+            t.call.in[3].strides[0] = t.call.in[3].strides[1] = 0;
+            assert_true(agrees(&t));
+        }
+    }
+}
+
 TEST(a_product_is_the_same_on_any_number_of_threads) {
     static const int64_t shapes[][4] = {{1, 1100, 400, 9}, {1, 2, 1500, 1100}, {900, 16, 16, 16}};
     EACH(shape, shapes) {
@@ -241,6 +348,11 @@ int main(void) {
         cmocka_unit_test(broadcast_batches),
         cmocka_unit_test(panels_of_a_batch),
         cmocka_unit_test(an_infinity_stays_in_its_row),
+        cmocka_unit_test(few_rows_of_each_count),
+        cmocka_unit_test(few_rows_in_several_blocks),
+        cmocka_unit_test(few_rows_meet_every_code),
+        cmocka_unit_test(few_rows_with_special_values),
+        cmocka_unit_test(few_rows_with_huge_scales),
         cmocka_unit_test(a_product_is_the_same_on_any_number_of_threads),
     };
     return open_backend(NULL) == DT_ERROR_DEVICE

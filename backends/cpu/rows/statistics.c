@@ -190,7 +190,8 @@ void cpu_row_statistic(const dt_call *call) {
     job.epsilon = epsilon < 0 ? 0 : *(const double *)call->in[epsilon].data;
     cpu_plan_blocks(&job.plan, call, job.dtype, job.plan.reduces ? DT_F64 : job.dtype);
     if (job.op == DT_OP_SOFTMAX && job.plan.across && dt_size(job.dtype) == 2 &&
-        job.plan.joined == 1 && job.plan.length <= KEPT_WEIGHTS / FEWEST_KEPT_ROWS) {
+        job.plan.joined == 1 && !cpu_reorders_rows(&job.plan) &&
+        job.plan.length <= KEPT_WEIGHTS / FEWEST_KEPT_ROWS) {
         job.plan.group_rows =
             cpu_min(job.plan.group_rows, KEPT_WEIGHTS / job.plan.length & -FEWEST_KEPT_ROWS);
     }

@@ -74,6 +74,14 @@ TEST(hard_rows_along_and_across) {
     }
 }
 
+/* A group must be whole runs of three rows. */
+TEST(softmax_of_many_short_runs) {
+    sample_call t =
+        sample_of(DT_OP_SOFTMAX, DENSE, DT_BF16, DT_NO_DTYPE, SMALL_INTEGERS, SHAPE(128, 23, 3));
+    t.call.axis = 1;
+    check(t);
+}
+
 /* The second length is more than a softmax keeps the weights of. */
 TEST(rows_of_several_blocks) {
     for (int i = 0; i < COUNT(ops); i++) {
@@ -195,6 +203,7 @@ TEST(trunc_divide_and_fmod_of_large_quotients) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hard_rows_along_and_across),
+        cmocka_unit_test(softmax_of_many_short_runs),
         cmocka_unit_test(rows_of_several_blocks),
         cmocka_unit_test(more_rows_than_a_group_has),
         cmocka_unit_test(an_output_may_be_its_input),

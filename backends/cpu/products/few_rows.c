@@ -32,6 +32,7 @@ typedef struct few_rows {
     int64_t block_lines;
     int64_t pitch, sum_pitch; /* the first of vectors and of decoded lines */
     cpu_program widen, decode;
+    float table[CPU_GRANULE];
 } few_rows;
 
 static bool has_dense_lines(const cpu_factor *weights) {
@@ -96,6 +97,7 @@ static void run_kernel(const few_rows *f, cpu_by_vectors block) {
 static cpu_by_vectors first_block(const few_rows *f, int64_t length, cpu_scratch scratch) {
     return (cpu_by_vectors){.length = length,
                             .least = (int)cpu_format_of(f->product->a.values.dtype)->least,
+                            .table = f->table,
                             .vectors = scratch.buffers[VECTORS],
                             .vector_pitch = f->pitch,
                             .sums = scratch.buffers[SUMS],
@@ -255,6 +257,35 @@ static bool suits(const cpu_product *p) {
             (p->m >= CPU_GRANULE || p->n >= CPU_GRANULE));
 }
 
+static void fill_table(few_rows *f, dt_dtype dtype) {
+    uint8_t codes[CPU_GRANULE];
+    for (int i = 0; i < CPU_GRANULE; i++) {
+        codes[i] = i % 16;
+    }
+    const int64_t shape[] = {1, CPU_GRANULE};
+    const dt_view from = dt_dense_view(codes, dtype, 2, shape);
+    const dt_view to = dt_dense_view(f->table, DT_F32, 2, shape);
+    cpu_cast_part(&f->decode, &to, &from);
+}
+
+static void choose_kernel(few_rows *f) {
+    const cpu_factor *weights = &f->product->a;
+    const dt_dtype dtype = weights->values.dtype;
+    const bool is_integer = dt_is(dtype, DT_INTEGERS);
+    f->scales_vary = cpu_scales_vary_in_depth(f->product, weights);
+    cpu_cast_program(&f->decode, dtype, DT_F32);
+    if (!has_dense_lines(weights)) {
+        f->kernel = cpu_few_rows.combine;
+    } else if (dt_format_of(dtype)->bits == 4 && f->scales_vary &&
+               (!is_integer || cpu_few_rows.looks_up_integers)) {
+        f->kernel = cpu_few_rows.dot_nibbles;
+        fill_table(f, dtype);
+    } else {
+        f->kernel = is_integer ? cpu_few_rows.dot : cpu_few_rows.dot_floats;
+    }
+    f->decodes = f->kernel == cpu_few_rows.dot_floats;
+}
+
 cpu_outcome cpu_multiply_few_rows(cpu_product *p) {
     if (!suits(p)) {
         return CPU_DECLINED;
@@ -264,11 +295,7 @@ cpu_outcome cpu_multiply_few_rows(cpu_product *p) {
     }
     few_rows f;
     f.product = p;
-    f.decodes = !dt_is(p->a.values.dtype, DT_INTEGERS);
-    f.kernel = !has_dense_lines(&p->a) ? cpu_few_rows.combine
-               : f.decodes             ? cpu_few_rows.dot_floats
-                                       : cpu_few_rows.dot;
-    f.scales_vary = cpu_scales_vary_in_depth(p, &p->a);
+    choose_kernel(&f);
     f.jobs = (p->m + JOB_LINES - 1) / JOB_LINES;
     const int64_t longest = cpu_padded(cpu_min(p->k, STRETCH + CPU_GRANULE));
     f.pitch = longest + SPARE_FLOATS;
@@ -279,7 +306,6 @@ cpu_outcome cpu_multiply_few_rows(cpu_product *p) {
         f.block_lines /= 2;
     }
     cpu_cast_program(&f.widen, p->b.values.dtype, DT_F32);
-    cpu_cast_program(&f.decode, p->a.values.dtype, DT_F32);
     cpu_plan_store(p, DT_F32);
     const int64_t groups = longest / p->a.group[CPU_DEPTH] + 1;
     const int64_t scales = SCALED_LINES * groups + longest + f.sum_pitch + CPU_GRANULE;

@@ -227,7 +227,11 @@ static sample_product few_rows(dt_dtype weights, layout layout, const int64_t mk
 static const struct {
     dt_dtype dtype;
     layout layout;
-} weights[] = {{DT_I4, TRANSPOSED}, {DT_I8, DENSE}, {DT_F8E4M3FN, TRANSPOSED}};
+} weights[] = {{DT_I4, TRANSPOSED},
+               {DT_I8, DENSE},
+               {DT_F8E4M3FN, TRANSPOSED},
+               {DT_F4E2M1, TRANSPOSED},
+               {DT_U8, TRANSPOSED}};
 
 TEST(few_rows_of_each_count) {
     EACH(kind, weights) {
@@ -266,18 +270,26 @@ TEST(few_rows_in_several_blocks) {
     }
 }
 
-/* Without scales, and with the weights first. */
+static void fill_with_every_code(const dt_view *view) {
+    for (int64_t i = 0; i < dt_view_count(view); i++) {
+        ((uint8_t *)view->data)[i] = (uint8_t)(i % 257 % (1 << dt_format_of(view->dtype)->bits));
+    }
+}
+
+/* Without scales and with the weights first; then with groups of scales. */
 TEST(few_rows_meet_every_code) {
     static const dt_dtype dtypes[] = {DT_I8, DT_U8, DT_I4, DT_U4, DT_F4E2M1};
     EACH(dtype, dtypes) {
         for (int transposed = 0; transposed < 4; transposed += 3) {
             sample_call t = product(*dtype, DT_F16, transposed, LENGTHS(2, 65, 67, 2));
-            uint8_t *codes = t.call.in[0].data;
-            for (int64_t i = 0; i < dt_view_count(&t.call.in[0]); i++) {
-                codes[i] = (uint8_t)(i % (1 << dt_format_of(*dtype)->bits));
-            }
+            fill_with_every_code(&t.call.in[0]);
             assert_true(agrees(&t));
         }
+        sample_product p = few_rows(*dtype, TRANSPOSED, LENGTHS(4, 64, 20));
+        p.b.group_depth = 16;
+        sample_call t = begin_product(p);
+        fill_with_every_code(&t.call.in[1]);
+        assert_true(agrees(&t));
     }
 }
 

@@ -1,20 +1,25 @@
 /* A matrix times a few vectors of f32. Each element is decoded and scaled once for all of them. */
 #include "products/few_rows.h"
+#include "blocks/lanes.h"
 #include "moves/segments.h"
 
 enum { VECTORS = CPU_MOST_VECTORS, ROWS = LANES / VECTORS > 2 ? LANES / VECTORS : 2 };
 
 static_assert(CPU_DOT_TILE_ROWS % ROWS == 0 && ROWS * VECTORS % LANES == 0, "sums fill vectors");
 
+typedef enum codec { INTEGERS, NIBBLES, FLOATS } codec;
+
 /* What the compiler specialises a kernel for. */
 typedef struct variant {
-    bool integers, scaled;
+    codec codec;
+    bool scaled;
     int count;
 } variant;
 
 typedef struct tile {
     const char *rows[ROWS], *next[ROWS];
-    vf32 scales[ROWS];
+    sixteen table;
+    vf32 scales[ROWS]; /* or scaled tables */
     vf32 sums[VECTORS * ROWS];
 } tile;
 
@@ -24,9 +29,20 @@ INLINE vf32 load_integers(const char *from, int least) {
     return (vf32)(load_u8_lanes((const u8 *)from) ^ zero) - f32_from_bits(zero);
 }
 
-INLINE vf32 load_row(variant is, const cpu_by_vectors *block, const char *row, int64_t at) {
-    return is.integers ? load_integers(row + at, block->least)
-                       : (vf32)load_vector((const f32 *)row + at);
+/* A table that is one vector is scaled once for each group, in place of the elements. */
+INLINE bool scales_table(variant is) {
+    return is.codec == NIBBLES && LANES == 16;
+}
+
+INLINE vf32 load_row(variant is, const cpu_by_vectors *block, const tile *t, int r, int64_t at) {
+    const char *row = t->rows[r];
+    if (scales_table(is)) {
+        return look_up((sixteen){{t->scales[r]}}, load_u8_lanes((const u8 *)row + at));
+    }
+    const vf32 x = is.codec == INTEGERS  ? load_integers(row + at, block->least)
+                   : is.codec == NIBBLES ? look_up(t->table, load_u8_lanes((const u8 *)row + at))
+                                         : (vf32)load_vector((const f32 *)row + at);
+    return is.scaled ? x * t->scales[r] : x;
 }
 
 /* Both factors are masked, since the other may be infinite. */
@@ -34,8 +50,7 @@ INLINE void add_step(variant is, const cpu_by_vectors *block, tile *t, int64_t a
     vf32 x[ROWS];
     UNROLLED(r, ROWS) {
         __builtin_prefetch(t->next[r] + at, 0, 2);
-        x[r] = (vf32)((vu32)load_row(is, block, t->rows[r], at) & kept);
-        x[r] = is.scaled ? x[r] * t->scales[r] : x[r];
+        x[r] = (vf32)((vu32)load_row(is, block, t, r, at) & kept);
     }
     UNROLLED(v, is.count) {
         vf32 factor =
@@ -92,6 +107,10 @@ INLINE void dot_tiles(variant is, cpu_by_vectors block) {
     }
     for (int64_t first = 0; first < block.rows; first += ROWS) {
         tile t;
+        UNROLLED(i, 16 / LANES) {
+            t.table.part[i] =
+                is.codec == NIBBLES ? (vf32)load_vector(block.table + i * LANES) : (vf32){0};
+        }
         const f32 *scales[ROWS];
         UNROLLED(r, ROWS) {
             const int64_t row = cpu_min(first + r, block.rows - 1);
@@ -106,6 +125,7 @@ INLINE void dot_tiles(variant is, cpu_by_vectors block) {
         do {
             UNROLLED(r, ROWS) {
                 t.scales[r] = (vf32)splat(is.scaled ? f32_bits(scales[r][group]) : 0);
+                t.scales[r] = scales_table(is) ? t.scales[r] * t.table.part[0] : t.scales[r];
             }
             const int64_t end = at + run;
             do {
@@ -154,31 +174,36 @@ INLINE void combine_tiles(variant is, cpu_by_vectors block) {
     }
 }
 
-#define WITH_COUNT(function, integers, scaled, block)                                              \
-    ((block)->count == 2   ? function((variant){integers, scaled, 2}, *(block))                    \
-     : (block)->count == 3 ? function((variant){integers, scaled, 3}, *(block))                    \
-                           : function((variant){integers, scaled, 4}, *(block)))
+#define WITH_COUNT(function, codec, scaled, block)                                                 \
+    ((block)->count == 2   ? function((variant){codec, scaled, 2}, *(block))                       \
+     : (block)->count == 3 ? function((variant){codec, scaled, 3}, *(block))                       \
+                           : function((variant){codec, scaled, 4}, *(block)))
 
 static void dot(const cpu_by_vectors *block) {
     if (block->scales) {
-        WITH_COUNT(dot_tiles, true, true, block);
+        WITH_COUNT(dot_tiles, INTEGERS, true, block);
     } else {
-        WITH_COUNT(dot_tiles, true, false, block);
+        WITH_COUNT(dot_tiles, INTEGERS, false, block);
     }
 }
 
 static void dot_floats(const cpu_by_vectors *block) {
     if (block->scales) {
-        WITH_COUNT(dot_tiles, false, true, block);
+        WITH_COUNT(dot_tiles, FLOATS, true, block);
     } else {
-        WITH_COUNT(dot_tiles, false, false, block);
+        WITH_COUNT(dot_tiles, FLOATS, false, block);
     }
 }
 
+static void dot_nibbles(const cpu_by_vectors *block) {
+    WITH_COUNT(dot_tiles, NIBBLES, true, block);
+}
+
 static void combine(const cpu_by_vectors *block) {
-    WITH_COUNT(combine_tiles, true, true, block);
+    WITH_COUNT(combine_tiles, INTEGERS, true, block);
 }
 
 void CPU_PER_ISA(cpu_fill_few_rows)(void) {
-    cpu_few_rows = (cpu_few_row_kernels){dot, dot_floats, combine};
+    cpu_few_rows = (cpu_few_row_kernels){dot, dot_floats, dot_nibbles, combine,
+                                         .looks_up_integers = LANES == 16};
 }

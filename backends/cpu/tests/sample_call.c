@@ -16,8 +16,14 @@ const dt_backend *backend(void) {
     return dt_backend_entry(DT_ABI_VERSION);
 }
 
+static uint64_t state = 1;
+
+void seed_random_bits(uint64_t seed) {
+    state = (seed + 1) * 0x9e3779b97f4a7c15;
+    state ^= state >> 29;
+}
+
 uint64_t random_bits(void) {
-    static uint64_t state = 1;
     state ^= state << 13;
     state ^= state >> 7;
     state ^= state << 17;
@@ -69,16 +75,40 @@ static void fill(char *memory, int64_t bytes, dt_dtype dtype, filling filling) {
     }
 }
 
-/* The block ends with the view's last byte, so that a sanitizer sees any step past it. */
-static void place(sample_call *sample, dt_view *view, layout layout, filling filling) {
+static void set_any_strides(dt_view *view) {
+    static const int steps[] = {1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4, 5, 9};
+    const bool permutes = random_bits() % 2, pads = random_bits() % 3 == 0,
+               turns = random_bits() % 5 == 0;
+    int inward[DT_MAX_RANK];
+    for (int i = 0; i < view->rank; i++) {
+        const int other = permutes ? (int)(random_bits() % (i + 1)) : i;
+        inward[i] = view->rank - 1 - i;
+        inward[i] = inward[other];
+        inward[other] = view->rank - 1 - i;
+    }
+    int64_t stride = steps[random_bits() % (sizeof steps / sizeof *steps)];
+    for (int i = 0; i < view->rank; i++) {
+        const int64_t length = view->shape[inward[i]];
+        view->strides[inward[i]] = turns && random_bits() % 2 ? -stride : stride;
+        stride = stride * (length + (length == 0)) + (pads ? (int64_t)(random_bits() % 4) : 0);
+    }
+}
+
+static void set_strides(dt_view *view, layout layout) {
     int64_t stride = layout == SPACED ? 3 : 1;
     for (int step = 0; step < view->rank; step++) {
         int axis = layout == TRANSPOSED ? step : view->rank - 1 - step;
         view->strides[axis] = layout == REVERSED ? -stride : stride;
         stride *= view->shape[axis] + (layout == PADDED_ROWS || view->shape[axis] == 0);
     }
+}
+
+/* The block ends with the view's last byte, so that a sanitizer sees any step past it. */
+static void place(sample_call *sample, dt_view *view, layout layout, filling filling) {
+    layout == ANY_STRIDES ? set_any_strides(view) : set_strides(view, layout);
     dt_span span = dt_view_span(view);
-    int64_t lead = layout == OFFSET ? dt_size(dt_format_of(view->dtype)->part) : 0;
+    int64_t parts = layout > LAYOUTS ? (int64_t)(random_bits() % 64) : layout == OFFSET;
+    int64_t lead = parts * dt_size(dt_format_of(view->dtype)->part);
     int64_t bytes = lead + span.end - span.first;
     char *memory = sample->memory[sample->blocks++] = malloc(bytes > 0 ? bytes : 1);
     if (!memory) {

@@ -15,7 +15,17 @@ typedef enum filling {
     ZEROS
 } filling;
 
-typedef enum layout { DENSE, OFFSET, REVERSED, SPACED, TRANSPOSED, PADDED_ROWS, LAYOUTS } layout;
+typedef enum layout {
+    DENSE,
+    OFFSET,
+    REVERSED,
+    SPACED,
+    TRANSPOSED,
+    PADDED_ROWS,
+    LAYOUTS,      /* the count of those */
+    ANY_STRIDES,  /* a random order of axes, step, padding, directions and alignment */
+    ANY_ALIGNMENT /* dense */
+} layout;
 
 /* A call, and the memory of its views. */
 typedef struct sample_call {
@@ -31,6 +41,7 @@ typedef struct sample_call {
 #define SHAPE(...) (int)(sizeof LENGTHS(__VA_ARGS__) / sizeof(int64_t)), LENGTHS(__VA_ARGS__)
 
 const dt_backend *backend(void);
+void seed_random_bits(uint64_t seed);
 uint64_t random_bits(void);
 uint64_t bits_of(dt_dtype dtype, double value); /* saturated */
 

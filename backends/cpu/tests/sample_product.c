@@ -63,7 +63,7 @@ static sample_factor any_factor(dt_op op, dt_dtype dtype, int64_t lines, int64_t
     return factor;
 }
 
-static sample_product any_product(dt_op op, dt_dtype a, dt_dtype b, const int64_t mkn[3]) {
+sample_product any_product(dt_op op, dt_dtype a, dt_dtype b, const int64_t mkn[3]) {
     static const dt_dtype results[] = {DT_F32, DT_F32, DT_BF16, DT_F16};
     sample_product p = {.m = mkn[0], .k = mkn[1], .n = mkn[2]};
     p.a = any_factor(op, a, p.m, p.k);

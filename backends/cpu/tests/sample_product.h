@@ -18,6 +18,9 @@ typedef struct sample_product {
     layout layout;   /* of the result */
 } sample_product;
 
+/* With random layouts, and for `scaled_matmul` random scales, groups and result. */
+sample_product any_product(dt_op op, dt_dtype a, dt_dtype b, const int64_t mkn[3]);
+
 /* Its factors are small integers, or any integers in a plain product of two. */
 sample_call begin_product(sample_product product);
 

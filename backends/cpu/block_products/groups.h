@@ -5,14 +5,6 @@
 
 #include "blocks/lanes.h"
 
-/* Under a sanitizer every format shares the same functions, which builds several times as fast. */
-#if defined(__SANITIZE_ADDRESS__)
-#undef INLINE
-#undef UNROLLED
-#define INLINE static __attribute__((noinline, unused))
-#define UNROLLED(index, count) for (int index = 0; index < (count); index++)
-#endif
-
 enum { GROUP = 32, GROUPS = VECTOR_BYTES / 16, STEP = GROUP * GROUPS };
 
 /* A number for each group of a step. Those past GROUPS are not used. */

@@ -44,7 +44,12 @@ enum { F16_INF = 0x7c00, BF16_INF = 0x7f80, F32_INF = 0x7f800000 };
 /* Keeps a short inner loop whole, so that it is the one vectorised and not the loop around it. */
 #define ROLLED _Pragma("GCC unroll 1")
 
+/* Under a sanitizer each function is compiled once, which builds several times as fast. */
+#if defined(__SANITIZE_ADDRESS__)
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
@@ -64,8 +69,12 @@ enum { F16_INF = 0x7c00, BF16_INF = 0x7f80, F32_INF = 0x7f800000 };
     }
 
 /* A short loop, written out so that the arrays which it indexes stay in registers. */
+#if defined(__SANITIZE_ADDRESS__) /* gcc cannot unroll a loop whose condition it checks */
+#define UNROLLED(index, count) for (int index = 0; index < (count); index++)
+#else
 #define UNROLLED(index, count)                                                                     \
     _Pragma("GCC unroll 16") for (int index = 0; index < (count); index++)
+#endif
 
 #define LOAD(type, name, input) const type name = ((const type *)in[input])[i]
 

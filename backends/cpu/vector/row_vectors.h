@@ -6,12 +6,6 @@
 #include "rows/row_kernels.h"
 #include "simd.h"
 
-/* Under a sanitizer each function is compiled once, which builds several times as fast. */
-#if defined(__SANITIZE_ADDRESS__)
-#undef INLINE
-#define INLINE static inline
-#endif
-
 typedef i64 vi64 __attribute__((vector_size(VECTOR_BYTES)));
 
 /* The first `width` bytes of a vector, which are all, a half, a quarter or an eighth of it. The

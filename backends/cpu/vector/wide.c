@@ -1,15 +1,6 @@
 /* Products of f32, f64, u16, u32, u64 and complex numbers: the shapes of their register tiles. */
 #include "wide_copies.h"
 
-/* Under a sanitizer the shapes of a type share one function, which builds several times as fast. */
-#if defined(__SANITIZE_ADDRESS__)
-#undef UNROLLED
-#define UNROLLED(index, count) for (int index = 0; index < (count); index++)
-#define SPECIALISED static
-#else
-#define SPECIALISED INLINE
-#endif
-
 typedef vf32 vector_f32;
 typedef vf64 vector_f64;
 typedef vu16 vector_u16;

@@ -86,7 +86,7 @@ INLINE void TYPED(make_sums)(V sums[][CPU_TILE_VECTORS], const cpu_tiles *t, con
     }
 }
 
-SPECIALISED void TYPED(multiply_tiles)(const cpu_tiles t, int rows, int vectors) {
+INLINE void TYPED(multiply_tiles)(const cpu_tiles t, int rows, int vectors) {
     const bool is_complex = IS_FLOAT && rows % 2 == 0 && t.is_complex;
     const tile_shape shape = {rows, vectors, is_complex ? (int64_t)sizeof(T) : t.a.row,
                               is_complex ? t.a.row : 2 * t.a.row};
@@ -182,7 +182,7 @@ INLINE void TYPED(add_dots)(const cpu_tiles *t, const char *a, const char *b, in
 }
 
 /* A small tile has several sets of sums, so that no addition waits for the one before. */
-SPECIALISED void TYPED(multiply_dots)(const cpu_tiles t, dots_shape shape) {
+INLINE void TYPED(multiply_dots)(const cpu_tiles t, dots_shape shape) {
     const int sums_in_set = shape.rows * shape.columns;
     const int sets = sums_in_set <= 2 ? 4 : sums_in_set <= 4 ? 2 : 1;
     const int64_t bytes = t.depth * (int64_t)sizeof(T) << shape.is_complex;

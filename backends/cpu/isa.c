@@ -14,7 +14,7 @@
 
 cpu_kernels cpu;
 cpu_kernel cpu_by_scalar[DT_OP_END][DT_DTYPE_END], cpu_scalar_first[DT_OP_END][DT_DTYPE_END];
-cpu_kernel cpu_radicand[DT_DTYPE_END];
+cpu_kernel cpu_clip_by[DT_DTYPE_END][4], cpu_radicand[DT_DTYPE_END];
 
 void cpu_fill_portable_baseline(cpu_kernels *table);
 void cpu_fill_rows_baseline(void);

@@ -302,20 +302,54 @@ static bool run_by_scalar(const dt_call *call, dt_dtype operand_dtype) {
     return true;
 }
 
+/* Whether the output's rows are dense, and long enough for a call each. */
+static bool has_long_rows(const dt_loop *loop, dt_dtype dtype) {
+    enum { LONG_ROW = 256 }; /* in bytes */
+    const int64_t length = loop->shape[0];
+    return loop->strides[0][0] == 1 && length * dt_size(dtype) >= LONG_ROW &&
+           (length % CPU_GRANULE == 0 || length > 2 * CPU_GRANULE);
+}
+
 /* The input that is constant along rows which are long enough for a call each, and along which the
  * other operands are dense; -1 if there is none. */
 static int column_input(const dt_call *call) {
-    enum { LONG_ROW = 256 }; /* in bytes */
     dt_loop loop;
     dt_loop_plan(&loop, (const dt_view *[]){&call->out[0], &call->in[0], &call->in[1]}, 3);
     const int side = loop.strides[2][0] == 0;
-    const int64_t length = loop.shape[0];
-    const bool is_long = length * dt_size(call->in[side].dtype) >= LONG_ROW &&
-                         (length % CPU_GRANULE == 0 || length > 2 * CPU_GRANULE);
-    return is_long && loop.strides[0][0] == 1 && loop.strides[1 + side][0] == 0 &&
+    return has_long_rows(&loop, call->in[side].dtype) && loop.strides[1 + side][0] == 0 &&
                    loop.strides[2 - side][0] == 1
                ? side
                : -1;
+}
+
+/* A limit that is constant along long rows needs no buffer. */
+static bool clip_by_columns(const dt_call *call) {
+    const dt_dtype dtype = call->out[0].dtype;
+    if (call->op != DT_OP_CLIP || !cpu_clip_by[dtype][0]) {
+        return false;
+    }
+    const dt_view *views[] = {&call->out[0], &call->in[0], &call->in[1], &call->in[2]};
+    dt_loop loop;
+    dt_loop_plan(&loop, views, 4);
+    cpu_program program;
+    cpu_begin(&program, 1);
+    cpu_operand(&program, dtype, 1);
+    cpu_step step = {.out.dtype = dtype};
+    for (int slot = 1; slot < 4; slot++) {
+        const bool is_column = slot > 1 && loop.strides[slot][0] == 0;
+        if (views[slot]->dtype != dtype || !(is_column || loop.strides[slot][0] == 1)) {
+            return false;
+        }
+        step.in[slot - 1] = cpu_operand(&program, dtype, 1);
+        program.columns |= (uint32_t)is_column << slot;
+    }
+    if (!program.columns || !has_long_rows(&loop, dtype)) {
+        return false;
+    }
+    step.kernel = cpu_clip_by[dtype][program.columns >> 2];
+    cpu_store(&program, 0, cpu_emit(&program, step));
+    cpu_execute(&program, views);
+    return true;
 }
 
 /* Each row of a broadcast column is a call of a kernel by a scalar. */
@@ -380,7 +414,7 @@ void cpu_pointwise(const dt_call *call, dt_dtype operand_dtype) {
     }
     if ((!is_short || call->op == DT_OP_POW) &&
         (clip_to_constants(call, operand_dtype) || run_by_scalar(call, operand_dtype) ||
-         run_by_column(call, operand_dtype))) {
+         run_by_column(call, operand_dtype) || clip_by_columns(call))) {
         return;
     }
     const dt_view *views[DT_LOOP_OPERANDS] = {&call->out[0]};

@@ -1,8 +1,11 @@
 #include "stage.h"
 
 #include "moves/moves.h"
+#include "threads.h"
 
 #include <string.h>
+
+enum { ALIGNED_BYTES = 16 << 10 }; /* of a short run's output, from which a lead-in pays */
 
 void cpu_stage_open(cpu_stage *stage, const cpu_program *program, uint32_t direct,
                     int64_t longest_block) {
@@ -58,7 +61,32 @@ void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place) 
     stage->changed = 0;
 }
 
+int64_t cpu_lead_in(const cpu_program *program, char *const *data, uint32_t dense) {
+    const int *sizes = program->sizes;
+    int64_t best = 0, most = 0;
+    for (uint32_t left = dense; left; left &= left - 1) {
+        const int slot = __builtin_ctz(left);
+        const int64_t lead = -(uintptr_t)data[slot] % CPU_LINE >> __builtin_ctz(sizes[slot]);
+        int64_t gain = 0;
+        for (uint32_t others = dense; others; others &= others - 1) {
+            const int i = __builtin_ctz(others);
+            const bool is_aligned = ((uintptr_t)data[i] + lead * sizes[i]) % CPU_LINE == 0;
+            gain += is_aligned * sizes[i];
+        }
+        best = gain > most || (gain == most && lead == 0) ? lead : best;
+        most = gain > most ? gain : most;
+    }
+    return best;
+}
+
 int64_t cpu_longest_short_run(const cpu_program *program) {
+    if (program->slots == program->operands) {
+        int moved = program->sizes[0];
+        for (int slot = 1; slot < program->operands; slot++) {
+            moved += program->sizes[slot];
+        }
+        return CPU_BYTES_PER_THREAD / moved;
+    }
     int staged_bytes = 0;
     for (int slot = program->operands; slot < program->slots; slot++) {
         staged_bytes += program->sizes[slot];
@@ -111,6 +139,16 @@ void cpu_run_short(const cpu_program *program, void *const *arrays, int64_t coun
         stage.data[slot] = is_operand ? arrays[slot] : next;
         next += is_operand ? 0 : cpu_padded(count) * program->sizes[slot];
         in_place |= slot > 0 && stage.data[slot] == stage.data[0];
+    }
+    const bool aligns = count > CPU_ALIGNED_RUN && count * program->sizes[0] >= ALIGNED_BYTES;
+    const int64_t lead =
+        aligns ? cpu_lead_in(program, stage.data, (1u << program->operands) - 1) : 0;
+    if (lead > 0) { /* a whole granule needs no padding, but its end is then computed twice */
+        in_place ? run_padded(&stage, arrays, lead) : run_all_steps(&stage, CPU_GRANULE);
+        for (int slot = 0; slot < program->operands; slot++) {
+            stage.data[slot] = (char *)arrays[slot] + lead * program->sizes[slot];
+        }
+        count -= lead;
     }
     if (count % CPU_GRANULE == 0) {
         run_all_steps(&stage, count);

@@ -57,6 +57,32 @@ static inline bool cpu_must_run(const cpu_program *program, const cpu_step *step
     return runs;
 }
 
+/* A kernel's call in one block, and how far its arrays are from those in the next. */
+typedef struct cpu_replay {
+    cpu_kernel kernel;
+    cpu_work work;
+    int64_t advances[4]; /* of the output, and of each input */
+} cpu_replay;
+
+static inline cpu_replay cpu_replay_of(const cpu_stage *stage, const cpu_step *step,
+                                       const int64_t *advances, int64_t first, int64_t count) {
+    const cpu_value *in = step->in;
+    return (cpu_replay){step->kernel,
+                        cpu_stage_work(stage, step, first, count),
+                        {advances[step->out.slot], advances[in[0].slot], advances[in[1].slot],
+                         step->table ? 0 : advances[in[2].slot]}};
+}
+
+static inline void cpu_replay_next(cpu_replay *call) {
+    /* Pointers that were added as a vector would reach the kernel's loads late. */
+    volatile cpu_work *work = &call->work;
+    work->out = (char *)work->out + call->advances[0];
+    for (int i = 0; i < 3; i++) {
+        work->in[i] = (const char *)work->in[i] + call->advances[1 + i];
+    }
+    call->kernel(&call->work);
+}
+
 /* Runs the steps. Those whose inputs are as they were, such as a scalar's cast, are passed over. */
 void cpu_stage_compute(cpu_stage *stage, int64_t count);
 
@@ -64,7 +90,14 @@ void cpu_stage_compute(cpu_stage *stage, int64_t count);
  * before. `in_place` says that the first output is direct, and is an input too. */
 void cpu_stage_compute_unpadded(cpu_stage *stage, int64_t count, bool in_place);
 
-/* The most elements, up to CPU_SHORT_RUN, that a program takes as one block of dense arrays. */
+/* The elements to take first, fewer than a granule, so that the most bytes of the rest are loaded
+ * and stored within cache lines. Only the operands in `dense` count. It pays from CPU_ALIGNED_RUN.
+ */
+enum { CPU_ALIGNED_RUN = 4096 };
+int64_t cpu_lead_in(const cpu_program *program, char *const *data, uint32_t dense);
+
+/* The most elements that a program takes as one block of dense arrays. It is more than
+ * CPU_SHORT_RUN only if the program needs no buffer. */
 enum { CPU_SHORT_RUN = 4096 };
 int64_t cpu_longest_short_run(const cpu_program *program);
 

@@ -1,6 +1,7 @@
 #include "tiling.h"
 
 #include "moves/moves.h"
+#include "stage.h"
 #include "walk.h"
 
 #include <stdlib.h>
@@ -10,6 +11,9 @@ enum {
     BUFFER_BYTES = 64 << 10,
     TILE_BYTES = BUFFER_BYTES / 2,
     RUN_BYTES = 2 * CPU_LINE, /* that a tile has of each run of an operand that lies across */
+    FEW_PLANES = 4,
+    LONG_PLANE = 16384, /* of a tile that goes in pieces */
+    PIECE_BYTES = 2048, /* that a piece has of each plane of the widest input that lies across */
 };
 
 /* The axis along which an operand's elements lie nearest, if they are adjacent along none before
@@ -67,6 +71,30 @@ static void choose_extents(cpu_tiling *tiling, int across, int size, int bytes) 
     }
 }
 
+/* As where an image's channels are parted. The other operands must be dense along the planes.
+ * Elements of under 4 bytes gain nothing. */
+static bool suits_pieces(const cpu_tiling *tiling, int across) {
+    const dt_loop *loop = tiling->loop;
+    bool suits = across == 1 && loop->shape[1] <= FEW_PLANES && !tiling->streams &&
+                 !cpu_only_copies(tiling->program);
+    for (int slot = 0; slot < loop->operands; slot++) {
+        const int size = tiling->program->sizes[slot];
+        suits &= tiling->across >> slot & 1 ? slot >= tiling->program->outputs && size >= 4
+                                            : loop->strides[slot][0] == 1;
+    }
+    return suits;
+}
+
+static void choose_long_planes(cpu_tiling *tiling) {
+    const dt_loop *loop = tiling->loop;
+    tiling->tiles = 1;
+    for (int axis = 0; axis < loop->rank; axis++) {
+        const int64_t length = loop->shape[axis];
+        tiling->extents[axis] = axis > 1 ? 1 : cpu_min(length, LONG_PLANE);
+        tiling->tiles *= (length + tiling->extents[axis] - 1) / tiling->extents[axis];
+    }
+}
+
 bool cpu_plan_tiling(cpu_tiling *tiling, const cpu_program *program, dt_loop *loop, bool streams) {
     tiling->program = program;
     tiling->loop = loop;
@@ -92,6 +120,11 @@ bool cpu_plan_tiling(cpu_tiling *tiling, const cpu_program *program, dt_loop *lo
             swap_axes(loop, across);
         }
         bytes = find_across(tiling);
+    }
+    tiling->in_pieces = suits_pieces(tiling, across);
+    if (tiling->in_pieces) {
+        choose_long_planes(tiling);
+        return true;
     }
     int least_size = CPU_LINE;
     for (int slot = 0; slot < loop->operands; slot++) {
@@ -121,6 +154,73 @@ static void cut_tile(const cpu_tiling *tiling, const int64_t *starts, dt_loop *t
         tile->rank += length > 1;
     }
     tile->rank += tile->rank == 0;
+}
+
+/* Runs `pieces` of `count` elements of each plane. The later ones repeat the calls of the first. */
+static void run_pieces(const cpu_tiling *tiling, const dt_loop *tile, cpu_stage *stage,
+                       char *buffer, int64_t count, int64_t pieces) {
+    const cpu_program *program = tiling->program;
+    const int64_t planes = tile->shape[1];
+    cpu_chosen_move moves[DT_LOOP_OPERANDS];
+    char *data[DT_LOOP_OPERANDS];
+    int64_t pitches[DT_LOOP_OPERANDS], advances[CPU_MAX_SLOTS] = {0};
+    for (int slot = 0; slot < tile->operands; slot++) {
+        const int size = program->sizes[slot];
+        const bool across = tiling->across >> slot & 1;
+        data[slot] = across ? buffer : tile->data[slot];
+        pitches[slot] = (across ? count : tile->strides[slot][1]) * size;
+        advances[slot] = across ? 0 : count * size;
+        if (across) {
+            cpu_move_array((cpu_array){buffer, (int64_t[]){1, count}},
+                           (cpu_array){tile->data[slot], tile->strides[slot]}, size, 2,
+                           (int64_t[]){count, planes}, &moves[slot]);
+            buffer += planes * count * size;
+        }
+    }
+    cpu_replay calls[FEW_PLANES * CPU_MAX_STEPS], *end = calls;
+    for (int64_t plane = 0; plane < planes; plane++) {
+        for (int slot = 0; slot < tile->operands; slot++) {
+            cpu_stage_use(stage, slot, data[slot] + plane * pitches[slot]);
+        }
+        cpu_stage_compute(stage, count);
+        for (int step = 0; step < program->steps; step++) {
+            *end++ = cpu_replay_of(stage, &program->step[step], advances, 0, count);
+        }
+    }
+    while (--pieces > 0) {
+        for (uint32_t left = tiling->across; left; left &= left - 1) {
+            const int slot = __builtin_ctz(left);
+            moves[slot].move.from.data += count * tile->strides[slot][0] * program->sizes[slot];
+            moves[slot].kernel(&moves[slot].move);
+        }
+        for (cpu_replay *call = calls; call < end; call++) {
+            cpu_replay_next(call);
+        }
+    }
+}
+
+/* Short pieces keep the buffer in the L1 cache, and let the reads of one overlap the kernels of the
+ * last. It leaves in `tile` what is less than a granule of each plane. Inlined, its stage would be
+ * on the stack beneath a walk's. */
+static __attribute__((noinline)) void run_whole_granules(const cpu_tiling *tiling, dt_loop *tile,
+                                                         char *buffer) {
+    const int *sizes = tiling->program->sizes;
+    int widest = 1;
+    for (int slot = 0; slot < tile->operands; slot++) {
+        widest = tiling->across >> slot & 1 && sizes[slot] > widest ? sizes[slot] : widest;
+    }
+    cpu_stage stage;
+    cpu_stage_open(&stage, tiling->program, (1u << tile->operands) - 1, PIECE_BYTES / widest);
+    while (tile->shape[0] >= CPU_GRANULE) {
+        const int64_t count = cpu_min(stage.block, tile->shape[0] & -CPU_GRANULE);
+        const int64_t pieces = tile->shape[0] / count;
+        run_pieces(tiling, tile, &stage, buffer, count, pieces);
+        tile->shape[0] -= pieces * count;
+        for (int slot = 0; tile->shape[0] > 0 && slot < tile->operands; slot++) {
+            tile->data[slot] += pieces * count * tile->strides[slot][0] * sizes[slot];
+        }
+    }
+    tile->count = tile->shape[0] * tile->shape[1];
 }
 
 static void run_tile(const cpu_tiling *tiling, dt_loop *tile, char *buffer) {
@@ -173,7 +273,12 @@ void cpu_run_tiles(const cpu_tiling *tiling, int64_t begin, int64_t end) {
     dt_loop tile = {0};
     for (int64_t index = begin; index < end; index++) {
         cut_tile(tiling, starts, &tile);
-        run_tile(tiling, &tile, buffer);
+        if (tiling->in_pieces && tile.shape[0] >= CPU_GRANULE) {
+            run_whole_granules(tiling, &tile, buffer);
+        }
+        if (tile.count > 0) {
+            run_tile(tiling, &tile, buffer);
+        }
         for (int axis = 0; axis < loop->rank; axis++) {
             starts[axis] += tiling->extents[axis];
             if (starts[axis] < loop->shape[axis]) {

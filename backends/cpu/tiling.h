@@ -11,6 +11,7 @@ typedef struct cpu_tiling {
     int64_t extents[DT_MAX_RANK]; /* of a tile */
     int64_t tiles;
     uint32_t across; /* the operands that go through the buffer, as bits */
+    bool in_pieces;  /* a tile is a few long planes, which are parted a short piece at a time */
     bool streams;    /* as in cpu_plan_walk */
 } cpu_tiling;
 

@@ -1,14 +1,13 @@
 #include "unstaged.h"
 
-#include "stage.h"
 #include "threads.h"
 
 #include <stdlib.h>
 
 enum {
-    SMALL_MATRIX = 1024, /* in bytes */
-    SHORT_ROW = 16,      /* a loop over fewer strided elements costs more than they do */
-    REPEATED_ROW = 512   /* in bytes; a shorter broadcast row is better repeated in a buffer */
+    SMALL_MATRIX = 512, /* in bytes */
+    SHORT_ROW = 16,     /* a loop over fewer strided elements costs more than they do */
+    REPEATED_ROW = 512  /* in bytes; a shorter broadcast row is better repeated in a buffer */
 };
 
 const cpu_unstaged_kernels *cpu_unstaged[DT_OP_END][DT_DTYPE_END];
@@ -85,8 +84,8 @@ bool cpu_compute_unstaged(const dt_call *call) {
         return false;
     }
     const dt_loop *loop = &job.loop;
-    if (loop->rank == 1 && loop->count <= CPU_SHORT_RUN && loop->strides[0][0] == 1 &&
-        loop->strides[1][0] == 1 && loop->strides[2][0] == 1) {
+    if (loop->rank == 1 && loop->strides[0][0] == 1 && loop->strides[1][0] == 1 &&
+        loop->strides[2][0] == 1) {
         return false; /* its program is kept for later short calls */
     }
     job.kernel = suits_vectors(&job, kernels->vector_bytes) ? kernels->by_vectors

@@ -7,7 +7,6 @@
 
 enum {
     LONG_ROW = 512,        /* from this many bytes, a dense row is used where it lies */
-    ALIGNED_RUN = 4096,    /* from here, it pays to bring the output to the start of a line first */
     GATHERED_BYTES = 4096, /* of a strided input in a block; more leave memory idle meanwhile */
     STREAMED_BLOCK = 1024, /* short, so that reads and writes of memory overlap */
     FETCHED_BYTES = 1536,  /* the same, for a block whose inputs are fetched ahead */
@@ -59,12 +58,6 @@ void cpu_plan_walk(cpu_walk *walk, const cpu_program *program, const dt_loop *lo
     walk->streams &= walk->direct & 1;
 }
 
-/* The elements before the output reaches the start of a cache line; 0 if it never does. */
-static int64_t lead_in(const char *out, int size) {
-    const int bytes = (int)(-(uintptr_t)out % CPU_LINE);
-    return bytes > 0 && bytes % size == 0 ? bytes / size : 0;
-}
-
 /* Runs the steps of the walk's axis from `first` up to `end`, in each of `lines` steps of the next
  * axis. Several lines must be a block each. `offsets` are those of step 0. */
 static void run_steps(cpu_walker *w, const int64_t *offsets, int64_t first, int64_t end,
@@ -80,8 +73,9 @@ static void run_steps(cpu_walker *w, const int64_t *offsets, int64_t first, int6
             data[slot] = walk->loop->data[slot] + (offsets[slot] + step * strides[axis]) * size;
             advances[slot] = (lines > 1 ? strides[axis + 1] : w->most * strides[axis]) * size;
         }
-        const bool aligns = axis == 0 && end - step >= ALIGNED_RUN && (walk->direct & 1);
-        const int64_t lead = aligns ? lead_in(data[0], program->sizes[0]) : 0;
+        const bool aligns = axis == 0 && end - step >= CPU_ALIGNED_RUN && (walk->direct & 1);
+        const int64_t lead =
+            aligns ? cpu_lead_in(program, data, walk->streams ? 1 : walk->direct) : 0;
         /* A whole granule needs no padding, but its end is then computed twice. */
         const int64_t head = walk->in_place || walk->streams ? lead : CPU_GRANULE;
         const int64_t count = lead > 0 ? head : cpu_min(end - step, w->most);
@@ -116,7 +110,7 @@ static void run_outer_axes(cpu_walker *w, int64_t begin, int64_t end) {
     for (int64_t left = (end - begin) / unit; left > 0; at[axis] = 0) {
         const int64_t count = cpu_min(left, loop->shape[axis] - at[axis]);
         const bool repeats = axis + 1 < loop->rank && count == loop->shape[axis] &&
-                             count <= w->most && count < ALIGNED_RUN;
+                             count <= w->most && count < CPU_ALIGNED_RUN;
         const int64_t lines =
             repeats ? cpu_min(left / count, loop->shape[axis + 1] - at[axis + 1]) : 1;
         run_steps(w, offsets, at[axis], at[axis] + count, lines);
@@ -138,7 +132,7 @@ static void run_outer_axes(cpu_walker *w, int64_t begin, int64_t end) {
  * hold, if each operand is direct or else constant along them; otherwise it is 0. */
 static int64_t fetched_block(const cpu_walk *walk, int64_t count) {
     const cpu_program *program = walk->program;
-    if (walk->axis > 0 || walk->loop->shape[0] < ALIGNED_RUN || program->outputs > 1 ||
+    if (walk->axis > 0 || walk->loop->shape[0] < CPU_ALIGNED_RUN || program->outputs > 1 ||
         !(walk->direct & 1)) {
         return 0;
     }

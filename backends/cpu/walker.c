@@ -120,25 +120,9 @@ static void fetch_ahead(const char *block, int64_t bytes, bool past_caches) {
     }
 }
 
-/* A kernel's call in one block, and how far its arrays are from those in the next. */
-typedef struct replay {
-    cpu_kernel kernel;
-    cpu_work work;
-    int64_t advances[4]; /* of the output, and of each input */
-} replay;
-
-static replay replay_of(const cpu_stage *stage, const cpu_step *step, const int64_t *advances,
-                        int64_t first, int64_t count) {
-    const cpu_value *in = step->in;
-    return (replay){step->kernel,
-                    cpu_stage_work(stage, step, first, count),
-                    {advances[step->out.slot], advances[in[0].slot], advances[in[1].slot],
-                     step->table ? 0 : advances[in[2].slot]}};
-}
-
 /* Lists the calls of the last block that depend on an input which advances. Gives their end. */
-static replay *list_calls(const cpu_walker *w, const int64_t *advances, int64_t count,
-                          replay *calls) {
+static cpu_replay *list_calls(const cpu_walker *w, const int64_t *advances, int64_t count,
+                              cpu_replay *calls) {
     const cpu_program *program = w->walk->program;
     const uint32_t direct = (w->walk->direct | program->columns) & ~(uint32_t)w->walk->streams;
     int64_t slot_advances[CPU_MAX_SLOTS];
@@ -151,9 +135,10 @@ static replay *list_calls(const cpu_walker *w, const int64_t *advances, int64_t 
         if (!cpu_must_run(program, step, &changes)) {
             continue;
         }
-        *calls++ = replay_of(&w->stage, step, slot_advances, 0, count & -CPU_GRANULE);
+        *calls++ = cpu_replay_of(&w->stage, step, slot_advances, 0, count & -CPU_GRANULE);
         if (count % CPU_GRANULE != 0) {
-            *calls++ = replay_of(&w->stage, step, slot_advances, count - CPU_GRANULE, CPU_GRANULE);
+            *calls++ =
+                cpu_replay_of(&w->stage, step, slot_advances, count - CPU_GRANULE, CPU_GRANULE);
         }
     }
     return calls;
@@ -165,8 +150,8 @@ static void replay_blocks(cpu_walker *w, char **data, const int64_t *advances, i
                           int64_t blocks, uint32_t gathered) {
     const cpu_walk *walk = w->walk;
     const int *sizes = walk->program->sizes;
-    replay calls[2 * CPU_MAX_STEPS];
-    const replay *const end = list_calls(w, advances, count, calls);
+    cpu_replay calls[2 * CPU_MAX_STEPS];
+    const cpu_replay *const end = list_calls(w, advances, count, calls);
     const uint32_t fetched = w->fetches ? walk->direct & ~1u : 0;
     const bool past_caches = walk->streams && walk->loop->rank == 1 && fetches_past_caches();
     for (int64_t block = 1; block <= blocks; block++) {
@@ -179,14 +164,8 @@ static void replay_blocks(cpu_walker *w, char **data, const int64_t *advances, i
             gather->move.from.data += advances[__builtin_ctz(left)];
             gather->kernel(&gather->move);
         }
-        for (replay *call = calls; call < end; call++) {
-            /* Pointers that were added as a vector would reach the kernel's loads late. */
-            volatile cpu_work *work = &call->work;
-            work->out = (char *)work->out + call->advances[0];
-            for (int i = 0; i < 3; i++) {
-                work->in[i] = (const char *)work->in[i] + call->advances[1 + i];
-            }
-            call->kernel(&call->work);
+        for (cpu_replay *call = calls; call < end; call++) {
+            cpu_replay_next(call);
         }
         if (walk->streams) {
             stream(data[0] + block * advances[0], w->stage.buffer[0], count * sizes[0]);

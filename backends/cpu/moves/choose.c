@@ -35,14 +35,22 @@ static inline void gather_segment(char *to, const char *from, int64_t step, int 
 #define GATHER(type)                                                                               \
     if (size == sizeof(type)) {                                                                    \
         type __attribute__((vector_size(16))) segment;                                             \
-        _Pragma("GCC unroll 8") for (int i = 0; i < 16 / (int)sizeof(type); i++) {                 \
+        _Pragma("GCC unroll 4") for (int i = 0; i < 16 / (int)sizeof(type); i++) {                 \
             type element;                                                                          \
             memcpy(&element, from + i * step, sizeof element);                                     \
             segment[i] = element;                                                                  \
         }                                                                                          \
         memcpy(to, &segment, sizeof segment);                                                      \
     }
-    GATHER(uint16_t)
+    for (int half = 0; size == 2 && half < 2; half++) {
+        uint64_t word = 0;
+        _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) {
+            uint16_t element;
+            memcpy(&element, from + (4 * half + i) * step, sizeof element);
+            word |= (uint64_t)element << 16 * i;
+        }
+        memcpy(to + 8 * half, &word, sizeof word);
+    }
     GATHER(uint32_t)
     GATHER(uint64_t)
 #undef GATHER

@@ -2,6 +2,7 @@
 #include "segments.h"
 
 enum { ALIGNED_ROW = 192, LIBRARY_ROW = 2048 }; /* in bytes */
+enum { MANY_ROWS = 128 };
 
 typedef u8 half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
 
@@ -95,8 +96,21 @@ INLINE void store_by_width(const cpu_move *move, int filled) {
 #undef STORE_IF_FITS
 }
 
+/* Each step copies all that is there already. */
+static void repeat_row(char *to, const char *from, int64_t bytes, int64_t total) {
+    memcpy(to, from, bytes);
+    for (int64_t done = bytes; done < total; done *= 2) {
+        memcpy(to + done, to, cpu_min(done, total - done));
+    }
+}
+
 static bool copy_rows(const cpu_move *move) {
     const int64_t size = move->size, bytes = move->length * size;
+    if (move->from.pitch == 0 && move->to.pitch == move->length && bytes < CPU_LINE &&
+        move->rows >= MANY_ROWS) {
+        repeat_row(move->to.data, move->from.data, bytes, bytes * move->rows);
+        return true;
+    }
     if (bytes < LIBRARY_ROW) {
         store_by_width(move, 0);
         return true;

@@ -121,6 +121,22 @@ INLINE void pick(const cpu_move *move, int step, int planes) {
     }
 }
 
+/* Three segments hold two pixels of three 8-byte channels, which zips part in fewer steps. */
+static void part_three_of_8(const cpu_move *move) {
+    const cpu_move m = *move;
+    EACH_STEP(at, m.length * 8, VECTOR_BYTES) {
+        vu8 in[3];
+        UNROLLED(i, 3) {
+            in[i] = load_segments(m.from.data + 3 * at + i * SEGMENT, 3 * SEGMENT);
+        }
+        const vu8 inner = zip(zip(in[1], in[1], 8, true), in[2], 8, false);
+        store_vector(m.to.data + at, zip(in[0], inner, 8, false));
+        store_vector(m.to.data + at + m.to.pitch * 8, zip(in[0], inner, 8, true));
+        store_vector(m.to.data + at + m.to.pitch * 16,
+                     zip(in[1], zip(in[2], in[2], 8, true), 8, false));
+    }
+}
+
 INLINE void store_every_second(char *to, const char *from, int64_t second, const segment *places) {
     const vu8 in[] = {load_vector(from), load_vector(from + second)};
     store_vector(to, two_in_order(join(in, places, 2)));
@@ -157,6 +173,8 @@ bool CPU_PER_ISA(cpu_pick)(const cpu_move *move) {
         return false; /* it would load more often than a scalar loop, or a transpose is quicker */
     } else if (step == -1 && planes == 1) {
         pick(move, -1, 1);
+    } else if (step == 3 && planes == 3 && move->size == 8) {
+        part_three_of_8(move);
     } else if (step == 3 && planes != 2) {
         planes == 1 ? pick(move, 3, 1) : pick(move, 3, 3);
     } else if (step == 4 && (planes == 1 || planes == 4)) {

@@ -53,6 +53,9 @@ INLINE void transpose_square(char *to, int64_t to_pitch, const char *from, int64
 /* Columns that span more than the L2 cache are fetched ahead, as the processor cannot foresee them.
  */
 enum { FETCHED_SPAN = 1 << 20, FETCHED_COLUMNS = 32 };
+enum {
+    CROWDED_PITCH = 1024
+}; /* rows that are a multiple of it apart share few sets of the cache */
 
 /* The inner loop runs along the lines of the source, unless that is dense, as a buffer is. */
 INLINE void transpose_squares(const cpu_move *move, int size) {
@@ -63,17 +66,23 @@ INLINE void transpose_squares(const cpu_move *move, int size) {
     const int64_t inners = down ? move->rows : move->length;
     const bool fetches = down && llabs(from_pitch) * move->length >= FETCHED_SPAN;
     char *const to = move->to.data, *const from = move->from.data;
-    EACH_STEP(outer, outers, side) {
+    /* Rows that share a set of the cache push each other out, so each gets a whole line at once. */
+    const bool in_pairs =
+        VECTOR_BYTES == CPU_LINE / 2 && down && to_pitch % CROWDED_PITCH == 0 && outers >= 2 * side;
+    const int64_t width = side << in_pairs;
+    EACH_STEP(outer, outers, width) {
         EACH_STEP(inner, inners, side) {
             const int64_t row = down ? inner : outer, column = down ? outer : inner;
             if (fetches && row * size % CPU_LINE < VECTOR_BYTES) {
-                const int64_t end = cpu_min(column + FETCHED_COLUMNS + side, outers);
+                const int64_t end = cpu_min(column + FETCHED_COLUMNS + width, outers);
                 for (int64_t ahead = column + FETCHED_COLUMNS; ahead < end; ahead++) {
                     __builtin_prefetch(from + ahead * from_pitch + row * size, 0, 2);
                 }
             }
-            transpose_square(to + row * to_pitch + column * size, to_pitch,
-                             from + column * from_pitch + row * size, from_pitch, size);
+            ROLLED for (int64_t at = column; at < column + width; at += side) {
+                transpose_square(to + row * to_pitch + at * size, to_pitch,
+                                 from + at * from_pitch + row * size, from_pitch, size);
+            }
         }
     }
 }

@@ -35,7 +35,6 @@
         bits_type bits = type##_bits(MIN(raised, high)) | type##_bits(MIN(high, raised));          \
         return isunordered(x, low) ? (type)NAN : type##_from_bits(bits);                           \
     }                                                                                              \
-    TERNARY(clip_##type, type, type, type, type, clipped_##type(a, b, c))                          \
     LIMITED(clip_to_##type, type, clipped_##type(a, low, high))
 
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -120,9 +119,7 @@ void CPU_PER_ISA(cpu_fill_float_codes)(cpu_kernels *table) {
     op[DT_OP_ISFINITE][id] = isfinite_##name;                                                      \
     op[DT_OP_RELU][id] = relu_##name;
     IEEE_CODES(FILL_CODE_MATH)
-#define FILL_WIDE_CLIP(id, type, bits_type)                                                        \
-    table->clip_to[id] = clip_to_##type;                                                           \
-    op[DT_OP_CLIP][id] = clip_##type;
+#define FILL_WIDE_CLIP(id, type, bits_type) table->clip_to[id] = clip_to_##type;
     FLOAT_TYPES(FILL_WIDE_CLIP)
     for (dt_dtype dtype = DT_NO_DTYPE + 1; dtype < DT_DTYPE_END; dtype++) {
         if (dt_is(dtype, DT_KIND_SMALL_FLOAT)) {

@@ -9,9 +9,6 @@
 UNSIGNED_TYPES(DEFINE_WRAPPING)
 
 #define DEFINE_ORDERED(id, type, unsigned_type)                                                    \
-    BINARY(minimum_##type, type, type, type, MIN(a, b))                                            \
-    BINARY(maximum_##type, type, type, type, MAX(a, b))                                            \
-    TERNARY(clip_##type, type, type, type, type, MIN(MAX(a, b), c))                                \
     LIMITED(clip_to_##type, type, MIN(MAX(a, low), high))
 INTEGER_TYPES(DEFINE_ORDERED)
 
@@ -45,11 +42,8 @@ void CPU_PER_ISA(cpu_fill_integer_math)(cpu_kernels *table) {
 #define FILL_INTEGER(id, type, unsigned_type)                                                      \
     op[DT_OP_NEGATIVE][id] = negative_##unsigned_type;                                             \
     op[DT_OP_BITWISE_INVERT][id] = invert_##unsigned_type;                                         \
-    op[DT_OP_MINIMUM][id] = minimum_##type;                                                        \
-    op[DT_OP_MAXIMUM][id] = maximum_##type;                                                        \
     op[DT_OP_SIGN][id] = sign_##type;                                                              \
     op[DT_OP_SQUARE][id] = square_##unsigned_type;                                                 \
-    op[DT_OP_CLIP][id] = clip_##type;                                                              \
     table->clip_to[id] = clip_to_##type;                                                           \
     op[DT_OP_ISFINITE][id] = all_true;                                                             \
     op[DT_OP_ISNAN][id] = op[DT_OP_ISINF][id] = all_false;                                         \

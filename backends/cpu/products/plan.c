@@ -109,6 +109,17 @@ static bool is_narrow(dt_dtype dtype) {
                                : dt_size(dtype) == 2 && dt_is(dtype, DT_KIND_FLOAT);
 }
 
+/* Whether a matrix of f16 or bf16 by a vector has dense runs so short that the kernels of narrow
+ * factors would mostly multiply padding. */
+static bool has_short_runs(const cpu_product *p) {
+    enum { SHORT_RUN = 24 };
+    const cpu_matrix *matrix = p->n == 1 ? &p->a.values : &p->b.values;
+    const int64_t lines = p->n == 1 ? p->m : p->n;
+    const int64_t run = matrix->strides[CPU_DEPTH] == 1 && p->k > 1 ? p->k : lines;
+    return cpu_min(p->m, p->n) == 1 && run <= SHORT_RUN && !p->scaled &&
+           dt_size(matrix->dtype) == 2;
+}
+
 static cpu_outcome multiply_narrow(cpu_product *p) {
     cpu_outcome outcome = cpu_multiply_by_vector(p);
     outcome = outcome == CPU_DECLINED ? cpu_multiply_few_rows(p) : outcome;
@@ -139,7 +150,7 @@ dt_status cpu_matmul(const dt_call *call, dt_error *error) {
     describe(&p, call);
     cpu_outcome outcome = CPU_DECLINED;
     if (is_narrow(p.a.values.dtype) && is_narrow(p.b.values.dtype) && dt_size(p.sum_dtype) == 4 &&
-        !cpu_is_small_product(&p)) {
+        !cpu_is_small_product(&p) && !has_short_runs(&p)) {
         outcome = multiply_narrow(&p);
     }
 #if defined(CPU_HAS_ACCELERATE)

@@ -301,6 +301,44 @@ TEST(scalar_limits_keep_zeros_and_nan) {
     }
 }
 
+/* Each pair of limits meets each value, whichever of the two are columns. */
+TEST(columns_of_limits_keep_zeros_and_nan) {
+    static const double values[] = {0, -0.0, 1, -1, NAN};
+    for (int i = 0; i < 2 * 4; i++) {
+        sample_call t = begin_sample(DT_OP_CLIP, DENSE);
+        for (int input = 0; input < 3; input++) {
+            const int64_t length = input > 0 && i >> input & 1 ? 1 : 64;
+            const dt_view *view = add_input(&t, reals[i % 2], ZEROS, SHAPE(25, length));
+            for (int64_t at = 0; at < 25 * length; at++) {
+                put_real(view, at,
+                         values[(input == 0 ? at : at / length / (input == 1 ? 1 : 5)) % 5]);
+            }
+        }
+        assert_true(agrees(&t));
+    }
+}
+
+TEST(integers_are_clipped_by_columns) {
+    EACH(d, integers) {
+        for (int columns = 1; columns < 4; columns++) {
+            sample_call t = begin_sample(DT_OP_CLIP, DENSE);
+            add_input(&t, integers[d], HARD_VALUES, SHAPE(3, LONG));
+            add_input(&t, integers[d], HARD_VALUES, SHAPE(3, columns & 1 ? 1 : LONG));
+            add_input(&t, integers[d], HARD_VALUES, SHAPE(3, columns & 2 ? 1 : LONG));
+            assert_right_in_place(t);
+        }
+    }
+}
+
+TEST(signed_shifts_take_every_count) {
+    sample_call t =
+        sample_of(DT_OP_BITWISE_RIGHT_SHIFT, DENSE, DT_I16, DT_NO_DTYPE, HARD_VALUES, SHAPE(LONG));
+    for (int i = 0; i < LONG; i++) {
+        put(&t.call.in[1], i, (uint64_t)(i % 37 - 3));
+    }
+    assert_true(agrees(&t));
+}
+
 TEST(a_fixed_truth_value_decides_what_is_done_to_the_other) {
     static const dt_op ops[] = {DT_OP_LOGICAL_AND,  DT_OP_LOGICAL_OR, DT_OP_LOGICAL_XOR,
                                 DT_OP_BITWISE_XOR,  DT_OP_MINIMUM,    DT_OP_LESS,
@@ -352,6 +390,9 @@ int main(void) {
         cmocka_unit_test(complex_arithmetic_outlasts_an_overflow_on_the_way),
         cmocka_unit_test(float_quotients_are_exact_beside_an_integer),
         cmocka_unit_test(scalar_limits_keep_zeros_and_nan),
+        cmocka_unit_test(columns_of_limits_keep_zeros_and_nan),
+        cmocka_unit_test(integers_are_clipped_by_columns),
+        cmocka_unit_test(signed_shifts_take_every_count),
         cmocka_unit_test(a_fixed_truth_value_decides_what_is_done_to_the_other),
         cmocka_unit_test(a_test_of_one_element_fills_a_long_output),
     };

@@ -286,6 +286,28 @@ TEST(tiles_of_inputs_and_of_outputs) {
     }
 }
 
+/* The lengths leave a shorter piece, part of a granule, one element, and a second tile. */
+TEST(a_few_planes_in_pieces) {
+    const storage dense = {.dtype = DT_U64}, itself = {0};
+    for (int64_t planes = 2; planes <= 4; planes++) {
+        EACH(int64_t, length, 1024, 1025, 1234) {
+            const storage pixels = {DT_U64, "021", .turned = length % 5 * 2 & 6};
+            check_cast(dense, (storage){DT_U32, .order = "021"}, SHAPE(2, planes, length));
+            check_difference(dense, itself, pixels, SHAPE(2, planes, length));
+            check_difference((storage){DT_U64, .padding = 3},
+                             (storage){DT_U32, "021", .padding = 1}, (storage){DT_U8, .order = "2"},
+                             SHAPE(2, planes, length));
+        }
+    }
+    EACH(int64_t, length, 16385, 16500) {
+        check_difference(dense, (storage){DT_U64, .order = "10"}, dense, SHAPE(3, length));
+    }
+    sample_call t = begin_sample(DT_OP_ADD, DENSE);
+    add_input_in(&t, TRANSPOSED, DT_C128, SMALL_INTEGERS, SHAPE(3, 400));
+    add_input_in(&t, TRANSPOSED, DT_F32, SMALL_INTEGERS, SHAPE(3, 400));
+    assert_true(agrees(&t));
+}
+
 TEST(a_test_that_ignores_the_values_of_integers) {
     sample_call t = begin_sample(DT_OP_ISFINITE, DENSE);
     add_input_in(&t, TRANSPOSED, DT_I64, HARD_VALUES, SHAPE(33, 35));
@@ -354,6 +376,7 @@ int main(void) {
         cmocka_unit_test(special_values_a_matrix_at_a_time),
         cmocka_unit_test(long_rows_that_are_copied_or_filled),
         cmocka_unit_test(tiles_of_inputs_and_of_outputs),
+        cmocka_unit_test(a_few_planes_in_pieces),
         cmocka_unit_test(a_test_that_ignores_the_values_of_integers),
         cmocka_unit_test(permutations_of_up_to_five_axes),
         cmocka_unit_test(threads_and_streaming_stores),

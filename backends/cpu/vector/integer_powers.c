@@ -29,13 +29,23 @@ INLINE vu8 shifted(vu8 a, vu8 counts, direction way, int size) {
     return a & is_equal(counts & 0xf8, NO_BITS, 1);
 }
 
+/* Each of a pair of 16-bit lanes is shifted as the top of 32 bits, which fills it with its sign. */
+INLINE vu8 signed_pairs_shifted(vu8 a, vu8 counts) {
+    const vu32 n = (vu32)min_u16((vu16)counts, (vu16)each(15, 2));
+    const vu32 low = (vu32)((vi32)((vu32)a << 16) >> (vi32)(n & 15)) >> 16;
+    return picked_by_sign(each(0xffff, 4), (vu8)low, (vu8)((vi32)a >> (vi32)(n >> 16)));
+}
+
 /* A negative number is inverted before and after, and so is filled with ones. */
 INLINE void shift(const cpu_work *work, direction way, int size) {
     const u8 *a = work->in[0], *b = work->in[1];
     u8 *out = work->out;
     for (int64_t i = 0, end = cpu_padded(work->count) * size; i < end; i += VECTOR_BYTES) {
         vu8 x = load_vector(a + i), sign = way == RIGHT_WITH_SIGN ? is_negative(x, size) : NO_BITS;
-        store_vector(out + i, shifted(x ^ sign, load_vector(b + i), way, size) ^ sign);
+        const vu8 counts = load_vector(b + i);
+        store_vector(out + i, way == RIGHT_WITH_SIGN && size == 2 && LEAST_SHIFTED_SIZE == 4
+                                  ? signed_pairs_shifted(x, counts)
+                                  : shifted(x ^ sign, counts, way, size) ^ sign);
     }
 }
 

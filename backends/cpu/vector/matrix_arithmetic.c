@@ -80,7 +80,7 @@ INLINE void by_vectors(const cpu_matrices *m, dt_op op, int size) {
             type *out = (type *)m.out.data + row * m.out.pitch;                                    \
             const type *a = (type *)m.a.data + row * m.a.pitch;                                    \
             const type *b = (type *)m.b.data + row * m.b.pitch;                                    \
-            _Pragma("GCC unroll 2") for (int64_t i = 0; i < m.length; i++) {                       \
+            _Pragma("GCC unroll 4") for (int64_t i = 0; i < m.length; i++) {                       \
                 out[i * m.out.stride] = APPLIED(op, a[i * m.a.stride], b[i * m.b.stride]);         \
             }                                                                                      \
         }                                                                                          \

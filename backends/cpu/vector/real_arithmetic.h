@@ -39,10 +39,22 @@ INLINE factors factors_of(vreal a, vreal b) {
     /* NOLINTEND(bugprone-branch-clone) */
 }
 
+/* GCC would load an operand again for each of its uses. */
+INLINE vreal loaded_once(vreal x) {
+    __asm__("" : "+" VECTOR_REGISTER(x));
+    return x;
+}
+
 /* With no fused step, it commutes, and z times its conjugate is real. */
 INLINE vreal product(vreal a, vreal b) {
+#if VECTOR_BYTES == 32 && REAL_BITS == 32 /* the sum has the signs */
+    a = loaded_once(a);
+    b = loaded_once(b);
+    return _mm256_addsub_ps(a * _mm256_moveldup_ps(b), SWAPPED_LANES(a, 1) * _mm256_movehdup_ps(b));
+#else
     factors f = factors_of(a, b);
     return a * f.b_re + f.swapped * f.b_im;
+#endif
 }
 
 /* A part of c64 that overflows on the way is found again in f64. */
@@ -195,12 +207,6 @@ INLINE vreal least(vreal a, vreal b) {
                    (vbits)BY_WIDTH(min_f32, min_f64)(b, a));
 }
 
-/* GCC would load an operand again for each of its uses. */
-INLINE vreal loaded_once(vreal x) {
-    __asm__("" : "+" VECTOR_REGISTER(x));
-    return x;
-}
-
 DEFINE_KERNEL(maximum, greatest(loaded_once(INPUT(0)), loaded_once(INPUT(1))))
 DEFINE_KERNEL(minimum, least(loaded_once(INPUT(0)), loaded_once(INPUT(1))))
 
@@ -209,32 +215,41 @@ static cpu_kernel any_clip;
 
 /* The comparisons keep x where it is NaN or equals a limit. That is wrong only for zeros of unlike
  * signs. Adding a low limit of +0 mends one case. */
-INLINE void clip_simply(const cpu_work *work, vreal low, vreal high, bool adds_low) {
+INLINE void clip_simply(const cpu_work *work, real low, real high, bool adds_low) {
+    const bool has_low = !(__builtin_constant_p(low) && low == -INFINITY);
+    const bool has_high = !(__builtin_constant_p(high) && high == INFINITY);
     const real *in = work->in[0];
     real *out = work->out;
-    for (int64_t i = 0, count = work->count; i < count; i += 2 * REAL_LANES) {
-        UNROLLED(k, 2) {
-            vreal raised = BY_WIDTH(max_f32, max_f64)(low, load_reals(in + i + k * REAL_LANES));
-            store_vector(out + i + k * REAL_LANES,
-                         (vu8)BY_WIDTH(min_f32, min_f64)(high, adds_low ? raised + low : raised));
+    for (int64_t i = 0, count = work->count; i < count; i += TOGETHER * REAL_LANES) {
+        UNROLLED(k, TOGETHER) {
+            vreal x = load_reals(in + i + k * REAL_LANES);
+            x = has_low ? BY_WIDTH(max_f32, max_f64)(all(low), x) : x;
+            x = adds_low ? x + low : x;
+            x = has_high ? BY_WIDTH(min_f32, min_f64)(all(high), x) : x;
+            store_vector(out + i + k * REAL_LANES, (vu8)x);
         }
     }
 }
 
-static void clip_to(const cpu_work *work) {
-    const real low = ((const real *)work->in[2])[0], high = ((const real *)work->in[2])[1];
+/* Inlined, its copy of the pointers would stall every call on the stores that advanced them. */
+static __attribute__((noinline, cold)) void clip_slowly(const cpu_work *work, real low, real high) {
+    const real limits[] = {low, high};
+    any_clip(
+        &(cpu_work){work->out, {work->in[0], NULL, limits}, work->from, work->to, work->count});
+}
+
+INLINE void clip_between(const cpu_work *work, real low, real high) {
     if (isnan(low) || isnan(high) || (high == 0 && signbit(high))) {
-        any_clip(work);
+        clip_slowly(work, low, high);
     } else if (low == 0) {
-        clip_simply(work, all(low), all(high), true);
+        clip_simply(work, low, high, true);
     } else {
-        clip_simply(work, all(low), all(high), false);
+        clip_simply(work, low, high, false);
     }
 }
 
-static void clip_between(const cpu_work *work, real low, real high) {
-    const real limits[] = {low, high};
-    clip_to(&(cpu_work){work->out, {work->in[0], NULL, limits}, work->from, work->to, work->count});
+static void clip_to(const cpu_work *work) {
+    clip_between(work, ((const real *)work->in[2])[0], ((const real *)work->in[2])[1]);
 }
 
 static void minimum_by_scalar(const cpu_work *work) {

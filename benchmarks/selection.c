@@ -130,9 +130,8 @@ static void read_shapes(request *asked, const words *given) {
         if (isalpha((unsigned char)*typed) && !strpbrk(typed, "=(")) {
             read_name(&asked->shapes, typed, "shape", bench_shape_name);
         } else if (bench_read_extents(typed, &shaped, &error) != DT_OK) {
-            char *shown = copy_text(given->items[i]);
-            join_lines(shown);
-            fatal("--shape \"%s\": %s", shown, error.message);
+            join_lines(given->items[i]);
+            fatal("--shape \"%s\": %s", given->items[i], error.message);
         } else {
             bench_append_shape(&name, &shaped);
         }

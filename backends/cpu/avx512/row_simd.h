@@ -12,14 +12,14 @@ INLINE vu8 load_low(const void *from, int width) {
 }
 
 INLINE vu8 load_first(const void *from, int bytes, int width) {
-    const u64 mask = UINT64_MAX >> (64 - bytes);
+    const u64 mask = UINT64_MAX >> (-bytes & 63);
     return (vu8)(width == 64   ? _mm512_maskz_loadu_epi8(mask, from)
                  : width == 32 ? _mm512_castsi256_si512(_mm256_maskz_loadu_epi8((u32)mask, from))
                                : _mm512_castsi128_si512(_mm_maskz_loadu_epi8((u16)mask, from)));
 }
 
 INLINE void store_first(void *to, vu8 x, int bytes, int width) {
-    const u64 mask = UINT64_MAX >> (64 - bytes);
+    const u64 mask = UINT64_MAX >> (-bytes & 63);
     if (width == 64) {
         _mm512_mask_storeu_epi8(to, mask, (__m512i)x);
     } else {

@@ -34,7 +34,7 @@ static void reverse_columns(cpu_matrix *matrix, const cpu_move *move) {
 static inline void gather_segment(char *to, const char *from, int64_t step, int size) {
 #define GATHER(type)                                                                               \
     if (size == sizeof(type)) {                                                                    \
-        type __attribute__((vector_size(16))) segment;                                             \
+        __attribute__((vector_size(16))) type segment;                                             \
         _Pragma("GCC unroll 4") for (int i = 0; i < 16 / (int)sizeof(type); i++) {                 \
             type element;                                                                          \
             memcpy(&element, from + i * step, sizeof element);                                     \

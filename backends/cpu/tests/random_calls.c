@@ -176,7 +176,7 @@ static bool is_right(sample_call *t) {
     const dt_view *out = &t->call.out[0];
     const dt_span span = dt_view_span(out);
     const size_t bytes = span.end - span.first;
-    char *const start = (char *)out->data + span.first, *const before = malloc(bytes);
+    char *const start = (char *)out->data + span.first, *const before = malloc(bytes + 1);
     dt_call call = t->call;
     if (dt_op_is_pointwise(call.op) && call.in[0].dtype == out->dtype && one_in(3)) {
         copy_elements(out, &call.in[0]);

@@ -20,7 +20,7 @@ list(TRANSFORM rows PREPEND rows/)
 add_library(dt_cpu STATIC casts.c cursor.c execute.c formats.c isa.c lookups.c pack.c pointwise.c
             program.c scaled.c stage.c threads.c ${functions} ${products} ${rows})
 target_sources(dt_cpu PRIVATE moves/choose.c short_calls.c tiling.c unstaged.c walk.c walker.c)
-target_sources(dt_cpu PRIVATE affine.c blocks/convert.c)
+target_sources(dt_cpu PRIVATE affine.c blocks/convert.c by_scalar.c steps.c)
 target_sources(dt_cpu PRIVATE block_products/plan.c)
 target_sources(dt_cpu PRIVATE described/codes.c described/widened.c)
 target_link_libraries(dt_cpu PUBLIC cpu_settings PRIVATE dt_posix ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-/* Kernels of two operands, of which one is the same throughout the call. */
+/* Calls in which an operand is the same throughout, or along each row. */
 #ifndef DTCHECK_CPU_BY_SCALAR_H
 #define DTCHECK_CPU_BY_SCALAR_H
 
@@ -15,5 +15,17 @@ extern cpu_kernel cpu_clip_by[DT_DTYPE_END][4];
 
 /* Makes -0 and -inf positive, so that a square root is a power of a half. For f16 and bf16. */
 extern cpu_kernel cpu_radicand[DT_DTYPE_END];
+
+typedef union cpu_scalar {
+    uint8_t truth;
+    float f32;
+    double parts[2];
+} cpu_scalar;
+
+/* Writes the one element of `view` to `out`, cast to `dtype` and then widened to `working`. */
+void cpu_cast_scalar(const dt_view *view, dt_dtype dtype, dt_dtype working, void *out);
+
+/* Runs an elementwise call that has a scalar or a broadcast column, if there is a kernel for it. */
+bool cpu_run_by_scalars(const dt_call *call, dt_dtype operand_dtype);
 
 #endif

@@ -1,10 +1,12 @@
 /* Calls of random operations, dtypes, shapes, strides and counts of threads, against the reference.
  * The plans have many thresholds, and this finds the shapes that fall between chosen ones.
  *
- *   cpu_random_calls COUNT [FIRST_SEED]      DTCHECK_CPU_ISA picks the instruction set */
+ *   cpu_random_calls COUNT [FIRST_SEED [OPERATION]]      DTCHECK_CPU_ISA picks the instruction set
+ */
 #include "sample_product.h"
 
 #include <dtcheck/compute.h>
+#include <dtcheck/text.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +26,9 @@ static bool one_in(int count) {
     return below(count) == 0;
 }
 
-/* From 1 to 2^bits, evenly over the logarithm, and often at or beside a power of two. */
-static int64_t any_length(int bits) {
-    const int64_t power = (int64_t)1 << below(bits + 1);
+/* Over half of 2^bits, and often at or beside it. */
+static int64_t length_near(int bits) {
+    const int64_t power = (int64_t)1 << bits;
     const int64_t length = one_in(2) ? power + below(3) - 1 : power - below((power + 1) / 2);
     return length + (length == 0);
 }
@@ -34,13 +36,14 @@ static int64_t any_length(int bits) {
 /* The bits of its count are shared among its axes. A few are large enough for threads. */
 static shape any_shape(int rank) {
     shape s = {.rank = rank};
-    int bits = one_in(50) ? 20 : one_in(5) ? 17 : 13;
+    int bits[RANK] = {0}, left = one_in(50) ? 20 : one_in(4) ? 17 : 14;
+    for (left -= (int)below(8); left > 0;) {
+        const int share = 1 + (int)below(left < 6 ? left : 6);
+        bits[below(rank)] += share;
+        left -= share;
+    }
     for (int axis = 0; axis < rank; axis++) {
-        const int64_t length = bits > 0 ? any_length(bits) : 1;
-        const int other = (int)below(axis + 1);
-        s.lengths[axis] = s.lengths[other];
-        s.lengths[other] = length;
-        bits -= 63 - __builtin_clzll(length);
+        s.lengths[axis] = length_near(bits[axis]);
     }
     return s;
 }
@@ -68,31 +71,19 @@ static dt_dtype any_dtype(dt_op op) {
     return dtype;
 }
 
-static dt_op any_op(uint32_t forms) {
-    dt_op op;
-    do {
-        op = (dt_op)(1 + below(DT_OP_END - 1));
-    } while (!(forms >> dt_operation_of(op)->form & 1));
-    return op;
-}
-
 static void add(sample_call *t, dt_dtype dtype, filling filling, shape s) {
     add_input_in(t, any_layout(), dtype, filling, s.rank, s.lengths);
 }
 
-static sample_call any_cast(void) {
-    sample_call t = begin_sample(any_op(1 << DT_FORM_CAST), any_layout());
+static sample_call any_cast(dt_op op) {
+    sample_call t = begin_sample(op, any_layout());
     const dt_dtype from = any_dtype(t.call.op);
     t.call.dtype = one_in(4) ? from : any_dtype(t.call.op);
     add(&t, from, HARD_VALUES, any_shape(1 + (int)below(RANK)));
     return t;
 }
 
-static sample_call any_elementwise(void) {
-    static const dt_op usual[] = {DT_OP_ADD,     DT_OP_SUBTRACT, DT_OP_MULTIPLY, DT_OP_DIVIDE,
-                                  DT_OP_MINIMUM, DT_OP_CLIP,     DT_OP_LESS};
-    const dt_op op =
-        one_in(3) ? usual[below(sizeof usual / sizeof *usual)] : any_op(1 << DT_FORM_ELEMENTWISE);
+static sample_call any_elementwise(dt_op op) {
     const dt_operation *operation = dt_operation_of(op);
     const dt_dtype dtype = any_dtype(op), other = one_in(5) ? any_dtype(op) : dtype;
     const bool is_complex = dt_is(dtype, DT_KIND_COMPLEX) || dt_is(other, DT_KIND_COMPLEX);
@@ -110,8 +101,7 @@ static sample_call any_elementwise(void) {
     return t;
 }
 
-static sample_call any_rows(void) {
-    const dt_op op = any_op(1 << DT_FORM_REDUCE | 1 << DT_FORM_ALONG_AXIS | 1 << DT_FORM_NORM);
+static sample_call any_rows(dt_op op) {
     const dt_operation *operation = dt_operation_of(op);
     const shape s = any_shape(1 + (int)below(RANK));
     sample_call t = begin_sample(op, any_layout());
@@ -124,8 +114,7 @@ static sample_call any_rows(void) {
     return t;
 }
 
-static sample_call any_affine(void) {
-    const dt_op op = any_op(1 << DT_FORM_QUANTIZE | 1 << DT_FORM_DEQUANTIZE);
+static sample_call any_affine(dt_op op) {
     const bool quantizes = dt_operation_of(op)->form == DT_FORM_QUANTIZE;
     const bool in_blocks = op == DT_OP_QUANTIZE_BLOCKED || op == DT_OP_DEQUANTIZE_BLOCKED;
     const dt_dtype real = any_dtype(DT_OP_QUANTIZE), codes = any_dtype(DT_OP_DEQUANTIZE);
@@ -135,7 +124,7 @@ static sample_call any_affine(void) {
     t.call.axis = !in_blocks && one_in(3) ? DT_NO_AXIS : (int)below(s.rank);
     shape groups = {0};
     if (in_blocks) {
-        t.call.block_size = one_in(2) ? 16 << below(4) : any_length(8);
+        t.call.block_size = one_in(2) ? 16 << below(4) : length_near((int)below(9));
         groups = s;
         groups.lengths[t.call.axis] = (s.lengths[t.call.axis] - 1) / t.call.block_size + 1;
     } else if (t.call.axis != DT_NO_AXIS) {
@@ -148,8 +137,7 @@ static sample_call any_affine(void) {
     return t;
 }
 
-static sample_call any_matmul(void) {
-    const dt_op op = one_in(2) ? DT_OP_MATMUL : DT_OP_SCALED_MATMUL;
+static sample_call any_matmul(dt_op op) {
     const dt_dtype a = any_dtype(op), b = op == DT_OP_MATMUL && !one_in(4) ? a : any_dtype(op);
     shape mkn = any_shape(3);
     if (op == DT_OP_SCALED_MATMUL) {
@@ -158,11 +146,44 @@ static sample_call any_matmul(void) {
         mkn.lengths[2] = 1 + (mkn.lengths[2] - 1) % 600;
         return begin_product(any_product(op, a, b, mkn.lengths));
     }
-    const int64_t *n = mkn.lengths, batch = one_in(3) ? any_length(3) : 1;
+    const int64_t *n = mkn.lengths, batch = one_in(3) ? length_near((int)below(4)) : 1;
     sample_call t = begin_sample(op, any_layout());
     add(&t, a, SMALL_INTEGERS, (shape){3, {batch, n[0], n[1]}});
     add(&t, b, SMALL_INTEGERS, (shape){3, {one_in(2) ? batch : 1, n[1], n[2]}});
     return t;
+}
+
+static const struct kind {
+    uint32_t forms;
+    sample_call (*make)(dt_op op);
+} kinds[] = {{1 << DT_FORM_CAST, any_cast},
+             {1 << DT_FORM_ELEMENTWISE, any_elementwise},
+             {1 << DT_FORM_REDUCE | 1 << DT_FORM_ALONG_AXIS | 1 << DT_FORM_NORM, any_rows},
+             {1 << DT_FORM_QUANTIZE | 1 << DT_FORM_DEQUANTIZE, any_affine},
+             {1 << DT_FORM_MATMUL | 1 << DT_FORM_SCALED_MATMUL, any_matmul}};
+
+enum { KINDS = sizeof kinds / sizeof *kinds };
+
+/* NULL for an operation that has none. */
+static const struct kind *kind_of(dt_op op) {
+    for (int i = 0; dt_operation_of(op) && i < KINDS; i++) {
+        if (kinds[i].forms >> dt_operation_of(op)->form & 1) {
+            return &kinds[i];
+        }
+    }
+    return NULL;
+}
+
+/* Each kind has a like share, and so do the operations that have the most paths. */
+static dt_op any_op(void) {
+    static const dt_op usual[] = {DT_OP_ADD,    DT_OP_SUBTRACT, DT_OP_MULTIPLY,
+                                  DT_OP_DIVIDE, DT_OP_MINIMUM,  DT_OP_CLIP,
+                                  DT_OP_LESS,   DT_OP_SUM,      DT_OP_SOFTMAX};
+    const int64_t kind = below(KINDS + 1);
+    dt_op op = usual[below(sizeof usual / sizeof *usual)];
+    while (kind < KINDS && kind_of(op = (dt_op)(1 + below(DT_OP_END - 1))) != &kinds[kind]) {
+    }
+    return op;
 }
 
 static void copy_elements(const dt_view *to, const dt_view *from) {
@@ -197,11 +218,11 @@ static bool is_right(sample_call *t) {
 }
 
 int main(int argc, char **argv) {
-    static sample_call (*const kinds[])(void) = {
-        any_cast, any_elementwise, any_elementwise, any_rows, any_rows, any_affine, any_matmul};
-    dt_error error = {"usage: cpu_random_calls COUNT [FIRST_SEED]"};
-    const dt_status status =
-        argc > 1 ? backend()->open((const char *[]){NULL}, &error) : DT_ERROR_VALUE;
+    const dt_op only = argc > 3 ? dt_find_op(argv[3]) : DT_NO_OP;
+    dt_error error = {"usage: cpu_random_calls COUNT [FIRST_SEED [OPERATION]]"};
+    const dt_status status = argc > 1 && (argc < 4 || kind_of(only))
+                                 ? backend()->open((const char *[]){NULL}, &error)
+                                 : DT_ERROR_VALUE;
     if (status != DT_OK) {
         fprintf(stderr, "%s\n", error.message);
         return status == DT_ERROR_DEVICE ? SKIPPED : 2;
@@ -211,13 +232,14 @@ int main(int argc, char **argv) {
     for (long seed = first; seed < first + count; seed++) {
         seed_random_bits(seed);
         backend()->set_threads(1 + (int)below(3));
-        sample_call t = kinds[below(sizeof kinds / sizeof *kinds)]();
+        const dt_op op = only ? only : any_op();
+        sample_call t = kind_of(op)->make(op);
         if (!add_outputs(&t)) {
             /* these dtypes have no common one */
         } else if (is_right(&t)) {
             passed++;
         } else {
-            printf("to repeat that: cpu_random_calls 1 %ld\n", seed);
+            printf("to repeat that: cpu_random_calls 1 %ld %s\n", seed, only ? argv[3] : "");
             failed++;
         }
         end_sample(&t);

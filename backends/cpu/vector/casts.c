@@ -151,6 +151,20 @@ TO_WORDS(DEFINE_DOUBLES_TO_WORDS, f64)
 FUSED(cast_f32_u32, f32, u32, store_floats_as_u32(results, load_f32(a + i, NULL)))
 FUSED(cast_f64_f32, f64, f32, store_f32(results, narrowed(load_doubles(a + i, false)), NULL))
 
+/* A compiler would widen bytes in two steps, which sets the pace in AVX2. */
+INLINE void store_widened_bytes(void *to, const u8 *from, bool is_signed) {
+    EACH_PART(k) {
+        const u8 *bytes = from + k * LANES;
+        set_vector(to, k, is_signed ? (vu8)load_i8_lanes(bytes) : (vu8)load_u8_lanes(bytes));
+    }
+}
+
+FUSED(cast_i8_i32, u8, i32, store_widened_bytes(results, a + i, true))
+FUSED(cast_u8_i32, u8, i32, store_widened_bytes(results, a + i, false))
+FUSED(cast_i8_f32, u8, f32, store_f32(results, load_integers(a + i, DT_I8), NULL))
+FUSED(cast_u8_f32, u8, f32, store_f32(results, load_integers(a + i, DT_U8), NULL))
+FUSED(cast_bool_f32, u8, f32, store_f32(results, load_integers(a + i, DT_BOOL), NULL))
+
 INLINE quad load_words_for_bf16(const void *from, dt_dtype dtype) {
     quad x = load_integers(from, dtype);
     return may_be_false_tie(x) ? narrowed_further(load_words_as_doubles(from, dtype == DT_I32)) : x;
@@ -231,6 +245,13 @@ void CPU_PER_ISA(cpu_fill_vector_casts)(cpu_kernels *table) {
     TO_WORDS(FILL_TO_WORDS, f64)
     FILL_CAST(f32, u32)
     FILL_CAST(f64, f32)
+    if (VECTOR_BYTES == 32) {
+        FILL_CAST(i8, f32)
+        FILL_CAST(u8, f32)
+        FILL_CAST(bool, f32)
+        table->cast[DT_I8][DT_I32] = table->cast[DT_I8][DT_U32] = cast_i8_i32;
+        table->cast[DT_U8][DT_I32] = table->cast[DT_U8][DT_U32] = cast_u8_i32;
+    }
     FILL_CAST(i32, bf16)
     FILL_CAST(u32, bf16)
     FILL_CAST(i32, f8e8m0)

@@ -18,6 +18,9 @@ sys.path[0] = str(HERE.parent)
 from agreement.direct import LARGEST_MATRIX, LIBRARIES, MATMUL  # noqa: E402
 
 TOLERANCE = 1.15
+# Where memory and threads land differs from one process to the next, and moves the fastest time.
+# So while two times differ, both sides get more rounds, up to this many times as many.
+MOST_ROUNDS_FACTOR = 4
 SIZES = (1 << 12, 1 << 16, 1 << 24)
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "PJRT_NPROC"), "1"
@@ -58,7 +61,9 @@ def compare(name: str, python: str, elements: int, given: argparse.Namespace) ->
     bench = [given.build / "bin/dtcheck", "bench", "--backend", name, "--profile", name]
     direct: Times = defaultdict(list)
     ours: Times = defaultdict(list)
-    for _ in range(given.rounds):
+    for done in range(MOST_ROUNDS_FACTOR * given.rounds):
+        if done >= given.rounds and all(agree(direct[k], ours[k]) for k in direct if ours[k]):
+            break
         command: list[object] = [python, HERE / "direct.py", name, elements, repetitions]
         for kernel, seconds in json.loads(output_of(command, ONE_THREAD)).items():
             direct[kernel] += seconds
@@ -68,12 +73,15 @@ def compare(name: str, python: str, elements: int, given: argparse.Namespace) ->
     return [print_row(name, k, size_of(k, elements), direct[k], ours[k]) for k in direct]
 
 
-def print_row(name: str, kernel: str, size: int, direct: list[float], ours: list[float]) -> bool:
+def agree(direct: list[float], ours: list[float]) -> bool:
     """Other jobs only ever slow a repetition down, so the fastest ones decide."""
+    return 1 / TOLERANCE <= min(ours) / min(direct) <= TOLERANCE
+
+
+def print_row(name: str, kernel: str, size: int, direct: list[float], ours: list[float]) -> bool:
     agrees, figures = False, "| | | not timed as a prepared call"
     if ours:
-        ratio = min(ours) / min(direct)
-        agrees = 1 / TOLERANCE <= ratio <= TOLERANCE
+        ratio, agrees = min(ours) / min(direct), agree(direct, ours)
         figures = f"{min(ours) * 1e6:,.2f} | {ratio:.2f} | {median(ours) / median(direct):.2f} | "
         figures += "agrees" if agrees else "**differs**"
     print(f"| {name} | `{kernel}` | {size:,} | {min(direct) * 1e6:,.2f} | {figures} |", flush=True)

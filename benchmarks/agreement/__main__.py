@@ -10,7 +10,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 HERE = Path(__file__).resolve().parent
 sys.path[0] = str(HERE.parent)
@@ -18,7 +18,7 @@ sys.path[0] = str(HERE.parent)
 from agreement.direct import LARGEST_MATRIX, LIBRARIES, MATMUL  # noqa: E402
 
 TOLERANCE = 1.15
-# Where memory and threads land differs from one process to the next, and moves the fastest time.
+# Where memory and threads land differs from one process to the next, and moves the time.
 # So while two times differ, both sides get more rounds, up to this many times as many.
 MOST_ROUNDS_FACTOR = 4
 SIZES = (1 << 12, 1 << 16, 1 << 24)
@@ -73,18 +73,27 @@ def compare(name: str, python: str, elements: int, given: argparse.Namespace) ->
     return [print_row(name, k, size_of(k, elements), direct[k], ours[k]) for k in direct]
 
 
+def time_of(repetitions: list[float]) -> float:
+    """The lower quartile. Other jobs slow many repetitions down, and a few of MLX's take half the
+    usual time."""
+    return quantiles(repetitions)[0]
+
+
 def agree(direct: list[float], ours: list[float]) -> bool:
-    """Other jobs only ever slow a repetition down, so the fastest ones decide."""
-    return 1 / TOLERANCE <= min(ours) / min(direct) <= TOLERANCE
+    return 1 / TOLERANCE <= time_of(ours) / time_of(direct) <= TOLERANCE
 
 
 def print_row(name: str, kernel: str, size: int, direct: list[float], ours: list[float]) -> bool:
     agrees, figures = False, "| | | not timed as a prepared call"
     if ours:
-        ratio, agrees = min(ours) / min(direct), agree(direct, ours)
-        figures = f"{min(ours) * 1e6:,.2f} | {ratio:.2f} | {median(ours) / median(direct):.2f} | "
+        ratio, agrees = time_of(ours) / time_of(direct), agree(direct, ours)
+        figures = (
+            f"{time_of(ours) * 1e6:,.2f} | {ratio:.2f} | {median(ours) / median(direct):.2f} | "
+        )
         figures += "agrees" if agrees else "**differs**"
-    print(f"| {name} | `{kernel}` | {size:,} | {min(direct) * 1e6:,.2f} | {figures} |", flush=True)
+    print(
+        f"| {name} | `{kernel}` | {size:,} | {time_of(direct) * 1e6:,.2f} | {figures} |", flush=True
+    )
     return agrees
 
 

@@ -37,6 +37,7 @@ def contenders(dtype: Dtype) -> Iterator[Tensor]:
     for length in (2101, *([LONG_ROW] if dtype.bits > 8 or dtype.is_a(Kind.INTEGERS) else [])):
         row = np.ones((1, length))
         row[0, [-32, -4]], row[0, [-22, -2]] = 0, 2
+        row -= dtype.name == "i2"  # which has no 2
         yield from (held(dtype, x) for x in ([row == 2, row > 0] if dtype is BOOL else [row]))
 
 

@@ -2,7 +2,7 @@
 #ifndef DTCHECK_CPU_INTEGER_SIMD_H
 #define DTCHECK_CPU_INTEGER_SIMD_H
 
-#include "vector/integer_lanes.h"
+#include "vector/packed_masks.h"
 
 enum { LEAST_SHIFTED_SIZE = 2 };
 
@@ -31,21 +31,10 @@ INLINE vu8 shifted_lanes(vu8 a, vu8 counts, bool left, int size) {
                              : _mm512_srlv_epi64(x, n));
 }
 
-/* A lane of 64 bits is packed as two of 32, which leaves the elements in pairs. */
-INLINE vu8 packed_masks(const vu8 *masks, int size) {
-    if (size <= 2) {
-        return size == 1 ? masks[0] : two_in_order((vu8)pack_i8((vi16)masks[0], (vi16)masks[1]));
-    }
-    vi32 words[4];
-    UNROLLED(k, 4) {
-        words[k] =
-            size == 4 ? (vi32)masks[k] : (vi32)pack_i16((vi32)masks[2 * k], (vi32)masks[2 * k + 1]);
-    }
-    vu8 bytes = (vu8)pack_i8(pack_i16(words[0], words[1]), pack_i16(words[2], words[3]));
+INLINE vu8 pairs_in_order(vu8 bytes) {
     const vu16 pairs = {0, 8,  16, 24, 1, 9,  17, 25, 2, 10, 18, 26, 3, 11, 19, 27,
                         4, 12, 20, 28, 5, 13, 21, 29, 6, 14, 22, 30, 7, 15, 23, 31};
-    return size == 4 ? in_order(bytes)
-                     : (vu8)_mm512_permutexvar_epi16((__m512i)pairs, (__m512i)bytes);
+    return (vu8)_mm512_permutexvar_epi16((__m512i)pairs, (__m512i)bytes);
 }
 
 #endif

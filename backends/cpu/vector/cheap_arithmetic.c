@@ -13,15 +13,6 @@ INLINE vu8 repeated(const u8 *element, int size) {
     return size == 16 ? (vu8)pairs : each(unsigned_at(element, size), size);
 }
 
-/* GCC would load a vector again for each of its uses. */
-INLINE vu8 loaded_once(const u8 *from) {
-    vu8 vector = load_vector(from);
-#if defined(VECTOR_REGISTER)
-    __asm__("" : "+" VECTOR_REGISTER(vector));
-#endif
-    return vector;
-}
-
 /* A kernel whose `expression` is of the vectors `a` and `b`. An element is `parts` lanes. */
 #define BY_LINES(name, type, parts, value_of_fixed, second, expression)                            \
     static void name(const cpu_work *work) {                                                       \
@@ -32,7 +23,7 @@ INLINE vu8 loaded_once(const u8 *from) {
         for (int64_t i = 0; i < bytes; i += CPU_LINE) {                                            \
             UNROLLED(k, CPU_LINE / VECTOR_BYTES) {                                                 \
                 const int64_t at = i + k * VECTOR_BYTES;                                           \
-                const v##type a = (v##type)loaded_once(as + at), b = (v##type)(second);            \
+                const v##type a = (v##type)held(load_vector(as + at)), b = (v##type)(second);      \
                 store_vector(out + at, (vu8)(expression));                                         \
             }                                                                                      \
         }                                                                                          \
@@ -41,7 +32,7 @@ INLINE vu8 loaded_once(const u8 *from) {
 #define BY_SCALAR(name, type, parts, expression)                                                   \
     BY_LINES(name, type, parts, repeated(work->in[2], (parts) * sizeof(type)), fixed, expression)
 #define BY_TENSOR(name, type, expression)                                                          \
-    BY_LINES(name##_by_tensor, type, 1, NO_BITS, loaded_once(bs + at), expression)
+    BY_LINES(name##_by_tensor, type, 1, NO_BITS, held(load_vector(bs + at)), expression)
 #define BY_EITHER(name, type, expression)                                                          \
     BY_SCALAR(name, type, 1, expression)                                                           \
     BY_TENSOR(name, type, expression)
@@ -91,10 +82,11 @@ UNSIGNED_TYPES(DEFINE_WRAPPING)
              i += CPU_LINE) {                                                                      \
             UNROLLED(k, CPU_LINE / VECTOR_BYTES) {                                                 \
                 const int64_t at = i + k * VECTOR_BYTES;                                           \
-                store_vector(out + at, (vu8)clipped_##type(                                        \
-                                           (v##type)loaded_once(in + at),                          \
-                                           (v##type)loaded_once(limits[0] + (at & masks[0])),      \
-                                           (v##type)loaded_once(limits[1] + (at & masks[1]))));    \
+                store_vector(                                                                      \
+                    out + at,                                                                      \
+                    (vu8)clipped_##type((v##type)held(load_vector(in + at)),                       \
+                                        (v##type)held(load_vector(limits[0] + (at & masks[0]))),   \
+                                        (v##type)held(load_vector(limits[1] + (at & masks[1]))))); \
             }                                                                                      \
         }                                                                                          \
     }                                                                                              \

@@ -55,7 +55,7 @@ INLINE void add_step(variant is, const cpu_by_vectors *block, tile *t, int64_t a
     UNROLLED(v, is.count) {
         vf32 factor =
             (vf32)((vu32)load_vector(block->vectors + v * block->vector_pitch + at) & kept);
-        __asm__("" : "+" VECTOR_REGISTER(factor)); /* or GCC loads it again for each row */
+        factor = (vf32)held((vu8)factor);
         UNROLLED(r, ROWS) {
             t->sums[v * ROWS + r] = multiply_add(x[r], factor, t->sums[v * ROWS + r]);
         }

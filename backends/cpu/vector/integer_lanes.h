@@ -50,12 +50,6 @@ INLINE vu8 each(u64 value, int size) {
     return (vu8)((vu64){0} + (value & all_ones(size)) * (UINT64_MAX / all_ones(size)));
 }
 
-INLINE u64 unsigned_at(const void *element, int size) {
-    u64 value = 0;
-    memcpy(&value, element, size);
-    return value;
-}
-
 INLINE vu8 is_negative(vu8 a, int size) {
     return is_less(a, NO_BITS, size);
 }

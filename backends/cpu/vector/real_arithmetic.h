@@ -39,10 +39,8 @@ INLINE factors factors_of(vreal a, vreal b) {
     /* NOLINTEND(bugprone-branch-clone) */
 }
 
-/* GCC would load an operand again for each of its uses. */
 INLINE vreal loaded_once(vreal x) {
-    __asm__("" : "+" VECTOR_REGISTER(x));
-    return x;
+    return (vreal)held((vu8)x);
 }
 
 /* With no fused step, it commutes, and z times its conjugate is real. */

@@ -133,10 +133,5 @@ NUMBERS(DEFINE_KERNELS, CPU_SCAN)
 
 void CPU_PER_ISA(cpu_fill_row_scans)(void) {
     NUMBERS(PUT_KERNELS, CPU_SCAN)
-    put_kernels(DT_BOOL, CPU_SCAN, KERNEL_OF(DT_U8, CPU_SCAN, along),
-                KERNEL_OF(DT_U8, CPU_SCAN, across));
-    put_kernels(DT_C64, CPU_SCAN, KERNEL_OF(DT_F32, CPU_SCAN, along),
-                KERNEL_OF(DT_F32, CPU_SCAN, across));
-    put_kernels(DT_C128, CPU_SCAN, KERNEL_OF(DT_F64, CPU_SCAN, along),
-                KERNEL_OF(DT_F64, CPU_SCAN, across));
+    PUT_BOOL_AND_COMPLEX_SUMS(CPU_SCAN)
 }

@@ -9,9 +9,7 @@ INLINE u64 inf_of(const cpu_format *format) {
 }
 
 INLINE u64 code_at(const char *codes, int64_t index, int size) {
-    u64 code = 0;
-    memcpy(&code, codes + index * size, size);
-    return code;
+    return unsigned_at(codes + index * size, size);
 }
 
 /* The first of `count` elements whose bits under `mask` are those of `code`, or a later place. */

@@ -275,12 +275,7 @@ void CPU_PER_ISA(cpu_fill_row_sums)(void) {
     put_kernels(DT_U64, CPU_PRODUCT, multiply_along_u64, KERNEL_OF(DT_U64, CPU_PRODUCT, across));
     PUT_KERNELS(DT_F32, CPU_F32_PRODUCT)
     HALVES(PUT_KERNELS, CPU_F32_PRODUCT)
-    put_kernels(DT_BOOL, CPU_SUM, KERNEL_OF(DT_U8, CPU_SUM, along),
-                KERNEL_OF(DT_U8, CPU_SUM, across));
-    put_kernels(DT_C64, CPU_SUM, KERNEL_OF(DT_F32, CPU_SUM, along),
-                KERNEL_OF(DT_F32, CPU_SUM, across));
-    put_kernels(DT_C128, CPU_SUM, KERNEL_OF(DT_F64, CPU_SUM, along),
-                KERNEL_OF(DT_F64, CPU_SUM, across));
+    PUT_BOOL_AND_COMPLEX_SUMS(CPU_SUM)
     static const dt_dtype f8[] = {DT_F8E4M3FN, DT_F8E5M2, DT_F8E3M4, DT_F8E4M3};
     for (size_t i = 0; i < sizeof f8 / sizeof *f8; i++) {
         put_kernels(f8[i], CPU_SUM, KERNEL_OF(DT_F8E4M3FN, CPU_SUM, along), NULL);

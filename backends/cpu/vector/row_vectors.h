@@ -69,15 +69,6 @@ INLINE vu8 choose_bytes(vu8 mask, vu8 a, vu8 b) {
     return (vu8)choose((vi32)mask, (vu32)a, (vu32)b);
 }
 
-/* Hides where a vector came from. Otherwise GCC 12 loads it again for each use, or keeps a total
- * in a register for each type that it is read as. */
-INLINE vu8 held(vu8 x) {
-#if defined(VECTOR_REGISTER)
-    __asm__("" : "+" VECTOR_REGISTER(x));
-#endif
-    return x;
-}
-
 /* The first `bytes` bytes are those that follow them in x. `bytes` is a power of two. */
 INLINE vu8 moved_down(vu8 x, int bytes) {
     return bytes < 4 ? (vu8)((vu32)x >> 8 * bytes) : (vu8)SWAPPED_LANES((vu32)x, bytes / 4);

@@ -239,4 +239,10 @@ INLINE vu8 biased(task t, const cpu_pass *pass, vu8 codes) {
     return codes ^ repeated(bias_of(t, pass), size_of(t.dtype));
 }
 
+/* A bool is added as a byte, and a complex number part by part. */
+#define PUT_BOOL_AND_COMPLEX_SUMS(kind)                                                            \
+    put_kernels(DT_BOOL, kind, KERNEL_OF(DT_U8, kind, along), KERNEL_OF(DT_U8, kind, across));     \
+    put_kernels(DT_C64, kind, KERNEL_OF(DT_F32, kind, along), KERNEL_OF(DT_F32, kind, across));    \
+    put_kernels(DT_C128, kind, KERNEL_OF(DT_F64, kind, along), KERNEL_OF(DT_F64, kind, across));
+
 #endif

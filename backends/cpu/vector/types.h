@@ -27,6 +27,21 @@ INLINE void store_vector(void *to, vu8 vector) {
     memcpy(to, &vector, sizeof vector);
 }
 
+/* Hides where a vector came from. Otherwise GCC 12 loads it again for each use, keeps a total in a
+ * register for each type that it is read as, or turns a loop of copies into memcpy. */
+INLINE vu8 held(vu8 x) {
+#if defined(VECTOR_REGISTER)
+    __asm__("" : "+" VECTOR_REGISTER(x));
+#endif
+    return x;
+}
+
+INLINE u64 unsigned_at(const void *element, int size) {
+    u64 value = 0;
+    memcpy(&value, element, size);
+    return value;
+}
+
 INLINE vu32 splat(u32 value) {
     return (vu32){0} + value;
 }

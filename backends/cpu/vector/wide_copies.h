@@ -6,14 +6,6 @@
 #include "products/wide_kernels.h"
 #include "row_simd.h"
 
-/* Keeps a compiler from loading a vector again for each use, and from calling memcpy. */
-INLINE vu8 in_register(vu8 vector) {
-#if defined(VECTOR_REGISTER)
-    __asm__("" : "+" VECTOR_REGISTER(vector));
-#endif
-    return vector;
-}
-
 /* Hides where an address came from. Otherwise GCC keeps one in memory for each row of a tile, and
  * moves them all at each step. */
 INLINE char *hidden(char *address) {
@@ -46,7 +38,7 @@ INLINE void copy_rows(const cpu_copy copy, int size) {
             const char *from = copy.from.data + i * copy.from.next + row * copy.from.row;
             char *to = copy.to.data + i * copy.to.next + row * copy.to.row;
             for (int64_t at = 0; at < last; at += VECTOR_BYTES) {
-                store_vector(to + at, in_register(load_vector(from + at)));
+                store_vector(to + at, held(load_vector(from + at)));
             }
             store_vector(to + last, load_some(from + last, bytes - last, size));
         }

@@ -40,7 +40,7 @@ INLINE void TYPED(add_step)(V sums[][CPU_TILE_VECTORS], const char *a, const cha
     V factors[CPU_TILE_VECTORS];
     UNROLLED(v, shape.vectors) {
         const vu8 loaded = load_vector(b + v * VECTOR_BYTES);
-        factors[v] = (V)(shape.rows > 1 ? in_register(loaded) : loaded);
+        factors[v] = (V)(shape.rows > 1 ? held(loaded) : loaded);
     }
     if (shape.rows <= 2) {
         prefetch_ahead(b, shape.vectors);
@@ -168,13 +168,13 @@ INLINE void TYPED(add_dots)(const cpu_tiles *t, const char *a, const char *b, in
                             V sums[CPU_DOT_ROWS][CPU_DOT_COLUMNS], dots_shape shape) {
     V factors[CPU_DOT_COLUMNS], factor = {0};
     UNROLLED(j, shape.columns) {
-        factors[j] = (V)in_register(load_some(b + j * t->b.column, bytes, sizeof(T)));
+        factors[j] = (V)held(load_some(b + j * t->b.column, bytes, sizeof(T)));
     }
     UNROLLED(r, shape.rows) {
-        factor = (V)(shape.is_complex && r % 2
-                         ? swap_parts((vu8)factor, sizeof(T))
-                         : in_register(load_some(a + (r >> shape.is_complex) * t->a.row, bytes,
-                                                 sizeof(T))));
+        factor =
+            (V)(shape.is_complex && r % 2
+                    ? swap_parts((vu8)factor, sizeof(T))
+                    : held(load_some(a + (r >> shape.is_complex) * t->a.row, bytes, sizeof(T))));
         UNROLLED(j, shape.columns) {
             sums[r][j] = TYPED(add_product)(sums[r][j], factor, factors[j]);
         }

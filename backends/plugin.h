@@ -70,9 +70,9 @@ typedef struct dt_backend {
     dt_status (*download)(void *host, const void *device, uint64_t bytes, dt_error *error);
     dt_status (*synchronise)(dt_error *error);
 
-    /* For benchmarks on a device: a copy within it, and its own clock. With opaque memory, `copy`
-     * gets two handles. `stop_timer` waits, and gives the seconds that the device spent since
-     * `start_timer`. */
+    /* A copy within the device, for benchmarks and sweeps, and its own clock. With opaque memory,
+     * `copy` gets two handles. `stop_timer` waits, and gives the seconds that the device spent
+     * since `start_timer`. */
     dt_status (*copy)(void *to, const void *from, uint64_t bytes, dt_error *error);
     dt_status (*start_timer)(dt_error *error);
     dt_status (*stop_timer)(double *seconds, dt_error *error);
@@ -90,6 +90,11 @@ typedef struct dt_backend {
                            dt_error *error);
     dt_status (*download_at)(void *host, void *memory, uint64_t offset, uint64_t bytes,
                              dt_error *error);
+
+    /* Both or neither. A sweep offers the host memory of its many transfers, which starts a page,
+     * to be locked until `unpin`. If `pin` fails, the memory is used as it is. */
+    dt_status (*pin)(void *host, uint64_t bytes, dt_error *error);
+    void (*unpin)(void *host);
 } dt_backend;
 
 /* For a host: a plugin's table with every field of this header. Hooks that a shorter table lacks
@@ -162,6 +167,8 @@ DT_FROZEN(dt_backend, call_size, 144);
 DT_FROZEN(dt_backend, flags, 152);
 DT_FROZEN(dt_backend, upload_at, 160);
 DT_FROZEN(dt_backend, download_at, 168);
+DT_FROZEN(dt_backend, pin, 176);
+DT_FROZEN(dt_backend, unpin, 184);
 #undef DT_FROZEN
 static_assert(DT_F32 == 14 && DT_QUINT8 == 27 && DT_OP_SUM == 39 && DT_OP_UNPACK == 53, "ids");
 

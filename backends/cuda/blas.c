@@ -1,18 +1,14 @@
-/* cuBLAS is loaded by the first product. It is over 500 MB, too much to ship in a bundle or to map
- * into every worker, and no other operation needs it. */
+/* Plain products, by cuBLAS. */
 #include "blas.h"
+#include "libraries.h"
 
 #include <cublas_v2.h>
-#include <dlfcn.h>
 
-static struct {
-    __typeof__(cublasCreate_v2) *cublasCreate_v2;
-    __typeof__(cublasSetMathMode) *cublasSetMathMode;
-    __typeof__(cublasGemmStridedBatchedEx_64) *cublasGemmStridedBatchedEx_64;
-    __typeof__(cublasGetStatusString) *cublasGetStatusString;
-    cublasHandle_t handle;
-    bool ready;
-} blas;
+#define LIBRARY "libcublas"
+
+static struct { CUBLAS_FUNCTIONS(CUDA_FIELD) } table;
+static cublasHandle_t handle;
+static bool ready;
 
 static dt_status check(cublasStatus_t status, const char *call, dt_error *error) {
     if (status == CUBLAS_STATUS_SUCCESS) {
@@ -21,25 +17,21 @@ static dt_status check(cublasStatus_t status, const char *call, dt_error *error)
     return dt_fail(
         error, status == CUBLAS_STATUS_ALLOC_FAILED ? DT_ERROR_MEMORY : DT_ERROR_DEVICE,
         "%s failed: %s; set CUBLAS_LOGINFO_DBG=1 and CUBLAS_LOGDEST_DBG=stderr to see why", call,
-        blas.cublasGetStatusString(status));
+        table.cublasGetStatusString(status));
 }
 
 static dt_status start(dt_error *error) {
-    void *library = dlopen(CUBLAS_LIBRARY, RTLD_NOW);
-#define FOUND(name) (blas.name = (__typeof__(blas.name))dlsym(library, #name), blas.name != NULL)
-    if (!library || !FOUND(cublasCreate_v2) || !FOUND(cublasSetMathMode) ||
-        !FOUND(cublasGemmStridedBatchedEx_64) || !FOUND(cublasGetStatusString)) {
-        return dt_fail(error, DT_ERROR_DEVICE,
-                       "matmul needs cuBLAS: %s; add its folder to LD_LIBRARY_PATH", dlerror());
+    if (!(CUBLAS_FUNCTIONS(CUDA_FOUND) true)) {
+        return DT_ERROR_DEVICE;
     }
     dt_status status =
-        blas.handle ? DT_OK : check(blas.cublasCreate_v2(&blas.handle), "cublasCreate", error);
+        handle ? DT_OK : check(table.cublasCreate_v2(&handle), "cublasCreate", error);
     if (status == DT_OK) {
         /* Otherwise, the partial sums of a split inner axis may be rounded to f16 or bf16. */
         cublasMath_t mode = CUBLAS_DEFAULT_MATH | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
-        status = check(blas.cublasSetMathMode(blas.handle, mode), "cublasSetMathMode", error);
+        status = check(table.cublasSetMathMode(handle, mode), "cublasSetMathMode", error);
     }
-    blas.ready = status == DT_OK;
+    ready = status == DT_OK;
     return status;
 }
 
@@ -47,7 +39,8 @@ static const float one_f32[2] = {1, 0};
 static const double one_f64[2] = {1, 0}, zero[2] = {0, 0};
 static const int32_t one_i32 = 1;
 
-/* PEDANTIC keeps f32 from TF32, whatever the environment asks for. */
+/* PEDANTIC keeps f32 from TF32, and f64 from emulation in fixed point, whatever the environment
+ * asks for. */
 static const struct {
     cudaDataType type;
     cublasComputeType_t compute;
@@ -59,8 +52,8 @@ static const struct {
     [DT_BF16] = {CUDA_R_16BF, CUBLAS_COMPUTE_32F, one_f32},
     [DT_F32] = {CUDA_R_32F, CUBLAS_COMPUTE_32F_PEDANTIC, one_f32},
     [DT_C64] = {CUDA_C_32F, CUBLAS_COMPUTE_32F_PEDANTIC, one_f32},
-    [DT_F64] = {CUDA_R_64F, CUBLAS_COMPUTE_64F, one_f64},
-    [DT_C128] = {CUDA_C_64F, CUBLAS_COMPUTE_64F, one_f64},
+    [DT_F64] = {CUDA_R_64F, CUBLAS_COMPUTE_64F_PEDANTIC, one_f64},
+    [DT_C128] = {CUDA_C_64F, CUBLAS_COMPUTE_64F_PEDANTIC, one_f64},
 };
 
 static cublasOperation_t operation_of(const gpu_matrices *matrices) {
@@ -73,16 +66,16 @@ dt_status cuda_multiply(const gpu_gemm *gemm, dt_error *error) {
     if (bytes && (a->pitch | b->pitch | y->pitch | gemm->m | gemm->n | gemm->k) % 4 != 0) {
         return dt_fail(error, DT_UNSUPPORTED, "cuBLAS takes i8 in multiples of 4");
     }
-    dt_status status = blas.ready ? DT_OK : start(error);
+    dt_status status = ready ? DT_OK : start(error);
     if (status != DT_OK) {
         return status;
     }
     /* cuBLAS is column-major, so it sees each matrix transposed, and computes y' = b' a'. */
-    cublasStatus_t outcome = blas.cublasGemmStridedBatchedEx_64(
-        blas.handle, operation_of(b), operation_of(a), gemm->n, gemm->m, gemm->k,
-        types[a->dtype].one, b->data, types[b->dtype].type, b->pitch, b->batch_stride, a->data,
-        types[a->dtype].type, a->pitch, a->batch_stride, zero, y->data, types[y->dtype].type,
-        y->pitch, y->batch_stride, gemm->batch, types[a->dtype].compute, CUBLAS_GEMM_DEFAULT);
+    cublasStatus_t outcome = table.cublasGemmStridedBatchedEx_64(
+        handle, operation_of(b), operation_of(a), gemm->n, gemm->m, gemm->k, types[a->dtype].one,
+        b->data, types[b->dtype].type, b->pitch, b->batch_stride, a->data, types[a->dtype].type,
+        a->pitch, a->batch_stride, zero, y->data, types[y->dtype].type, y->pitch, y->batch_stride,
+        gemm->batch, types[a->dtype].compute, CUBLAS_GEMM_DEFAULT);
     if (bytes && outcome == CUBLAS_STATUS_NOT_SUPPORTED) {
         return dt_fail(error, DT_UNSUPPORTED, "cuBLAS has no i8 kernel for this layout");
     }

@@ -20,9 +20,12 @@ template <dt_dtype From, dt_dtype To, int Op = DT_OP_CAST> constexpr cuda_kernel
     vector_row<GPU_QUANTIZE, DT_OP_QUANTIZE, codes, DT_F32, DT_F32, DT_I32>(),                     \
         vector_row<GPU_QUANTIZE, DT_OP_DEQUANTIZE, DT_F32, codes, DT_F32, DT_I32>()
 #define MX(codes)                                                                                  \
-    special_row<GPU_MX, DT_OP_MX_QUANTIZE, GPU_MX_LANES, codes, DT_F32, DT_F8E8M0>(),              \
-        special_row<GPU_MX, DT_OP_MX_QUANTIZE, GPU_MX_LANES, codes, DT_BF16, DT_F8E8M0>(),         \
+    special_row<GPU_MX, DT_OP_MX_QUANTIZE, GPU_BLOCK_LANES, codes, DT_F32, DT_F8E8M0>(),           \
+        special_row<GPU_MX, DT_OP_MX_QUANTIZE, GPU_BLOCK_LANES, codes, DT_BF16, DT_F8E8M0>(),      \
         vector_row<GPU_QUANTIZE, DT_OP_MX_DEQUANTIZE, DT_F32, codes, DT_F8E8M0>()
+#define NVFP4(x)                                                                                   \
+    special_row<GPU_MX, DT_OP_NVFP4_QUANTIZE, GPU_BLOCK_LANES, DT_F4E2M1, x, DT_F8E4M3FN, DT_F32>()
+#define STOCHASTIC(x, y) vector_row<GPU_STOCHASTIC, DT_OP_CAST_STOCHASTIC, y, x, DT_U32>()
 
 const cuda_kernel cuda_cast_kernels[] = {
     BOTH_WAYS(DT_F32, DT_F16),
@@ -44,6 +47,13 @@ const cuda_kernel cuda_cast_kernels[] = {
     AFFINE(DT_F8E4M3FN),
     MX(DT_F8E4M3FN),
     MX(DT_F4E2M1),
+    NVFP4(DT_F32),
+    NVFP4(DT_BF16),
+    vector_row<GPU_QUANTIZE, DT_OP_NVFP4_DEQUANTIZE, DT_F32, DT_F4E2M1, DT_F8E4M3FN, DT_F32>(),
+    STOCHASTIC(DT_F32, DT_BF16),
+    STOCHASTIC(DT_F32, DT_F16),
+    STOCHASTIC(DT_F32, DT_F8E4M3FN),
+    general_row<GPU_STOCHASTIC>(),
     general_row<GPU_CAST_32>(),
     general_row<GPU_CAST_64>(),
     general_row<GPU_SCALAR>(),

@@ -16,6 +16,7 @@ static dt_status check(cudaError_t status, const char *call, dt_error *error) {
     if (status == cudaSuccess) {
         return DT_OK;
     }
+    cudaGetLastError(); /* or cuBLAS would take the error for its own */
     bool memory = status == cudaErrorMemoryAllocation;
     return dt_fail(error, memory ? DT_ERROR_MEMORY : DT_ERROR_DEVICE, "%s failed: %s; %s", call,
                    cudaGetErrorString(status),
@@ -72,10 +73,17 @@ static dt_status upload(void *device, const void *host, uint64_t bytes, dt_error
     return CHECK(cudaMemcpy, device, host, bytes, cudaMemcpyHostToDevice);
 }
 
+/* The copy waits for the work before it. */
 static dt_status download(void *host, const void *device, uint64_t bytes, dt_error *error) {
-    dt_status status = synchronise(error);
-    return status == DT_OK ? CHECK(cudaMemcpy, host, device, bytes, cudaMemcpyDeviceToHost)
-                           : status;
+    return CHECK(cudaMemcpy, host, device, bytes, cudaMemcpyDeviceToHost);
+}
+
+static dt_status pin(void *host, uint64_t bytes, dt_error *error) {
+    return CHECK(cudaHostRegister, host, bytes, cudaHostRegisterDefault);
+}
+
+static void unpin(void *host) {
+    check(cudaHostUnregister(host), "cudaHostUnregister", NULL);
 }
 
 static dt_status copy(void *to, const void *from, uint64_t bytes, dt_error *error) {
@@ -110,8 +118,13 @@ static bool serves(const cuda_kernel *kernel, int id, const gpu_recipe *recipe) 
 }
 
 static const cuda_kernel *find_kernel(int id, const gpu_recipe *recipe) {
-    const cuda_kernel *tables[] = {cuda_cast_kernels, cuda_elementwise_kernels,
-                                   cuda_reduction_kernels, NULL};
+    const cuda_kernel *tables[] = {cuda_cast_kernels,
+                                   cuda_elementwise_kernels,
+                                   cuda_function_kernels,
+                                   cuda_reduction_kernels,
+                                   cuda_row_kernels,
+                                   cuda_block_kernels,
+                                   NULL};
     for (const cuda_kernel **table = tables; *table; table++) {
         for (const cuda_kernel *kernel = *table; kernel->function; kernel++) {
             if (serves(kernel, id, recipe)) {
@@ -130,7 +143,7 @@ static dt_status launch_kernel(int kernel_id, const gpu_launch *launch, char *co
                        kernel_id);
     }
     cuda_arguments arguments = {*launch, {NULL}};
-    for (int operand = 0; operand < GPU_OPERANDS; operand++) {
+    for (int operand = 0; operand < GPU_BUFFERS; operand++) {
         arguments.operands[operand] = (uint8_t *)operands[operand];
     }
     dim3 grid = {groups, 1, 1}, block = {GPU_GROUP, 1, 1};
@@ -142,6 +155,10 @@ static dt_status launch_kernel(int kernel_id, const gpu_launch *launch, char *co
 /* f16 holds every small float exactly. */
 static dt_dtype factor_dtype(dt_dtype dtype) {
     return dt_is(dtype, DT_KIND_SMALL_FLOAT) ? DT_F16 : dtype;
+}
+
+static bool may_scale(const gpu_scaled_gemm *work) {
+    return cuda_may_scale(work, 10 * properties.major + properties.minor);
 }
 
 const gpu_device gpu_this_device = {
@@ -157,12 +174,13 @@ const gpu_device gpu_this_device = {
               .copy = copy,
               .start_timer = start_timer,
               .stop_timer = stop_timer,
+              .pin = pin,
+              .unpin = unpin,
               .evidence = CUDA_EVIDENCE},
     .has_64_bits = true,
     .launch = launch_kernel,
     .library = {.factor_dtype = factor_dtype,
-#ifdef CUBLAS_LIBRARY
                 .multiply = cuda_multiply,
-#endif
-                .absence = "only cuBLAS computes this matmul, and it is not emulated"},
+                .may_scale = may_scale,
+                .multiply_scaled = cuda_multiply_scaled},
 };

@@ -5,6 +5,7 @@ using namespace gpu;
 
 #define UNARY(id, op, dtype) vector_row<id, DT_OP_##op, dtype, dtype>()
 #define BINARY(id, op, dtype) vector_row<id, DT_OP_##op, dtype, dtype, dtype>()
+#define TERNARY(op, dtype) vector_row<GPU_FLOAT_32, DT_OP_##op, dtype, dtype, dtype, dtype>()
 #define COMPARISON(id, op, dtype) vector_row<id, DT_OP_##op, DT_BOOL, dtype, dtype>()
 #define WHERE(dtype) vector_row<GPU_LOGIC_32, DT_OP_WHERE, dtype, DT_BOOL, dtype, dtype>()
 
@@ -16,7 +17,9 @@ using namespace gpu;
         COMPARISON(id, LESS, dtype), COMPARISON(id, GREATER, dtype)
 #define COMMON_FLOAT(dtype)                                                                        \
     FIELD(GPU_FLOAT_32, dtype), ORDER(GPU_FLOAT_32, dtype), UNARY(GPU_FLOAT_32, NEGATIVE, dtype),  \
-        UNARY(GPU_FLOAT_32, ABS, dtype), WHERE(dtype)
+        UNARY(GPU_FLOAT_32, ABS, dtype), UNARY(GPU_FLOAT_32, RELU, dtype),                         \
+        UNARY(GPU_FLOAT_32, SQUARE, dtype), TERNARY(FMA, dtype), TERNARY(CLIP, dtype),             \
+        WHERE(dtype)
 
 const cuda_kernel cuda_elementwise_kernels[] = {
     COMMON_FLOAT(DT_F32),

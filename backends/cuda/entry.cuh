@@ -25,8 +25,8 @@ GPU_FUNCTION void run_thread(gpu_recipe recipe, const cuda_arguments &arguments)
     uint64_t index = arguments.launch.first + uint64_t(blockIdx.x) * GPU_GROUP + threadIdx.x;
     uint8_t *const *at = arguments.operands;
     if (index < arguments.launch.end) {
-        Body<Id>::template run<Op>(recipe, arguments.launch, Operands{{at[0], at[1], at[2], at[3]}},
-                                   index);
+        Body<Id>::template run<Op>(recipe, arguments.launch,
+                                   Operands{{at[0], at[1], at[2], at[3], at[4]}}, index);
     }
 }
 

@@ -11,12 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-#ifdef __CUDACC__
 #define GPU_FUNCTION __device__ __forceinline__
-#else
-#define GPU_FUNCTION inline
-#include "intrinsics.h"
-#endif
 #define GPU_DEVICE
 #define GPU_CONSTANT const
 #define GPU_PRAGMA(text) _Pragma(#text)
@@ -77,6 +72,21 @@ template <class Word> GPU_FUNCTION Word float_divide(Word a, Word b) {
     return bits_of(value_of(a) / value_of(b));
 }
 
+template <class Word> GPU_FUNCTION Word float_fma(Word a, Word b, Word c) {
+    return bits_of(fma(value_of(a), value_of(b), value_of(c)));
+}
+
+/* Of the results of rounding down and up, one is odd unless they are equal. */
+template <> GPU_FUNCTION uint32_t float_fma_to_odd(uint32_t a, uint32_t b, uint32_t c) {
+    uint32_t down = bits_of(__fmaf_rd(value_of(a), value_of(b), value_of(c)));
+    return (down & 1) != 0 ? down : bits_of(__fmaf_ru(value_of(a), value_of(b), value_of(c)));
+}
+
+/* No format that has fma is widened to f64. */
+template <> GPU_FUNCTION uint64_t float_fma_to_odd(uint64_t, uint64_t, uint64_t) {
+    return not_a_number<uint64_t>();
+}
+
 template <class Word> GPU_FUNCTION Word float_sqrt(Word a) {
     return bits_of(sqrt(value_of(a)));
 }
@@ -101,10 +111,43 @@ template <class Word> GPU_FUNCTION Word float_modulo(Word a, Word b) {
     return bits_of(fmod(value_of(a), value_of(b)));
 }
 
-/* A signalling NaN is made quiet, as C's pow(1, NaN) and pow(NaN, 0) are 1 for those alone. */
-template <class Word> GPU_FUNCTION Word float_pow(Word a, Word b) {
-    Word nan = not_a_number<Word>();
-    return bits_of(pow(value_of(is_nan(a) ? nan : a), value_of(is_nan(b) ? nan : b)));
+/* These are libdevice's. A signalling NaN is made quiet, as C's pow(1, NaN) and pow(NaN, 0) are 1
+ * for those alone. */
+template <int Op, class Word> GPU_FUNCTION Word elementary(Word a, Word b) {
+    auto x = value_of(a), y = value_of(b), nan = value_of(not_a_number<Word>());
+    /* clang-format off */
+    switch (Op) {
+    case DT_OP_EXP:   return bits_of(exp(x));
+    case DT_OP_EXP2:  return bits_of(exp2(x));
+    case DT_OP_EXPM1: return bits_of(expm1(x));
+    case DT_OP_LOG:   return bits_of(log(x));
+    case DT_OP_LOG2:  return bits_of(log2(x));
+    case DT_OP_LOG10: return bits_of(log10(x));
+    case DT_OP_LOG1P: return bits_of(log1p(x));
+    case DT_OP_RSQRT: return bits_of(rsqrt(x));
+    case DT_OP_SIN:   return bits_of(sin(x));
+    case DT_OP_COS:   return bits_of(cos(x));
+    case DT_OP_TAN:   return bits_of(tan(x));
+    case DT_OP_ASIN:  return bits_of(asin(x));
+    case DT_OP_ACOS:  return bits_of(acos(x));
+    case DT_OP_ATAN:  return bits_of(atan(x));
+    case DT_OP_SINH:  return bits_of(sinh(x));
+    case DT_OP_COSH:  return bits_of(cosh(x));
+    case DT_OP_TANH:  return bits_of(tanh(x));
+    case DT_OP_ASINH: return bits_of(asinh(x));
+    case DT_OP_ACOSH: return bits_of(acosh(x));
+    case DT_OP_ATANH: return bits_of(atanh(x));
+    case DT_OP_ERF:   return bits_of(erf(x));
+    case DT_OP_ATAN2: return bits_of(atan2(x, y));
+    case DT_OP_HYPOT: return bits_of(hypot(x, y));
+    case DT_OP_POW:   return bits_of(pow(is_nan(a) ? nan : x, is_nan(b) ? nan : y));
+    default:          return bits_of(nan);
+    }
+    /* clang-format on */
+}
+
+GPU_FUNCTION uint32_t warp_shuffle(uint32_t value, int lane) {
+    return __shfl_sync(~0U, value, lane);
 }
 
 GPU_FUNCTION bool has_f8_conversion(gpu_format format) {

@@ -1,4 +1,5 @@
-/* The kernels of reductions, whose warps CUB combines, and of integer matmul. */
+/* The kernels of reductions, whose warps CUB combines, and of the products that cuBLAS is not
+ * given. */
 #include "entry.cuh"
 
 #include <cub/warp/warp_reduce.cuh>
@@ -36,6 +37,7 @@ const cuda_kernel cuda_reduction_kernels[] = {
     reduce_row<DT_OP_SUM, DT_I8, DT_I64>(),
     PRODUCT(GPU_MATMUL_32, DT_I32, DT_U8, DT_I8),
     PRODUCT(GPU_MATMUL_32, DT_I32, DT_I32, DT_I32),
+    PRODUCT(GPU_MATMUL_32, DT_NO_DTYPE, DT_F32, DT_F32),
     general_row<GPU_REDUCE_32>(),
     general_row<GPU_REDUCE_64>(),
     general_row<GPU_MATMUL_32>(),

@@ -13,7 +13,7 @@ extern "C" {
 /* The one parameter of every kernel. */
 typedef struct cuda_arguments {
     gpu_launch launch;
-    uint8_t *operands[GPU_OPERANDS];
+    uint8_t *operands[GPU_BUFFERS];
 } cuda_arguments;
 
 /* A kernel, and the recipes that it serves: a field of 0 matches anything. */
@@ -28,7 +28,10 @@ typedef struct cuda_kernel {
 /* Each ends with a row that has no function. Within one, specialised kernels come first. */
 extern const cuda_kernel cuda_cast_kernels[];
 extern const cuda_kernel cuda_elementwise_kernels[];
+extern const cuda_kernel cuda_function_kernels[];
 extern const cuda_kernel cuda_reduction_kernels[];
+extern const cuda_kernel cuda_row_kernels[];
+extern const cuda_kernel cuda_block_kernels[];
 
 #ifdef __cplusplus
 }

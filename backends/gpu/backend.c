@@ -9,11 +9,23 @@ static void reduce(gpu_job *job, const dt_call *call) {
 static void (*const planners[DT_OP_END])(gpu_job *job, const dt_call *call) = {
     [DT_OP_CAST] = gpu_cast_call,
     [DT_OP_SATURATE_CAST] = gpu_cast_call,
+    [DT_OP_CAST_STOCHASTIC] = gpu_cast_stochastic,
     [DT_OP_SUM] = reduce,
     [DT_OP_MEAN] = reduce,
     [DT_OP_MAX] = reduce,
     [DT_OP_MIN] = reduce,
+    [DT_OP_PROD] = reduce,
+    [DT_OP_ARGMAX] = gpu_search,
+    [DT_OP_ARGMIN] = gpu_search,
+    [DT_OP_CUMULATIVE_SUM] = gpu_scan,
+    [DT_OP_SOFTMAX] = gpu_normalise,
+    [DT_OP_LOG_SOFTMAX] = gpu_normalise,
+    [DT_OP_LOGSUMEXP] = gpu_normalise,
+    [DT_OP_VAR] = gpu_normalise,
+    [DT_OP_RMS_NORM] = gpu_normalise,
+    [DT_OP_LAYER_NORM] = gpu_normalise,
     [DT_OP_MATMUL] = gpu_matmul,
+    [DT_OP_SCALED_MATMUL] = gpu_scaled_matmul,
     [DT_OP_QUANTIZE] = gpu_scaled,
     [DT_OP_DEQUANTIZE] = gpu_scaled,
     [DT_OP_QUANTIZE_BLOCKED] = gpu_scaled,
@@ -21,7 +33,11 @@ static void (*const planners[DT_OP_END])(gpu_job *job, const dt_call *call) = {
     [DT_OP_CHOOSE_QPARAMS] = gpu_choose_qparams,
     [DT_OP_MX_QUANTIZE] = gpu_scaled,
     [DT_OP_MX_DEQUANTIZE] = gpu_scaled,
+    [DT_OP_NVFP4_QUANTIZE] = gpu_scaled,
     [DT_OP_NVFP4_DEQUANTIZE] = gpu_scaled,
+    [DT_OP_BLOCK_QUANTIZE] = gpu_blocks,
+    [DT_OP_BLOCK_DEQUANTIZE] = gpu_blocks,
+    [DT_OP_BLOCK_MATMUL] = gpu_block_matmul,
     [DT_OP_PACK] = gpu_repack,
     [DT_OP_UNPACK] = gpu_repack,
 };
@@ -40,10 +56,11 @@ static dt_status check_width(dt_dtype dtype, dt_error *error) {
                    gpu_this_device.table.name, dt_name(dtype));
 }
 
-/* What turns on the dtype of the first output. */
+/* What turns on the dtype of the first output. An index is only stored, which any device can do. */
 static dt_status check_result(const dt_call *call, dt_dtype result, dt_error *error) {
     const gpu_library *library = &gpu_this_device.library;
-    dt_status status = check_width(result, error);
+    bool is_index = dt_operation_of(call->op)->gives == DT_GIVES_INDEX;
+    dt_status status = is_index ? DT_OK : check_width(result, error);
     if (status == DT_OK && call->op == DT_OP_MATMUL && !library->multiply &&
         !dt_is(result, DT_INTEGERS) && library->factor_dtype(result) != DT_NO_DTYPE) {
         return dt_fail(error, DT_UNSUPPORTED, "%s", library->absence);
@@ -56,38 +73,8 @@ static dt_status check_result(const dt_call *call, dt_dtype result, dt_error *er
     return status;
 }
 
-/* Of the codes that the specification has, those that the kernels have. */
-static bool has_codes(dt_op op, dt_dtype codes) {
-    const dt_format *format = dt_format_of(codes);
-    if (format->kind == DT_KIND_SMALL_FLOAT) {
-        return op != DT_OP_CHOOSE_QPARAMS && format->bits == 8;
-    }
-    return format->bits == 4 || format->bits == 8;
-}
-
-static dt_status check_quantization(const dt_call *call, dt_error *error) {
-    const int form = dt_operation_of(call->op)->form;
-    if (form != DT_FORM_QUANTIZE && form != DT_FORM_DEQUANTIZE && form != DT_FORM_QPARAMS) {
-        return DT_OK;
-    }
-    const char *backend = gpu_this_device.table.name, *name = dt_operation_of(call->op)->name;
-    const dt_dtype codes = form == DT_FORM_DEQUANTIZE ? call->in[0].dtype : call->dtype;
-    if (!has_codes(call->op, codes)) {
-        return dt_fail(error, DT_UNSUPPORTED, "%s has no kernel for %s with %s codes", backend,
-                       name, dt_name(codes));
-    }
-    if (form != DT_FORM_QPARAMS &&
-        (call->in[1].dtype != DT_F32 || dt_call_float_result(call) != DT_F32)) {
-        return dt_fail(error, DT_UNSUPPORTED,
-                       "%s has no kernel for %s with a scale or result of 16 bits; use f32",
-                       backend, name);
-    }
-    return DT_OK;
-}
-
 static dt_status check_inputs(const dt_call *call, bool *has_scalar, dt_error *error) {
     dt_status status = dt_support_takes(call, error);
-    status = status == DT_OK ? check_quantization(call, error) : status;
     *has_scalar = false;
     for (int input = 0; status == DT_OK && input < dt_operation_of(call->op)->inputs; input++) {
         const dt_view *view = dt_call_input(call, input);

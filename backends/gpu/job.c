@@ -55,6 +55,12 @@ dt_status gpu_finish(gpu_job *job) {
     return job->status;
 }
 
+bool gpu_was_declined(gpu_job *job) {
+    bool declined = job->status == DT_UNSUPPORTED;
+    job->status = declined ? DT_OK : job->status;
+    return declined;
+}
+
 /* With s = ceil(log2 d) and m = floor(2^(64+s) / d) + 1, n / d is (n m) >> (64 + s) for any 64-bit
  * n. m has 65 bits; `reciprocal` is the low 64, and the kernel adds n for the top one. */
 gpu_divisor gpu_divisor_of(int64_t value) {
@@ -104,12 +110,14 @@ void gpu_submit(gpu_job *job, int kernel_id, gpu_work *work, int64_t threads) {
                 loop->strides[operand][axis] * element_size(work, operand);
         }
     }
+    char *buffers[GPU_BUFFERS] = {[GPU_PARTIALS] = work->partials};
+    memcpy(buffers, loop->data, sizeof loop->data);
     for (int64_t first = 0; first < threads && job->status == DT_OK; first += piece) {
         int64_t groups =
             gpu_groups_of(threads - first < piece ? threads - first : piece, GPU_GROUP);
         launch->first = (uint64_t)first;
         job->status =
-            gpu_this_device.launch(kernel_id, launch, loop->data, (uint32_t)groups, job->error);
+            gpu_this_device.launch(kernel_id, launch, buffers, (uint32_t)groups, job->error);
     }
 }
 
@@ -139,7 +147,7 @@ static void map_columns(gpu_job *job, int kernel_id, const gpu_work *whole, int6
     gpu_submit(job, kernel_id, &work, work.loop.count / lanes);
 }
 
-static int lanes_of(const gpu_work *work) {
+int gpu_lanes_of(const gpu_work *work) {
     int64_t least = GPU_VECTOR, greatest = 1;
     for (int operand = 0; operand < work->loop.operands; operand++) {
         int64_t size = element_size(work, operand);
@@ -168,7 +176,7 @@ void gpu_map(gpu_job *job, int kernel_id, gpu_work *work) {
     if (job->status != DT_OK || work->loop.count == 0) {
         return;
     }
-    int lanes = lanes_of(work);
+    int lanes = gpu_lanes_of(work);
     int64_t length = work->loop.shape[0];
     for (int64_t head = 0; head < lanes && head + lanes <= length; head++) {
         if (has_vectors_from(work, head, lanes)) {

@@ -1,5 +1,5 @@
 /* What the host tells a kernel. It is read as C by the host, and as CUDA C++ or Metal by the
- * kernels, each after the dtype and operation tables. */
+ * kernels, each after the tables of dtypes, operations and block formats. */
 #ifndef DTCHECK_GPU_LAUNCH_H
 #define DTCHECK_GPU_LAUNCH_H
 
@@ -9,39 +9,52 @@
 
 enum {
     GPU_OPERANDS = 4,
+    GPU_PARTIALS = GPU_OPERANDS, /* one more buffer, for the results of the chunks of long rows */
+    GPU_BUFFERS,
     GPU_MAX_RANK = 16,
-    GPU_GROUP = 256, /* threads in a block, or threadgroup */
-    GPU_WARP = 32,   /* threads in a warp, or SIMD-group */
-    GPU_VECTOR = 16, /* bytes in the widest access */
-    GPU_TILE = 4,    /* rows and columns of a product that one thread computes */
-    GPU_MX_LANES = 8
+    GPU_GROUP = 256,    /* threads in a block, or threadgroup */
+    GPU_WARP = 32,      /* threads in a warp, or SIMD-group */
+    GPU_VECTOR = 16,    /* bytes in the widest access */
+    GPU_TILE = 4,       /* rows and columns of a product that one thread computes */
+    GPU_BLOCK_LANES = 8 /* elements of a block that one thread moves at once */
 };
 
 /* A kernel works in words of 32 or 64 bits: the wider of its operands, or of their parts. */
 /* clang-format off */
 #define GPU_KERNELS(X) \
-/*    id          body              word */ \
-    X(SCALAR,     store_scalar,     uint64_t) \
-    X(CAST_32,    map_cast,         uint32_t) \
-    X(CAST_64,    map_cast,         uint64_t) \
-    X(LOGIC_32,   map_logic,        uint32_t) \
-    X(LOGIC_64,   map_logic,        uint64_t) \
-    X(INTEGER_32, map_integer,      uint32_t) \
-    X(INTEGER_64, map_integer,      uint64_t) \
-    X(FLOAT_32,   map_float,        uint32_t) \
-    X(COMPLEX_32, map_complex,      uint32_t) \
-    X(QUANTIZE,   map_quantization, uint32_t) \
-    X(MX,         quantize_mx,      uint32_t) \
-    X(PACK,       repack,           uint32_t) \
-    X(REDUCE_32,  reduce,           uint32_t) \
-    X(MATMUL_32,  multiply_tile,    uint32_t)
+/*    id           body              word */ \
+    X(SCALAR,      store_scalar,     uint64_t) \
+    X(CAST_32,     map_cast,         uint32_t) \
+    X(CAST_64,     map_cast,         uint64_t) \
+    X(STOCHASTIC,  map_stochastic,   uint32_t) \
+    X(LOGIC_32,    map_logic,        uint32_t) \
+    X(LOGIC_64,    map_logic,        uint64_t) \
+    X(INTEGER_32,  map_integer,      uint32_t) \
+    X(INTEGER_64,  map_integer,      uint64_t) \
+    X(FLOAT_32,    map_float,        uint32_t) \
+    X(FUNCTION_32, map_function,     uint32_t) \
+    X(COMPLEX_32,  map_complex,      uint32_t) \
+    X(QUANTIZE,    map_quantization, uint32_t) \
+    X(MX,          quantize_mx,      uint32_t) \
+    X(PACK,        repack,           uint32_t) \
+    X(DECODE,      decode_block,     uint32_t) \
+    X(ENCODE,      encode_block,     uint32_t) \
+    X(REDUCE_32,   reduce,           uint32_t) \
+    X(SEARCH_32,   search_row,       uint32_t) \
+    X(SCAN_32,     scan_row,         uint32_t) \
+    X(ROW_32,      normalise_row,    uint32_t) \
+    X(MATMUL_32,   multiply_tile,    uint32_t)
 
 /* These need f64 arithmetic. */
 #define GPU_DOUBLE_KERNELS(X) \
-    X(FLOAT_64,   map_float,        uint64_t) \
-    X(COMPLEX_64, map_complex,      uint64_t) \
-    X(REDUCE_64,  reduce,           uint64_t) \
-    X(MATMUL_64,  multiply_tile,    uint64_t)
+    X(FLOAT_64,    map_float,        uint64_t) \
+    X(FUNCTION_64, map_function,     uint64_t) \
+    X(COMPLEX_64,  map_complex,      uint64_t) \
+    X(REDUCE_64,   reduce,           uint64_t) \
+    X(SEARCH_64,   search_row,       uint64_t) \
+    X(SCAN_64,     scan_row,         uint64_t) \
+    X(ROW_64,      normalise_row,    uint64_t) \
+    X(MATMUL_64,   multiply_tile,    uint64_t)
 /* clang-format on */
 
 #define GPU_KERNEL_ID(id, body, word) GPU_##id,
@@ -95,7 +108,7 @@ GPU_FUNCTION gpu_format gpu_format_of(dt_dtype dtype) {
 
 /* All that a kernel can be specialised on. Operand 0 is the output. */
 typedef struct gpu_recipe {
-    int32_t op;
+    int32_t op;    /* in GPU_DECODE and GPU_ENCODE, the block format */
     int32_t lanes; /* elements that a thread moves at once; above 1, every access is aligned */
     gpu_format formats[GPU_OPERANDS];
 } gpu_recipe;
@@ -131,12 +144,18 @@ typedef struct gpu_run {
     int64_t steps[GPU_OPERANDS]; /* in bytes */
 } gpu_run;
 
-/* A team reduces one chunk of the run for one output; chunks lie run.steps[0] apart in it. */
+/* The launches of an operation on rows that have several chunks. Each but the last leaves a result
+ * for every chunk in GPU_PARTIALS. Rows of one chunk need only the last. */
+enum { GPU_FIRST_PASS, GPU_SECOND_PASS, GPU_LAST_PASS };
+
+/* A team takes one chunk of one run. In the output of GPU_REDUCE, chunks lie run.steps[0] apart. */
 typedef struct gpu_reduction {
-    gpu_divisor outputs;
+    gpu_divisor outputs; /* the count of runs */
     int64_t chunk;
     int64_t team;       /* 1 or GPU_WARP */
     int64_t mean_count; /* what to divide the sum by, or 0 */
+    int32_t chunks;
+    int32_t pass;
 } gpu_reduction;
 
 /* The run is the inner axis. A matrix has `tiles` threads, `across` of them in each row. */
@@ -150,10 +169,10 @@ typedef struct gpu_product {
 typedef struct gpu_launch {
     gpu_recipe recipe;
     int32_t rank;
-    dt_dtype codes; /* whose range choose_qparams fills */
-    uint64_t first; /* the index of thread 0, as a long launch is made in pieces */
+    int32_t parameter; /* the codes of choose_qparams, or the count of random bits */
+    uint64_t first;    /* the index of thread 0, as a long launch is made in pieces */
     uint64_t end;
-    uint64_t scalar[2];
+    uint64_t scalar[2]; /* the parts of a host scalar */
     gpu_run run;
     gpu_reduction reduction;
     gpu_product product;

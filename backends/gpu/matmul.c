@@ -26,7 +26,7 @@ static void plan_batch(gpu_work *work, const dt_view *views) {
     gpu_plan(work, DT_OP_MATMUL, (const dt_view *[]){&batch[Y], &batch[A], &batch[B]}, MATRICES);
 }
 
-static void multiply_tiles(gpu_job *job, const dt_view *views) {
+void gpu_multiply_tiles(gpu_job *job, const dt_view *views) {
     const dt_view *y = &views[Y], *a = &views[A], *b = &views[B];
     int64_t across = gpu_groups_of(columns_of(y), GPU_TILE);
     int64_t tiles = across * gpu_groups_of(rows_of(y), GPU_TILE);
@@ -69,8 +69,32 @@ static dt_view padded_like(gpu_job *job, const dt_view *view, dt_dtype dtype) {
     return padded;
 }
 
-static dt_view library_factor(gpu_job *job, const dt_view *view, dt_dtype dtype) {
-    if (view->dtype == dtype && suits_library(view, true)) {
+dt_view gpu_aligned_rows(gpu_job *job, const dt_view *matrix, bool copies) {
+    if (suits_library(matrix, false) &&
+        pitch_of(matrix, false) % gpu_elements_per_vector(matrix->dtype) == 0) {
+        return *matrix;
+    }
+    dt_view padded = padded_like(job, matrix, matrix->dtype);
+    if (copies) {
+        gpu_cast(job, &padded, matrix);
+    }
+    return padded;
+}
+
+gpu_matrices gpu_matrices_of(const dt_view *matrix, bool transposed) {
+    return (gpu_matrices){matrix->data, matrix->dtype, transposed, pitch_of(matrix, transposed), 0};
+}
+
+/* The most elements that the library allows in a row of y, or of b. */
+static int64_t longest_row(const dt_view *views, dt_dtype dtype) {
+    int64_t limit = gpu_this_device.library.most_bytes;
+    int64_t lanes = gpu_elements_per_vector(dtype);
+    int64_t rows = rows_of(&views[Y]) + 2 * columns_of(&views[A]);
+    return limit == 0 ? INT64_MAX : (limit - 1) / GPU_VECTOR / rows * lanes;
+}
+
+static dt_view library_factor(gpu_job *job, const dt_view *view, dt_dtype dtype, int64_t longest) {
+    if (view->dtype == dtype && suits_library(view, true) && pitch_of(view, false) <= longest) {
         return *view;
     }
     dt_view copy = padded_like(job, view, dtype);
@@ -86,11 +110,9 @@ static void call_library(gpu_job *job, const dt_view *views) {
     for (int64_t first = 0; first < loop->count && job->status == DT_OK; first += loop->shape[0]) {
         gpu_matrices all[MATRICES];
         for (int i = 0; i < MATRICES; i++) {
-            bool transposed = pitch_of(&views[i], false) == 0;
-            int64_t offset = dt_loop_offset(loop, i, first) * dt_size(views[i].dtype);
-            all[i] = (gpu_matrices){loop->data[i] + offset, views[i].dtype, transposed,
-                                    pitch_of(&views[i], transposed),
-                                    loop->shape[0] > 1 ? loop->strides[i][0] : 0};
+            all[i] = gpu_matrices_of(&views[i], pitch_of(&views[i], false) == 0);
+            all[i].data = loop->data[i] + dt_loop_offset(loop, i, first) * dt_size(views[i].dtype);
+            all[i].batch_stride = loop->shape[0] > 1 ? loop->strides[i][0] : 0;
         }
         gpu_gemm gemm = {.batch = loop->shape[0],
                          .m = rows_of(&views[Y]),
@@ -103,17 +125,42 @@ static void call_library(gpu_job *job, const dt_view *views) {
     }
 }
 
+static dt_view columns_from(const dt_view *view, int64_t first, int64_t most) {
+    dt_view part = *view;
+    part.data = (char *)view->data + first * step_of(view, true);
+    part.shape[view->rank - 1] = columns_of(view) - first < most ? columns_of(view) - first : most;
+    return part;
+}
+
+/* A product that is too large for the library goes in panels of columns, which share scratch. */
 static void multiply_in_library(gpu_job *job, const dt_view *views, dt_dtype factors) {
-    const dt_view *y = &views[Y];
-    dt_dtype product = factors == y->dtype || factors == DT_I8 ? y->dtype : DT_F32;
-    bool in_place = product == y->dtype && suits_library(y, false);
+    dt_dtype product = factors == views[Y].dtype || factors == DT_I8 ? views[Y].dtype : DT_F32;
+    int64_t longest = longest_row(views, product);
+    if (longest == 0) {
+        job->status =
+            dt_fail(job->error, DT_UNSUPPORTED,
+                    "%s cannot multiply matrices with this many rows and terms; split them",
+                    gpu_this_device.table.name);
+    }
     dt_view staged[MATRICES];
-    staged[Y] = in_place ? *y : padded_like(job, y, product);
-    staged[A] = library_factor(job, &views[A], factors);
-    staged[B] = library_factor(job, &views[B], factors);
-    call_library(job, staged);
-    if (!in_place) {
-        gpu_cast(job, y, &staged[Y]);
+    staged[A] = library_factor(job, &views[A], factors, INT64_MAX);
+    const int scratch_used = job->scratch_used;
+    for (int64_t first = 0; first < columns_of(&views[Y]) && job->status == DT_OK;
+         first += columns_of(&staged[Y])) {
+        job->scratch_used = scratch_used;
+        const dt_view y = columns_from(&views[Y], first, longest);
+        const dt_view b = columns_from(&views[B], first, longest);
+        bool in_place =
+            product == y.dtype && suits_library(&y, false) && pitch_of(&y, false) <= longest;
+        staged[Y] = in_place ? y : padded_like(job, &y, product);
+        staged[B] = library_factor(job, &b, factors, longest);
+        if (gpu_this_device.library.reads_output) {
+            gpu_fill(job, &staged[Y], 0);
+        }
+        call_library(job, staged);
+        if (!in_place) {
+            gpu_cast(job, &y, &staged[Y]);
+        }
     }
 }
 
@@ -126,9 +173,7 @@ static bool multiplied_bytes(gpu_job *job, const dt_view *views) {
         return false;
     }
     multiply_in_library(job, views, DT_I8);
-    bool declined = job->status == DT_UNSUPPORTED;
-    job->status = declined ? DT_OK : job->status;
-    return !declined;
+    return !gpu_was_declined(job);
 }
 
 void gpu_matmul(gpu_job *job, const dt_call *call) {
@@ -148,6 +193,6 @@ void gpu_matmul(gpu_job *job, const dt_call *call) {
     if (factors != DT_NO_DTYPE) {
         multiply_in_library(job, views, factors);
     } else if (!multiplied_bytes(job, views)) {
-        multiply_tiles(job, views);
+        gpu_multiply_tiles(job, views);
     }
 }

@@ -90,13 +90,14 @@ static dt_dtype standing_dtype(const dt_call *call, int input) {
 static const bool logic_has[DT_OP_END] = {GPU_LOGIC_OPS(LISTED, IGNORED)};
 static const bool integers_have[DT_OP_END] = {GPU_INTEGER_OPS(LISTED, IGNORED)};
 static const bool floats_have[DT_OP_END] = {GPU_FLOAT_OPS(LISTED, IGNORED)};
+static const bool functions_have[DT_OP_END] = {GPU_FUNCTION_OPS(LISTED, IGNORED)};
 static const bool complex_has[DT_OP_END] = {GPU_COMPLEX_OPS(LISTED, IGNORED)};
 
 bool gpu_has_elementwise(dt_op op, dt_dtype dtype) {
     const bool *family = dt_is(dtype, DT_KIND_COMPLEX) ? complex_has
                          : dt_is(dtype, DT_FLOATS)     ? floats_have
                                                        : integers_have;
-    return logic_has[op] || family[op];
+    return logic_has[op] || family[op] || (family == floats_have && functions_have[op]);
 }
 
 static int elementwise_kernel(const gpu_work *work) {
@@ -111,8 +112,11 @@ static int elementwise_kernel(const gpu_work *work) {
     }
     if (dt_is(dtype, DT_FLOATS)) {
         /* A product of two scales can underflow f32, which would turn 2^-127 into NaN. */
-        bool scales = dt_is(dtype, DT_KIND_SCALE) && gpu_this_device.has_64_bits;
-        return wide || scales ? GPU_FLOAT_64 : GPU_FLOAT_32;
+        wide = wide || (dt_is(dtype, DT_KIND_SCALE) && gpu_this_device.has_64_bits);
+        if (functions_have[recipe->op]) {
+            return wide ? GPU_FUNCTION_64 : GPU_FUNCTION_32;
+        }
+        return wide ? GPU_FLOAT_64 : GPU_FLOAT_32;
     }
     return wide ? GPU_INTEGER_64 : GPU_INTEGER_32;
 }
@@ -147,4 +151,11 @@ void gpu_cast_call(gpu_job *job, const dt_call *call) {
     if (job->status == DT_OK) {
         map_cast(job, call->op, &call->out[0], &x);
     }
+}
+
+void gpu_cast_stochastic(gpu_job *job, const dt_call *call) {
+    gpu_work work;
+    gpu_plan(&work, call->op, (const dt_view *[]){&call->out[0], &call->in[0], &call->in[1]}, 3);
+    work.launch.parameter = call->bit_count;
+    gpu_map(job, GPU_STOCHASTIC, &work);
 }

@@ -1,4 +1,4 @@
-/* Quantization, the block formats, and packing. */
+/* Quantization, MX, NVFP4 and packing. */
 #include "job.h"
 
 /* The first two operands hold a value for each element. The rest hold one for the tensor, for
@@ -82,14 +82,14 @@ static void quantize_blocks(gpu_job *job, const dt_call *call, const operands *b
     gpu_work work;
     plan(&work, call->op, blocks);
     work.launch.run.length = length;
-    bool vectors = length == DT_MX_BLOCK;
+    bool vectors = length % GPU_BLOCK_LANES == 0;
     for (int i = 0; i < DATA_OPERANDS; i++) {
         const dt_view *view = i == 0 ? &call->out[0] : &call->in[0];
         int64_t stride = view->strides[call->axis], size = dt_size(view->dtype);
         work.launch.run.steps[i] = stride * size;
-        vectors = vectors && stride == 1 && gpu_rows_aligned(&work, i, 0, GPU_MX_LANES * size);
+        vectors = vectors && stride == 1 && gpu_rows_aligned(&work, i, 0, GPU_BLOCK_LANES * size);
     }
-    work.launch.recipe.lanes = vectors ? GPU_MX_LANES : 1;
+    work.launch.recipe.lanes = vectors ? GPU_BLOCK_LANES : 1;
     gpu_submit(job, GPU_MX, &work, work.loop.count);
 }
 
@@ -99,7 +99,7 @@ static void run_blocks(gpu_job *job, const dt_call *call, const operands *whole,
         return;
     }
     operands blocks = block_starts(whole, call->axis, dt_call_block_size(call), first, count);
-    if (call->op == DT_OP_MX_QUANTIZE) {
+    if (dt_operation_of(call->op)->outputs == 2) {
         quantize_blocks(job, call, &blocks, length);
     } else {
         map_blocks(job, call, whole, &blocks, length);
@@ -108,8 +108,9 @@ static void run_blocks(gpu_job *job, const dt_call *call, const operands *whole,
 
 void gpu_scaled(gpu_job *job, const dt_call *call) {
     const dt_operation *operation = dt_operation_of(call->op);
-    operands all = {{call->out[0], call->in[0],
-                     operation->outputs == 2 ? call->out[1] : call->in[1], call->in[2]},
+    const bool makes_scales = operation->outputs == 2;
+    operands all = {{call->out[0], call->in[0], makes_scales ? call->out[1] : call->in[1],
+                     call->in[makes_scales ? 1 : 2]},
                     operation->inputs + operation->outputs};
     int64_t size = dt_call_block_size(call);
     if (size > 0) {
@@ -127,7 +128,7 @@ void gpu_scaled(gpu_job *job, const dt_call *call) {
 static void choose(gpu_job *job, int op, const dt_call *call, int output, const dt_view *extremes) {
     gpu_work work;
     gpu_plan(&work, op, (const dt_view *[]){&call->out[output], &extremes[0], &extremes[1]}, 3);
-    work.launch.codes = call->dtype;
+    work.launch.parameter = call->dtype;
     gpu_map(job, GPU_QUANTIZE, &work);
 }
 
@@ -137,7 +138,7 @@ void gpu_choose_qparams(gpu_job *job, const dt_call *call) {
         extremes[i] = gpu_scratch(job, DT_F32, 0, NULL);
         gpu_reduce(job, i == 0 ? DT_OP_MIN : DT_OP_MAX, &extremes[i], &call->in[0], DT_NO_AXIS);
     }
-    if (call->symmetric) {
+    if (call->symmetric || dt_is(call->dtype, DT_FLOATS)) {
         choose(job, GPU_OP_SYMMETRIC_SCALE, call, 0, extremes);
         gpu_fill(job, &call->out[1], 0);
     } else {

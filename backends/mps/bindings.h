@@ -10,15 +10,17 @@ enum {
     MPS_BUFFER_A,
     MPS_BUFFER_B,
     MPS_BUFFER_C,
+    MPS_BUFFER_PARTIALS,
     MPS_BUFFER_OFFSETS,
     MPS_BUFFER_LAUNCH
 };
 
 typedef struct mps_offsets {
-    uint64_t bytes[GPU_OPERANDS];
+    uint64_t bytes[GPU_BUFFERS];
 } mps_offsets;
 
-/* Function constants, each an `int`: the recipe, for which Metal compiles a pipeline of its own. */
+/* Function constants, each an `int`: a recipe, for which Metal compiles a pipeline of its own. With
+ * all of them 0, the pipeline serves every recipe, and reads it from the launch. */
 enum {
     MPS_CONSTANT_OUT,
     MPS_CONSTANT_A,

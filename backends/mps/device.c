@@ -1,11 +1,16 @@
 /* Metal binds buffers, where the plugin interface has pointers. This file maps one to the other. */
 #include "driver.h"
+#include "job.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* A command buffer that runs for too long is stopped by the system. */
 enum { MOST_QUEUED = 64 };
+
+/* From 2^31, MPSMatrixMultiplication is reported to write rows of NaN (JuliaGPU/Metal.jl, issue
+ * 381). The limit is not known exactly, so this is half of that. */
+enum { MOST_PRODUCT_BYTES = 1 << 30 };
 
 typedef struct block {
     mps_buffer buffer;
@@ -100,19 +105,36 @@ static dt_status stop_timer(double *seconds, dt_error *error) {
     return status;
 }
 
+/* Compiling a pipeline takes far longer than a small launch. So those share one for each kernel,
+ * and only a recipe with this many elements, or terms, gets its own. */
+static bool is_worth_a_pipeline(int kernel_id, const gpu_launch *launch) {
+    const double threads = (double)launch->end, length = (double)launch->run.length;
+    double work = threads * launch->recipe.lanes;
+    if (launch->reduction.team > 0) {
+        work = (double)launch->reduction.outputs.value * length;
+    } else if (kernel_id == GPU_MATMUL_32 || kernel_id == GPU_MX) {
+        work = threads * length;
+    }
+    return work >= 1 << 20;
+}
+
 static dt_status launch_kernel(int kernel_id, const gpu_launch *launch, char *const *operands,
                                uint32_t groups, dt_error *error) {
     mps_dispatch dispatch = {.kernel_id = kernel_id, .launch = launch, .groups = groups};
-    dispatch.constants[MPS_CONSTANT_OP] = launch->recipe.op;
-    dispatch.constants[MPS_CONSTANT_LANES] = launch->recipe.lanes;
-    for (int i = 0; i < GPU_OPERANDS; i++) {
+    if (is_worth_a_pipeline(kernel_id, launch)) {
+        dispatch.constants[MPS_CONSTANT_OP] = launch->recipe.op;
+        dispatch.constants[MPS_CONSTANT_LANES] = launch->recipe.lanes;
+        for (int i = 0; i < GPU_OPERANDS; i++) {
+            dispatch.constants[MPS_CONSTANT_OUT + i] = launch->recipe.formats[i].dtype;
+        }
+    }
+    for (int i = 0; i < GPU_BUFFERS; i++) {
         /* Every buffer must be bound, so the output stands in for an operand that is not in use. */
         mps_place place = {NULL, 0};
         dt_status status = find_place(operands[i] ? operands[i] : operands[0], &place, error);
         if (status != DT_OK) {
             return status;
         }
-        dispatch.constants[MPS_CONSTANT_OUT + i] = launch->recipe.formats[i].dtype;
         dispatch.buffers[MPS_BUFFER_OUT + i] = place.handle;
         dispatch.offsets.bytes[MPS_BUFFER_OUT + i] = place.offset;
     }
@@ -141,11 +163,45 @@ static dt_status multiply(const gpu_gemm *gemm, dt_error *error) {
 }
 #endif
 
+/* Metal lets a device round toward zero, and the kernels need it to round to nearest even. Each sum
+ * is of 1 or -1 and three quarters of an ulp, or is a tie. */
+static dt_status check_rounding(dt_error *error) {
+    enum { SUMS = 4 };
+    static const float terms[2][SUMS] = {{1, -1, 1, 0x1.000002p0F},
+                                         {0x1.8p-24F, -0x1.8p-24F, 0x1p-24F, 0x1p-24F}};
+    static const float expected[SUMS] = {0x1.000002p0F, -0x1.000002p0F, 1, 0x1.000004p0F};
+    gpu_job job = {DT_OK, error, 0};
+    dt_call add = dt_call_of(DT_OP_ADD);
+    for (int i = 0; i < 2; i++) {
+        add.in[i] = gpu_scratch(&job, DT_F32, 1, (int64_t[]){SUMS});
+        job.status =
+            job.status ? job.status : transfer(add.in[i].data, terms[i], sizeof terms[i], error);
+    }
+    add.out[0] = add.in[0];
+    gpu_elementwise(&job, &add, DT_F32);
+    float sums[SUMS] = {0};
+    job.status = job.status ? job.status : transfer(sums, add.out[0].data, sizeof sums, error);
+    for (int i = 0; job.status == DT_OK && i < SUMS; i++) {
+        if (sums[i] != expected[i]) {
+            job.status =
+                dt_fail(error, DT_ERROR_DEVICE,
+                        "%s does not round to nearest even: %a + %a gave %a; use another GPU",
+                        mps_device_name(), terms[0][i], terms[1][i], sums[i]);
+        }
+    }
+    return gpu_finish(&job);
+}
+
+static dt_status open_device(const char *const *options, dt_error *error) {
+    dt_status status = mps_open(options, error);
+    return status == DT_OK ? check_rounding(error) : status;
+}
+
 const gpu_device gpu_this_device = {
     .table = {.name = MPS_BACKEND_NAME,
               .version = DTCHECK_VERSION,
               .evidence = MPS_EVIDENCE,
-              .open = mps_open,
+              .open = open_device,
               .device = mps_device_name,
               .allocate = allocate,
               .release = release,
@@ -162,5 +218,7 @@ const gpu_device gpu_this_device = {
                 .multiply = multiply,
 #endif
                 .absence =
-                    "only MetalPerformanceShaders computes this matmul, and it is not emulated"},
+                    "only MetalPerformanceShaders computes this matmul, and it is not emulated",
+                .reads_output = true,
+                .most_bytes = MOST_PRODUCT_BYTES},
 };

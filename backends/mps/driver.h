@@ -26,7 +26,7 @@ typedef struct mps_place {
 typedef struct mps_dispatch {
     int kernel_id;
     int32_t constants[MPS_CONSTANTS];
-    void *buffers[GPU_OPERANDS]; /* handles, by buffer index */
+    void *buffers[GPU_BUFFERS]; /* handles, by buffer index */
     mps_offsets offsets;
     const gpu_launch *launch;
     uint32_t groups;

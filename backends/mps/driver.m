@@ -138,7 +138,7 @@ dt_status mps_encode_kernel(const mps_dispatch *dispatch, dt_error *error) {
             return failed("start a compute pass", nil, error);
         }
         [encoder setComputePipelineState:pipeline];
-        for (NSUInteger i = MPS_BUFFER_OUT; i <= MPS_BUFFER_C; i++) {
+        for (NSUInteger i = MPS_BUFFER_OUT; i <= MPS_BUFFER_PARTIALS; i++) {
             [encoder setBuffer:(__bridge id<MTLBuffer>)dispatch->buffers[i] offset:0 atIndex:i];
         }
         [encoder setBytes:&dispatch->offsets length:sizeof(mps_offsets) atIndex:MPS_BUFFER_OFFSETS];

@@ -3,6 +3,9 @@
 format: dtcheck-profile
 version: 1
 rules:
-  - select: [matmul/f32/f32, matmul/bf16/bf16]
+  - select: [matmul/f32/f32, matmul/bf16/bf16, matmul/bf16/f32, matmul/f32/bf16]
     subnormals: flush_both
     reason: MetalPerformanceShaders multiplies in f32, whose subnormals the GPU flushes
+  - select: [matmul/f16/f32, matmul/f32/f16]
+    subnormals: flush_outputs
+    reason: the same, but a subnormal f16 operand is normal in f32, and is kept

@@ -43,9 +43,13 @@ GPU_FUNCTION Exact exact_of(uint32_t x) {
     return Exact{magnitude_of(x) - uint32_t(steps) * LEAST_NORMAL, LEAST_EXPONENT + steps};
 }
 
-/* Rounds once, by way of the bits of an f64, whose range holds any exponent that comes here. */
+/* The bits of an f64, whose range holds any exponent that comes here. It is rounded to odd. */
+GPU_FUNCTION uint64_t wide_float(uint64_t significand, int exponent) {
+    return float_of(significand, true) + (uint64_t(exponent) << fraction_bits<uint64_t>());
+}
+
 GPU_FUNCTION uint32_t rounded(uint32_t sign, uint64_t significand, int exponent) {
-    uint64_t wide = float_of(significand, true) + (uint64_t(exponent) << fraction_bits<uint64_t>());
+    uint64_t wide = wide_float(significand, exponent);
     return sign | (significand == 0 ? 0 : uint32_t(narrow(wide, gpu_format_of(DT_F32), false)));
 }
 
@@ -66,10 +70,15 @@ template <class Word> GPU_FUNCTION Word float_add(Word a, Word b) {
     return rounded(negative ? sign_bit<Word>() : 0, negated_if(negative, sum), LEAST_EXPONENT);
 }
 
+/* Whether both are finite, and neither is zero. */
+GPU_FUNCTION bool are_ordinary(uint32_t a, uint32_t b) {
+    return is_finite(a) && is_finite(b) && !is_zero(a) && !is_zero(b);
+}
+
 /* Whether a product or quotient that the hardware gave as `result` must be done again. */
 GPU_FUNCTION bool met_subnormals(uint32_t a, uint32_t b, uint32_t result) {
     bool tiny = smaller(smaller(exponent_field(a), exponent_field(b)), exponent_field(result)) == 0;
-    return tiny && is_finite(a) && is_finite(b) && !is_zero(a) && !is_zero(b);
+    return tiny && are_ordinary(a, b);
 }
 
 template <class Word> GPU_FUNCTION Word float_multiply(Word a, Word b) {
@@ -94,13 +103,59 @@ template <class Word> GPU_FUNCTION Word float_divide(Word a, Word b) {
                    x.exponent - shift - y.exponent);
 }
 
+/* With its leading one at bit 62. */
+GPU_FUNCTION Exact raised(Exact x) {
+    int shift = x.significand == 0 ? 0 : leading_zeros(x.significand) - 1;
+    return Exact{x.significand << shift,
+                 x.significand == 0 ? 4 * LEAST_EXPONENT : x.exponent - shift};
+}
+
+/* In units of 2^exponent, which is no less than its own. The last bit records what is dropped. */
+GPU_FUNCTION uint64_t in_units_of(int exponent, Exact x) {
+    int shift = smaller(exponent - x.exponent, 63);
+    return x.significand >> shift | uint64_t(x.significand >> shift << shift != x.significand);
+}
+
+/* a b + c as an f64 that is rounded to odd, for finite operands and a product that is not zero. */
+GPU_FUNCTION uint64_t wide_fma(uint32_t a, uint32_t b, uint32_t c) {
+    Exact x = exact_of(a), y = exact_of(b), addend = raised(exact_of(c));
+    Exact product = raised(Exact{x.significand * y.significand, x.exponent + y.exponent});
+    int exponent = larger(product.exponent, addend.exponent);
+    uint64_t p = in_units_of(exponent, product), q = in_units_of(exponent, addend);
+    uint64_t sum = sign_of(a ^ b ^ c) == 0 ? p + q : larger(p, q) - smaller(p, q);
+    uint64_t sign = uint64_t(sign_of(p > q ? a ^ b : c)) << 32;
+    return sum == 0 ? 0 : sign | wide_float(sum, exponent);
+}
+
+template <class Word> GPU_FUNCTION Word float_fma(Word a, Word b, Word c) {
+    Word result = bits_of(metal::fma(value_of(a), value_of(b), value_of(c)));
+    bool are_normal = smaller(exponent_field(a), exponent_field(b)) > 0 && !is_subnormal(c);
+    if (are_normal && magnitude_of(result) >= power_of_two<Word>(-100)) {
+        return result;
+    }
+    if (!are_ordinary(a, b)) {
+        return float_add(float_multiply(a, b), c);
+    }
+    return is_finite(c) ? Word(narrow(wide_fma(a, b, c), gpu_format_of(DT_F32), false)) : c;
+}
+
+template <class Word> GPU_FUNCTION Word float_fma_to_odd(Word a, Word b, Word c) {
+    Word nearest = float_fma(a, b, c);
+    if ((nearest & 1) != 0 || !are_ordinary(a, b) || !is_finite(c)) {
+        return nearest;
+    }
+    uint64_t exact = magnitude_of(wide_fma(a, b, c));
+    uint64_t kept = magnitude_of(widen(uint64_t(nearest), gpu_format_of(DT_F32)));
+    return nearest + Word(kept < exact) - Word(kept > exact);
+}
+
 /* The root of a subnormal is 2^-32 times that of a normal number. */
 template <class Word> GPU_FUNCTION Word float_sqrt(Word a) {
     if (!is_subnormal(a)) {
         return bits_of(metal::precise::sqrt(value_of(a)));
     }
-    Word raised = rounded(sign_of(a), magnitude_of(a), LEAST_EXPONENT + 64);
-    return bits_of(metal::precise::sqrt(value_of(raised)) * value_of(power_of_two<Word>(-32)));
+    Word normal = rounded(sign_of(a), magnitude_of(a), LEAST_EXPONENT + 64);
+    return bits_of(metal::precise::sqrt(value_of(normal)) * value_of(power_of_two<Word>(-32)));
 }
 
 /* An integer that is in the order of the floats, with both zeros as one. */
@@ -138,37 +193,6 @@ template <class Word> GPU_FUNCTION Word float_modulo(Word a, Word b) {
     return rounded(0, rest, y.exponent);
 }
 
-/* For x of 0 or more, and y neither zero nor subnormal. A subnormal x gives way to its square
- * root, and a subnormal result is the square of a normal one. */
-GPU_FUNCTION uint32_t positive_pow(uint32_t x, uint32_t y) {
-    if (x == one<uint32_t>()) {
-        return x;
-    }
-    if (x == 0 || is_infinite(x) || magnitude_of(y) >= power_of_two<uint32_t>(64)) {
-        return (x > one<uint32_t>()) == (sign_of(y) == 0) ? infinity<uint32_t>() : 0;
-    }
-    float base = value_of(is_subnormal(x) ? float_sqrt(x) : x);
-    float exponent = value_of(y) * (is_subnormal(x) ? 2.0F : 1.0F);
-    uint32_t power = bits_of(metal::precise::pow(base, exponent));
-    if (exponent_field(power) > 0) {
-        return power;
-    }
-    uint32_t root = bits_of(metal::precise::pow(base, exponent * 0.5F));
-    return float_multiply(root, root);
-}
-
-template <class Word> GPU_FUNCTION Word float_pow(Word a, Word b) {
-    if (is_zero(b) || a == one<Word>()) {
-        return one<Word>();
-    }
-    bool whole = float_integral(DT_OP_TRUNC, b) == b;
-    if (is_nan(a) || is_nan(b) || (float_less(a, Word(0)) && is_finite(a) && !whole)) {
-        return not_a_number<Word>();
-    }
-    bool odd = whole && magnitude_of(b) < power_of_two<Word>(24) && (whole_part(b) & 1) != 0;
-    return (odd ? sign_of(a) : 0) | positive_pow(magnitude_of(a), unflushable(b));
-}
-
 /* Metal's own conversions may flush subnormals too, so every cast is left to integers. */
 template <class Word> GPU_FUNCTION Shortcut<Word> hardware_widen(Word, gpu_format) {
     return Shortcut<Word>{false, 0};
@@ -181,6 +205,10 @@ template <class Word> GPU_FUNCTION Shortcut<Word> hardware_narrow(Word, gpu_form
 template <class Word>
 GPU_FUNCTION Shortcut<Word> hardware_from_integer(Word, gpu_format, gpu_format) {
     return Shortcut<Word>{false, 0};
+}
+
+GPU_FUNCTION uint32_t warp_shuffle(uint32_t value, int lane) {
+    return metal::simd_shuffle(value, uint16_t(lane));
 }
 
 template <class Word, class Combine> GPU_FUNCTION Word warp_reduce(Word value, Combine combine) {

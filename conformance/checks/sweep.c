@@ -94,7 +94,7 @@ static range run_range(sweep *plan, int64_t first, int64_t count, void *kept) {
     for (; ran.done < count; ran.done += out->shape[0]) {
         int64_t at = first + ran.done;
         int64_t distinct = fill_sweep_inputs(&plan->block, (uint32_t)at, &plan->domain);
-        ran.status = execute_unguarded(&plan->context->exec, &plan->block, &ran.error);
+        ran.status = execute_repeatedly(&plan->context->exec, &plan->block, &ran.error);
         if (ran.status != DT_OK) {
             break;
         }
@@ -349,7 +349,7 @@ static void sweep_pinned(check_context *context, call_list *hard, outcome *resul
          : plan.checksums ? compare_with_checksums
                           : compare_with_reference)(&plan, result);
         report_fp_mode(restore_fp_mode(), result);
-        block_free(&plan.block);
+        block_free(&context->exec, &plan.block);
         free(plan.checksums);
     }
     report_coverage(&plan, result);

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int64_t block_length(const executor *exec) {
     return exec->backend->allocate ? 1 << 24 : 1 << 16;
@@ -14,7 +15,8 @@ int64_t block_length(const executor *exec) {
 
 static dt_view poisoned_vector(dt_dtype dtype, int64_t count) {
     size_t bytes = (size_t)(count * dt_size(dtype));
-    void *data = aligned_alloc(64, (bytes + 63) / 64 * 64);
+    size_t page = (size_t)sysconf(_SC_PAGESIZE); /* a device pins whole pages */
+    void *data = aligned_alloc(page, (bytes / page + 1) * page);
     if (!data) {
         fatal("out of memory");
     }
@@ -34,7 +36,8 @@ dt_call new_block(const dt_call *model, int64_t count) {
     return block;
 }
 
-void block_free(dt_call *block) {
+void block_free(executor *exec, dt_call *block) {
+    end_repeating(exec);
     for (int i = 0; i < dt_operation_of(block->op)->inputs; i++) {
         free(block->in[i].data);
     }

@@ -13,7 +13,7 @@ int64_t block_length(const executor *exec);
 /* The call with new vectors, filled with POISON, for its inputs; and for its output too. */
 dt_call with_new_inputs(dt_call call, int64_t count);
 dt_call new_block(const dt_call *model, int64_t count);
-void block_free(dt_call *block);
+void block_free(executor *exec, dt_call *block);
 
 /* Skips a case that has passed so far if the block was declined, and fails any case if it gave an
  * error. */

@@ -43,8 +43,10 @@ bool is_function_sweep(const dt_call *call, const rule_config *config) {
 
 /* An output that is left unwritten must not keep the last block's, which may well be right. */
 static bool run_block(function_sweep *sweep) {
-    memset(sweep->block.out[0].data, POISON, bytes_of(&sweep->block.out[0]));
-    sweep->status = execute_unguarded(&sweep->context->exec, &sweep->block, &sweep->error);
+    if (!sweep->context->exec.backend->allocate) {
+        memset(sweep->block.out[0].data, POISON, bytes_of(&sweep->block.out[0]));
+    }
+    sweep->status = execute_repeatedly(&sweep->context->exec, &sweep->block, &sweep->error);
     const char *change = restore_fp_mode();
     sweep->mode_change = change ? change : sweep->mode_change;
     sweep->blocks_run++;
@@ -287,7 +289,7 @@ void sweep_function(check_context *context, call_list *hard, outcome *result) {
     stop_at_block(&sweep.block, sweep.status, &sweep.error, result);
     report_fp_mode(sweep.mode_change, result);
     report_totals(&sweep, result);
-    block_free(&sweep.block);
+    block_free(&context->exec, &sweep.block);
     free(sweep.totals);
     free(sweep.undeclared);
 }

@@ -45,6 +45,7 @@ typedef struct worker_state {
     volatile bool backend_thread; /* a thread that the backend started has crashed */
     volatile bool gave_results;   /* in this case */
     volatile bool has_probed;     /* in this case */
+    volatile bool device_failed;  /* so the worker gets no further case */
     volatile bool lost_channel;
 } worker_state;
 

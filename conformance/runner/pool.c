@@ -239,7 +239,9 @@ static void listen_to(pool *work, worker_slot *slot) {
                                 "it wrote was ignored.");
     }
     double timeout = open ? passed_timeout(work, slot) : 0;
-    if (!open || timeout) {
+    /* After a fault, CUDA fails every later call of that process. */
+    bool is_spent = slot->ready && !slot->sent && slot->worker.state->device_failed;
+    if (!open || timeout || is_spent) {
         reap_worker(work, slot, timeout);
     }
 }

@@ -45,6 +45,7 @@ static dt_status leave(dt_status status) {
     exit_if_forked();
     shared_state->in_backend = false;
     shared_state->call = NO_CALL;
+    shared_state->device_failed |= status == DT_ERROR_DEVICE;
     /* A huge case is skipped for lack of memory, and the run goes on. */
     if (status != DT_OK && status != DT_UNSUPPORTED && !ends_with(current.request.id, "/huge")) {
         require_spare_memory(status == DT_ERROR_MEMORY ? AMPLE_MEMORY : LITTLE_MEMORY);
@@ -179,6 +180,25 @@ static dt_status download_at(void *to, void *from, uint64_t offset, uint64_t byt
     return leave(inner->download_at(to, from, offset, bytes, error));
 }
 
+static dt_status copy(void *to, const void *from, uint64_t bytes, dt_error *error) {
+    enter(NO_CALL);
+    return leave(inner->copy(to, from, bytes, error));
+}
+
+/* Its failure is no fault. */
+static dt_status pin(void *host, uint64_t bytes, dt_error *error) {
+    enter(NO_CALL);
+    dt_status status = inner->pin(host, bytes, error);
+    leave(DT_OK);
+    return status;
+}
+
+static void unpin(void *host) {
+    enter(NO_CALL);
+    inner->unpin(host);
+    leave(DT_OK);
+}
+
 const dt_backend *watch_backend(const dt_backend *backend) {
     inner = backend;
     watched = *backend;
@@ -195,6 +215,9 @@ const dt_backend *watch_backend(const dt_backend *backend) {
         watched.upload_at = backend->upload_at ? upload_at : NULL;
         watched.download_at = backend->download_at ? download_at : NULL;
         watched.synchronise = synchronise;
+        watched.copy = backend->copy ? copy : NULL;
+        watched.pin = backend->pin ? pin : NULL;
+        watched.unpin = backend->unpin ? unpin : NULL;
     }
     return &watched;
 }

@@ -1,12 +1,29 @@
-# The kernels and device.c as they are, over a stand-in for the runtime. A source's language is a
-# property of its folder, which is why this one has a list of its own.
-set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
-add_library(cuda_emulation OBJECT ${kernel_sources} runtime.c)
-target_include_directories(cuda_emulation PRIVATE . PUBLIC ..)
-target_include_directories(cuda_emulation SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(cuda_emulation PRIVATE dt_gpu dt_gpu_emulated_kernels)
+# cuda-emulated is made of the objects of cuda itself. The PTX in them is translated to C, and the
+# runtime and the libraries have stand-ins.
+add_executable(ptx_to_c translator/forms.c translator/instruction.c translator/main.c
+               translator/tokens.c)
+set_target_properties(ptx_to_c PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(ptx_to_c PRIVATE dt_posix)
+
+set(translated "")
+foreach(name IN LISTS kernel_files)
+  set(object "$<FILTER:$<TARGET_OBJECTS:cuda_kernels>,INCLUDE,/${name}.cu.o>")
+  add_custom_command(OUTPUT ${name}.c COMMAND ptx_to_c ${object} ${name}.c
+                     DEPENDS ptx_to_c cuda_kernels ${object} VERBATIM)
+  list(APPEND translated ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+endforeach()
+# The C reads the same bytes as several types, and cuts constants to the width of a register, as PTX
+# does. It is not written for a reader, so warnings are off; a name that is missing fails the link.
+set_source_files_properties(${translated} PROPERTIES COMPILE_OPTIONS
+                            "-O1;-g0;-fno-strict-aliasing;-fno-math-errno;-w")
+
+add_library(cuda_emulation OBJECT ${translated} cublas.c cublas_lt.c launch.c libraries.c memory.c
+            numbers.c runtime.c tensor_core.c)
+target_include_directories(cuda_emulation PRIVATE .)
+target_link_libraries(cuda_emulation PUBLIC cuda_host dt_gpu_emulation m)
 
 dt_add_backend(cuda-emulated ../device.c)
 target_compile_definitions(backend_cuda-emulated PRIVATE CUDA_BACKEND_NAME="cuda-emulated"
                            CUDA_EVIDENCE=DT_EMULATED)
-target_link_libraries(backend_cuda-emulated PRIVATE cuda_emulation dt_gpu)
+target_link_libraries(backend_cuda-emulated PRIVATE cuda_emulation cuda_host cuda_kernels dt_gpu)
+target_link_options(backend_cuda-emulated PRIVATE LINKER:--no-undefined)

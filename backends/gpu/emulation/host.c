@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { WARP = 32, MOST_SHUFFLES = 8, ALIGNMENT = 256, RUBBISH = 0xa5, MOST_RUBBISH = 1 << 20 };
+enum { ALIGNMENT = 256, RUBBISH = 0xa5, MOST_RUBBISH = 1 << 20 };
 
 void *gpu_emulated_allocate(uint64_t bytes) {
     void *memory = NULL;
@@ -54,25 +54,6 @@ static void set_float_mode(uint64_t mode) {
 }
 #endif
 
-static uint64_t sent[WARP][MOST_SHUFFLES];
-static int lane, shuffles;
-
-void gpu_emulate_grid(uint32_t threads, bool flushing, void (*body)(uint32_t index, void *context),
-                      void *context) {
-    uint64_t mode = float_mode();
-    set_float_mode(flushing ? mode | FLUSH_MODE : mode);
-    for (uint32_t index = threads; index-- > 0;) {
-        lane = (int)(index % WARP);
-        shuffles = 0;
-        body(index, context);
-    }
-    set_float_mode(mode);
-}
-
-uint64_t gpu_emulated_shuffle_down(uint64_t value, int distance) {
-    if (shuffles == MOST_SHUFFLES) {
-        __builtin_trap();
-    }
-    sent[lane][shuffles] = value;
-    return sent[lane + distance < WARP ? lane + distance : lane][shuffles++];
+void gpu_set_flushing(bool flushing) {
+    set_float_mode(flushing ? float_mode() | FLUSH_MODE : float_mode() & ~(uint64_t)FLUSH_MODE);
 }

@@ -33,6 +33,11 @@ template <class Word> GPU_FUNCTION int bias() {
     return sizeof(Word) == 4 ? 127 : 1023;
 }
 
+/* A number, from its bits in f32 and in f64. */
+template <class Word> GPU_FUNCTION Word in_word(uint32_t narrow, uint64_t wide) {
+    return sizeof(Word) == 4 ? Word(narrow) : Word(wide);
+}
+
 /* `count` is from 1 to the width. */
 template <class Word> GPU_FUNCTION Word low_bits(int count) {
     return ~Word(0) >> (width<Word>() - count);

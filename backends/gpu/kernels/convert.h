@@ -44,7 +44,7 @@ template <class Word> GPU_FUNCTION Word widen(Word code, gpu_format from) {
     }
     if (magnitude > largest) {
         bool infinite = from.specials == DT_IEEE && magnitude == largest + 1;
-        return infinite ? sign | infinity<Word>() : not_a_number<Word>();
+        return sign | (infinite ? infinity<Word>() : not_a_number<Word>());
     }
     /* Shifting a subnormal until its leading one stands in the exponent field makes it the code
      * of a normal number that is 2^shift times too large. */
@@ -65,6 +65,34 @@ template <class Word> GPU_FUNCTION Word narrow_scale(Word x, gpu_format to, bool
     return Word(smaller(larger(field - bias<Word>() + to.bias, 0), saturate ? nan - 1 : nan));
 }
 
+/* A magnitude in a narrower format, before rounding: its code is `bits` >> `shift`. */
+template <class Word> struct Unrounded {
+    Word bits;
+    int shift;
+};
+
+/* Lowers the exponent field to the target's bias, but not below 1, where the field is the
+ * significand's leading one. What is left over is shifted out, which gives the subnormals. */
+template <class Word> GPU_FUNCTION Unrounded<Word> unrounded(Word x, gpu_format to) {
+    int field = larger(exponent_field(x), 1), least_normal = bias<Word>() - to.bias + 1;
+    int lowered = smaller(field, least_normal);
+    return Unrounded<Word>{Word(magnitude_of(x) - (Word(lowered - 1) << fraction_bits<Word>())),
+                           fraction_bits<Word>() - to.mantissa_bits + least_normal - lowered};
+}
+
+/* The code of x, given that of its rounded magnitude in a format with no limit on the exponent. */
+template <class Word> GPU_FUNCTION Word finished(Word x, Word code, gpu_format to, bool saturate) {
+    Word sign = Word(1) << (to.bits - 1);
+    if (is_nan(x)) {
+        Word nan = (sign_of(x) != 0 ? sign : 0) | (sign - 1);
+        return to.specials == DT_FINITE ? 0 : to.specials == DT_FNUZ ? sign : nan;
+    }
+    bool clamps = saturate || to.specials == DT_FINITE;
+    code = smaller(code, Word(largest_code<Word>(to) + (clamps ? 0 : 1)));
+    bool has_sign = sign_of(x) != 0 && (code != 0 || to.specials != DT_FNUZ);
+    return has_sign ? code | sign : code;
+}
+
 template <class Word> GPU_FUNCTION Word narrow(Word x, gpu_format to, bool saturate) {
     if (to.bits == width<Word>()) {
         return saturate && is_infinite(x) ? x - 1 : x;
@@ -76,23 +104,19 @@ template <class Word> GPU_FUNCTION Word narrow(Word x, gpu_format to, bool satur
     if (to.specials == DT_EXPONENT_ONLY) {
         return narrow_scale(x, to, saturate);
     }
-    Word sign = Word(1) << (to.bits - 1);
-    if (is_nan(x)) {
-        return to.specials == DT_FINITE ? 0 : to.specials == DT_FNUZ ? sign : sign - 1;
-    }
-    /* Lower the exponent field to the target's bias, but not below 1, where the field is the
-     * significand's leading one. What is left over is shifted out, which gives the subnormals. */
-    int field = larger(exponent_field(x), 1), least_normal = bias<Word>() - to.bias + 1;
-    int lowered = smaller(field, least_normal);
-    Word rebased = magnitude_of(x) - (Word(lowered - 1) << fraction_bits<Word>());
-    int shift = smaller(fraction_bits<Word>() - to.mantissa_bits + least_normal - lowered,
-                        width<Word>() - 1);
+    Unrounded<Word> it = unrounded(x, to);
+    int shift = smaller(it.shift, width<Word>() - 1);
     /* Just under half a unit, plus the kept low bit, carries exactly when nearest-even goes up. */
-    Word code = (rebased + low_bits<Word>(shift - 1) + ((rebased >> shift) & 1)) >> shift;
-    bool clamps = saturate || to.specials == DT_FINITE;
-    code = smaller(code, Word(largest_code<Word>(to) + (clamps ? 0 : 1)));
-    bool has_sign = sign_of(x) != 0 && (code != 0 || to.specials != DT_FNUZ);
-    return has_sign ? code | sign : code;
+    Word code = (it.bits + low_bits<Word>(shift - 1) + ((it.bits >> shift) & 1)) >> shift;
+    return finished(x, code, to, saturate);
+}
+
+/* Variant a: the random bits are added just below the last kept bit, and a carry rounds away. */
+GPU_FUNCTION uint32_t narrow_at_random(uint32_t x, gpu_format to, uint32_t random, int bit_count) {
+    Unrounded<uint32_t> it = unrounded(x, to);
+    uint64_t fixed_point = uint64_t(it.bits) << 32 >> smaller(it.shift, 63);
+    uint32_t addend = random << (32 - bit_count);
+    return finished(x, uint32_t((fixed_point + addend) >> 32), to, false);
 }
 
 /* The value of a bool or an integer, in two's complement. */

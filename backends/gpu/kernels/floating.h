@@ -39,24 +39,56 @@ template <class Word> GPU_FUNCTION Word float_floor_divide(Word a, Word b) {
     return rounded_up ? float_subtract(rounded, one<Word>()) : rounded;
 }
 
-template <class Word> GPU_FUNCTION Word float_remainder(Word a, Word b) {
+template <class Word> GPU_FUNCTION Word float_fmod(Word a, Word b) {
     if (!is_finite(a) || is_nan(b) || is_zero(b)) {
         return not_a_number<Word>();
     }
-    Word rest = is_finite(b) ? float_modulo(magnitude_of(a), magnitude_of(b)) : magnitude_of(a);
+    return is_finite(b) ? sign_of(a) | float_modulo(magnitude_of(a), magnitude_of(b)) : a;
+}
+
+template <class Word> GPU_FUNCTION Word float_remainder(Word a, Word b) {
+    Word rest = magnitude_of(float_fmod(a, b));
     if (rest != 0 && sign_of(a) != sign_of(b)) {
         rest = float_subtract(magnitude_of(b), rest);
     }
     return sign_of(b) | rest;
 }
 
-/* A comparison gives 0 or 1. */
-template <int Op, class Word> GPU_FUNCTION Word float_result(int op, Word a, Word b) {
+/* A comparison gives 0 or 1. With `narrows`, the result is to be rounded to a narrower format. */
+template <int Op, class Word>
+GPU_FUNCTION Word float_result(int op, Word a, Word b, Word c, bool narrows) {
     switch (Op ? Op : op) {
         GPU_FLOAT_OPS(GPU_CASE, GPU_RETURN)
     default:
         return not_a_number<Word>();
     }
+}
+
+/* The next three work on codes, since widening may lose the sign of a NaN. */
+template <class Word> GPU_FUNCTION bool has_sign_bit(Word code, gpu_format format) {
+    bool is_unsigned = format.specials == DT_FNUZ && (code & low_bits<Word>(format.bits - 1)) == 0;
+    return !is_unsigned && ((code >> (format.bits - 1)) & 1) != 0;
+}
+
+template <class Word> GPU_FUNCTION Word with_sign_of(Word a, Word b, gpu_format format) {
+    Word magnitude = a & low_bits<Word>(format.bits - 1);
+    if (format.specials == DT_FNUZ && magnitude == 0) {
+        return a;
+    }
+    return magnitude | Word(has_sign_bit(b, format)) << (format.bits - 1);
+}
+
+template <class Word> GPU_FUNCTION Word next_code(Word a, Word b, gpu_format format) {
+    Word from = widen(a, format), toward = widen(b, format), all = low_bits<Word>(format.bits);
+    if (is_nan(from) || is_nan(toward) || float_equal(from, toward)) {
+        return (is_nan(from) ? a : b) & all;
+    }
+    if (is_zero(from)) {
+        return with_sign_of(Word(1), b, format);
+    }
+    bool away = float_less(from, toward) == (sign_of(from) == 0);
+    Word magnitude = a & (all >> 1);
+    return with_sign_of(Word(away ? magnitude + 1 : magnitude - 1), a, format);
 }
 
 template <class Word> GPU_FUNCTION Element<Word> complex_add(Element<Word> a, Element<Word> b) {

@@ -52,8 +52,9 @@ template <class Word> GPU_FUNCTION Word integer_divide(int op, Integer<Word> a, 
     bool negative = a.negative != b.negative;
     Word dividend = negated_if(a.negative, a.value), divisor = negated_if(b.negative, b.value);
     Word whole = dividend / divisor;
-    Word floor = negated_if(negative, Word(whole + (negative && whole * divisor != dividend)));
-    return op == DT_OP_FLOOR_DIVIDE ? floor : a.value - floor * b.value;
+    bool floors = op == DT_OP_FLOOR_DIVIDE || op == DT_OP_REMAINDER;
+    whole = negated_if(negative, Word(whole + (floors && negative && whole * divisor != dividend)));
+    return op == DT_OP_FLOOR_DIVIDE || op == DT_OP_TRUNC_DIVIDE ? whole : a.value - whole * b.value;
 }
 
 template <class Word> GPU_FUNCTION Word integer_pow(Integer<Word> base, Integer<Word> exponent) {
@@ -77,7 +78,8 @@ template <class Word> GPU_FUNCTION Word shift_right(Integer<Word> a, Word count,
 }
 
 template <int Op, class Word>
-GPU_FUNCTION Word integer_result(int op, Integer<Word> a, Integer<Word> b, int bits) {
+GPU_FUNCTION Word integer_result(int op, Integer<Word> a, Integer<Word> b, Integer<Word> c,
+                                 int bits) {
     switch (Op ? Op : op) {
         GPU_INTEGER_OPS(GPU_CASE, GPU_RETURN)
     default:

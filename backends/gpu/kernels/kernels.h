@@ -2,8 +2,10 @@
 #ifndef DTCHECK_GPU_KERNELS_H
 #define DTCHECK_GPU_KERNELS_H
 
+#include "block_encoders.h"
 #include "map.h"
 #include "matmul.h"
 #include "reduce.h"
+#include "rows.h"
 
 #endif

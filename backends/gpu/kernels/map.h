@@ -5,18 +5,26 @@
 #ifndef DTCHECK_GPU_MAP_H
 #define DTCHECK_GPU_MAP_H
 
+#include "functions.h"
 #include "quantization.h"
 
 namespace gpu {
 
 template <class Word> struct Inputs {
     Element<Word> a, b, c;
-    dt_dtype codes;
+    int32_t parameter;
 };
 
 template <int Op, class Word> struct CastFamily {
     static GPU_FUNCTION Element<Word> result(gpu_recipe recipe, Inputs<Word> in) {
         return cast(in.a, recipe.formats[1], recipe.formats[0], recipe.op == DT_OP_SATURATE_CAST);
+    }
+};
+
+template <int Op, class Word> struct StochasticFamily {
+    static GPU_FUNCTION Element<Word> result(gpu_recipe recipe, Inputs<Word> in) {
+        Word x = widen(in.a.real, recipe.formats[1]);
+        return real_element(narrow_at_random(x, recipe.formats[0], in.b.real, in.parameter));
     }
 };
 
@@ -28,8 +36,8 @@ template <int Op, class Word> struct LogicFamily {
         }
         Word real = widen(x.real, format);
         Word imaginary = format.parts == 2 ? widen(x.imaginary, format) : 0;
-        return op == DT_OP_ISNAN ? is_nan(real) || is_nan(imaginary)
-                                 : is_infinite(real) || is_infinite(imaginary);
+        return (op != DT_OP_ISINF && (is_nan(real) || is_nan(imaginary))) ||
+               (op != DT_OP_ISNAN && (is_infinite(real) || is_infinite(imaginary)));
     }
 
     static GPU_FUNCTION Element<Word> truth(bool value) {
@@ -55,7 +63,8 @@ template <int Op, class Word> struct IntegerFamily {
     static GPU_FUNCTION Element<Word> result(gpu_recipe recipe, Inputs<Word> in) {
         Word y =
             integer_result<Op>(recipe.op, integer_of(in.a.real, recipe.formats[1]),
-                               integer_of(in.b.real, recipe.formats[2]), recipe.formats[0].bits);
+                               integer_of(in.b.real, recipe.formats[2]),
+                               integer_of(in.c.real, recipe.formats[3]), recipe.formats[0].bits);
         return real_element(wrap(y, recipe.formats[0]));
     }
 };
@@ -63,8 +72,17 @@ template <int Op, class Word> struct IntegerFamily {
 template <int Op, class Word> struct FloatFamily {
     static GPU_FUNCTION Element<Word> result(gpu_recipe recipe, Inputs<Word> in) {
         gpu_format from = recipe.formats[1], to = recipe.formats[0];
-        Word y = float_result<Op>(recipe.op, widen(in.a.real, from), widen(in.b.real, from));
+        Word y = float_result<Op>(recipe.op, widen(in.a.real, from), widen(in.b.real, from),
+                                  widen(in.c.real, from), to.bits < width<Word>());
         return real_element(to.kind == DT_KIND_BOOL ? y : narrow(y, to, false));
+    }
+};
+
+template <int Op, class Word> struct FunctionFamily {
+    static GPU_FUNCTION Element<Word> result(gpu_recipe recipe, Inputs<Word> in) {
+        gpu_format from = recipe.formats[1];
+        Word y = function_result<Op>(recipe.op, widen(in.a.real, from), widen(in.b.real, from));
+        return real_element(narrow(y, recipe.formats[0], false));
     }
 };
 
@@ -81,9 +99,10 @@ template <int Op, class Word> struct QuantizationFamily {
         gpu_format from = recipe.formats[1], scales = recipe.formats[2];
         switch (Op ? Op : recipe.op) {
         case DT_OP_QUANTIZE:
-            return real_element(quantized(widen(a, from), b, c, recipe.formats[0]));
-        case DT_OP_DEQUANTIZE:
-            return real_element(float_multiply(code_value(a, c, from), b));
+            return real_element(quantized(widen(a, from), widen(b, scales), c, recipe.formats[0]));
+        case DT_OP_DEQUANTIZE: /* with no third operand, the zero point is 0 */
+            return real_element(narrow(float_multiply(code_value(a, c, from), widen(b, scales)),
+                                       recipe.formats[0], false));
         case DT_OP_MX_DEQUANTIZE:
             return real_element(float_multiply(mx_value(a, from), widen(b, scales)));
         case DT_OP_NVFP4_DEQUANTIZE: /* the inner product has 6 bits, and so is exact */
@@ -92,7 +111,7 @@ template <int Op, class Word> struct QuantizationFamily {
         case GPU_OP_AFFINE_SCALE:
         case GPU_OP_AFFINE_ZERO_POINT:
         case GPU_OP_SYMMETRIC_SCALE:
-            return real_element(chosen(recipe.op, a, b, gpu_format_of(in.codes)));
+            return real_element(chosen(recipe.op, a, b, gpu_format_of(in.parameter)));
         default:
             return real_element(Word(0));
         }
@@ -115,7 +134,7 @@ GPU_FUNCTION void map(gpu_recipe recipe, GPU_CONSTANT gpu_launch &launch, Operan
     for (int lane = 0; lane < lanes; lane++) {
         Inputs<Word> in = {element_of<Word>(a, recipe.formats[1], lane),
                            element_of<Word>(b, recipe.formats[2], lane),
-                           element_of<Word>(c, recipe.formats[3], lane), launch.codes};
+                           element_of<Word>(c, recipe.formats[3], lane), launch.parameter};
         y = with_element(y, recipe.formats[0], lane, Family::result(recipe, in));
     }
     store_lanes<Word>(here.at[0], recipe.formats[0], lanes, y);
@@ -128,9 +147,11 @@ GPU_FUNCTION void map(gpu_recipe recipe, GPU_CONSTANT gpu_launch &launch, Operan
         map<Op, Word, Family<Op, Word>>(recipe, launch, operands, index); /* NOLINT */             \
     }
 GPU_MAP(map_cast, CastFamily)
+GPU_MAP(map_stochastic, StochasticFamily)
 GPU_MAP(map_logic, LogicFamily)
 GPU_MAP(map_integer, IntegerFamily)
 GPU_MAP(map_float, FloatFamily)
+GPU_MAP(map_function, FunctionFamily)
 GPU_MAP(map_complex, ComplexFamily)
 GPU_MAP(map_quantization, QuantizationFamily)
 

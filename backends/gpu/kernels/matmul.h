@@ -1,24 +1,26 @@
-/* The products that the vendor's library lacks: integers, and complex numbers on Metal. Operands:
- * y, a and b. Integers may be of any width, and wrap to y. */
+/* The products that the vendor's library is not given. Operands: y, a and b. Integers may be of any
+ * width, and wrap to y. Real floats fill the word, and their sum is rounded to y. */
 #ifndef DTCHECK_GPU_MATMUL_H
 #define DTCHECK_GPU_MATMUL_H
 
-#include "floating.h"
-#include "memory.h"
+#include "teams.h"
 
 namespace gpu {
 
 template <class Word>
 GPU_FUNCTION Element<Word> load_factor(const GPU_DEVICE uint8_t *at, gpu_format format) {
     Element<Word> x = load_element<Word>(at, format);
-    return format.parts == 2 ? x : real_element(extend(x.real, format));
+    return format.parts == 2 || is_float(format) ? x : real_element(extend(x.real, format));
 }
 
 template <class Word>
 GPU_FUNCTION Element<Word> add_product(Element<Word> sum, Element<Word> a, Element<Word> b,
                                        gpu_format format) {
-    return format.parts == 2 ? complex_add(sum, complex_multiply(a, b))
-                             : real_element(Word(sum.real + a.real * b.real));
+    if (format.parts == 2) {
+        return complex_add(sum, complex_multiply(a, b));
+    }
+    return real_element(is_float(format) ? float_fma(a.real, b.real, sum.real)
+                                         : Word(sum.real + a.real * b.real));
 }
 
 /* A thread keeps a tile in registers, so each load serves GPU_TILE products. The tile's columns
@@ -47,7 +49,7 @@ GPU_FUNCTION void multiply_tile(gpu_recipe recipe, GPU_CONSTANT gpu_launch &laun
         }
         GPU_UNROLL(GPU_TILE * GPU_TILE)
         for (int i = 0; i < GPU_TILE * GPU_TILE; i++) {
-            sums[i] = add_product(sums[i], a[i / GPU_TILE], b[i % GPU_TILE], recipe.formats[0]);
+            sums[i] = add_product(sums[i], a[i / GPU_TILE], b[i % GPU_TILE], recipe.formats[1]);
         }
         here.at[1] += launch.run.steps[1];
         here.at[2] += launch.run.steps[2];
@@ -57,7 +59,7 @@ GPU_FUNCTION void multiply_tile(gpu_recipe recipe, GPU_CONSTANT gpu_launch &laun
         int64_t row = top + i / GPU_TILE, column = left + i % GPU_TILE * across;
         if (row < product.rows.length && column < product.columns.length) {
             int64_t offset = row * product.rows.steps[0] + column * product.columns.steps[0];
-            Element<Word> y = {wrap(sums[i].real, recipe.formats[0]), sums[i].imaginary};
+            Element<Word> y = {total_as(sums[i].real, recipe.formats[0]), sums[i].imaginary};
             store_element(here.at[0] + offset, recipe.formats[0], y);
         }
     }

@@ -7,7 +7,7 @@
 namespace gpu {
 
 struct Operands {
-    GPU_DEVICE uint8_t *at[GPU_OPERANDS];
+    GPU_DEVICE uint8_t *at[GPU_BUFFERS];
 };
 
 /* Granlund and Montgomery's division. An index is below 2^63, so the sum cannot overflow. */

@@ -1,4 +1,4 @@
-/* Quantization and the block formats, in f32. */
+/* Quantization, MX, NVFP4 and packing, in f32. */
 #ifndef DTCHECK_GPU_QUANTIZATION_H
 #define DTCHECK_GPU_QUANTIZATION_H
 
@@ -44,10 +44,16 @@ GPU_FUNCTION uint32_t mx_value(uint32_t code, gpu_format codes) {
                            : float_multiply(value, power_of_two<uint32_t>(-MX_INTEGER_FRACTION));
 }
 
-/* One result of choose_qparams. Data that gives no usable scale counts as all zeros. */
+/* One result of choose_qparams. Data that gives no usable scale counts as all zeros. Float codes
+ * have only a scale. */
 GPU_FUNCTION uint32_t chosen(int op, uint32_t least, uint32_t greatest, gpu_format codes) {
     uint32_t below = magnitude_of(float_minimum(least, 0U));
     uint32_t above = magnitude_of(float_maximum(greatest, 0U));
+    if (is_float(codes)) {
+        uint32_t ratio =
+            float_divide(larger(below, above), widen(largest_code<uint32_t>(codes), codes));
+        return is_finite(ratio) && !is_zero(ratio) ? ratio : one<uint32_t>();
+    }
     uint32_t down = reach<uint32_t>(codes, true), up = reach<uint32_t>(codes, false);
     bool symmetric = op == GPU_OP_SYMMETRIC_SCALE;
     uint32_t scale = float_divide(symmetric ? larger(below, above) : float_add(above, below),
@@ -78,7 +84,32 @@ GPU_FUNCTION uint32_t mx_element(uint32_t x, uint32_t inverse_scale, gpu_format 
     return wrap(nearest_integer(steps, reach<uint32_t>(codes, false)), codes);
 }
 
-/* One thread a block. Operands: the elements, x, the scales. The second pass finds x in cache. */
+GPU_FUNCTION uint32_t ratio_or_zero(uint32_t a, uint32_t b) {
+    return is_zero(b) ? 0 : float_divide(a, b);
+}
+
+/* The code of a block's scale, and what its elements are multiplied by in MX, or divided by in
+ * NVFP4. */
+struct BlockScale {
+    uint32_t code, factor;
+};
+
+GPU_FUNCTION BlockScale mx_block_scale(uint32_t amax, gpu_format codes) {
+    gpu_format scales = gpu_format_of(DT_F8E8M0);
+    int scale = mx_scale(amax, codes);
+    return BlockScale{is_finite(amax) ? uint32_t(scale) : low_bits<uint32_t>(scales.bits),
+                      widen(uint32_t(larger(2 * scales.bias - scale, 0)), scales)};
+}
+
+GPU_FUNCTION BlockScale nvfp4_block_scale(uint32_t amax, uint32_t tensor_scale) {
+    gpu_format scales = gpu_format_of(DT_F8E4M3FN);
+    uint32_t ratio = float_divide(float_divide(amax, bits_of(6.0F)), tensor_scale);
+    uint32_t code = is_finite(amax) ? narrow(ratio, scales, true) : 0;
+    return BlockScale{code, float_multiply(widen(code, scales), tensor_scale)};
+}
+
+/* One thread a block of MX or NVFP4. Operands: the elements, x, the scales, and any tensor scale.
+ * The second pass finds x in cache. */
 template <int Op, class Word>
 GPU_FUNCTION void quantize_mx(gpu_recipe recipe, GPU_CONSTANT gpu_launch &launch, Operands operands,
                               uint64_t index) {
@@ -89,25 +120,26 @@ GPU_FUNCTION void quantize_mx(gpu_recipe recipe, GPU_CONSTANT gpu_launch &launch
     for (int i = 0; i < int(launch.run.length); i += recipe.lanes) {
         Packet x =
             load_lanes<Word>(block.at[1] + i * launch.run.steps[1], from, recipe.lanes, false);
-        GPU_UNROLL(Op ? GPU_MX_LANES : 1)
+        GPU_UNROLL(Op ? GPU_BLOCK_LANES : 1)
         for (int lane = 0; lane < recipe.lanes; lane++) {
             amax = larger(amax, magnitude_of(widen(part_of<Word>(x, from.size, lane), from)));
         }
     }
-    gpu_format scales = gpu_format_of(DT_F8E8M0);
-    int scale = mx_scale(amax, codes);
-    Word inverse_scale = widen(Word(larger(2 * scales.bias - scale, 0)), scales);
-    *block.at[2] = uint8_t(is_finite(amax) ? Word(scale) : low_bits<Word>(scales.bits));
+    bool is_mx = recipe.op == DT_OP_MX_QUANTIZE;
+    BlockScale scale = is_mx ? mx_block_scale(amax, codes)
+                             : nvfp4_block_scale(amax, load_part<Word>(block.at[3], 4));
+    *block.at[2] = uint8_t(scale.code);
     GPU_ROLLED
     for (int i = 0; i < int(launch.run.length); i += recipe.lanes) {
         Packet x =
             load_lanes<Word>(block.at[1] + i * launch.run.steps[1], from, recipe.lanes, false);
         Packet y = {};
-        GPU_UNROLL(Op ? GPU_MX_LANES : 1)
+        GPU_UNROLL(Op ? GPU_BLOCK_LANES : 1)
         for (int lane = 0; lane < recipe.lanes; lane++) {
             Word value = widen(part_of<Word>(x, from.size, lane), from);
-            y = with_part(y, 1, lane,
-                          is_finite(amax) ? mx_element(value, inverse_scale, codes) : 0);
+            Word code = is_mx ? mx_element(value, scale.factor, codes)
+                              : narrow(ratio_or_zero(value, scale.factor), codes, true);
+            y = with_part(y, 1, lane, is_finite(amax) ? code : 0);
         }
         store_lanes<Word>(block.at[0] + i * launch.run.steps[0], codes, recipe.lanes, y);
     }

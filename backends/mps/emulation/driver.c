@@ -32,15 +32,17 @@ void mps_free_buffer(void *handle) {
 }
 
 dt_status mps_encode_kernel(const mps_dispatch *dispatch, dt_error *error) {
-    (void)error;
     mps_offsets offsets = dispatch->offsets;
     gpu_launch launch = *dispatch->launch;
     void *buffers[] = {[MPS_BUFFER_OFFSETS] = &offsets, [MPS_BUFFER_LAUNCH] = &launch};
     memcpy(&buffers[MPS_BUFFER_OUT], dispatch->buffers, sizeof dispatch->buffers);
     double start = gpu_emulated_seconds();
-    mps_emulate(dispatch->kernel_id, dispatch->constants, buffers, dispatch->groups * GPU_GROUP);
+    bool ran = mps_emulate(dispatch->kernel_id, dispatch->constants, buffers,
+                           dispatch->groups * GPU_GROUP);
     unreported_seconds += gpu_emulated_seconds() - start;
-    return DT_OK;
+    return ran ? DT_OK
+               : dt_fail(error, DT_ERROR_DEVICE,
+                         "only part of a SIMD-group took part in a shuffle");
 }
 
 dt_status mps_encode_copy(mps_place to, mps_place from, uint64_t bytes, dt_error *error) {

@@ -2,6 +2,7 @@
 #ifndef DTCHECK_MPS_EMULATION_LIBRARY_H
 #define DTCHECK_MPS_EMULATION_LIBRARY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -9,8 +10,9 @@ extern "C" {
 #endif
 
 /* Runs a kernel with subnormals flushed, as an Apple GPU does. `constants` and `buffers` are by
- * their indices in bindings.h. */
-void mps_emulate(int kernel_id, const int32_t *constants, void *const *buffers, uint32_t threads);
+ * their indices in bindings.h. It gives false if only part of a SIMD-group took part in a shuffle.
+ */
+bool mps_emulate(int kernel_id, const int32_t *constants, void *const *buffers, uint32_t threads);
 
 #ifdef __cplusplus
 }

@@ -206,4 +206,6 @@ class Backend(Structure):
         ("flags", c_uint64),
         ("upload_at", CFUNCTYPE(c_int32, c_void_p, c_uint64, c_void_p, c_uint64, c_void_p)),
         ("download_at", CFUNCTYPE(c_int32, c_void_p, c_void_p, c_uint64, c_uint64, c_void_p)),
+        ("pin", CFUNCTYPE(c_int32, c_void_p, c_uint64, c_void_p)),
+        ("unpin", CFUNCTYPE(None, c_void_p)),
     )

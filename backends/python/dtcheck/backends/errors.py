@@ -34,6 +34,8 @@ _MISTAKES = (
     SystemError,
 )
 # Python's words for a TypeError that is not about an operand's type.
+# How PyTorch, XLA, CuPy and Triton word a fault of the device, which outlasts the call.
+_DEVICE_FAULT = re.compile(r"\b(CUDA|HIP) error: |\bCUDA_ERROR_|\bcudaError|Error \[(CUDA|HIP)\]")
 _WRONG_CALL = re.compile(
     r"missing \d+ required|missing required argument|unexpected keyword argument"
     r"|multiple values for argument|takes .* arguments? .*given|takes no (keyword )?arguments"
@@ -149,6 +151,8 @@ def report(problem: BaseException, error: int | None) -> int:
         status, message = abi.ERROR_MEMORY, describe(problem)
     else:
         status, message = abi.ERROR_INTERNAL | BUG * is_mistake(problem), describe(problem)
+    if status != abi.UNSUPPORTED and _DEVICE_FAULT.search(message.partition("\n")[0]):
+        status = abi.ERROR_DEVICE
     if error:
         cut = message.replace("\0", "").encode(errors="replace")[: sizeof(abi.Error) - 1]
         abi.Error.from_address(error).message = cut.decode(errors="ignore").encode()

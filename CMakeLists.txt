@@ -4,6 +4,7 @@ project(dtcheck VERSION 0.1.0 LANGUAGES C)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)
 include(Targets)
+include(OpenMPRuntime)
 include(PythonPackage)
 
 set(DTCHECK_PARTS reference backends conformance benchmarks reports

@@ -201,6 +201,11 @@ bench_reply supervisor_ask(supervisor *self, const bench_request *request, const
     bench_reply reply = text ? parse_reply(text) : reply_for(&died);
     free(text);
     relay(self, child_take_output(&self->worker));
+    /* The error may have been a fault of the device, after which every call of that process fails.
+     */
+    if (reply.verdict == BENCH_FAILED) {
+        supervisor_stop(self);
+    }
     return reply;
 }
 

@@ -86,9 +86,12 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   cpu_add_kernels(dotprod neon FLAGS -march=armv8.2-a+dotprod SOURCES vector/dot.c)
 endif()
 
-find_package(OpenMP COMPONENTS C QUIET)
+dt_find_openmp()
 if(OpenMP_C_FOUND)
   target_link_libraries(dt_cpu PRIVATE OpenMP::OpenMP_C)
+elseif(NOT CMAKE_DISABLE_FIND_PACKAGE_OpenMP)
+  message(WARNING "OpenMP was not found, so cpu will have one thread. Install libomp, or set "
+                  "OpenMP_ROOT to its folder.")
 endif()
 
 if(APPLE)

@@ -10,7 +10,9 @@ enum { MOST_QUEUED = 64 };
 
 /* From 2^31, MPSMatrixMultiplication is reported to write rows of NaN (JuliaGPU/Metal.jl, issue
  * 381). The limit is not known exactly, so this is half of that. */
-enum { MOST_PRODUCT_BYTES = 1 << 30 };
+#ifndef MPS_MOST_PRODUCT_BYTES
+#define MPS_MOST_PRODUCT_BYTES (1 << 30)
+#endif
 
 typedef struct block {
     mps_buffer buffer;
@@ -220,5 +222,5 @@ const gpu_device gpu_this_device = {
                 .absence =
                     "only MetalPerformanceShaders computes this matmul, and it is not emulated",
                 .reads_output = true,
-                .most_bytes = MOST_PRODUCT_BYTES},
+                .most_bytes = MPS_MOST_PRODUCT_BYTES},
 };

@@ -10,7 +10,7 @@ dt_add_backend(onednn backend.c primitives.c)
 target_include_directories(backend_onednn SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_link_libraries(backend_onednn PRIVATE ${DNNL_LIBRARY})
 
-find_package(OpenMP COMPONENTS C)
+dt_find_openmp()
 if(OpenMP_C_FOUND)
   target_link_libraries(backend_onednn PRIVATE OpenMP::OpenMP_C)
 endif()

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from peers import (
     blocks,
+    device,
     functions,
     isa,
     kernels,
@@ -41,7 +42,7 @@ ON_HOST: Sections = {
     "sweeps": sweeps.sweeps,
     "function-sweeps": sweeps.function_sweeps,
 }
-ON_DEVICE: Sections = {"device": throughput.device}
+ON_DEVICE: Sections = {"device": device.device}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -74,9 +74,9 @@ class Plugin:
             return Contender(self.name, wall_clock(repeat), run)
 
         def produce() -> None:
-            output = workload.output
             run()
-            checked(self.table.download, output.ctypes.data, call.outputs[0].data, output.nbytes)
+            for view, output in zip(call.outputs, workload.outputs, strict=False):
+                checked(self.table.download, output.ctypes.data, view.data, output.nbytes)
 
         return Contender(self.name, self._device_clock(run), produce)
 
@@ -108,7 +108,8 @@ class Plugin:
 
     def _to_device(self, workload: Workload, cleanup: ExitStack) -> abi.Call:
         call = abi.Call.from_buffer_copy(workload.call)
-        for view, array in zip(call.inputs, workload.inputs, strict=False):
-            view.data = self._upload(array, cleanup)
-        call.outputs[0].data = self._upload(workload.output, cleanup)
+        for views, arrays in (call.inputs, workload.inputs), (call.outputs, workload.outputs):
+            for view, array in zip(views, arrays, strict=False):
+                if not view.flags & abi.HOST_SCALAR:
+                    view.data = self._upload(array, cleanup)
         return call

@@ -1,4 +1,4 @@
-"""The goals that compare a kernel's speed with a peer's, or with a memory copy's."""
+"""The goals that compare a kernel's speed in cache with a peer's."""
 
 from collections.abc import Sequence
 
@@ -11,21 +11,20 @@ from peers.goals import (
     faults,
     figure,
     judge_ratios,
-    power,
     ratios,
 )
-from peers.session import COPY, Row, Session
+from peers.session import Row, Session
 
 RIVALS = ("numpy", "PyTorch")
 ARITHMETIC = ("add", "multiply", "sum", "quantize", "dequantize")
 SLOWEST = 10
 
 
-def _figures(amount: int, row: Row, names: Sequence[str]) -> list[str]:
+def figures(amount: int, row: Row, names: Sequence[str]) -> list[str]:
     return [figure(amount, row.results.get(name)) for name in names]
 
 
-def _ratio(found: dict[str, float], row: Row) -> str:
+def ratio_of(found: dict[str, float], row: Row) -> str:
     return f"{found[row.id]:.2f}" if row.id in found else "-"
 
 
@@ -41,7 +40,7 @@ def _in_cache(session: Session, title: str, rows: Sequence[Row], goals: list[Goa
     names = list(dict.fromkeys([ours, *RIVALS, *(name for row in rows for name in row.results)]))
     found = ratios(rows, ours, RIVALS)
     cells = [
-        [f"`{row.id}`", *_figures(row.elements, row, names), _ratio(found, row)] for row in rows
+        [f"`{row.id}`", *figures(row.elements, row, names), ratio_of(found, row)] for row in rows
     ]
     return Section(
         f"{title.capitalize()} in cache, in 10^9 elements a second",
@@ -117,22 +116,3 @@ def slowest(session: Session) -> Section:
     ]
     head = ["kernel", "GB/s", "10^9 elements a second"]
     return Section(f"The {SLOWEST} slowest casts per byte", [goal], head, cells)
-
-
-def device(session: Session) -> Section:
-    elements, ours = session.sizes.on_device, session.ours.name
-    ids = session.workloads.default_ids("cast", "add", "multiply")
-    rows = [session.measure(id, elements, peers=True, copy=True) for id in ids]
-    shares, found = ratios(rows, ours, [COPY]), ratios(rows, ours, ["PyTorch"])
-    work = f"{len(ids)} casts and elementwise operations, {power(elements)} elements"
-    fault = faults(rows, ours)
-    goals = [
-        judge_ratios(work, "each at least 0.9 of a device copy", shares, fault, least=0.9),
-        judge_ratios(work, "each at least as fast as PyTorch", found, fault, least=1),
-    ]
-    names = [ours, "PyTorch", COPY]
-    cells = [
-        [f"`{row.id}`", *_figures(row.bytes, row, names), _ratio(shares, row), _ratio(found, row)]
-        for row in rows
-    ]
-    return Section("On the device, in GB/s", goals, ["kernel", *names, "share", "ratio"], cells)

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from peers import blocks, goals, numpy_peer, products, race, rows, sweeps
+from peers import blocks, device, goals, numpy_peer, products, race, rows, sweeps
 from peers.command import main
 from peers.race import Contender, Result
 from peers.session import Row, Session, Sizes
@@ -215,7 +215,15 @@ def test_a_device_that_is_short_of_its_copy_misses_the_goal(peers, monkeypatch):
     status, report, _ = peers()
     assert status == 1
     assert "geometric mean 0.75" in report
-    assert "as fast as PyTorch | nothing to compare | not measured" in report
+    assert "to allow for noise | nothing to compare | not measured" in report
+
+
+@pytest.mark.parametrize(("seconds", "verdict"), [(1.03, "met"), (1.1, "**missed**")])
+def test_a_device_is_level_with_pytorch_within_noise(build, mock, monkeypatch, seconds, verdict):
+    session = Session(build, mock, [], 1, SMALL)
+    times = {"mock": Result(seconds), "PyTorch": Result(1), "copy": Result(1)}
+    monkeypatch.setattr(session, "measure", lambda id, *_, **__: Row(id, 1, 1, times))
+    assert [goal.verdict for goal in device.device(session).goals] == ["met", verdict]
 
 
 @pytest.mark.parametrize(
@@ -241,7 +249,7 @@ def test_numpy_measures_what_a_sweep_does():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "device", "message"),
+    ("arguments", "kind", "message"),
     [
         (["cats"], None, 'no section "cats"'),
         (["--rounds", "0"], None, "--rounds"),
@@ -252,9 +260,9 @@ def test_numpy_measures_what_a_sweep_does():
         ([], "bare", "no copy or timer"),
     ],
 )
-def test_a_refusal_is_one_line(peers, monkeypatch, arguments, device, message):
-    if device:
-        monkeypatch.setenv("MOCK_DEVICE", device)
+def test_a_refusal_is_one_line(peers, monkeypatch, arguments, kind, message):
+    if kind:
+        monkeypatch.setenv("MOCK_DEVICE", kind)
     status, report, errors = peers(*arguments)
     assert (status, report, len(errors.splitlines())) == (2, "", 1)
     assert message in errors

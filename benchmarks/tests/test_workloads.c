@@ -263,7 +263,7 @@ static void every_layout_has_a_valid_call_where_it_applies(void **state) {
             assert_int_equal(bench_describe(&laid, 65536, &call, NULL),
                              applies ? DT_OK : DT_ERROR_SHAPE);
             if (applies) {
-                assert_in_range(bench_elements(&call), 64000, 65536);
+                assert_true(bench_elements(&call) >= 64000 && bench_elements(&call) <= 65536);
             }
             kernels[laid.layout] += applies;
         }

@@ -1,9 +1,13 @@
 """ci/gpu, with an emulated backend in place of the hardware."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import tarfile
+import time
 import venv
 
 import pytest
@@ -34,7 +38,14 @@ def gpu(call, root, build):
 @pytest.fixture(scope="module")
 def bundle(root, build, emulated, tmp_path_factory):
     folder = tmp_path_factory.mktemp("far away")
-    command = "env", f"DTCHECK_BUILD={build}", root / "ci/gpu", "--no-build", *emulated
+    command = (
+        "env",
+        f"DTCHECK_BUILD={build}",
+        "PIP_NO_INDEX=1",
+        root / "ci/gpu",
+        "--no-build",
+        *emulated,
+    )
     subprocess.run([*command, "--bundle", "gpu.tar.gz"], cwd=folder, check=True)
     assert (folder / "gpu.tar.gz").stat().st_size < 50e6
     subprocess.run(["tar", "-xf", "gpu.tar.gz"], cwd=folder, check=True)
@@ -52,13 +63,65 @@ def test_a_run_leaves_one_folder_and_no_emulated_speed(gpu, emulated, tmp_path):
     assert "is not empty" in gpu(*emulated, "--folder", folder, CASE, status=2).stderr
 
 
-def test_a_step_that_cannot_run_counts_and_the_rest_go_on(gpu, emulated, tmp_path, monkeypatch):
+def test_a_step_that_the_machine_cannot_run_is_no_failure(gpu, emulated, tmp_path, monkeypatch):
     monkeypatch.setenv("DTCHECK_MEMORY_GIB", "1")
-    gpu(*emulated, "negative/i8", status=2)
+    gpu(*emulated, "--steps", "Sanitizers, huge", "--steps", "adapters", "negative/i8")
     done = steps(tmp_path / "gpu-results")
-    assert (done["huge"], done["report"]) == ("could not run (status 2)", "passed")
+    assert list(done) == ["torch", "jax", "huge", "memcheck", "synccheck", "validation"]
+    assert all(state.startswith("left out, as ") for state in done.values())
     [case] = json.loads((tmp_path / "gpu-results/huge.json").read_text())["cases"]
     assert (case["id"], case["status"]) == ("negative/i8/huge", "skipped")
+
+
+def archived(path):
+    with tarfile.open(path) as archive:
+        return {
+            each.name[2:]: archive.extractfile(each).read() for each in archive if each.isfile()
+        }
+
+
+def test_a_run_ends_within_its_budget_and_resumes_from_its_archive(gpu, emulated, tmp_path):
+    """The sweep takes minutes."""
+    cases, archive = ("cast/f32/bf16",), tmp_path / "gpu-results.tar.gz"
+    gpu(*emulated, "--steps", "conformance", *cases)
+    first = archived(archive)["conformance.json"]
+    shutil.rmtree(tmp_path / "gpu-results")
+    gpu(*emulated, "--steps", "all", "--budget", "4", *cases, status=3, timeout=60)
+    found = archived(archive)
+    assert found["conformance.json"] == first
+    assert b"conformance: passed\n" in found["steps.txt"]
+    assert (
+        b"sweep: unfinished" in found["steps.txt"] and b"report: unfinished" in found["steps.txt"]
+    )
+    assert "is not a run of" in gpu(*emulated, "--steps", "all", CASE, status=2).stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["gpu-results", archive.name]
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 3), (signal.SIGKILL, -9)])
+def test_a_run_that_is_stopped_leaves_an_archive(root, build, emulated, tmp_path, number, status):
+    flags = "--no-build", *emulated, "--steps", "conformance,sweep", "--budget", "20"
+    env = {**os.environ, "DTCHECK_BUILD": str(build)}
+    with subprocess.Popen([root / "ci/gpu", *flags, "cast/f32/bf16"], cwd=tmp_path, env=env) as run:
+        while run.poll() is None and not (tmp_path / "gpu-results/sweep.log").exists():
+            time.sleep(0.05)
+        run.send_signal(number)
+    assert run.returncode == status
+    found = archived(tmp_path / "gpu-results.tar.gz")
+    assert b"conformance: passed\nsweep: unfinished" in found["steps.txt"]
+    assert json.loads(found["conformance.json"])["summary"]["passed"] == 2
+
+
+def test_a_step_resumes_after_its_last_whole_part(gpu, dtcheck, emulated, tmp_path, monkeypatch):
+    monkeypatch.setenv("DTCHECK_MEMORY_GIB", "1")
+    cases, folder = ("negative/i8/huge", "max/u8/huge"), tmp_path / "gpu-results"
+    gpu(*emulated, "--steps", "bench", *cases)
+    (folder / "huge.parts").mkdir()
+    first = "--profile", "mps", "--shard", "1/2", "--json", folder / "huge.parts/1.json"
+    dtcheck("run", *emulated, *first, *cases, status=2)
+    gpu(*emulated, "--steps", "huge", *cases)
+    assert (folder / "huge.log").read_text().count("0 failed, 1 skipped") == 1
+    assert len(json.loads((folder / "huge.json").read_text())["cases"]) == 2
+    assert not (folder / "huge.parts").exists()
 
 
 @pytest.mark.parametrize(
@@ -66,6 +129,9 @@ def test_a_step_that_cannot_run_counts_and_the_rest_go_on(gpu, emulated, tmp_pat
     [
         (["--fast"], "unknown flag"),
         (["--folder"], "needs a value"),
+        (["--steps", "bench,fast"], "unknown step fast"),
+        (["--steps", ","], "names no step"),
+        (["--budget", "1h"], "takes seconds"),
         (["--jobs", "all"], "takes a count"),
         (["--backend", "tpu"], "tpu was not built"),
         (["--backend", "cuda"], "cuda was not built|no CUDA driver or device"),

@@ -32,3 +32,6 @@ set_target_properties(plain_scan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_B
 dt_add_module(export_bench tests export_bench export_bench.c)
 target_include_directories(export_bench PRIVATE ${PROJECT_SOURCE_DIR}/backends/host)
 target_link_libraries(export_bench PRIVATE dt_execute)
+
+dt_add_module(counting_device tests counting_device counting_device.c)
+target_link_libraries(counting_device PRIVATE dt_reference)

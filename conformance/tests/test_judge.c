@@ -101,7 +101,8 @@ TEST(a_bound_in_ulps_is_in_those_of_the_actual_dtype) {
 
 TEST(every_rule_has_room_for_its_values) {
     for (dt_rule rule = 0; rule < DT_RULE_END; rule++) {
-        assert_in_range(dt_rule_of(rule)->value_count, 1, MAX_RULE_VALUES);
+        int values = dt_rule_of(rule)->value_count;
+        assert_true(values >= 1 && values <= MAX_RULE_VALUES);
     }
 }
 

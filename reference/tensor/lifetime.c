@@ -8,6 +8,7 @@ struct dt_storage {
     atomic_size_t references;
     void (*release)(void *context);
     void *context;
+    bool read_only;
     max_align_t elements[]; /* unless they are borrowed */
 };
 
@@ -39,6 +40,7 @@ static dt_tensor *new_with_storage(const dt_view *view, dt_device device, size_t
     }
     atomic_init(&storage->references, 0);
     storage->release = NULL;
+    storage->read_only = false;
     dt_tensor *tensor = new_header(view, device, storage, error);
     if (!tensor) {
         dt_deallocate(storage);
@@ -152,4 +154,14 @@ const dt_view *dt_tensor_view(const dt_tensor *tensor) {
 
 dt_device dt_tensor_device(const dt_tensor *tensor) {
     return tensor ? tensor->device : DT_DEVICE_END;
+}
+
+void dt_tensor_mark_read_only(dt_tensor *tensor) {
+    if (tensor) {
+        tensor->storage->read_only = true;
+    }
+}
+
+bool dt_tensor_is_read_only(const dt_tensor *tensor) {
+    return tensor && tensor->storage->read_only;
 }

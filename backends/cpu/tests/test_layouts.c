@@ -51,7 +51,7 @@ static dt_view place(char *room, storage how, int rank, const int64_t *shape) {
     }
     const dt_span span = dt_view_span(&view);
     const int64_t bytes = span.end - span.first;
-    assert_in_range(bytes, 1, ROOM);
+    assert_true(bytes >= 1 && bytes <= ROOM);
     char *start = random_bits() & 256 ? room : room + ROOM - bytes;
     const uint64_t seed = random_bits(), large = 0x4000000040000000; /* without it, none is NaN */
     for (int64_t at = 0; at < bytes; at += 8) {

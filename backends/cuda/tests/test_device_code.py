@@ -4,12 +4,20 @@ import json
 import re
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
+
+from dtcheck.backends import abi
 
 CUBIN = re.compile(rb"\x7fELF\x02\x01\x01.{11}\xbe\x00", re.DOTALL)  # e_machine is EM_CUDA
 FRAME_SIZE = 0x11  # the attribute, in .nv.info, of a function's bytes of local memory
 SPECIAL = re.compile("specialI" + r"Li(\d+)E" * 7)  # id, op, lanes and four dtypes
+LAUNCH = Path(__file__).parents[2] / "gpu/launch.h"
+BODIES = re.findall(r"^    X\((\w+),", LAUNCH.read_text(), re.MULTILINE)
+# libdevice reduces a huge angle in an array, which only the general kernels of functions have.
+WITH_ARRAYS = re.compile("|".join(f"generalILi{BODIES.index(f'FUNCTION_{n}')}E" for n in (32, 64)))
+OPERATIONS = {op.id: op.name for op in abi.OPS.values()}
 WIDE = r"(?:\.nc)?\.(?:v4\.[bufs]32|v2\.[bufs]64)"
 
 
@@ -24,13 +32,17 @@ def cubins(binary):
         yield flags >> 8 & 0xFF if image[8] >= 8 else flags & 0xFF, sections
 
 
-def frame_sizes(info):
-    at = 0
+def frame_sizes(sections):
+    """The bytes of local memory of each function, by its name."""
+    info, at, sizes = sections.get(b".nv.info", b""), 0, {}
     while at < len(info):
         form, attribute, size = struct.unpack_from("<BBH", info, at)
         if attribute == FRAME_SIZE:
-            yield struct.unpack_from("<II", info, at + 4)[1]
+            symbol, frame = struct.unpack_from("<II", info, at + 4)
+            [start] = struct.unpack_from("<I", sections[b".symtab"], 24 * symbol)
+            sizes[bytes(sections[b".strtab"][start:]).partition(b"\0")[0].decode()] = frame
         at += 4 + (size if form == 4 else 0)
+    return sizes
 
 
 @pytest.fixture(scope="module")
@@ -56,13 +68,14 @@ def kernels(plugin):
 
 @pytest.fixture(scope="module")
 def specialised(kernels, dtcheck):
-    """Each specialised kernel's lanes, the sizes of its operands' elements, and its PTX."""
+    """Each specialised kernel's operation or block format, its lanes, its dtypes, and its PTX."""
     rows = json.loads(dtcheck("dtypes", "--json").stdout)["dtypes"]
     by_id = {row["id"]: row for row in rows}
     found = []
     for name, ptx in kernels.items():
         if match := SPECIAL.search(name):
-            _, op, lanes, *dtypes = map(int, match.groups())
+            body, op, lanes, *dtypes = map(int, match.groups())
+            op = "blocks" if BODIES[body] in ("DECODE", "ENCODE") else OPERATIONS[op]
             found.append((op, lanes, [by_id.get(dtype) for dtype in dtypes], ptx))
     return found
 
@@ -73,9 +86,10 @@ def test_every_architecture_has_every_kernel_and_none_spills(plugin, kernels, ca
     found = {}
     for architecture, sections in cubins(plugin):
         names = {name[6:].decode() for name in sections if name.startswith(b".text.")}
-        frames = list(frame_sizes(sections.get(b".nv.info", b"")))
-        assert len(frames) >= len(names)
-        assert not any(frames), f"sm_{architecture} uses local memory"
+        frames = frame_sizes(sections)
+        assert frames.keys() >= names
+        framed = [name for name in names if frames[name] and not WITH_ARRAYS.search(name)]
+        assert not framed, f"sm_{architecture} uses local memory"
         found.setdefault(architecture, set()).update(names)
     assert len(kernels) > 100
     assert found == {architecture: set(kernels) for architecture in wanted}
@@ -88,7 +102,7 @@ def test_local_memory_would_be_noticed(plugin, cache, tmp_path):
     subprocess.run([nvcc, "-cubin", "-arch=sm_90", "f.cu"], cwd=tmp_path, check=True)
     [(architecture, sections)] = cubins((tmp_path / "f.cubin").read_bytes())
     assert architecture == 90
-    assert max(frame_sizes(sections[b".nv.info"])) >= 99 * 4
+    assert max(frame_sizes(sections).values()) >= 99 * 4
 
 
 def test_whole_vectors_move_16_bytes_at_a_time(specialised):
@@ -98,7 +112,7 @@ def test_whole_vectors_move_16_bytes_at_a_time(specialised):
         label = op, [dtype and dtype["name"] for dtype in (out, *inputs)]
         if lanes * inputs[0]["size"] >= 16:
             assert re.search(rf"\bld\.global{WIDE}", ptx), label
-        if out and lanes * out["size"] >= 16:
+        if out and op != "argmax" and lanes * out["size"] >= 16:
             assert re.search(rf"\bst\.global{WIDE}", ptx), label
 
 
@@ -119,14 +133,19 @@ def test_casts_convert_in_hardware_with_one_rounding(specialised, source, target
     [ptx] = [
         ptx
         for op, _, (out, x, *_), ptx in specialised
-        if op == 1 and (x["name"], out["name"]) == (source, target)
+        if op == "cast" and (x["name"], out["name"]) == (source, target)
     ]
     assert instruction in ptx
 
 
 def test_arithmetic_is_neither_fused_nor_flushed_nor_approximate(specialised):
     """ptxas may fuse an `add` or `mul` that names no rounding."""
-    code = "".join(ptx for *_, ptx in specialised)
+    of_libdevice = {"exp", "log", "rsqrt", "tanh", "sigmoid", "silu", "gelu", "gelu_tanh"}
+    of_libdevice |= {"softmax", "log_softmax"}
+    fused_on_purpose = {"fma", "matmul", "layer_norm", "blocks"}
+    code = "".join(ptx for op, *_, ptx in specialised if op not in of_libdevice | fused_on_purpose)
     assert {"add.rn.f32", "mul.rn.f32", "div.rn.f32", "sqrt.rn.f64"} <= set(code.split())
     loose = r"\b(?:fma\.\S+|\S+\.(?:ftz|approx|full)\S*|(?:add|sub|mul)\.f(?:32|64))\s"
     assert set(re.findall(loose, code)) == set()
+    fused = "".join(ptx for op, *_, ptx in specialised if op in fused_on_purpose)
+    assert {each.split(".")[0] for each in re.findall(loose, fused)} == {"fma"}

@@ -23,7 +23,7 @@ static _Alignas(256) char memory[512];
 static dt_status take_note(int kernel_id, const gpu_launch *launch, char *const *operands,
                            uint32_t groups, dt_error *error) {
     (void)kernel_id;
-    assert_in_range(noted, 0, MOST_NOTES - 1);
+    assert_true(noted < MOST_NOTES);
     notes[noted++] = (struct note){*launch, operands[0], groups};
     return noted == failing_launch ? dt_fail(error, DT_ERROR_DEVICE, "lost") : DT_OK;
 }
@@ -49,10 +49,10 @@ static void a_grid_past_32_bits_is_launched_in_pieces(void **state) {
     for (int i = 0; i < noted; i++) {
         assert_int_equal(notes[i].launch.first, next);
         assert_int_equal(notes[i].launch.end, threads);
-        assert_in_range((uint64_t)notes[i].groups * GPU_GROUP, 1, UINT32_MAX);
+        assert_true(notes[i].groups > 0 && (uint64_t)notes[i].groups * GPU_GROUP <= UINT32_MAX);
         next += (uint64_t)notes[i].groups * GPU_GROUP;
     }
-    assert_in_range(next, threads, threads + GPU_GROUP - 1);
+    assert_int_equal(next, gpu_groups_of(threads, GPU_GROUP) * GPU_GROUP);
 }
 
 static void nothing_is_launched_after_a_failure(void **state) {

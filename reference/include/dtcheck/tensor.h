@@ -107,8 +107,14 @@ DT_API dt_status dt_tensor_normal(const dt_spec *spec, uint64_t *state, dt_tenso
 DT_API dt_status dt_tensor_wrap(const dt_view *view, void (*release)(void *context), void *context,
                                 dt_tensor **result, dt_error *error);
 
-/* The dtype, shape, strides and data, valid while the tensor is. The data may be written, and the
- * tensor's views see the change. For a NULL tensor these give NULL and DT_DEVICE_END. */
+/* Records that nobody may write the tensor's memory, which its views share. The mark stays, and
+ * DLPack passes it on. The library itself never writes an operand. Both accept NULL. */
+DT_API void dt_tensor_mark_read_only(dt_tensor *tensor);
+DT_API bool dt_tensor_is_read_only(const dt_tensor *tensor);
+
+/* The dtype, shape, strides and data, valid while the tensor is. Unless it is read-only the data
+ * may be written, and the tensor's views see the change. For a NULL tensor these give NULL and
+ * DT_DEVICE_END. */
 DT_API const dt_view *dt_tensor_view(const dt_tensor *tensor);
 DT_API dt_device dt_tensor_device(const dt_tensor *tensor);
 

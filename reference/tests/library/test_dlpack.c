@@ -76,6 +76,52 @@ TEST(what_a_view_cannot_be_is_refused) {
     REFUSED(DT_ERROR_VALUE, "misaligned", dt_tensor_from_dl, &bad[5]);
 }
 
+TEST(the_versioned_struct_takes_every_dtype_and_pads_the_sub_byte_ones) {
+    for (dt_dtype dtype = DT_BOOL; dtype < DT_DTYPE_END; dtype++) {
+        if (dt_is(dtype, DT_KIND_QUANTIZED)) {
+            continue;
+        }
+        dt_tensor *ones = vector(dtype, VALUES(1, 1)), **back = slot();
+        DLManagedTensorVersioned *managed = NULL;
+        OK(dt_tensor_to_dl_versioned(ones, false, &managed, &error));
+        assert_int_equal(managed->version.major, 1);
+        assert_int_equal(managed->flags, dt_dtype_bits(dtype) < 8 ? 4 : 0);
+        OK(dt_tensor_from_dl_versioned(managed, back, &error));
+        assert_ptr_equal(dt_tensor_view(*back)->data, dt_tensor_view(ones)->data);
+        assert_false(dt_tensor_is_read_only(*back));
+        HOLDS(*back, dtype, 1, 1);
+        release_slots();
+    }
+}
+
+TEST(packed_elements_and_another_major_version_are_refused) {
+    DLManagedTensorVersioned managed = {{1, 1}, NULL, NULL, 0, square};
+    managed.dl_tensor.dtype.bits = 4;
+    REFUSED(DT_ERROR_DTYPE, "packed", dt_tensor_from_dl_versioned, &managed);
+    managed = (DLManagedTensorVersioned){{2, 0}, NULL, NULL, 0, square};
+    REFUSED(DT_UNSUPPORTED, "DLPack 2.0", dt_tensor_from_dl_versioned, &managed);
+    REFUSED(DT_ERROR_VALUE, "NULL", dt_tensor_from_dl_versioned, NULL);
+}
+
+TEST(read_only_memory_stays_so_in_its_views_and_not_in_results) {
+    static const int16_t constant[] = {9, 1, 2, 3, 4};
+    DLManagedTensorVersioned managed = {{1, 0}, NULL, NULL, 1, square}, *exported = NULL;
+    managed.dl_tensor.data = (void *)constant;
+    dt_tensor *turned =
+        MADE(dt_tensor_transpose, MADE(dt_tensor_from_dl_versioned, &managed), 0, 1);
+    DLManagedTensor *unmarked = NULL;
+    FAILS(dt_tensor_to_dl(turned, &unmarked, &error), DT_ERROR_VALUE, "read-only");
+    OK(dt_tensor_to_dl_versioned(turned, false, &exported, &error));
+    assert_int_equal(exported->flags, 1);
+    exported->deleter(exported);
+    dt_tensor *negated = MADE(dt_tensor_unary, DT_OP_NEGATIVE, turned);
+    assert_false(dt_tensor_is_read_only(negated));
+    OK(dt_tensor_to_dl_versioned(negated, true, &exported, &error));
+    assert_int_equal(exported->flags, 1);
+    exported->deleter(exported);
+    release_slots(); /* before `managed` ends */
+}
+
 TEST(a_null_pointer_is_an_error) {
     DLManagedTensor managed = {square, NULL, must_not_run};
     DLTensor exported;
@@ -92,6 +138,9 @@ int main(void) {
         LISTED(every_whole_byte_dtype_goes_there_and_back_with_no_copy),
         LISTED(an_offset_and_missing_strides_are_understood),
         LISTED(what_a_view_cannot_be_is_refused),
+        LISTED(the_versioned_struct_takes_every_dtype_and_pads_the_sub_byte_ones),
+        LISTED(packed_elements_and_another_major_version_are_refused),
+        LISTED(read_only_memory_stays_so_in_its_views_and_not_in_results),
         LISTED(a_null_pointer_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

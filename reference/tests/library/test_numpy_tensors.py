@@ -14,6 +14,7 @@ import pytest
 from dtcheck.backends.abi import NO_AXIS
 
 CAPSULE, USED_CAPSULE = b"dltensor", b"used_dltensor"
+VERSIONED, USED_VERSIONED = b"dltensor_versioned", b"used_dltensor_versioned"
 
 
 def python_function(name, *signature):
@@ -50,13 +51,15 @@ def tensor(library, build):
         return Operand(None, library.dtype("f64"), (value, 0))
 
     class Tensor:
-        def __init__(self, handle):
-            self.handle = handle
+        def __init__(self, handle, versioned=False):
+            self.handle, self.versioned = handle, versioned
 
         def __del__(self):
             c.dt_tensor_release(self.handle)
 
         def __dlpack__(self, **_):
+            if self.versioned:
+                return new_capsule(made(bridge.to_dl_versioned, self.handle), VERSIONED, None)
             return new_capsule(made(bridge.to_dl, self.handle), CAPSULE, None)
 
         def __dlpack_device__(self):
@@ -91,11 +94,12 @@ def tensor(library, build):
             kept = c.dt_tensor_retain(c_void_p(c.dt_tensor_grad(self.handle)))
             return np.from_dlpack(Tensor(c_void_p(kept)))
 
-    def wrap(array):
-        capsule = array.__dlpack__()
-        handle = made(bridge.from_dl, c_void_p(open_capsule(capsule, CAPSULE)))
-        rename_capsule(capsule, USED_CAPSULE)
-        return Tensor(handle)
+    def wrap(array, versioned=False):
+        capsule = array.__dlpack__(max_version=(1, 1)) if versioned else array.__dlpack__()
+        managed = c_void_p(open_capsule(capsule, VERSIONED if versioned else CAPSULE))
+        handle = made(bridge.from_dl_versioned if versioned else bridge.from_dl, managed)
+        rename_capsule(capsule, USED_VERSIONED if versioned else USED_CAPSULE)
+        return Tensor(handle, versioned)
 
     return wrap
 
@@ -108,6 +112,15 @@ def test_dlpack_shares_memory_both_ways(tensor, dtype):
         assert back.__array_interface__["data"][0] == array.ctypes.data
         np.testing.assert_array_equal(back, array, strict=True)
         assert np.from_dlpack(tensor(array).op("equal", 1.0)).tolist() == (array == 1).tolist()
+
+
+@pytest.mark.parametrize("writeable", [True, False])
+def test_the_versioned_struct_keeps_an_array_read_only(tensor, writeable):
+    array = np.arange(6.0).reshape(2, 3).T.copy().T
+    array.flags.writeable = writeable
+    back = np.from_dlpack(tensor(array, versioned=True))
+    assert (back.ctypes.data, back.flags.writeable) == (array.ctypes.data, writeable)
+    np.testing.assert_array_equal(back, array, strict=True)
 
 
 def test_dlpack_memory_lives_as_long_as_either_side(tensor):

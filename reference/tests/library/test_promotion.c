@@ -118,7 +118,7 @@ static dt_rules profile(const char *name) {
 
 static const char *worded(dt_status status, dt_dtype dtype) {
     const char *words[] = {dt_name(dtype), "?", "-", "shape", "range"};
-    assert_in_range(status, DT_OK, DT_ERROR_VALUE);
+    assert_true(status >= DT_OK && status <= DT_ERROR_VALUE);
     return words[status];
 }
 

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_WORDS = 8, MOST_OPERANDS = 5 };
 
@@ -71,7 +72,7 @@ static const token *find_part(const instruction *it, const char *words) {
 }
 
 static token word_of(const instruction *it, int index) {
-    if (index >= it->count || (index > 0 && it->operands[index].count != 1)) {
+    if (index > 0 && it->operands[index].count != 1) {
         fail("%.*s has operands of an unknown form", TEXT(it->text));
     }
     return it->operands[index].words[0];
@@ -221,6 +222,18 @@ static void translate_call(void) {
     puts(");");
 }
 
+/* The count of operands that the form reads or writes. */
+static int operands_of(const form *it) {
+    if (it->kind == MOVES || it->kind == LOADS || it->kind == STORES) {
+        return 2;
+    }
+    int count = it->kind == GIVES_SHUFFLED ? MOST_OPERANDS : 0;
+    for (const char *at = strpbrk(it->code, "$#"); at; at = strpbrk(at + 1, "$#")) {
+        count = isdigit((unsigned char)at[1]) && at[1] - '0' >= count ? at[1] - '0' + 1 : count;
+    }
+    return count;
+}
+
 void translate_instruction(token text) {
     if (equals(text, "call") || equals(text, "call.uni")) {
         translate_call();
@@ -237,6 +250,9 @@ void translate_instruction(token text) {
         } while (it.count < MOST_OPERANDS && accept(","));
     }
     expect(";");
+    if (it.count != operands_of(it.form)) {
+        fail("%.*s has operands of an unknown form", TEXT(text));
+    }
     fputs("{ ", stdout);
     switch (it.form->kind) {
     case MOVES:

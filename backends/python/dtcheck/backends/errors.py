@@ -33,9 +33,9 @@ _MISTAKES = (
     SyntaxError,
     SystemError,
 )
-# Python's words for a TypeError that is not about an operand's type.
 # How PyTorch, XLA, CuPy and Triton word a fault of the device, which outlasts the call.
 _DEVICE_FAULT = re.compile(r"\b(CUDA|HIP) error: |\bCUDA_ERROR_|\bcudaError|Error \[(CUDA|HIP)\]")
+# Python's words for a TypeError that is not about an operand's type.
 _WRONG_CALL = re.compile(
     r"missing \d+ required|missing required argument|unexpected keyword argument"
     r"|multiple values for argument|takes .* arguments? .*given|takes no (keyword )?arguments"

@@ -99,6 +99,11 @@ open_folder() {
     ! $is_empty || [[ -z $earlier ]] || tar -xzf "$archive" -C "$folder"
     describe_run >"$folder/run.txt"
     touch "$folder/steps.txt"
+    # Parts are merged only if they name one commit, and the build is the same.
+    [[ -e $folder/commit.txt ]] ||
+        echo "${DTCHECK_COMMIT-$(git -C "$root" rev-parse HEAD 2>/dev/null)}" >"$folder/commit.txt"
+    DTCHECK_COMMIT=$(cat "$folder/commit.txt")
+    export DTCHECK_COMMIT
     {
         date -u
         uname -srm

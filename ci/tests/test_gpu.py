@@ -117,7 +117,9 @@ def test_a_step_resumes_after_its_last_whole_part(gpu, dtcheck, emulated, tmp_pa
     gpu(*emulated, "--steps", "bench", *cases)
     (folder / "huge.parts").mkdir()
     first = "--profile", "mps", "--shard", "1/2", "--json", folder / "huge.parts/1.json"
-    dtcheck("run", *emulated, *first, *cases, status=2)
+    commit = {"DTCHECK_COMMIT": (folder / "commit.txt").read_text().strip()}
+    dtcheck("run", *emulated, *first, *cases, status=2, env=commit)
+    monkeypatch.setenv("DTCHECK_COMMIT", "a later one")
     gpu(*emulated, "--steps", "huge", *cases)
     assert (folder / "huge.log").read_text().count("0 failed, 1 skipped") == 1
     assert len(json.loads((folder / "huge.json").read_text())["cases"]) == 2

@@ -4,7 +4,7 @@ option(DTCHECK_TESTS "Build the tests (needs cmocka)" OFF)
 option(DTCHECK_WERROR "Treat warnings as errors" OFF)
 option(DTCHECK_CUDA "Build the cuda backend, if the CUDA Toolkit is found" ON)
 option(DTCHECK_ONE_GPU_ARCHITECTURE "Compile the cuda backend for the last architecture alone" OFF)
-option(DTCHECK_EMULATED "Build cuda-emulated and mps-emulated, if there is a C++ compiler" ON)
+option(DTCHECK_EMULATED "Build cuda-emulated and mps-emulated, where their compilers are found" ON)
 set(DTCHECK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(DTCHECK_BACKENDS "" CACHE STRING "The folders of backends/ to build; empty for all")
 

@@ -109,9 +109,15 @@ void gpu_normalise(gpu_job *job, const dt_call *call) {
         gpu_fill(job, &call->out[0], call->op == DT_OP_VAR ? NAN : -INFINITY);
         return;
     }
+    const int epsilon = dt_input_with_role(call->op, DT_ROLE_EPSILON);
+    if (epsilon > 0 && !(call->in[epsilon].flags & DT_HOST_SCALAR)) {
+        job->status =
+            dt_fail(job->error, DT_ERROR_VALUE, "%s: epsilon is a tensor; give a host scalar",
+                    dt_operation_of(call->op)->name);
+        return;
+    }
     dt_view x = gpu_as(job, &call->in[0], dtype);
     rows it = rows_of(job, call, &x, false);
-    int epsilon = dt_input_with_role(call->op, DT_ROLE_EPSILON);
     for (int input = 1; input < epsilon; input++) {
         dt_view vector = gpu_as(job, &call->in[input], dtype);
         it.all[it.count++] = gpu_runs_along(&vector, 0);

@@ -78,6 +78,8 @@ class Session:
             self.torch = import_module("peers.torch_peer")
         path = Path(backend) if Path(backend).suffix else builtin_path(build, backend)
         self.ours = Plugin(path, options, self.workloads)
+        if self.torch and self.ours.on_device and not self.torch.sees_gpu():
+            self.torch = None
         self._plugins = [self.ours]
         if onednn is None and builtin_path(build, "onednn").exists():
             onednn = builtin_path(build, "onednn")

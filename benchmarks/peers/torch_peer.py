@@ -10,7 +10,7 @@ import torch
 from dtcheck.backends import abi
 from peers import torch_forms
 from peers.race import Contender, Timer, repeated, wall_clock
-from peers.workloads import Array, CannotRun, Workload
+from peers.workloads import Array, Workload
 
 NAME = "PyTorch"
 Form = torch_forms.Form
@@ -83,9 +83,11 @@ def _with_dense_result(form: Form) -> Form | None:
     return form if is_dense else lambda: form().contiguous()
 
 
+def sees_gpu() -> bool:
+    return bool(torch.cuda.is_available())
+
+
 def contenders(workload: Workload, device: str = "cpu") -> list[Contender]:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise CannotRun("this PyTorch sees no GPU; install a CUDA build of it")
     if not all(map(_dtype_of, (*workload.inputs, *workload.outputs))):
         return []
     # The quantized dtypes announce that they are deprecated.

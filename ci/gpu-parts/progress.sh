@@ -55,8 +55,9 @@ in_time() {
     while kill -0 "$running" 2>/dev/null; do wait "$running" 2>/dev/null || true; done
     wait "$running" 2>/dev/null && outcome=0 || outcome=$?
     [[ -z $watchdog ]] || kill -KILL -- "-$watchdog" 2>/dev/null || true
+    has_time || kill -KILL -- "-$running" 2>/dev/null || true # what it started, too
     running='' watchdog=''
-    has_time
+    ! $cut_short
 }
 
 state_of() { sed -n "s/^$1: //p" "$folder/steps.txt"; }
@@ -109,7 +110,6 @@ open_folder() {
         uname -srm
         nvidia-smi || system_profiler SPDisplaysDataType || true
     } >>"$folder/machine.txt" 2>/dev/null
-    trap on_signal INT TERM HUP
 }
 
 # The status is that of the chosen steps, whether this run or an earlier one made them.

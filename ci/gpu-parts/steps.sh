@@ -24,13 +24,21 @@ choose_steps() {
     ((${#chosen[@]})) || refuse "--steps names no step; see ci/gpu --help"
 }
 
+list_cases() { exec "$program" list "${on_backend[@]}" --full ${selectors[@]+"${selectors[@]}"} 2>&3; }
+
 prepare_steps() {
     local family=${backend%-emulated}
     program=$prefix/bin/dtcheck profile=()
     [[ ! -e $prefix/share/dtcheck/profiles/$family.profile.yaml ]] || profile=(--profile "$family")
     on_backend=(--backend "$backend" ${oracle[@]+"${oracle[@]}"})
-    # With no device, or no oracle, this says so.
-    cases=$(dtcheck list "${on_backend[@]}" --full ${selectors[@]+"${selectors[@]}"}) || exit 2
+    # With no device, or no oracle, this says so. The first time, it also makes the oracle's pack.
+    local listing
+    listing=$(mktemp)
+    trap on_signal INT TERM HUP
+    in_time "$listing" list_cases 3>&2 || outcome=0
+    cases=$(cat "$listing")
+    rm "$listing"
+    ((outcome == 0)) || exit 2
     # Each worker of JAX would otherwise take three quarters of the device's memory.
     export XLA_PYTHON_CLIENT_PREALLOCATE=false
 }

@@ -34,21 +34,24 @@ static const struct {
     const char *detail; /* may take the amount */
     double least, most, factor;
 } changes[CHANGE_END] = {
-    [DIVISOR_LESS_ONE] = {OF_NORMS | OF(VAR), SAMPLE_VARIANCE, NULL},
-    [NO_EPSILON] = {OF_NORMS, MISSING_EPSILON, NULL},
-    [EPSILON_AFTER_ROOT] = {OF_NORMS, MISPLACED_EPSILON, "It adds it after the square root."},
-    [EPSILON_AS_FLOOR] = {OF_NORMS, MISPLACED_EPSILON, "It takes the greater of the two."},
-    [EPSILON_IN_SUM] = {OF_NORMS, MISPLACED_EPSILON, "It adds it to the sum, and then divides."},
+    [DIVISOR_LESS_ONE] = {OF_NORMS | OF(VAR), SAMPLE_VARIANCE, NULL, 0, 0, 0},
+    [NO_EPSILON] = {OF_NORMS, MISSING_EPSILON, NULL, 0, 0, 0},
+    [EPSILON_AFTER_ROOT] = {OF_NORMS, MISPLACED_EPSILON, "It adds it after the square root.", 0, 0,
+                            0},
+    [EPSILON_AS_FLOOR] = {OF_NORMS, MISPLACED_EPSILON, "It takes the greater of the two.", 0, 0, 0},
+    [EPSILON_IN_SUM] = {OF_NORMS, MISPLACED_EPSILON, "It adds it to the sum, and then divides.", 0,
+                        0, 0},
     [OWN_EPSILON] = {OF_NORMS, WRONG_EPSILON, "The results are those of %g.", 1e-12, 0.02, 10},
     [TAIL_OF_SUMS] = {~0U, DROPPED_TAIL, "Its sums stop at the last whole %g terms.", 2, 256, 2},
     [TAIL_OF_LAST_SUM] = {OF_CENTRED, DROPPED_TAIL,
                           "Its sum of squares stops at the last whole %g terms.", 2, 256, 2},
-    [NARROW_MEAN] = {OF_CENTRED, NARROW_INTERMEDIATE, "It rounds the mean to the dtype."},
+    [NARROW_MEAN] = {OF_CENTRED, NARROW_INTERMEDIATE, "It rounds the mean to the dtype.", 0, 0, 0},
     [OTHER_CENTRE] = {OF_NORMS | OF(VAR), OTHER_FUNCTION,
-                      "Only var and layer_norm subtract the mean, and it does the opposite."},
-    [NO_WEIGHT] = {OF_NORMS, OTHER_FUNCTION, "It leaves out the weight."},
-    [WEIGHT_PLUS_ONE] = {OF_NORMS, OTHER_FUNCTION, "It multiplies by 1 + weight."},
-    [NO_BIAS] = {OF(LAYER_NORM), OTHER_FUNCTION, "It leaves out the bias."},
+                      "Only var and layer_norm subtract the mean, and it does the opposite.", 0, 0,
+                      0},
+    [NO_WEIGHT] = {OF_NORMS, OTHER_FUNCTION, "It leaves out the weight.", 0, 0, 0},
+    [WEIGHT_PLUS_ONE] = {OF_NORMS, OTHER_FUNCTION, "It multiplies by 1 + weight.", 0, 0, 0},
+    [NO_BIAS] = {OF(LAYER_NORM), OTHER_FUNCTION, "It leaves out the bias.", 0, 0, 0},
 };
 
 typedef struct formula {

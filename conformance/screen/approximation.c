@@ -50,7 +50,7 @@ INLINE int add_angles_loop(const approximation *function, int first, int count,
         for (int i = 0; i < count; i++) {
             double above = sine * cosines[i] + cosine * sines[i];
             double below = cosine * cosines[i] - sine * sines[i];
-            values[i] = (fabs(above) >= least) & (fabs(below) >= least) ? above / below : NAN;
+            values[i] = ((fabs(above) >= least) & (fabs(below) >= least)) ? above / below : NAN;
         }
         return count;
     }

@@ -49,17 +49,20 @@ static const struct {
                       "In every call that fails, the blocks of a row are no multiple of", "."},
     [MANY_BLOCKS] = {PRODUCT_LENGTH,
                      "In every call that fails, the count of a row's blocks is over", "."},
-    [SCALE_NOT_FINITE] = {PRODUCT_NONFINITE_SCALE,
-                          "Every result of such a row must be inf or NaN."},
-    [SCALE_SUBNORMAL] = {PRODUCT_SUBNORMAL_SCALE, "Rows whose scales are all normal are right."},
-    [GROUP_OF_ZEROS] = {PRODUCT_ZERO_ACTIVATIONS, "Their scale is 0, which has no reciprocal."},
+    [SCALE_NOT_FINITE] = {PRODUCT_NONFINITE_SCALE, "Every result of such a row must be inf or NaN.",
+                          NULL},
+    [SCALE_SUBNORMAL] = {PRODUCT_SUBNORMAL_SCALE, "Rows whose scales are all normal are right.",
+                         NULL},
+    [GROUP_OF_ZEROS] = {PRODUCT_ZERO_ACTIVATIONS, "Their scale is 0, which has no reciprocal.",
+                        NULL},
     [LARGE_CODES] = {PRODUCT_SUMS_OVERFLOW,
-                     "Wrong only where most activations have the greatest 8-bit code."},
+                     "Wrong only where most activations have the greatest 8-bit code.", NULL},
     [EXTREME_ACTIVATIONS] = {PRODUCT_ACTIVATION_RANGE,
-                             "Columns whose greatest is between 2^-6 and 2^6 are right."},
+                             "Columns whose greatest is between 2^-6 and 2^6 are right.", NULL},
     [NOT_HELD] = {PRODUCT_ACTIVATION_ROUNDING,
                   "It rounds them as no value of block_activations does: check the block size, the "
-                  "divisor 127, and that codes are the nearest."},
+                  "divisor 127, and that codes are the nearest.",
+                  NULL},
 };
 
 enum { POWERS = 9 };

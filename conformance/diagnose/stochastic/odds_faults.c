@@ -243,7 +243,8 @@ static void name_odds(const odds_list *list, fault_class *fault) {
 static example example_of(const odds *tally) {
     bool too_many = (double)tally->away > tally->expected_away;
     const draw *one = &tally->first[too_many];
-    shown_mismatch shown = {.found = {one->at, {too_many ? one->toward : one->away}}};
+    shown_mismatch shown = {
+        .found = {.at = one->at, .expected = {too_many ? one->toward : one->away}}};
     example made = describe_mismatch(&shown);
     free(made.context);
     made.context =

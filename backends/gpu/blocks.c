@@ -14,6 +14,10 @@ static void convert_blocks(gpu_job *job, int kernel_id, dt_block_format format,
                            const dt_view *const *views) {
     const dt_block_info *block = dt_block_of(format);
     const int values = kernel_id == GPU_ENCODE;
+    if (block->elements == 0 || block->bytes == 0) {
+        job->status = dt_fail(job->error, DT_UNSUPPORTED, "there is no block format %d", format);
+        return;
+    }
     dt_view starts[2];
     for (int i = 0; i < 2; i++) {
         starts[i] = block_starts(views[i], i == values ? block->elements : block->bytes);

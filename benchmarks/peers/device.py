@@ -2,14 +2,13 @@
 
 from peers.goals import Section, faults, judge_ratios, power, ratios
 from peers.session import COPY, Session
-from peers.throughput import figures, ratio_of
+from peers.throughput import ARITHMETIC, figures, ratio_of
 
 SHARE = 0.9
 # Both sides sit at the memory's limit, where either may come out ahead in one run.
 LEVEL = 0.95
 # `bench` measures some kernels of these by default.
-USUAL = ("cast", "add", "multiply", "sum", "quantize", "dequantize")
-USUAL += ("block_quantize", "block_dequantize")
+USUAL = ("cast", *ARITHMETIC, "block_quantize", "block_dequantize")
 OTHERS = (
     *("relu/bf16", "fma/f32", "where/f32", "max/f32", "argmax/f32", "cumulative_sum/f32"),
     *("exp/f32", "silu/bf16", "gelu/bf16"),

@@ -21,12 +21,13 @@ has_time() {
     ! $cut_short
 }
 
-# stop_after SECONDS: ends the command that is running then. Both are process groups.
-stop_after() {
+# watch TIME: ends the command that is running at that value of SECONDS, or if this script is killed.
+# The command and its watchdog are process groups of their own.
+watch() {
     [[ -z $watchdog ]] || kill -KILL -- "-$watchdog" 2>/dev/null || true
     set -m
     (
-        sleep "$1"
+        while kill -0 $$ && [[ -z $1 || $SECONDS -lt $1 ]]; do sleep 0.25; done
         kill -TERM -- "-$running"
         sleep $GRACE_SECONDS
         kill -KILL -- "-$running"
@@ -38,7 +39,7 @@ stop_after() {
 
 on_signal() {
     cut_short=true
-    [[ -z $running ]] || stop_after 0
+    [[ -z $running ]] || watch 0
 }
 
 # in_time LOG COMMAND...: runs it until the deadline, and sets `outcome` to its status. Fails if the
@@ -51,7 +52,7 @@ in_time() {
     "$@" </dev/null >>"$log" 2>&1 &
     running=$!
     set +m
-    [[ -z $deadline ]] || stop_after $((deadline - SECONDS))
+    watch "$deadline"
     while kill -0 "$running" 2>/dev/null; do wait "$running" 2>/dev/null || true; done
     wait "$running" 2>/dev/null && outcome=0 || outcome=$?
     [[ -z $watchdog ]] || kill -KILL -- "-$watchdog" 2>/dev/null || true

@@ -99,7 +99,7 @@ def test_a_run_ends_within_its_budget_and_resumes_from_its_archive(gpu, emulated
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 3), (signal.SIGKILL, -9)])
 def test_a_run_that_is_stopped_leaves_an_archive(root, build, emulated, tmp_path, number, status):
-    flags = "--no-build", *emulated, "--steps", "conformance,sweep", "--budget", "20"
+    flags = "--no-build", *emulated, "--steps", "conformance,sweep"
     env = {**os.environ, "DTCHECK_BUILD": str(build)}
     with subprocess.Popen([root / "ci/gpu", *flags, "cast/f32/bf16"], cwd=tmp_path, env=env) as run:
         while run.poll() is None and not (tmp_path / "gpu-results/sweep.log").exists():

@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+CUDA_PROFILE = "backends/cuda/cuda.profile.yaml"
+
 SUMS = ("sum/f*", "sum/bf16", "mean/f*", "mean/bf16", "mean/c*", "matmul/f*", "matmul/bf16")
 NARROW = "accumulate: narrow"
 
@@ -45,6 +47,8 @@ def test_no_rule_value_hides_a_gross_fault(gross_faults, stride):
 def test_no_stock_profile_hides_a_gross_fault(gross_faults, root, stride):
     profiles = sorted((root / "backends").rglob("*.profile.yaml"))
     tried = gross_faults(["*/values", "*/layout"], stride, *profiles)
+    # This one declares too few cases for a sample of all to meet them.
+    tried |= gross_faults(["scaled_matmul/f8e4m3fn/f8e5m2/f32/values"], 1, root / CUDA_PROFILE)
     assert len(tried) >= 8
     assert min(tried.values()) > 0
 

@@ -1,7 +1,7 @@
 /* Runs a grid. Each lane of a warp has a stack of its own, so that it can wait in a shuffle for the
  * others. Lanes start through ucontext, and then take turns through _longjmp, which needs no system
  * call. */
-#undef _FORTIFY_SOURCE    /* whose longjmp refuses to change stacks */
+#undef _FORTIFY_SOURCE    /* NOLINT: its longjmp refuses to change stacks */
 #define _XOPEN_SOURCE 700 /* NOLINT: macOS has ucontext only so, and calls it deprecated */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 

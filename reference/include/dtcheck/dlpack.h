@@ -245,7 +245,7 @@ static inline dt_status dt_tensor_from_dl_versioned(DLManagedTensorVersioned *ma
     dt_status status = dt_view_from_dl_versioned(managed, &view, error);
     status = status ? status
                     : dt_tensor_wrap(&view, dt_dl_delete_versioned_import, managed, result, error);
-    if (!status && (managed->flags & DT_DL_READ_ONLY)) {
+    if (!status && managed && (managed->flags & DT_DL_READ_ONLY)) {
         dt_tensor_mark_read_only(*result);
     }
     return status;

@@ -76,17 +76,36 @@ TEST(what_a_view_cannot_be_is_refused) {
     REFUSED(DT_ERROR_VALUE, "misaligned", dt_tensor_from_dl, &bad[5]);
 }
 
+static DLManagedTensorVersioned *exported(dt_tensor *tensor, bool read_only) {
+    DLManagedTensorVersioned *managed = NULL;
+    OK(dt_tensor_to_dl_versioned(tensor, read_only, &managed, &error));
+    if (!managed) {
+        abort();
+    }
+    return managed;
+}
+
+static uint64_t exported_flags(dt_tensor *tensor, bool read_only) {
+    DLManagedTensorVersioned *managed = exported(tensor, read_only);
+    uint64_t flags = managed->flags;
+    managed->deleter(managed);
+    return flags;
+}
+
 TEST(the_versioned_struct_takes_every_dtype_and_pads_the_sub_byte_ones) {
     for (dt_dtype dtype = DT_BOOL; dtype < DT_DTYPE_END; dtype++) {
         if (dt_is(dtype, DT_KIND_QUANTIZED)) {
             continue;
         }
         dt_tensor *ones = vector(dtype, VALUES(1, 1)), **back = slot();
-        DLManagedTensorVersioned *managed = NULL;
-        OK(dt_tensor_to_dl_versioned(ones, false, &managed, &error));
+        DLManagedTensorVersioned *managed = exported(ones, false);
         assert_int_equal(managed->version.major, 1);
         assert_int_equal(managed->flags, dt_dtype_bits(dtype) < 8 ? 4 : 0);
-        OK(dt_tensor_from_dl_versioned(managed, back, &error));
+        dt_status status = dt_tensor_from_dl_versioned(managed, back, &error);
+        if (status != DT_OK) {
+            managed->deleter(managed);
+        }
+        OK(status);
         assert_ptr_equal(dt_tensor_view(*back)->data, dt_tensor_view(ones)->data);
         assert_false(dt_tensor_is_read_only(*back));
         HOLDS(*back, dtype, 1, 1);
@@ -105,20 +124,20 @@ TEST(packed_elements_and_another_major_version_are_refused) {
 
 TEST(read_only_memory_stays_so_in_its_views_and_not_in_results) {
     static const int16_t constant[] = {9, 1, 2, 3, 4};
-    DLManagedTensorVersioned managed = {{1, 0}, NULL, NULL, 1, square}, *exported = NULL;
+    DLManagedTensorVersioned managed = {{1, 0}, NULL, NULL, 1, square};
     managed.dl_tensor.data = (void *)constant;
     dt_tensor *turned =
         MADE(dt_tensor_transpose, MADE(dt_tensor_from_dl_versioned, &managed), 0, 1);
     DLManagedTensor *unmarked = NULL;
-    FAILS(dt_tensor_to_dl(turned, &unmarked, &error), DT_ERROR_VALUE, "read-only");
-    OK(dt_tensor_to_dl_versioned(turned, false, &exported, &error));
-    assert_int_equal(exported->flags, 1);
-    exported->deleter(exported);
+    dt_status status = dt_tensor_to_dl(turned, &unmarked, &error);
+    if (unmarked) {
+        unmarked->deleter(unmarked);
+    }
+    FAILS(status, DT_ERROR_VALUE, "read-only");
+    assert_int_equal(exported_flags(turned, false), 1);
     dt_tensor *negated = MADE(dt_tensor_unary, DT_OP_NEGATIVE, turned);
     assert_false(dt_tensor_is_read_only(negated));
-    OK(dt_tensor_to_dl_versioned(negated, true, &exported, &error));
-    assert_int_equal(exported->flags, 1);
-    exported->deleter(exported);
+    assert_int_equal(exported_flags(negated, true), 1);
     release_slots(); /* before `managed` ends */
 }
 

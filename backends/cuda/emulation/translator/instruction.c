@@ -72,7 +72,7 @@ static const token *find_part(const instruction *it, const char *words) {
 }
 
 static token word_of(const instruction *it, int index) {
-    if (index > 0 && it->operands[index].count != 1) {
+    if (!it->operands[index].words[0].start || (index > 0 && it->operands[index].count != 1)) {
         fail("%.*s has operands of an unknown form", TEXT(it->text));
     }
     return it->operands[index].words[0];

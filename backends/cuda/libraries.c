@@ -48,14 +48,21 @@ static void *open_below_any(const char *roots, const char *below, const char *fi
     return library;
 }
 
-/* Each folder that holds this path may be a root: pip puts dtcheck beside nvidia, and a Python is
- * in the `bin` of its environment. */
-static void *open_above(const char *path, const char *file) {
-    void *library = NULL;
-    for (size_t length = path ? strlen(path) : 0; !library && length-- > 1;) {
-        library = path[length] == '/' ? open_below(path, length, "", file) : NULL;
-    }
-    return library;
+/* A Python is in the `bin` of its environment. */
+static void *open_beside_python(const char *python, const char *file) {
+    const char *name = python ? strrchr(python, '/') : NULL;
+    return name ? open_below(python, (size_t)(name - python), "../", file) : NULL;
+}
+
+/* pip puts dtcheck beside nvidia. No other folder above it is tried, as anyone may write to some.
+ */
+static void *open_beside_dtcheck(const char *file) {
+    static const char mark[] = "-packages/";
+    Dl_info self = {0};
+    const char *found = dladdr(places, &self) ? strstr(self.dli_fname, mark) : NULL;
+    return found ? open_below(self.dli_fname, (size_t)(found - self.dli_fname) + strlen(mark), "",
+                              file)
+                 : NULL;
 }
 
 static void *open_anywhere(const char *file) {
@@ -65,10 +72,8 @@ static void *open_anywhere(const char *file) {
     for (size_t i = 0; !library && i < sizeof variables / sizeof *variables; i++) {
         library = open_below_any(getenv(variables[i]), "", file);
     }
-    Dl_info self = {0};
-    dladdr(places, &self);
-    library = library ? library : open_above(getenv("DTCHECK_PYTHON"), file);
-    library = library ? library : open_above(self.dli_fname, file);
+    library = library ? library : open_beside_python(getenv("DTCHECK_PYTHON"), file);
+    library = library ? library : open_beside_dtcheck(file);
     library = library ? library : open_below_any(getenv("PATH"), "../", file);
     library = library ? library : open_below_any(getenv("HOME"), ".local/", file);
     return library ? library : open_below_any("/usr/local:/opt", "cuda*/", file);

@@ -57,13 +57,13 @@ make_bundle() {
 }
 
 enter_bundle() {
-    local package needs
+    local package needs borrowed
+    borrowed=$root/lib/borrowed/$(python_version) || true
     export LD_LIBRARY_PATH=$root/lib/borrowed${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export DTCHECK_COMMIT=${DTCHECK_COMMIT-$(cat "$root/COMMIT")}
     for package in "${ORACLE_PACKAGES[@]}"; do
         needs=$package
         [[ $package != numpy ]] || needs='numpy; numpy.isdtype' # which came with numpy 2
-        python_has "$needs" ||
-            export PYTHONPATH=$root/lib/borrowed/$(python_version)/$package${PYTHONPATH:+:$PYTHONPATH}
+        python_has "$needs" || export PYTHONPATH=$borrowed/$package${PYTHONPATH:+:$PYTHONPATH}
     done
 }

@@ -87,16 +87,19 @@ describe_run() {
 open_folder() {
     local is_empty=true
     [[ -z $(ls -A "$folder" 2>/dev/null) ]] || is_empty=false
-    ! $is_empty || [[ -n $steps || ! -e $archive ]] ||
-        refuse "$archive exists; resume it with --steps, or name another with --archive"
-    local earlier=''
+    local earlier='' kept
+    if [[ -z $steps && -e $archive ]]; then
+        kept=$(mktemp "$archive.XXXXXX") && mv "$archive" "$kept"
+        echo "ci/gpu: an earlier $archive is now $kept"
+    fi
     if ! $is_empty; then
         earlier=$(cat "$folder/run.txt" 2>/dev/null) || earlier=none
     elif [[ -e $archive ]]; then
         earlier=$(tar -xOzf "$archive" ./run.txt 2>/dev/null) || earlier=none
     fi
+    $is_empty && kept=$archive || kept=$folder
     [[ -z $earlier || $earlier == "$(describe_run)" ]] ||
-        refuse "$($is_empty && echo "$archive" || echo "$folder") is not a run of this backend, build and selectors; move it away, or name another --folder"
+        refuse "$kept is not a run of this backend, build and selectors; name another --folder"
     mkdir -p "$folder" || refuse "$folder cannot be made; name another with --folder"
     ! $is_empty || [[ -z $earlier ]] || tar -xzf "$archive" -C "$folder"
     describe_run >"$folder/run.txt"

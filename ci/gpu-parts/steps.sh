@@ -14,7 +14,10 @@ choose_steps() {
             adapters) name='torch jax' ;;
             sweeps) name='sweep huge' ;;
             sanitizers) name='memcheck synccheck validation' ;;
-            *) [[ " ${ALL_STEPS[*]} " == *" $name "* ]] || refuse "unknown step $name; see ci/gpu --help" ;;
+            *)
+                [[ " ${ALL_STEPS[*]} " == *" $name "* ]] ||
+                    refuse "unknown step $name; see ci/gpu --help"
+                ;;
         esac
         wanted+="$name "
     done
@@ -166,7 +169,8 @@ race_in_parts() {
 # A probe declares nothing, so a departure that it finds is no failure.
 step_probe() {
     local f8='f8(e4m3fn|e5m2)'
-    select_cases "^(matmul/(f16/f16|bf16/bf16|f32/f32)|scaled_matmul/$f8/$f8/f32|sum/f32)/values\$"
+    local products="matmul/(f16/f16|bf16/bf16|f32/f32)|scaled_matmul/$f8/$f8/f32"
+    select_cases "^($products|sum/f32)/values\$"
     if ((${#found[@]} == 0)); then
         state="left out, as no such case is selected"
         return
@@ -248,7 +252,9 @@ step_validation() {
 
 step_report() {
     local results=() file
-    for file in "$folder"/*.json; do [[ ! -e $file || $file == */probe.json ]] || results+=("$file"); done
+    for file in "$folder"/*.json; do
+        [[ ! -e $file || $file == */probe.json ]] || results+=("$file")
+    done
     if ((${#results[@]} == 0)); then
         state="left out, as there are no results"
     elif python_has "jinja2, msgspec, pygal, scipy"; then

@@ -61,6 +61,9 @@ def test_a_run_leaves_one_folder_and_no_emulated_speed(gpu, emulated, tmp_path):
     assert json.loads((folder / "conformance.json").read_text())["summary"]["passed"] == 2
     assert (folder / "report.html").exists()
     assert "is not empty" in gpu(*emulated, "--folder", folder, CASE, status=2).stderr
+    shutil.rmtree(folder)
+    gpu(*emulated, "--folder", folder, CASE)
+    assert len(list(tmp_path.glob("my results.tar.gz*"))) == 2  # the first is kept
 
 
 def test_a_step_that_the_machine_cannot_run_is_no_failure(gpu, emulated, tmp_path, monkeypatch):

@@ -110,12 +110,16 @@ def test_a_library_is_found_in_a_toolkit_or_in_pips_packages(
     assert "libsought.so.12\n" in find("libsought", "cuda_function", **{variable: f"{root}{value}"})
 
 
-def test_a_library_is_found_beside_a_dtcheck_that_pip_installed(find, build, tmp_path):
-    module, sought = tmp_path / "dtcheck/lib/cuda.so", tmp_path / "nvidia/cu13/lib/libsought.so.12"
+@pytest.mark.parametrize(("folder", "is_found"), [("site-packages", True), ("downloads", False)])
+def test_a_library_is_found_beside_dtcheck_only_where_pip_put_both(
+    find, build, tmp_path, folder, is_found
+):
+    root = tmp_path / folder
+    module, sought = root / "dtcheck/lib/cuda.so", root / "nvidia/cu13/lib/libsought.so.12"
     for copy in module, sought:
         copy.parent.mkdir(parents=True)
         shutil.copy(build / "tests/cuda_libraries.so", copy)
-    assert f"{sought}\n" in find("libsought", "cuda_function", module=module)
+    assert (f"{sought}\n" in find("libsought", "cuda_function", module=module)) == is_found
 
 
 def test_a_library_that_is_nowhere_says_how_to_find_it(find):

@@ -39,7 +39,7 @@ static void convert_blocks(gpu_job *job, int kernel_id, dt_block_format format,
 
 void gpu_blocks(gpu_job *job, const dt_call *call) {
     convert_blocks(job, call->op == DT_OP_BLOCK_QUANTIZE ? GPU_ENCODE : GPU_DECODE,
-                   call->block_format, (const dt_view *[]){&call->out[0], &call->in[0]});
+                   dt_call_block_format(call), (const dt_view *[]){&call->out[0], &call->in[0]});
 }
 
 void gpu_block_matmul(gpu_job *job, const dt_call *call) {
@@ -49,7 +49,7 @@ void gpu_block_matmul(gpu_job *job, const dt_call *call) {
         return;
     }
     dt_view weights = gpu_scratch(job, DT_F32, 2, (int64_t[]){y->shape[0], x->shape[0]});
-    convert_blocks(job, GPU_DECODE, call->block_format,
+    convert_blocks(job, GPU_DECODE, dt_call_block_format(call),
                    (const dt_view *[]){&weights, &call->in[0]});
     gpu_multiply_tiles(job, (dt_view[]){*y, weights, gpu_as(job, x, DT_F32)});
 }

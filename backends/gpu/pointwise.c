@@ -156,6 +156,6 @@ void gpu_cast_call(gpu_job *job, const dt_call *call) {
 void gpu_cast_stochastic(gpu_job *job, const dt_call *call) {
     gpu_work work;
     gpu_plan(&work, call->op, (const dt_view *[]){&call->out[0], &call->in[0], &call->in[1]}, 3);
-    work.launch.parameter = call->bit_count;
+    work.launch.parameter = dt_call_bit_count(call);
     gpu_map(job, GPU_STOCHASTIC, &work);
 }

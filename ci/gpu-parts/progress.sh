@@ -87,7 +87,7 @@ describe_run() {
 open_folder() {
     local is_empty=true
     [[ -z $(ls -A "$folder" 2>/dev/null) ]] || is_empty=false
-    local earlier='' kept
+    local earlier='' kept origin=$folder
     if [[ -z $steps && -e $archive ]]; then
         kept=$(mktemp "$archive.XXXXXX") && mv "$archive" "$kept"
         echo "ci/gpu: an earlier $archive is now $kept"
@@ -95,11 +95,11 @@ open_folder() {
     if ! $is_empty; then
         earlier=$(cat "$folder/run.txt" 2>/dev/null) || earlier=none
     elif [[ -e $archive ]]; then
+        origin=$archive
         earlier=$(tar -xOzf "$archive" ./run.txt 2>/dev/null) || earlier=none
     fi
-    $is_empty && kept=$archive || kept=$folder
     [[ -z $earlier || $earlier == "$(describe_run)" ]] ||
-        refuse "$kept is not a run of this backend, build and selectors; name another --folder"
+        refuse "$origin is not a run of this backend, build and selectors; name another --folder"
     mkdir -p "$folder" || refuse "$folder cannot be made; name another with --folder"
     ! $is_empty || [[ -z $earlier ]] || tar -xzf "$archive" -C "$folder"
     describe_run >"$folder/run.txt"

@@ -53,6 +53,12 @@ select_cases() {
     while read -r id; do found+=("$id"); done < <(grep -E "$@" <<<"$cases")
 }
 
+has_cases() {
+    ((${#found[@]} == 0)) || return 0
+    state="left out, as no such case is selected"
+    return 1
+}
+
 state_for() {
     case $1 in
         0) state=passed ;;
@@ -73,10 +79,7 @@ whole() {
 in_parts() {
     local size=$1 parts=$folder/$name.parts part count ids=()
     shift
-    if ((${#found[@]} == 0)); then
-        state="left out, as no such case is selected"
-        return
-    fi
+    has_cases || return 0
     ! $listed || ids=("${found[@]}")
     count=$(((${#found[@]} + size - 1) / size))
     mkdir -p "$parts"
@@ -98,7 +101,7 @@ in_parts() {
     done
     local summary=$log
     ((count > 1)) || summary=/dev/null
-    dtcheck merge --json "$folder/$name.json" "$parts"/[0-9]*.json >>"$summary" 2>>"$log" &&
+    "$program" merge --json "$folder/$name.json" "$parts"/[0-9]*.json >>"$summary" 2>>"$log" &&
         outcome=0 || outcome=$?
     state_for "$outcome"
     ! all_skipped "$folder/$name.json" || state="left out, as every case was skipped; see $name.json"
@@ -150,7 +153,8 @@ step_goals() {
     fi
 }
 
-# The goals take minutes, so the kernels of each glob have a table of their own, and a run resumes between them.
+# The goals take minutes, so the kernels of each glob have a table of their own, and a run resumes
+# between them.
 race_in_parts() {
     local globs=('[a-b]*' 'c*' '[d-m]*' '[n-z]*') parts=$folder/goals.parts part
     mkdir -p "$parts"
@@ -171,10 +175,7 @@ step_probe() {
     local f8='f8(e4m3fn|e5m2)'
     local products="matmul/(f16/f16|bf16/bf16|f32/f32)|scaled_matmul/$f8/$f8/f32"
     select_cases "^($products|sum/f32)/values\$"
-    if ((${#found[@]} == 0)); then
-        state="left out, as no such case is selected"
-        return
-    fi
+    has_cases || return 0
     whole "$program" probe "${on_backend[@]}" --jobs "$jobs" --output "$folder/probe.yaml" \
         --json "$folder/probe.json" "${found[@]}"
 }

@@ -21,7 +21,6 @@ typedef struct executor {
     bool made_dense; /* a call has run without its layout, for DT_DENSE_OPERANDS */
     struct {
         kept_operand operands[OPERAND_SLOTS], poison;
-        bool tried_poison, has_poison;
     } kept; /* by execute_repeatedly */
     /* If set, it is told of each call before the backend is, with what is expected if that is
      * known. It gets NULL once the calls have returned. */

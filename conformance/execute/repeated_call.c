@@ -22,27 +22,45 @@ static dt_status allocate_operands(executor *exec, dt_call *call, dt_error *erro
     return status;
 }
 
+static void release_operand(const dt_backend *backend, kept_operand *operand) {
+    if (operand->pinned) {
+        backend->unpin(operand->pinned);
+    }
+    if (operand->bytes) {
+        backend->release(operand->device);
+    }
+    *operand = (kept_operand){0};
+}
+
 static dt_status upload_poison(const dt_backend *backend, void *block, const dt_view *out,
                                dt_error *error) {
     return upload_to(backend, block, 0, memset(out->data, POISON, bytes_of(out)), bytes_of(out),
                      error);
 }
 
+/* Keeps the pattern in a block of its own, if the device has room for one. */
+static void keep_poison(executor *exec, const dt_view *out, dt_error *error) {
+    const dt_backend *backend = exec->backend;
+    kept_operand *poison = &exec->kept.poison;
+    if (backend->allocate(bytes_of(out), &poison->device, error) != DT_OK) {
+        return;
+    }
+    poison->bytes = bytes_of(out);
+    if (upload_poison(backend, poison->device, out, error) != DT_OK) {
+        release_operand(backend, poison);
+    }
+}
+
 /* An output that is left unwritten must not keep the last result, which may well be right. */
 static dt_status poison_output(executor *exec, const dt_view *out, dt_error *error) {
     const dt_backend *backend = exec->backend;
     kept_operand *poison = &exec->kept.poison, *output = &exec->kept.operands[DT_MAX_INPUTS];
-    if (backend->copy && !exec->kept.tried_poison) {
-        exec->kept.tried_poison = true;
-        poison->bytes =
-            backend->allocate(output->bytes, &poison->device, error) == DT_OK ? output->bytes : 0;
-        exec->kept.has_poison =
-            poison->bytes && upload_poison(backend, poison->device, out, error) == DT_OK;
+    if (backend->copy && poison->bytes &&
+        backend->copy(output->device, poison->device, output->bytes, error) == DT_OK) {
+        return DT_OK;
     }
-    exec->kept.has_poison =
-        exec->kept.has_poison && backend->copy &&
-        backend->copy(output->device, poison->device, output->bytes, error) == DT_OK;
-    return exec->kept.has_poison ? DT_OK : upload_poison(backend, output->device, out, error);
+    release_operand(backend, poison);
+    return upload_poison(backend, output->device, out, error);
 }
 
 dt_status execute_repeatedly(executor *exec, const dt_call *call, dt_error *error) {
@@ -53,7 +71,11 @@ dt_status execute_repeatedly(executor *exec, const dt_call *call, dt_error *erro
     announce_call(exec, call, NULL);
     const kept_operand *kept = exec->kept.operands, *output = &kept[DT_MAX_INPUTS];
     dt_call moved = *call;
+    const bool is_first = output->bytes == 0;
     dt_status status = allocate_operands(exec, &moved, error);
+    if (status == DT_OK && is_first && backend->copy) {
+        keep_poison(exec, &call->out[0], error);
+    }
     for (int slot = 0; status == DT_OK && slot <= DT_MAX_INPUTS; slot++) {
         if (kept[slot].bytes) {
             status = slot == DT_MAX_INPUTS
@@ -71,19 +93,9 @@ dt_status execute_repeatedly(executor *exec, const dt_call *call, dt_error *erro
     return status;
 }
 
-static void release_operand(const dt_backend *backend, const kept_operand *operand) {
-    if (operand->pinned) {
-        backend->unpin(operand->pinned);
-    }
-    if (operand->bytes) {
-        backend->release(operand->device);
-    }
-}
-
 void end_repeating(executor *exec) {
     for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
         release_operand(exec->backend, &exec->kept.operands[slot]);
     }
     release_operand(exec->backend, &exec->kept.poison);
-    memset(&exec->kept, 0, sizeof exec->kept);
 }

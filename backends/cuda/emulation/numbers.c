@@ -33,7 +33,7 @@ uint32_t ptx_encoded(double x, ptx_format format, ptx_rounding rounding) {
     bool negative = signbit(x), finite = to->saturates;
     uint32_t code = UINT32_MAX;
     if (!isinf(x)) {
-        int exponent = (int)((ptx_f64){.value = x}.bits >> 52 & 0x7ff) - 1023;
+        int exponent = ptx_exponent(x);
         exponent = exponent < 1 - to->bias ? 1 - to->bias : exponent;
         double ulps = fabs(ptx_whole(x * ptx_two_to(to->fraction_bits - exponent), rounding));
         code = ((uint32_t)(exponent + to->bias - 1) << to->fraction_bits) + (uint32_t)ulps;

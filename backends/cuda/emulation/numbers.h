@@ -20,6 +20,11 @@ static inline double ptx_two_to(int exponent) {
     return (ptx_f64){.bits = (uint64_t)(exponent + 1023) << 52}.value;
 }
 
+/* The exponent field less its bias, which is -1023 for a zero. */
+static inline int ptx_exponent(double x) {
+    return (int)((ptx_f64){.value = x}.bits >> 52 & 0x7ff) - 1023;
+}
+
 /* To nearest even, toward zero, toward minus infinity, and toward plus infinity. */
 typedef enum ptx_rounding { PTX_RN, PTX_RZ, PTX_RM, PTX_RP } ptx_rounding;
 

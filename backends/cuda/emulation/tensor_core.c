@@ -21,7 +21,7 @@ static ptx_format format_of(cudaDataType type) {
 
 /* A subnormal has the least normal exponent, and a zero has no say in the alignment. */
 static int exponent_of(double x, int least) {
-    int exponent = (int)((ptx_f64){.value = x}.bits >> 52 & 0x7ff) - 1023;
+    int exponent = ptx_exponent(x);
     return x == 0 || !isfinite(x) ? NO_EXPONENT : exponent < least ? least : exponent;
 }
 
